@@ -1,0 +1,33 @@
+# A thin front for CMake. It also creates the conda-forge environment that holds the dependencies.
+BUILD ?= build
+DEPS ?= $(CURDIR)/.deps
+PREFIX ?= /usr/local
+CMAKE_FLAGS ?=
+JOBS ?= $(shell nproc 2>/dev/null || echo 2)
+CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool) 2>/dev/null)))
+CMAKE := $(DEPS)/bin/cmake
+DEPS_STAMP := $(DEPS)/.made-$(firstword $(shell cksum < environment.yml))
+
+.PHONY: all configure run test format clean
+
+all: configure
+	$(CMAKE) --build $(BUILD) -j $(JOBS)
+
+$(DEPS_STAMP):
+	@test -n "$(CONDA)" || { echo "Sinew needs micromamba, mamba or conda on PATH to fetch its dependencies: install one and run make again." >&2; exit 2; }
+	rm -rf "$(DEPS)"
+	$(CONDA) env create -q -y -p "$(DEPS)" -f environment.yml
+	touch $@
+
+configure: $(DEPS_STAMP)
+	$(CMAKE) -S . -B $(BUILD) -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$(DEPS)" \
+		-DCMAKE_MAKE_PROGRAM="$(DEPS)/bin/ninja" $(CMAKE_FLAGS)
+
+test: all
+	tools/run-tests $(DEPS)/bin/ctest $(BUILD) -j $(JOBS)
+
+format:
+	git ls-files -co --exclude-standard '*.c' '*.h' '*.cpp' '*.hpp' | xargs clang-format -i
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,55 @@
+/* What the commands share: exit statuses, flag parsing, messages and JSON output. */
+#ifndef SINEW_CLI_H
+#define SINEW_CLI_H
+
+#include "sinew/base.h"
+
+#include <jansson.h>
+
+enum { CLI_DONE = 0, CLI_CHECK_FAILED = 1, CLI_BAD_INPUT = 2, CLI_CONTINUE = -1 };
+
+typedef struct cli_list {
+    char **items; /* points into argv, except for the array itself: see cli_free_list */
+    int count;
+} cli_list;
+
+/* Set exactly one of the four destinations. A table ends with an all-zero entry. */
+typedef struct cli_flag {
+    const char *name;       /* "--hz" */
+    const char *short_name; /* "-o", or NULL */
+    const char *value_name; /* "RATE"; NULL for a switch */
+    const char *help;
+    bool *on;
+    const char **text;
+    double *number; /* must lie from `least` to `most` */
+    cli_list *list; /* takes every word up to the next flag, and may be repeated */
+    double least, most;
+} cli_flag;
+
+typedef struct cli_usage {
+    const char *synopsis; /* "play INPUT [flags]" */
+    const char *about;
+    const char *example;
+    int least_operands, most_operands;
+} cli_usage;
+
+/* argv starts at the command's name. Returns CLI_CONTINUE, or the exit status after help or a usage error.
+ * Operands are moved to the front of argv, and `operands` points there. */
+int cli_parse(int argc, char **argv, const cli_usage *usage, const cli_flag *flags, cli_list *operands);
+/* For a list that a flag filled. */
+void cli_free_list(cli_list *list);
+
+/* Both print "sinew: ..." on stderr and return CLI_BAD_INPUT. */
+int cli_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+int cli_fail_with(const snw_error *error);
+/* Sends the library's warnings to stderr. */
+snw_log cli_log(void);
+
+/* A JSON string from any bytes: what is not UTF-8 is read as Latin-1. */
+json_t *cli_json_text(const char *text);
+/* A JSON number, or null where it is not finite. */
+json_t *cli_json_number(double value);
+/* Prints the object on stdout and releases it. */
+void cli_print_json(json_t *object);
+
+#endif

@@ -1,0 +1,93 @@
+#include "cli.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void print_help(const cli_usage *usage, const cli_flag *flags) {
+    printf("Usage: sinew %s\n\n%s\n\nFlags:\n", usage->synopsis, usage->about);
+    for (const cli_flag *flag = flags; flag->name; flag++) {
+        char form[64];
+        snprintf(form, sizeof form, "%s%s%s %s", flag->short_name ? flag->short_name : "", flag->short_name ? ", " : "",
+                 flag->name, flag->value_name ? flag->value_name : "");
+        printf("  %-26s %s\n", form, flag->help);
+    }
+    printf("\nExample:\n  %s\n", usage->example);
+}
+
+static bool is_flag(const char *word) {
+    return word[0] == '-' && word[1] != '\0';
+}
+
+static bool is_named(const char *name, const char *word, size_t length) {
+    return name && strlen(name) == length && strncmp(name, word, length) == 0;
+}
+
+static int store_value(const cli_flag *flag, char *value) {
+    if (flag->text) {
+        *flag->text = value;
+    } else if (flag->list) {
+        char **items = realloc(flag->list->items, (flag->list->count + 1) * sizeof *items);
+        if (!items)
+            return cli_fail("out of memory for the values of %s", flag->name);
+        items[flag->list->count++] = value;
+        flag->list->items = items;
+    } else {
+        char *end;
+        double number = strtod(value, &end);
+        if (end == value || *end || !(number >= flag->least && number <= flag->most))
+            return cli_fail("%s takes a number from %g to %g, not \"%s\"", flag->name, flag->least, flag->most, value);
+        *flag->number = number;
+    }
+    return CLI_CONTINUE;
+}
+
+/* Reads the flag at argv[*at] and its values, and leaves *at on the last word used. */
+static int read_flag(int argc, char **argv, int *at, const char *command, const cli_flag *flags) {
+    char *word = argv[*at], *equals = strchr(word, '=');
+    size_t length = equals ? (size_t)(equals - word) : strlen(word);
+    const cli_flag *flag = flags;
+    while (flag->name && !is_named(flag->name, word, length) && !is_named(flag->short_name, word, length))
+        flag++;
+    if (!flag->name)
+        return cli_fail("%s has no flag %s: see sinew %s --help", command, word, command);
+    if (flag->on) {
+        *flag->on = true;
+        return equals ? cli_fail("%s takes no value", flag->name) : CLI_CONTINUE;
+    }
+    if (!equals && (*at + 1 == argc || strncmp(argv[*at + 1], "--", 2) == 0))
+        return cli_fail("%s needs a value: %s", flag->name, flag->value_name);
+    int status = store_value(flag, equals ? equals + 1 : argv[++*at]);
+    while (status == CLI_CONTINUE && flag->list && *at + 1 < argc && !is_flag(argv[*at + 1]))
+        status = store_value(flag, argv[++*at]);
+    return status;
+}
+
+int cli_parse(int argc, char **argv, const cli_usage *usage, const cli_flag *flags, cli_list *operands) {
+    const char *command = argv[0];
+    *operands = (cli_list){.items = argv + 1};
+    bool flags_ended = false;
+    for (int at = 1; at < argc; at++) {
+        if (flags_ended || !is_flag(argv[at])) {
+            operands->items[operands->count++] = argv[at];
+        } else if (strcmp(argv[at], "--") == 0) {
+            flags_ended = true;
+        } else if (strcmp(argv[at], "--help") == 0 || strcmp(argv[at], "-h") == 0) {
+            print_help(usage, flags);
+            return CLI_DONE;
+        } else if (read_flag(argc, argv, &at, command, flags) != CLI_CONTINUE) {
+            return CLI_BAD_INPUT;
+        }
+    }
+    if (operands->count < usage->least_operands)
+        return cli_fail("an argument is missing. Usage: sinew %s", usage->synopsis);
+    if (operands->count > usage->most_operands)
+        return cli_fail("unexpected argument \"%s\". Usage: sinew %s", operands->items[usage->most_operands],
+                        usage->synopsis);
+    return CLI_CONTINUE;
+}
+
+void cli_free_list(cli_list *list) {
+    free(list->items);
+    *list = (cli_list){0};
+}

@@ -1,0 +1,58 @@
+#include "cli.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { JSON_DIGITS = 10 };
+
+int cli_fail(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("sinew: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    return CLI_BAD_INPUT;
+}
+
+int cli_fail_with(const snw_error *error) {
+    return cli_fail("%s", error->message);
+}
+
+static void write_log(void *context, snw_log_level level, const char *message) {
+    (void)context;
+    fprintf(stderr, "sinew: %s%s\n", level == SNW_LOG_WARNING ? "warning: " : "", message);
+}
+
+snw_log cli_log(void) {
+    return (snw_log){.write = write_log};
+}
+
+json_t *cli_json_text(const char *text) {
+    json_t *string = json_string(text);
+    unsigned char *utf8 = string ? NULL : malloc(2 * strlen(text) + 1);
+    if (!utf8)
+        return string;
+    size_t length = 0;
+    for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++) {
+        if (*byte >= 0x80)
+            utf8[length++] = 0xC0 | *byte >> 6;
+        utf8[length++] = *byte >= 0x80 ? 0x80 | (*byte & 0x3F) : *byte;
+    }
+    string = json_stringn((const char *)utf8, length);
+    free(utf8);
+    return string;
+}
+
+json_t *cli_json_number(double value) {
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+void cli_print_json(json_t *object) {
+    json_dumpf(object, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(JSON_DIGITS));
+    putchar('\n');
+    json_decref(object);
+}

@@ -1,0 +1,8 @@
+/* All of libsinew. The file readers and writers are a second library: see sinew/io.h. */
+#ifndef SINEW_SINEW_H
+#define SINEW_SINEW_H
+
+#include "sinew/base.h"
+#include "sinew/math.h"
+
+#endif
