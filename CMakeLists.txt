@@ -8,6 +8,7 @@ set(SINEW_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,un
 
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Embed.cmake)
 include(cmake/Libraries.cmake)
 
 add_subdirectory(apps/cli)
