@@ -52,4 +52,8 @@ json_t *cli_json_number(double value);
 /* Prints the object on stdout and releases it. */
 void cli_print_json(json_t *object);
 
+/* Fills a temporary file through `write`, then renames it, so that `path` is never half-written.
+ * Returns CLI_DONE, or CLI_BAD_INPUT after a message. */
+int cli_write_file(const char *path, void (*write)(FILE *file, const void *context), const void *context);
+
 #endif

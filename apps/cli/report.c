@@ -109,9 +109,9 @@ static json_t *encode_triangles(const report_shape *shape) {
 
 void report_add_panel(report *page, const char *title, bool floor_grid) {
     if (page)
-        page->panel =
-            append(page, page->root, "panels",
-                   json_pack("{so sb s[] s[]}", "title", text_or_empty(title), "grid", floor_grid, "shapes", "markers"));
+        page->panel = append(
+            page, page->root, "panels",
+            json_pack("{so sb s[] s[]}", "title", text_or_empty(title), "grid", floor_grid, "shapes", "markers"));
 }
 
 void report_add_moving(report *page, const report_shape *shape, report_samples poses) {
@@ -185,8 +185,9 @@ void report_add_series(report *page, const char *name, uint32_t colour, report_s
 
 void report_add_table(report *page, const char *title, const char *header) {
     if (page)
-        page->table = append(page, page->root, "tables",
-                             json_pack("{so so s[]}", "title", text_or_empty(title), "header", text_or_empty(header), "rows"));
+        page->table =
+            append(page, page->root, "tables",
+                   json_pack("{so so s[]}", "title", text_or_empty(title), "header", text_or_empty(header), "rows"));
 }
 
 void report_add_row(report *page, bool failed, const char *format, ...) {
@@ -207,14 +208,15 @@ void report_add_failure(report *page, double time_s, const char *text) {
 }
 
 static void write_page(FILE *file, const void *json) {
-    fprintf(file,
-            "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\">\n"
-            "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
-            "script-src 'unsafe-inline'; style-src 'unsafe-inline'\">\n"
-            "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-            "<title>Sinew report</title>\n<style>\n%s</style>\n<body><noscript>This report needs JavaScript.</noscript>\n"
-            "<script type=\"application/json\" id=\"report\">",
-            (const char *)report_style);
+    fprintf(
+        file,
+        "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\">\n"
+        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+        "script-src 'unsafe-inline'; style-src 'unsafe-inline'\">\n"
+        "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+        "<title>Sinew report</title>\n<style>\n%s</style>\n<body><noscript>This report needs JavaScript.</noscript>\n"
+        "<script type=\"application/json\" id=\"report\">",
+        (const char *)report_style);
     /* With no "<" in it, nothing in a name can close the element. */
     for (const char *character = json; *character; character++)
         if (*character == '<')
@@ -225,8 +227,8 @@ static void write_page(FILE *file, const void *json) {
 }
 
 int report_write(report *page, const char *path) {
-    char *json = page && !page->out_of_memory ? json_dumps(page->root, JSON_COMPACT | JSON_REAL_PRECISION(TEXT_DIGITS))
-                                              : NULL;
+    char *json =
+        page && !page->out_of_memory ? json_dumps(page->root, JSON_COMPACT | JSON_REAL_PRECISION(TEXT_DIGITS)) : NULL;
     int status = json ? cli_write_file(path, write_page, json) : cli_fail("%s: out of memory for the report", path);
     free(json);
     if (page)

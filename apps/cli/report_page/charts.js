@@ -1,5 +1,4 @@
 /* The span timeline and the plots, which share one time axis. */
-/* global report, addElement, cssColour, decodeValues, isWithin */
 /* exported addTimeline, addPlot */
 
 const LABEL_WIDTH = 84;

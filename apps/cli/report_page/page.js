@@ -1,5 +1,4 @@
 /* Lays the page out, and keeps its parts at one time. */
-/* global report, addElement, Replay, addTimeline, addPlot */
 
 /** @param {string} name @param {number} fallback @returns {number} */
 function fragmentNumber(name, fallback) {

@@ -1,5 +1,4 @@
 /* The 3D replay: panels side by side in one WebGL canvas, under one orbit. */
-/* global report, addElement, decodeTrack, poseAt, isWithin, shapeCorners, sphereCorners, boxCorners */
 /* exported Replay */
 
 const VERTEX_SHADER = `#version 300 es

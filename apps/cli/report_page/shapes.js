@@ -1,5 +1,4 @@
 /* Triangles for each kind of shape: a position and a normal for every corner. */
-/* global decodeValues, POSITION_UNIT_M */
 /* exported shapeCorners, sphereCorners, boxCorners */
 
 const SEGMENTS_ROUND = 20;
