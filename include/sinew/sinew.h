@@ -4,5 +4,6 @@
 
 #include "sinew/base.h"
 #include "sinew/math.h"
+#include "sinew/rig.h"
 
 #endif

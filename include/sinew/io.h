@@ -1,0 +1,106 @@
+/* libsinew_io: the file readers and writers. A game that brings its own need not link it. */
+#ifndef SINEW_IO_H
+#define SINEW_IO_H
+
+#include "sinew/rig.h"
+
+#include <stdio.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Writing a file whole or not at all ---- */
+
+typedef struct snw_output snw_output;
+
+/* Starts a temporary file beside `path`, which stays as it is until the commit. A device or a pipe is written
+ * directly. */
+SNW_API snw_status snw_open_output(const char *path, snw_output **out_output, snw_error *error);
+/* Write to this with stdio, and do not close it. The commit reports any write that failed. */
+SNW_API FILE *snw_get_output_stream(snw_output *output);
+/* Puts the file in its place. It frees `output`, also when it fails. */
+SNW_API snw_status snw_commit_output(snw_output *output, snw_error *error);
+/* Removes the temporary file and frees `output`. NULL is allowed. */
+SNW_API void snw_discard_output(snw_output *output);
+
+/* ---- Takes and bodies ---- */
+
+/* What was read from a BVH, glTF, GLB, VRM or FBX file: a rig in metres with Y up and, for a take, its clip. */
+typedef struct snw_asset snw_asset;
+
+typedef enum snw_axis {
+    SNW_AXIS_INFER = 0,
+    SNW_AXIS_X = 1,
+    SNW_AXIS_Y = 2,
+    SNW_AXIS_Z = 3,
+    SNW_AXIS_MINUS_X = -1,
+    SNW_AXIS_MINUS_Y = -2,
+    SNW_AXIS_MINUS_Z = -3
+} snw_axis;
+
+typedef enum snw_choice { SNW_INFER = 0, SNW_YES = 1, SNW_NO = 2 } snw_choice;
+
+/* Every field overrides a guess. The defaults infer everything. */
+typedef struct snw_load_def {
+    uint32_t struct_size;
+    snw_axis up;
+    snw_axis facing;        /* of the rest pose, in the file's axes: it settles which side is left */
+    snw_choice root_adds;   /* BVH: the root's position channels add to its OFFSET, rather than replace it */
+    snw_choice calibration; /* the first frame is a calibration pose: the second is shown in its place */
+    snw_choice in_place;    /* treadmill motion: the ground's speed is added back, so that planted feet stand still */
+    snw_choice floor_drifts;
+    snw_choice stored_pose;    /* rest in the pose that the nodes hold, rather than the skin's bind pose */
+    double metres_per_unit;    /* 0 infers it */
+    double floor;              /* its height in the file's units; NaN, the default, infers it */
+    double frame_rate_hz;      /* at which glTF and FBX keys are sampled; 0 takes the keys' own */
+    const char *clip;          /* a clip's name, or its index in digits; NULL takes the first that moves */
+    const char *bone_map_path; /* a saved bone map, or NULL */
+    snw_allocator allocator;
+    snw_log log;
+} snw_load_def;
+
+/* What was read and inferred. Owned by the asset. Later releases may add fields at the end. */
+typedef struct snw_asset_info {
+    const snw_rig *rig;
+    const snw_clip *clip;         /* NULL for a body. Its floor is at height 0; it is never turned or recentred. */
+    const char *format;           /* "bvh", "gltf", "glb", "vrm", "fbx" or "mannequin" */
+    const char *rest_pose;        /* where it came from: "offsets", "bind pose", "stored pose" or "frame" */
+    const char *bone_source;      /* "inferred", "vrm", "map" or "built in" */
+    const int32_t *joint_numbers; /* each joint's index in the file, which stands for it where it has no name */
+    const char *const *clip_names;
+    int32_t clip_count, clip_index; /* the index is -1 for a body */
+    double metres_per_unit;
+    snw_axis up, facing;
+    double floor;         /* in the file's units */
+    double floor_drift_m; /* how far the floor wandered; it has been levelled */
+    bool root_adds, calibration, in_place;
+    snw_vec3 ground_velocity_m_s; /* what was added to motion in place */
+} snw_asset_info;
+
+SNW_API void snw_init_load_def(snw_load_def *def, size_t size);
+/* A rig and one clip of it. The format is known from the content. `def` may be NULL. */
+SNW_API snw_status snw_load_take(const char *path, const snw_load_def *def, snw_asset **out_asset, snw_error *error);
+/* A rig alone. Where no file has that name, `path` may be a mannequin's: see snw_get_mannequin_name. */
+SNW_API snw_status snw_load_body(const char *path, const snw_load_def *def, snw_asset **out_asset, snw_error *error);
+/* Frees its rig and clip too. NULL is allowed. */
+SNW_API void snw_destroy_asset(snw_asset *asset);
+SNW_API const snw_asset_info *snw_get_asset_info(const snw_asset *asset);
+
+/* Writes the asset's bone map as JSON, to edit and to give back as bone_map_path. */
+SNW_API snw_status snw_save_bone_map(const snw_asset *asset, const char *path, snw_error *error);
+
+/* Whether snw_save_clip can write this body under this name, to ask before long work. `body` may be NULL. */
+SNW_API snw_status snw_check_clip_path(const snw_asset *body, const char *path, snw_error *error);
+/* Writes a clip whole or not at all, in the format that `path` ends in. `body` is the asset whose rig the clip moves,
+ * or NULL for a rig made in code. `name` names the animation, and may be NULL.
+ *   .bvh             the rig's own hierarchy, units and axes.
+ *   .glb .gltf .vrm  from a glTF or VRM body, that file with one animation added and all else as it was; from any
+ *                    other, a new file of the joints, the skin and the animation (.vrm needs a VRM body). */
+SNW_API snw_status snw_save_clip(const snw_clip *clip, const snw_asset *body, const char *name, const char *path,
+                                 snw_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
