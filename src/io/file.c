@@ -1,0 +1,75 @@
+#include "io/file.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+enum { PIPE_CHUNK_BYTES = 1 << 16 };
+
+static snw_status read_stream(FILE *stream, const snw_allocator *allocator, file_data *data, snw_error *error) {
+    struct stat about;
+    if (fstat(fileno(stream), &about) != 0)
+        return error_set(error, SNW_IO_FAILED, "cannot read it: %s", strerror(errno));
+    if (S_ISDIR(about.st_mode))
+        return error_set(error, SNW_IO_FAILED, "it is a folder, not a file");
+    size_t capacity = 0, expected = S_ISREG(about.st_mode) ? (size_t)about.st_size : PIPE_CHUNK_BYTES;
+    while (!feof(stream)) {
+        if (expected > FILE_MAX_BYTES)
+            return error_set(error, SNW_FULL, "it is larger than the limit of %zu MB", FILE_MAX_BYTES >> 20);
+        /* One byte for the terminator, and one so that the read meets the end. */
+        if (!RESERVE(allocator, data->bytes, capacity, expected + 2))
+            return error_no_memory(error, "its content");
+        data->size += fread(data->bytes + data->size, 1, capacity - 1 - data->size, stream);
+        if (ferror(stream))
+            return error_set(error, SNW_IO_FAILED, "cannot read it: %s", strerror(errno));
+        expected = data->size + PIPE_CHUNK_BYTES;
+    }
+    return SNW_OK;
+}
+
+static snw_status abandon_if_failed(snw_status status, const char *path, const snw_allocator *allocator,
+                                    file_data *data, snw_error *error) {
+    if (status != SNW_OK) {
+        memory_release(allocator, data->bytes);
+        *data = (file_data){0};
+    }
+    return error_prefix(error, status, "%s", path);
+}
+
+snw_status file_read(const char *path, const snw_allocator *allocator, file_data *out, snw_error *error) {
+    *out = (file_data){0};
+    if (!path)
+        return error_set(error, SNW_BAD_ARGUMENT, "the path is NULL");
+    FILE *stream = fopen(path, "rb");
+    if (!stream)
+        return error_set(error, SNW_IO_FAILED, "%s: cannot open it: %s", path, strerror(errno));
+    snw_status status = read_stream(stream, allocator, out, error);
+    fclose(stream);
+    return abandon_if_failed(status, path, allocator, out, error);
+}
+
+snw_status file_read_text(const char *path, const snw_allocator *allocator, file_data *out, snw_error *error) {
+    RETURN_IF_FAILED(file_read(path, allocator, out, error));
+    return abandon_if_failed(file_decode_text(out, allocator, error), path, allocator, out, error);
+}
+
+char *path_beside(const snw_allocator *allocator, const char *file, const char *relative) {
+    const char *slash = strrchr(file, '/');
+    size_t folder = slash && relative[0] != '/' ? (size_t)(slash - file) + 1 : 0, size = strlen(relative) + 1;
+    char *path = ALLOCATE(allocator, char, folder + size);
+    if (path) {
+        memcpy(path, file, folder);
+        memcpy(path + folder, relative, size);
+    }
+    return path;
+}
+
+bool path_has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
+}

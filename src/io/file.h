@@ -1,0 +1,37 @@
+/* Reading files whole, and numbers as text whatever the locale. */
+#ifndef SINEW_IO_FILE_H
+#define SINEW_IO_FILE_H
+
+#include "sinew/base.h"
+
+#define FILE_MAX_BYTES ((size_t)2 << 30)
+
+typedef struct file_data {
+    char *bytes; /* followed by a zero byte; free it with memory_release */
+    size_t size;
+} file_data;
+
+/* Errors name the path. */
+snw_status file_read(const char *path, const snw_allocator *allocator, file_data *out, snw_error *error);
+/* The same for text, passed through file_decode_text. */
+snw_status file_read_text(const char *path, const snw_allocator *allocator, file_data *out, snw_error *error);
+/* Makes UTF-8 with "\n" line ends out of UTF-8, UTF-16 or Windows-1252, with or without a byte order mark, and with
+ * any line ends. A zero byte in the text is an error that names its line. On failure `data` is still the caller's. */
+snw_status file_decode_text(file_data *data, const snw_allocator *allocator, snw_error *error);
+/* A copy of `text` in UTF-8: what is not valid is read as Windows-1252. NULL when memory is out. */
+char *text_copy_as_utf8(const snw_allocator *allocator, const char *text, size_t length);
+
+/* `relative` as seen from the folder that holds `file`; an absolute one stays as it is. NULL when memory is out. */
+char *path_beside(const snw_allocator *allocator, const char *file, const char *relative);
+/* `extension` has its dot; letter case is ignored. */
+bool path_has_extension(const char *path, const char *extension);
+
+/* Reads a decimal number such as -1.5e3 at `text`, skipping no space. Returns its end, or NULL where there is none or
+ * it is not finite. With `decimal_comma`, a comma is a decimal mark too. */
+const char *number_parse(const char *text, bool decimal_comma, double *out);
+
+enum { NUMBER_TEXT_SIZE = 40 };
+/* Writes `value` rounded to `decimals` places (0 to 12), with no trailing zeros. Returns the length. */
+size_t number_format(char out[NUMBER_TEXT_SIZE], double value, int decimals);
+
+#endif

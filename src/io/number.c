@@ -1,0 +1,106 @@
+/* Decimal numbers, with no regard to the locale. */
+#include "io/file.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { EXACT_POWERS = 23, KEPT_DIGITS = 19, LARGEST_EXPONENT = 100000 };
+static const double powers_of_ten[EXACT_POWERS] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                                   1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                                   1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+
+static bool is_digit(char letter) {
+    return letter >= '0' && letter <= '9';
+}
+
+static const char *add_exponent(const char *at, int64_t *exponent) {
+    if (*at != 'e' && *at != 'E')
+        return at;
+    const char *digit = at + 1 + (at[1] == '-' || at[1] == '+');
+    if (!is_digit(*digit))
+        return at;
+    int64_t value = 0;
+    for (; is_digit(*digit); digit++)
+        value = value < LARGEST_EXPONENT ? 10 * value + (*digit - '0') : value;
+    *exponent += at[1] == '-' ? -value : value;
+    return digit;
+}
+
+static double scale_by_ten(uint64_t digits, int64_t exponent) {
+    /* Where both operands are exact, so is the rounding of the result. */
+    if (digits < (uint64_t)1 << 53 && llabs(exponent) < EXACT_POWERS)
+        return exponent < 0 ? (double)digits / powers_of_ten[-exponent] : (double)digits * powers_of_ten[exponent];
+    char text[64]; /* with no decimal mark in it, every locale reads it alike */
+    snprintf(text, sizeof text, "%llue%lld", (unsigned long long)digits, (long long)exponent);
+    return strtod(text, NULL);
+}
+
+const char *number_parse(const char *text, bool decimal_comma, double *out) {
+    const char *at = text + (*text == '-' || *text == '+');
+    uint64_t digits = 0;
+    int64_t exponent = 0;
+    int kept = 0;
+    bool any = false, in_fraction = false;
+    for (;; at++) {
+        if (is_digit(*at)) {
+            any = true;
+            if (kept < KEPT_DIGITS) {
+                digits = 10 * digits + (uint64_t)(*at - '0');
+                kept += digits != 0;
+                exponent -= in_fraction;
+            } else {
+                exponent += !in_fraction;
+            }
+        } else if (!in_fraction && (*at == '.' || (decimal_comma && *at == ',' && is_digit(at[1])))) {
+            in_fraction = true;
+        } else {
+            break;
+        }
+    }
+    if (!any)
+        return NULL;
+    at = add_exponent(at, &exponent);
+    double value = scale_by_ten(digits, exponent);
+    if (!isfinite(value))
+        return NULL;
+    *out = *text == '-' ? -value : value;
+    return at;
+}
+
+/* For what does not fit an integer: printf's digits, with the locale's decimal mark put right. */
+static size_t format_by_printf(char out[NUMBER_TEXT_SIZE], double value) {
+    char text[NUMBER_TEXT_SIZE];
+    snprintf(text, sizeof text, "%.17g", value);
+    size_t length = 0;
+    for (const char *at = text; *at; at++)
+        if (is_digit(*at) || *at == '-' || *at == '+' || (*at >= 'a' && *at <= 'z'))
+            out[length++] = *at;
+        else if (length && out[length - 1] != '.')
+            out[length++] = '.';
+    out[length] = '\0';
+    return length;
+}
+
+size_t number_format(char out[NUMBER_TEXT_SIZE], double value, int decimals) {
+    double scaled = fabs(value) * powers_of_ten[decimals] + 0.5;
+    if (!(scaled < 1e18))
+        return format_by_printf(out, value);
+    uint64_t digits = (uint64_t)scaled;
+    size_t length = 0;
+    if (value < 0 && digits)
+        out[length++] = '-';
+    for (; decimals > 0 && digits % 10 == 0; decimals--)
+        digits /= 10;
+    char reversed[NUMBER_TEXT_SIZE];
+    int count = 0;
+    for (; digits || count <= decimals; digits /= 10)
+        reversed[count++] = (char)('0' + digits % 10);
+    while (count-- > 0) {
+        out[length++] = reversed[count];
+        if (count == decimals && count > 0)
+            out[length++] = '.';
+    }
+    out[length] = '\0';
+    return length;
+}
