@@ -1,0 +1,200 @@
+// Jolt's bodies, by slot.
+#include "backend/jolt.hpp"
+
+#include <Jolt/Physics/Body/BodyCreationSettings.h>
+#include <Jolt/Physics/Collision/BroadPhase/BroadPhase.h>
+#include <Jolt/Physics/StateRecorderImpl.h>
+
+#include <algorithm>
+
+using namespace JPH;
+
+namespace {
+
+// Jolt replaces an inertia this small (kg m^2) by that of a ball of 1 m, so tiny bodies get theirs set after.
+constexpr float TINY_INERTIA = 1e-5F;
+
+EMotionType motion_type(snw_motion motion) {
+    if (motion == SNW_STATIC)
+        return EMotionType::Static;
+    return motion == SNW_KINEMATIC ? EMotionType::Kinematic : EMotionType::Dynamic;
+}
+
+MassProperties mass_properties(const backend_body_def &def) {
+    MassProperties properties;
+    if (def.mass_kg > 0) {
+        properties = def.shape->whole->GetMassProperties();
+        properties.ScaleToMass(float(def.mass_kg));
+    } else {
+        properties.SetMassAndInertiaOfSolidBox(Vec3::sOne(), 1);
+    }
+    return properties;
+}
+
+void keep_tiny_inertia(Body &body, MassProperties properties) {
+    float largest = properties.mInertia.GetDiagonal3().ReduceMax();
+    if (largest >= TINY_INERTIA || !(largest > 0))
+        return;
+    properties.mInertia = properties.mInertia * (1 / largest);
+    Mat44 axes;
+    Vec3 moments;
+    if (properties.DecomposePrincipalMomentsOfInertia(axes, moments))
+        body.GetMotionPropertiesUnchecked()->SetInverseInertia((moments * largest).Reciprocal(), axes.GetQuaternion());
+}
+
+} // namespace
+
+void backend_stage_body(backend *engine, const backend_body_def *def) {
+    const snw_body_def &values = *def->values;
+    BodyCreationSettings settings(def->shape->whole, to_jolt(values.pose.position), to_jolt(values.pose.rotation),
+                                  motion_type(values.motion), ObjectLayer(def->layer));
+    settings.mUserData = def->character;
+    settings.mAllowDynamicOrKinematic = true;
+    settings.mFriction = float(values.friction);
+    settings.mRestitution = float(values.restitution);
+    settings.mLinearDamping = float(values.linear_damping_per_s);
+    settings.mAngularDamping = float(values.angular_damping_per_s);
+    settings.mMaxLinearVelocity = engine->max_speed;
+    settings.mMaxAngularVelocity = engine->max_spin;
+    settings.mLinearVelocity = to_jolt(values.velocity_m_s);
+    settings.mAngularVelocity = to_jolt(values.spin_rad_s);
+    settings.mMotionQuality = def->mass_kg > 0 ? EMotionQuality::LinearCast : EMotionQuality::Discrete;
+    settings.mOverrideMassProperties = EOverrideMassProperties::MassAndInertiaProvided;
+    settings.mMassPropertiesOverride = mass_properties(*def);
+
+    while (engine->slots.size() <= def->slot)
+        engine->slots.emplace_back();
+    while (engine->slot_bits.size() <= def->slot / 64)
+        engine->slot_bits.push_back(0);
+    BodySlot &slot = engine->slots[def->slot];
+    // The sequence number keeps Jolt's contact cache from taking a new body for the slot's last one.
+    slot.body = engine->bodies().CreateBodyWithID(BodyID(def->slot, uint8(def->generation / 2)), settings);
+    slot.impact_threshold_n = float(values.impact_threshold_n);
+    slot.solved_by_skeleton = false;
+    keep_tiny_inertia(*slot.body, settings.mMassPropertiesOverride);
+    engine->staged.push_back(slot.body->GetID());
+}
+
+void backend_insert_staged(backend *engine) {
+    if (engine->staged.empty())
+        return;
+    auto count = int(engine->staged.size());
+    BodyInterface &bodies = engine->bodies();
+    BodyInterface::AddState state = bodies.AddBodiesPrepare(engine->staged.data(), count);
+    bodies.AddBodiesFinalize(engine->staged.data(), count, state, EActivation::DontActivate);
+    engine->staged.clear();
+    engine->note_tree_edits(uint32_t(count));
+}
+
+void backend_remove_body(backend *engine, uint32_t slot) {
+    BodyID id = engine->body(slot).GetID();
+    engine->bodies().RemoveBody(id);
+    engine->bodies().DestroyBody(id);
+    engine->slots[slot].body = nullptr;
+    // Removal takes no tree nodes: the next insertion's upkeep frees the empty ones.
+    engine->tree_edits++;
+    engine->trees_widened = true;
+}
+
+backend_motion backend_get_motion(const backend *engine, uint32_t slot) {
+    const Body &body = engine->body(slot);
+    return {{from_jolt(body.GetPosition()), from_jolt(body.GetRotation())},
+            from_jolt(body.GetLinearVelocity()),
+            from_jolt(body.GetAngularVelocity())};
+}
+
+void backend_get_bounds(const backend *engine, uint32_t slot, snw_vec3 *out_min, snw_vec3 *out_max) {
+    const AABox &bounds = engine->body(slot).GetWorldSpaceBounds();
+    *out_min = from_jolt(bounds.mMin);
+    *out_max = from_jolt(bounds.mMax);
+}
+
+// BodyInterface would tell the broad phase of each body on its own, under a lock.
+void backend_set_poses(backend *engine, const uint32_t *slots, const snw_pose *poses, size_t count) {
+    engine->batch.clear();
+    for (size_t i = 0; i < count; i++) {
+        Body &body = engine->body(slots[i]);
+        body.SetPositionAndRotationInternal(to_jolt(poses[i].position), to_jolt(poses[i].rotation),
+                                            body.GetObjectLayer() == BACKEND_LAYER_MOVING);
+        engine->batch.push_back(body.GetID());
+    }
+    auto &broad_phase = static_cast<BroadPhase &>(const_cast<BroadPhaseQuery &>(engine->system.GetBroadPhaseQuery()));
+    broad_phase.NotifyBodiesAABBChanged(engine->batch.data(), int(count), false);
+    engine->trees_widened = true;
+}
+
+void backend_set_velocity(backend *engine, uint32_t slot, snw_vec3 velocity, snw_vec3 spin) {
+    Body &body = engine->body(slot);
+    if (body.IsStatic())
+        return;
+    body.SetLinearVelocityClamped(to_jolt(velocity));
+    body.SetAngularVelocityClamped(to_jolt(spin));
+}
+
+snw_vec3 backend_spin_from_impulse(const backend *engine, uint32_t slot, snw_vec3 angular_impulse) {
+    Mat44 inverse = engine->body(slot).GetInverseInertia();
+    auto row = [&](uint i) {
+        return inverse(i, 0) * angular_impulse.x + inverse(i, 1) * angular_impulse.y + inverse(i, 2) * angular_impulse.z;
+    };
+    return {row(0), row(1), row(2)};
+}
+
+void backend_set_motion_type(backend *engine, uint32_t slot, snw_motion motion, backend_layer layer) {
+    engine->bodies().SetMotionType(engine->body(slot).GetID(), motion_type(motion), EActivation::DontActivate);
+    engine->slots[slot].solved_by_skeleton = false;
+    backend_set_layer(engine, slot, layer);
+}
+
+void backend_set_layer(backend *engine, uint32_t slot, backend_layer layer) {
+    const Body &body = engine->body(slot);
+    bool changes_tree = TREE_OF_LAYER[body.GetObjectLayer()] != TREE_OF_LAYER[layer];
+    engine->bodies().SetObjectLayer(body.GetID(), ObjectLayer(layer));
+    if (changes_tree)
+        engine->note_tree_edits(1);
+}
+
+void backend_set_solved_by_skeleton(backend *engine, uint32_t slot, bool solved) {
+    engine->slots[slot].solved_by_skeleton = solved;
+}
+
+bool backend_is_awake(const backend *engine, uint32_t slot) {
+    return engine->body(slot).IsActive();
+}
+
+void backend_wake(backend *engine, uint32_t slot) {
+    Body &body = engine->body(slot);
+    if (body.IsActive())
+        body.ResetSleepTimer();
+    else if (!body.IsStatic())
+        engine->bodies().ActivateBody(body.GetID());
+}
+
+void backend_sleep(backend *engine, uint32_t slot) {
+    backend_set_velocity(engine, slot, {}, {});
+    engine->bodies().DeactivateBody(engine->body(slot).GetID());
+}
+
+void backend_forget_contacts(backend *engine, const uint32_t *slots, size_t count) {
+    struct Others final : StateRecorderFilter {
+        bool ShouldSaveContact(const BodyID &a, const BodyID &b) const override {
+            return !std::binary_search(first, last, a.GetIndex()) && !std::binary_search(first, last, b.GetIndex());
+        }
+        const uint32_t *first = nullptr, *last = nullptr;
+    } others;
+    others.first = slots;
+    others.last = slots + count;
+    StateRecorderImpl kept;
+    engine->system.SaveState(kept, EStateRecorderState::Contacts, &others);
+    engine->system.RestoreState(kept);
+}
+
+void backend_wake_region(backend *engine, snw_vec3 min, snw_vec3 max) {
+    backend_visit_region(
+        engine, min, max, layer_bit(BACKEND_LAYER_MOVING),
+        [](void *context, uint32_t slot) {
+            auto *owner = static_cast<backend *>(context);
+            if (owner->body(slot).IsDynamic())
+                backend_wake(owner, slot);
+        },
+        engine);
+}

@@ -1,0 +1,126 @@
+// What the backend's C++ files share: Jolt's objects behind the seam, and conversions.
+#ifndef SINEW_BACKEND_JOLT_HPP
+#define SINEW_BACKEND_JOLT_HPP
+
+#include <Jolt/Jolt.h>
+
+#include <Jolt/Core/JobSystem.h>
+#include <Jolt/Core/TempAllocator.h>
+#include <Jolt/Physics/Body/BodyActivationListener.h>
+#include <Jolt/Physics/Collision/Shape/Shape.h>
+#include <Jolt/Physics/PhysicsSystem.h>
+
+#include "backend/backend.h"
+
+#include <memory>
+
+inline JPH::Vec3 to_jolt(snw_vec3 v) {
+    return {float(v.x), float(v.y), float(v.z)};
+}
+inline JPH::Quat to_jolt(snw_quat q) {
+    return JPH::Quat(float(q.x), float(q.y), float(q.z), float(q.w)).Normalized();
+}
+inline JPH::Mat44 to_jolt(const snw_pose &pose) {
+    return JPH::Mat44::sRotationTranslation(to_jolt(pose.rotation), to_jolt(pose.position));
+}
+inline snw_vec3 from_jolt(JPH::Vec3Arg v) {
+    return {v.GetX(), v.GetY(), v.GetZ()};
+}
+inline snw_quat from_jolt(JPH::QuatArg q) {
+    return {q.GetX(), q.GetY(), q.GetZ(), q.GetW()};
+}
+
+inline uint32_t slot_of(const JPH::Body &body) {
+    return body.GetID().GetIndex();
+}
+// A body's user data is its character.
+inline uint32_t character_of(const JPH::Body &body) {
+    return uint32_t(body.GetUserData());
+}
+// A leaf shape's user data is its part number above its material.
+inline uint32_t material_of(const JPH::Shape &shape, const JPH::SubShapeID &leaf) {
+    return uint32_t(shape.GetSubShapeUserData(leaf));
+}
+inline uint32_t part_of(const JPH::Shape &shape, const JPH::SubShapeID &leaf) {
+    return uint32_t(shape.GetSubShapeUserData(leaf) >> 32);
+}
+
+constexpr uint32_t layer_bit(backend_layer layer) {
+    return 1U << layer;
+}
+
+// Links and walkers share a tree, so that falling asleep moves nothing in the broad phase.
+constexpr uint32_t TREE_COUNT = 4;
+constexpr uint8_t TREE_OF_LAYER[BACKEND_LAYER_COUNT] = {0, 1, 2, 3, 3, 3};
+
+// Passes the layers whose bits are set. Give it to a query as both of its layer filters.
+class LayerFilter final : public JPH::BroadPhaseLayerFilter, public JPH::ObjectLayerFilter {
+  public:
+    explicit LayerFilter(uint32_t layer_bits) : layers(layer_bits) {
+        for (uint32_t layer = 0; layer < BACKEND_LAYER_COUNT; layer++)
+            trees |= (layer_bits >> layer & 1) << TREE_OF_LAYER[layer];
+    }
+    bool ShouldCollide(JPH::BroadPhaseLayer tree) const override { return trees >> tree.GetValue() & 1; }
+    bool ShouldCollide(JPH::ObjectLayer layer) const override { return layers >> layer & 1; }
+
+  private:
+    uint32_t layers, trees = 0;
+};
+
+struct backend_shape {
+    JPH_OVERRIDE_NEW_DELETE
+
+    struct Leaf {
+        JPH::RefConst<JPH::Shape> shape;
+        snw_pose pose; // in the body
+    };
+    JPH::RefConst<JPH::Shape> whole;
+    JPH::Array<Leaf> leaves;
+};
+
+struct BodySlot {
+    JPH::Body *body = nullptr;
+    float impact_threshold_n = 0;
+    bool solved_by_skeleton = false;
+};
+
+// What one thread gathers during a step.
+struct alignas(JPH_CACHE_LINE_SIZE) WorkerNotes {
+    uint32_t pair_count = 0, contact_count = 0;
+    uint64_t last_pair = 0;
+    JPH::Array<backend_impact> impacts;
+    JPH::Array<uint32_t> fell_asleep;
+};
+
+struct backend {
+    JPH_OVERRIDE_NEW_DELETE
+
+    JPH::Body &body(uint32_t slot) const { return *slots[slot].body; }
+    JPH::BodyInterface &bodies() { return system.GetBodyInterfaceNoLock(); }
+    // Call after adding, removing or re-layering bodies.
+    void note_tree_edits(uint32_t count);
+
+    // The system refers to these, so they come first.
+    struct Rules;
+    std::shared_ptr<Rules> rules;
+    JPH::PhysicsSystem system;
+    std::unique_ptr<JPH::TempAllocator> scratch;
+    std::unique_ptr<JPH::JobSystem> jobs;
+
+    JPH::Array<BodySlot> slots;
+    JPH::Array<WorkerNotes> workers;
+    JPH::Array<JPH::BodyID> staged, batch;
+    JPH::Array<uint32_t> listed;
+    JPH::Array<uint64_t> slot_bits;
+    JPH::Array<backend_impact> impacts;
+    JPH::RefConst<JPH::Shape> unit_cylinder, unit_dome; // hulls that stand in for round parts under water
+
+    float step_s = 0, max_speed = 0, max_spin = 0;
+    uint32_t tree_edits = 0, steps_since_upkeep = 0;
+    bool trees_widened = false, holds_contacts = false, stepping = false;
+};
+
+// In shapes.cpp.
+void build_unit_hulls(backend &engine);
+
+#endif

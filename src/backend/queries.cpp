@@ -1,0 +1,262 @@
+// Casts and overlaps. Query shapes live on the stack, and ties go to the lowest slot, whatever the tree's order.
+#include "backend/jolt.hpp"
+
+#include <Jolt/Physics/Collision/CastResult.h>
+#include <Jolt/Physics/Collision/CollideShape.h>
+#include <Jolt/Physics/Collision/RayCast.h>
+#include <Jolt/Physics/Collision/Shape/CapsuleShape.h>
+#include <Jolt/Physics/Collision/Shape/SphereShape.h>
+#include <Jolt/Physics/Collision/ShapeCast.h>
+
+#include <algorithm>
+#include <cmath>
+
+using namespace JPH;
+
+namespace {
+
+constexpr float LEAST_HALF_LENGTH_M = 1e-5F;
+
+uint32_t layers_for(const snw_filter &filter) {
+    uint32_t layers = 0;
+    if (!(filter.flags & SNW_SKIP_STATIC))
+        layers |= layer_bit(BACKEND_LAYER_STATIC);
+    if (!(filter.flags & SNW_SKIP_KINEMATIC) || !(filter.flags & SNW_SKIP_DYNAMIC))
+        layers |= layer_bit(BACKEND_LAYER_MOVING);
+    if (!(filter.flags & SNW_SKIP_BONES))
+        layers |= layer_bit(BACKEND_LAYER_LINK_AWAKE) | layer_bit(BACKEND_LAYER_LINK_ASLEEP);
+    if (!(filter.flags & SNW_SKIP_WALKERS))
+        layers |= layer_bit(BACKEND_LAYER_WALKER);
+    if (filter.flags & SNW_FIND_SENSORS)
+        layers |= layer_bit(BACKEND_LAYER_SENSOR);
+    return layers;
+}
+
+class UserFilter final : public BodyFilter {
+  public:
+    explicit UserFilter(const snw_filter &wanted) : filter(wanted) {}
+    bool ShouldCollideLocked(const Body &body) const override {
+        if (filter.skip_body.generation && slot_of(body) == filter.skip_body.slot)
+            return false;
+        if (filter.skip_character && character_of(body) == filter.skip_character)
+            return false;
+        return body.GetObjectLayer() != BACKEND_LAYER_MOVING ||
+               !(filter.flags & (body.IsDynamic() ? SNW_SKIP_DYNAMIC : SNW_SKIP_KINEMATIC));
+    }
+
+  private:
+    snw_filter filter;
+};
+
+// A capsule, or a sphere where its ends coincide.
+class Probe {
+  public:
+    Probe(snw_vec3 a, snw_vec3 b, double radius)
+        : axis(to_jolt(snw_vec3{b.x - a.x, b.y - a.y, b.z - a.z})), sphere(float(radius)),
+          capsule(std::max(axis.Length() / 2, LEAST_HALF_LENGTH_M), float(radius)),
+          centre(to_jolt(snw_vec3{(a.x + b.x) / 2, (a.y + b.y) / 2, (a.z + b.z) / 2})) {
+        sphere.SetEmbedded();
+        capsule.SetEmbedded();
+    }
+    const Shape *shape() const { return is_round() ? static_cast<const Shape *>(&sphere) : &capsule; }
+    RVec3 origin() const { return centre; }
+    RMat44 transform() const {
+        return RMat44::sRotationTranslation(is_round() ? Quat::sIdentity() : Quat::sFromTo(Vec3::sAxisY(), axis), centre);
+    }
+
+  private:
+    bool is_round() const { return axis.Length() / 2 < LEAST_HALF_LENGTH_M; }
+
+    Vec3 axis;
+    SphereShape sphere;
+    CapsuleShape capsule;
+    RVec3 centre;
+};
+
+snw_hit make_hit(const backend &engine, BodyID id, const SubShapeID &leaf, RVec3Arg point, Vec3Arg normal,
+                 double distance) {
+    const Shape &shape = *engine.body(id.GetIndex()).GetShape();
+    return {{id.GetIndex(), 0}, part_of(shape, leaf), material_of(shape, leaf), from_jolt(point), from_jolt(normal),
+            distance};
+}
+
+BodyID body_of(const RayCastResult &result) {
+    return result.mBodyID;
+}
+BodyID body_of(const ShapeCastResult &result) {
+    return result.mBodyID2;
+}
+bool is_leaving(const RayCastResult &, Vec3Arg) {
+    return false;
+}
+bool is_leaving(const ShapeCastResult &result, Vec3Arg travel) {
+    return result.mFraction <= 0 && result.mPenetrationAxis.Dot(travel) <= 0;
+}
+
+template <class Collector> class FirstHit final : public Collector {
+  public:
+    using Result = typename Collector::ResultType;
+
+    explicit FirstHit(Vec3Arg along) : travel(along) {}
+    void AddHit(const Result &result) override {
+        float order = result.GetEarlyOutFraction();
+        if (is_leaving(result, travel) ||
+            (found && (order > best_order || (order == best_order && !(body_of(result) < body_of(best))))))
+            return;
+        best = result;
+        best_order = order;
+        found = true;
+        // Just past the hit, so that equal hits still come in.
+        this->ResetEarlyOutFraction(std::max(std::nextafter(order, FLT_MAX), FLT_MIN));
+    }
+
+    Result best;
+    bool found = false;
+
+  private:
+    Vec3 travel;
+    float best_order = 0;
+};
+
+// Keeps each body's deepest contact, and hands it on when the body is done.
+class DeepestPerBody final : public CollideShapeCollector {
+  public:
+    DeepestPerBody(const backend &owner, RVec3Arg base, backend_hit_visitor *visitor, void *visitor_context)
+        : engine(owner), origin(base), visit(visitor), context(visitor_context) {}
+    void AddHit(const CollideShapeResult &result) override {
+        if (found && -result.mPenetrationDepth >= deepest.distance_m)
+            return;
+        found = true;
+        deepest = make_hit(engine, result.mBodyID2, result.mSubShapeID2, origin + result.mContactPointOn2,
+                           -result.mPenetrationAxis.NormalizedOr(-Vec3::sAxisY()), -result.mPenetrationDepth);
+    }
+    void OnBodyEnd() override {
+        if (found)
+            visit(context, &deepest);
+        found = false;
+    }
+
+  private:
+    const backend &engine;
+    RVec3 origin;
+    backend_hit_visitor *visit;
+    void *context;
+    snw_hit deepest = {};
+    bool found = false;
+};
+
+CollideShapeSettings overlap_settings(double margin) {
+    CollideShapeSettings settings;
+    settings.mMaxSeparationDistance = float(margin);
+    settings.mBackFaceMode = EBackFaceMode::CollideWithBackFaces;
+    settings.mActiveEdgeMode = EActiveEdgeMode::CollideWithAll;
+    return settings;
+}
+
+struct SortedHits {
+    snw_hit *hits;
+    size_t capacity, count;
+};
+
+void insert_sorted(void *context, const snw_hit *hit) {
+    auto &list = *static_cast<SortedHits *>(context);
+    auto precedes = [hit](const snw_hit &other) {
+        return hit->distance_m != other.distance_m ? hit->distance_m < other.distance_m
+                                                   : hit->body.slot < other.body.slot;
+    };
+    size_t place = list.count;
+    for (; place > 0 && precedes(list.hits[place - 1]); place--)
+        if (place < list.capacity)
+            list.hits[place] = list.hits[place - 1];
+    if (place < list.capacity)
+        list.hits[place] = *hit;
+    list.count = std::min(list.count + 1, list.capacity);
+}
+
+bool cast_ray(const backend &engine, snw_vec3 from, Vec3Arg travel, const snw_filter &filter, snw_hit &hit) {
+    RRayCast ray(to_jolt(from), travel);
+    RayCastSettings settings;
+    settings.mBackFaceModeTriangles = EBackFaceMode::CollideWithBackFaces;
+    FirstHit<CastRayCollector> first(travel);
+    LayerFilter layers(layers_for(filter));
+    engine.system.GetNarrowPhaseQueryNoLock().CastRay(ray, settings, first, layers, layers, UserFilter(filter));
+    if (!first.found)
+        return false;
+    const RayCastResult &best = first.best;
+    RVec3 point = ray.GetPointOnRay(best.mFraction);
+    Vec3 normal = engine.body(best.mBodyID.GetIndex()).GetWorldSpaceSurfaceNormal(best.mSubShapeID2, point);
+    if (normal.IsNaN())
+        normal = Vec3::sAxisY();
+    hit = make_hit(engine, best.mBodyID, best.mSubShapeID2, point,
+                   best.mFraction > 0 && normal.Dot(travel) > 0 ? -normal : normal, best.mFraction * travel.Length());
+    return true;
+}
+
+} // namespace
+
+bool backend_cast(const backend *engine, snw_vec3 a, snw_vec3 b, double radius, snw_vec3 travel,
+                  const snw_filter *filter, snw_hit *out_hit) {
+    Vec3 along = to_jolt(travel);
+    if (radius == 0)
+        return cast_ray(*engine, a, along, *filter, *out_hit);
+    Probe probe(a, b, radius);
+    ShapeCastSettings settings;
+    settings.mBackFaceModeTriangles = EBackFaceMode::CollideWithBackFaces;
+    settings.mActiveEdgeMode = EActiveEdgeMode::CollideWithAll;
+    settings.mUseShrunkenShapeAndConvexRadius = true;
+    settings.mReturnDeepestPoint = true;
+    FirstHit<CastShapeCollector> first(along);
+    LayerFilter layers(layers_for(*filter));
+    engine->system.GetNarrowPhaseQueryNoLock().CastShape(RShapeCast(probe.shape(), Vec3::sOne(), probe.transform(), along),
+                                                         settings, probe.origin(), first, layers, layers,
+                                                         UserFilter(*filter));
+    if (first.found)
+        *out_hit = make_hit(*engine, first.best.mBodyID2, first.best.mSubShapeID2,
+                            probe.origin() + first.best.mContactPointOn2,
+                            -first.best.mPenetrationAxis.NormalizedOr(-Vec3::sAxisY()),
+                            first.best.mFraction * along.Length());
+    return first.found;
+}
+
+size_t backend_overlap(const backend *engine, snw_vec3 a, snw_vec3 b, double radius, double margin,
+                       const snw_filter *filter, snw_hit *out_hits, size_t capacity) {
+    Probe probe(a, b, radius);
+    SortedHits list = {out_hits, capacity, 0};
+    DeepestPerBody collector(*engine, probe.origin(), insert_sorted, &list);
+    LayerFilter layers(layers_for(*filter));
+    engine->system.GetNarrowPhaseQueryNoLock().CollideShape(probe.shape(), Vec3::sOne(), probe.transform(),
+                                                            overlap_settings(margin), probe.origin(), collector, layers,
+                                                            layers, UserFilter(*filter));
+    return list.count;
+}
+
+void backend_visit_touching(const backend *engine, uint32_t slot, uint32_t layer_bits, double margin,
+                            backend_hit_visitor *visit, void *context) {
+    const Body &body = engine->body(slot);
+    DeepestPerBody collector(*engine, body.GetCenterOfMassPosition(), visit, context);
+    LayerFilter layers(layer_bits);
+    engine->system.GetNarrowPhaseQueryNoLock().CollideShape(
+        body.GetShape(), Vec3::sOne(), body.GetCenterOfMassTransform(), overlap_settings(margin),
+        body.GetCenterOfMassPosition(), collector, layers, layers, IgnoreSingleBodyFilter(body.GetID()));
+}
+
+void backend_visit_region(const backend *engine, snw_vec3 min, snw_vec3 max, uint32_t layer_bits,
+                          backend_slot_visitor *visit, void *context) {
+    // The tree's boxes only ever widen between rebuilds, so each body's own bounds decide.
+    struct Visitor final : CollideShapeBodyCollector {
+        void AddHit(const BodyID &id) override {
+            if (engine->body(id.GetIndex()).GetWorldSpaceBounds().Overlaps(box))
+                visit(context, id.GetIndex());
+        }
+        const backend *engine = nullptr;
+        AABox box;
+        backend_slot_visitor *visit = nullptr;
+        void *context = nullptr;
+    } visitor;
+    visitor.engine = engine;
+    visitor.box = AABox(to_jolt(min), to_jolt(max));
+    visitor.visit = visit;
+    visitor.context = context;
+    LayerFilter layers(layer_bits);
+    engine->system.GetBroadPhaseQuery().CollideAABox(visitor.box, visitor, layers, layers);
+}

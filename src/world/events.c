@@ -1,0 +1,223 @@
+/* The frame's events, and the pairs of bodies whose changes raise them. */
+#include "world/state.h"
+
+#include "base/def.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void note_overflow(snw_world *world) {
+    world_count(world, SNW_OVERFLOWS_LIFETIME, 1, "world", "an event was lost for lack of memory");
+}
+
+void world_raise_event(snw_world *world, snw_event event) {
+    event.time_s = snw_get_world_time(world);
+    if (RESERVE(world_allocator(world), world->events, world->event_capacity, world->event_count + 1))
+        world->events[world->event_count++] = event;
+    else
+        note_overflow(world);
+}
+
+/* Events raised between frames are delivered with the next one. */
+void begin_frame_events(snw_world *world) {
+    if (!world->delivered_event_count)
+        return;
+    world->event_count -= world->delivered_event_count;
+    memmove(world->events, world->events + world->delivered_event_count, world->event_count * sizeof *world->events);
+    world->delivered_event_count = 0;
+}
+
+size_t snw_get_events(const snw_world *world, snw_event *out_events, size_t capacity, size_t event_size) {
+    size_t count = world ? world->delivered_event_count : 0;
+    for (size_t i = 0; out_events && i < count && i < capacity; i++)
+        def_write_result((char *)out_events + i * event_size, event_size, &world->events[i], sizeof(snw_event));
+    return count;
+}
+
+/* ---- Sorted lists of pairs ---- */
+
+static int compare_numbers(double a, double b) {
+    return (a > b) - (a < b);
+}
+
+static int compare_keys(const double *a, const double *b, size_t count) {
+    int order = 0;
+    for (size_t i = 0; i < count && !order; i++)
+        order = compare_numbers(a[i], b[i]);
+    return order;
+}
+
+static int compare_pairs(const void *first, const void *second) {
+    const body_pair *a = first, *b = second;
+    const double key_a[] = {a->first.slot, a->second.slot, a->first.generation, a->second.generation};
+    const double key_b[] = {b->first.slot, b->second.slot, b->first.generation, b->second.generation};
+    return compare_keys(key_a, key_b, COUNT_OF(key_a));
+}
+
+static void add_pair(snw_world *world, pair_list *list, body_pair pair) {
+    if (RESERVE(world_allocator(world), list->pairs, list->capacity, list->count + 1))
+        list->pairs[list->count++] = pair;
+    else
+        note_overflow(world);
+}
+
+static bool pair_lives(const snw_world *world, body_pair pair) {
+    return world_find_body(world, pair.first) && world_find_body(world, pair.second);
+}
+
+/* Makes `known` hold the pairs in `world->found`, and those of its own that `outlasts` passes. `began` and `ended`
+ * may be NULL. */
+static void update_pairs(snw_world *world, pair_list *known, bool (*outlasts)(const snw_world *, body_pair),
+                         void (*began)(snw_world *, body_pair), void (*ended)(snw_world *, body_pair)) {
+    const pair_list *found = &world->found;
+    world->merged.count = 0;
+    size_t old = 0, fresh = 0;
+    while (old < known->count || fresh < found->count) {
+        int order = old == known->count ? 1 : -1;
+        if (old < known->count && fresh < found->count)
+            order = compare_pairs(&known->pairs[old], &found->pairs[fresh]);
+        body_pair pair = order < 0 ? known->pairs[old] : found->pairs[fresh];
+        if (order >= 0 || (pair_lives(world, pair) && outlasts(world, pair)))
+            add_pair(world, &world->merged, pair);
+        else if (ended)
+            ended(world, pair);
+        if (order > 0 && began)
+            began(world, pair);
+        old += order <= 0;
+        while (fresh < found->count && compare_pairs(&found->pairs[fresh], &pair) == 0)
+            fresh++;
+    }
+    pair_list spare = *known;
+    *known = world->merged;
+    world->merged = spare;
+}
+
+/* ---- Impacts ---- */
+
+bool world_wants_impacts(const snw_world *world, uint32_t slot, uint32_t other_slot) {
+    return world->records[slot].body.impact_threshold_n > 0 || world->records[other_slot].body.impact_threshold_n > 0;
+}
+
+static bool exceeds_threshold(const snw_world *world, uint32_t slot, double force_n) {
+    double threshold = world->records[slot].body.impact_threshold_n;
+    return threshold > 0 && force_n > threshold;
+}
+
+void world_report_contact(snw_world *world, const backend_impact *contact) {
+    backend_impact impact = *contact;
+    bool first = exceeds_threshold(world, impact.slot, impact.force_n);
+    bool second = exceeds_threshold(world, impact.other_slot, impact.force_n);
+    if (!(first || second) || !isfinite(impact.force_n) || !vec3_is_finite(snw_add(impact.point, impact.normal)))
+        return;
+    /* The body that asked comes first; of two that did, the lower slot. */
+    first = world->records[impact.slot].body.impact_threshold_n > 0;
+    second = world->records[impact.other_slot].body.impact_threshold_n > 0;
+    if (!first || (second && impact.other_slot < impact.slot))
+        impact = (backend_impact){contact->other_slot, contact->slot, contact->other_material,
+                                  contact->material,   contact->point, snw_scale(contact->normal, -1),
+                                  contact->force_n};
+    if (RESERVE(world_allocator(world), world->impacts, world->impact_capacity, world->impact_count + 1))
+        world->impacts[world->impact_count++] = impact;
+    else
+        note_overflow(world);
+}
+
+void world_cancel_impacts(snw_world *world, uint32_t slot) {
+    size_t kept = 0;
+    for (size_t i = 0; i < world->impact_count; i++)
+        if (world->impacts[i].slot != slot && world->impacts[i].other_slot != slot)
+            world->impacts[kept++] = world->impacts[i];
+    world->impact_count = kept;
+}
+
+/* By pair, and the strongest first. */
+static int compare_impacts(const void *first, const void *second) {
+    const backend_impact *a = first, *b = second;
+    const double key_a[] = {a->slot, a->other_slot, -a->force_n, a->point.x, a->point.y, a->point.z};
+    const double key_b[] = {b->slot, b->other_slot, -b->force_n, b->point.x, b->point.y, b->point.z};
+    return compare_keys(key_a, key_b, COUNT_OF(key_a));
+}
+
+static bool both_sleep(const snw_world *world, body_pair pair) {
+    return !body_is_awake(world, pair.first.slot) && !body_is_awake(world, pair.second.slot);
+}
+
+void raise_impact_events(snw_world *world) {
+    if (!world->impact_count && !world->pressing.count)
+        return;
+    if (world->impact_count)
+        qsort(world->impacts, world->impact_count, sizeof *world->impacts, compare_impacts);
+    const pair_list *pressing = &world->pressing;
+    world->found.count = 0;
+    for (size_t i = 0; i < world->impact_count; i++) {
+        const backend_impact *impact = &world->impacts[i];
+        if (i && impact->slot == impact[-1].slot && impact->other_slot == impact[-1].other_slot)
+            continue;
+        body_pair pair = {world_body_id(world, impact->slot), world_body_id(world, impact->other_slot)};
+        add_pair(world, &world->found, pair);
+        if (!pressing->count || !bsearch(&pair, pressing->pairs, pressing->count, sizeof pair, compare_pairs))
+            world_raise_event(world, (snw_event){.kind = SNW_EVENT_IMPACT,
+                                                 .body = pair.first,
+                                                 .other = pair.second,
+                                                 .material = impact->material,
+                                                 .other_material = impact->other_material,
+                                                 .point_m = impact->point,
+                                                 .normal = impact->normal,
+                                                 .value = impact->force_n});
+    }
+    world->impact_count = 0;
+    update_pairs(world, &world->pressing, both_sleep, NULL, NULL);
+}
+
+/* ---- Sensors ---- */
+
+typedef struct sensor_search {
+    snw_world *world;
+    snw_body_id asker;
+    bool asker_is_sensor;
+} sensor_search;
+
+static void note_overlap(void *context, const snw_hit *hit) {
+    const sensor_search *search = context;
+    snw_body_id other = world_body_id(search->world, hit->body.slot);
+    add_pair(search->world, &search->world->found,
+             search->asker_is_sensor ? (body_pair){other, search->asker} : (body_pair){search->asker, other});
+}
+
+static bool neither_moved(const snw_world *world, body_pair pair) {
+    return !is_listed(world, LIST_TOUCHED, pair.first.slot) && !is_listed(world, LIST_TOUCHED, pair.second.slot);
+}
+
+static void raise_sensor_event(snw_world *world, snw_event_kind kind, body_pair pair) {
+    snw_vec3 point = world_find_body(world, pair.first) ? world_body_pose(world, pair.first.slot).position : VEC3_ZERO;
+    world_raise_event(world, (snw_event){.kind = kind, .body = pair.first, .other = pair.second, .point_m = point});
+}
+
+static void raise_enter(snw_world *world, body_pair pair) {
+    raise_sensor_event(world, SNW_EVENT_SENSOR_ENTER, pair);
+}
+
+static void raise_exit(snw_world *world, body_pair pair) {
+    raise_sensor_event(world, SNW_EVENT_SENSOR_EXIT, pair);
+}
+
+/* Only what moved is looked at, so a body that falls asleep inside a sensor stays inside. */
+void raise_sensor_events(snw_world *world) {
+    const uint32_t sensed_layers = 1U << BACKEND_LAYER_MOVING | 1U << BACKEND_LAYER_LINK_AWAKE |
+                                   1U << BACKEND_LAYER_LINK_ASLEEP | 1U << BACKEND_LAYER_WALKER;
+    if (!world->sensor_count && !world->sensed.count)
+        return;
+    world->found.count = 0;
+    for (size_t i = 0; i < world->lists[LIST_TOUCHED].count; i++) {
+        uint32_t slot = world->lists[LIST_TOUCHED].slots[i];
+        const body_record *record = &world->records[slot];
+        if (!record_lives(record) || record->body.layer == BACKEND_LAYER_STATIC)
+            continue;
+        sensor_search search = {world, world_body_id(world, slot), record->body.layer == BACKEND_LAYER_SENSOR};
+        backend_visit_touching(world->engine, slot, search.asker_is_sensor ? sensed_layers : 1U << BACKEND_LAYER_SENSOR,
+                               0, note_overlap, &search);
+    }
+    if (world->found.count)
+        qsort(world->found.pairs, world->found.count, sizeof(body_pair), compare_pairs);
+    update_pairs(world, &world->sensed, neither_moved, raise_enter, raise_exit);
+}

@@ -1,0 +1,151 @@
+/* The world's own data, for the files of this folder alone. */
+#ifndef SINEW_WORLD_STATE_H
+#define SINEW_WORLD_STATE_H
+
+#include "base/memory.h"
+#include "world/shape.h"
+
+enum { COUNTER_COUNT = SNW_OVERFLOWS_LIFETIME + 1, REFUSALS_REMEMBERED = 256 };
+
+/* The lists that a body can be on. Each has room for every slot, so joining one cannot fail. */
+typedef enum body_list {
+    LIST_MOVED,   /* its drawn pose changes this frame */
+    LIST_TOUCHED, /* it appeared or moved since sensors and water last looked */
+    LIST_DRIVEN,  /* it has a kinematic target */
+    LIST_UNDONE,  /* it was rolled back this tick */
+    LIST_FREE,    /* an empty slot */
+    LIST_COUNT
+} body_list;
+
+typedef struct slot_list {
+    uint32_t *slots;
+    size_t count, capacity;
+} slot_list;
+
+/* What a snapshot keeps of a body. */
+typedef struct body_state {
+    snw_pose pose, previous_pose;
+    uint64_t moved_tick; /* when the two poses were last set */
+    uint32_t offence_count;
+    bool in_water, killed, has_target;
+    uint8_t lists; /* a bit for each list that holds its slot; the bits outlive the body */
+    double target_left_s;
+    snw_pose target;
+} body_state;
+
+typedef struct body_record {
+    world_body body;
+    body_state state;
+} body_record;
+
+typedef struct body_pair {
+    snw_body_id first, second;
+} body_pair;
+
+typedef struct pair_list {
+    body_pair *pairs;
+    size_t count, capacity;
+} pair_list;
+
+typedef struct water_volume {
+    uint32_t generation; /* odd while it lives */
+    snw_water_def def;   /* with its own copy of the surface, and no name */
+    snw_quat turn;
+    box bounds; /* waves included */
+} water_volume;
+
+struct snw_world {
+    snw_world_def settings;
+    backend *engine;
+    double step_s, accumulated_s, interpolation;
+    uint64_t tick;
+    uint32_t ticks_left, last_character;
+    uint64_t content_hash; /* of what lives in it, which a snapshot must match */
+    bool lost_a_body;      /* so pairs need another look */
+    bool just_restored;    /* so the moved list lasts another frame */
+    uint64_t counters[COUNTER_COUNT];
+
+    struct {
+        const world_system *calls;
+        void *context;
+    } systems[WORLD_SYSTEM_COUNT];
+
+    body_record *records;
+    size_t record_count, record_capacity;
+    slot_list lists[LIST_COUNT];
+    size_t sensor_count;
+
+    snw_event *events;
+    size_t event_count, event_capacity, delivered_event_count;
+    backend_impact *impacts; /* this tick's */
+    size_t impact_count, impact_capacity;
+    pair_list pressing, sensed, found, merged; /* sorted; the last two are scratch */
+
+    water_volume *waters;
+    size_t water_slot_count, water_capacity, live_water_count;
+
+    snw_census_entry *refusals; /* a ring */
+    size_t refusal_count;
+};
+
+#define FOR_EACH_SYSTEM(world, callback, ...)                                                                          \
+    for (int kind_ = 0; kind_ < WORLD_SYSTEM_COUNT; kind_++)                                                           \
+        if ((world)->systems[kind_].calls && (world)->systems[kind_].calls->callback)                                  \
+    (world)->systems[kind_].calls->callback((world)->systems[kind_].context, __VA_ARGS__)
+
+static inline bool record_lives(const body_record *record) {
+    return record->body.generation & 1;
+}
+static inline bool is_listed(const snw_world *world, body_list list, uint32_t slot) {
+    return world->records[slot].state.lists >> list & 1;
+}
+static inline void join_list(snw_world *world, body_list list, uint32_t slot) {
+    if (is_listed(world, list, slot))
+        return;
+    world->records[slot].state.lists |= 1U << list;
+    world->lists[list].slots[world->lists[list].count++] = slot;
+}
+/* Keeps the live bodies that `keep` passes, in order; NULL keeps none. */
+void filter_list(snw_world *world, body_list list, bool (*keep)(snw_world *world, uint32_t slot));
+
+/* world.c */
+/* Adds a thing to the content hash, or takes it out again. */
+void toggle_content(snw_world *world, uint32_t slot, uint32_t generation, uint32_t kind);
+
+/* bodies.c */
+snw_status find_record(const snw_world *world, snw_body_id body, body_record **out_record, snw_error *error);
+box body_bounds(const snw_world *world, uint32_t slot);
+bool body_is_awake(const snw_world *world, uint32_t slot);
+void note_moved(snw_world *world, uint32_t slot, snw_pose pose, bool jump);
+void wake_around(snw_world *world, uint32_t slot);
+void remove_body(snw_world *world, uint32_t slot);
+
+/* body_creation.c */
+backend_layer layer_for(snw_motion motion, bool sensor);
+
+/* body_control.c */
+void drive_kinematic_bodies(snw_world *world);
+
+/* recovery.c */
+/* Sets a prop's velocity within the caps, and punishes what was over them. False where it was parked. */
+bool set_velocity_within_caps(snw_world *world, uint32_t slot, snw_vec3 velocity, snw_vec3 spin);
+void recover_and_publish(snw_world *world, const uint32_t *slots, size_t count);
+
+/* events.c */
+void begin_frame_events(snw_world *world);
+void raise_impact_events(snw_world *world);
+void raise_sensor_events(snw_world *world);
+
+/* water.c */
+bool sample_water(const snw_world *world, snw_vec3 point, snw_water_sample *out_sample);
+void draw_water(const snw_world *world, const snw_debug_draw *draw);
+
+/* buoyancy.c */
+void wake_new_floats(snw_world *world);
+void float_props(snw_world *world);
+void raise_water_events(snw_world *world);
+
+/* census.c */
+void remember_refusal(snw_world *world, const char *name, const char *reason, box bounds, snw_vec3 scale);
+
+#endif

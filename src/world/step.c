@@ -1,0 +1,112 @@
+/* Frames and ticks. */
+#include "world/state.h"
+
+#include <time.h>
+
+/* Of a tick: lets frames that are a whole number of ticks, but for rounding, run that many. */
+static const double TICK_ROUNDING = 1e-6;
+
+static bool has_work(const snw_world *world) {
+    if (backend_is_busy(world->engine) || world->lists[LIST_TOUCHED].count || world->lists[LIST_DRIVEN].count ||
+        world->lost_a_body)
+        return true;
+    for (int kind = 0; kind < WORLD_SYSTEM_COUNT; kind++) {
+        const world_system *system = world->systems[kind].calls;
+        if (system && system->is_awake && system->is_awake(world->systems[kind].context))
+            return true;
+    }
+    return false;
+}
+
+static void step_props(snw_world *world) {
+    backend_report report = backend_step(world->engine, world->step_s);
+    world->counters[SNW_PROP_PAIRS_LAST_TICK] = report.pair_count;
+    world->counters[SNW_PROP_CONTACTS_LAST_TICK] = report.contact_count;
+    if (report.overflowed)
+        world_count(world, SNW_OVERFLOWS_LIFETIME, 1, "world", "contacts were lost: raise max_contacts above %u",
+                    world->settings.max_contacts);
+    for (size_t i = 0; i < report.impact_count; i++)
+        world_report_contact(world, &report.impacts[i]);
+    recover_and_publish(world, report.stepped, report.stepped_count);
+}
+
+static void run_tick(snw_world *world) {
+    world->tick++;
+    if (!has_work(world)) {
+        world->counters[SNW_IDLE_TICKS_LIFETIME]++;
+        return;
+    }
+    wake_new_floats(world);
+    drive_kinematic_bodies(world);
+    float_props(world);
+    FOR_EACH_SYSTEM(world, control, world->step_s);
+    FOR_EACH_SYSTEM(world, solve, world->step_s);
+    step_props(world);
+    FOR_EACH_SYSTEM(world, after_step, world->step_s);
+
+    raise_impact_events(world);
+    raise_sensor_events(world);
+    raise_water_events(world);
+    filter_list(world, LIST_TOUCHED, NULL);
+    world->lost_a_body = false;
+}
+
+static bool is_still_interpolated(snw_world *world, uint32_t slot) {
+    return world->records[slot].state.moved_tick == world->tick;
+}
+
+static double read_clock_s(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static uint32_t run_frame(snw_world *world, uint32_t tick_count) {
+    begin_frame_events(world);
+    if (!world->just_restored)
+        filter_list(world, LIST_MOVED, is_still_interpolated);
+    world->just_restored = false;
+    bool timed = world->settings.time_budget_s > 0 && tick_count > 1;
+    double deadline_s = timed ? read_clock_s() + world->settings.time_budget_s : 0;
+    uint32_t ran = 0;
+    while (ran < tick_count && !(timed && ran && read_clock_s() > deadline_s)) {
+        world->ticks_left = tick_count - ran++;
+        run_tick(world);
+    }
+    world->ticks_left = 0;
+    world->delivered_event_count = world->event_count;
+    return ran;
+}
+
+uint32_t snw_step_world(snw_world *world, double frame_s) {
+    if (!world)
+        return 0;
+    uint32_t most = world->settings.max_ticks_per_frame;
+    double owed = min_of((world->accumulated_s + max_of(frame_s, 0)) * world->settings.tick_hz, most + 1.0);
+    double whole = floor(owed + TICK_ROUNDING), part = max_of(owed - whole, 0);
+    world->accumulated_s = part * world->step_s;
+    uint32_t ran = run_frame(world, whole < most ? (uint32_t)whole : most);
+    world->counters[SNW_SLOW_FRAMES_LIFETIME] += ran < whole;
+    /* With no tick, the drawn poses must not go back, as they would after snw_tick_world. */
+    world->interpolation = ran ? part : max_of(part, world->interpolation);
+    return ran;
+}
+
+void snw_tick_world(snw_world *world) {
+    if (!world)
+        return;
+    run_frame(world, 1);
+    world->interpolation = 1;
+}
+
+double snw_get_world_time(const snw_world *world) {
+    return world ? (double)world->tick / world->settings.tick_hz : 0;
+}
+
+double world_interpolation(const snw_world *world) {
+    return world->interpolation;
+}
+
+uint32_t world_ticks_left(const snw_world *world) {
+    return world->ticks_left;
+}

@@ -1,0 +1,199 @@
+/* The world as the layers above it see it: systems, link bodies, events, recovery, threads and water.
+ * Bodies are named by slot here. Unless it takes a const world, call a function on the stepping thread only. */
+#ifndef SINEW_WORLD_WORLD_H
+#define SINEW_WORLD_WORLD_H
+
+#include "backend/backend.h"
+#include "base/error.h"
+#include "sinew/diagnostics.h"
+#include "sinew/water.h"
+
+/* ---- Settings ---- */
+
+const snw_world_def *world_settings(const snw_world *world);
+const snw_allocator *world_allocator(const snw_world *world);
+backend *world_backend(const snw_world *world);
+double world_step_s(const snw_world *world);
+/* Where the drawn poses lie, from the tick before the last (0) to the last (1). */
+double world_interpolation(const snw_world *world);
+/* The ticks that this frame still has to run, the current one included; 0 outside a step. */
+uint32_t world_ticks_left(const snw_world *world);
+/* Usable, and within the world's range. */
+bool world_accepts_pose(snw_pose pose);
+/* The one clamp for extents. NaN gives the floor. */
+double world_clamp_extent(double extent_m);
+
+typedef struct named_range {
+    const char *name;
+    double value, least, most;
+} named_range;
+
+/* Refuses the first value that is out of its range, or NaN, by name. */
+snw_status world_check_ranges(const named_range *ranges, size_t count, snw_error *error);
+
+/* ---- Snapshots ---- */
+
+typedef struct world_stream world_stream;
+/* Running out of memory is noted in the stream, and fails the save. */
+void world_stream_write(world_stream *stream, const void *bytes, size_t size);
+void world_stream_read(world_stream *stream, void *bytes, size_t size);
+backend_stream world_stream_for_backend(world_stream *stream);
+
+/* ---- Systems ---- */
+
+/* Callbacks run in this order, except for `destroy`, which runs in reverse. */
+typedef enum world_system_kind {
+    WORLD_SYSTEM_SKELETON,
+    WORLD_SYSTEM_RAGDOLL,
+    WORLD_SYSTEM_WALKER,
+    WORLD_SYSTEM_PLAYER,
+    WORLD_SYSTEM_COUNT
+} world_system_kind;
+
+/* Any callback may be NULL. A tick is: register new bodies, kinematic targets, water, all `control`, all `solve`,
+ * Jolt's step, recovery of props, all `after_step`, events. While no prop is awake and no system says that it is,
+ * a tick calls only `is_awake`. */
+typedef struct world_system {
+    void (*control)(void *context, double step_s);
+    void (*solve)(void *context, double step_s);
+    void (*after_step)(void *context, double step_s);
+    bool (*is_awake)(void *context);
+    /* A restore sees the same bodies as the save did, and cannot fail. Link poses and layers are restored for it. */
+    void (*save)(void *context, world_stream *stream);
+    void (*restore)(void *context, world_stream *stream);
+    /* The world is going. Link bodies may be destroyed here, or left to it. */
+    void (*destroy)(void *context);
+    void (*debug_draw)(void *context, const snw_debug_draw *draw);
+    /* Any body, links included, just before it goes. */
+    void (*body_removed)(void *context, snw_body_id body);
+    /* A prop was teleported, rolled back or parked, or its motion type changed. */
+    void (*body_jumped)(void *context, snw_body_id body);
+    /* Something solid in this box went away, appeared or moved, or its water changed. */
+    void (*wake_region)(void *context, snw_vec3 min, snw_vec3 max);
+
+    /* For the link bodies that this system owns. `tag` is what it gave world_create_link. */
+    void (*get_link_velocity)(void *context, uint64_t tag, snw_vec3 *out_velocity, snw_vec3 *out_spin);
+    void (*add_link_impulse)(void *context, uint64_t tag, snw_vec3 impulse, snw_vec3 point);
+    void (*wake_link)(void *context, uint64_t tag);
+} world_system;
+
+/* `system` must be static. */
+void world_register_system(snw_world *world, world_system_kind kind, const world_system *system, void *context);
+/* NULL until it is registered. */
+void *world_system_context(const snw_world *world, world_system_kind kind);
+
+/* ---- Bodies ---- */
+
+typedef struct world_shape world_shape;
+
+/* What is known of a body beside its state in Jolt. Read only, and valid until the next body is created. */
+typedef struct world_body {
+    uint32_t generation; /* odd while the body lives */
+    snw_motion motion;   /* kinematic for a link */
+    backend_layer layer;
+    uint32_t character;
+    bool is_link, grabbable;
+    world_system_kind owner; /* of a link */
+    uint64_t tag;            /* of a link */
+    char *name;              /* NULL where it has none: see world_body_name */
+    world_shape *shape;
+    double mass_kg, friction, restitution, impact_threshold_n;
+    uint64_t user_data;
+    uint32_t colour;
+} world_body;
+
+/* NULL for a stale id. */
+const world_body *world_find_body(const snw_world *world, snw_body_id body);
+const world_body *world_body_at(const snw_world *world, uint32_t slot);
+snw_body_id world_body_id(const snw_world *world, uint32_t slot);
+/* Never NULL. */
+const char *world_body_name(const snw_world *world, uint32_t slot);
+/* After the last tick. */
+snw_pose world_body_pose(const snw_world *world, uint32_t slot);
+snw_pose world_body_drawn_pose(const snw_world *world, uint32_t slot);
+/* Of a prop or a link that has a mass: from its shape, at uniform density. */
+backend_mass world_body_mass(const snw_world *world, uint32_t slot);
+/* Of any body, links included, at a point in world space. */
+snw_vec3 world_point_velocity(const snw_world *world, uint32_t slot, snw_vec3 point);
+/* Wakes props, and tells every system. */
+void world_wake_region(snw_world *world, snw_vec3 min, snw_vec3 max);
+
+/* A number for the bodies of one character to share; never 0. */
+uint32_t world_new_character(snw_world *world);
+/* A filter for a character's own probes. */
+static inline snw_filter world_probe_filter(uint32_t character, uint32_t flags) {
+    return (snw_filter){.flags = flags, .skip_character = character};
+}
+
+/* A link is a body that its owner moves; Jolt never simulates it. The def's motion, velocities, sensor and
+ * asleep are ignored, and its shape is built as a dynamic body's is. It starts awake. The walker system's links
+ * are in the walker layer, and stay there. */
+snw_status world_create_link(snw_world *world, const snw_body_def *def, world_system_kind owner, uint64_t tag,
+                             uint32_t character, snw_body_id *out_body, snw_error *error);
+void world_destroy_link(snw_world *world, snw_body_id body);
+/* An asleep link is solid to props. */
+void world_set_link_asleep(snw_world *world, uint32_t slot, bool asleep);
+/* Sets the poses of links' origins, for queries, interpolation, the moved list, sensors and water events. Within a
+ * tick they are interpolated from the last tick's, unless `jump`; outside one they always jump. */
+void world_publish_links(snw_world *world, const uint32_t *slots, const snw_pose *poses, size_t count, bool jump);
+
+/* ---- Events and recovery ---- */
+
+/* The time is filled in. */
+void world_raise_event(snw_world *world, snw_event event);
+/* Whether either body wants impacts at all. */
+bool world_wants_impacts(const snw_world *world, uint32_t slot, uint32_t other_slot);
+/* Report a pair's whole normal force on every tick that it touches: thresholds and onsets are handled here. */
+void world_report_contact(snw_world *world, const backend_impact *contact);
+/* Withdraws this tick's impacts of a body that was rolled back. */
+void world_cancel_impacts(snw_world *world, uint32_t slot);
+/* Adds to a counter, and logs "'owner': message" as a warning. */
+void world_count(snw_world *world, snw_counter counter, uint64_t amount, const char *owner, const char *format, ...)
+    PRINTF_LIKE(5);
+
+typedef enum world_penalty { WORLD_CLAMP, WORLD_PARK, WORLD_DETACH } world_penalty;
+/* What a body's nth offence against the caps costs it, counting from 1. */
+world_penalty world_penalty_for(uint32_t offence_count);
+/* The furthest that anything can honestly move in a tick. */
+double world_max_jump_m(const snw_world *world);
+/* A speed over the cap by no more than a tick of gravity is clamped, but is no offence. */
+double world_offending_speed(const snw_world *world);
+
+/* See backend_parallel_for. The worker is below world_settings()->thread_count. */
+void world_parallel_for(snw_world *world, size_t count, backend_task *task, void *context);
+
+/* ---- Water ---- */
+
+/* Whether any water can reach into this box: a cheap first test. */
+bool world_water_touches(const snw_world *world, snw_vec3 min, snw_vec3 max);
+
+typedef struct world_immersion {
+    double volume_m3, share; /* under water; and that over the whole volume */
+    snw_vec3 centre;         /* of buoyancy, world space */
+    snw_vec3 lift_n;         /* acts at the centre */
+    snw_water_sample water;  /* at the centre */
+} world_immersion;
+
+/* A body's shape at any pose. False where it is dry. */
+bool world_measure_immersion(const snw_world *world, uint32_t slot, snw_pose pose, world_immersion *out_immersion);
+
+typedef struct world_water_push {
+    snw_vec3 impulse, angular_impulse; /* over one tick, about the centre of mass: lift and drag */
+    double share;
+    bool restless; /* waves move it, so it should not sleep */
+} world_water_push;
+
+/* What the water does to a prop or link in one tick. Drag never reverses its motion. False where it is dry. */
+bool world_push_by_water(const snw_world *world, uint32_t slot, const backend_motion *motion,
+                         world_water_push *out_push);
+
+typedef struct world_breath {
+    double left_s, capacity_s;
+    bool drowned;
+} world_breath;
+
+/* One tick of a character's breath and hazard damage: the one source of those events. `body` names the character
+ * in them. Damage is taken while `lowest` is under water, and breath is lost while `mouth` is. */
+void world_breathe(snw_world *world, snw_body_id body, snw_vec3 mouth, snw_vec3 lowest, world_breath *breath);
+
+#endif
