@@ -23,12 +23,12 @@ typedef struct snw_water_def {
      * is then water only under a triangle, within the box's sides and down to its floor. */
     const snw_vec3 *surface_corners_m;
     size_t surface_triangle_count;
-    snw_vec3 flow_m_s;        /* world space */
-    double density_kg_m3;     /* default 1000 */
-    double wave_height_m;     /* trough to crest; default 0 */
-    double wave_length_m;     /* default 4; the speed follows from it, as on deep water */
-    double wave_heading_rad;  /* about +Y; at 0 waves travel along -Z */
-    double damage_per_s;      /* to characters in it, in your own unit: see SNW_EVENT_HAZARD; default 0 */
+    snw_vec3 flow_m_s;       /* world space */
+    double density_kg_m3;    /* default 1000 */
+    double wave_height_m;    /* trough to crest; default 0 */
+    double wave_length_m;    /* default 4; the speed follows from it, as on deep water */
+    double wave_heading_rad; /* about +Y; at 0 waves travel along -Z */
+    double damage_per_s;     /* to characters in it, in your own unit: see SNW_EVENT_HAZARD; default 0 */
 } snw_water_def;
 
 SNW_API void snw_init_water_def(snw_water_def *def, size_t size);

@@ -35,8 +35,8 @@ typedef struct snw_world_def {
     uint32_t thread_count;   /* the caller's included, 1 to 64; results do not depend on it; default 1 */
     snw_allocator allocator; /* called only on the thread that calls into Sinew */
     snw_log log;
-    double tick_hz;       /* the fixed rate, 10 to 2000; default 144 */
-    double time_budget_s; /* a frame stops after the tick that passes this much real time; default 0, none */
+    double tick_hz;               /* the fixed rate, 10 to 2000; default 144 */
+    double time_budget_s;         /* a frame stops after the tick that passes this much real time; default 0, none */
     snw_vec3 gravity_m_s2;        /* default (0, -9.81, 0) */
     double kill_height_m;         /* bodies below it are stopped and put to sleep; default -1000 */
     double max_speed_m_s;         /* default 300; a falling body levels out here, with no offence */
@@ -91,11 +91,11 @@ typedef struct snw_shape_def {
     uint32_t struct_size;
     snw_shape_kind kind; /* default box */
     snw_pose pose;       /* in the parent compound, or in the body */
-    snw_vec3 scale; /* applied before `pose`, children included; may mirror. Exact where the kind allows it;
-                       otherwise the shape becomes a hull or a mesh. Default (1, 1, 1) */
-    snw_vec3 size_m; /* full extent; default (1, 1, 1) */
-    double radius_m; /* default 0.5 */
-    double height_m; /* full, a capsule's caps included; default 1 */
+    snw_vec3 scale;      /* applied before `pose`, children included; may mirror. Exact where the kind allows it;
+                            otherwise the shape becomes a hull or a mesh. Default (1, 1, 1) */
+    snw_vec3 size_m;     /* full extent; default (1, 1, 1) */
+    double radius_m;     /* default 0.5 */
+    double height_m;     /* full, a capsule's caps included; default 1 */
     const snw_vec3 *points_m;
     size_t point_count;
     const uint32_t *indices; /* three a triangle, anticlockwise seen from outside; NULL takes the points in order */
@@ -115,16 +115,16 @@ typedef enum snw_motion { SNW_STATIC = 0, SNW_KINEMATIC = 1, SNW_DYNAMIC = 2 } s
 
 typedef struct snw_body_def {
     uint32_t struct_size;
-    snw_motion motion;          /* default static */
-    const char *name;           /* copied; names it in the log; may be NULL */
-    const snw_shape_def *shape; /* or NULL, with `shape_of` */
-    snw_body_id shape_of;       /* shares the built shape of a live body */
-    snw_pose pose;              /* world space */
-    snw_vec3 velocity_m_s;      /* of the centre of mass */
-    snw_vec3 spin_rad_s;        /* world space */
-    double mass_kg;             /* 1e-6 to 1e9; default 0, which is the shape's volume at 1000 kg/m^3 */
-    double friction;            /* default 0.6. Two bodies combine by geometric mean */
-    double restitution;         /* 0 to 1; default 0. Two bodies combine by geometric mean */
+    snw_motion motion;            /* default static */
+    const char *name;             /* copied; names it in the log; may be NULL */
+    const snw_shape_def *shape;   /* or NULL, with `shape_of` */
+    snw_body_id shape_of;         /* shares the built shape of a live body */
+    snw_pose pose;                /* world space */
+    snw_vec3 velocity_m_s;        /* of the centre of mass */
+    snw_vec3 spin_rad_s;          /* world space */
+    double mass_kg;               /* 1e-6 to 1e9; default 0, which is the shape's volume at 1000 kg/m^3 */
+    double friction;              /* default 0.6. Two bodies combine by geometric mean */
+    double restitution;           /* 0 to 1; default 0. Two bodies combine by geometric mean */
     double linear_damping_per_s;  /* default 0 */
     double angular_damping_per_s; /* default 0.05 */
     double impact_threshold_n;    /* contact force at which it reports an impact; default 0, never */

@@ -76,14 +76,14 @@ typedef struct backend_part {
     uint32_t *indices;
     float *heights;
     uint32_t point_count, triangle_count, column_count, row_count;
-    double thickness_m; /* of a hull, in its thinnest direction */
+    double thickness_m;      /* of a hull, in its thinnest direction */
     uint32_t triangles_lost; /* set by backend_build_shape: duplicates, and those too small for the mesh's size */
-    char failure[96]; /* set by backend_build_shape where it left the part out */
+    char failure[96];        /* set by backend_build_shape where it left the part out */
 } backend_part;
 
 typedef struct backend_mass {
     double mass_kg;
-    snw_vec3 centre;    /* body space */
+    snw_vec3 centre;      /* body space */
     double inertia[3][3]; /* about the centre, in the body's axes */
 } backend_mass;
 

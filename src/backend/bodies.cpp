@@ -134,7 +134,8 @@ void backend_set_velocity(backend *engine, uint32_t slot, snw_vec3 velocity, snw
 snw_vec3 backend_spin_from_impulse(const backend *engine, uint32_t slot, snw_vec3 angular_impulse) {
     Mat44 inverse = engine->body(slot).GetInverseInertia();
     auto row = [&](uint i) {
-        return inverse(i, 0) * angular_impulse.x + inverse(i, 1) * angular_impulse.y + inverse(i, 2) * angular_impulse.z;
+        return inverse(i, 0) * angular_impulse.x + inverse(i, 1) * angular_impulse.y +
+               inverse(i, 2) * angular_impulse.z;
     };
     return {row(0), row(1), row(2)};
 }

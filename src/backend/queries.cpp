@@ -61,7 +61,8 @@ class Probe {
     const Shape *shape() const { return is_round() ? static_cast<const Shape *>(&sphere) : &capsule; }
     RVec3 origin() const { return centre; }
     RMat44 transform() const {
-        return RMat44::sRotationTranslation(is_round() ? Quat::sIdentity() : Quat::sFromTo(Vec3::sAxisY(), axis), centre);
+        return RMat44::sRotationTranslation(is_round() ? Quat::sIdentity() : Quat::sFromTo(Vec3::sAxisY(), axis),
+                                            centre);
     }
 
   private:
@@ -76,8 +77,8 @@ class Probe {
 snw_hit make_hit(const backend &engine, BodyID id, const SubShapeID &leaf, RVec3Arg point, Vec3Arg normal,
                  double distance) {
     const Shape &shape = *engine.body(id.GetIndex()).GetShape();
-    return {{id.GetIndex(), 0}, part_of(shape, leaf), material_of(shape, leaf), from_jolt(point), from_jolt(normal),
-            distance};
+    return {{id.GetIndex(), 0}, part_of(shape, leaf), material_of(shape, leaf),
+            from_jolt(point),   from_jolt(normal),    distance};
 }
 
 BodyID body_of(const RayCastResult &result) {
@@ -207,14 +208,13 @@ bool backend_cast(const backend *engine, snw_vec3 a, snw_vec3 b, double radius, 
     settings.mReturnDeepestPoint = true;
     FirstHit<CastShapeCollector> first(along);
     LayerFilter layers(layers_for(*filter));
-    engine->system.GetNarrowPhaseQueryNoLock().CastShape(RShapeCast(probe.shape(), Vec3::sOne(), probe.transform(), along),
-                                                         settings, probe.origin(), first, layers, layers,
-                                                         UserFilter(*filter));
+    engine->system.GetNarrowPhaseQueryNoLock().CastShape(
+        RShapeCast(probe.shape(), Vec3::sOne(), probe.transform(), along), settings, probe.origin(), first, layers,
+        layers, UserFilter(*filter));
     if (first.found)
-        *out_hit = make_hit(*engine, first.best.mBodyID2, first.best.mSubShapeID2,
-                            probe.origin() + first.best.mContactPointOn2,
-                            -first.best.mPenetrationAxis.NormalizedOr(-Vec3::sAxisY()),
-                            first.best.mFraction * along.Length());
+        *out_hit = make_hit(
+            *engine, first.best.mBodyID2, first.best.mSubShapeID2, probe.origin() + first.best.mContactPointOn2,
+            -first.best.mPenetrationAxis.NormalizedOr(-Vec3::sAxisY()), first.best.mFraction * along.Length());
     return first.found;
 }
 

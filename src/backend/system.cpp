@@ -179,8 +179,8 @@ backend *backend_create(const snw_world_def *settings) {
     system.SetContactListener(&rules);
     system.SetBodyActivationListener(&rules);
 
-    engine->scratch = std::make_unique<TempAllocatorImplWithMallocFallback>(
-        SCRATCH_BYTES + SCRATCH_BYTES_PER_CONTACT * settings->max_contacts);
+    engine->scratch = std::make_unique<TempAllocatorImplWithMallocFallback>(SCRATCH_BYTES + SCRATCH_BYTES_PER_CONTACT *
+                                                                                                settings->max_contacts);
     engine->jobs = make_jobs(settings->thread_count);
     engine->workers.resize(settings->thread_count);
     // Jolt clamps in silence, so its caps lie above the world's, which count.
@@ -246,8 +246,8 @@ backend_report backend_step(backend *engine, double step_s) {
     engine->holds_contacts = backend_count_awake(engine) > 0;
     engine->step_s = float(step_s);
     engine->stepping = true;
-    report.overflowed =
-        engine->system.Update(engine->step_s, 1, engine->scratch.get(), engine->jobs.get()) != EPhysicsUpdateError::None;
+    report.overflowed = engine->system.Update(engine->step_s, 1, engine->scratch.get(), engine->jobs.get()) !=
+                        EPhysicsUpdateError::None;
     engine->stepping = false;
 
     engine->impacts.clear();

@@ -48,7 +48,8 @@ snw_status snw_move_body(snw_world *world, snw_body_id body, snw_pose target, do
         return refuse_pose(world, body, "its kinematic target is not finite, or is out of range", error);
     duration_s = max_of(duration_s, world->step_s);
     if (snw_distance(target.position, record->state.pose.position) > world->settings.max_speed_m_s * duration_s)
-        return refuse_pose(world, body, "its kinematic target needs more than the top speed: teleport it instead", error);
+        return refuse_pose(world, body, "its kinematic target needs more than the top speed: teleport it instead",
+                           error);
     record->state.target = snw_make_pose(target.position, snw_quat_normalize(target.rotation));
     record->state.target_left_s = duration_s;
     record->state.has_target = true;
@@ -69,7 +70,8 @@ static bool drive(snw_world *world, uint32_t slot) {
     snw_vec3 travel = snw_sub(snw_transform(next, centre), snw_transform(state->pose, centre));
     snw_vec3 turn = snw_rotation_between(state->pose.rotation, next.rotation);
     backend_wake(world->engine, slot);
-    backend_set_velocity(world->engine, slot, vec3_limit(snw_scale(travel, 1 / world->step_s), world->settings.max_speed_m_s),
+    backend_set_velocity(world->engine, slot,
+                         vec3_limit(snw_scale(travel, 1 / world->step_s), world->settings.max_speed_m_s),
                          vec3_limit(snw_scale(turn, 1 / world->step_s), world->settings.max_spin_rad_s));
     state->target_left_s -= world->step_s;
     return true;

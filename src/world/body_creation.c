@@ -188,8 +188,8 @@ static world_body describe(const new_body *body, const link_role *role) {
                             .user_data = def->user_data,
                             .colour = def->colour};
     if (body->shape->convex)
-        described.mass_kg = snw_clamp(def->mass_kg > 0 ? def->mass_kg : body->shape->mass.mass_kg, LEAST_MASS_KG,
-                                      MOST_MASS_KG);
+        described.mass_kg =
+            snw_clamp(def->mass_kg > 0 ? def->mass_kg : body->shape->mass.mass_kg, LEAST_MASS_KG, MOST_MASS_KG);
     if (role) {
         described.is_link = true;
         described.owner = role->owner;
@@ -271,8 +271,8 @@ static snw_status create_all(snw_world *world, const snw_body_def *defs, new_bod
     if (!world || !defs)
         return error_set(error, SNW_BAD_ARGUMENT, "the world or the snw_body_def is NULL");
     if (count > world->settings.max_bodies - world->counters[SNW_BODIES_LIVE])
-        return error_set(error, SNW_FULL, "no room for %zu more bodies: the world holds %zu, and max_bodies is %u", count,
-                         (size_t)world->counters[SNW_BODIES_LIVE], world->settings.max_bodies);
+        return error_set(error, SNW_FULL, "no room for %zu more bodies: the world holds %zu, and max_bodies is %u",
+                         count, (size_t)world->counters[SNW_BODIES_LIVE], world->settings.max_bodies);
     snw_status status = reserve_slots(world, count) ? SNW_OK : error_no_memory(error, "more bodies");
     for (size_t i = 0; i < count && status == SNW_OK; i++) {
         const void *given = (const char *)defs + i * defs->struct_size;

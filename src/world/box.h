@@ -38,8 +38,8 @@ static inline snw_vec3 box_corner(box b, unsigned index) {
     return snw_v3(index & 1 ? b.max.x : b.min.x, index & 2 ? b.max.y : b.min.y, index & 4 ? b.max.z : b.min.z);
 }
 static inline bool box_overlaps(box a, box b) {
-    return a.min.x <= b.max.x && b.min.x <= a.max.x && a.min.y <= b.max.y && b.min.y <= a.max.y &&
-           a.min.z <= b.max.z && b.min.z <= a.max.z;
+    return a.min.x <= b.max.x && b.min.x <= a.max.x && a.min.y <= b.max.y && b.min.y <= a.max.y && a.min.z <= b.max.z &&
+           b.min.z <= a.max.z;
 }
 static inline box box_transform(snw_pose pose, box b) {
     box moved = BOX_EMPTY;

@@ -28,10 +28,9 @@ static bool measure(const snw_world *world, uint32_t slot, snw_pose pose, double
             continue;
         snw_vec3 surface = {middle.x, water.surface_height_m + rise, middle.z};
         double whole_m3 = 0;
-        double under_m3 =
-            backend_measure_submerged(world->engine, shape->built, part,
-                                      snw_make_pose(snw_sub(pose.position, surface), pose.rotation), water.normal,
-                                      &whole_m3, &centre);
+        double under_m3 = backend_measure_submerged(world->engine, shape->built, part,
+                                                    snw_make_pose(snw_sub(pose.position, surface), pose.rotation),
+                                                    water.normal, &whole_m3, &centre);
         if (!(under_m3 > 0) || !vec3_is_finite(centre))
             continue;
         immersion->volume_m3 += under_m3;
@@ -59,7 +58,8 @@ static double silhouette_m2(const world_shape *shape, snw_vec3 direction) {
     snw_vec3 size = box_size(shape->bounds);
     double fill = min_of(shape->mass.mass_kg / 1000 / (size.x * size.y * size.z), 1);
     return (1 + 2 * fill) / 3 *
-           (fabs(direction.x) * size.y * size.z + fabs(direction.y) * size.x * size.z + fabs(direction.z) * size.x * size.y);
+           (fabs(direction.x) * size.y * size.z + fabs(direction.y) * size.x * size.z +
+            fabs(direction.z) * size.x * size.y);
 }
 
 /* The share of a velocity that damping takes in a step. Being implicit, it stays under 1. */
@@ -94,7 +94,8 @@ bool world_push_by_water(const snw_world *world, uint32_t slot, const backend_mo
     bool at_surface = wet.share < 0.999 || (eased < 1 && wet.water.depth_m < reach);
     double bob_rate = at_surface ? max_of(2 * BOB_DAMPING_RATIO * sqrt(stiffness), stiffness * h) : 0;
 
-    double front_m2 = wet.share * silhouette_m2(shape, snw_unrotate(motion->pose.rotation, snw_normalize_or(slip, VEC3_UP)));
+    double front_m2 =
+        wet.share * silhouette_m2(shape, snw_unrotate(motion->pose.rotation, snw_normalize_or(slip, VEC3_UP)));
     double drag_per_m = DRAG_COEFFICIENT * density / 2 / mass.mass_kg;
     double viscous_rate = VISCOUS_RATE_PER_S * density * wet.volume_m3 / mass.mass_kg;
     double rate = viscous_rate + drag_per_m * front_m2 * snw_length(slip) + SIDEWAYS_BOB_SHARE * bob_rate;
@@ -108,7 +109,8 @@ bool world_push_by_water(const snw_world *world, uint32_t slot, const backend_mo
     change = snw_add_scaled(snw_add_scaled(change, net, eased * h), world->settings.gravity_m_s2, -h);
 
     snw_vec3 lever = snw_sub(wet.centre, snw_transform(motion->pose, mass.centre));
-    double spin_rate = viscous_rate + bob_rate + drag_per_m * wet.share * plan_m2 * reach * snw_length(motion->spin) / 2;
+    double spin_rate =
+        viscous_rate + bob_rate + drag_per_m * wet.share * plan_m2 * reach * snw_length(motion->spin) / 2;
     out_push->impulse = snw_scale(change, mass.mass_kg);
     out_push->angular_impulse = snw_add_scaled(snw_scale(snw_cross(lever, wet.lift_n), eased * h),
                                                angular_momentum(&mass, motion), -damped_share(spin_rate, h));
@@ -143,7 +145,8 @@ static void float_prop(snw_world *world, uint32_t slot) {
     snw_vec3 spin = snw_add(motion.spin, backend_spin_from_impulse(world->engine, slot, push.angular_impulse));
     backend_set_velocity(world->engine, slot, snw_add_scaled(motion.velocity, push.impulse, 1 / body->mass_kg), spin);
     double weight_n_s = body->mass_kg * snw_length(world->settings.gravity_m_s2) * world->step_s;
-    double speed = snw_length(motion.velocity) + snw_length(motion.spin) * snw_length(box_size(body->shape->bounds)) / 2;
+    double speed =
+        snw_length(motion.velocity) + snw_length(motion.spin) * snw_length(box_size(body->shape->bounds)) / 2;
     bool afloat = push.impulse.y > 0.9 * weight_n_s;
     if (afloat && (push.restless || speed > STILL_SPEED_M_S))
         backend_wake(world->engine, slot);

@@ -58,7 +58,8 @@ static void add_losses(census *tally, uint32_t slot) {
                                   .bounds_max_m = bounds.max,
                                   .scale = loss->scale};
         snprintf(entry.name, sizeof entry.name, "%s", world_body_name(tally->world, slot));
-        snprintf(entry.reason, sizeof entry.reason, "%s: %s", loss->triangle_count ? "triangles" : "a part", loss->reason);
+        snprintf(entry.reason, sizeof entry.reason, "%s: %s", loss->triangle_count ? "triangles" : "a part",
+                 loss->reason);
         add_if_near(tally, entry);
     }
 }
@@ -66,7 +67,8 @@ static void add_losses(census *tally, uint32_t slot) {
 /* The surface straight under the point counts if it is this body's, since the nearest may be a side or an edge. */
 static snw_vec3 standing_normal(const census *tally, const snw_hit *nearest) {
     snw_hit under;
-    if (snw_find_ground(tally->world, tally->point, tally->reach_m, NULL, &under) && under.body.slot == nearest->body.slot)
+    if (snw_find_ground(tally->world, tally->point, tally->reach_m, NULL, &under) &&
+        under.body.slot == nearest->body.slot)
         return under.normal;
     return nearest->normal;
 }
@@ -97,7 +99,8 @@ static void add_collider(census *tally, const snw_hit *hit) {
 snw_census_verdict snw_take_census(const snw_world *world, snw_vec3 point_m, double reach_m, double max_slope_rad,
                                    snw_census_entry *out_entries, size_t capacity, size_t entry_size,
                                    size_t *out_count) {
-    census tally = {world, point_m, world_clamp_extent(reach_m), max_slope_rad, (char *)out_entries, 0, capacity, entry_size, {0}};
+    census tally = {world,      point_m, world_clamp_extent(reach_m), max_slope_rad, (char *)out_entries, 0, capacity,
+                    entry_size, {0}};
     snw_hit hits[MOST_COLLIDERS];
     size_t hit_count =
         snw_find_near(world, point_m, tally.reach_m, &(snw_filter){.flags = SNW_FIND_SENSORS}, hits, MOST_COLLIDERS);
@@ -145,7 +148,8 @@ void snw_draw_world(const snw_world *world, const snw_debug_draw *draw) {
         if (!record_lives(&world->records[slot]))
             continue;
         drawing item = {world, draw, slot, world_body_drawn_pose(world, slot)};
-        for (uint32_t part = 0; draw->triangle && draw->flags & SNW_DRAW_SHAPES && part < body->shape->part_count; part++)
+        for (uint32_t part = 0; draw->triangle && draw->flags & SNW_DRAW_SHAPES && part < body->shape->part_count;
+             part++)
             backend_visit_triangles(body->shape->built, part, draw_triangle, &item);
         if (draw->line && draw->flags & SNW_DRAW_CONTACTS && (body->motion == SNW_DYNAMIC || body->is_link))
             backend_visit_touching(world->engine, slot, ~(1U << BACKEND_LAYER_SENSOR), CONTACT_MARGIN_M, draw_contact,

@@ -113,7 +113,7 @@ void world_report_contact(snw_world *world, const backend_impact *contact) {
     first = world->records[impact.slot].body.impact_threshold_n > 0;
     second = world->records[impact.other_slot].body.impact_threshold_n > 0;
     if (!first || (second && impact.other_slot < impact.slot))
-        impact = (backend_impact){contact->other_slot, contact->slot, contact->other_material,
+        impact = (backend_impact){contact->other_slot, contact->slot,  contact->other_material,
                                   contact->material,   contact->point, snw_scale(contact->normal, -1),
                                   contact->force_n};
     if (RESERVE(world_allocator(world), world->impacts, world->impact_capacity, world->impact_count + 1))

@@ -72,8 +72,9 @@ static void roll_back(snw_world *world, uint32_t slot, const char *fault) {
 
 static void kill_if_outside(snw_world *world, uint32_t slot) {
     body_record *record = &world->records[slot];
-    bool outside = !world_accepts_pose(record->state.pose) ||
-                   (record->body.motion == SNW_DYNAMIC && record->state.pose.position.y < world->settings.kill_height_m);
+    bool outside =
+        !world_accepts_pose(record->state.pose) ||
+        (record->body.motion == SNW_DYNAMIC && record->state.pose.position.y < world->settings.kill_height_m);
     if (outside)
         stop(world, slot);
     if (outside && !record->state.killed) {

@@ -24,7 +24,7 @@ struct world_shape {
     shape_loss *losses;
     size_t loss_count, loss_capacity;
     uint32_t clamp_count, conversion_count;
-    bool convex; /* every part is, so it has a mass */
+    bool convex;       /* every part is, so it has a mass */
     backend_mass mass; /* at 1000 kg/m^3 */
     box bounds;
 };

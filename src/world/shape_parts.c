@@ -51,7 +51,8 @@ static void decompose(leaf *item) {
                    fabs(snw_dot(map->z, map->x)) <= SAME_SHARE * scale.z * scale.x;
     item->mirrored = snw_dot(snw_cross(map->x, map->y), map->z) < 0;
     snw_vec3 y = snw_normalize_or(map->y, snw_normalize_or(snw_cross(map->z, map->x), VEC3_UP));
-    snw_vec3 x = snw_normalize_or(vec3_reject(map->x, y), snw_normalize_or(snw_cross(y, map->z), vec3_perpendicular(y)));
+    snw_vec3 x =
+        snw_normalize_or(vec3_reject(map->x, y), snw_normalize_or(snw_cross(y, map->z), vec3_perpendicular(y)));
     item->part.form.pose = snw_make_pose(map->origin, quat_from_axes(x, y, snw_cross(x, y)));
     item->part.form.scale = scale;
 }
@@ -119,7 +120,7 @@ static bool finish_hull(leaf *item) {
     for (uint32_t i = 0; i < part->point_count; i++)
         if (!in_range(part->points[i]))
             return refuse(item, "a point of its hull is not finite, or is out of range");
-    snw_vec3 axes[3];
+    snw_vec3 axes[3] = {0};
     axes[0] = widest_direction(part, axes, 0);
     axes[1] = widest_direction(part, axes, 1);
     axes[2] = snw_cross(axes[0], axes[1]);
@@ -170,7 +171,8 @@ static size_t sample_surface(const snw_shape_def *def, snw_vec3 *points) {
         points[count++] = snw_v3(0, end * (shaft + def->radius_m), 0);
         for (int ring = shaft == 0 && end > 0; ring < CAP_RINGS; ring++) {
             double latitude = SNW_PI / 2 * ring / CAP_RINGS;
-            count = add_ring(points, count, def->radius_m * cos(latitude), end * (shaft + def->radius_m * sin(latitude)));
+            count =
+                add_ring(points, count, def->radius_m * cos(latitude), end * (shaft + def->radius_m * sin(latitude)));
         }
     }
     return count;
@@ -306,8 +308,9 @@ static bool convert_field_to_mesh(leaf *item) {
     part->point_count = columns * rows;
     for (uint32_t i = 0; i < part->point_count; i++) {
         uint32_t column = i % columns, row = i / columns;
-        part->points[i] = affine_point(item->map, snw_v3(def->size_m.x * (column / (columns - 1.0) - 0.5), def->heights_m[i],
-                                                         def->size_m.z * (row / (rows - 1.0) - 0.5)));
+        part->points[i] =
+            affine_point(item->map, snw_v3(def->size_m.x * (column / (columns - 1.0) - 0.5), def->heights_m[i],
+                                           def->size_m.z * (row / (rows - 1.0) - 0.5)));
         if (column + 1 == columns || row + 1 == rows)
             continue;
         const uint32_t cell[6] = {i, i + columns, i + columns + 1, i, i + columns + 1, i + 1};

@@ -20,8 +20,8 @@ struct snw_snapshot {
 };
 
 void world_stream_write(world_stream *stream, const void *bytes, size_t size) {
-    stream->out_of_memory = stream->out_of_memory ||
-                            !RESERVE(stream->allocator, stream->bytes, stream->capacity, stream->position + size);
+    stream->out_of_memory =
+        stream->out_of_memory || !RESERVE(stream->allocator, stream->bytes, stream->capacity, stream->position + size);
     if (stream->out_of_memory || !size)
         return;
     memcpy(stream->bytes + stream->position, bytes, size);
@@ -54,7 +54,8 @@ static void transfer(world_stream *stream, void *bytes, size_t size) {
 }
 
 #define TRANSFER(stream, value) transfer(stream, &(value), sizeof(value))
-#define TRANSFER_ARRAY(stream, items, count) (TRANSFER(stream, count), transfer(stream, items, (count) * sizeof *(items)))
+#define TRANSFER_ARRAY(stream, items, count)                                                                           \
+    (TRANSFER(stream, count), transfer(stream, items, (count) * sizeof *(items)))
 
 /* Empty slots are kept too, so that bodies made after a restore get the ids that they got before it. */
 static void transfer_bodies(world_stream *stream, snw_world *world) {
