@@ -91,7 +91,8 @@ typedef struct snw_rig_def {
     /* SNW_BONE_COUNT joint indices, -1 for a bone that the rig lacks. NULL infers them. Hips, head, and the upper,
      * lower and end bones of each limb are required. */
     const int32_t *bone_joints;
-    snw_skin skin; /* optional, copied: it sizes the capsules, soles and stature */
+    snw_skin skin;   /* optional, copied: it sizes the capsules, soles and stature */
+    snw_vec3 facing; /* roughly, at rest; for inferring which side is left. Zero leaves that to the feet and names. */
     snw_allocator allocator;
 } snw_rig_def;
 

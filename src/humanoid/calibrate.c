@@ -1,0 +1,115 @@
+/* Correcting a T-pose from motion. It looks at angles more than at places, so that a take and the same rotations on
+ * other proportions are corrected alike. */
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/statistics.h"
+#include "humanoid/rig.h"
+
+enum { MOST_SAMPLES = 600, FEWEST_STANDING_SAMPLES = 3, FOOT_PARTS = 4 };
+
+#define STANDING_SHIN_TILT (25 * SNW_DEGREE)
+#define STANDING_FOOT_TILT (35 * SNW_DEGREE)
+#define STANDING_SPIN_RAD_S (40 * SNW_DEGREE)
+#define SPIN_WINDOW_S 0.05
+/* Of the leg's length: a foot this much higher than the other is in the air. */
+#define STANDING_HEIGHT_SHARE 0.06
+/* A heel can rise but not sink, so the flat foot is found below the median of the pitches. */
+#define FLAT_PITCH_PERCENTILE 0.35
+/* The mean of sin² of the bend, below which a limb has not shown its hinge. */
+#define LEAST_HINGE_EVIDENCE 0.02
+
+static const int limb_roots[] = {SNW_BONE_LEFT_UPPER_LEG, SNW_BONE_RIGHT_UPPER_LEG, SNW_BONE_LEFT_UPPER_ARM,
+                                 SNW_BONE_RIGHT_UPPER_ARM};
+
+typedef struct evidence {
+    snw_vec3 bends[COUNT_OF(limb_roots)]; /* where the lower bone goes, in the upper one's space */
+    struct {
+        double up_x[MOST_SAMPLES], up_back[MOST_SAMPLES]; /* the world's up, in the bone's space */
+        size_t count;
+    } feet[FOOT_PARTS];
+} evidence;
+
+static snw_vec3 limb_axis(const snw_rig *rig, int upper) {
+    return snw_normalize_or(rig->links[upper + NEXT_BONE].offset_m, VEC3_UP);
+}
+
+static void gather_bends(const snw_rig *rig, const snw_pose *bones, evidence *found) {
+    for (size_t limb = 0; limb < COUNT_OF(limb_roots); limb++) {
+        int upper = limb_roots[limb];
+        snw_vec3 lower = snw_sub(bones[upper + 2 * NEXT_BONE].position, bones[upper + NEXT_BONE].position);
+        lower = snw_unrotate(bones[upper].rotation, snw_normalize_or(lower, VEC3_ZERO));
+        snw_vec3 bend = vec3_reject(lower, limb_axis(rig, upper));
+        found->bends[limb] = snw_add_scaled(found->bends[limb], bend, snw_length(bend));
+    }
+}
+
+static void gather_foot(const snw_rig *rig, const snw_pose *bones, const snw_pose *later, double interval_s, int side,
+                        evidence *found) {
+    int foot = SNW_BONE_LEFT_FOOT + side;
+    snw_vec3 shin = snw_sub(bones[foot - NEXT_BONE].position, bones[foot].position);
+    double above_other = bones[foot].position.y - bones[SNW_BONE_RIGHT_FOOT - side].position.y;
+    if (vec3_angle(shin, VEC3_UP) > STANDING_SHIN_TILT ||
+        above_other > STANDING_HEIGHT_SHARE * rig->info.leg_length_m ||
+        snw_length(snw_rotation_between(bones[foot].rotation, later[foot].rotation)) > STANDING_SPIN_RAD_S * interval_s)
+        return;
+    for (int bone = foot; bone <= SNW_BONE_RIGHT_TOES; bone += NEXT_BONE) {
+        snw_vec3 up = snw_unrotate(bones[bone].rotation, VEC3_UP);
+        if (vec3_angle(up, VEC3_UP) > STANDING_FOOT_TILT)
+            return;
+        int part = bone - SNW_BONE_LEFT_FOOT;
+        found->feet[part].up_x[found->feet[part].count] = up.x;
+        found->feet[part].up_back[found->feet[part].count++] = up.z;
+    }
+}
+
+static void turn_bone(snw_rig *rig, int bone, snw_quat turn) {
+    rig->links[bone].to_t_pose = snw_quat_mul(turn, rig->links[bone].to_t_pose);
+}
+
+static void correct_hinge(snw_rig *rig, int upper, snw_vec3 mean_bend) {
+    snw_vec3 axis = limb_axis(rig, upper), goal = snw_v3(0, 0, upper < SNW_BONE_LEFT_FOOT ? 1 : -1);
+    double angle = atan2(snw_dot(snw_cross(mean_bend, goal), axis), snw_dot(mean_bend, goal));
+    if (snw_length(mean_bend) < LEAST_HINGE_EVIDENCE || fabs(angle) > 120 * SNW_DEGREE)
+        return;
+    turn_bone(rig, upper, snw_quat_from_axis(axis, angle));
+    turn_bone(rig, upper + NEXT_BONE, snw_quat_from_axis(axis, angle));
+}
+
+static void correct_feet(snw_rig *rig, evidence *found) {
+    snw_quat turns[FOOT_PARTS];
+    for (int part = 0; part < FOOT_PARTS; part++) {
+        size_t count = found->feet[part].count;
+        turns[part] = part < NEXT_BONE ? snw_quat_identity() : turns[part - NEXT_BONE];
+        if (count >= FEWEST_STANDING_SAMPLES) {
+            double x = percentile_of(found->feet[part].up_x, count, 0.5);
+            double z = percentile_of(found->feet[part].up_back, count, part < NEXT_BONE ? FLAT_PITCH_PERCENTILE : 0.5);
+            turns[part] = quat_from_to(snw_v3(x, sqrt(1 - x * x - z * z), z), VEC3_UP);
+        }
+        turn_bone(rig, SNW_BONE_LEFT_FOOT + part, turns[part]);
+    }
+}
+
+snw_status snw_calibrate_rig(snw_rig *rig, const snw_clip *clip, snw_error *error) {
+    if (!rig || !clip || snw_get_clip_info(clip)->rig != rig)
+        return error_set(error, SNW_BAD_ARGUMENT, "calibrating needs a rig and a clip of that rig");
+    evidence *found = ALLOCATE(&rig->allocator, evidence, 1);
+    if (!found)
+        return error_no_memory(error, "calibrating a rig");
+    const snw_clip_info *info = snw_get_clip_info(clip);
+    int window = (int)snw_clamp(round(SPIN_WINDOW_S * info->frame_rate_hz), 1, info->frame_count);
+    int span = info->frame_count - window, samples = span < MOST_SAMPLES ? span : MOST_SAMPLES;
+    for (int i = 0; i < samples; i++) {
+        int frame = (int)((int64_t)i * span / samples);
+        snw_pose bones[SNW_BONE_COUNT], later[SNW_BONE_COUNT];
+        snw_get_clip_pose(clip, frame, NULL, bones);
+        snw_get_clip_pose(clip, frame + window, NULL, later);
+        gather_bends(rig, bones, found);
+        for (int side = 0; side < 2; side++)
+            gather_foot(rig, bones, later, window / info->frame_rate_hz, side, found);
+    }
+    for (size_t limb = 0; samples && limb < COUNT_OF(limb_roots); limb++)
+        correct_hinge(rig, limb_roots[limb], snw_scale(found->bends[limb], 1.0 / samples));
+    correct_feet(rig, found);
+    memory_release(&rig->allocator, found);
+    return rig_measure(rig, error);
+}

@@ -1,0 +1,156 @@
+#include "base/def.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "humanoid/rig.h"
+
+#include <string.h>
+
+struct snw_clip {
+    snw_clip_info info;
+    snw_allocator allocator;
+    uint8_t *tracks;
+    uint32_t *starts; /* each joint's place within a frame: its rotation, then its position */
+    size_t frame_floats;
+    float *frames;
+};
+
+void snw_init_clip_def(snw_clip_def *def, size_t size) {
+    def_init(def, size, &(snw_clip_def){.frame_rate_hz = 30}, sizeof *def);
+}
+
+static float *frame_at(const snw_clip *clip, int32_t frame) {
+    frame = frame < 0 ? 0 : frame < clip->info.frame_count ? frame : clip->info.frame_count - 1;
+    return clip->frames + (size_t)frame * clip->frame_floats;
+}
+
+static inline snw_pose load_joint(const snw_clip *clip, const float *frame, int joint) {
+    snw_pose pose = clip->info.rig->joints[joint].rest;
+    const float *at = frame + clip->starts[joint];
+    if (clip->tracks[joint] & SNW_TRACK_ROTATION) {
+        pose.rotation = (snw_quat){at[0], at[1], at[2], at[3]};
+        at += 4;
+    }
+    if (clip->tracks[joint] & SNW_TRACK_POSITION)
+        pose.position = snw_v3(at[0], at[1], at[2]);
+    return pose;
+}
+
+static void store_joint(const snw_clip *clip, float *frame, int joint, snw_pose pose) {
+    float *at = frame + clip->starts[joint];
+    if (clip->tracks[joint] & SNW_TRACK_ROTATION) {
+        snw_quat q = snw_quat_normalize(pose.rotation);
+        memcpy(at, (float[]){(float)q.x, (float)q.y, (float)q.z, (float)q.w}, 4 * sizeof *at);
+        at += 4;
+    }
+    if (clip->tracks[joint] & SNW_TRACK_POSITION)
+        memcpy(at, (float[]){(float)pose.position.x, (float)pose.position.y, (float)pose.position.z}, 3 * sizeof *at);
+}
+
+static bool allocate_frames(snw_clip *clip, const snw_clip_def *def) {
+    const snw_rig *rig = def->rig;
+    clip->tracks = ALLOCATE(&clip->allocator, uint8_t, rig->info.joint_count);
+    clip->starts = ALLOCATE(&clip->allocator, uint32_t, rig->info.joint_count);
+    if (!clip->tracks || !clip->starts)
+        return false;
+    for (int j = 0; j < rig->info.joint_count; j++) {
+        uint8_t tracks = clip->tracks[j] = def->tracks ? def->tracks[j] : rig->details[j].tracks;
+        clip->starts[j] = (uint32_t)clip->frame_floats;
+        clip->frame_floats += (tracks & SNW_TRACK_ROTATION ? 4 : 0) + (tracks & SNW_TRACK_POSITION ? 3 : 0);
+    }
+    clip->frames = memory_allocate(&clip->allocator, def->frame_count, clip->frame_floats * sizeof(float));
+    if (!clip->frames)
+        return false;
+    clip->info = (snw_clip_info){rig, def->frame_count, def->frame_rate_hz, (def->frame_count - 1) / def->frame_rate_hz,
+                                 clip->tracks};
+    for (int j = 0; j < rig->info.joint_count; j++)
+        store_joint(clip, clip->frames, j, rig->joints[j].rest);
+    for (int frame = 1; frame < def->frame_count; frame++)
+        memcpy(frame_at(clip, frame), clip->frames, clip->frame_floats * sizeof(float));
+    return true;
+}
+
+snw_status snw_create_clip(const snw_clip_def *def, snw_clip **out_clip, snw_error *error) {
+    if (!out_clip)
+        return error_set(error, SNW_BAD_ARGUMENT, "out_clip is NULL");
+    *out_clip = NULL;
+    snw_clip_def full;
+    snw_init_clip_def(&full, sizeof full);
+    RETURN_IF_FAILED(def_read(&full, sizeof full, def, "clip_def", error));
+    if (!full.rig || full.frame_count < 1 || !(full.frame_rate_hz > 0 && isfinite(full.frame_rate_hz)))
+        return error_set(error, SNW_BAD_ARGUMENT,
+                         "a clip needs a rig, a frame and a rate above 0: got %d frames at %g Hz", full.frame_count,
+                         full.frame_rate_hz);
+    snw_clip *clip = ALLOCATE(&full.rig->allocator, snw_clip, 1);
+    if (clip)
+        clip->allocator = full.rig->allocator;
+    if (!clip || !allocate_frames(clip, &full)) {
+        snw_destroy_clip(clip);
+        return error_no_memory(error, "a clip");
+    }
+    *out_clip = clip;
+    return SNW_OK;
+}
+
+void snw_destroy_clip(snw_clip *clip) {
+    if (!clip)
+        return;
+    snw_allocator allocator = clip->allocator;
+    memory_release(&allocator, clip->tracks);
+    memory_release(&allocator, clip->starts);
+    memory_release(&allocator, clip->frames);
+    memory_release(&allocator, clip);
+}
+
+const snw_clip_info *snw_get_clip_info(const snw_clip *clip) {
+    return &clip->info;
+}
+
+void snw_get_clip_joints(const snw_clip *clip, int32_t frame, snw_pose *out_local) {
+    const float *values = frame_at(clip, frame);
+    for (int j = 0; j < clip->info.rig->info.joint_count; j++)
+        out_local[j] = load_joint(clip, values, j);
+}
+
+void snw_set_clip_joints(snw_clip *clip, int32_t frame, const snw_pose *local) {
+    if (frame < 0 || frame >= clip->info.frame_count)
+        return;
+    float *values = frame_at(clip, frame);
+    for (int j = 0; j < clip->info.rig->info.joint_count; j++)
+        store_joint(clip, values, j, local[j]);
+}
+
+static void read_between(const snw_clip *clip, int32_t frame, double blend, snw_body_pose *out_pose,
+                         snw_pose *out_bones) {
+    const snw_rig *rig = clip->info.rig;
+    const float *values = frame_at(clip, frame), *next = blend > 0 ? frame_at(clip, frame + 1) : NULL;
+    snw_pose core[RIG_MAX_CORE_JOINTS];
+    for (int i = 0; i < rig->core_count; i++) {
+        snw_pose local = load_joint(clip, values, rig->core[i].joint);
+        if (next)
+            local = snw_pose_lerp(local, load_joint(clip, next, rig->core[i].joint), blend);
+        core[i] = rig->core[i].parent < 0 ? local : snw_pose_mul(core[rig->core[i].parent], local);
+    }
+    pose_read_core(rig, core, out_pose, out_bones);
+}
+
+void snw_get_clip_pose(const snw_clip *clip, int32_t frame, snw_body_pose *out_pose,
+                       snw_pose out_bones[SNW_BONE_COUNT]) {
+    read_between(clip, frame, 0, out_pose, out_bones);
+}
+
+void snw_sample_clip(const snw_clip *clip, double time_s, snw_body_pose *out_pose, snw_pose out_bones[SNW_BONE_COUNT]) {
+    double frame = snw_clamp(time_s * clip->info.frame_rate_hz, 0, clip->info.frame_count - 1);
+    read_between(clip, (int32_t)frame, frame - floor(frame), out_pose, out_bones);
+}
+
+void snw_set_clip_pose(snw_clip *clip, int32_t frame, const snw_body_pose *pose) {
+    if (frame < 0 || frame >= clip->info.frame_count)
+        return;
+    const snw_rig *rig = clip->info.rig;
+    snw_pose bones[SNW_BONE_COUNT];
+    snw_place_bones(rig, pose, bones);
+    float *values = frame_at(clip, frame);
+    for (int j = 0; j < rig->info.joint_count; j++)
+        if (clip->tracks[j])
+            store_joint(clip, values, j, pose_one_joint(rig, bones, j));
+}

@@ -1,0 +1,80 @@
+/* A rig from the inside. */
+#ifndef SINEW_HUMANOID_RIG_H
+#define SINEW_HUMANOID_RIG_H
+
+#include "base/geometry.h"
+#include "humanoid/bones.h"
+
+#define REFERENCE_LEG_M 0.85
+/* With no skin to measure, the sole lies this share of the leg's length under the lowest joint of the foot. */
+#define SOLE_CLEARANCE_SHARE 0.018
+
+/* Bones, the joints above them and the joints they aim at: few enough to place on the stack. */
+enum { RIG_MAX_CORE_JOINTS = 384 };
+
+typedef struct rig_joint {
+    snw_pose rest_world, t_pose;
+    int8_t owner; /* the bone that it is, or else the nearest one above it; SNW_BONE_NONE for none */
+    bool is_bone;
+    bool leads_to_bone;
+    uint8_t tracks;      /* what snw_pose_joints moves */
+    double twist_share;  /* of the twist at the far end of its owner or, where negative, at the near end */
+    snw_vec3 twist_axis; /* in the owner's bone space */
+} rig_joint;
+
+typedef struct rig_bone {
+    int8_t parent;      /* the nearest bone above it that the rig has */
+    int16_t core;       /* its joint's place in `core`, or -1 */
+    int16_t aim_core;   /* likewise for the joint it points at, where other joints lie between; else -1 */
+    int32_t aim_joint;  /* the joint that it points at, or -1 */
+    snw_vec3 offset_m;  /* from its parent, in the T-pose */
+    snw_quat to_t_pose; /* turns it from the rest pose */
+} rig_bone;
+
+typedef struct rig_core_joint {
+    int16_t joint, parent; /* the parent is a place in `core` too */
+} rig_core_joint;
+
+struct snw_rig {
+    snw_rig_info info;
+    snw_allocator allocator;
+    snw_joint *joints;
+    char *names;
+    rig_joint *details;
+    snw_skin_vertex *vertices;
+    uint32_t *indices;
+    snw_bone_info bones[SNW_BONE_COUNT];
+    rig_bone links[SNW_BONE_COUNT];
+    rig_core_joint core[RIG_MAX_CORE_JOINTS];
+    int core_count;
+    double girth; /* scales the flesh that is guessed where there is no skin */
+};
+
+static inline bool rig_has(const snw_rig *rig, int bone) {
+    return rig->bones[bone].joint >= 0;
+}
+static inline snw_vec3 rig_pelvis(const snw_rig *rig) {
+    return snw_v3(0, rig->info.pelvis_height_m, 0);
+}
+
+/* rig.c */
+snw_status rig_read_def(const snw_rig_def *def, snw_rig_def *out, snw_error *error);
+snw_status rig_create(const snw_rig_def *def, double girth, snw_rig **out_rig, snw_error *error);
+/* Works out all that follows from the bones' `to_t_pose`. */
+snw_status rig_measure(snw_rig *rig, snw_error *error);
+bool joint_is_below(const snw_joint *joints, int joint, int ancestor);
+
+/* t_pose.c */
+void t_pose_align_bones(snw_rig *rig);
+/* Places joints and bones, with the pelvis at the origin. */
+void t_pose_place(snw_rig *rig);
+
+/* flesh.c: capsules, soles, palms, eye, stature and masses. Heights are still measured from the pelvis. */
+snw_status flesh_measure(snw_rig *rig, snw_error *error);
+
+/* pose.c */
+snw_pose pose_one_joint(const snw_rig *rig, const snw_pose *bones, int joint);
+/* From the world poses of the core joints. Either output may be NULL. */
+void pose_read_core(const snw_rig *rig, const snw_pose *core, snw_body_pose *out_pose, snw_pose *out_bones);
+
+#endif
