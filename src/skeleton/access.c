@@ -1,0 +1,184 @@
+/* What a skeleton's owner reads and sets between ticks. */
+#include "skeleton/model.h"
+
+skeleton *skeleton_of_body(const snw_world *world, snw_body_id body) {
+    const world_body *found = world_find_body(world, body);
+    bool is_link = found && found->is_link && found->owner == WORLD_SYSTEM_SKELETON;
+    return is_link ? ((skeleton_link *)(uintptr_t)found->tag)->shape.owner : NULL;
+}
+
+snw_body_id skeleton_link_body(const skeleton *self, int link) {
+    return self->links[link].shape.body;
+}
+
+snw_pose skeleton_link_pose(const skeleton *self, int link) {
+    return self->poses[link];
+}
+
+backend_motion skeleton_link_motion(const skeleton *self, int link) {
+    const collider *shape = &self->links[link].shape;
+    return (backend_motion){self->poses[link], narrow(shape->velocity), narrow(shape->spin)};
+}
+
+snw_vec3 skeleton_link_centre(const skeleton *self, int link) {
+    return narrow(self->links[link].shape.centre);
+}
+
+snw_vec3 skeleton_link_contact_force(const skeleton *self, int link) {
+    return narrow(self->links[link].contact_impulse / self->system->step_s);
+}
+
+void skeleton_place(skeleton *self, const backend_motion *links) {
+    skeleton_wake(self);
+    stop_skeleton(self);
+    for (int i = 0; i < self->link_count; i++) {
+        collider *shape = &self->links[i].shape;
+        shape->rotation = widen_quat(snw_quat_normalize(links[i].pose.rotation));
+        shape->axes = mat3_from_quat(shape->rotation);
+        shape->centre = widen(links[i].pose.position) + mat3_apply(&shape->axes, self->links[i].local_centre);
+        shape->velocity = widen(links[i].velocity);
+        shape->spin = widen(links[i].spin);
+    }
+    close_joints(self);
+    publish_jump(self);
+}
+
+bool skeleton_carry(skeleton *self, snw_pose change) {
+    for (int i = 0; i < self->link_count; i++)
+        if (self->links[i].shape.mass == 0)
+            return false;
+    skeleton_wake(self);
+    vec4 turn = widen_quat(change.rotation);
+    for (int i = 0; i < self->link_count; i++) {
+        collider *shape = &self->links[i].shape;
+        shape->centre = quat_rotate(turn, shape->centre) + widen(change.position);
+        shape->rotation = quat_product(turn, shape->rotation);
+        shape->axes = mat3_from_quat(shape->rotation);
+        shape->velocity = quat_rotate(turn, shape->velocity);
+        self->links[i].solved_spin = shape->spin = quat_rotate(turn, shape->spin);
+    }
+    publish_jump(self);
+    return true;
+}
+
+void skeleton_set_link_velocity(skeleton *self, int link, snw_vec3 velocity, snw_vec3 spin) {
+    skeleton_wake(self);
+    self->links[link].shape.velocity = widen(velocity);
+    self->links[link].shape.spin = widen(spin);
+}
+
+void skeleton_add_impulse(skeleton *self, int link, snw_vec3 impulse, snw_vec3 point) {
+    collider *shape = &self->links[link].shape;
+    if (shape->mass == 0)
+        return;
+    skeleton_wake(self);
+    mat3 inverse = mat3_symmetric_inverse(self->links[link].inertia);
+    vec4 moment = mat3_apply_transposed(&shape->axes, cross3(widen(point) - shape->centre, widen(impulse)));
+    shape->velocity += widen(impulse) / shape->mass;
+    shape->spin += mat3_apply(&shape->axes, mat3_apply(&inverse, moment));
+}
+
+void skeleton_set_link_friction(skeleton *self, int link, double friction) {
+    self->links[link].shape.friction = friction;
+}
+
+void skeleton_set_water_scale(skeleton *self, int link, double scale) {
+    self->links[link].water_scale = scale;
+}
+
+bool skeleton_is_awake(const skeleton *self) {
+    return self->is_awake;
+}
+
+static void set_awake(skeleton *self, bool awake) {
+    self->resting_s = 0;
+    if (self->is_awake == awake)
+        return;
+    self->is_awake = awake;
+    self->system->sleeping_count += awake ? -1 : 1;
+    for (int i = 0; i < self->link_count; i++)
+        world_set_link_asleep(self->system->world, self->slots[i], !awake);
+}
+
+void skeleton_wake(skeleton *self) {
+    set_awake(self, true);
+}
+
+void skeleton_sleep(skeleton *self) {
+    stop_skeleton(self);
+    foresee_motion(self);
+    set_awake(self, false);
+}
+
+const char *skeleton_take_fault(skeleton *self) {
+    const char *fault = self->fault;
+    self->fault = NULL;
+    return fault;
+}
+
+void skeleton_set_keyframed(skeleton *self, bool keyframed) {
+    if (self->is_keyframed == keyframed)
+        return;
+    self->is_keyframed = keyframed;
+    grow_forest(self);
+    skeleton_wake(self);
+}
+
+void skeleton_move_link(skeleton *self, int link, snw_pose target) {
+    const double least_speed = 1e-6;
+    skeleton_link *moved = &self->links[link];
+    if (moved->shape.mass > 0)
+        return;
+    vec4 rotation = widen_quat(snw_quat_normalize(target.rotation));
+    vec4 centre = widen(target.position) + quat_rotate(rotation, moved->local_centre);
+    vec4 velocity = (centre - moved->shape.centre) / self->system->step_s;
+    vec4 spin = rotation_vector(quat_product(rotation, quat_conjugate(moved->shape.rotation))) / self->system->step_s;
+    moved->has_target = length3(velocity) + length3(spin) > least_speed;
+    if (moved->has_target)
+        skeleton_set_link_velocity(self, link, narrow(velocity), narrow(spin));
+}
+
+void skeleton_set_muscle(skeleton *self, int joint, const skeleton_muscle *muscle) {
+    skeleton_joint *driven = &self->joints[joint];
+    driven->muscle_rotation = widen_quat(muscle->rotation);
+    driven->muscle_spin = widen(muscle->spin_rad_s);
+    driven->muscle_gain = muscle->gain_per_s;
+    driven->muscle_top_speed = muscle->top_speed_rad_s;
+    driven->muscle_torque = muscle->torque_n_m;
+}
+
+void skeleton_set_drive(skeleton *self, int index, const skeleton_drive *drive) {
+    drive_slot *slot = &self->drives[index];
+    slot->is_on = drive != NULL;
+    if (drive)
+        slot->drive = *drive;
+    else
+        slot->warm = (warm_start){0};
+}
+
+snw_vec3 skeleton_drive_force(const skeleton *self, int index) {
+    return narrow(unpack(self->drives[index].warm.impulse) / self->system->step_s);
+}
+
+void skeleton_ignore_body(skeleton *self, int slot, snw_body_id body, uint64_t link_bits) {
+    self->ignored[slot] = (ignored_body){body, link_bits};
+}
+
+void skeleton_set_bumper(skeleton *self, int link, snw_vec3 a, snw_vec3 b, double radius) {
+    vec4 half_axis = (widen(b) - widen(a)) / 2;
+    double reach = length3(half_axis) + radius;
+    self->bumper = (collider){.axes = mat3_diagonal(1),
+                              .centre = widen(a) + half_axis,
+                              .rotation = {0, 0, 0, 1},
+                              .half_axis = half_axis,
+                              .capsule_radius = radius,
+                              .radius = reach,
+                              .carrier = &self->links[link].shape,
+                              .owner = self,
+                              .body = {self->slots[link], 0},
+                              .link = SKELETON_BUMPER_BIT};
+}
+
+skeleton_effort skeleton_get_effort(const skeleton *self) {
+    return self->effort;
+}

@@ -1,0 +1,248 @@
+/* Solving skeletons that touch, and the props between them, as one problem. */
+#include "skeleton/model.h"
+
+enum { MOST_PASSES = 3, ITERATION_CAP = 12 };
+#define TOLERANCE 0.02
+#define SLEEP_AFTER_S 0.4
+/* A sleeping prop that the solve moves slower than this stays asleep. */
+#define STILL_SPEED_M_S 0.005
+#define RESTING_PROP_SPEED_M_S 0.03
+/* The curvature of a faster turn is no longer near its first term. */
+#define MOST_CURVED_TURN_RAD 1.0
+
+solver_capacity skeleton_demand(const skeleton *self) {
+    const int couplings_a_body = 4;
+    int bodies = self->link_count + MOST_ADOPTED;
+    return (solver_capacity){bodies, self->joint_element_count + self->drive_count + self->point_capacity,
+                             couplings_a_body * bodies};
+}
+
+WIDE mat3 rotated_inertia(const mat3 *axes, const mat3 *local) {
+    mat3 half = mat3_product(axes, local), back = mat3_transpose(*axes);
+    return mat3_product(&half, &back);
+}
+
+static void push_by_water(skeleton *self, int index, solver_body *body) {
+    skeleton_link *link = &self->links[index];
+    backend_motion motion = {self->poses[index], narrow(link->shape.velocity), narrow(link->shape.spin)};
+    world_water_push push;
+    if (link->water_scale == 0 || !world_push_by_water(self->system->world, self->slots[index], &motion, &push))
+        return;
+    mat3 inverse = mat3_symmetric_inverse(body->inertia);
+    body->free_velocity += widen(push.impulse) * (link->water_scale / body->mass);
+    body->free_spin += mat3_apply(&inverse, widen(push.angular_impulse) * link->water_scale);
+    self->is_restless |= push.restless;
+}
+
+static solver_body *begin_body(island_scratch *scratch, collider *shape) {
+    shape->solver_index = scratch->problem.body_count++;
+    scratch->colliders[shape->solver_index] = shape;
+    solver_body *body = &scratch->problem.bodies[shape->solver_index];
+    body->to_centre = body->from_parent = body->drift = VEC4_ZERO;
+    body->free_velocity = shape->velocity;
+    body->free_spin = shape->spin;
+    body->mass = shape->mass;
+    body->parent = SOLVER_NONE;
+    return body;
+}
+
+static void fall_freely(solver_body *body, const skeleton_system *system, double linear_damping,
+                        double angular_damping) {
+    body->free_velocity += widen(system->settings->gravity_m_s2) * system->step_s;
+    body->free_velocity *= max_of(1 - linear_damping * system->step_s, 0);
+    body->free_spin *= max_of(1 - angular_damping * system->step_s, 0);
+}
+
+static void add_links(island_scratch *scratch, skeleton *self) {
+    const skeleton_system *system = self->system;
+    double step_s = system->step_s, most_spin = MOST_CURVED_TURN_RAD / step_s;
+    bool is_wet = world_water_touches(system->world, narrow(unpack(self->swept_min)), narrow(unpack(self->swept_max)));
+    for (int k = 0; k < self->link_count; k++) {
+        skeleton_link *link = &self->links[self->order[k]];
+        solver_body *body = begin_body(scratch, &link->shape);
+        body->inertia = rotated_inertia(&link->shape.axes, &link->inertia);
+        body->least_inertia = link->least_inertia;
+        body->whip = link->whip;
+        link->solved_spin = limit_length(link->solved_spin, most_spin);
+        if (body->mass == 0)
+            continue;
+        fall_freely(body, system, link->linear_damping_per_s, link->angular_damping_per_s);
+        if (is_wet)
+            push_by_water(self, self->order[k], body);
+        if (link->parent == SOLVER_NONE)
+            continue;
+        const skeleton_link *parent = &self->links[link->parent];
+        vec4 parent_lever = mat3_apply(&parent->shape.axes, link->pivot_in_parent);
+        body->parent = parent->shape.solver_index;
+        body->to_centre = -mat3_apply(&link->shape.axes, link->pivot);
+        body->from_parent = scratch->problem.bodies[body->parent].to_centre + parent_lever;
+        body->drift = curved_drift(parent->solved_spin, parent_lever, step_s) +
+                      curved_drift(link->solved_spin, body->to_centre, step_s);
+    }
+}
+
+static void add_props(island_scratch *scratch, skeleton *self) {
+    for (int k = 0; k < self->neighbour_count; k++) {
+        collider *prop = &self->neighbours[k];
+        if (!prop->is_adopted || prop->carrier != prop)
+            continue;
+        backend_inertia inertia = backend_get_inertia(self->system->engine, prop->body.slot);
+        mat3 axes = mat3_from_quat(quat_product(prop->rotation, widen_quat(inertia.axes)));
+        mat3 moments = {{inertia.moments.x, 0, 0, 0}, {0, inertia.moments.y, 0, 0}, {0, 0, inertia.moments.z, 0}};
+        prop->mass = inertia.mass_kg;
+        solver_body *body = begin_body(scratch, prop);
+        body->inertia = rotated_inertia(&axes, &moments);
+        body->least_inertia = body->whip = 0;
+        /* A sleeping float gets no lift from the world, so it must get no weight here. */
+        bool floats = !prop->is_awake && world_water_touches(self->system->world, narrow(prop->centre - prop->radius),
+                                                             narrow(prop->centre + prop->radius));
+        if (!floats)
+            fall_freely(body, self->system, inertia.linear_damping_per_s, inertia.angular_damping_per_s);
+    }
+}
+
+/* Returns whether any body left its foreseen path by more than the margins that its contacts and limits had. */
+static bool take_solution(const island_scratch *scratch, int pass) {
+    const solver_problem *problem = &scratch->problem;
+    double most_shift = contact_margin(pass) / problem->step_s / 2, most_turn = LIMIT_MARGIN_RAD / problem->step_s / 2;
+    bool strayed = false;
+    for (int i = 0; i < problem->body_count; i++) {
+        const solver_body *body = &problem->bodies[i];
+        collider *shape = scratch->colliders[i];
+        vec4 shift = body->velocity - shape->next_velocity, turn = body->spin - shape->next_spin;
+        double turn_squared = dot3(turn, turn);
+        strayed |= dot3(shift, shift) + turn_squared * shape->radius * shape->radius > 2 * most_shift * most_shift ||
+                   turn_squared > most_turn * most_turn;
+        shape->next_velocity = body->velocity;
+        shape->next_spin = body->spin;
+        if (shape->owner) {
+            skeleton_link *link = &shape->owner->links[shape->link];
+            link->whip = body->whip;
+            link->joint_impulse = body->joint_impulse;
+            link->solved_spin = body->spin;
+        }
+    }
+    for (int k = 0; k < problem->element_count; k++)
+        *scratch->warm_starts[k] = (warm_start){pack(problem->elements[k].impulse), pack(problem->elements[k].slip)};
+    return strayed;
+}
+
+typedef struct island {
+    skeleton_system *system;
+    island_scratch *scratch;
+    skeleton *first;
+    int pass;
+    bool strayed;
+} island;
+
+static skeleton *next_member(const skeleton *member) {
+    return member->next_in_island == SOLVER_NONE ? NULL : member->system->awake[member->next_in_island];
+}
+
+static bool fits_scratch(const island *whole, const skeleton *first, int count) {
+    int bodies = 0, elements = 0;
+    for (const skeleton *member = first; count-- > 0; member = next_member(member)) {
+        bodies += member->link_count + member->adopted_count;
+        elements += member->joint_element_count + member->drive_count + member->contacts.point_count;
+    }
+    return bodies <= whole->system->scratch_capacity.bodies && elements <= whole->system->scratch_capacity.elements;
+}
+
+/* Leaves out the contacts between moving bodies: the last resort where even one skeleton has too many loops. */
+static void drop_contact_loops(solver_problem *problem, int first_contact) {
+    for (int k = first_contact; k < problem->element_count; k++) {
+        solver_element *element = &problem->elements[k];
+        if (element->a != SOLVER_NONE && element->b != SOLVER_NONE)
+            *element = (solver_element){.a = SOLVER_NONE, .b = SOLVER_NONE};
+    }
+}
+
+/* Solves a run of the island's members together. To them, the others keep the velocities that they have. */
+static bool solve_members(island *whole, skeleton *first, int count) {
+    island_scratch *scratch = whole->scratch;
+    solver_problem *problem = &scratch->problem;
+    problem->body_count = problem->element_count = 0;
+    problem->step_s = whole->system->step_s;
+    problem->tolerance = TOLERANCE;
+    problem->iteration_cap = ITERATION_CAP;
+    skeleton *end = first;
+    for (int k = 0; k < count; k++, end = next_member(end)) {
+        add_links(scratch, end);
+        add_props(scratch, end);
+        add_joint_elements(scratch, end, whole->pass);
+    }
+    for (skeleton *member = first; member != end; member = next_member(member))
+        add_drive_elements(scratch, member);
+    int first_contact = problem->element_count;
+    for (skeleton *member = whole->first; member; member = next_member(member))
+        add_contact_elements(scratch, member);
+    solver_result result = solver_solve(scratch->workspace, problem);
+    if (result.too_dense && count == 1) {
+        first->tick_faults |= FAULT_OVERFLOW;
+        drop_contact_loops(problem, first_contact);
+        result = solver_solve(scratch->workspace, problem);
+    }
+    if (!result.too_dense)
+        whole->strayed |= take_solution(scratch, whole->pass);
+    for (int i = 0; i < problem->body_count; i++)
+        scratch->colliders[i]->solver_index = SOLVER_NONE;
+    for (skeleton *member = first; member != end; member = next_member(member)) {
+        member->effort.solves++;
+        member->effort.iterations += (uint64_t)result.iterations;
+        member->effort.unconverged_solves += !result.converged;
+    }
+    return !result.too_dense;
+}
+
+static void solve_in_halves(island *whole, skeleton *first, int count) {
+    if (count == 1) {
+        if (!solve_members(whole, first, 1))
+            first->tick_faults |= FAULT_ROLLED_BACK;
+        return;
+    }
+    if (fits_scratch(whole, first, count) && solve_members(whole, first, count))
+        return;
+    solve_in_halves(whole, first, count / 2);
+    for (int k = 0; k < count / 2; k++)
+        first = next_member(first);
+    solve_in_halves(whole, first, count - count / 2);
+}
+
+static bool is_at_rest(skeleton *self) {
+    bool rests = !self->never_sleeps && self->resting_s >= SLEEP_AFTER_S;
+    for (int k = 0; k < self->neighbour_count; k++) {
+        collider *body = &self->neighbours[k];
+        double speed = length3(body->next_velocity) + length3(body->next_spin) * body->radius;
+        rests &= speed <= (body->is_prop ? RESTING_PROP_SPEED_M_S : 0);
+        body->is_awake |= body->is_adopted && speed > STILL_SPEED_M_S;
+    }
+    return rests;
+}
+
+void solve_island(skeleton_system *system, int first_member, island_scratch *scratch) {
+    island whole = {.system = system, .scratch = scratch, .first = system->awake[first_member]};
+    int count = 0;
+    for (skeleton *member = whole.first; member; member = next_member(member), count++)
+        member->is_restless = false;
+    for (;;) {
+        whole.strayed = false;
+        solve_in_halves(&whole, whole.first, count);
+        if (!whole.strayed || ++whole.pass == MOST_PASSES)
+            break;
+        for (skeleton *member = whole.first; member; member = next_member(member))
+            sweep_skeleton(member, whole.pass);
+        for (skeleton *member = whole.first; member; member = next_member(member))
+            gather_contacts(member, whole.pass);
+    }
+    bool rests = true;
+    for (skeleton *member = whole.first; member; member = next_member(member)) {
+        if (member->has_breakable_joints)
+            break_overloaded_joints(member);
+        integrate_skeleton(member);
+        read_poses(member);
+        rests &= is_at_rest(member);
+        member->effort.ticks++;
+    }
+    for (skeleton *member = whole.first; member; member = next_member(member))
+        member->falls_asleep = rests;
+}

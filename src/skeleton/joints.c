@@ -1,0 +1,264 @@
+/* Joints as the solver's elements: muscles, limits, locks, dampers and the pivots that close loops. */
+#include "skeleton/model.h"
+
+#define LIMIT_STIFFNESS 300.0
+/* A joint outside its limits is eased back by a share each tick, no faster than the cap. */
+#define EASE_SHARE 0.2
+#define EASE_CAP_PER_S 2.0
+#define LOCK_SHARE 0.5
+#define LOCK_CAP_PER_S 10.0
+/* The twist has no axis where the swing is half a turn. */
+#define LEAST_TWIST_DIVISOR 0.2
+
+typedef struct joint_view {
+    island_scratch *scratch;
+    skeleton_joint *joint;
+    const collider *parent, *child;
+    vec4 parent_frame, relative; /* the joint's frame on the parent, and the child's frame in that */
+    double step_s, scale;
+} joint_view;
+
+static joint_view view_joint(const skeleton *self, skeleton_joint *joint, island_scratch *scratch) {
+    joint_view view = {.scratch = scratch,
+                       .joint = joint,
+                       .parent = &self->links[joint->def.parent].shape,
+                       .child = &self->links[joint->def.child].shape,
+                       .step_s = self->system->step_s,
+                       .scale = self->stiffness_scale};
+    view.parent_frame = quat_product(view.parent->rotation, joint->frames[0]);
+    view.relative =
+        quat_product(quat_conjugate(view.parent_frame), quat_product(view.child->rotation, joint->frames[1]));
+    if (view.relative[3] < 0)
+        view.relative = -view.relative;
+    return view;
+}
+
+WIDE vec4 x_axis_of(vec4 q) {
+    return mat3_from_quat(q).x;
+}
+
+static double swing_of(vec4 relative) {
+    return 2 * atan2(sqrt(relative[1] * relative[1] + relative[2] * relative[2]),
+                     sqrt(relative[0] * relative[0] + relative[3] * relative[3]));
+}
+
+WIDE solver_element *begin_angular(const joint_view *view, int part) {
+    solver_element *element = begin_element(view->scratch, view->child, view->parent, &view->joint->warm[part]);
+    element->is_angular = true;
+    return element;
+}
+
+/* Makes it one-sided: it may close the gap in this tick, and no more. */
+static void set_limit(solver_element *element, const joint_view *view, vec4 inward, double gap, double stiffness) {
+    element->axis = inward;
+    element->target =
+        inward * (gap > 0 ? -gap / view->step_s : min_of(-EASE_SHARE * gap / view->step_s, EASE_CAP_PER_S));
+    element->axial_stiffness = stiffness * view->scale;
+    element->axial_most = INFINITY;
+}
+
+static void set_lock(solver_element *element, const joint_view *view, vec4 error) {
+    element->target += limit_length(error * (-LOCK_SHARE / view->step_s), LOCK_CAP_PER_S);
+    element->lateral_stiffness = WELD_STIFFNESS * view->scale;
+    element->lateral_most = INFINITY;
+}
+
+static void add_angular_limits(const joint_view *view, int pass) {
+    skeleton_joint *joint = view->joint;
+    vec4 q = view->relative, spin = view->child->next_spin - view->parent->next_spin;
+    double unswung = q[0] * q[0] + q[3] * q[3], turn_squared = dot3(spin, spin) * view->step_s * view->step_s;
+    bool is_slow = pass == 0 && turn_squared < LIMIT_MARGIN_RAD * LIMIT_MARGIN_RAD;
+    bool near_cone = is_slow ? unswung < joint->clear_swing : isfinite(joint->def.cone_rad);
+    bool near_twist = is_slow ? q[3] * q[3] < joint->clear_twist * unswung : isfinite(joint->half_range);
+    bool used[WARM_COUNT] = {0};
+    if (near_cone || near_twist) {
+        /* After an impact no spin can be foreseen, so later passes take every limit within half a turn. */
+        double reach = pass > 0 ? SNW_PI / 2 : LIMIT_MARGIN_RAD + sqrt(turn_squared);
+        vec4 parent_axis = x_axis_of(view->parent_frame), child_axis = quat_rotate(view->parent_frame, x_axis_of(q));
+        vec4 back = cross3(child_axis, parent_axis);
+        double cone_gap = near_cone ? joint->def.cone_rad - swing_of(q) : INFINITY, sine = length3(back);
+        if ((used[WARM_CONE] = cone_gap < reach && sine > 1e-6))
+            set_limit(begin_angular(view, WARM_CONE), view, back / sine, cone_gap, LIMIT_STIFFNESS);
+        double twist = near_twist ? 2 * atan2(q[0], q[3]) : 0;
+        vec4 middle = parent_axis + child_axis;
+        double length = max_of(length3(middle), LEAST_TWIST_DIVISOR);
+        for (int side = -1; near_twist && side <= 1; side += 2) {
+            int part = side < 0 ? WARM_LOW : WARM_HIGH;
+            /* Spin about the axis midway between the two turns the twist by 2 / length as much. */
+            double gap = (joint->half_range - side * twist) * length / 2;
+            if ((used[part] = gap < reach && length > LEAST_TWIST_DIVISOR))
+                set_limit(begin_angular(view, part), view, middle * (-side / length), gap, LIMIT_STIFFNESS);
+        }
+    }
+    for (int part = WARM_CONE; part <= WARM_HIGH; part++)
+        if (!used[part])
+            joint->warm[part] = (warm_start){0};
+}
+
+/* Feed-forward plus gain times error. With no strength it is the joint's dry friction, which wants no motion. */
+static vec4 muscle_spin(const joint_view *view) {
+    const skeleton_joint *joint = view->joint;
+    if (joint->muscle_torque == 0)
+        return VEC4_ZERO;
+    vec4 wanted = quat_product(view->parent->rotation, joint->muscle_rotation);
+    vec4 error = rotation_vector(quat_product(wanted, quat_conjugate(view->child->rotation)));
+    return limit_length(mat3_apply(&view->parent->axes, joint->muscle_spin) + error * joint->muscle_gain,
+                        joint->muscle_top_speed);
+}
+
+static void add_turning_elements(const joint_view *view, int pass) {
+    const skeleton_joint *joint = view->joint;
+    double cap = (joint->muscle_torque > 0 ? joint->muscle_torque : joint->def.friction) * view->step_s;
+    double stiffness = min_of(cap / SATURATION_SLIP, WELD_STIFFNESS * view->scale);
+    if (joint->def.kind == SKELETON_HINGE) {
+        solver_element *element = begin_angular(view, WARM_MOTOR);
+        element->axis = x_axis_of(view->parent_frame);
+        element->target = element->axis * dot3(muscle_spin(view), element->axis);
+        element->axial_stiffness = stiffness;
+        element->axial_least = -cap;
+        element->axial_most = cap;
+        set_lock(element, view, cross3(element->axis, quat_rotate(view->parent_frame, x_axis_of(view->relative))));
+    } else if (cap > 0) {
+        solver_element *element = begin_angular(view, WARM_MOTOR);
+        element->target = muscle_spin(view);
+        element->lateral_stiffness = stiffness;
+        element->lateral_most = cap;
+    }
+    if (joint->def.damping > 0) {
+        solver_element *element = begin_angular(view, WARM_DAMPER);
+        element->lateral_stiffness = joint->def.damping * view->step_s;
+        element->lateral_most = INFINITY;
+    }
+    add_angular_limits(view, pass);
+}
+
+static vec4 separation_of(const joint_view *view) {
+    return view->child->centre - view->parent->centre + mat3_apply(&view->child->axes, view->joint->anchors[1]) -
+           mat3_apply(&view->parent->axes, view->joint->anchors[0]);
+}
+
+static solver_element *begin_linear(const joint_view *view, int part) {
+    solver_element *element = begin_element(view->scratch, view->child, view->parent, &view->joint->warm[part]);
+    element->lever_a = mat3_apply(&view->child->axes, view->joint->anchors[1]);
+    element->lever_b = view->joint->def.kind == SKELETON_SLIDER
+                           ? view->child->centre + element->lever_a - view->parent->centre
+                           : mat3_apply(&view->parent->axes, view->joint->anchors[0]);
+    return element;
+}
+
+/* How much faster the two anchors part than their velocities say, because each moves on a curve. */
+static vec4 curvature_of(const joint_view *view, const solver_element *element) {
+    return curved_drift(view->child->next_spin, element->lever_a, view->step_s) -
+           curved_drift(view->parent->next_spin, element->lever_b, view->step_s);
+}
+
+static void add_sliding_elements(const joint_view *view) {
+    const skeleton_joint_def *def = &view->joint->def;
+    vec4 apart = separation_of(view), axis = x_axis_of(view->parent_frame);
+    if (def->kind == SKELETON_DISTANCE)
+        axis = widen(snw_normalize_or(narrow(apart), narrow(axis)));
+    double travel = dot3(apart, axis);
+    solver_element *element = begin_linear(view, WARM_PIVOT);
+    element->axis = axis;
+    element->axial_most = def->friction * view->step_s;
+    element->axial_least = -element->axial_most;
+    element->axial_stiffness = element->axial_most / SATURATION_SLIP;
+    if (def->kind == SKELETON_SLIDER)
+        set_lock(element, view, apart - axis * travel);
+    if (def->damping > 0) {
+        element = begin_linear(view, WARM_DAMPER);
+        element->axis = axis;
+        element->axial_stiffness = def->damping * view->step_s;
+        element->axial_least = -INFINITY;
+        element->axial_most = INFINITY;
+    }
+    for (int side = -1; def->limited && side <= 1; side += 2) {
+        element = begin_linear(view, side < 0 ? WARM_LOW : WARM_HIGH);
+        vec4 relative = view->child->next_velocity + cross3(view->child->next_spin, element->lever_a) -
+                        view->parent->next_velocity - cross3(view->parent->next_spin, element->lever_b);
+        vec4 across = (relative - axis * dot3(relative, axis)) * view->step_s;
+        double coming = travel;
+        if (def->kind == SKELETON_DISTANCE)
+            coming =
+                sqrt(travel * travel + dot3(across, across)) + dot3(curvature_of(view, element), axis) * view->step_s;
+        double gap = side < 0 ? coming - def->least : def->most - coming;
+        set_limit(element, view, axis * -side, gap, WELD_STIFFNESS);
+        if (gap < 0)
+            element->target = element->axis * min_of(-gap / view->step_s, EASE_CAP_PER_S);
+    }
+}
+
+int most_joint_elements(const skeleton_joint_def *def) {
+    return 2 + (def->damping > 0) + (def->cone_rad > 0) + 2 * def->limited;
+}
+
+void add_joint_elements(island_scratch *scratch, skeleton *self, int pass) {
+    for (int k = 0; k < self->joint_count; k++) {
+        skeleton_joint *joint = &self->joints[k];
+        joint_view view = view_joint(self, joint, scratch);
+        skeleton_joint_kind kind = joint->def.kind;
+        if (joint->is_broken || view.parent->mass + view.child->mass == 0)
+            continue;
+        if (kind == SKELETON_BALL || kind == SKELETON_HINGE)
+            add_turning_elements(&view, pass);
+        if (kind == SKELETON_WELD || kind == SKELETON_SLIDER)
+            set_lock(begin_angular(&view, WARM_LOCK), &view,
+                     quat_rotate(view.parent_frame, rotation_vector(view.relative)));
+        if (kind == SKELETON_SLIDER || kind == SKELETON_DISTANCE) {
+            add_sliding_elements(&view);
+        } else if (joint->tree_child == SOLVER_NONE) {
+            solver_element *pivot = begin_linear(&view, WARM_PIVOT);
+            pivot->target = -curvature_of(&view, pivot);
+            set_lock(pivot, &view, separation_of(&view));
+        }
+    }
+}
+
+void break_overloaded_joints(skeleton *self) {
+    bool any_broke = false;
+    for (int k = 0; k < self->joint_count; k++) {
+        skeleton_joint *joint = &self->joints[k];
+        bool slides = joint->def.kind == SKELETON_SLIDER || joint->def.kind == SKELETON_DISTANCE;
+        vec4 force = joint->tree_child != SOLVER_NONE ? self->links[joint->tree_child].joint_impulse : VEC4_ZERO;
+        vec4 torque = VEC4_ZERO;
+        for (int part = 0; part < WARM_COUNT; part++)
+            *(part == WARM_PIVOT || (slides && part != WARM_LOCK) ? &force : &torque) +=
+                unpack(joint->warm[part].impulse);
+        double force_n = length3(force) / self->system->step_s, torque_n_m = length3(torque) / self->system->step_s;
+        if (joint->is_broken || !((joint->def.break_force_n > 0 && force_n > joint->def.break_force_n) ||
+                                  (joint->def.break_torque_n_m > 0 && torque_n_m > joint->def.break_torque_n_m)))
+            continue;
+        any_broke = joint->is_broken = joint->broke_now = true;
+        joint->break_load_n = force_n;
+    }
+    if (any_broke)
+        grow_forest(self);
+}
+
+skeleton_joint_state skeleton_get_joint(const skeleton *self, int index) {
+    skeleton_joint *joint = &self->joints[index];
+    const skeleton_joint_def *def = &joint->def;
+    joint_view view = view_joint(self, joint, NULL);
+    vec4 apart = separation_of(&view), axis = x_axis_of(view.parent_frame);
+    double travel = def->kind == SKELETON_SLIDER ? dot3(apart, axis) : length3(apart);
+    double beyond = def->limited ? max_of(max_of(def->least - travel, travel - def->most), 0) : 0;
+    skeleton_joint_state state = {.gap_m = length3(apart), .broken = joint->is_broken};
+    if (def->kind == SKELETON_SLIDER || def->kind == SKELETON_DISTANCE)
+        state.gap_m = beyond + (def->kind == SKELETON_SLIDER ? length3(apart - axis * travel) : 0);
+    double cone = def->kind == SKELETON_HINGE ? 0 : def->cone_rad;
+    double twist = fabs(2 * atan2(view.relative[0], view.relative[3]));
+    state.overshoot_rad = def->kind == SKELETON_WELD || def->kind == SKELETON_SLIDER
+                              ? length3(rotation_vector(view.relative))
+                              : max_of(max_of(swing_of(view.relative) - cone, twist - joint->half_range), 0);
+    return state;
+}
+
+double skeleton_muscle_torque(const skeleton *self, int index) {
+    const skeleton_joint *joint = &self->joints[index];
+    vec4 torque = unpack(joint->warm[WARM_MOTOR].impulse) / self->system->step_s;
+    if (joint->muscle_torque == 0)
+        return 0;
+    if (joint->def.kind != SKELETON_HINGE)
+        return length3(torque);
+    return fabs(dot3(torque, x_axis_of(quat_product(self->links[joint->def.parent].shape.rotation, joint->frames[0]))));
+}

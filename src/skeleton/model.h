@@ -1,0 +1,305 @@
+/* A skeleton's state, and the stages of a tick that share it. */
+#ifndef SINEW_SKELETON_MODEL_H
+#define SINEW_SKELETON_MODEL_H
+
+#include "backend/link_contacts.h"
+#include "base/geometry.h"
+#include "skeleton/skeleton.h"
+#include "solver/solver.h"
+
+/* Contacts are gathered this far beyond where free motion leads. A solve that departs further is run again. */
+#define CONTACT_MARGIN_M 0.008
+#define LIMIT_MARGIN_RAD 0.15
+/* Stiffnesses are impulse for each unit of slip, for a body of this mass, and scale with it. */
+#define NOMINAL_MASS_KG 60.0
+#define WELD_STIFFNESS 1e4
+/* A muscle or drive reaches its cap at this slip, in m/s or rad/s. */
+#define SATURATION_SLIP 0.05
+
+enum { MOST_NEIGHBOURS = 40, MOST_ADOPTED = 16 };
+
+/* What is kept from tick to tick for contacts needs only single precision. */
+typedef float packed4 __attribute__((vector_size(16)));
+
+WIDE packed4 pack(vec4 v) {
+    return __builtin_convertvector(v, packed4);
+}
+WIDE vec4 unpack(packed4 v) {
+    return __builtin_convertvector(v, vec4);
+}
+
+/* An element's last outcome, which starts the next solve. */
+typedef struct warm_start {
+    packed4 impulse, slip;
+} warm_start;
+
+/* One side of a contact: a link, a bumper, or a body of Jolt's nearby. */
+typedef struct collider {
+    mat3 axes;
+    vec4 centre, rotation; /* of the centre of mass */
+    vec4 velocity, spin;   /* as the tick starts */
+    vec4 next_velocity, next_spin;
+    vec4 travel[2];               /* over the tick: as foreseen, and as last solved */
+    vec4 box_centre, box_half;    /* its bounds, about the centre in its own axes */
+    vec4 half_axis;               /* of a capsule, in its own axes */
+    packed4 swept_min, swept_max; /* world space */
+    double capsule_radius;        /* 0 for any other shape */
+    double radius;                /* how far any of it lies from the centre */
+    double turn_reach;            /* how far turning may move any of it in the tick */
+    double mass;                  /* 0 where nothing in the solve can move it */
+    double friction, restitution;
+    struct collider *carrier; /* what takes its impulses: itself, unless a bumper or a prop that another claimed */
+    skeleton *owner;          /* NULL for a body of Jolt's */
+    snw_body_id body;
+    uint32_t material; /* of a capsule */
+    int solver_index;
+    int link; /* its bit in an ignore mask; SOLVER_NONE for a body of Jolt's */
+    bool is_prop, is_adopted, is_awake, is_touched;
+} collider;
+
+typedef struct skeleton_link {
+    collider shape;
+    mat3 inertia;                    /* in its own axes */
+    vec4 local_centre;               /* from its origin */
+    vec4 pivot, pivot_in_parent;     /* from each centre, in each link's axes */
+    vec4 rest_centre, rest_rotation; /* where it was when it last came to rest */
+    vec4 last_centre, last_rotation; /* before this tick */
+    vec4 joint_impulse, contact_impulse;
+    double mass, least_inertia, whip, water_scale;
+    double linear_damping_per_s, angular_damping_per_s;
+    int parent;       /* in the forest that the solver is given */
+    vec4 solved_spin; /* the last tick's, before any impulse since */
+    bool is_dynamic, has_target;
+} skeleton_link;
+
+enum { WARM_MOTOR, WARM_CONE, WARM_LOW, WARM_HIGH, WARM_DAMPER, WARM_PIVOT, WARM_LOCK, WARM_COUNT };
+
+typedef struct skeleton_joint {
+    vec4 anchors[2], frames[2]; /* the parent's, then the child's; the child's frame centres the angular range */
+    vec4 muscle_rotation;       /* of the child link in the parent link */
+    vec4 muscle_spin;
+    warm_start warm[WARM_COUNT];
+    double muscle_gain, muscle_top_speed, muscle_torque;
+    double half_range;               /* of the twist; infinite for none */
+    double clear_swing, clear_twist; /* squared cosines of half angles, above which each limit is far off */
+    skeleton_joint_def def;
+    int tree_child; /* the link that hangs by it in the forest; SOLVER_NONE where it closes a loop */
+    bool is_broken, broke_now;
+    double break_load_n;
+} skeleton_joint;
+
+typedef struct drive_slot {
+    skeleton_drive drive;
+    warm_start warm;
+    collider *other;
+    bool is_on;
+} drive_slot;
+
+typedef struct contact_point {
+    packed4 on_a, on_b; /* from each centre, in each one's axes */
+    packed4 normal;     /* toward a, in b's axes */
+    warm_start warm;
+    uint32_t material_a, material_b;
+    bool is_near; /* it may close in this tick */
+} contact_point;
+
+typedef struct contact_pair {
+    packed4 offset, rotation; /* of a in b's space, when the points were found */
+    snw_body_id body_a, body_b;
+    collider *a, *b; /* valid in this tick, where it has near points */
+    float reach;     /* no point that is not listed was nearer */
+    int16_t first_point, point_count, near_count;
+} contact_pair;
+
+typedef struct contact_set {
+    contact_pair *pairs;
+    contact_point *points;
+    int pair_count, point_count;
+} contact_set;
+
+typedef struct ignored_body {
+    snw_body_id body;
+    uint64_t link_bits;
+} ignored_body;
+
+typedef enum tick_fault {
+    FAULT_ROLLED_BACK = 1,
+    FAULT_SPEED = 2,
+    FAULT_SPIN = 4,
+    FAULT_JOINT_SPEED = 8,
+    FAULT_OVERFLOW = 16,
+} tick_fault;
+
+typedef struct skeleton_system skeleton_system;
+
+/* One allocation, which a snapshot copies whole. */
+struct skeleton {
+    collider bumper;
+    packed4 swept_min, swept_max;
+    skeleton_system *system;
+    size_t size;
+    char *name;
+    skeleton_link *links;
+    skeleton_joint *joints;
+    drive_slot *drives;
+    collider *neighbours;
+    int *order; /* links, parents first */
+    uint8_t (*self_pairs)[2];
+    uint32_t *slots;
+    snw_pose *poses;
+    contact_set contacts, old_contacts;
+    ignored_body ignored[SKELETON_IGNORE_SLOTS];
+    snw_body_id touched[MOST_ADOPTED]; /* the props that it bore on in the last tick */
+    skeleton_effort effort;
+    const char *fault;
+    double stiffness_scale, resting_s;
+    int joint_element_count; /* the most that its joints can make */
+    int link_count, joint_count, drive_count, self_pair_count, pair_capacity, point_capacity;
+    int neighbour_count, adopted_count, touched_count;
+    int awake_index, island, next_in_island; /* indices among the awake */
+    uint32_t offence_count, tick_faults;
+    bool is_awake, is_keyframed, never_sleeps, resets_itself, is_restless, falls_asleep, has_breakable_joints;
+};
+
+/* One thread's room for the largest island that is solved whole. */
+typedef struct island_scratch {
+    void *memory;
+    solver_workspace *workspace;
+    solver_problem problem;
+    warm_start **warm_starts; /* one an element */
+    collider **colliders;     /* one a body */
+    int element_capacity;
+} island_scratch;
+
+struct skeleton_system {
+    snw_world *world;
+    const backend *engine;
+    const snw_world_def *settings;
+    double step_s;
+    double prop_reach_m; /* how far the fastest prop moves in this tick */
+    skeleton **all, **awake;
+    packed4 (*awake_bounds)[2];
+    int *islands; /* each one's first member */
+    struct prop_claim *claims;
+    size_t all_capacity, awake_capacity, bounds_capacity, island_capacity, claim_capacity;
+    int count, awake_count, sleeping_count, island_count;
+    island_scratch *scratch;
+    solver_capacity scratch_capacity;
+};
+
+typedef struct prop_claim {
+    collider *prop;
+    int claimant;
+} prop_claim;
+
+WIDE bool boxes_overlap(packed4 min_a, packed4 max_a, packed4 min_b, packed4 max_b) {
+    typedef int64_t halves __attribute__((vector_size(16)));
+    halves apart = (halves)((min_a > max_b) | (min_b > max_a));
+    return (apart[0] | apart[1]) == 0;
+}
+
+WIDE bool colliders_overlap(const collider *a, const collider *b) {
+    return boxes_overlap(a->swept_min, a->swept_max, b->swept_min, b->swept_max);
+}
+
+/* Each pass that a tick needs beyond the first looks further. */
+WIDE double contact_margin(int pass) {
+    return CONTACT_MARGIN_M * (1 + pass);
+}
+
+WIDE bool is_same_body(snw_body_id a, snw_body_id b) {
+    return a.slot == b.slot && a.generation == b.generation;
+}
+
+WIDE vec4 limit_length(vec4 v, double most) {
+    double squared = dot3(v, v);
+    return squared > most * most ? v * (most / sqrt(squared)) : v;
+}
+
+/* 2 atan2(|xyz|, w) about the unit axis, on the shortest arc. Small angles take the series, for speed. */
+WIDE vec4 rotation_vector(vec4 q) {
+    vec4 axis = quat_vector(q);
+    double sine_squared = dot3(axis, axis);
+    if (sine_squared > 0.01 * q[3] * q[3])
+        return widen(snw_quat_to_vector(narrow_quat(q)));
+    double inverse = 1 / q[3], t = sine_squared * inverse * inverse;
+    return axis * (2 * inverse * (1 - t * (1.0 / 3 - t * (1.0 / 5 - t * (1.0 / 7)))));
+}
+
+/* The mean velocity over a tick that a point gains by moving on a circle and not on its tangent. */
+WIDE vec4 curved_drift(vec4 spin, vec4 lever, double step_s) {
+    return cross3(spin, cross3(spin, lever)) * (step_s / 2);
+}
+
+typedef struct contact_frame {
+    vec4 lever_a, lever_b; /* from the two colliders' centres, each to its own surface */
+    vec4 normal;
+    double gap;
+} contact_frame;
+
+WIDE contact_frame frame_of_contact(const contact_pair *pair, const contact_point *point) {
+    contact_frame frame = {mat3_apply(&pair->a->axes, unpack(point->on_a)),
+                           mat3_apply(&pair->b->axes, unpack(point->on_b)),
+                           mat3_apply(&pair->b->axes, unpack(point->normal)), 0};
+    frame.gap = dot3(pair->a->centre - pair->b->centre + frame.lever_a - frame.lever_b, frame.normal);
+    return frame;
+}
+
+/* A prop that another skeleton claimed brings its contacts from there. */
+WIDE bool is_live_pair(const contact_pair *pair) {
+    return pair->near_count > 0 && (pair->a->owner || pair->a->carrier == pair->a);
+}
+
+/* system.c and tick.c */
+snw_status system_admit(snw_world *world, skeleton *self, snw_error *error);
+void system_dismiss(skeleton *self);
+void solve_skeletons(void *system, double step_s);
+void finish_skeletons(void *system, double step_s);
+/* create.c */
+void grow_forest(skeleton *self);
+/* motion.c */
+void foresee_collider(collider *shape, const skeleton_system *system, int pass);
+void sweep_skeleton(skeleton *self, int pass);
+void foresee_motion(skeleton *self);
+void close_joints(skeleton *self);
+void integrate_skeleton(skeleton *self);
+void stop_skeleton(skeleton *self);
+/* publish.c */
+void read_poses(skeleton *self);
+void publish_jump(skeleton *self);
+void publish_tick(skeleton *self);
+void finish_tick(skeleton *self);
+void release_props(skeleton *self);
+/* neighbours.c. A later pass keeps to the skeleton's island, and adopts nothing new. */
+void gather_contacts(skeleton *self, int pass);
+void wake_if_approached(skeleton *self);
+/* manifold.c. Returns the number of near points; sets FAULT_OVERFLOW where they do not fit. */
+int collide_pair(skeleton *self, collider *a, collider *b, double margin_m);
+bool shapes_intersect(const backend *engine, const collider *a, const collider *b);
+/* joints.c and contacts.c */
+void add_joint_elements(island_scratch *scratch, skeleton *self, int pass);
+int most_joint_elements(const skeleton_joint_def *def);
+void add_drive_elements(island_scratch *scratch, skeleton *self);
+void add_contact_elements(island_scratch *scratch, skeleton *self);
+void break_overloaded_joints(skeleton *self);
+/* island.c */
+solver_capacity skeleton_demand(const skeleton *self);
+void solve_island(skeleton_system *system, int first_member, island_scratch *scratch);
+/* Starts an element between two colliders, with its warm start taken and all caps at zero. b may be NULL. */
+WIDE solver_element *begin_element(island_scratch *scratch, const collider *a, const collider *b, warm_start *warm) {
+    scratch->warm_starts[scratch->problem.element_count] = warm;
+    solver_element *element = &scratch->problem.elements[scratch->problem.element_count++];
+    element->lever_a = element->lever_b = element->axis = element->target = VEC4_ZERO;
+    element->impulse = unpack(warm->impulse);
+    element->slip = unpack(warm->slip);
+    element->axial_stiffness = element->axial_least = element->axial_most = 0;
+    element->lateral_stiffness = element->lateral_most = element->friction = 0;
+    element->a = a->solver_index;
+    element->b = b ? b->solver_index : SOLVER_NONE;
+    element->is_angular = false;
+    return element;
+}
+/* draw.c */
+void draw_skeleton(const skeleton *self, const snw_debug_draw *draw);
+
+#endif

@@ -1,0 +1,207 @@
+/* Handing a tick's outcome to the world: poses, props' velocities, events, penalties and sleep. */
+#include "skeleton/model.h"
+
+void read_poses(skeleton *self) {
+    for (int i = 0; i < self->link_count; i++) {
+        const skeleton_link *link = &self->links[i];
+        vec4 origin = link->shape.centre - mat3_apply(&link->shape.axes, link->local_centre);
+        self->poses[i] = (snw_pose){narrow(origin), narrow_quat(link->shape.rotation)};
+    }
+}
+
+void publish_jump(skeleton *self) {
+    read_poses(self);
+    world_publish_links(self->system->world, self->slots, self->poses, (size_t)self->link_count, true);
+}
+
+static void report_pair(skeleton *self, const contact_pair *pair) {
+    collider *a = pair->a->carrier, *b = pair->b->carrier;
+    vec4 total = VEC4_ZERO;
+    double force = 0, strongest = 0;
+    const contact_point *chief = NULL;
+    for (int k = 0; k < pair->point_count; k++) {
+        const contact_point *point = &self->contacts.points[pair->first_point + k];
+        vec4 impulse = unpack(point->warm.impulse);
+        double pressing = dot3(impulse, mat3_apply(&pair->b->axes, unpack(point->normal)));
+        total += impulse;
+        force += pressing / self->system->step_s;
+        if (pressing > strongest) {
+            strongest = pressing;
+            chief = point;
+        }
+    }
+    if (!chief)
+        return;
+    pair->b->is_touched |= a->owner != NULL;
+    if (a->owner && a->owner != b->owner)
+        a->owner->links[a->link].contact_impulse += total;
+    if (b->owner && a->owner != b->owner)
+        b->owner->links[b->link].contact_impulse -= total;
+    if (!world_wants_impacts(self->system->world, a->body.slot, b->body.slot))
+        return;
+    contact_frame frame = frame_of_contact(pair, chief);
+    world_report_contact(self->system->world,
+                         &(backend_impact){a->body.slot, b->body.slot, chief->material_a, chief->material_b,
+                                           narrow(pair->b->centre + frame.lever_b), narrow(frame.normal), force});
+}
+
+/* Jolt is about to add gravity and damping, which the solve has already had, so they are taken off first. */
+static void hand_back_prop(const skeleton_system *system, const collider *prop) {
+    backend *engine = world_backend(system->world);
+    backend_inertia inertia = backend_get_inertia(engine, prop->body.slot);
+    const double least_kept = 0.01;
+    double step_s = system->step_s;
+    vec4 velocity = limit_length(prop->next_velocity, system->settings->max_speed_m_s);
+    vec4 spin = limit_length(prop->next_spin, system->settings->max_spin_rad_s);
+    backend_set_solved_by_skeleton(engine, prop->body.slot, true);
+    if (!prop->is_awake || !isfinite(dot3(velocity, velocity) + dot3(spin, spin)))
+        return;
+    if (!backend_is_awake(engine, prop->body.slot))
+        backend_wake(engine, prop->body.slot);
+    velocity /= max_of(1 - inertia.linear_damping_per_s * step_s, least_kept);
+    spin /= max_of(1 - inertia.angular_damping_per_s * step_s, least_kept);
+    backend_set_velocity(engine, prop->body.slot, narrow(velocity - widen(system->settings->gravity_m_s2) * step_s),
+                         narrow(spin));
+}
+
+/* A prop may have dozed off in the skeleton's hold, so it is woken when that ends. */
+void release_props(skeleton *self) {
+    for (int k = 0; k < self->touched_count; k++) {
+        bool is_held = false;
+        for (int j = 0; j < self->neighbour_count; j++)
+            is_held |= self->neighbours[j].is_touched && is_same_body(self->neighbours[j].body, self->touched[k]);
+        const world_body *body = is_held ? NULL : world_find_body(self->system->world, self->touched[k]);
+        if (body && body->motion == SNW_DYNAMIC)
+            backend_wake(world_backend(self->system->world), self->touched[k].slot);
+    }
+    self->touched_count = 0;
+    for (int k = 0; k < self->neighbour_count; k++)
+        if (self->neighbours[k].is_adopted && self->neighbours[k].is_touched)
+            self->touched[self->touched_count++] = self->neighbours[k].body;
+}
+
+static void announce_broken_joints(skeleton *self) {
+    for (int k = 0; k < self->joint_count; k++) {
+        skeleton_joint *joint = &self->joints[k];
+        const collider *child = &self->links[joint->def.child].shape;
+        if (joint->broke_now)
+            world_raise_event(
+                self->system->world,
+                (snw_event){.kind = SNW_EVENT_JOINT_BROKE,
+                            .body = child->body,
+                            .other = self->links[joint->def.parent].shape.body,
+                            .point_m = narrow(child->centre + mat3_apply(&child->axes, joint->anchors[1])),
+                            .value = joint->break_load_n});
+        joint->broke_now = false;
+    }
+}
+
+static void detach_joints(skeleton *self) {
+    uint64_t count = 0;
+    for (int k = 0; k < self->joint_count; k++) {
+        count += !self->joints[k].is_broken;
+        self->joints[k].is_broken = true;
+    }
+    grow_forest(self);
+    if (count > 0)
+        world_count(self->system->world, SNW_JOINTS_DETACHED_LIFETIME, count, self->name,
+                    "its joints are detached, after %u offences against the caps", self->offence_count);
+}
+
+static void punish_offence(skeleton *self) {
+    snw_world *world = self->system->world;
+    if (self->tick_faults & FAULT_SPEED)
+        world_count(world, SNW_SPEED_CLAMPS_LIFETIME, 1, self->name, "its speed is clamped");
+    if (self->tick_faults & FAULT_SPIN)
+        world_count(world, SNW_SPIN_CLAMPS_LIFETIME, 1, self->name, "its spin is clamped");
+    if (self->tick_faults & FAULT_JOINT_SPEED)
+        world_count(world, SNW_JOINT_SPEED_CLAMPS_LIFETIME, 1, self->name, "its joint speed is clamped");
+    world_penalty penalty = world_penalty_for(++self->offence_count);
+    if (penalty == WORLD_CLAMP)
+        return;
+    if (self->resets_itself) {
+        self->fault = "it keeps breaking the speed caps";
+        return;
+    }
+    if (penalty == WORLD_DETACH)
+        detach_joints(self);
+    world_count(world, SNW_PARKINGS_LIFETIME, 1, self->name, "it is parked, after %u offences against the caps",
+                self->offence_count);
+    self->falls_asleep = true;
+}
+
+static void announce_rollback(skeleton *self) {
+    snw_world *world = self->system->world;
+    for (int i = 0; i < self->link_count; i++)
+        world_cancel_impacts(world, self->slots[i]);
+    world_count(world, SNW_SKELETON_ROLLBACKS_LIFETIME, 1, self->name,
+                "it turned non-finite or jumped, and is back at its last good pose");
+    if (self->resets_itself)
+        self->fault = "it turned non-finite or jumped";
+    else
+        self->falls_asleep = true;
+}
+
+/* Once all of it is below, so that a broken skeleton does not freeze the pieces that are still in play. */
+static void stop_at_kill_plane(skeleton *self) {
+    double kill_height = self->system->settings->kill_height_m;
+    bool is_falling = false;
+    for (int i = 0; i < self->link_count; i++) {
+        const collider *shape = &self->links[i].shape;
+        if (shape->centre[1] >= kill_height && shape->mass > 0)
+            return;
+        is_falling |= shape->mass > 0;
+    }
+    if (!is_falling)
+        return;
+    if (self->resets_itself) {
+        self->fault = "it fell below the kill height";
+        return;
+    }
+    world_count(self->system->world, SNW_BODIES_KILLED_LIFETIME, (uint64_t)self->link_count, self->name,
+                "it fell below the kill height, and is stopped");
+    world_raise_event(self->system->world, (snw_event){.kind = SNW_EVENT_KILL_PLANE,
+                                                       .body = self->links[0].shape.body,
+                                                       .point_m = self->poses[0].position});
+    self->falls_asleep = true;
+}
+
+void publish_tick(skeleton *self) {
+    const skeleton_system *system = self->system;
+    world_publish_links(system->world, self->slots, self->poses, (size_t)self->link_count, false);
+    for (int k = 0; k < self->contacts.pair_count; k++)
+        if (is_live_pair(&self->contacts.pairs[k]))
+            report_pair(self, &self->contacts.pairs[k]);
+    for (int k = 0; k < self->drive_count; k++)
+        if (self->drives[k].other)
+            self->drives[k].other->is_touched = true;
+    for (int k = 0; k < self->neighbour_count; k++)
+        if (self->neighbours[k].is_adopted && self->neighbours[k].carrier == &self->neighbours[k])
+            hand_back_prop(system, &self->neighbours[k]);
+    release_props(self);
+    if (self->has_breakable_joints)
+        announce_broken_joints(self);
+}
+
+void finish_tick(skeleton *self) {
+    backend *engine = world_backend(self->system->world);
+    bool came_to_rest = self->falls_asleep;
+    for (int k = 0; k < self->neighbour_count; k++) {
+        const collider *prop = &self->neighbours[k];
+        if (!prop->is_adopted)
+            continue;
+        backend_set_solved_by_skeleton(engine, prop->body.slot, false);
+        if (came_to_rest)
+            backend_sleep(engine, prop->body.slot);
+    }
+    if (self->tick_faults & FAULT_OVERFLOW)
+        world_count(self->system->world, SNW_OVERFLOWS_LIFETIME, 1, self->name, "it has more contacts than fit");
+    if (self->tick_faults & FAULT_ROLLED_BACK)
+        announce_rollback(self);
+    else if (self->tick_faults & (FAULT_SPEED | FAULT_SPIN | FAULT_JOINT_SPEED))
+        punish_offence(self);
+    self->tick_faults = 0;
+    stop_at_kill_plane(self);
+    if (self->falls_asleep)
+        skeleton_sleep(self);
+}

@@ -1,0 +1,152 @@
+/* Jointed bodies in a world, stepped by the exact solver: what ragdolls and the player are made of.
+ *
+ * Links are solved together with every prop and skeleton that they touch, before Jolt steps the rest. Callers
+ * pass checked values and valid indices. Poses are of a link's origin; velocities, of its centre of mass. */
+#ifndef SINEW_SKELETON_SKELETON_H
+#define SINEW_SKELETON_SKELETON_H
+
+#include "world/world.h"
+
+#define SKELETON_MAX_LINKS 256
+#define SKELETON_MAX_JOINTS 512
+
+typedef struct skeleton skeleton;
+
+typedef enum skeleton_joint_kind {
+    SKELETON_BALL,  /* twist about X from `least` to `most`, and X within a cone */
+    SKELETON_HINGE, /* about X */
+    SKELETON_WELD,
+    SKELETON_SLIDER,   /* along X */
+    SKELETON_DISTANCE, /* between the frames' origins */
+} skeleton_joint_kind;
+
+/* Limits measure the child's frame against the parent's. Joints may come in any order, and may close loops. */
+typedef struct skeleton_joint_def {
+    skeleton_joint_kind kind;
+    int parent, child;                      /* links. To join the world, use a link that is not dynamic */
+    snw_pose in_parent, in_child;           /* the joint's frame in each link's space */
+    bool limited;                           /* whether `least` and `most` apply */
+    double least, most;                     /* radians or metres */
+    double cone_rad;                        /* half angle; 0 for none */
+    double damping;                         /* N m s/rad, or N s/m */
+    double friction;                        /* N m, or N; a muscle replaces it while it has strength */
+    double break_force_n, break_torque_n_m; /* 0 for never */
+} skeleton_joint_def;
+
+typedef struct skeleton_def {
+    const char *name; /* copied */
+    /* In SI with Y up. A link that is not SNW_DYNAMIC moves only by skeleton_move_link. Velocities, damping,
+     * friction and restitution are honoured. */
+    const snw_body_def *links;
+    const skeleton_joint_def *joints;
+    int link_count, joint_count, drive_count;
+    uint32_t character;
+    /* Links collide with each other unless they are jointed, overlap as created, or `may_collide` (which may be
+     * NULL, and is asked once a pair) says no. */
+    bool self_collision;
+    bool (*may_collide)(void *context, int link, int other_link);
+    void *context;
+    bool never_sleeps;
+    bool resets_itself; /* it is never parked, detached or killed: see skeleton_take_fault */
+} skeleton_def;
+
+snw_status skeleton_create(snw_world *world, const skeleton_def *def, skeleton **out_skeleton, snw_error *error);
+void skeleton_destroy(skeleton *self);
+
+/* ---- State ---- */
+
+/* NULL where the body is no link. */
+skeleton *skeleton_of_body(const snw_world *world, snw_body_id body);
+snw_body_id skeleton_link_body(const skeleton *self, int link);
+snw_pose skeleton_link_pose(const skeleton *self, int link);
+backend_motion skeleton_link_motion(const skeleton *self, int link);
+snw_vec3 skeleton_link_centre(const skeleton *self, int link);
+/* The sum of the last tick's contact forces on a link from outside the skeleton. */
+snw_vec3 skeleton_link_contact_force(const skeleton *self, int link);
+/* Places every link with no sweep, closes the joints about the centre of mass, and wakes it. */
+void skeleton_place(skeleton *self, const backend_motion *links);
+/* Moves it rigidly, velocities included: each pose becomes `change` times that pose. False, and no move, where a
+ * link is not dynamic. */
+bool skeleton_carry(skeleton *self, snw_pose change);
+/* Both wake it. */
+void skeleton_set_link_velocity(skeleton *self, int link, snw_vec3 velocity, snw_vec3 spin);
+void skeleton_add_impulse(skeleton *self, int link, snw_vec3 impulse, snw_vec3 point);
+void skeleton_set_link_friction(skeleton *self, int link, double friction);
+/* Multiplies what water does to a link, for one whose shape is not its true volume. Default 1. */
+void skeleton_set_water_scale(skeleton *self, int link, double scale);
+
+bool skeleton_is_awake(const skeleton *self);
+/* Also restarts its countdown to sleep. */
+void skeleton_wake(skeleton *self);
+void skeleton_sleep(skeleton *self);
+/* For one that resets itself: why it needs that, once, or NULL. */
+const char *skeleton_take_fault(skeleton *self);
+
+/* While keyframed, no link is dynamic. Switching keeps poses and velocities. */
+void skeleton_set_keyframed(skeleton *self, bool keyframed);
+/* Takes a link that is not dynamic to `target` in the next tick, pushing what it meets. Wakes it if that moves it. */
+void skeleton_move_link(skeleton *self, int link, snw_pose target);
+
+/* ---- Joints ---- */
+
+/* Relative spin = spin_rad_s + gain * error, within the top speed, by no more than the torque. It holds until it is
+ * set again, and does not wake the skeleton. A hinge takes the part about its axis; sliders and distances, none. */
+typedef struct skeleton_muscle {
+    snw_quat rotation;   /* of the child link in the parent link's space, as it should be when the tick starts */
+    snw_vec3 spin_rad_s; /* in the parent link's space */
+    double gain_per_s, top_speed_rad_s;
+    double torque_n_m; /* 0 is limp */
+} skeleton_muscle;
+
+void skeleton_set_muscle(skeleton *self, int joint, const skeleton_muscle *muscle);
+/* What it used in the last tick. */
+double skeleton_muscle_torque(const skeleton *self, int joint);
+
+typedef struct skeleton_joint_state {
+    double gap_m;         /* how far it is pulled apart */
+    double overshoot_rad; /* how far it is beyond its angular limits, or off its hinge */
+    bool broken;
+} skeleton_joint_state;
+
+skeleton_joint_state skeleton_get_joint(const skeleton *self, int joint);
+
+/* ---- Drives ---- */
+
+/* Makes a link's velocity against another body what is asked, by no more than a capped force or torque, which the
+ * other body bears too. Vectors are in world space. It holds until it is set again, so set it on every tick. */
+typedef struct skeleton_drive {
+    int link;
+    snw_body_id other; /* any body, links included; zero or stale for the world */
+    bool is_angular;
+    snw_vec3 point, other_point;                  /* where it acts on each */
+    snw_vec3 velocity;                            /* or spin */
+    snw_vec3 axis;                                /* unit; or zero, which makes every direction lateral */
+    double axial_least, axial_most, lateral_most; /* N or N m; may be infinite */
+    double friction;                              /* above 0, it also caps the lateral part at this times the axial */
+    /* Force for each m/s short, or torque for each rad/s. 0 is as stiff as a muscle, or as a weld with no cap. */
+    double axial_damping, lateral_damping;
+} skeleton_drive;
+
+/* NULL switches it off. */
+void skeleton_set_drive(skeleton *self, int index, const skeleton_drive *drive);
+/* On the link, in the last tick. */
+snw_vec3 skeleton_drive_force(const skeleton *self, int index);
+
+/* ---- Contacts ---- */
+
+enum { SKELETON_IGNORE_SLOTS = 6, SKELETON_BUMPER_BIT = 63 };
+
+/* The links whose bits are set (of the first 63, and the bumper) pass through this body. */
+void skeleton_ignore_body(skeleton *self, int slot, snw_body_id body, uint64_t link_bits);
+/* An extra frictionless capsule that a link carries, placed in world space for the next tick. It blocks only
+ * sideways, through the link's centre, and queries do not see it. A radius of 0 removes it, contacts and all. */
+void skeleton_set_bumper(skeleton *self, int link, snw_vec3 a, snw_vec3 b, double radius);
+
+typedef struct skeleton_effort {
+    uint64_t ticks, solves, iterations, unconverged_solves;
+} skeleton_effort;
+
+/* Lifetime totals for the islands that it was solved in. */
+skeleton_effort skeleton_get_effort(const skeleton *self);
+
+#endif

@@ -1,0 +1,140 @@
+/* One tick of all skeletons: gather contacts, join what touches into islands, solve them side by side, publish. */
+#include "skeleton/model.h"
+
+static void list_awake(skeleton_system *system) {
+    system->awake_count = 0;
+    for (int k = 0; k < system->count; k++) {
+        skeleton *self = system->all[k];
+        if (!self->is_awake)
+            continue;
+        self->island = self->awake_index = system->awake_count++;
+        self->next_in_island = SOLVER_NONE;
+        system->awake[self->awake_index] = self;
+    }
+}
+
+static void foresee_task(void *context, size_t item, uint32_t worker) {
+    (void)worker;
+    skeleton_system *system = context;
+    skeleton *self = system->awake[item];
+    foresee_motion(self);
+    for (int i = 0; i < self->link_count; i++)
+        self->links[i].contact_impulse = VEC4_ZERO;
+    system->awake_bounds[item][0] = self->swept_min;
+    system->awake_bounds[item][1] = self->swept_max;
+}
+
+static void gather_task(void *context, size_t item, uint32_t worker) {
+    (void)worker;
+    gather_contacts(((skeleton_system *)context)->awake[item], 0);
+}
+
+static void solve_task(void *context, size_t item, uint32_t worker) {
+    skeleton_system *system = context;
+    solve_island(system, system->islands[item], &system->scratch[worker]);
+}
+
+static int find_island(const skeleton_system *system, int member) {
+    while (system->awake[member]->island != member)
+        member = system->awake[member]->island = system->awake[system->awake[member]->island]->island;
+    return member;
+}
+
+/* The lowest member stands for the island. */
+static void join_islands(const skeleton_system *system, int a, int b) {
+    a = find_island(system, a);
+    b = find_island(system, b);
+    system->awake[a < b ? b : a]->island = a < b ? a : b;
+}
+
+/* Returns whether it had to wake the other, whose contacts have then not been gathered. */
+static bool join_touched(skeleton *self, const collider *touched) {
+    const skeleton_system *system = self->system;
+    skeleton *other = touched ? touched->owner : NULL;
+    if (!other || other == self)
+        return false;
+    if (!other->is_awake) {
+        skeleton_wake(other);
+        other->awake_index = SOLVER_NONE;
+    }
+    if (other->awake_index != SOLVER_NONE)
+        join_islands(system, self->awake_index, other->awake_index);
+    return other->awake_index == SOLVER_NONE;
+}
+
+static void claim_props(skeleton *self, int *claim_count) {
+    prop_claim *claims = self->system->claims;
+    for (int k = 0; k < self->neighbour_count; k++) {
+        collider *prop = &self->neighbours[k];
+        if (!prop->is_adopted)
+            continue;
+        int found = 0;
+        while (found < *claim_count && claims[found].prop->body.slot != prop->body.slot)
+            found++;
+        if (found == *claim_count)
+            claims[(*claim_count)++] = (prop_claim){prop, self->awake_index};
+        prop->carrier = claims[found].prop;
+        join_islands(self->system, self->awake_index, claims[found].claimant);
+    }
+}
+
+/* False where it woke a skeleton, so that the gathering has to be done again. */
+static bool form_islands(skeleton_system *system) {
+    bool woke = false;
+    int claim_count = 0;
+    for (int k = 0; k < system->awake_count; k++) {
+        skeleton *self = system->awake[k];
+        for (int j = 0; j < self->contacts.pair_count; j++)
+            if (self->contacts.pairs[j].near_count > 0)
+                woke |= join_touched(self, self->contacts.pairs[j].b);
+        for (int j = 0; j < self->drive_count; j++)
+            woke |= join_touched(self, self->drives[j].other);
+        claim_props(self, &claim_count);
+    }
+    system->island_count = 0;
+    for (int k = system->awake_count - 1; k >= 0; k--) {
+        int first = find_island(system, k);
+        if (first == k) {
+            system->islands[system->island_count++] = k;
+            continue;
+        }
+        system->awake[k]->next_in_island = system->awake[first]->next_in_island;
+        system->awake[first]->next_in_island = k;
+    }
+    return !woke;
+}
+
+static void run_for_each(skeleton_system *system, int count, backend_task *task) {
+    if (count == 1)
+        task(system, 0, 0);
+    else if (count > 1)
+        world_parallel_for(system->world, (size_t)count, task, system);
+}
+
+void solve_skeletons(void *context, double step_s) {
+    skeleton_system *system = context;
+    system->awake_count = 0;
+    if (system->count == 0)
+        return;
+    bool props_move = backend_count_awake(system->engine) > 0;
+    system->prop_reach_m = props_move ? backend_get_top_speed(system->engine) * step_s : 0;
+    for (int k = 0; props_move && system->sleeping_count > 0 && k < system->count; k++)
+        if (!system->all[k]->is_awake)
+            wake_if_approached(system->all[k]);
+    do {
+        list_awake(system);
+        run_for_each(system, system->awake_count, foresee_task);
+        run_for_each(system, system->awake_count, gather_task);
+    } while (!form_islands(system));
+    run_for_each(system, system->island_count, solve_task);
+    for (int k = 0; k < system->awake_count; k++)
+        publish_tick(system->awake[k]);
+}
+
+void finish_skeletons(void *context, double step_s) {
+    (void)step_s;
+    skeleton_system *system = context;
+    for (int k = 0; k < system->awake_count; k++)
+        finish_tick(system->awake[k]);
+    system->awake_count = 0;
+}
