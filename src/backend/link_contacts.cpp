@@ -5,6 +5,7 @@
 #include <Jolt/Physics/Collision/CollideShape.h>
 #include <Jolt/Physics/Collision/CollisionDispatch.h>
 #include <Jolt/Physics/Collision/ManifoldBetweenTwoFaces.h>
+#include <Jolt/Physics/Collision/Shape/BoxShape.h>
 #include <Jolt/Physics/Collision/Shape/CapsuleShape.h>
 
 #include <algorithm>
@@ -16,6 +17,7 @@ constexpr unsigned MOST_PATCHES = 6, POINTS_IN_A_PATCH = 4;
 constexpr float SAME_PATCH_COSINE = 0.996F;
 // Looking further than asked lets the caller skip the pair until it has moved this much.
 constexpr float LOOK_AHEAD_M = 0.02F;
+constexpr float TRIM_MARGIN_M = 0.5F;
 constexpr float END_ON_COSINE = 0.95F;
 constexpr float LEAST_HALF_HEIGHT_M = 1e-3F;
 
@@ -116,10 +118,60 @@ struct Placed {
         transform = JPH::Mat44::sRotationTranslation(rotation, offset);
     }
 
+    const JPH::BoxShape *as_box() const {
+        return shape->GetSubType() == JPH::EShapeSubType::Box ? static_cast<const JPH::BoxShape *>(shape) : nullptr;
+    }
+
+    // GJK loses centimetres against a box tens of metres wide, so only the part of it near the other shape is kept.
+    void trim_box(const JPH::AABox &near) {
+        const JPH::BoxShape &whole = *as_box();
+        JPH::AABox kept = whole.GetLocalBounds().Intersect(near);
+        if (!kept.IsValid() || kept.GetExtent().ReduceMin() <= whole.GetConvexRadius())
+            return;
+        box.emplace(kept.GetExtent(), whole.GetConvexRadius());
+        box->SetEmbedded();
+        box->SetUserData(whole.GetUserData());
+        shape = &*box;
+        transform = transform.PreTranslated(kept.GetCenter());
+    }
+
     std::optional<JPH::CapsuleShape> capsule;
+    std::optional<JPH::BoxShape> box;
     const JPH::Shape *shape;
     JPH::Mat44 transform;
 };
+
+// The face of a box that `bounds`, in its space, lies wholly over; zero where there is none.
+JPH::Vec3 face_under(JPH::Vec3Arg half_extent, const JPH::AABox &bounds) {
+    JPH::Vec3 centre = bounds.GetCenter(), normal = JPH::Vec3::sZero();
+    int axis = (centre.Abs() - half_extent).GetHighestComponentIndex();
+    JPH::Vec3 overhang = centre.Abs() + bounds.GetExtent() - half_extent;
+    if (overhang[(axis + 1) % 3] <= 0 && overhang[(axis + 2) % 3] <= 0)
+        normal.SetComponent(axis, centre[axis] < 0 ? -1.0F : 1.0F);
+    return normal;
+}
+
+// A box or a capsule against the plane at `height` along `normal` from its centre: the commonest pair by far.
+int collide_with_plane(const Placed &first, const backend_placed_shape &a, JPH::Vec3Arg normal, float height,
+                       float reach, backend_contact *out_contacts, double *out_clearance) {
+    int count = 0, corner_count = first.capsule ? 2 : 8;
+    *out_clearance = FLT_MAX;
+    for (int corner = 0; corner < corner_count; corner++) {
+        JPH::Vec3 sign(corner & 1 ? 1.0F : -1.0F, corner & 2 ? 1.0F : -1.0F, corner & 4 ? 1.0F : -1.0F);
+        JPH::Vec3 point = first.capsule ? to_jolt(a.half_axis) * sign.GetX() - normal * float(a.radius)
+                                        : first.transform.Multiply3x3(first.as_box()->GetHalfExtent() * sign);
+        float gap = point.Dot(normal) - height;
+        *out_clearance = std::min(*out_clearance, double(gap));
+        if (gap <= reach)
+            out_contacts[count++] = {from_jolt(point),
+                                     from_jolt(point - normal * gap),
+                                     from_jolt(normal),
+                                     gap,
+                                     uint32_t(first.shape->GetUserData()),
+                                     0};
+    }
+    return count;
+}
 
 } // namespace
 
@@ -127,6 +179,21 @@ int backend_collide_shapes(const backend *engine, const backend_placed_shape *a,
                            double reach, snw_vec3 travel, backend_contact out_contacts[BACKEND_MOST_PAIR_CONTACTS],
                            double *out_clearance) {
     Placed first(*engine, *a, a->centre.position), second(*engine, *b, a->centre.position);
+    if (const JPH::BoxShape *box = second.as_box()) {
+        JPH::AABox bounds = first.shape->GetWorldSpaceBounds(
+            second.transform.InversedRotationTranslation() * first.transform, JPH::Vec3::sOne());
+        JPH::Vec3 face = face_under(box->GetHalfExtent(), bounds);
+        if ((first.capsule || first.as_box() != nullptr) && face != JPH::Vec3::sZero()) {
+            JPH::Vec3 normal = second.transform.Multiply3x3(face);
+            float height = normal.Dot(second.transform * (face * box->GetHalfExtent()));
+            int count = collide_with_plane(first, *a, normal, height, float(reach), out_contacts, out_clearance);
+            for (int k = 0; k < count; k++)
+                out_contacts[k].material_b = uint32_t(box->GetUserData());
+            return count;
+        }
+        bounds.ExpandBy(JPH::Vec3::sReplicate(float(reach) + TRIM_MARGIN_M));
+        second.trim_box(bounds);
+    }
     JPH::CollideShapeSettings settings;
     settings.mCollectFacesMode = JPH::ECollectFacesMode::CollectFaces;
     settings.mMaxSeparationDistance = float(reach) + LOOK_AHEAD_M;

@@ -63,6 +63,8 @@ static void add_pair_elements(island_scratch *scratch, const skeleton *self, con
             if (closing > LEAST_BOUNCE_M_S && closing > frame.gap * rate)
                 parting = max_of(parting, restitution * closing);
         }
+        if (scratch->is_cautious)
+            parting = min_of(parting, 0);
         element->axis = frame.normal;
         element->target = frame.normal * parting;
         element->axial_stiffness = element->lateral_stiffness = stiffness;

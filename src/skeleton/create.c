@@ -6,6 +6,7 @@
 
 enum { POINTS_A_LINK = 5, SPARE_POINTS = 64, PAIRS_A_LINK = 5, SPARE_PAIRS = 32, ALIGNMENT_BYTES = 32 };
 #define LEAST_STIFFNESS_SCALE 1e-6
+#define SETTLING_RATE_PER_S 30.0
 /* Limits nearer than this are measured exactly; see joints.c. */
 #define NEAR_LIMIT_RAD (2 * LIMIT_MARGIN_RAD)
 
@@ -105,6 +106,9 @@ static void describe_joint(skeleton *self, skeleton_joint *joint, const skeleton
     joint->frames[0] = widen_quat(snw_quat_normalize(def->in_parent.rotation));
     joint->frames[1] = widen_quat(snw_quat_normalize(snw_quat_mul(def->in_child.rotation, to_middle)));
     joint->half_range = limits_twist ? (def->most - def->least) / 2 : INFINITY;
+    const skeleton_link *parent = &self->links[def->parent], *child = &self->links[def->child];
+    joint->settling_damping = SETTLING_RATE_PER_S * min_of(parent->mass * parent->shape.radius * parent->shape.radius,
+                                                           child->mass * child->shape.radius * child->shape.radius);
     joint->clear_swing = clear_of(joint->def.cone_rad);
     joint->clear_twist = clear_of(joint->half_range);
     self->has_breakable_joints |= def->break_force_n > 0 || def->break_torque_n_m > 0;

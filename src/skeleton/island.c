@@ -3,6 +3,9 @@
 
 enum { MOST_PASSES = 3, ITERATION_CAP = 12 };
 #define TOLERANCE 0.02
+/* A tick that adds more kinetic energy than these allow is solved again, cautiously. */
+#define HONEST_ENERGY_GROWTH 1.02
+#define HONEST_KICK_M_S 0.8
 #define SLEEP_AFTER_S 0.4
 /* A sleeping prop that the solve moves slower than this stays asleep. */
 #define STILL_SPEED_M_S 0.005
@@ -76,8 +79,9 @@ static void add_links(island_scratch *scratch, skeleton *self) {
         body->parent = parent->shape.solver_index;
         body->to_centre = -mat3_apply(&link->shape.axes, link->pivot);
         body->from_parent = scratch->problem.bodies[body->parent].to_centre + parent_lever;
-        body->drift = curved_drift(parent->solved_spin, parent_lever, step_s) +
-                      curved_drift(link->solved_spin, body->to_centre, step_s);
+        if (!scratch->is_cautious)
+            body->drift = curved_drift(parent->solved_spin, parent_lever, step_s) +
+                          curved_drift(link->solved_spin, body->to_centre, step_s);
     }
 }
 
@@ -99,6 +103,22 @@ static void add_props(island_scratch *scratch, skeleton *self) {
         if (!floats)
             fall_freely(body, self->system, inertia.linear_damping_per_s, inertia.angular_damping_per_s);
     }
+}
+
+/* Through a joint near its dead point, a small bounce or push-out can demand any speed at all. */
+static bool gains_too_much_energy(const solver_problem *problem) {
+    vec4 before = VEC4_ZERO, after = VEC4_ZERO;
+    double mass = 0;
+    for (int i = 0; i < problem->body_count; i++) {
+        const solver_body *body = &problem->bodies[i];
+        if (body->mass == 0)
+            continue;
+        before += body->free_velocity * body->free_velocity * body->mass +
+                  body->free_spin * mat3_apply(&body->inertia, body->free_spin);
+        after += body->velocity * body->velocity * body->mass + body->spin * mat3_apply(&body->inertia, body->spin);
+        mass += body->mass;
+    }
+    return dot3(after - before * HONEST_ENERGY_GROWTH, (vec4){1, 1, 1, 0}) > mass * HONEST_KICK_M_S * HONEST_KICK_M_S;
 }
 
 /* Returns whether any body left its foreseen path by more than the margins that its contacts and limits had. */
@@ -157,19 +177,15 @@ static void drop_contact_loops(solver_problem *problem, int first_contact) {
     }
 }
 
-/* Solves a run of the island's members together. To them, the others keep the velocities that they have. */
-static bool solve_members(island *whole, skeleton *first, int count) {
+static solver_result attempt(island *whole, skeleton *first, const skeleton *end) {
     island_scratch *scratch = whole->scratch;
     solver_problem *problem = &scratch->problem;
-    problem->body_count = problem->element_count = 0;
-    problem->step_s = whole->system->step_s;
-    problem->tolerance = TOLERANCE;
-    problem->iteration_cap = ITERATION_CAP;
-    skeleton *end = first;
-    for (int k = 0; k < count; k++, end = next_member(end)) {
-        add_links(scratch, end);
-        add_props(scratch, end);
-        add_joint_elements(scratch, end, whole->pass);
+    *problem =
+        (solver_problem){problem->bodies, problem->elements, 0, 0, whole->system->step_s, TOLERANCE, ITERATION_CAP};
+    for (skeleton *member = first; member != end; member = next_member(member)) {
+        add_links(scratch, member);
+        add_props(scratch, member);
+        add_joint_elements(scratch, member, whole->pass);
     }
     for (skeleton *member = first; member != end; member = next_member(member))
         add_drive_elements(scratch, member);
@@ -177,13 +193,11 @@ static bool solve_members(island *whole, skeleton *first, int count) {
     for (skeleton *member = whole->first; member; member = next_member(member))
         add_contact_elements(scratch, member);
     solver_result result = solver_solve(scratch->workspace, problem);
-    if (result.too_dense && count == 1) {
+    if (result.too_dense && next_member(first) == end) {
         first->tick_faults |= FAULT_OVERFLOW;
         drop_contact_loops(problem, first_contact);
         result = solver_solve(scratch->workspace, problem);
     }
-    if (!result.too_dense)
-        whole->strayed |= take_solution(scratch, whole->pass);
     for (int i = 0; i < problem->body_count; i++)
         scratch->colliders[i]->solver_index = SOLVER_NONE;
     for (skeleton *member = first; member != end; member = next_member(member)) {
@@ -191,6 +205,22 @@ static bool solve_members(island *whole, skeleton *first, int count) {
         member->effort.iterations += (uint64_t)result.iterations;
         member->effort.unconverged_solves += !result.converged;
     }
+    return result;
+}
+
+/* Solves a run of the island's members together. To them, the others keep the velocities that they have. */
+static bool solve_members(island *whole, skeleton *first, int count) {
+    island_scratch *scratch = whole->scratch;
+    skeleton *end = first;
+    for (int k = 0; k < count; k++)
+        end = next_member(end);
+    solver_result result = attempt(whole, first, end);
+    if (!result.too_dense && !scratch->is_cautious && gains_too_much_energy(&scratch->problem)) {
+        scratch->is_cautious = true;
+        result = attempt(whole, first, end);
+    }
+    if (!result.too_dense)
+        whole->strayed |= take_solution(scratch, whole->pass);
     return !result.too_dense;
 }
 
@@ -222,6 +252,7 @@ static bool is_at_rest(skeleton *self) {
 void solve_island(skeleton_system *system, int first_member, island_scratch *scratch) {
     island whole = {.system = system, .scratch = scratch, .first = system->awake[first_member]};
     int count = 0;
+    scratch->is_cautious = false;
     for (skeleton *member = whole.first; member; member = next_member(member), count++)
         member->is_restless = false;
     for (;;) {

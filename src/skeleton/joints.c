@@ -9,6 +9,9 @@
 #define LOCK_CAP_PER_S 10.0
 /* The twist has no axis where the swing is half a turn. */
 #define LEAST_TWIST_DIVISOR 0.2
+#define LEAST_SINE 1e-6
+/* A limb with no friction of its own would swing for minutes, so a skeleton that has lain this long is damped. */
+#define SETTLE_AFTER_S 1.0
 
 typedef struct joint_view {
     island_scratch *scratch;
@@ -16,6 +19,7 @@ typedef struct joint_view {
     const collider *parent, *child;
     vec4 parent_frame, relative; /* the joint's frame on the parent, and the child's frame in that */
     double step_s, scale;
+    bool is_settling;
 } joint_view;
 
 static joint_view view_joint(const skeleton *self, skeleton_joint *joint, island_scratch *scratch) {
@@ -24,7 +28,8 @@ static joint_view view_joint(const skeleton *self, skeleton_joint *joint, island
                        .parent = &self->links[joint->def.parent].shape,
                        .child = &self->links[joint->def.child].shape,
                        .step_s = self->system->step_s,
-                       .scale = self->stiffness_scale};
+                       .scale = self->stiffness_scale,
+                       .is_settling = self->lying_s > SETTLE_AFTER_S};
     view.parent_frame = quat_product(view.parent->rotation, joint->frames[0]);
     view.relative =
         quat_product(quat_conjugate(view.parent_frame), quat_product(view.child->rotation, joint->frames[1]));
@@ -48,11 +53,13 @@ WIDE solver_element *begin_angular(const joint_view *view, int part) {
     return element;
 }
 
-/* Makes it one-sided: it may close the gap in this tick, and no more. */
-static void set_limit(solver_element *element, const joint_view *view, vec4 inward, double gap, double stiffness) {
+/* Makes it one-sided: it may close the gap in this tick, less what the curve of its path will take, and no more. */
+static void set_limit(solver_element *element, const joint_view *view, vec4 inward, double gap, double curvature,
+                      double stiffness) {
+    double opening = gap > 0 ? -gap / view->step_s : min_of(-EASE_SHARE * gap / view->step_s, EASE_CAP_PER_S);
     element->axis = inward;
-    element->target =
-        inward * (gap > 0 ? -gap / view->step_s : min_of(-EASE_SHARE * gap / view->step_s, EASE_CAP_PER_S));
+    opening += curvature / view->step_s;
+    element->target = inward * (view->scratch->is_cautious ? min_of(opening, 0) : opening);
     element->axial_stiffness = stiffness * view->scale;
     element->axial_most = INFINITY;
 }
@@ -61,6 +68,27 @@ static void set_lock(solver_element *element, const joint_view *view, vec4 error
     element->target += limit_length(error * (-LOCK_SHARE / view->step_s), LOCK_CAP_PER_S);
     element->lateral_stiffness = WELD_STIFFNESS * view->scale;
     element->lateral_most = INFINITY;
+}
+
+/* The angles that the limits measure. */
+typedef struct joint_angles {
+    double swing, twist;
+} joint_angles;
+
+static joint_angles angles_of(vec4 relative, bool wants_swing, bool wants_twist) {
+    double sign = relative[3] < 0 ? -1 : 1;
+    return (joint_angles){wants_swing ? swing_of(relative) : 0,
+                          wants_twist ? 2 * atan2(sign * relative[0], sign * relative[3]) : 0};
+}
+
+/* In a fast turn the angles curve away from their tangents. This is how much further than the tangents they get. */
+static joint_angles curvature_of_angles(const joint_view *view, joint_angles now, vec4 swing_axis, vec4 twist_axis) {
+    vec4 parent_turn = view->parent->next_spin * view->step_s, child_turn = view->child->next_spin * view->step_s;
+    vec4 parent = turned(view->parent_frame, parent_turn);
+    vec4 child = turned(quat_product(view->parent_frame, view->relative), child_turn);
+    joint_angles next = angles_of(quat_product(quat_conjugate(parent), child), true, true);
+    return (joint_angles){next.swing - now.swing - dot3(child_turn - parent_turn, swing_axis),
+                          wrap_angle(next.twist - now.twist - dot3(child_turn - parent_turn, twist_axis))};
 }
 
 static void add_angular_limits(const joint_view *view, int pass) {
@@ -72,22 +100,28 @@ static void add_angular_limits(const joint_view *view, int pass) {
     bool near_twist = is_slow ? q[3] * q[3] < joint->clear_twist * unswung : isfinite(joint->half_range);
     bool used[WARM_COUNT] = {0};
     if (near_cone || near_twist) {
-        /* After an impact no spin can be foreseen, so later passes take every limit within half a turn. */
+        /* After an impact no spin can be foreseen, so later passes take every limit within a quarter turn. */
         double reach = pass > 0 ? SNW_PI / 2 : LIMIT_MARGIN_RAD + sqrt(turn_squared);
         vec4 parent_axis = x_axis_of(view->parent_frame), child_axis = quat_rotate(view->parent_frame, x_axis_of(q));
-        vec4 back = cross3(child_axis, parent_axis);
-        double cone_gap = near_cone ? joint->def.cone_rad - swing_of(q) : INFINITY, sine = length3(back);
-        if ((used[WARM_CONE] = cone_gap < reach && sine > 1e-6))
-            set_limit(begin_angular(view, WARM_CONE), view, back / sine, cone_gap, LIMIT_STIFFNESS);
-        double twist = near_twist ? 2 * atan2(q[0], q[3]) : 0;
-        vec4 middle = parent_axis + child_axis;
-        double length = max_of(length3(middle), LEAST_TWIST_DIVISOR);
-        for (int side = -1; near_twist && side <= 1; side += 2) {
+        vec4 outward = cross3(parent_axis, child_axis), middle = parent_axis + child_axis;
+        double sine = length3(outward), length = max_of(length3(middle), LEAST_TWIST_DIVISOR);
+        outward /= max_of(sine, LEAST_SINE);
+        middle /= length;
+        /* Spin about the axis midway between the two turns the twist by 2 / length as much. */
+        joint_angles now = angles_of(q, near_cone, near_twist), extra = {0, 0};
+        if (!is_slow)
+            extra = curvature_of_angles(view, now, outward, middle * (2 / length));
+        double gap = joint->def.cone_rad - now.swing;
+        used[WARM_CONE] = near_cone && gap < reach && sine > LEAST_SINE;
+        if (used[WARM_CONE])
+            set_limit(begin_angular(view, WARM_CONE), view, -outward, gap, max_of(extra.swing, 0), LIMIT_STIFFNESS);
+        for (int side = -1; near_twist && length > LEAST_TWIST_DIVISOR && side <= 1; side += 2) {
             int part = side < 0 ? WARM_LOW : WARM_HIGH;
-            /* Spin about the axis midway between the two turns the twist by 2 / length as much. */
-            double gap = (joint->half_range - side * twist) * length / 2;
-            if ((used[part] = gap < reach && length > LEAST_TWIST_DIVISOR))
-                set_limit(begin_angular(view, part), view, middle * (-side / length), gap, LIMIT_STIFFNESS);
+            gap = (joint->half_range - side * now.twist) * length / 2;
+            used[part] = gap < reach;
+            if (used[part])
+                set_limit(begin_angular(view, part), view, middle * -side, gap,
+                          max_of(side * extra.twist, 0) * length / 2, LIMIT_STIFFNESS);
         }
     }
     for (int part = WARM_CONE; part <= WARM_HIGH; part++)
@@ -124,9 +158,11 @@ static void add_turning_elements(const joint_view *view, int pass) {
         element->lateral_stiffness = stiffness;
         element->lateral_most = cap;
     }
-    if (joint->def.damping > 0) {
+    double damping =
+        joint->def.damping + (view->is_settling && joint->muscle_torque == 0 ? joint->settling_damping : 0);
+    if (damping > 0) {
         solver_element *element = begin_angular(view, WARM_DAMPER);
-        element->lateral_stiffness = joint->def.damping * view->step_s;
+        element->lateral_stiffness = damping * view->step_s;
         element->lateral_most = INFINITY;
     }
     add_angular_limits(view, pass);
@@ -177,19 +213,17 @@ static void add_sliding_elements(const joint_view *view) {
         vec4 relative = view->child->next_velocity + cross3(view->child->next_spin, element->lever_a) -
                         view->parent->next_velocity - cross3(view->parent->next_spin, element->lever_b);
         vec4 across = (relative - axis * dot3(relative, axis)) * view->step_s;
-        double coming = travel;
+        double curvature = 0;
         if (def->kind == SKELETON_DISTANCE)
-            coming =
-                sqrt(travel * travel + dot3(across, across)) + dot3(curvature_of(view, element), axis) * view->step_s;
-        double gap = side < 0 ? coming - def->least : def->most - coming;
-        set_limit(element, view, axis * -side, gap, WELD_STIFFNESS);
-        if (gap < 0)
-            element->target = element->axis * min_of(-gap / view->step_s, EASE_CAP_PER_S);
+            curvature = sqrt(travel * travel + dot3(across, across)) - travel +
+                        dot3(curvature_of(view, element), axis) * view->step_s;
+        set_limit(element, view, axis * -side, side < 0 ? travel - def->least : def->most - travel, side * curvature,
+                  WELD_STIFFNESS);
     }
 }
 
 int most_joint_elements(const skeleton_joint_def *def) {
-    return 2 + (def->damping > 0) + (def->cone_rad > 0) + 2 * def->limited;
+    return 3 + (def->cone_rad > 0) + 2 * def->limited;
 }
 
 void add_joint_elements(island_scratch *scratch, skeleton *self, int pass) {
@@ -208,7 +242,7 @@ void add_joint_elements(island_scratch *scratch, skeleton *self, int pass) {
             add_sliding_elements(&view);
         } else if (joint->tree_child == SOLVER_NONE) {
             solver_element *pivot = begin_linear(&view, WARM_PIVOT);
-            pivot->target = -curvature_of(&view, pivot);
+            pivot->target = scratch->is_cautious ? VEC4_ZERO : -curvature_of(&view, pivot);
             set_lock(pivot, &view, separation_of(&view));
         }
     }

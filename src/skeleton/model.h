@@ -86,6 +86,7 @@ typedef struct skeleton_joint {
     int tree_child; /* the link that hangs by it in the forest; SOLVER_NONE where it closes a loop */
     bool is_broken, broke_now;
     double break_load_n;
+    double settling_damping; /* N m s/rad */
 } skeleton_joint;
 
 typedef struct drive_slot {
@@ -153,6 +154,7 @@ struct skeleton {
     skeleton_effort effort;
     const char *fault;
     double stiffness_scale, resting_s;
+    double lying_s;          /* how long it has lain on something, nearly still */
     int joint_element_count; /* the most that its joints can make */
     int link_count, joint_count, drive_count, self_pair_count, pair_capacity, point_capacity;
     int neighbour_count, adopted_count, touched_count;
@@ -169,6 +171,7 @@ typedef struct island_scratch {
     warm_start **warm_starts; /* one an element */
     collider **colliders;     /* one a body */
     int element_capacity;
+    bool is_cautious; /* leave out all that can add energy: bounces, push-outs and corrections for curvature */
 } island_scratch;
 
 struct skeleton_system {
@@ -224,6 +227,20 @@ WIDE vec4 rotation_vector(vec4 q) {
         return widen(snw_quat_to_vector(narrow_quat(q)));
     double inverse = 1 / q[3], t = sine_squared * inverse * inverse;
     return axis * (2 * inverse * (1 - t * (1.0 / 3 - t * (1.0 / 5 - t * (1.0 / 7)))));
+}
+
+/* A rotation after a further turn, given as a rotation vector. */
+WIDE vec4 turned(vec4 rotation, vec4 turn) {
+    double t = dot3(turn, turn) / 4;
+    vec4 step;
+    if (t < 0.01) {
+        step = turn * (0.5 - t * (1.0 / 12 - t * (1.0 / 240)));
+        step += (vec4){0, 0, 0, 1} * (1 - t * (0.5 - t * (1.0 / 24 - t * (1.0 / 720))));
+    } else {
+        step = widen_quat(snw_quat_from_vector(narrow(turn)));
+    }
+    vec4 result = quat_product(step, rotation);
+    return result * (1.5 - 0.5 * dot4(result, result));
 }
 
 /* The mean velocity over a tick that a point gains by moving on a circle and not on its tangent. */

@@ -4,6 +4,7 @@
 /* A skeleton rests while no point of it strays this far from where it came to rest. */
 #define REST_RADIUS_M 0.004
 #define REST_RADIUS_SHARE 0.25
+#define LYING_SPEED_M_S 0.4
 
 WIDE vec4 absolute(vec4 v) {
     typedef int64_t bits __attribute__((vector_size(32)));
@@ -124,19 +125,7 @@ void stop_skeleton(skeleton *self) {
     for (int k = 0; k < self->drive_count; k++)
         self->drives[k].warm = (warm_start){0};
     self->contacts.pair_count = self->contacts.point_count = 0;
-}
-
-WIDE vec4 turned(vec4 rotation, vec4 turn) {
-    double t = dot3(turn, turn) / 4;
-    vec4 step;
-    if (t < 0.01) {
-        step = turn * (0.5 - t * (1.0 / 12 - t * (1.0 / 240)));
-        step += (vec4){0, 0, 0, 1} * (1 - t * (0.5 - t * (1.0 / 24 - t * (1.0 / 720))));
-    } else {
-        step = widen_quat(snw_quat_from_vector(narrow(turn)));
-    }
-    vec4 result = quat_product(step, rotation);
-    return result * (1.5 - 0.5 * dot4(result, result));
+    self->lying_s = 0;
 }
 
 /* The squares of the fastest speed, spin and joint speed. NaN where anything is. */
@@ -183,7 +172,21 @@ static void cap_speeds(skeleton *self, vec4 squares) {
     }
 }
 
+static bool is_lying(const skeleton *self) {
+    double mass = 0, energy = 0;
+    bool is_supported = false;
+    for (int i = 0; i < self->link_count; i++) {
+        const collider *shape = &self->links[i].shape;
+        mass += shape->mass;
+        energy += shape->mass * dot3(shape->velocity, shape->velocity);
+    }
+    for (int k = 0; k < self->contacts.pair_count && !is_supported; k++)
+        is_supported = self->contacts.pairs[k].near_count > 0 && self->contacts.pairs[k].b->owner != self;
+    return is_supported && energy < mass * LYING_SPEED_M_S * LYING_SPEED_M_S;
+}
+
 static void track_rest(skeleton *self) {
+    self->lying_s = is_lying(self) ? self->lying_s + self->system->step_s : 0;
     bool strayed = self->is_restless || self->resting_s == 0;
     for (int i = 0; i < self->link_count && !strayed; i++) {
         const skeleton_link *link = &self->links[i];

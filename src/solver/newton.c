@@ -8,7 +8,9 @@
 
 /* Friction caps follow the normal impulse this long. Once they freeze the cost is convex, so the rest converges. */
 enum { FRICTION_ITERATIONS = 4, WHIP_CHECK_ITERATION = 3 };
-/* Misses too small to move the lightest link, as a share of the tolerance. */
+/* Times the tolerance, these are misses too small to matter. */
+#define NEGLIGIBLE_SPEED_M_S 0.05
+#define NEGLIGIBLE_SPIN_RAD_S 0.25
 #define NEGLIGIBLE_IMPULSE_N_S 0.05
 #define NEGLIGIBLE_ANGULAR_IMPULSE_N_M_S 0.002
 
@@ -144,6 +146,21 @@ static void prepare_element(solver_workspace *workspace, const solver_problem *p
     }
 }
 
+/* The law is so steep that a slip too small to see can mean a large impulse. So the distance to its graph counts,
+ * with the tolerances of impulse and of slip as the two units. */
+WIDE bool obeys_law(const solver_element *element, element_model *model, vec4 impulse, vec4 slip, double tolerance) {
+    double negligible = element->is_angular ? NEGLIGIBLE_ANGULAR_IMPULSE_N_M_S : NEGLIGIBLE_IMPULSE_N_S;
+    double size = sqrt(dot3(impulse, impulse)) + negligible;
+    double slope = size * (element->is_angular ? 1 / NEGLIGIBLE_SPIN_RAD_S : 1 / NEGLIGIBLE_SPEED_M_S);
+    double axial_share = slope / max_of(element->axial_stiffness, slope);
+    double lateral_share = slope / max_of(element->lateral_stiffness, slope);
+    vec4 lateral_step = (impulse + slip * element->lateral_stiffness) * lateral_share;
+    vec4 axial_step = (impulse + slip * element->axial_stiffness) * axial_share;
+    vec4 nearer = impulse - lateral_step + element->axis * dot3(lateral_step - axial_step, element->axis);
+    vec4 miss = impulse - within_caps(element, model, nearer, false);
+    return dot3(miss, miss) <= tolerance * tolerance * size * size;
+}
+
 /* Takes the trial's slip and impulse, and tells whether that impulse is what the law gives for that slip. */
 static bool try_element(const solver_workspace *workspace, solver_element *element, element_model *model,
                         double tolerance, bool follow_friction) {
@@ -160,11 +177,7 @@ static bool try_element(const solver_workspace *workspace, solver_element *eleme
     }
     vec4 modelled = model->offset - mat3_apply(&model->stiffness, slip);
     element->impulse = within_caps(element, model, modelled, follow_friction);
-    vec4 wanted = element->axis * (axial_slip * (element->lateral_stiffness - element->axial_stiffness)) -
-                  slip * element->lateral_stiffness;
-    vec4 lawful = within_caps(element, model, wanted, false), miss = modelled - lawful;
-    double negligible = element->is_angular ? NEGLIGIBLE_ANGULAR_IMPULSE_N_M_S : NEGLIGIBLE_IMPULSE_N_S;
-    return dot3(miss, miss) <= tolerance * tolerance * (dot3(lawful, lawful) + negligible * negligible);
+    return obeys_law(element, model, modelled, slip, tolerance);
 }
 
 static void advance(solver_workspace *workspace, const solver_problem *problem, double share) {

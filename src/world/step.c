@@ -107,6 +107,10 @@ double world_interpolation(const snw_world *world) {
     return world->interpolation;
 }
 
+double world_frame_remainder_s(const snw_world *world) {
+    return world->accumulated_s;
+}
+
 uint32_t world_ticks_left(const snw_world *world) {
     return world->ticks_left;
 }

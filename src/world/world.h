@@ -18,6 +18,8 @@ double world_step_s(const snw_world *world);
 double world_interpolation(const snw_world *world);
 /* The ticks that this frame still has to run, the current one included; 0 outside a step. */
 uint32_t world_ticks_left(const snw_world *world);
+/* How far the frame reaches beyond its last tick. */
+double world_frame_remainder_s(const snw_world *world);
 /* Usable, and within the world's range. */
 bool world_accepts_pose(snw_pose pose);
 /* The one clamp for extents. NaN gives the floor. */
