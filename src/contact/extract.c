@@ -1,0 +1,335 @@
+/* From a performance to its spans: feet first, since they tell whether a still hand bears weight. */
+#include "contact/extract.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "contact/span_measure.h"
+
+#include <string.h>
+
+#define STEP_LEAST_S 0.2
+/* The sine of the steepest slope that a foot stands on, against the vertical. */
+#define STEEPEST_FOOTING 0.5
+#define DRAG_LIFT_M 0.012
+#define DRAG_LEAST_M 0.08
+#define DRAG_LEAST_S 0.25
+#define RESTING_M 0.05
+#define GRIP_ENTER_M 0.035
+#define GRIP_EXIT_M 0.05
+#define GRIP_EDGE_M 0.01
+#define GRIP_LEAST_S 0.3
+/* A hand that brushes past a pole moves across it faster than this, on average. */
+#define GRIP_CROSSING_M_S 0.15
+#define WRAP_WINDING_RAD (130 * SNW_DEGREE)
+#define WRAP_BEND_RAD (45 * SNW_DEGREE)
+
+/* What a limb does in each frame of the search. */
+typedef enum footing { FREE, ON_FLOOR, RAISED } footing;
+
+typedef struct extraction {
+    const snw_performance *take;
+    snw_script *script;
+    snw_error *error;
+    /* A loop is searched over three laps, and spans that start in the middle one are kept. */
+    int origin, count;
+    snw_vec3 *paths[2];
+    double *gaps;
+    uint8_t *footings[2], *busy;
+    range_list plants[2], ranges;
+} extraction;
+
+static frame_range in_take(const extraction *job, frame_range range) {
+    return (frame_range){range.first + job->origin, range.last + job->origin};
+}
+
+static double seconds_of(const extraction *job, frame_range range) {
+    return range_length(range) / job->take->rate_hz;
+}
+
+static snw_status add(extraction *job, snw_limb limb, snw_span_type type, frame_range range, int surface_index) {
+    memset(job->busy + range.first, 1, (size_t)range_length(range));
+    range = in_take(job, range);
+    if (range_length(range) < job->count && (range.first < 0 || range.first >= job->take->period))
+        return SNW_OK;
+    return script_add_derived(job->script, job->take, limb, type, range, surface_index, job->error);
+}
+
+static snw_status find_dwells(extraction *job, snw_limb limb, const dwell_rules *rules, range_list *out) {
+    for (int i = 0; i < job->count; i++) {
+        job->paths[0][i] = limb_point(job->take, limb, i + job->origin);
+        job->paths[1][i] = limb_is_foot(limb) ? limb_rear_point(job->take, limb, i + job->origin)
+                           : limb_is_hand(limb)
+                               ? performance_bone(job->take, i + job->origin, chain_bone((int)limb, 2)).position
+                               : job->paths[0][i];
+    }
+    dwell_paths paths = {{job->paths[0], job->paths[1]}, job->count, job->take->rate_hz};
+    return dwell_find(&paths, rules, &job->take->allocator, out) ? SNW_OK : error_no_memory(job->error, "extraction");
+}
+
+/* The runs of frames whose gap stays under `exit` and somewhere comes under `enter`. */
+static snw_status find_runs(extraction *job, double enter, double exit) {
+    job->ranges.count = 0;
+    for (int first = 0, end; first < job->count; first = end + 1) {
+        bool entered = false;
+        for (end = first; end < job->count && job->gaps[end] < exit && !job->busy[end]; end++)
+            entered |= job->gaps[end] < enter;
+        if (entered && !range_list_add(&job->ranges, (frame_range){first, end - 1}, &job->take->allocator))
+            return error_no_memory(job->error, "extraction");
+    }
+    return SNW_OK;
+}
+
+/* The surface that a limb is nearest in the middle of a dwell, if it is within reach. */
+static int find_support(const extraction *job, snw_limb limb, frame_range range, double reach_m) {
+    const snw_performance *take = job->take;
+    int best = NO_SURFACE, frame = job->origin + (range.first + range.last) / 2;
+    double least = reach_m * take->body.size;
+    for (int i = 0; i < take->surface_count; i++) {
+        surface_gap gap = limb_gap(take, limb, SNW_SPAN_PRESS, frame, &take->surfaces[i]);
+        bool can_bear = !limb_is_foot(limb) || gap.normal.y > STEEPEST_FOOTING;
+        double distance = i == FLOOR_SURFACE ? gap.distance : fabs(gap.distance);
+        if (distance < least && can_bear && (i == FLOOR_SURFACE || take->surfaces[i].name[0])) {
+            least = distance;
+            best = i;
+        }
+    }
+    return best;
+}
+
+static int count_off_floor(const extraction *job, int side, frame_range range) {
+    int count = 0;
+    for (int i = range.first; i <= range.last; i++)
+        count += job->footings[side][i] != ON_FLOOR;
+    return count;
+}
+
+/* A raised foot that is still while the other stands on the floor throughout is only held up. */
+static bool is_on_step(const extraction *job, int side, frame_range range) {
+    return !job->take->has_props && seconds_of(job, range) >= STEP_LEAST_S &&
+           count_off_floor(job, !side, range) >= frames_in(STEP_LEAST_S / 2, job->take->rate_hz);
+}
+
+static snw_status find_footings(extraction *job, const dwell_rules *rules) {
+    for (int side = 0; side < 2; side++) {
+        RETURN_IF_FAILED(find_dwells(job, SNW_LIMB_LEFT_FOOT + side, rules, &job->plants[side]));
+        for (int i = 0; i < job->plants[side].count; i++) {
+            frame_range range = job->plants[side].items[i];
+            bool on_floor = find_support(job, SNW_LIMB_LEFT_FOOT + side, range, FOOTING_M) == FLOOR_SURFACE;
+            memset(job->footings[side] + range.first, on_floor ? ON_FLOOR : RAISED, (size_t)range_length(range));
+        }
+    }
+    return SNW_OK;
+}
+
+static double foot_height(const extraction *job, int side, int index) {
+    const snw_performance *take = job->take;
+    return limb_gap(take, SNW_LIMB_LEFT_FOOT + side, SNW_SPAN_DRAG, index + job->origin, take->surfaces).distance;
+}
+
+/* Between plants, a foot's lift counts from the level at which it left and the one at which it lands. */
+static void measure_lifts(extraction *job, int side) {
+    const uint8_t *footings = job->footings[side];
+    for (int first = 0, end; first < job->count; first = end + 1) {
+        for (end = first; end < job->count && footings[end] != ON_FLOOR;)
+            end++;
+        if (end == first)
+            continue;
+        double before = first > 0 ? foot_height(job, side, first - 1) : 0;
+        double after = end < job->count ? foot_height(job, side, end) : before;
+        for (int i = first; i < end; i++)
+            job->gaps[i] = foot_height(job, side, i) - min_of(before, after);
+    }
+}
+
+static snw_status add_foot_spans(extraction *job, int side) {
+    snw_limb limb = SNW_LIMB_LEFT_FOOT + side;
+    double size = job->take->body.size;
+    memset(job->busy, 0, (size_t)job->count);
+    for (int i = 0; i < job->plants[side].count; i++) {
+        frame_range range = job->plants[side].items[i];
+        int support = find_support(job, limb, range, FOOTING_M);
+        if (support != NO_SURFACE || is_on_step(job, side, range))
+            RETURN_IF_FAILED(add(job, limb, SNW_SPAN_PLANT, range, support == NO_SURFACE ? FLOOR_SURFACE : support));
+    }
+    measure_lifts(job, side);
+    RETURN_IF_FAILED(find_runs(job, DRAG_LIFT_M * size, DRAG_LIFT_M * size));
+    for (int i = 0; i < job->ranges.count; i++) {
+        frame_range range = job->ranges.items[i], frames = in_take(job, range);
+        double travel = snw_distance(limb_point(job->take, limb, frames.first), limb_point(job->take, limb, frames.last));
+        if (seconds_of(job, range) >= DRAG_LEAST_S && travel >= DRAG_LEAST_M * size &&
+            foot_height(job, side, (range.first + range.last) / 2) < FOOTING_M * size)
+            RETURN_IF_FAILED(add(job, limb, SNW_SPAN_DRAG, range, FLOOR_SURFACE));
+    }
+    return SNW_OK;
+}
+
+/* Drops the approach and the release: the frames at each end that are farther off than the hold itself. */
+static frame_range trim_to_hold(const extraction *job, frame_range range) {
+    double mean = 0;
+    for (int i = range.first; i <= range.last; i++)
+        mean += job->gaps[i] / range_length(range);
+    double limit = mean + GRIP_EDGE_M * job->take->body.size;
+    while (job->gaps[range.first] > limit)
+        range.first++;
+    while (job->gaps[range.last] > limit)
+        range.last--;
+    return range;
+}
+
+static bool holds_pole(const extraction *job, snw_limb limb, const surface *pole, frame_range range) {
+    frame_range frames = in_take(job, range);
+    snw_vec3 from = pole_radial(pole, limb_point(job->take, limb, frames.first));
+    snw_vec3 to = pole_radial(pole, limb_point(job->take, limb, frames.last));
+    return seconds_of(job, range) >= GRIP_LEAST_S &&
+           snw_distance(from, to) < GRIP_CROSSING_M_S * job->take->body.size * seconds_of(job, range);
+}
+
+static bool is_hooked(const snw_pose *bones, int chain, const surface *pole) {
+    snw_vec3 middle = bones[chain_bone(chain, 1)].position;
+    snw_vec3 turn = snw_cross(snw_sub(middle, bones[chain_bone(chain, 0)].position),
+                              snw_sub(bones[chain_bone(chain, 2)].position, middle));
+    double winding = chain_winding(bones, chain, pole);
+    return fabs(winding) > WRAP_WINDING_RAD && winding * snw_dot(turn, pole->axis) > 0 && chain_bend(bones, chain) > WRAP_BEND_RAD;
+}
+
+/* Grips and wraps, which may slide, and so are found by their distance rather than their stillness. */
+static snw_status add_pole_spans(extraction *job, snw_limb limb, snw_span_type type, int surface_index) {
+    const snw_performance *take = job->take;
+    const surface *pole = &take->surfaces[surface_index];
+    int chain = chain_of_limb(limb);
+    for (int i = 0; i < job->count; i++) {
+        const snw_pose *bones = performance_bones(take, i + job->origin);
+        bool near = surface_is_near(pole, bones[chain_bone(chain, 1)].position, take->body.rig->leg_length_m);
+        job->gaps[i] = near ? limb_gap(take, limb, type, i + job->origin, pole).distance : INFINITY;
+        if (type == SNW_SPAN_WRAP && job->gaps[i] < GRIP_EXIT_M * take->body.size && !is_hooked(bones, chain, pole))
+            job->gaps[i] = INFINITY;
+    }
+    RETURN_IF_FAILED(find_runs(job, GRIP_ENTER_M * take->body.size, GRIP_EXIT_M * take->body.size));
+    for (int i = 0; i < job->ranges.count; i++) {
+        frame_range range = trim_to_hold(job, job->ranges.items[i]);
+        if (type == SNW_SPAN_WRAP ? seconds_of(job, range) >= GRIP_LEAST_S : holds_pole(job, limb, pole, range))
+            RETURN_IF_FAILED(add(job, limb, type, range, surface_index));
+    }
+    return SNW_OK;
+}
+
+/* With both feet clear of the floor for a while, a still hand is holding on. */
+static bool bears_weight(const extraction *job, frame_range range) {
+    int aloft = 0;
+    for (int i = range.first; i <= range.last; i++)
+        aloft += min_of(foot_height(job, 0, i), foot_height(job, 1, i)) > FOOTING_M * job->take->body.size;
+    return aloft >= frames_in(STEP_LEAST_S, job->take->rate_hz);
+}
+
+static bool faces_its_surface(const extraction *job, snw_limb limb, frame_range range, const surface *solid) {
+    if (chain_of_limb(limb) >= 0)
+        return limb_is_hand(limb) || solid->kind != SURFACE_POLE;
+    int frame = job->origin + (range.first + range.last) / 2;
+    snw_quat rotation = performance_bones(job->take, frame)[flesh_of_limb(&job->take->body, limb).bone].rotation;
+    double facing = -snw_dot(snw_rotate(rotation, VEC3_FORWARD), limb_gap(job->take, limb, SNW_SPAN_PRESS, frame, solid).normal);
+    return limb == SNW_LIMB_CHEST ? facing > 0.5 : facing < (limb == SNW_LIMB_BACK ? -0.5 : 0.5);
+}
+
+static bool ever_near_a_surface(const extraction *job, snw_limb limb) {
+    snw_bone bone = flesh_of_limb(&job->take->body, limb).bone;
+    double reach = job->take->body.reach[bone] + RESTING_M * job->take->body.size;
+    if (limb == SNW_LIMB_LEFT_KNEE || limb == SNW_LIMB_RIGHT_KNEE)
+        reach = job->take->body.reach[bone] / 2;
+    for (int frame = 0; frame < job->take->period; frame++)
+        if (job->take->frames[frame].bones[bone].position.y < reach)
+            return true;
+    return job->take->has_props || limb_is_hand(limb);
+}
+
+static snw_status add_still_spans(extraction *job, snw_limb limb) {
+    if (!ever_near_a_surface(job, limb))
+        return SNW_OK;
+    dwell_rules rules = dwell_rules_for_holds(job->take->body.size);
+    if (limb_is_hand(limb)) {
+        /* A hand that bears weight in a cartwheel is down for no longer than a running foot. */
+        rules.least_s /= 2;
+    }
+    RETURN_IF_FAILED(find_dwells(job, limb, &rules, &job->ranges));
+    for (int i = 0; i < job->ranges.count; i++) {
+        frame_range range = job->ranges.items[i];
+        if (memchr(job->busy + range.first, 1, (size_t)range_length(range)))
+            continue;
+        int support = find_support(job, limb, range, limb_is_hand(limb) ? HANDHOLD_M : RESTING_M);
+        if (support > FLOOR_SURFACE && limb_is_hand(limb) &&
+            (job->take->surfaces[support].kind == SURFACE_POLE || bears_weight(job, range))) {
+            if (seconds_of(job, range) >= GRIP_LEAST_S)
+                RETURN_IF_FAILED(add(job, limb, SNW_SPAN_GRIP, range, support));
+        } else if (support != NO_SURFACE) {
+            if (faces_its_surface(job, limb, range, &job->take->surfaces[support]))
+                RETURN_IF_FAILED(add(job, limb, SNW_SPAN_PRESS, range, support));
+        } else if (limb_is_hand(limb) && !job->take->has_props && bears_weight(job, range)) {
+            RETURN_IF_FAILED(add(job, limb, SNW_SPAN_GRIP, range, FLOOR_SURFACE));
+        }
+    }
+    return SNW_OK;
+}
+
+static snw_status add_limb_spans(extraction *job, snw_limb limb) {
+    bool is_leg = limb == SNW_LIMB_LEFT_LEG || limb == SNW_LIMB_RIGHT_LEG;
+    bool is_arm = limb == SNW_LIMB_LEFT_ARM || limb == SNW_LIMB_RIGHT_ARM;
+    memset(job->busy, 0, (size_t)job->count);
+    for (int i = 0; i < job->take->surface_count && (is_leg || is_arm || limb_is_hand(limb)); i++)
+        if (job->take->surfaces[i].kind == SURFACE_POLE && job->take->surfaces[i].name[0])
+            RETURN_IF_FAILED(add_pole_spans(job, limb, limb_is_hand(limb) ? SNW_SPAN_GRIP : SNW_SPAN_WRAP, i));
+    return is_leg ? SNW_OK : add_still_spans(job, limb);
+}
+
+static snw_status add_style_curves(extraction *job) {
+    int count = (int)(job->take->duration_s * SNW_STYLE_RATE_HZ) + 1;
+    double *values = ALLOCATE(&job->take->allocator, double, (size_t)count);
+    snw_status status = values ? SNW_OK : error_no_memory(job->error, "style curves");
+    for (snw_style style = 0; values && status == SNW_OK && (int)style < STYLE_COUNT; style++) {
+        for (int i = 0; i < count; i++)
+            values[i] = style_of_take(job->take, style, i);
+        status = snw_set_style_curve(job->script, style, values, count, job->error);
+    }
+    memory_release(&job->take->allocator, values);
+    return status;
+}
+
+static snw_status run_extraction(extraction *job, const dwell_rules *plant_rules) {
+    if (!job->paths[0] || !job->gaps || !job->busy)
+        return error_no_memory(job->error, "extraction");
+    job->paths[1] = job->paths[0] + job->count;
+    job->footings[0] = job->busy + job->count;
+    job->footings[1] = job->footings[0] + job->count;
+    RETURN_IF_FAILED(snw_create_script(&job->take->allocator, &job->script, job->error));
+    RETURN_IF_FAILED(find_footings(job, plant_rules));
+    for (snw_limb limb = 0; (int)limb < LIMB_COUNT; limb++)
+        RETURN_IF_FAILED(limb_is_foot(limb) ? add_foot_spans(job, (int)limb) : add_limb_spans(job, limb));
+    script_sort(job->script);
+    return add_style_curves(job);
+}
+
+snw_status extract_script(const snw_performance *take, const dwell_rules *plant_rules, snw_script **out_script,
+                          snw_error *error) {
+    const snw_allocator *allocator = &take->allocator;
+    size_t count = (size_t)take->period * (take->loop ? 3 : 1);
+    extraction job = {.take = take,
+                      .error = error,
+                      .origin = take->loop ? -take->period : 0,
+                      .count = (int)count,
+                      .paths = {ALLOCATE(allocator, snw_vec3, 2 * count)},
+                      .gaps = ALLOCATE(allocator, double, count),
+                      .busy = ALLOCATE(allocator, uint8_t, 3 * count)};
+    snw_status status = run_extraction(&job, plant_rules);
+    void *buffers[] = {job.paths[0], job.gaps, job.busy, job.plants[0].items, job.plants[1].items, job.ranges.items};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        memory_release(allocator, buffers[i]);
+    if (status != SNW_OK)
+        snw_destroy_script(job.script);
+    *out_script = status == SNW_OK ? job.script : NULL;
+    return status;
+}
+
+snw_status snw_extract_script(const snw_performance *take, snw_script **out_script, snw_error *error) {
+    if (!take || !out_script)
+        return error_set(error, SNW_BAD_ARGUMENT, "extraction needs a performance and a place for the script");
+    dwell_rules rules = dwell_rules_for_plants(take->body.size);
+    return extract_script(take, &rules, out_script, error);
+}

@@ -1,0 +1,80 @@
+#include "contact/flesh.h"
+
+/* A shin's capsule keeps this share of the ankle's height clear of the ground, so that the ankle can bend. */
+#define SHIN_CLEARANCE 0.6
+
+static foot_shape measure_foot(const snw_rig_info *rig, snw_side side) {
+    const snw_bone_info *foot = &rig->bones[SNW_BONE_LEFT_FOOT + side], *toes = &rig->bones[SNW_BONE_LEFT_TOES + side];
+    const snw_sole *sole = &rig->soles[side];
+    snw_vec3 joint = snw_sub(toes->position_m, foot->position_m);
+    foot_shape shape = {.heel = sole->heel_m, .toe = joint, .tip = snw_sub(sole->tip_m, joint), .has_toes = toes->joint >= 0};
+    if (!shape.has_toes) {
+        /* A rigid foot rolls over its front: the joint that marks its end, or else the tip of its sole. */
+        shape.toe = sole->tip_m;
+        for (int32_t i = rig->joint_count - 1; i > foot->joint && !rig->skin.vertex_count; i--) {
+            snw_vec3 end = snw_rotate(foot->joint_rotation, rig->joints[i].rest.position);
+            if (rig->joints[i].parent == foot->joint && end.z < sole->ball_m.z / 2)
+                shape.toe = end;
+        }
+    }
+    shape.toe_height = max_of(shape.toe.y - sole->heel_m.y, 0);
+    return shape;
+}
+
+static void shorten_shin(capsule *shin, const snw_bone_info *knee, const snw_bone_info *ankle) {
+    snw_vec3 *low = shin->start.y < shin->end.y ? &shin->start : &shin->end;
+    double top = max_of(shin->start.y, shin->end.y);
+    double lowest = SHIN_CLEARANCE * ankle->position_m.y - knee->position_m.y;
+    shin->radius = min_of(shin->radius, max_of(top - lowest, 0));
+    low->y = max_of(low->y, lowest + shin->radius);
+}
+
+/* Down to the depth of the palm, so that a hand can lie flat with its forearm. */
+static void taper_forearm(capsule *forearm, double palm_depth) {
+    if (snw_length(forearm->start) > snw_length(forearm->end))
+        *forearm = (capsule){forearm->end, forearm->start, forearm->radius, 0};
+    forearm->taper = snw_clamp(forearm->radius - palm_depth, 0, forearm->radius / 2);
+}
+
+void flesh_measure(const snw_rig *rig, flesh *out) {
+    const snw_rig_info *info = snw_get_rig_info(rig);
+    *out = (flesh){.rig = info, .size = info->leg_length_m / ADULT_LEG_M};
+    for (int bone = 0; bone < BODY_BONES; bone++) {
+        const snw_bone_info *source = &info->bones[bone];
+        out->capsules[bone] = (capsule){source->capsule_start_m, source->capsule_end_m, source->capsule_radius_m, 0};
+    }
+    for (snw_side side = SNW_LEFT; side <= SNW_RIGHT; side++) {
+        out->feet[side] = measure_foot(info, side);
+        out->palms[side] = info->palms[side].position;
+        shorten_shin(&out->capsules[SNW_BONE_LEFT_LOWER_LEG + side], &info->bones[SNW_BONE_LEFT_LOWER_LEG + side],
+                     &info->bones[SNW_BONE_LEFT_FOOT + side]);
+        /* A hand is flat: it reaches no further below than its palm, which would otherwise never touch. */
+        capsule *hand = &out->capsules[SNW_BONE_LEFT_HAND + side];
+        hand->start.y = hand->end.y = out->palms[side].y + hand->radius;
+        taper_forearm(&out->capsules[SNW_BONE_LEFT_LOWER_ARM + side], -out->palms[side].y);
+    }
+    for (int bone = 0; bone < BODY_BONES; bone++) {
+        const capsule *shape = &out->capsules[bone];
+        out->reach[bone] = max_of(snw_length(shape->start), snw_length(shape->end)) + shape->radius;
+        out->half_lengths[bone] = snw_distance(shape->start, shape->end) / 2 + shape->radius;
+    }
+}
+
+int chain_of_limb(snw_limb limb) {
+    if (limb >= SNW_LIMB_SEAT)
+        return -1;
+    return (limb_is_hand(limb) || limb >= SNW_LIMB_LEFT_ARM ? FIRST_ARM_CHAIN : 0) + (int)limb % 2;
+}
+
+limb_place flesh_of_limb(const flesh *body, snw_limb limb) {
+    int chain = chain_of_limb(limb);
+    if (limb_is_foot(limb))
+        return (limb_place){chain_bone(chain, 2), capsule_ball(body->feet[chain].toe, body->feet[chain].toe_height)};
+    if (limb_is_hand(limb))
+        return (limb_place){chain_bone(chain, 2), capsule_ball(body->palms[chain % 2], 0)};
+    snw_bone bone = chain >= 0 ? chain_bone(chain, 1) : limb == SNW_LIMB_SEAT ? SNW_BONE_HIPS : SNW_BONE_CHEST;
+    capsule shape = body->capsules[bone];
+    if (limb == SNW_LIMB_LEFT_KNEE || limb == SNW_LIMB_RIGHT_KNEE)
+        shape.start = shape.end = shape.start.y > shape.end.y ? shape.start : shape.end;
+    return (limb_place){bone, shape};
+}

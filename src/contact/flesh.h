@@ -1,0 +1,75 @@
+/* The parts of a body that touch things: capsules, soles and palms. */
+#ifndef SINEW_CONTACT_FLESH_H
+#define SINEW_CONTACT_FLESH_H
+
+#include "contact/surface.h"
+
+/* Every threshold in metres is for a leg this long, and scales with the body's. */
+#define ADULT_LEG_M 0.85
+
+enum { BODY_BONES = SNW_BODY_BONE_COUNT, LIMB_COUNT = SNW_LIMB_CHEST + 1 };
+
+/* The legs and the arms, in the order of the first four snw_limb. */
+enum { CHAIN_COUNT = 4, FIRST_ARM_CHAIN = 2 };
+/* The upper bone (0), the lower (1) or the end (2). */
+static inline snw_bone chain_bone(int chain, int link) {
+    return (chain < FIRST_ARM_CHAIN ? SNW_BONE_LEFT_UPPER_LEG : SNW_BONE_LEFT_UPPER_ARM) + chain % 2 + 2 * link;
+}
+/* In the upper bone's space: turning the lower bone about it bends the limb. */
+static inline snw_vec3 chain_hinge(int chain) {
+    return chain < FIRST_ARM_CHAIN ? snw_v3(-1, 0, 0) : snw_v3(0, chain % 2 ? 1 : -1, 0);
+}
+
+/* A foot rolls about its heel, or about its toe: the toes' joint, which stays `toe_height` above the ground. */
+typedef struct foot_shape {
+    snw_vec3 heel, toe; /* in the foot's space */
+    snw_vec3 tip;       /* in the toes' space */
+    double toe_height;
+    bool has_toes;
+} foot_shape;
+
+typedef struct flesh {
+    const snw_rig_info *rig;
+    capsule capsules[BODY_BONES]; /* in bone space */
+    double reach[BODY_BONES];     /* of each capsule from its joint */
+    double half_lengths[BODY_BONES]; /* likewise from its middle */
+    foot_shape feet[2];
+    snw_vec3 palms[2];
+    double size; /* its leg over an adult's */
+} flesh;
+
+typedef struct limb_place {
+    snw_bone bone;
+    capsule shape; /* in bone space */
+} limb_place;
+
+void flesh_measure(const snw_rig *rig, flesh *out);
+/* What of a limb rests on a surface. */
+limb_place flesh_of_limb(const flesh *body, snw_limb limb);
+/* The leg or arm that a limb belongs to, or -1 for the trunk. */
+int chain_of_limb(snw_limb limb);
+
+static inline bool limb_is_foot(snw_limb limb) {
+    return limb == SNW_LIMB_LEFT_FOOT || limb == SNW_LIMB_RIGHT_FOOT;
+}
+static inline bool limb_is_hand(snw_limb limb) {
+    return limb == SNW_LIMB_LEFT_HAND || limb == SNW_LIMB_RIGHT_HAND;
+}
+static inline bool bone_is_leg(snw_bone bone) {
+    return bone >= SNW_BONE_LEFT_UPPER_LEG && bone <= SNW_BONE_RIGHT_TOES;
+}
+static inline bool bone_is_foot(snw_bone bone) {
+    return bone >= SNW_BONE_LEFT_FOOT && bone <= SNW_BONE_RIGHT_TOES;
+}
+/* From the foot's sideways axis, which unlike its length stays level as the heel rises. */
+static inline double foot_heading(snw_quat rotation) {
+    snw_vec3 sideways = snw_rotate(rotation, VEC3_RIGHT);
+    return atan2(-sideways.z, sideways.x);
+}
+static inline double chain_bend(const snw_pose *bones, int chain) {
+    snw_vec3 middle = bones[chain_bone(chain, 1)].position;
+    return vec3_angle(snw_sub(middle, bones[chain_bone(chain, 0)].position),
+                      snw_sub(bones[chain_bone(chain, 2)].position, middle));
+}
+
+#endif

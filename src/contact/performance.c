@@ -1,0 +1,153 @@
+#include "contact/performance.h"
+
+#include "base/def.h"
+#include "base/error.h"
+#include "base/memory.h"
+
+#include <string.h>
+
+enum { FEWEST_LOOP_FRAMES = 5 };
+/* Times in files are rounded, so a frame this near a span's edge is inside it. */
+#define EDGE_TOLERANCE_FRAMES 0.25
+#define LOWEST_RATE_HZ 1.0
+#define HIGHEST_RATE_HZ 2000.0
+
+static const snw_performance_def default_def = {0};
+
+void snw_init_performance_def(snw_performance_def *def, size_t size) {
+    def_init(def, size, &default_def, sizeof default_def);
+}
+
+static bool is_positive(double value) {
+    return value > 0 && isfinite(value);
+}
+
+static bool prop_is_usable(const snw_prop *prop) {
+    if (!pose_is_usable(prop->pose) || (unsigned)prop->shape > SNW_PROP_CAPSULE)
+        return false;
+    if (prop->shape == SNW_PROP_BOX)
+        return is_positive(prop->size_m.x) && is_positive(prop->size_m.y) && is_positive(prop->size_m.z);
+    return is_positive(prop->radius_m) && (prop->shape == SNW_PROP_SPHERE || is_positive(prop->height_m));
+}
+
+static snw_status check_def(const snw_performance_def *def, snw_error *error) {
+    if (!def->take)
+        return error_set(error, SNW_BAD_ARGUMENT, "snw_performance_def.take is NULL");
+    const snw_clip_info *take = snw_get_clip_info(def->take);
+    if (take->frame_rate_hz < LOWEST_RATE_HZ || take->frame_rate_hz > HIGHEST_RATE_HZ)
+        return error_set(error, SNW_BAD_ARGUMENT, "the take has %g frames a second, and contacts need %g to %g",
+                         take->frame_rate_hz, LOWEST_RATE_HZ, HIGHEST_RATE_HZ);
+    if (def->loop && take->frame_count < FEWEST_LOOP_FRAMES)
+        return error_set(error, SNW_BAD_ARGUMENT, "a loop needs at least %d frames, and the take has %d",
+                         FEWEST_LOOP_FRAMES, take->frame_count);
+    if (def->prop_count < 0 || (def->prop_count && !def->props))
+        return error_set(error, SNW_BAD_ARGUMENT, "snw_performance_def.props does not hold %d props", def->prop_count);
+    for (int i = 0; i < def->prop_count; i++)
+        if (!prop_is_usable(&def->props[i]))
+            return error_set(error, SNW_BAD_ARGUMENT, "prop %d (\"%s\") needs a known shape, a finite pose and sizes above 0",
+                             i, def->props[i].name ? def->props[i].name : "");
+    return SNW_OK;
+}
+
+static bool copy_surfaces(snw_performance *take, const snw_performance_def *def) {
+    take->surfaces = ALLOCATE(&take->allocator, surface, (size_t)def->prop_count + 1);
+    if (!take->surfaces)
+        return false;
+    take->surfaces[take->surface_count++] = surface_floor();
+    for (int i = 0; i < def->prop_count; i++) {
+        surface *solid = &take->surfaces[take->surface_count++];
+        *solid = surface_from_prop(&def->props[i]);
+        solid->name = memory_copy_text(&take->allocator, solid->name ? solid->name : "");
+        take->has_props |= solid->kind != SURFACE_FLOOR;
+        if (!solid->name)
+            return false;
+    }
+    return true;
+}
+
+void performance_read(const snw_performance *take, int frame, snw_pose out_bones[SNW_BONE_COUNT]) {
+    snw_get_clip_pose(take->take, frame, NULL, out_bones);
+    seam_mend(take, frame, out_bones, SNW_BONE_COUNT);
+}
+
+static void read_frames(snw_performance *take) {
+    for (int frame = 0; frame < take->frame_count; frame++) {
+        snw_pose bones[SNW_BONE_COUNT];
+        performance_read(take, frame, bones);
+        memcpy(&take->frames[frame], bones, sizeof take->frames[frame]);
+    }
+    if (!take->loop)
+        return;
+    seam_measure(take);
+    for (int frame = 0; frame < take->period; frame++)
+        seam_mend(take, frame, take->frames[frame].bones, BODY_BONES);
+}
+
+snw_status snw_create_performance(const snw_performance_def *given, snw_performance **out_performance,
+                                  snw_error *error) {
+    if (!out_performance)
+        return error_set(error, SNW_BAD_ARGUMENT, "out_performance is NULL");
+    *out_performance = NULL;
+    snw_performance_def def = default_def;
+    RETURN_IF_FAILED(def_read(&def, sizeof def, given, "performance_def", error));
+    RETURN_IF_FAILED(check_def(&def, error));
+    const snw_clip_info *clip = snw_get_clip_info(def.take);
+    snw_performance *take = ALLOCATE(&def.allocator, snw_performance, 1);
+    if (take)
+        *take = (snw_performance){.allocator = def.allocator,
+                                  .take = def.take,
+                                  .frame_count = clip->frame_count,
+                                  .period = clip->frame_count,
+                                  .rate_hz = clip->frame_rate_hz,
+                                  .duration_s = clip->duration_s,
+                                  .loop = def.loop,
+                                  .frames = ALLOCATE(&def.allocator, body_frame, (size_t)clip->frame_count)};
+    if (!take || !take->frames || !copy_surfaces(take, &def)) {
+        snw_destroy_performance(take);
+        return error_no_memory(error, "the performance");
+    }
+    flesh_measure(clip->rig, &take->body);
+    read_frames(take);
+    *out_performance = take;
+    return SNW_OK;
+}
+
+void snw_destroy_performance(snw_performance *take) {
+    if (!take)
+        return;
+    snw_allocator allocator = take->allocator;
+    for (int i = FLOOR_SURFACE + 1; i < take->surface_count; i++)
+        memory_release(&allocator, (void *)take->surfaces[i].name);
+    memory_release(&allocator, take->surfaces);
+    memory_release(&allocator, take->frames);
+    memory_release(&allocator, take);
+}
+
+frame_range performance_range(const snw_performance *take, const snw_span *span) {
+    double last_frame = take->frame_count - 1;
+    frame_range range = {(int)snw_clamp(ceil(span->start_s * take->rate_hz - EDGE_TOLERANCE_FRAMES), 0, last_frame),
+                         (int)snw_clamp(floor(span->end_s * take->rate_hz + EDGE_TOLERANCE_FRAMES), 0, last_frame)};
+    if (take->loop && span->end_s < span->start_s)
+        range.last += take->period;
+    if (range.last < range.first)
+        range.last = range.first;
+    if (range_length(range) > take->period)
+        range.last = range.first + take->period - 1;
+    return range;
+}
+
+void performance_set_times(const snw_performance *take, frame_range range, snw_span *span) {
+    if (range_length(range) >= take->period)
+        range = (frame_range){0, take->frame_count - 1};
+    else
+        range = (frame_range){performance_index(take, range.first), performance_index(take, range.last)};
+    span->start_s = range.first / take->rate_hz;
+    span->end_s = range.last / take->rate_hz;
+}
+
+int performance_find_surface(const snw_performance *take, const char *name) {
+    for (int i = take->surface_count - 1; name && i >= 0; i--)
+        if (strcmp(take->surfaces[i].name, name) == 0)
+            return take->surfaces[i].kind == SURFACE_FLOOR ? FLOOR_SURFACE : i;
+    return name ? NO_SURFACE : FLOOR_SURFACE;
+}

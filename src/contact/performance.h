@@ -1,0 +1,86 @@
+/* A take's bones in every frame. Frame numbers may run past either end: a loop repeats, and any other take holds. */
+#ifndef SINEW_CONTACT_PERFORMANCE_H
+#define SINEW_CONTACT_PERFORMANCE_H
+
+#include "contact/flesh.h"
+
+typedef struct body_frame {
+    snw_pose bones[BODY_BONES];
+} body_frame;
+
+/* How far a bone's motion misses itself across a loop's seam: in place and turn, and in their change a frame. */
+typedef struct seam_gap {
+    snw_vec3 place, turn, place_step, turn_step;
+} seam_gap;
+
+enum { FLOOR_SURFACE = 0, NO_SURFACE = -1 };
+
+struct snw_performance {
+    snw_allocator allocator;
+    const snw_clip *take;
+    flesh body;
+    int frame_count;
+    int period; /* the distinct frames: one fewer than frame_count in a loop whose last frame repeats its first */
+    double rate_hz, duration_s;
+    bool loop, mends_seam;
+    snw_vec3 lap_shift; /* the travel of one lap, in a cycle that walks on */
+    seam_gap seam[SNW_BONE_COUNT];
+    body_frame *frames;
+    surface *surfaces; /* the floor, then the props */
+    int surface_count;
+    bool has_props; /* beyond floor */
+};
+
+/* Frames from `first` to `last`, both included. Across a seam, `last` lies in the next lap. */
+typedef struct frame_range {
+    int first, last;
+} frame_range;
+
+static inline int range_length(frame_range range) {
+    return range.last - range.first + 1;
+}
+
+static inline int performance_index(const snw_performance *take, int frame) {
+    if (frame >= 0 && frame < take->period)
+        return frame;
+    if (!take->loop)
+        return frame < 0 ? 0 : take->period - 1;
+    int index = frame % take->period;
+    return index < 0 ? index + take->period : index;
+}
+/* What to add to a stored position to bring it into this frame's lap. */
+static inline snw_vec3 performance_shift(const snw_performance *take, int frame) {
+    int laps_ahead = frame - performance_index(take, frame);
+    return laps_ahead && take->loop ? snw_scale(take->lap_shift, (double)laps_ahead / take->period) : VEC3_ZERO;
+}
+static inline const snw_pose *performance_bones(const snw_performance *take, int frame) {
+    return take->frames[performance_index(take, frame)].bones;
+}
+static inline snw_pose performance_bone(const snw_performance *take, int frame, snw_bone bone) {
+    snw_pose pose = performance_bones(take, frame)[bone];
+    return snw_make_pose(snw_add(pose.position, performance_shift(take, frame)), pose.rotation);
+}
+static inline snw_vec3 performance_point(const snw_performance *take, int frame, snw_bone bone, snw_vec3 local) {
+    return snw_transform(performance_bone(take, frame, bone), local);
+}
+static inline snw_vec3 pelvis_of(const snw_pose *bones) {
+    return snw_lerp(bones[SNW_BONE_LEFT_UPPER_LEG].position, bones[SNW_BONE_RIGHT_UPPER_LEG].position, 0.5);
+}
+/* At least one. */
+static inline int frames_in(double seconds, double rate_hz) {
+    return (int)max_of(seconds * rate_hz + 0.5, 1);
+}
+
+/* All 55 bones of a frame within the period, with the seam mended. */
+void performance_read(const snw_performance *take, int frame, snw_pose out_bones[SNW_BONE_COUNT]);
+/* The frames of a span, cut to the take. */
+frame_range performance_range(const snw_performance *take, const snw_span *span);
+/* The reverse: sets a span's times. */
+void performance_set_times(const snw_performance *take, frame_range range, snw_span *span);
+/* FLOOR_SURFACE for NULL, and NO_SURFACE where no prop has the name. */
+int performance_find_surface(const snw_performance *take, const char *name);
+/* Sets period, lap_shift and seam, from the frames as they were read. */
+void seam_measure(snw_performance *take);
+void seam_mend(const snw_performance *take, int frame, snw_pose *bones, int bone_count);
+
+#endif

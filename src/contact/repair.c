@@ -1,0 +1,93 @@
+/* A false span is replaced by what extraction finds of its kind within it. */
+#include "base/error.h"
+#include "base/memory.h"
+#include "contact/audit.h"
+#include "contact/span_measure.h"
+
+#define SHORTEST_PIECE_S 0.06
+
+typedef struct repair {
+    const snw_performance *take;
+    const snw_script *script;
+    snw_script *found, *repaired;
+    bool *healthy;
+    uint16_t *claimed; /* for each frame, a bit for each limb that already has a span there */
+    snw_error *error;
+} repair;
+
+static void claim(repair *job, snw_limb limb, frame_range range) {
+    for (int frame = range.first; frame <= range.last; frame++)
+        job->claimed[performance_index(job->take, frame)] |= (uint16_t)(1u << limb);
+}
+
+static bool is_open(const repair *job, const snw_span *span, int frame) {
+    const snw_performance *take = job->take;
+    int index = performance_index(take, frame);
+    double time = index / take->rate_hz, slack = 0.25 / take->rate_hz;
+    bool after_start = time >= span->start_s - slack, before_end = time <= span->end_s + slack;
+    bool inside = take->loop && span->end_s < span->start_s ? after_start || before_end : after_start && before_end;
+    return inside && !(job->claimed[index] >> span->limb & 1);
+}
+
+/* Adds each stretch of a true span that lies within the false one and is still free. */
+static snw_status keep_stretches(repair *job, const snw_span *false_span, const snw_span *true_span) {
+    const snw_performance *take = job->take;
+    frame_range whole = performance_range(take, true_span);
+    for (int first = whole.first, end; first <= whole.last; first = end + 1) {
+        for (end = first; end <= whole.last && is_open(job, false_span, end);)
+            end++;
+        if (end - first < frames_in(SHORTEST_PIECE_S, take->rate_hz))
+            continue;
+        frame_range piece = {first, end - 1};
+        claim(job, false_span->limb, piece);
+        RETURN_IF_FAILED(script_add_derived(job->repaired, take, false_span->limb, false_span->type, piece,
+                                            performance_find_surface(take, true_span->prop), job->error));
+    }
+    return SNW_OK;
+}
+
+static bool is_same_kind(const snw_span *a, const snw_span *b) {
+    return a->type == b->type && (a->type == SNW_SPAN_WRAP ? chain_of_limb(a->limb) == chain_of_limb(b->limb) : a->limb == b->limb);
+}
+
+static snw_status run_repair(repair *job) {
+    const snw_script *script = job->script;
+    if (!job->healthy || !job->claimed)
+        return error_no_memory(job->error, "the repair");
+    RETURN_IF_FAILED(snw_extract_script(job->take, &job->found, job->error));
+    RETURN_IF_FAILED(snw_create_script(&job->take->allocator, &job->repaired, job->error));
+    for (int i = 0; i < script->span_count; i++) {
+        job->healthy[i] = snw_audit_span(job->take, script, i, NULL, 0);
+        if (job->healthy[i])
+            claim(job, script->spans[i].limb, performance_range(job->take, &script->spans[i]));
+    }
+    for (int i = 0; i < script->span_count; i++) {
+        if (job->healthy[i])
+            RETURN_IF_FAILED(snw_add_span(job->repaired, &script->spans[i], job->error));
+        for (int other = 0; !job->healthy[i] && other < job->found->span_count; other++)
+            if (is_same_kind(&script->spans[i], &job->found->spans[other]))
+                RETURN_IF_FAILED(keep_stretches(job, &script->spans[i], &job->found->spans[other]));
+    }
+    for (snw_style style = 0; (int)style < STYLE_COUNT; style++)
+        RETURN_IF_FAILED(snw_set_style_curve(job->repaired, style, script->curves[style], script->curve_lengths[style], job->error));
+    return SNW_OK;
+}
+
+snw_status snw_repair_script(const snw_performance *take, const snw_script *script, snw_script **out_script,
+                             snw_error *error) {
+    if (!take || !script || !out_script)
+        return error_set(error, SNW_BAD_ARGUMENT, "a repair needs a performance, a script and a place for the new one");
+    repair job = {.take = take,
+                  .script = script,
+                  .healthy = ALLOCATE(&take->allocator, bool, (size_t)script->span_count),
+                  .claimed = ALLOCATE(&take->allocator, uint16_t, (size_t)take->period),
+                  .error = error};
+    snw_status status = run_repair(&job);
+    memory_release(&take->allocator, job.healthy);
+    memory_release(&take->allocator, job.claimed);
+    snw_destroy_script(job.found);
+    if (status != SNW_OK)
+        snw_destroy_script(job.repaired);
+    *out_script = status == SNW_OK ? job.repaired : NULL;
+    return status;
+}

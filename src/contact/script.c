@@ -1,0 +1,192 @@
+#include "contact/script.h"
+
+#include "base/def.h"
+#include "base/error.h"
+#include "base/memory.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DEFAULT_CORRIDOR_RAD (45 * SNW_DEGREE)
+#define FARTHEST_TIME_S 1e7
+#define FARTHEST_VALUE 1e6
+
+const char *snw_get_limb_name(snw_limb limb) {
+    static const char *const names[] = {"left_foot", "right_foot", "left_hand", "right_hand", "left_knee",
+                                        "right_knee", "left_leg", "right_leg", "left_arm", "right_arm",
+                                        "seat", "back", "chest"};
+    return (size_t)limb < COUNT_OF(names) ? names[limb] : NULL;
+}
+
+const char *snw_get_span_type_name(snw_span_type type) {
+    static const char *const names[] = {"plant", "drag", "grip", "wrap", "press"};
+    return (size_t)type < COUNT_OF(names) ? names[type] : NULL;
+}
+
+snw_span span_make(snw_limb limb, snw_span_type type) {
+    return (snw_span){.struct_size = sizeof(snw_span),
+                      .limb = limb,
+                      .type = type,
+                      .anchor_m = {NAN, NAN, NAN},
+                      .heading_rad = {NAN, NAN},
+                      .band_m = {NAN, NAN},
+                      .corridor_half_width_rad = DEFAULT_CORRIDOR_RAD};
+}
+
+void snw_init_span(snw_span *span, size_t size) {
+    snw_span defaults = span_make(SNW_LIMB_LEFT_FOOT, SNW_SPAN_PLANT);
+    def_init(span, size, &defaults, sizeof defaults);
+}
+
+void span_title(const snw_span *span, char out[SPAN_TITLE_SIZE]) {
+    /* Whole numbers, so that the locale has no say in the decimal mark. */
+    long start = lround(100 * fabs(span->start_s)), end = lround(100 * fabs(span->end_s));
+    snprintf(out, SPAN_TITLE_SIZE, "%s %s, %s%ld.%02ld–%s%ld.%02ld s", snw_get_limb_name(span->limb),
+             snw_get_span_type_name(span->type), span->start_s < 0 ? "-" : "", start / 100, start % 100,
+             span->end_s < 0 ? "-" : "", end / 100, end % 100);
+    char *underscore = strchr(out, '_');
+    if (underscore)
+        *underscore = ' ';
+}
+
+snw_status snw_create_script(const snw_allocator *allocator, snw_script **out_script, snw_error *error) {
+    if (!out_script)
+        return error_set(error, SNW_BAD_ARGUMENT, "out_script is NULL");
+    *out_script = ALLOCATE(allocator, snw_script, 1);
+    if (!*out_script)
+        return error_no_memory(error, "a script");
+    if (allocator)
+        (*out_script)->allocator = *allocator;
+    return SNW_OK;
+}
+
+static void release_span(const snw_allocator *allocator, const snw_span *span) {
+    memory_release(allocator, (void *)span->prop);
+    memory_release(allocator, (void *)span->azimuths_rad);
+}
+
+void snw_destroy_script(snw_script *script) {
+    if (!script)
+        return;
+    snw_allocator allocator = script->allocator;
+    for (int i = 0; i < script->span_count; i++)
+        release_span(&allocator, &script->spans[i]);
+    for (int style = 0; style < STYLE_COUNT; style++)
+        memory_release(&allocator, script->curves[style]);
+    memory_release(&allocator, script->spans);
+    memory_release(&allocator, script);
+}
+
+static bool all_usable(const double *values, int count) {
+    for (int i = 0; values && i < count; i++)
+        if (!(fabs(values[i]) < FARTHEST_VALUE))
+            return false;
+    return count == 0 || (count > 0 && values);
+}
+
+static bool is_range_or_absent(const double range[2]) {
+    return (isnan(range[0]) && isnan(range[1])) || (all_usable(range, 2) && range[0] <= range[1]);
+}
+
+static const char *find_nonsense(const snw_span *span) {
+    if (!snw_get_limb_name(span->limb) || !snw_get_span_type_name(span->type) ||
+        (unsigned)span->pivot > SNW_PIVOT_TOE || (unsigned)span->winding > SNW_WINDING_CLOCKWISE)
+        return "its limb, type, pivot or winding is unknown";
+    if ((span->type == SNW_SPAN_PLANT || span->type == SNW_SPAN_DRAG) != limb_is_foot(span->limb))
+        return limb_is_foot(span->limb) ? "a foot takes a plant or a drag" : "only a foot takes a plant or a drag; use a press";
+    if (span->type == SNW_SPAN_GRIP && !limb_is_hand(span->limb))
+        return "only a hand grips";
+    if (span->type == SNW_SPAN_WRAP && (chain_of_limb(span->limb) < 0 || limb_is_hand(span->limb)))
+        return "only a leg, a knee or an arm wraps";
+    if (span->type == SNW_SPAN_WRAP && !span->prop)
+        return "a wrap needs the name of its prop";
+    if (span->pivot && span->type != SNW_SPAN_PLANT)
+        return "only a plant has a pivot";
+    if (!(fabs(span->start_s) < FARTHEST_TIME_S && fabs(span->end_s) < FARTHEST_TIME_S))
+        return "its start and end must be times in seconds";
+    if (!isnan(span->anchor_m.x) && !(snw_length(span->anchor_m) < FARTHEST_VALUE))
+        return "its anchor must be a point in metres";
+    if (!is_range_or_absent(span->heading_rad) || !is_range_or_absent(span->band_m))
+        return "a heading or a band runs from its least to its greatest";
+    if (!all_usable(span->azimuths_rad, span->azimuth_count) || !(span->corridor_half_width_rad > 0))
+        return "its corridor needs finite azimuths and a width above 0";
+    return NULL;
+}
+
+static double *copy_values(const snw_allocator *allocator, const double *values, int count) {
+    double *copy = count ? ALLOCATE(allocator, double, (size_t)count) : NULL;
+    return copy ? memcpy(copy, values, (size_t)count * sizeof *copy) : NULL;
+}
+
+snw_status snw_add_span(snw_script *script, const snw_span *given, snw_error *error) {
+    snw_span span = span_make(SNW_LIMB_LEFT_FOOT, SNW_SPAN_PLANT);
+    RETURN_IF_FAILED(def_read(&span, sizeof span, given, "span", error));
+    const char *nonsense = script ? find_nonsense(&span) : "the script is NULL";
+    if (nonsense)
+        return error_set(error, SNW_BAD_ARGUMENT, "%s", nonsense);
+    const char *prop = span.prop;
+    span.prop = prop ? memory_copy_text(&script->allocator, prop) : NULL;
+    span.azimuths_rad = copy_values(&script->allocator, span.azimuths_rad, span.azimuth_count);
+    if ((prop && !span.prop) || (span.azimuth_count && !span.azimuths_rad) ||
+        !RESERVE(&script->allocator, script->spans, script->span_capacity, (size_t)script->span_count + 1)) {
+        release_span(&script->allocator, &span);
+        return error_no_memory(error, "a span");
+    }
+    script->spans[script->span_count++] = span;
+    return SNW_OK;
+}
+
+int32_t snw_get_span_count(const snw_script *script) {
+    return script ? script->span_count : 0;
+}
+
+const snw_span *snw_get_span(const snw_script *script, int32_t index) {
+    return index >= 0 && index < snw_get_span_count(script) ? &script->spans[index] : NULL;
+}
+
+static int compare_spans(const void *left, const void *right) {
+    const snw_span *a = left, *b = right;
+    return a->start_s != b->start_s ? (a->start_s < b->start_s ? -1 : 1) : (int)a->limb - (int)b->limb;
+}
+
+void script_sort(snw_script *script) {
+    if (script->span_count)
+        qsort(script->spans, (size_t)script->span_count, sizeof *script->spans, compare_spans);
+}
+
+snw_status snw_set_style_curve(snw_script *script, snw_style style, const double *values, int32_t count,
+                               snw_error *error) {
+    if (!script || (unsigned)style >= STYLE_COUNT || !all_usable(values, count))
+        return error_set(error, SNW_BAD_ARGUMENT, "a style curve needs a script, a known style and finite values");
+    double *copy = copy_values(&script->allocator, values, count);
+    if (count && !copy)
+        return error_no_memory(error, "a style curve");
+    memory_release(&script->allocator, script->curves[style]);
+    script->curves[style] = copy;
+    script->curve_lengths[style] = count;
+    return SNW_OK;
+}
+
+const double *snw_get_style_curve(const snw_script *script, snw_style style, int32_t *out_count) {
+    bool known = script && (unsigned)style < STYLE_COUNT;
+    if (out_count)
+        *out_count = known ? script->curve_lengths[style] : 0;
+    return known ? script->curves[style] : NULL;
+}
+
+static double style_of_frame(const snw_pose *bones, snw_style style) {
+    if (style == SNW_STYLE_PELVIS_HEIGHT)
+        return pelvis_of(bones).y;
+    if (style != SNW_STYLE_LEAN)
+        return chain_bend(bones, (int)style - SNW_STYLE_LEFT_KNEE);
+    snw_vec3 up = snw_unrotate(bones[SNW_BONE_HIPS].rotation, snw_rotate(bones[SNW_BONE_UPPER_CHEST].rotation, VEC3_UP));
+    return atan2(-up.z, up.y);
+}
+
+double style_of_take(const snw_performance *take, snw_style style, int sample) {
+    double place = sample * take->rate_hz / SNW_STYLE_RATE_HZ;
+    int frame = (int)place;
+    return mix(style_of_frame(performance_bones(take, frame), style),
+               style_of_frame(performance_bones(take, frame + 1), style), place - frame);
+}

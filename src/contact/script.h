@@ -1,0 +1,25 @@
+/* The inside of a script, and its style curves. */
+#ifndef SINEW_CONTACT_SCRIPT_H
+#define SINEW_CONTACT_SCRIPT_H
+
+#include "contact/performance.h"
+
+enum { STYLE_COUNT = SNW_STYLE_RIGHT_ELBOW + 1, SPAN_TITLE_SIZE = 96 };
+
+struct snw_script {
+    snw_allocator allocator;
+    snw_span *spans;
+    size_t span_capacity;
+    int span_count;
+    double *curves[STYLE_COUNT];
+    int curve_lengths[STYLE_COUNT];
+};
+
+snw_span span_make(snw_limb limb, snw_span_type type);
+void script_sort(snw_script *script);
+/* Such as "right foot plant, 16.84–2.77 s". */
+void span_title(const snw_span *span, char out[SPAN_TITLE_SIZE]);
+/* The take's own value of a style curve, at one of the curve's samples. */
+double style_of_take(const snw_performance *take, snw_style style, int sample);
+
+#endif

@@ -1,0 +1,166 @@
+#include "contact/span_measure.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+
+/* A plant that turns further than this is a pivot. */
+#define PIVOT_TURN_RAD (30 * SNW_DEGREE)
+/* The sine of the roll past which a foot lies on its side, and has no heading. */
+#define SIDE_LYING_SINE 0.7
+
+snw_vec3 limb_point(const snw_performance *take, snw_limb limb, int frame) {
+    limb_place place = flesh_of_limb(&take->body, limb);
+    return performance_point(take, frame, place.bone, snw_lerp(place.shape.start, place.shape.end, 0.5));
+}
+
+snw_vec3 limb_rear_point(const snw_performance *take, snw_limb limb, int frame) {
+    if (!limb_is_foot(limb))
+        return limb_point(take, limb, frame);
+    return performance_point(take, frame, SNW_BONE_LEFT_FOOT + (int)limb, take->body.feet[limb].heel);
+}
+
+static surface_gap bone_gap(const snw_performance *take, snw_bone bone, capsule shape, int frame, const surface *solid) {
+    return surface_gap_to_capsule(solid, capsule_place(performance_bone(take, frame, bone), shape));
+}
+
+surface_gap limb_gap(const snw_performance *take, snw_limb limb, snw_span_type type, int frame, const surface *solid) {
+    limb_place place = flesh_of_limb(&take->body, limb);
+    surface_gap gap, other;
+    if (type == SNW_SPAN_WRAP) {
+        snw_bone upper = chain_bone(chain_of_limb(limb), 0);
+        gap = bone_gap(take, place.bone, take->body.capsules[place.bone], frame, solid);
+        other = bone_gap(take, upper, take->body.capsules[upper], frame, solid);
+    } else {
+        gap = bone_gap(take, place.bone, place.shape, frame, solid);
+        other = limb_is_foot(limb) ? surface_gap_to_point(solid, limb_rear_point(take, limb, frame)) : gap;
+    }
+    return other.distance < gap.distance ? other : gap;
+}
+
+double chain_winding(const snw_pose *bones, int chain, const surface *pole) {
+    snw_vec3 middle = bones[chain_bone(chain, 1)].position;
+    return pole_sweep(pole, bones[chain_bone(chain, 0)].position, middle) +
+           pole_sweep(pole, middle, bones[chain_bone(chain, 2)].position);
+}
+
+bool span_can_be_met(const snw_performance *take, const snw_span *span) {
+    return performance_find_surface(take, span->prop) != NO_SURFACE && (take->loop || span->start_s <= span->end_s) &&
+           span->start_s <= take->duration_s + 1 / take->rate_hz && span->end_s >= 0;
+}
+
+bool span_is_on_inferred_support(const snw_performance *take, const snw_span *span) {
+    if (span->prop || span->type == SNW_SPAN_GRIP || span->type == SNW_SPAN_DRAG)
+        return !span->prop && span->type == SNW_SPAN_GRIP;
+    frame_range range = performance_range(take, span);
+    double gap = limb_gap(take, span->limb, span->type, (range.first + range.last) / 2, take->surfaces).distance;
+    return gap >= FOOTING_M * take->body.size;
+}
+
+int stance_anchor_frame(const snw_performance *take, snw_limb limb, frame_range range) {
+    snw_vec3 front = VEC3_ZERO, rear = VEC3_ZERO;
+    for (int frame = range.first; frame <= range.last; frame++) {
+        front = snw_add_scaled(front, limb_point(take, limb, frame), 1.0 / range_length(range));
+        rear = snw_add_scaled(rear, limb_rear_point(take, limb, frame), 1.0 / range_length(range));
+    }
+    int best = range.first;
+    double least = INFINITY;
+    for (int frame = range.first; frame <= range.last; frame++) {
+        double distance = snw_distance(limb_point(take, limb, frame), front) + snw_distance(limb_rear_point(take, limb, frame), rear);
+        if (distance < least) {
+            least = distance;
+            best = frame;
+        }
+    }
+    return best;
+}
+
+static void measure_turn(const snw_performance *take, snw_limb limb, frame_range range, stance *held) {
+    int extremes[2] = {-1, -1};
+    double heading = 0;
+    for (int frame = range.first; frame <= range.last; frame++) {
+        snw_vec3 sideways = snw_rotate(performance_bones(take, frame)[SNW_BONE_LEFT_FOOT + (int)limb].rotation, VEC3_RIGHT);
+        if (fabs(sideways.y) > SIDE_LYING_SINE)
+            continue;
+        heading += wrap_angle(atan2(-sideways.z, sideways.x) - heading);
+        for (int i = 0; i < 2; i++)
+            if (extremes[i] < 0 || (i ? heading > held->heading[i] : heading < held->heading[i])) {
+                held->heading[i] = heading;
+                extremes[i] = frame;
+            }
+    }
+    double toe = snw_distance(limb_point(take, limb, extremes[0]), limb_point(take, limb, extremes[1]));
+    double heel = snw_distance(limb_rear_point(take, limb, extremes[0]), limb_rear_point(take, limb, extremes[1]));
+    held->pivot = heel < toe ? SNW_PIVOT_HEEL : SNW_PIVOT_TOE;
+}
+
+stance stance_measure(const snw_performance *take, snw_limb limb, frame_range range) {
+    stance held = {.anchor_frame = stance_anchor_frame(take, limb, range)};
+    held.anchor = limb_point(take, limb, held.anchor_frame);
+    if (limb_is_foot(limb))
+        measure_turn(take, limb, range, &held);
+    return held;
+}
+
+double stance_excursion(const snw_performance *take, snw_limb limb, frame_range range, const stance *held, snw_vec3 anchor) {
+    snw_vec3 rear = snw_add(limb_rear_point(take, limb, held->anchor_frame), snw_sub(anchor, held->anchor));
+    double farthest = 0;
+    for (int frame = range.first; frame <= range.last; frame++)
+        farthest = max_of(farthest, min_of(snw_distance(limb_point(take, limb, frame), anchor),
+                                           snw_distance(limb_rear_point(take, limb, frame), rear)));
+    return farthest;
+}
+
+double corridor_azimuth(const snw_span *span, frame_range range, int frame) {
+    double place = (double)(frame - range.first) * (span->azimuth_count - 1) / max_of(range.last - range.first, 1);
+    int before = (int)place, after = before + 1 < span->azimuth_count ? before + 1 : before;
+    return span->azimuths_rad[before] + wrap_angle(span->azimuths_rad[after] - span->azimuths_rad[before]) * (place - before);
+}
+
+/* A wrap touches in two places, so its knee or elbow stands for it. */
+static void derive_pole_fields(const snw_performance *take, const surface *pole, frame_range range, snw_span *span,
+                               double *azimuths) {
+    bool wraps = span->type == SNW_SPAN_WRAP;
+    int chain = chain_of_limb(span->limb);
+    double azimuth = 0, winding = 0;
+    for (int frame = range.first; frame <= range.last; frame++) {
+        const snw_pose *bones = performance_bones(take, frame);
+        snw_vec3 point = wraps ? bones[chain_bone(chain, 1)].position : limb_point(take, span->limb, frame);
+        azimuth += wrap_angle(pole_azimuth(pole, point) - azimuth);
+        azimuths[frame - range.first] = azimuth;
+        if (wraps) {
+            winding += chain_winding(bones, chain, pole);
+            span->winding = winding > 0 ? SNW_WINDING_ANTICLOCKWISE : SNW_WINDING_CLOCKWISE;
+        } else {
+            span->band_m[0] = fmin(span->band_m[0], pole_level(pole, point));
+            span->band_m[1] = fmax(span->band_m[1], pole_level(pole, point));
+        }
+    }
+    span->azimuths_rad = azimuths;
+    span->azimuth_count = range_length(range);
+}
+
+snw_status script_add_derived(snw_script *script, const snw_performance *take, snw_limb limb, snw_span_type type,
+                              frame_range range, int surface_index, snw_error *error) {
+    const surface *solid = &take->surfaces[surface_index];
+    snw_span span = span_make(limb, type);
+    performance_set_times(take, range, &span);
+    range = performance_range(take, &span);
+    span.prop = solid->kind == SURFACE_FLOOR || !solid->name[0] ? NULL : solid->name;
+    stance held = stance_measure(take, limb, range);
+    span.anchor_m = held.anchor;
+    if (type == SNW_SPAN_PLANT) {
+        span.heading_rad[0] = held.heading[0];
+        span.heading_rad[1] = held.heading[1];
+        span.pivot = held.heading[1] - held.heading[0] > PIVOT_TURN_RAD ? held.pivot : SNW_PIVOT_NONE;
+    }
+    double *azimuths = NULL;
+    if (solid->kind == SURFACE_POLE && (type == SNW_SPAN_GRIP || type == SNW_SPAN_WRAP)) {
+        azimuths = ALLOCATE(&take->allocator, double, (size_t)range_length(range));
+        if (!azimuths)
+            return error_no_memory(error, "a corridor");
+        derive_pole_fields(take, solid, range, &span, azimuths);
+    }
+    snw_status status = snw_add_span(script, &span, error);
+    memory_release(&take->allocator, azimuths);
+    return status;
+}

@@ -1,0 +1,43 @@
+/* What the take really does during a span. Extraction writes these figures into a script; the audit checks them. */
+#ifndef SINEW_CONTACT_SPAN_MEASURE_H
+#define SINEW_CONTACT_SPAN_MEASURE_H
+
+#include "contact/script.h"
+
+/* A still foot nearer its surface than this stands on it. Capture floors are uneven by most of this. */
+#define FOOTING_M 0.10
+/* Likewise for a palm, whose place within a mocap hand is only an estimate. */
+#define HANDHOLD_M 0.09
+
+typedef struct stance {
+    int anchor_frame;
+    snw_vec3 anchor;   /* where the toe or the palm really is in that frame, never a mean */
+    double heading[2]; /* feet only: the least and the greatest */
+    snw_pivot pivot;   /* the end of the foot that moves less while it turns */
+} stance;
+
+/* A foot's toe, a palm, or the middle of another limb's flesh. */
+snw_vec3 limb_point(const snw_performance *take, snw_limb limb, int frame);
+/* The heel of a foot; for any other limb, its point. */
+snw_vec3 limb_rear_point(const snw_performance *take, snw_limb limb, int frame);
+/* For a wrap, of whichever bone of the leg or arm is nearer. */
+surface_gap limb_gap(const snw_performance *take, snw_limb limb, snw_span_type type, int frame, const surface *solid);
+/* The angle that a leg or an arm turns through round a pole, from root to tip, anticlockwise. */
+double chain_winding(const snw_pose *bones, int chain, const surface *pole);
+
+/* Whether it has frames in the take, and its prop is in the scene. */
+bool span_can_be_met(const snw_performance *take, const snw_span *span);
+/* Whether a span that names no prop rests on something unlisted, rather than on the floor. */
+bool span_is_on_inferred_support(const snw_performance *take, const snw_span *span);
+
+int stance_anchor_frame(const snw_performance *take, snw_limb limb, frame_range range);
+stance stance_measure(const snw_performance *take, snw_limb limb, frame_range range);
+/* The farthest that a limb strays from `anchor`, beyond what rolling or pivoting explains. */
+double stance_excursion(const snw_performance *take, snw_limb limb, frame_range range, const stance *held, snw_vec3 anchor);
+/* The middle of a span's corridor, which it must have, in a frame of its range. */
+double corridor_azimuth(const snw_span *span, frame_range range, int frame);
+/* Adds a span over these frames, with every field that its type has derived from the take. */
+snw_status script_add_derived(snw_script *script, const snw_performance *take, snw_limb limb, snw_span_type type,
+                              frame_range range, int surface_index, snw_error *error);
+
+#endif

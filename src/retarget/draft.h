@@ -1,0 +1,88 @@
+/* The motion before the solve: the performer's rotations on the new body, and what each frame must touch. */
+#ifndef SINEW_RETARGET_DRAFT_H
+#define SINEW_RETARGET_DRAFT_H
+
+#include "contact/span_measure.h"
+
+typedef enum goal_kind { GOAL_NONE, GOAL_PIN, GOAL_SLIDE } goal_kind;
+
+/* What a foot or a hand must do in one frame. */
+typedef struct end_goal {
+    snw_vec3 target; /* for a slide, a point of the plane */
+    uint8_t kind;
+    bool on_heel;
+    int surface;
+    float hold; /* 1 in contact, fading to 0 outside: how far the end keeps its own rotation as its limb is moved */
+    float flat; /* 1 where a sole must lie flat */
+    float grip; /* as `hold`, for a hand that closes round something */
+} end_goal;
+
+/* Flesh that must rest on a surface, anywhere on it. */
+typedef struct touch {
+    uint8_t limb, bone;
+    bool wraps;
+    int surface;
+    float raised_m; /* for a support that was only inferred: its height over the floor */
+} touch;
+
+enum { MOST_TOUCHES = 8 };
+
+typedef struct draft_frame {
+    snw_vec3 pelvis;
+    snw_quat rotations[BODY_BONES];
+    end_goal goals[CHAIN_COUNT];
+    touch touches[MOST_TOUCHES];
+    int touch_count;
+} draft_frame;
+
+typedef struct draft {
+    const snw_performance *take;
+    const snw_rig *rig;
+    flesh body;
+    double scale;                     /* its legs over the performer's */
+    snw_bone parents[BODY_BONES];
+    snw_vec3 offsets[BODY_BONES];     /* from the parent in the T-pose; the hips' from the pelvis */
+    double chest_shares[BODY_BONES];  /* for trunk bones: how much of their correction is the chest's, not the pelvis's */
+    draft_frame *frames;              /* one period */
+    snw_vec3 *scratch[4];             /* each of one period, for whichever stage is running */
+} draft;
+
+static inline draft_frame *draft_at(const draft *motion, int frame) {
+    return &motion->frames[performance_index(motion->take, frame)];
+}
+static inline snw_vec3 draft_shift(const draft *motion, int frame) {
+    return snw_scale(performance_shift(motion->take, frame), motion->scale);
+}
+
+/* Copies the rotations and maps the travel. `script`, which may be NULL, gives the style curves. False when memory is
+ * out; call draft_release either way. */
+bool draft_transfer(draft *motion, const snw_performance *take, const snw_script *script, const snw_rig *rig);
+void draft_release(draft *motion);
+/* Fills the bones' positions from their rotations. */
+void draft_place(const draft *motion, snw_vec3 pelvis, snw_pose bones[BODY_BONES]);
+/* One bone of a frame, in that frame's lap. */
+snw_pose draft_bone(const draft *motion, int frame, snw_bone bone);
+
+/* Turns the spans into goals and touches, and the feet and hands to suit them. False when memory is out. */
+bool draft_plan_contacts(draft *motion, const snw_script *script);
+
+/* How a span turns the end of its limb, by frame of the period, as rotation vectors in the world. */
+typedef struct end_turns {
+    snw_vec3 *end, *toes;
+} end_turns;
+
+/* These two leave the draft's rotations as they are. */
+void plan_foot_span(draft *motion, const snw_span *span, int surface_index, const end_turns *turns);
+void plan_hand_span(draft *motion, const snw_span *span, int surface_index, const end_turns *turns);
+/* How far the script moved a span's anchor from where the take has it, at the body's scale. */
+snw_vec3 plan_anchor_edit(const draft *motion, const snw_span *span, frame_range range);
+/* The point of a surface nearest `wanted` that is still on the face on which `own` lies. */
+snw_vec3 plan_on_same_face(const surface *solid, snw_vec3 own, snw_vec3 wanted);
+
+/* Blurs `count` values over about `reach` frames each way, in linear time. `spare` is as long as `values`. */
+void smooth_vectors(snw_vec3 *values, snw_vec3 *spare, int count, int reach, bool wraps);
+
+/* Writes a solved frame into the clip, with the toes, face and fingers that the solve leaves out. */
+void finish_frame(const draft *motion, int frame, const snw_pose solved[BODY_BONES], bool is_copy, snw_clip *clip);
+
+#endif

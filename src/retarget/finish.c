@@ -1,0 +1,65 @@
+/* The bones that the solve leaves out: toes, face and fingers. */
+#include "retarget/draft.h"
+
+#define GRIP_CURL_RAD (50 * SNW_DEGREE)
+
+/* Bends the toes up, just far enough for their tip to clear the floor. */
+static snw_quat lift_toes(const foot_shape *foot, snw_pose toes) {
+    snw_vec3 tip = snw_rotate(toes.rotation, foot->tip);
+    double length = snw_length(tip);
+    if (toes.position.y + tip.y >= 0 || toes.position.y < 0)
+        return toes.rotation;
+    snw_vec3 ahead = snw_normalize_or(vec3_horizontal(tip), VEC3_FORWARD);
+    double sine = -toes.position.y / length;
+    snw_vec3 lifted = snw_add_scaled(snw_scale(ahead, sqrt(1 - sine * sine)), VEC3_UP, sine);
+    return snw_quat_mul(quat_from_to(snw_scale(tip, 1 / length), lifted), toes.rotation);
+}
+
+static bool has_small_bones(const snw_rig_info *rig) {
+    for (int bone = BODY_BONES; bone < SNW_BONE_COUNT; bone++)
+        if (rig->bones[bone].joint >= 0)
+            return true;
+    return false;
+}
+
+/* They keep the performer's rotation against the hand or the head. */
+static void copy_small_bones(const draft *motion, int frame, snw_body_pose *pose) {
+    snw_pose own[SNW_BONE_COUNT];
+    snw_quat changes[SNW_BONE_COUNT];
+    performance_read(motion->take, frame, own);
+    const snw_bone carriers[] = {SNW_BONE_HEAD, SNW_BONE_LEFT_HAND, SNW_BONE_RIGHT_HAND};
+    for (size_t i = 0; i < COUNT_OF(carriers); i++)
+        changes[carriers[i]] = snw_quat_mul(pose->rotations[carriers[i]], snw_quat_inverse(own[carriers[i]].rotation));
+    for (snw_bone bone = BODY_BONES; bone < SNW_BONE_COUNT; bone++) {
+        changes[bone] = changes[snw_get_bone_parent(bone)];
+        pose->rotations[bone] = snw_quat_mul(changes[bone], own[bone].rotation);
+    }
+}
+
+/* Where the take has no fingers, the body's close round what they grip. */
+static void curl_fingers(const draft *motion, int frame, snw_side side, snw_body_pose *pose) {
+    double grip = motion->frames[frame].goals[FIRST_ARM_CHAIN + side].grip;
+    if (grip == 0 || motion->take->body.rig->bones[SNW_BONE_LEFT_MIDDLE_PROXIMAL + side].joint >= 0)
+        return;
+    snw_quat curl = snw_quat_from_axis(snw_v3(0, 0, side == SNW_LEFT ? 1 : -1), GRIP_CURL_RAD * grip);
+    for (snw_bone bone = SNW_BONE_LEFT_INDEX_PROXIMAL + side; bone < SNW_BONE_COUNT; bone += 2)
+        pose->rotations[bone] = snw_quat_mul(pose->rotations[snw_get_bone_parent(bone)], curl);
+}
+
+void finish_frame(const draft *motion, int frame, const snw_pose solved[BODY_BONES], bool is_copy, snw_clip *clip) {
+    snw_body_pose pose = {.pelvis_m = pelvis_of(solved)};
+    for (snw_bone bone = 0; bone < SNW_BONE_COUNT; bone++)
+        pose.rotations[bone] = bone < BODY_BONES ? solved[bone].rotation : pose.rotations[snw_get_bone_parent(bone)];
+    if (has_small_bones(motion->body.rig) && has_small_bones(motion->take->body.rig))
+        copy_small_bones(motion, frame, &pose);
+    for (snw_side side = SNW_LEFT; side <= SNW_RIGHT && !is_copy; side++) {
+        if (motion->body.feet[side].has_toes)
+            pose.rotations[SNW_BONE_LEFT_TOES + side] = lift_toes(&motion->body.feet[side], solved[SNW_BONE_LEFT_TOES + side]);
+        curl_fingers(motion, frame, side, &pose);
+    }
+    snw_set_clip_pose(clip, frame, &pose);
+    if (frame == 0 && motion->take->period < motion->take->frame_count) {
+        pose.pelvis_m = snw_add(pose.pelvis_m, draft_shift(motion, motion->take->period));
+        snw_set_clip_pose(clip, motion->take->period, &pose);
+    }
+}

@@ -1,0 +1,30 @@
+/* One Gauss-Newton step for the corrections at evenly spaced nodes in time. */
+#ifndef SINEW_RETARGET_NEWTON_H
+#define SINEW_RETARGET_NEWTON_H
+
+#include "retarget/skyline.h"
+#include "retarget/terms.h"
+
+typedef struct node {
+    double unknowns[UNKNOWN_COUNT];
+    limb_axes axes[CHAIN_COUNT];
+    int rows[UNKNOWN_COUNT]; /* in the system, for those in `free` */
+    unknown_set free;
+    uint8_t awake;  /* the groups that terms near it woke */
+    bool unsettled; /* a step moves only these nodes, and leaves it set on those that moved, and their neighbours */
+} node;
+
+typedef struct newton {
+    term_list terms;
+    skyline system;
+    node *nodes;
+    int node_count, first_frame;
+} newton;
+
+/* The weight that smoothness gives one node of a limb, which a contact must outweigh to hold it. */
+double newton_smoothness_weight(double node_rate_hz);
+/* A node is settled once no unknown near it moves by more than `tolerance`. Returns whether any is still unsettled.
+ * Sets terms.out_of_memory where it fails. */
+bool newton_step(newton *solver, double tolerance);
+
+#endif

@@ -1,0 +1,131 @@
+/* From spans to what each frame must touch. Each span is planned from the take and the draft alone, never from
+ * another span, so that an edit stays local. */
+#include "retarget/draft.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+/* A foot or a hand takes this long to turn from its contact back to the performer's own rotation. */
+#define RELEASE_S 0.25
+/* Anchors are rounded in files, and shift a little with a span's times. */
+#define ANCHOR_ROUNDING_M 0.001
+#define SAME_FACE_COSINE 0.95
+enum { FACE_HALVINGS = 5 };
+
+snw_vec3 plan_anchor_edit(const draft *motion, const snw_span *span, frame_range range) {
+    if (isnan(span->anchor_m.x))
+        return VEC3_ZERO;
+    snw_vec3 edit = snw_sub(span->anchor_m, limb_point(motion->take, span->limb, stance_anchor_frame(motion->take, span->limb, range)));
+    return snw_length(edit) > ANCHOR_ROUNDING_M ? snw_scale(edit, motion->scale) : VEC3_ZERO;
+}
+
+snw_vec3 plan_on_same_face(const surface *solid, snw_vec3 own, snw_vec3 wanted) {
+    surface_gap face = surface_gap_to_point(solid, own);
+    snw_vec3 start = snw_add_scaled(own, face.normal, -face.distance);
+    snw_vec3 along = vec3_reject(snw_sub(wanted, start), face.normal);
+    const double hover_m = 0.01;
+    for (int i = 0; i < FACE_HALVINGS; i++, along = snw_scale(along, 0.5)) {
+        snw_vec3 above = snw_add_scaled(snw_add(start, along), face.normal, hover_m);
+        if (snw_dot(surface_gap_to_point(solid, above).normal, face.normal) > SAME_FACE_COSINE)
+            return surface_nearest_point(solid, above);
+    }
+    return start;
+}
+
+static snw_bone nearer_wrap_bone(const snw_performance *take, int chain, frame_range range, const surface *pole) {
+    double sums[2] = {0, 0};
+    for (int frame = range.first; frame <= range.last; frame++)
+        for (int link = 0; link < 2; link++) {
+            snw_bone bone = chain_bone(chain, link);
+            capsule placed = capsule_place(performance_bone(take, frame, bone), take->body.capsules[bone]);
+            sums[link] += surface_gap_to_capsule(pole, placed).distance;
+        }
+    return chain_bone(chain, sums[1] < sums[0]);
+}
+
+static void plan_touch(draft *motion, const snw_span *span, int surface_index) {
+    const snw_performance *take = motion->take;
+    frame_range range = performance_range(take, span);
+    limb_place place = flesh_of_limb(&motion->body, span->limb);
+    touch wanted = {(uint8_t)span->limb, (uint8_t)place.bone, span->type == SNW_SPAN_WRAP, surface_index, 0};
+    if (wanted.wraps)
+        wanted.bone = (uint8_t)nearer_wrap_bone(take, chain_of_limb(span->limb), range, &take->surfaces[surface_index]);
+    if (span_is_on_inferred_support(take, span)) {
+        snw_pose middle = draft_bone(motion, (range.first + range.last) / 2, place.bone);
+        wanted.raised_m = (float)surface_gap_to_capsule(take->surfaces, capsule_place(middle, place.shape)).distance;
+    }
+    for (int frame = range.first; frame <= range.last; frame++) {
+        draft_frame *now = draft_at(motion, frame);
+        if (now->touch_count < MOST_TOUCHES)
+            now->touches[now->touch_count++] = wanted;
+    }
+}
+
+/* Fades the turns and the hold from the frame `edge`, through the free frames that follow it in one direction. */
+static void fade_from(draft *motion, int chain, const end_turns *turns, int edge, int step) {
+    const snw_performance *take = motion->take;
+    int longest = frames_in(RELEASE_S, take->rate_hz), length = 1;
+    for (; length < longest; length++) {
+        int frame = edge + step * length;
+        if ((take->loop || (frame >= 0 && frame < take->period)) && draft_at(motion, frame)->goals[chain].kind)
+            break;
+    }
+    for (int away = 1; away < length; away++) {
+        int frame = edge + step * away, index = performance_index(take, frame);
+        if (index != frame && !take->loop)
+            break;
+        double share = 1 - smoothstep(0, length, away);
+        turns->end[index] = snw_add_scaled(turns->end[index], turns->end[edge], share);
+        turns->toes[index] = snw_add_scaled(turns->toes[index], turns->toes[edge], share);
+        end_goal *goal = &motion->frames[index].goals[chain];
+        goal->hold = (float)min_of(goal->hold + share, 1);
+        goal->grip = (float)min_of(goal->grip + share * motion->frames[edge].goals[chain].grip, 1);
+        goal->surface = share > 0.5 ? motion->frames[edge].goals[chain].surface : goal->surface;
+    }
+}
+
+static void apply_turns(draft *motion, int chain, const end_turns *turns) {
+    for (int frame = 0; frame < motion->take->period; frame++)
+        for (int step = -1; step <= 1 && motion->frames[frame].goals[chain].kind; step += 2)
+            fade_from(motion, chain, turns, frame, step);
+    for (int frame = 0; frame < motion->take->period; frame++) {
+        if (motion->frames[frame].goals[chain].hold == 0)
+            continue;
+        snw_quat *end = &motion->frames[frame].rotations[chain_bone(chain, 2)];
+        *end = snw_quat_mul(snw_quat_from_vector(turns->end[frame]), *end);
+        if (chain < FIRST_ARM_CHAIN) {
+            snw_quat *toes = &motion->frames[frame].rotations[SNW_BONE_LEFT_TOES + chain];
+            *toes = motion->body.feet[chain].has_toes ? snw_quat_mul(snw_quat_from_vector(turns->toes[frame]), *toes) : *end;
+        }
+    }
+}
+
+bool draft_plan_contacts(draft *motion, const snw_script *script) {
+    const snw_performance *take = motion->take;
+    size_t count = (size_t)take->period;
+    snw_vec3 *vectors = ALLOCATE(&take->allocator, snw_vec3, 2 * count);
+    if (!vectors)
+        return false;
+    end_turns turns = {vectors, vectors + count};
+    for (int limb = 0; limb < LIMB_COUNT; limb++) {
+        for (int i = 0; i < script->span_count; i++) {
+            const snw_span *span = &script->spans[i];
+            if ((int)span->limb != limb || !span_can_be_met(take, span))
+                continue;
+            int surface_index = performance_find_surface(take, span->prop);
+            if (limb_is_foot(span->limb))
+                plan_foot_span(motion, span, surface_index, &turns);
+            else if (limb_is_hand(span->limb))
+                plan_hand_span(motion, span, surface_index, &turns);
+            else
+                plan_touch(motion, span, surface_index);
+        }
+        if (limb < CHAIN_COUNT) {
+            apply_turns(motion, limb, &turns);
+            memset(vectors, 0, 2 * count * sizeof *vectors);
+        }
+    }
+    memory_release(&take->allocator, vectors);
+    return true;
+}

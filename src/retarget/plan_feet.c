@@ -1,0 +1,219 @@
+/* A planted foot's path on the body's own sole: flat, or rolling about its heel or its toe, and never sliding. */
+#include "retarget/clearance.h"
+
+#define ANGLE_SMOOTHING_S 0.04
+/* Tilts well under this are capture error, and flatten out. */
+#define FLAT_PITCH_RAD (8 * SNW_DEGREE)
+#define FLAT_ROLL_RAD (30 * SNW_DEGREE)
+/* A foot that lies on its side, or is turned over, keeps the performer's rotation. */
+#define LYING_ROLL_RAD (40 * SNW_DEGREE)
+#define LYING_PITCH_RAD (100 * SNW_DEGREE)
+#define MOST_TOE_BEND_RAD (75 * SNW_DEGREE)
+/* A toe that is slower than the first is down, and one faster than the second is not. */
+#define TOE_STILL_M_S 0.17
+#define TOE_MOVING_M_S 0.4
+/* A still toe that is raised by more than this stands on its heel. */
+#define HEEL_STAND_RAD (30 * SNW_DEGREE)
+#define ANCHOR_MARGIN_M 0.01
+enum { CLEARING_ROUNDS = 8, CLEARING_SAMPLES = 8 };
+
+typedef struct foot_plan {
+    draft *motion;
+    const snw_span *span;
+    const end_turns *turns;
+    const surface *ground;
+    const foot_shape *shape;
+    frame_range range;
+    int side;
+    snw_quat tilt;    /* from level ground to this surface */
+    snw_vec3 *angles; /* heading, pitch (toes up) and roll, by frame of the span */
+    snw_vec3 *ankles;
+    bool lying;
+} foot_plan;
+
+static snw_vec3 read_angles(snw_quat rotation) {
+    snw_vec3 sideways = snw_rotate(rotation, VEC3_RIGHT), up = snw_rotate(rotation, VEC3_UP);
+    return snw_v3(atan2(-sideways.z, sideways.x), atan2(snw_rotate(rotation, VEC3_FORWARD).y, up.y),
+                  asin(snw_clamp(sideways.y, -1, 1)));
+}
+
+static snw_quat make_rotation(const foot_plan *plan, snw_vec3 angles) {
+    snw_quat lean = snw_quat_mul(snw_quat_from_axis(snw_v3(0, 0, 1), angles.z), snw_quat_from_axis(VEC3_RIGHT, angles.y));
+    return snw_quat_mul(plan->tilt, snw_quat_mul(quat_from_yaw(angles.x), lean));
+}
+
+/* Nothing for a small angle, and nearly all of a large one. */
+static double beyond_noise(double angle, double noise) {
+    double weight = angle * angle * angle * angle;
+    return angle * weight / (weight + noise * noise * noise * noise);
+}
+
+static double toe_stillness(const foot_plan *plan, int frame) {
+    const snw_performance *take = plan->motion->take;
+    int reach = frames_in(1.0 / 30, take->rate_hz);
+    double moved = snw_distance(limb_point(take, plan->span->limb, frame - reach), limb_point(take, plan->span->limb, frame + reach));
+    return 1 - smoothstep(TOE_STILL_M_S, TOE_MOVING_M_S, moved * take->rate_hz / (2 * reach) / take->body.size);
+}
+
+static void read_foot(foot_plan *plan) {
+    int count = range_length(plan->range);
+    double heading = 0, mean_roll = 0, mean_pitch = 0;
+    for (int i = 0; i < count; i++) {
+        snw_quat rotation = draft_at(plan->motion, plan->range.first + i)->rotations[SNW_BONE_LEFT_FOOT + plan->side];
+        snw_vec3 angles = read_angles(snw_quat_mul(snw_quat_inverse(plan->tilt), rotation));
+        heading += wrap_angle(angles.x - heading);
+        plan->angles[i] = snw_v3(heading, angles.y, angles.z);
+        mean_roll += fabs(angles.z) / count;
+        mean_pitch += fabs(angles.y) / count;
+    }
+    plan->lying = mean_roll > LYING_ROLL_RAD || mean_pitch > LYING_PITCH_RAD;
+}
+
+/* A flat foot keeps its heading, unless the span is a pivot or a drag. A raised heel is free to swing. */
+static double freedom_to_turn(const foot_plan *plan, double pitch, double stillness) {
+    if (plan->span->type == SNW_SPAN_DRAG || plan->span->pivot == SNW_PIVOT_TOE)
+        return 1;
+    double lifted = smoothstep(FLAT_PITCH_RAD / 2, 2 * FLAT_PITCH_RAD, fabs(pitch));
+    return plan->span->pivot == SNW_PIVOT_HEEL && pitch > -FLAT_PITCH_RAD ? 1 - stillness : lifted * (pitch < 0 ? 1 : 1 - stillness);
+}
+
+static void settle_angles(foot_plan *plan) {
+    int count = range_length(plan->range), reach = frames_in(ANGLE_SMOOTHING_S, plan->motion->take->rate_hz);
+    snw_vec3 *angles = plan->angles, *stillness = plan->ankles, *spare = plan->motion->scratch[2];
+    for (int i = 0; i < count; i++)
+        stillness[i] = snw_v3(toe_stillness(plan, plan->range.first + i), 0, 0);
+    smooth_vectors(stillness, spare, count, reach, false);
+    double heading = angles[0].x, own_heading = heading, mean_miss = 0;
+    for (int i = 0; i < count; i++) {
+        double pitch = beyond_noise(angles[i].y, FLAT_PITCH_RAD);
+        if (pitch > 0)
+            pitch *= 1 - stillness[i].x * (1 - smoothstep(HEEL_STAND_RAD, 1.5 * HEEL_STAND_RAD, pitch));
+        heading += (angles[i].x - own_heading) * freedom_to_turn(plan, pitch, stillness[i].x);
+        own_heading = angles[i].x;
+        mean_miss += (own_heading - heading) / count;
+        angles[i] = snw_v3(heading, pitch, beyond_noise(angles[i].z, FLAT_ROLL_RAD));
+    }
+    for (int i = 0; i < count; i++)
+        angles[i].x += mean_miss;
+}
+
+static bool rests_on_heel(const foot_plan *plan, int i) {
+    return !plan->lying && plan->angles[i].y > (plan->span->pivot == SNW_PIVOT_HEEL ? -1e-2 : 1e-2);
+}
+
+static snw_vec3 pivot_point(const foot_plan *plan, int i) {
+    return rests_on_heel(plan, i) ? plan->shape->heel : plan->shape->toe;
+}
+
+static snw_quat planned_rotation(const foot_plan *plan, int i) {
+    int index = performance_index(plan->motion->take, plan->range.first + i);
+    return snw_quat_mul(snw_quat_from_vector(plan->turns->end[index]),
+                        plan->motion->frames[index].rotations[SNW_BONE_LEFT_FOOT + plan->side]);
+}
+
+/* Turns the foot and toes, and chains the ankle's path so that whichever end is down stays where it was. Returns the
+ * mean offset from that path to the draft's own. */
+static snw_vec3 roll_foot(foot_plan *plan) {
+    snw_vec3 mean_offset = VEC3_ZERO, normal = snw_rotate(plan->tilt, VEC3_UP), ankle = VEC3_ZERO;
+    snw_quat before = snw_quat_identity();
+    for (int i = 0, count = range_length(plan->range); i < count; i++) {
+        int frame = plan->range.first + i, index = performance_index(plan->motion->take, frame);
+        const snw_quat *own = &plan->motion->frames[index].rotations[SNW_BONE_LEFT_FOOT + plan->side];
+        snw_vec3 angles = plan->angles[i], pivot = pivot_point(plan, i);
+        snw_quat rotation = plan->lying ? *own : make_rotation(plan, angles);
+        angles.y = angles.y > 0 ? angles.y : min_of(angles.y + MOST_TOE_BEND_RAD, 0);
+        plan->turns->end[index] = snw_rotation_between(*own, rotation);
+        plan->turns->toes[index] = plan->lying ? VEC3_ZERO : snw_rotation_between(own[2], make_rotation(plan, angles));
+        ankle = snw_add(ankle, snw_sub(snw_rotate(before, pivot), snw_rotate(rotation, pivot)));
+        double clearance = rests_on_heel(plan, i) ? 0 : plan->shape->toe_height;
+        ankle = snw_add_scaled(ankle, normal, clearance - snw_dot(snw_add(ankle, snw_rotate(rotation, pivot)), normal));
+        plan->ankles[i] = ankle;
+        before = rotation;
+        snw_vec3 drafted = draft_bone(plan->motion, frame, SNW_BONE_LEFT_FOOT + plan->side).position;
+        mean_offset = snw_add_scaled(mean_offset, snw_sub(drafted, ankle), 1.0 / count);
+    }
+    return mean_offset;
+}
+
+/* The push along the ground that takes the foot, the toes and the lower shin out of one prop. */
+static snw_vec3 push_from_prop(const foot_plan *plan, const surface *solid, int i, snw_vec3 offset) {
+    const draft *motion = plan->motion;
+    int frame = plan->range.first + i;
+    snw_bone shin = SNW_BONE_LEFT_LOWER_LEG + plan->side, foot = shin + 2;
+    snw_pose poses[3] = {{.rotation = draft_at(motion, frame)->rotations[shin]},
+                         {snw_add(plan->ankles[i], offset), planned_rotation(plan, i)}};
+    poses[0].position = snw_sub(poses[1].position, snw_rotate(poses[0].rotation, motion->offsets[foot]));
+    poses[2] = snw_make_pose(snw_transform(poses[1], motion->offsets[foot + 2]), poses[1].rotation);
+    snw_vec3 push = VEC3_ZERO;
+    for (int link = 0; link < 3; link++) {
+        snw_bone bone = shin + 2 * link;
+        capsule shapes[2] = {motion->body.capsules[bone], motion->take->body.capsules[bone]};
+        for (int who = 0; who < 2 && link == 0; who++) {
+            snw_vec3 *top = shapes[who].start.y > shapes[who].end.y ? &shapes[who].start : &shapes[who].end;
+            *top = snw_lerp(shapes[who].start, shapes[who].end, 0.5);
+        }
+        surface_gap gap = sided_gap(solid, capsule_place(poses[link], shapes[0]),
+                                    capsule_place(performance_bone(motion->take, frame, bone), shapes[1]));
+        double depth = ANCHOR_MARGIN_M * motion->body.size - gap.distance;
+        snw_vec3 along = vec3_reject(gap.normal, snw_rotate(plan->tilt, VEC3_UP));
+        if (depth > 0 && depth * snw_length(along) > snw_length(push))
+            push = snw_scale(along, depth);
+    }
+    return push;
+}
+
+static snw_vec3 clear_of_props(const foot_plan *plan, snw_vec3 offset) {
+    const snw_performance *take = plan->motion->take;
+    for (int round = 0; round < CLEARING_ROUNDS && take->has_props; round++)
+        for (int prop = 0; prop < take->surface_count; prop++) {
+            const surface *solid = &take->surfaces[prop];
+            if (solid->kind == SURFACE_FLOOR || solid == plan->ground ||
+                !surface_is_near(solid, snw_add(plan->ankles[0], offset), plan->motion->body.rig->leg_length_m))
+                continue;
+            for (int sample = 0; sample <= CLEARING_SAMPLES; sample++)
+                offset = snw_add(offset, push_from_prop(plan, solid, (range_length(plan->range) - 1) * sample / CLEARING_SAMPLES, offset));
+        }
+    return offset;
+}
+
+/* `offset` carries the origin of the rolled path, which lies on the ground's plane. */
+static snw_vec3 place_on_ground(const foot_plan *plan, snw_vec3 offset) {
+    const snw_performance *take = plan->motion->take;
+    if (span_is_on_inferred_support(take, plan->span))
+        return offset;
+    int middle = range_length(plan->range) / 2;
+    snw_vec3 toe = snw_add(plan->ankles[middle], snw_rotate(planned_rotation(plan, middle), plan->shape->toe));
+    toe = vec3_reject(toe, snw_rotate(plan->tilt, VEC3_UP));
+    snw_vec3 own = limb_point(take, plan->span->limb, plan->range.first + middle);
+    return clear_of_props(plan, snw_sub(plan_on_same_face(plan->ground, own, snw_add(toe, offset)), toe));
+}
+
+void plan_foot_span(draft *motion, const snw_span *span, int surface_index, const end_turns *turns) {
+    const snw_performance *take = motion->take;
+    foot_plan plan = {.motion = motion,
+                      .span = span,
+                      .turns = turns,
+                      .ground = &take->surfaces[surface_index],
+                      .shape = &motion->body.feet[span->limb],
+                      .range = performance_range(take, span),
+                      .side = (int)span->limb,
+                      .angles = motion->scratch[0],
+                      .ankles = motion->scratch[1]};
+    snw_vec3 own = limb_point(take, span->limb, (plan.range.first + plan.range.last) / 2);
+    plan.tilt = quat_from_to(VEC3_UP, surface_gap_to_point(plan.ground, own).normal);
+    read_foot(&plan);
+    if (!plan.lying)
+        settle_angles(&plan);
+    snw_vec3 offset = place_on_ground(&plan, snw_add(roll_foot(&plan), plan_anchor_edit(motion, span, plan.range)));
+    for (int i = 0; i < range_length(plan.range); i++) {
+        int frame = plan.range.first + i;
+        snw_vec3 pivot = snw_add(plan.ankles[i], snw_rotate(planned_rotation(&plan, i), pivot_point(&plan, i)));
+        draft_at(motion, frame)->goals[plan.side] =
+            (end_goal){.target = snw_sub(snw_add(pivot, offset), draft_shift(motion, frame)),
+                       .kind = span->type == SNW_SPAN_DRAG ? GOAL_SLIDE : GOAL_PIN,
+                       .on_heel = rests_on_heel(&plan, i),
+                       .surface = surface_index,
+                       .hold = 1,
+                       .flat = plan.lying ? 0 : (float)(1 - smoothstep(0, 2 * FLAT_PITCH_RAD, -plan.angles[i].y))};
+    }
+}

@@ -1,0 +1,102 @@
+/* Where a palm sits and how it is turned, on a pole or on a fixed hold. */
+#include "retarget/draft.h"
+
+#define HAND_SMOOTHING_S 0.12
+/* A hand that moves less than this along its pole does not slide. */
+#define SLIDE_LEAST_M 0.04
+/* The side of the pole is read this far behind the palm, which in a capture may lie inside the pole. */
+#define BACK_OF_HAND_M 0.02
+/* A hand that bears weight ignores turns well under this. */
+#define HELD_TURN_RAD (40 * SNW_DEGREE)
+
+typedef struct hand_plan {
+    draft *motion;
+    const snw_span *span;
+    const end_turns *turns;
+    frame_range range;
+    snw_bone bone;
+    int surface_index, smoothing;
+} hand_plan;
+
+static snw_vec3 drafted_palm(const hand_plan *plan, int frame) {
+    return snw_transform(draft_bone(plan->motion, frame, plan->bone), plan->motion->body.palms[plan->span->limb % 2]);
+}
+
+static snw_quat drafted_rotation(const hand_plan *plan, int frame) {
+    return draft_at(plan->motion, frame)->rotations[plan->bone];
+}
+
+static snw_quat with_palm_against(snw_quat rotation, snw_vec3 normal) {
+    return snw_quat_mul(quat_from_to(snw_rotate(rotation, VEC3_UP), normal), rotation);
+}
+
+static void set_goal(const hand_plan *plan, int frame, snw_vec3 palm, snw_quat rotation) {
+    draft_at(plan->motion, frame)->goals[plan->span->limb] = (end_goal){
+        .target = snw_sub(palm, draft_shift(plan->motion, frame)), .kind = GOAL_PIN, .surface = plan->surface_index, .hold = 1, .grip = plan->span->type == SNW_SPAN_GRIP};
+    plan->turns->end[performance_index(plan->motion->take, frame)] = snw_rotation_between(drafted_rotation(plan, frame), rotation);
+}
+
+/* The palm keeps the performer's side of the pole and their slide along it, at the body's own reach. */
+static void plan_pole_grip(const hand_plan *plan, const surface *pole) {
+    const snw_performance *take = plan->motion->take;
+    const double *band = plan->span->band_m;
+    snw_vec3 *radials = plan->motion->scratch[0], *levels = plan->motion->scratch[1];
+    int count = range_length(plan->range);
+    double lowest = INFINITY, highest = -INFINITY, own_mean = 0, drafted_mean = 0;
+    for (int i = 0; i < count; i++) {
+        int frame = plan->range.first + i;
+        snw_vec3 palm = limb_point(take, plan->span->limb, frame), back = snw_rotate(drafted_rotation(plan, frame), VEC3_UP);
+        double level = pole_level(pole, palm);
+        radials[i] = pole_radial(pole, snw_add_scaled(palm, back, BACK_OF_HAND_M * take->body.size));
+        levels[i] = snw_v3(fmin(fmax(level, band[0]), band[1]), 0, 0);
+        lowest = min_of(lowest, levels[i].x);
+        highest = max_of(highest, levels[i].x);
+        own_mean += level / count;
+        drafted_mean += pole_level(pole, drafted_palm(plan, frame)) / count;
+    }
+    smooth_vectors(radials, plan->motion->scratch[2], count, plan->smoothing, false);
+    smooth_vectors(levels, plan->motion->scratch[2], count, plan->smoothing / 2, false);
+    double reach_ratio = plan->motion->body.rig->arm_length_m / take->body.rig->arm_length_m;
+    bool slides = highest - lowest > SLIDE_LEAST_M * take->body.size;
+    for (int i = 0; i < count; i++) {
+        int frame = plan->range.first + i;
+        double level = drafted_mean + min_of(reach_ratio, 1) * ((slides ? levels[i].x : (lowest + highest) / 2) - own_mean);
+        snw_vec3 normal = snw_normalize_or(radials[i], vec3_perpendicular(pole->axis));
+        set_goal(plan, frame, snw_add_scaled(pole_axis_point(pole, level), normal, pole->core.radius),
+                 with_palm_against(drafted_rotation(plan, frame), normal));
+    }
+}
+
+static void plan_fixed_hold(const hand_plan *plan, const surface *solid) {
+    const snw_performance *take = plan->motion->take;
+    int count = range_length(plan->range), middle = plan->range.first + count / 2;
+    snw_vec3 *turns = plan->motion->scratch[0], palm = plan_anchor_edit(plan->motion, plan->span, plan->range);
+    snw_vec3 mean_turn = VEC3_ZERO, own = limb_point(take, plan->span->limb, middle);
+    snw_quat reference = drafted_rotation(plan, middle);
+    for (int i = 0; i < count; i++) {
+        turns[i] = snw_rotation_between(reference, drafted_rotation(plan, plan->range.first + i));
+        mean_turn = snw_add_scaled(mean_turn, turns[i], 1.0 / count);
+        palm = snw_add_scaled(palm, drafted_palm(plan, plan->range.first + i), 1.0 / count);
+    }
+    smooth_vectors(turns, plan->motion->scratch[1], count, plan->smoothing, false);
+    bool on_surface = !span_is_on_inferred_support(take, plan->span);
+    snw_vec3 normal = surface_gap_to_point(solid, own).normal;
+    if (on_surface)
+        palm = plan_on_same_face(solid, own, palm);
+    for (int i = 0; i < count; i++) {
+        snw_vec3 departure = snw_sub(turns[i], mean_turn);
+        double squared = snw_dot(departure, departure), kept = squared / (squared + HELD_TURN_RAD * HELD_TURN_RAD);
+        snw_quat rotation = snw_quat_mul(snw_quat_from_vector(snw_add_scaled(mean_turn, departure, kept)), reference);
+        set_goal(plan, plan->range.first + i, palm, on_surface ? with_palm_against(rotation, normal) : rotation);
+    }
+}
+
+void plan_hand_span(draft *motion, const snw_span *span, int surface_index, const end_turns *turns) {
+    hand_plan plan = {motion, span, turns, performance_range(motion->take, span), chain_bone((int)span->limb, 2),
+                      surface_index, frames_in(HAND_SMOOTHING_S, motion->take->rate_hz)};
+    const surface *solid = &motion->take->surfaces[surface_index];
+    if (solid->kind == SURFACE_POLE)
+        plan_pole_grip(&plan, solid);
+    else
+        plan_fixed_hold(&plan, solid);
+}

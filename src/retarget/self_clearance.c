@@ -1,0 +1,61 @@
+/* Arms keep out of the trunk, the head and the thighs, and legs out of each other. Capsules are only an estimate of
+ * flesh, so two may overlap as far as the performer's do. */
+#include "retarget/clearance.h"
+
+typedef struct bounding_ball {
+    snw_vec3 centre;
+    double radius;
+} bounding_ball;
+
+static const snw_bone obstacles[] = {SNW_BONE_HIPS, SNW_BONE_SPINE, SNW_BONE_CHEST, SNW_BONE_UPPER_CHEST,
+                                     SNW_BONE_HEAD, SNW_BONE_LEFT_UPPER_LEG, SNW_BONE_RIGHT_UPPER_LEG};
+
+static unknown_set limb_unknowns(int chain) {
+    return ((1u << LIMB_UNKNOWNS) - 1) << limb_unknown(chain, 0);
+}
+
+static void add_pair(term_list *terms, const term_node *node, snw_bone bone, snw_bone obstacle) {
+    const draft *motion = terms->motion;
+    surface_gap gap = capsule_gap(node->capsules[bone], node->capsules[obstacle]);
+    if (gap.distance >= 0)
+        return;
+    const snw_pose *own = performance_bones(motion->take, node->posed.frame);
+    const capsule *shapes = motion->take->body.capsules;
+    surface_gap own_gap = capsule_gap(capsule_place(own[bone], shapes[bone]), capsule_place(own[obstacle], shapes[obstacle]));
+    double depth = min_of(own_gap.distance * motion->scale, 0) - gap.distance;
+    if (depth <= 0)
+        return;
+    /* Past the middle, the way out is the way the performer's limb lies. */
+    double lost = 1 - smoothstep(-0.3, 0.5, snw_dot(gap.normal, own_gap.normal));
+    snw_vec3 normal = snw_normalize_or(snw_add_scaled(gap.normal, own_gap.normal, 2 * lost), own_gap.normal);
+    int chain = chain_of_bone(bone);
+    double slopes[UNKNOWN_COUNT] = {0};
+    unknown_set used = posing_add_slopes(motion, &node->posed, bone, gap.point, normal, slopes) & limb_unknowns(chain);
+    if (chain < FIRST_ARM_CHAIN)
+        used |= posing_add_slopes(motion, &node->posed, obstacle, gap.point, snw_scale(normal, -1), slopes) & limb_unknowns(!chain);
+    else
+        terms->wakes[node->index] |= WAKE_LIMB << chain;
+    terms_add_row(terms, node->index, slopes, used, depth, terms->self);
+}
+
+static inline bool may_touch(const bounding_ball *a, const bounding_ball *b) {
+    snw_vec3 apart = snw_sub(a->centre, b->centre);
+    return snw_dot(apart, apart) < (a->radius + b->radius) * (a->radius + b->radius);
+}
+
+void clearance_add_self(term_list *terms, const term_node *node) {
+    bounding_ball balls[BODY_BONES];
+    for (int bone = 0; bone < BODY_BONES; bone++) {
+        const capsule *flesh = &node->capsules[bone];
+        balls[bone] = (bounding_ball){snw_lerp(flesh->start, flesh->end, 0.5), terms->motion->body.half_lengths[bone]};
+    }
+    for (snw_bone bone = SNW_BONE_LEFT_LOWER_ARM; bone <= SNW_BONE_RIGHT_HAND; bone++)
+        for (size_t i = 0; i < COUNT_OF(obstacles); i++)
+            if (may_touch(&balls[bone], &balls[obstacles[i]]))
+                add_pair(terms, node, bone, obstacles[i]);
+    const end_goal *goals = node->posed.base->goals;
+    for (snw_bone left = SNW_BONE_LEFT_LOWER_LEG; left <= SNW_BONE_LEFT_FOOT && !(goals[0].kind && goals[1].kind); left += 2)
+        for (snw_bone right = SNW_BONE_RIGHT_LOWER_LEG; right <= SNW_BONE_RIGHT_FOOT; right += 2)
+            if (may_touch(&balls[left], &balls[right]))
+                add_pair(terms, node, left, right);
+}

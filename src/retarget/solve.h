@@ -1,0 +1,12 @@
+/* The optimisation over a whole take. Both return false when memory is out. */
+#ifndef SINEW_RETARGET_SOLVE_H
+#define SINEW_RETARGET_SOLVE_H
+
+#include "retarget/draft.h"
+
+/* Moves the draft's path so that its trunk clears the props, before any foot is put down along it. */
+bool solve_path(draft *motion);
+/* Meets the draft's goals and writes every frame of the clip. */
+bool solve_motion(draft *motion, snw_clip *clip);
+
+#endif

@@ -1,0 +1,55 @@
+/* What the solve wants, as rows of a least-squares problem. Lengths in rows are in leg lengths. */
+#ifndef SINEW_RETARGET_TERMS_H
+#define SINEW_RETARGET_TERMS_H
+
+#include "retarget/posing.h"
+
+/* Most unknowns sleep until a term near them in time wakes their group, which keeps the usual problem small. An arm
+ * that only keeps out of the body does not move the body, and is then solved apart from it. */
+enum { WAKE_TRUNK = 1, WAKE_LIMB = 2 /* shifted by the chain */, WAKE_JOINED_ARM = 32 /* shifted by the side */, WAKE_GROUPS = 7 };
+
+enum { MOST_ROW_ENTRIES = 16 };
+
+typedef struct term_row {
+    int node, count;
+    double weight, residual;
+    double damping; /* stands in for the curvature of turning, which matters where the force is large */
+    uint8_t unknowns[MOST_ROW_ENTRIES];
+    double slopes[MOST_ROW_ENTRIES];
+} term_row;
+
+/* A spring that pulls no harder than `most_force`, so that what cannot be met does not tear the pose apart. */
+typedef struct spring {
+    double stiffness, most_force;
+} spring;
+
+typedef struct term_list {
+    const draft *motion;
+    spring contact, ground, clearance, touch, self;
+    bool trunk_only; /* the first pass, which only steers the trunk round the props */
+    int stride;      /* frames from node to node */
+    uint8_t *wakes;  /* by node */
+    const snw_vec3 *given_up; /* by node and chain, or NULL: the part of each goal that is out of reach */
+    term_row *rows;
+    size_t row_capacity, row_count;
+    bool out_of_memory;
+} term_list;
+
+/* A node as it now stands, with its capsules in the world. */
+typedef struct term_node {
+    int index;
+    posed_frame posed;
+    capsule capsules[BODY_BONES];
+} term_node;
+
+/* Wants a point of a bone to move by `distance_m` along `direction`, and wakes whatever can move it. */
+void terms_add_push(term_list *terms, const term_node *node, snw_bone bone, snw_vec3 point, snw_vec3 direction,
+                    double distance_m, spring pull);
+/* The row for slopes in metres, from posing_add_slopes, of which it takes the unknowns in `used`. */
+void terms_add_row(term_list *terms, int node, const double *slopes, unknown_set used, double distance_m, spring pull);
+/* Goals, touches and joint limits. */
+void terms_add_contacts(term_list *terms, const term_node *node, const limb_axes *axes, const double *unknowns);
+/* How far a foot's or a hand's goal lies from where the pose puts it. */
+snw_vec3 terms_goal_miss(const draft *motion, const posed_frame *posed, int chain, snw_vec3 *out_point);
+
+#endif

@@ -1,0 +1,177 @@
+/* The performer's posture and travel on another body. Nothing here depends on a span. */
+#include "retarget/draft.h"
+
+#include "base/memory.h"
+
+/* Props that the performer never comes this near have no say in where the body goes. */
+#define PROP_INFLUENCE_M 1.2
+#define TRAVEL_SMOOTHING_S 0.5
+#define UNDERFOOT_M 0.15
+/* Style curves are rounded in files; a smaller difference from the take is no edit. */
+#define STYLE_ROUNDING 2e-3
+
+void draft_place(const draft *motion, snw_vec3 pelvis, snw_pose bones[BODY_BONES]) {
+    bones[SNW_BONE_HIPS].position = snw_add(pelvis, snw_rotate(bones[SNW_BONE_HIPS].rotation, motion->offsets[SNW_BONE_HIPS]));
+    for (int bone = SNW_BONE_HIPS + 1; bone < BODY_BONES; bone++)
+        bones[bone].position = snw_transform(bones[motion->parents[bone]], motion->offsets[bone]);
+}
+
+snw_pose draft_bone(const draft *motion, int frame, snw_bone bone) {
+    const draft_frame *now = draft_at(motion, frame);
+    snw_vec3 position = snw_add(now->pelvis, draft_shift(motion, frame));
+    for (snw_bone link = bone; link != SNW_BONE_NONE; link = motion->parents[link]) {
+        snw_bone carrier = link == SNW_BONE_HIPS ? link : motion->parents[link];
+        position = snw_add(position, snw_rotate(now->rotations[carrier], motion->offsets[link]));
+    }
+    return snw_make_pose(position, now->rotations[bone]);
+}
+
+static void measure_skeleton(draft *motion) {
+    const snw_bone_info *bones = motion->body.rig->bones;
+    snw_vec3 pelvis = snw_lerp(bones[SNW_BONE_LEFT_UPPER_LEG].position_m, bones[SNW_BONE_RIGHT_UPPER_LEG].position_m, 0.5);
+    bool has_chest = bones[SNW_BONE_CHEST].joint >= 0 || bones[SNW_BONE_UPPER_CHEST].joint >= 0;
+    for (snw_bone bone = 0; bone < BODY_BONES; bone++) {
+        snw_bone parent = motion->parents[bone] = snw_get_bone_parent(bone);
+        motion->offsets[bone] = snw_sub(bones[bone].position_m, parent < 0 ? pelvis : bones[parent].position_m);
+        if (bone != SNW_BONE_HIPS)
+            motion->chest_shares[bone] = bones[bone].joint < 0 ? motion->chest_shares[parent] : bone == SNW_BONE_SPINE && has_chest ? 0.5 : 1;
+    }
+}
+
+static bool comes_near(const snw_performance *take, const surface *solid) {
+    for (int frame = 0; solid->kind != SURFACE_FLOOR && frame < take->period; frame++)
+        if (surface_is_near(solid, pelvis_of(take->frames[frame].bones), PROP_INFLUENCE_M * take->body.size))
+            return true;
+    return false;
+}
+
+static double height_underfoot(const snw_performance *take, const surface *solid, const snw_pose *bones) {
+    snw_vec3 left = bones[SNW_BONE_LEFT_TOES].position, right = bones[SNW_BONE_RIGHT_TOES].position;
+    snw_vec3 lower = left.y < right.y ? left : right;
+    double margin = UNDERFOOT_M * take->body.size;
+    bool is_under = lower.y > solid->high.y - margin && surface_is_near(solid, snw_v3(lower.x, solid->high.y, lower.z), margin);
+    return is_under ? solid->high.y : 0;
+}
+
+/* The point about which travel is scaled in each frame: the nearby props, so that they stay within reach. */
+static void find_centres(const draft *motion, snw_vec3 *centres) {
+    const snw_performance *take = motion->take;
+    snw_vec3 *weights = motion->scratch[1];
+    bool any_near = false;
+    for (int i = 0; i < take->surface_count; i++)
+        any_near = any_near || comes_near(take, &take->surfaces[i]);
+    for (int i = 0; i < take->surface_count; i++) {
+        const surface *solid = &take->surfaces[i];
+        if (solid->kind == SURFACE_FLOOR || (any_near && !comes_near(take, solid)))
+            continue;
+        for (int frame = 0; frame < take->period; frame++) {
+            const snw_pose *bones = take->frames[frame].bones;
+            surface_gap gap = surface_gap_to_point(solid, pelvis_of(bones));
+            double depth = max_of(gap.distance, 0) + (solid->kind == SURFACE_POLE ? solid->core.radius : 0);
+            double weight = 1 / (depth * depth + UNDERFOOT_M * UNDERFOOT_M);
+            snw_vec3 nearest = vec3_horizontal(snw_add_scaled(gap.point, gap.normal, -depth));
+            weights[frame].x += weight;
+            double height = max_of(centres[frame].y, height_underfoot(take, solid, bones));
+            centres[frame] = snw_lerp(centres[frame], nearest, weight / weights[frame].x);
+            centres[frame].y = height;
+        }
+    }
+    if (take->has_props)
+        smooth_vectors(centres, weights, take->period, frames_in(TRAVEL_SMOOTHING_S, take->rate_hz), take->loop);
+}
+
+static double ankle_height(const snw_rig_info *rig) {
+    return rig->pelvis_height_m - rig->leg_length_m;
+}
+
+static void copy_frames(draft *motion, const snw_vec3 *centres) {
+    const snw_performance *take = motion->take;
+    double lift = ankle_height(motion->body.rig) - motion->scale * ankle_height(take->body.rig);
+    snw_body_pose pose;
+    snw_get_t_pose(motion->rig, &pose);
+    for (int frame = 0; frame < take->period; frame++) {
+        const snw_pose *bones = take->frames[frame].bones;
+        draft_frame *now = &motion->frames[frame];
+        for (int bone = 0; bone < BODY_BONES; bone++)
+            pose.rotations[bone] = bones[bone].rotation;
+        snw_adapt_body_pose(motion->rig, &pose);
+        for (int bone = 0; bone < BODY_BONES; bone++)
+            now->rotations[bone] = pose.rotations[bone];
+        now->pelvis = snw_lerp(centres[frame], pelvis_of(bones), motion->scale);
+        now->pelvis.y += lift;
+    }
+}
+
+static void turn_bone(draft_frame *now, int bone, snw_vec3 axis, double angle) {
+    now->rotations[bone] = snw_quat_mul(snw_quat_from_axis(axis, angle), now->rotations[bone]);
+}
+
+static void apply_style(const draft *motion, draft_frame *now, snw_style style, double change) {
+    if (style == SNW_STYLE_PELVIS_HEIGHT) {
+        now->pelvis.y += change * motion->scale;
+    } else if (style == SNW_STYLE_LEAN) {
+        snw_vec3 left = snw_rotate(now->rotations[SNW_BONE_HIPS], snw_v3(-1, 0, 0));
+        for (int bone = SNW_BONE_SPINE; bone < BODY_BONES; bone++)
+            if (bone <= SNW_BONE_HEAD || bone >= SNW_BONE_LEFT_SHOULDER)
+                turn_bone(now, bone, left, change * motion->chest_shares[bone]);
+    } else {
+        /* A knee bends under its hip, with the foot as it was; an elbow takes its hand along. */
+        int chain = (int)style - SNW_STYLE_LEFT_KNEE;
+        bool is_leg = chain < FIRST_ARM_CHAIN;
+        snw_vec3 hinge = snw_rotate(now->rotations[chain_bone(chain, 0)], chain_hinge(chain));
+        turn_bone(now, chain_bone(chain, is_leg ? 0 : 2), hinge, is_leg ? -change / 2 : change);
+        turn_bone(now, chain_bone(chain, 1), hinge, is_leg ? change / 2 : change);
+    }
+}
+
+static double style_edit(const snw_performance *take, const snw_script *script, snw_style style, int sample) {
+    if (sample >= script->curve_lengths[style])
+        sample = script->curve_lengths[style] - 1;
+    double change = script->curves[style][sample] - style_of_take(take, style, sample);
+    return fabs(change) > STYLE_ROUNDING ? change : 0;
+}
+
+static void apply_style_edits(draft *motion, const snw_script *script, snw_style style) {
+    const snw_performance *take = motion->take;
+    snw_vec3 *changes = motion->scratch[0];
+    double frames_per_sample = take->rate_hz / SNW_STYLE_RATE_HZ, change = 0;
+    bool edited = false;
+    for (int frame = 0, sample = -1; frame < take->period; frame++) {
+        int nearest = (int)(frame / frames_per_sample + 0.5);
+        if (nearest != sample)
+            change = style_edit(take, script, style, sample = nearest);
+        changes[frame] = snw_v3(change, 0, 0);
+        edited |= change != 0;
+    }
+    if (!edited)
+        return;
+    smooth_vectors(changes, motion->scratch[1], take->period, (int)(1.5 * frames_per_sample), take->loop);
+    for (int frame = 0; frame < take->period; frame++)
+        apply_style(motion, &motion->frames[frame], style, changes[frame].x);
+}
+
+bool draft_transfer(draft *motion, const snw_performance *take, const snw_script *script, const snw_rig *rig) {
+    size_t count = (size_t)take->period;
+    *motion = (draft){.take = take,
+                      .rig = rig,
+                      .frames = ALLOCATE(&take->allocator, draft_frame, count),
+                      .scratch = {ALLOCATE(&take->allocator, snw_vec3, COUNT_OF(motion->scratch) * count)}};
+    if (!motion->frames || !motion->scratch[0])
+        return false;
+    for (size_t i = 1; i < COUNT_OF(motion->scratch); i++)
+        motion->scratch[i] = motion->scratch[0] + i * count;
+    flesh_measure(rig, &motion->body);
+    motion->scale = motion->body.size / take->body.size;
+    measure_skeleton(motion);
+    find_centres(motion, motion->scratch[0]);
+    copy_frames(motion, motion->scratch[0]);
+    for (snw_style style = 0; script && (int)style < STYLE_COUNT; style++)
+        if (script->curve_lengths[style])
+            apply_style_edits(motion, script, style);
+    return true;
+}
+
+void draft_release(draft *motion) {
+    memory_release(&motion->take->allocator, motion->frames);
+    memory_release(&motion->take->allocator, motion->scratch[0]);
+}
