@@ -225,13 +225,13 @@ static bool faces_its_surface(const extraction *job, snw_limb limb, frame_range 
     if (chain_of_limb(limb) >= 0)
         return limb_is_hand(limb) || solid->kind != SURFACE_POLE;
     int frame = job->origin + (range.first + range.last) / 2;
-    snw_quat rotation = performance_bones(job->take, frame)[flesh_of_limb(&job->take->body, limb).bone].rotation;
+    snw_quat rotation = performance_bones(job->take, frame)[body_shape_of_limb(&job->take->body, limb).bone].rotation;
     double facing = -snw_dot(snw_rotate(rotation, VEC3_FORWARD), limb_gap(job->take, limb, SNW_SPAN_PRESS, frame, solid).normal);
     return limb == SNW_LIMB_CHEST ? facing > 0.5 : facing < (limb == SNW_LIMB_BACK ? -0.5 : 0.5);
 }
 
 static bool ever_near_a_surface(const extraction *job, snw_limb limb) {
-    snw_bone bone = flesh_of_limb(&job->take->body, limb).bone;
+    snw_bone bone = body_shape_of_limb(&job->take->body, limb).bone;
     double reach = job->take->body.reach[bone] + RESTING_M * job->take->body.size;
     if (limb == SNW_LIMB_LEFT_KNEE || limb == SNW_LIMB_RIGHT_KNEE)
         reach = job->take->body.reach[bone] / 2;

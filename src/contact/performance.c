@@ -80,7 +80,7 @@ static void read_frames(snw_performance *take) {
         return;
     seam_measure(take);
     for (int frame = 0; frame < take->period; frame++)
-        seam_mend(take, frame, take->frames[frame].bones, BODY_BONES);
+        seam_mend(take, frame, take->frames[frame].bones, SNW_BODY_BONE_COUNT);
 }
 
 snw_status snw_create_performance(const snw_performance_def *given, snw_performance **out_performance,
@@ -106,7 +106,7 @@ snw_status snw_create_performance(const snw_performance_def *given, snw_performa
         snw_destroy_performance(take);
         return error_no_memory(error, "the performance");
     }
-    flesh_measure(clip->rig, &take->body);
+    body_shape_measure(clip->rig, &take->body);
     read_frames(take);
     *out_performance = take;
     return SNW_OK;

@@ -2,10 +2,10 @@
 #ifndef SINEW_CONTACT_PERFORMANCE_H
 #define SINEW_CONTACT_PERFORMANCE_H
 
-#include "contact/flesh.h"
+#include "contact/body_shape.h"
 
 typedef struct body_frame {
-    snw_pose bones[BODY_BONES];
+    snw_pose bones[SNW_BODY_BONE_COUNT];
 } body_frame;
 
 /* How far a bone's motion misses itself across a loop's seam: in place and turn, and in their change a frame. */
@@ -18,7 +18,7 @@ enum { FLOOR_SURFACE = 0, NO_SURFACE = -1 };
 struct snw_performance {
     snw_allocator allocator;
     const snw_clip *take;
-    flesh body;
+    body_shape body;
     int frame_count;
     int period; /* the distinct frames: one fewer than frame_count in a loop whose last frame repeats its first */
     double rate_hz, duration_s;

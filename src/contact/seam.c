@@ -13,9 +13,9 @@
 /* The mean over the bones of how far one frame, moved by `shift`, lies from another. */
 static double frame_distance(const snw_performance *take, int from, int to, snw_vec3 shift) {
     double sum = 0;
-    for (int bone = 0; bone < BODY_BONES; bone++)
+    for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++)
         sum += snw_distance(snw_add(take->frames[from].bones[bone].position, shift), take->frames[to].bones[bone].position);
-    return sum / BODY_BONES;
+    return sum / SNW_BODY_BONE_COUNT;
 }
 
 static snw_vec3 pelvis_travel(const snw_performance *take, int from, int to) {
@@ -36,7 +36,7 @@ static bool is_cycle(const snw_performance *take) {
 static bool first_follows_last(const snw_performance *take, snw_vec3 shift) {
     const body_frame *first = take->frames, *last = first + take->frame_count - 1;
     double miss = 0, step = 0;
-    for (int bone = 0; bone < BODY_BONES; bone++) {
+    for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
         snw_vec3 before = snw_sub(last->bones[bone].position, last[-1].bones[bone].position);
         snw_vec3 after = snw_sub(first[1].bones[bone].position, first->bones[bone].position);
         snw_vec3 across = snw_sub(snw_add(first->bones[bone].position, shift), last->bones[bone].position);

@@ -9,7 +9,7 @@
 #define SIDE_LYING_SINE 0.7
 
 snw_vec3 limb_point(const snw_performance *take, snw_limb limb, int frame) {
-    limb_place place = flesh_of_limb(&take->body, limb);
+    limb_place place = body_shape_of_limb(&take->body, limb);
     return performance_point(take, frame, place.bone, snw_lerp(place.shape.start, place.shape.end, 0.5));
 }
 
@@ -24,7 +24,7 @@ static surface_gap bone_gap(const snw_performance *take, snw_bone bone, capsule 
 }
 
 surface_gap limb_gap(const snw_performance *take, snw_limb limb, snw_span_type type, int frame, const surface *solid) {
-    limb_place place = flesh_of_limb(&take->body, limb);
+    limb_place place = body_shape_of_limb(&take->body, limb);
     surface_gap gap, other;
     if (type == SNW_SPAN_WRAP) {
         snw_bone upper = chain_bone(chain_of_limb(limb), 0);

@@ -62,7 +62,7 @@ static bool is_held_to(const term_node *node, snw_bone bone, int surface_index) 
 }
 
 void clearance_add_floor(term_list *terms, const term_node *node) {
-    for (snw_bone bone = 0; bone < BODY_BONES; bone++) {
+    for (snw_bone bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
         const capsule *flesh = &node->capsules[bone];
         if (min_of(flesh->start.y, flesh->end.y) >= flesh->radius || bone_is_foot(bone) || is_held_to(node, bone, FLOOR_SURFACE))
             continue;
@@ -125,7 +125,7 @@ static void add_prop(term_list *terms, const term_node *node, const term_node *b
     const draft *motion = terms->motion;
     const surface *solid = &motion->take->surfaces[surface_index];
     bool is_pole = solid->kind == SURFACE_POLE;
-    for (snw_bone bone = 0; bone <= (terms->trunk_only ? SNW_BONE_HEAD : BODY_BONES - 1); bone++) {
+    for (snw_bone bone = 0; bone <= (terms->trunk_only ? SNW_BONE_HEAD : SNW_BODY_BONE_COUNT - 1); bone++) {
         /* A limb can be far behind a pole and still on the wrong side of it. */
         double range = motion->body.reach[bone] + (is_pole ? 1 : 0.2) * motion->body.rig->leg_length_m;
         if (!surface_is_near(solid, node->posed.bones[bone].position, range) || is_held_to(node, bone, surface_index))

@@ -29,7 +29,7 @@ enum { MOST_TOUCHES = 8 };
 
 typedef struct draft_frame {
     snw_vec3 pelvis;
-    snw_quat rotations[BODY_BONES];
+    snw_quat rotations[SNW_BODY_BONE_COUNT];
     end_goal goals[CHAIN_COUNT];
     touch touches[MOST_TOUCHES];
     int touch_count;
@@ -38,11 +38,11 @@ typedef struct draft_frame {
 typedef struct draft {
     const snw_performance *take;
     const snw_rig *rig;
-    flesh body;
+    body_shape body;
     double scale;                     /* its legs over the performer's */
-    snw_bone parents[BODY_BONES];
-    snw_vec3 offsets[BODY_BONES];     /* from the parent in the T-pose; the hips' from the pelvis */
-    double chest_shares[BODY_BONES];  /* for trunk bones: how much of their correction is the chest's, not the pelvis's */
+    snw_bone parents[SNW_BODY_BONE_COUNT];
+    snw_vec3 offsets[SNW_BODY_BONE_COUNT];     /* from the parent in the T-pose; the hips' from the pelvis */
+    double chest_shares[SNW_BODY_BONE_COUNT];  /* for trunk bones: how much of their correction is the chest's, not the pelvis's */
     draft_frame *frames;              /* one period */
     snw_vec3 *scratch[4];             /* each of one period, for whichever stage is running */
 } draft;
@@ -59,7 +59,7 @@ static inline snw_vec3 draft_shift(const draft *motion, int frame) {
 bool draft_transfer(draft *motion, const snw_performance *take, const snw_script *script, const snw_rig *rig);
 void draft_release(draft *motion);
 /* Fills the bones' positions from their rotations. */
-void draft_place(const draft *motion, snw_vec3 pelvis, snw_pose bones[BODY_BONES]);
+void draft_place(const draft *motion, snw_vec3 pelvis, snw_pose bones[SNW_BODY_BONE_COUNT]);
 /* One bone of a frame, in that frame's lap. */
 snw_pose draft_bone(const draft *motion, int frame, snw_bone bone);
 
@@ -83,6 +83,6 @@ snw_vec3 plan_on_same_face(const surface *solid, snw_vec3 own, snw_vec3 wanted);
 void smooth_vectors(snw_vec3 *values, snw_vec3 *spare, int count, int reach, bool wraps);
 
 /* Writes a solved frame into the clip, with the toes, face and fingers that the solve leaves out. */
-void finish_frame(const draft *motion, int frame, const snw_pose solved[BODY_BONES], bool is_copy, snw_clip *clip);
+void finish_frame(const draft *motion, int frame, const snw_pose solved[SNW_BODY_BONE_COUNT], bool is_copy, snw_clip *clip);
 
 #endif

@@ -16,7 +16,7 @@ static snw_quat lift_toes(const foot_shape *foot, snw_pose toes) {
 }
 
 static bool has_small_bones(const snw_rig_info *rig) {
-    for (int bone = BODY_BONES; bone < SNW_BONE_COUNT; bone++)
+    for (int bone = SNW_BODY_BONE_COUNT; bone < SNW_BONE_COUNT; bone++)
         if (rig->bones[bone].joint >= 0)
             return true;
     return false;
@@ -30,7 +30,7 @@ static void copy_small_bones(const draft *motion, int frame, snw_body_pose *pose
     const snw_bone carriers[] = {SNW_BONE_HEAD, SNW_BONE_LEFT_HAND, SNW_BONE_RIGHT_HAND};
     for (size_t i = 0; i < COUNT_OF(carriers); i++)
         changes[carriers[i]] = snw_quat_mul(pose->rotations[carriers[i]], snw_quat_inverse(own[carriers[i]].rotation));
-    for (snw_bone bone = BODY_BONES; bone < SNW_BONE_COUNT; bone++) {
+    for (snw_bone bone = SNW_BODY_BONE_COUNT; bone < SNW_BONE_COUNT; bone++) {
         changes[bone] = changes[snw_get_bone_parent(bone)];
         pose->rotations[bone] = snw_quat_mul(changes[bone], own[bone].rotation);
     }
@@ -46,10 +46,10 @@ static void curl_fingers(const draft *motion, int frame, snw_side side, snw_body
         pose->rotations[bone] = snw_quat_mul(pose->rotations[snw_get_bone_parent(bone)], curl);
 }
 
-void finish_frame(const draft *motion, int frame, const snw_pose solved[BODY_BONES], bool is_copy, snw_clip *clip) {
+void finish_frame(const draft *motion, int frame, const snw_pose solved[SNW_BODY_BONE_COUNT], bool is_copy, snw_clip *clip) {
     snw_body_pose pose = {.pelvis_m = pelvis_of(solved)};
     for (snw_bone bone = 0; bone < SNW_BONE_COUNT; bone++)
-        pose.rotations[bone] = bone < BODY_BONES ? solved[bone].rotation : pose.rotations[snw_get_bone_parent(bone)];
+        pose.rotations[bone] = bone < SNW_BODY_BONE_COUNT ? solved[bone].rotation : pose.rotations[snw_get_bone_parent(bone)];
     if (has_small_bones(motion->body.rig) && has_small_bones(motion->take->body.rig))
         copy_small_bones(motion, frame, &pose);
     for (snw_side side = SNW_LEFT; side <= SNW_RIGHT && !is_copy; side++) {

@@ -52,7 +52,7 @@ static void collect_terms(newton *solver) {
         term_node *now = &pair[i % 2], *before = &pair[1 - i % 2];
         now->index = i;
         posing_apply(motion, solver->first_frame + i * terms->stride, own->axes, own->unknowns, &now->posed);
-        for (int bone = 0; bone < BODY_BONES; bone++)
+        for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++)
             now->capsules[bone] = capsule_place(now->posed.bones[bone], motion->body.capsules[bone]);
         clearance_add_props(terms, now, before->index == i - 1 ? before : NULL);
         if (terms->trunk_only)

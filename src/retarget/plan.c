@@ -47,7 +47,7 @@ static snw_bone nearer_wrap_bone(const snw_performance *take, int chain, frame_r
 static void plan_touch(draft *motion, const snw_span *span, int surface_index) {
     const snw_performance *take = motion->take;
     frame_range range = performance_range(take, span);
-    limb_place place = flesh_of_limb(&motion->body, span->limb);
+    limb_place place = body_shape_of_limb(&motion->body, span->limb);
     touch wanted = {(uint8_t)span->limb, (uint8_t)place.bone, span->type == SNW_SPAN_WRAP, surface_index, 0};
     if (wanted.wraps)
         wanted.bone = (uint8_t)nearer_wrap_bone(take, chain_of_limb(span->limb), range, &take->surfaces[surface_index]);

@@ -36,7 +36,7 @@ typedef struct posed_frame {
     const draft_frame *base;
     int frame;
     snw_vec3 pelvis;
-    snw_pose bones[BODY_BONES];
+    snw_pose bones[SNW_BODY_BONE_COUNT];
     snw_vec3 spins[UNKNOWN_COUNT]; /* the turn in the world for a unit change of each unknown */
 } posed_frame;
 

@@ -44,8 +44,8 @@ static inline bool may_touch(const bounding_ball *a, const bounding_ball *b) {
 }
 
 void clearance_add_self(term_list *terms, const term_node *node) {
-    bounding_ball balls[BODY_BONES];
-    for (int bone = 0; bone < BODY_BONES; bone++) {
+    bounding_ball balls[SNW_BODY_BONE_COUNT];
+    for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
         const capsule *flesh = &node->capsules[bone];
         balls[bone] = (bounding_ball){snw_lerp(flesh->start, flesh->end, 0.5), terms->motion->body.half_lengths[bone]};
     }

@@ -39,7 +39,7 @@ typedef struct term_list {
 typedef struct term_node {
     int index;
     posed_frame posed;
-    capsule capsules[BODY_BONES];
+    capsule capsules[SNW_BODY_BONE_COUNT];
 } term_node;
 
 /* Wants a point of a bone to move by `distance_m` along `direction`, and wakes whatever can move it. */

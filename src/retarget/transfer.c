@@ -10,9 +10,9 @@
 /* Style curves are rounded in files; a smaller difference from the take is no edit. */
 #define STYLE_ROUNDING 2e-3
 
-void draft_place(const draft *motion, snw_vec3 pelvis, snw_pose bones[BODY_BONES]) {
+void draft_place(const draft *motion, snw_vec3 pelvis, snw_pose bones[SNW_BODY_BONE_COUNT]) {
     bones[SNW_BONE_HIPS].position = snw_add(pelvis, snw_rotate(bones[SNW_BONE_HIPS].rotation, motion->offsets[SNW_BONE_HIPS]));
-    for (int bone = SNW_BONE_HIPS + 1; bone < BODY_BONES; bone++)
+    for (int bone = SNW_BONE_HIPS + 1; bone < SNW_BODY_BONE_COUNT; bone++)
         bones[bone].position = snw_transform(bones[motion->parents[bone]], motion->offsets[bone]);
 }
 
@@ -30,7 +30,7 @@ static void measure_skeleton(draft *motion) {
     const snw_bone_info *bones = motion->body.rig->bones;
     snw_vec3 pelvis = snw_lerp(bones[SNW_BONE_LEFT_UPPER_LEG].position_m, bones[SNW_BONE_RIGHT_UPPER_LEG].position_m, 0.5);
     bool has_chest = bones[SNW_BONE_CHEST].joint >= 0 || bones[SNW_BONE_UPPER_CHEST].joint >= 0;
-    for (snw_bone bone = 0; bone < BODY_BONES; bone++) {
+    for (snw_bone bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
         snw_bone parent = motion->parents[bone] = snw_get_bone_parent(bone);
         motion->offsets[bone] = snw_sub(bones[bone].position_m, parent < 0 ? pelvis : bones[parent].position_m);
         if (bone != SNW_BONE_HIPS)
@@ -92,10 +92,10 @@ static void copy_frames(draft *motion, const snw_vec3 *centres) {
     for (int frame = 0; frame < take->period; frame++) {
         const snw_pose *bones = take->frames[frame].bones;
         draft_frame *now = &motion->frames[frame];
-        for (int bone = 0; bone < BODY_BONES; bone++)
+        for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++)
             pose.rotations[bone] = bones[bone].rotation;
         snw_adapt_body_pose(motion->rig, &pose);
-        for (int bone = 0; bone < BODY_BONES; bone++)
+        for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++)
             now->rotations[bone] = pose.rotations[bone];
         now->pelvis = snw_lerp(centres[frame], pelvis_of(bones), motion->scale);
         now->pelvis.y += lift;
@@ -111,7 +111,7 @@ static void apply_style(const draft *motion, draft_frame *now, snw_style style, 
         now->pelvis.y += change * motion->scale;
     } else if (style == SNW_STYLE_LEAN) {
         snw_vec3 left = snw_rotate(now->rotations[SNW_BONE_HIPS], snw_v3(-1, 0, 0));
-        for (int bone = SNW_BONE_SPINE; bone < BODY_BONES; bone++)
+        for (int bone = SNW_BONE_SPINE; bone < SNW_BODY_BONE_COUNT; bone++)
             if (bone <= SNW_BONE_HEAD || bone >= SNW_BONE_LEFT_SHOULDER)
                 turn_bone(now, bone, left, change * motion->chest_shares[bone]);
     } else {
@@ -160,7 +160,7 @@ bool draft_transfer(draft *motion, const snw_performance *take, const snw_script
         return false;
     for (size_t i = 1; i < COUNT_OF(motion->scratch); i++)
         motion->scratch[i] = motion->scratch[0] + i * count;
-    flesh_measure(rig, &motion->body);
+    body_shape_measure(rig, &motion->body);
     motion->scale = motion->body.size / take->body.size;
     measure_skeleton(motion);
     find_centres(motion, motion->scratch[0]);

@@ -1,4 +1,4 @@
-#include "contact/flesh.h"
+#include "contact/body_shape.h"
 
 /* A shin's capsule keeps this share of the ankle's height clear of the ground, so that the ankle can bend. */
 #define SHIN_CLEARANCE 0.6
@@ -36,10 +36,10 @@ static void taper_forearm(capsule *forearm, double palm_depth) {
     forearm->taper = snw_clamp(forearm->radius - palm_depth, 0, forearm->radius / 2);
 }
 
-void flesh_measure(const snw_rig *rig, flesh *out) {
+void body_shape_measure(const snw_rig *rig, body_shape *out) {
     const snw_rig_info *info = snw_get_rig_info(rig);
-    *out = (flesh){.rig = info, .size = info->leg_length_m / ADULT_LEG_M};
-    for (int bone = 0; bone < BODY_BONES; bone++) {
+    *out = (body_shape){.rig = info, .size = info->leg_length_m / ADULT_LEG_M};
+    for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
         const snw_bone_info *source = &info->bones[bone];
         out->capsules[bone] = (capsule){source->capsule_start_m, source->capsule_end_m, source->capsule_radius_m, 0};
     }
@@ -53,7 +53,7 @@ void flesh_measure(const snw_rig *rig, flesh *out) {
         hand->start.y = hand->end.y = out->palms[side].y + hand->radius;
         taper_forearm(&out->capsules[SNW_BONE_LEFT_LOWER_ARM + side], -out->palms[side].y);
     }
-    for (int bone = 0; bone < BODY_BONES; bone++) {
+    for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
         const capsule *shape = &out->capsules[bone];
         out->reach[bone] = max_of(snw_length(shape->start), snw_length(shape->end)) + shape->radius;
         out->half_lengths[bone] = snw_distance(shape->start, shape->end) / 2 + shape->radius;
@@ -66,7 +66,7 @@ int chain_of_limb(snw_limb limb) {
     return (limb_is_hand(limb) || limb >= SNW_LIMB_LEFT_ARM ? FIRST_ARM_CHAIN : 0) + (int)limb % 2;
 }
 
-limb_place flesh_of_limb(const flesh *body, snw_limb limb) {
+limb_place body_shape_of_limb(const body_shape *body, snw_limb limb) {
     int chain = chain_of_limb(limb);
     if (limb_is_foot(limb))
         return (limb_place){chain_bone(chain, 2), capsule_ball(body->feet[chain].toe, body->feet[chain].toe_height)};

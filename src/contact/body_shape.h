@@ -1,13 +1,13 @@
 /* The parts of a body that touch things: capsules, soles and palms. */
-#ifndef SINEW_CONTACT_FLESH_H
-#define SINEW_CONTACT_FLESH_H
+#ifndef SINEW_CONTACT_BODY_SHAPE_H
+#define SINEW_CONTACT_BODY_SHAPE_H
 
 #include "contact/surface.h"
 
 /* Every threshold in metres is for a leg this long, and scales with the body's. */
 #define ADULT_LEG_M 0.85
 
-enum { BODY_BONES = SNW_BODY_BONE_COUNT, LIMB_COUNT = SNW_LIMB_CHEST + 1 };
+enum { LIMB_COUNT = SNW_LIMB_CHEST + 1 };
 
 /* The legs and the arms, in the order of the first four snw_limb. */
 enum { CHAIN_COUNT = 4, FIRST_ARM_CHAIN = 2 };
@@ -28,24 +28,24 @@ typedef struct foot_shape {
     bool has_toes;
 } foot_shape;
 
-typedef struct flesh {
+typedef struct body_shape {
     const snw_rig_info *rig;
-    capsule capsules[BODY_BONES]; /* in bone space */
-    double reach[BODY_BONES];     /* of each capsule from its joint */
-    double half_lengths[BODY_BONES]; /* likewise from its middle */
+    capsule capsules[SNW_BODY_BONE_COUNT]; /* in bone space */
+    double reach[SNW_BODY_BONE_COUNT];     /* of each capsule from its joint */
+    double half_lengths[SNW_BODY_BONE_COUNT]; /* likewise from its middle */
     foot_shape feet[2];
     snw_vec3 palms[2];
     double size; /* its leg over an adult's */
-} flesh;
+} body_shape;
 
 typedef struct limb_place {
     snw_bone bone;
     capsule shape; /* in bone space */
 } limb_place;
 
-void flesh_measure(const snw_rig *rig, flesh *out);
+void body_shape_measure(const snw_rig *rig, body_shape *out);
 /* What of a limb rests on a surface. */
-limb_place flesh_of_limb(const flesh *body, snw_limb limb);
+limb_place body_shape_of_limb(const body_shape *body, snw_limb limb);
 /* The leg or arm that a limb belongs to, or -1 for the trunk. */
 int chain_of_limb(snw_limb limb);
 

@@ -1,0 +1,184 @@
+#include "io/script_format.h"
+
+#include "base/def.h"
+#include "base/memory.h"
+#include "io/file.h"
+#include "io/json_file.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#define LONGEST_TIME_S 1e6
+enum { MOST_SPANS = 100000, MOST_NAMES = 16 };
+
+typedef struct loaded_script {
+    snw_script_file file;
+    snw_allocator allocator;
+    snw_script *script;
+    const snw_log *log;
+    double *numbers; /* the list that was read last */
+    size_t number_capacity;
+} loaded_script;
+
+void snw_init_script_file(snw_script_file *file, size_t size) {
+    def_init(file, size, &(snw_script_file){0}, sizeof *file);
+}
+
+static snw_status read_list(loaded_script *self, const json_place *owner, const char *key, double unit, int32_t *out_count,
+                            snw_error *error) {
+    json_place list = json_member(owner, key);
+    *out_count = 0;
+    if (!list.value)
+        return SNW_OK;
+    RETURN_IF_FAILED(json_expect(&list, JSON_ARRAY, error));
+    size_t count = json_array_size(list.value);
+    if (!RESERVE(&self->allocator, self->numbers, self->number_capacity, count + 1))
+        return error_no_memory(error, key);
+    RETURN_IF_FAILED(json_read_numbers(owner, key, count, self->numbers, error));
+    for (size_t i = 0; i < count; i++)
+        self->numbers[i] *= unit;
+    *out_count = (int32_t)count;
+    return SNW_OK;
+}
+
+static snw_status read_corridor(loaded_script *self, const json_place *item, snw_span *span, snw_error *error) {
+    json_place corridor = json_member(item, "corridor");
+    if (!corridor.value)
+        return SNW_OK;
+    RETURN_IF_FAILED(json_require(&corridor, (const char *[]){"azimuths", NULL}, error));
+    json_warn_unknown(&corridor, (const char *[]){"azimuths", "half_width", NULL}, self->log);
+    double half_width = span->corridor_half_width_rad / SNW_DEGREE;
+    RETURN_IF_FAILED(json_read_number(&corridor, "half_width", 0.1, 180, &half_width, error));
+    RETURN_IF_FAILED(read_list(self, &corridor, "azimuths", SNW_DEGREE, &span->azimuth_count, error));
+    span->corridor_half_width_rad = half_width * SNW_DEGREE;
+    span->azimuths_rad = self->numbers;
+    return SNW_OK;
+}
+
+static snw_status read_kinds(const json_place *item, snw_span *span, snw_error *error) {
+    const char *limbs[MOST_NAMES], *types[MOST_NAMES];
+    for (int i = 0; i < MOST_NAMES; i++) {
+        limbs[i] = snw_get_limb_name(i);
+        types[i] = snw_get_span_type_name(i);
+    }
+    int limb = 0, type = 0, pivot = 0, winding = 0;
+    RETURN_IF_FAILED(json_read_choice(item, "limb", limbs, &limb, error));
+    RETURN_IF_FAILED(json_read_choice(item, "type", types, &type, error));
+    RETURN_IF_FAILED(json_read_choice(item, "pivot", script_pivots, &pivot, error));
+    RETURN_IF_FAILED(json_read_choice(item, "winding", script_windings, &winding, error));
+    span->limb = limb;
+    span->type = type;
+    span->pivot = pivot;
+    span->winding = winding;
+    return SNW_OK;
+}
+
+static snw_status read_span(loaded_script *self, const json_place *item, snw_error *error) {
+    RETURN_IF_FAILED(json_require(item, (const char *[]){"limb", "type", "start", "end", NULL}, error));
+    json_warn_unknown(item, (const char *[]){"limb", "type", "start", "end", "prop", "pivot", "anchor", "heading", "band",
+                                             "winding", "corridor", NULL}, self->log);
+    snw_span span;
+    snw_init_span(&span, sizeof span);
+    RETURN_IF_FAILED(read_kinds(item, &span, error));
+    RETURN_IF_FAILED(json_read_number(item, "start", -LONGEST_TIME_S, LONGEST_TIME_S, &span.start_s, error));
+    RETURN_IF_FAILED(json_read_number(item, "end", -LONGEST_TIME_S, LONGEST_TIME_S, &span.end_s, error));
+    RETURN_IF_FAILED(json_read_text(item, "prop", &span.prop, error));
+    RETURN_IF_FAILED(json_read_vec3(item, "anchor", &span.anchor_m, error));
+    RETURN_IF_FAILED(json_read_numbers(item, "heading", 2, span.heading_rad, error));
+    RETURN_IF_FAILED(json_read_numbers(item, "band", 2, span.band_m, error));
+    RETURN_IF_FAILED(read_corridor(self, item, &span, error));
+    span.heading_rad[0] *= SNW_DEGREE;
+    span.heading_rad[1] *= SNW_DEGREE;
+    snw_error cause;
+    snw_status status = snw_add_span(self->script, &span, &cause);
+    if (status == SNW_BAD_ARGUMENT)
+        return json_fail(item, error, "%s", cause.message);
+    return status == SNW_OK ? SNW_OK : error_no_memory(error, "a span");
+}
+
+static snw_status read_style(loaded_script *self, const json_place *root, snw_error *error) {
+    json_place curves = json_member(root, "style");
+    if (!curves.value)
+        return SNW_OK;
+    RETURN_IF_FAILED(json_expect(&curves, JSON_OBJECT, error));
+    json_warn_unknown(&curves, script_styles, self->log);
+    for (snw_style style = 0; script_styles[style]; style++) {
+        int32_t count;
+        RETURN_IF_FAILED(read_list(self, &curves, script_styles[style], script_style_unit(style), &count, error));
+        snw_status status = snw_set_style_curve(self->script, style, self->numbers, count, error);
+        if (status == SNW_BAD_ARGUMENT)
+            return json_fail(&curves, error, "\"%s\" holds a value far out of range", script_styles[style]);
+        RETURN_IF_FAILED(status);
+    }
+    return SNW_OK;
+}
+
+/* A word with no dot or slash, which is no file beside the script, is a name and stays as it is. */
+static snw_status read_path(loaded_script *self, const json_place *root, const char *key, const char **out, snw_error *error) {
+    const char *text = NULL;
+    RETURN_IF_FAILED(json_read_text(root, key, &text, error));
+    if (!text || !text[0])
+        return SNW_OK;
+    char *path = path_beside(&self->allocator, root->key, text);
+    if (path && access(path, F_OK) != 0) {
+        for (char *slash = strchr(path, '\\'); slash; slash = strchr(slash, '\\'))
+            *slash = '/';
+        if (!strpbrk(text, "./\\"))
+            memcpy(path, text, strlen(text) + 1);
+    }
+    *out = path;
+    return path ? SNW_OK : error_no_memory(error, "a path");
+}
+
+static snw_status read_script(loaded_script *self, const json_place *root, snw_error *error) {
+    RETURN_IF_FAILED(json_file_check_version(root, SCRIPT_VERSION, error));
+    RETURN_IF_FAILED(json_require(root, (const char *[]){"spans", NULL}, error));
+    json_warn_unknown(root, (const char *[]){"version", "take", "clip", "scene", "loop", "spans", "style", NULL}, self->log);
+    RETURN_IF_FAILED(json_read_bool(root, "loop", &self->file.loop, error));
+    RETURN_IF_FAILED(read_path(self, root, "take", &self->file.take_path, error));
+    RETURN_IF_FAILED(read_path(self, root, "scene", &self->file.scene_path, error));
+    const char *clip = NULL;
+    RETURN_IF_FAILED(json_read_text(root, "clip", &clip, error));
+    if (clip && !(self->file.clip = memory_copy_text(&self->allocator, clip)))
+        return error_no_memory(error, "a clip's name");
+    json_place spans = json_member(root, "spans");
+    RETURN_IF_FAILED(json_expect(&spans, JSON_ARRAY, error));
+    if (json_array_size(spans.value) > MOST_SPANS)
+        return json_fail(&spans, error, "there are %zu, and a script holds up to %d", json_array_size(spans.value), MOST_SPANS);
+    RETURN_IF_FAILED(snw_create_script(&self->allocator, &self->script, error));
+    self->file.script = self->script;
+    for (size_t i = 0; i < json_array_size(spans.value); i++) {
+        json_place item = json_item(&spans, i);
+        RETURN_IF_FAILED(read_span(self, &item, error));
+    }
+    return read_style(self, root, error);
+}
+
+snw_status snw_load_script(const char *path, const snw_allocator *allocator, const snw_log *log,
+                           snw_script_file **out_file, snw_error *error) {
+    if (!path || !out_file)
+        return error_set(error, SNW_BAD_ARGUMENT, "loading a script needs a path and a place for it");
+    *out_file = NULL;
+    json_place root;
+    RETURN_IF_FAILED(json_file_read(path, allocator, &root, error));
+    loaded_script *self = ALLOCATE(allocator, loaded_script, 1);
+    if (self)
+        *self = (loaded_script){.file.struct_size = sizeof self->file, .allocator = allocator ? *allocator : (snw_allocator){0}, .log = log};
+    snw_status status = self ? read_script(self, &root, error) : error_no_memory(error, path);
+    json_decref(root.value);
+    if (status == SNW_OK)
+        *out_file = &self->file;
+    else if (self)
+        snw_destroy_script_file(&self->file);
+    return status;
+}
+
+void snw_destroy_script_file(snw_script_file *file) {
+    if (!file)
+        return;
+    loaded_script self = *(loaded_script *)file;
+    snw_destroy_script(self.script);
+    const void *buffers[] = {file->take_path, file->scene_path, file->clip, self.numbers, file};
+    for (size_t i = 0; i < sizeof buffers / sizeof buffers[0]; i++)
+        memory_release(&self.allocator, (void *)buffers[i]);
+}

@@ -1,0 +1,127 @@
+/* realpath */
+#define _XOPEN_SOURCE 700 // NOLINT(bugprone-reserved-identifier)
+
+#include "io/script_format.h"
+
+#include "base/def.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "io/file.h"
+#include "sinew/io.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { TIME_DECIMALS = 6, LENGTH_DECIMALS = 4, ANGLE_DECIMALS = 1 };
+
+static bool write_text(FILE *stream, const char *before, const char *text) {
+    char *utf8 = text ? text_copy_as_utf8(NULL, text, strlen(text)) : NULL;
+    json_t *string = utf8 ? json_string(utf8) : NULL;
+    if (string) {
+        fputs(before, stream);
+        json_dumpf(string, stream, JSON_ENCODE_ANY);
+    }
+    json_decref(string);
+    memory_release(NULL, utf8);
+    return !text || string;
+}
+
+static void write_number(FILE *stream, const char *before, double value, int decimals) {
+    char text[NUMBER_TEXT_SIZE];
+    number_format(text, value, decimals);
+    fprintf(stream, "%s%s", before, text);
+}
+
+/* Nothing for a list that is absent. */
+static void write_list(FILE *stream, const char *before, const double *values, int count, double unit) {
+    if (!count || isnan(values[0]))
+        return;
+    fputs(before, stream);
+    for (int i = 0; i < count; i++)
+        write_number(stream, i ? ", " : "[", values[i] / unit, unit == 1 ? LENGTH_DECIMALS : ANGLE_DECIMALS);
+    fputc(']', stream);
+}
+
+/* The way from the folder of `from` to `path`. What is no file, such as a built-in scene's name, stays as it is. */
+static bool write_path(FILE *stream, const char *before, const char *path, const char *from) {
+    char *folder = path_beside(NULL, from, ".");
+    char *origin = folder ? realpath(folder, NULL) : NULL, *target = path ? realpath(path, NULL) : NULL;
+    char *relative = origin && target ? malloc(3 * strlen(origin) + strlen(target) + 1) : NULL;
+    if (relative) {
+        size_t shared = 0, length = 0;
+        for (size_t i = 0; i == 0 || (origin[i - 1] && origin[i - 1] == target[i - 1]); i++)
+            if (target[i] == '/' && (origin[i] == '/' || !origin[i]))
+                shared = i;
+        for (const char *rest = origin + shared; *rest; rest++)
+            if (rest[0] == '/' && rest[1])
+                length += (size_t)snprintf(relative + length, sizeof "../", "../");
+        memcpy(relative + length, target + shared + 1, strlen(target + shared));
+    }
+    bool done = write_text(stream, before, relative ? relative : path);
+    free(relative);
+    free(origin);
+    free(target);
+    memory_release(NULL, folder);
+    return done;
+}
+
+static bool write_span(FILE *stream, const snw_span *span) {
+    fprintf(stream, "  {\"limb\": \"%s\", \"type\": \"%s\"", snw_get_limb_name(span->limb), snw_get_span_type_name(span->type));
+    write_number(stream, ", \"start\": ", span->start_s, TIME_DECIMALS);
+    write_number(stream, ", \"end\": ", span->end_s, TIME_DECIMALS);
+    bool done = write_text(stream, ", \"prop\": ", span->prop);
+    if (span->pivot)
+        fprintf(stream, ", \"pivot\": \"%s\"", script_pivots[span->pivot]);
+    if (span->winding)
+        fprintf(stream, ", \"winding\": \"%s\"", script_windings[span->winding]);
+    write_list(stream, ", \"anchor\": ", (double[]){span->anchor_m.x, span->anchor_m.y, span->anchor_m.z}, 3, 1);
+    write_list(stream, ", \"heading\": ", span->heading_rad, 2, SNW_DEGREE);
+    write_list(stream, ", \"band\": ", span->band_m, 2, 1);
+    if (span->azimuth_count) {
+        write_number(stream, ", \"corridor\": {\"half_width\": ", span->corridor_half_width_rad / SNW_DEGREE, ANGLE_DECIMALS);
+        write_list(stream, ", \"azimuths\": ", span->azimuths_rad, span->azimuth_count, SNW_DEGREE);
+        fputc('}', stream);
+    }
+    fputc('}', stream);
+    return done;
+}
+
+static void write_style(FILE *stream, const snw_script *script) {
+    bool started = false;
+    for (snw_style style = 0; script_styles[style]; style++) {
+        int32_t count;
+        const double *values = snw_get_style_curve(script, style, &count);
+        if (!count)
+            continue;
+        fprintf(stream, "%s\n  \"%s\": ", started ? "," : ",\n \"style\": {", script_styles[style]);
+        write_list(stream, "", values, count, script_style_unit(style));
+        started = true;
+    }
+    fputs(started ? "\n }" : "", stream);
+}
+
+snw_status snw_save_script(const snw_script_file *given, const char *path, snw_error *error) {
+    snw_script_file file = {0};
+    RETURN_IF_FAILED(def_read(&file, sizeof file, given, "script_file", error));
+    if (!file.script || !path)
+        return error_set(error, SNW_BAD_ARGUMENT, "saving needs a script and a path");
+    snw_output *output;
+    RETURN_IF_FAILED(snw_open_output(path, &output, error));
+    FILE *stream = snw_get_output_stream(output);
+    fprintf(stream, "{\n \"version\": %d", SCRIPT_VERSION);
+    bool done = write_path(stream, ",\n \"take\": ", file.take_path, path) && write_text(stream, ",\n \"clip\": ", file.clip) &&
+                write_path(stream, ",\n \"scene\": ", file.scene_path, path);
+    fprintf(stream, ",\n \"loop\": %s,\n \"spans\": [", file.loop ? "true" : "false");
+    for (int32_t i = 0; done && i < snw_get_span_count(file.script); i++) {
+        fputs(i ? ",\n" : "\n", stream);
+        done = write_span(stream, snw_get_span(file.script, i));
+    }
+    fputs("\n ]", stream);
+    write_style(stream, file.script);
+    fputs("\n}\n", stream);
+    if (done)
+        return snw_commit_output(output, error);
+    snw_discard_output(output);
+    return error_no_memory(error, path);
+}

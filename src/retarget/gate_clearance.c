@@ -1,0 +1,115 @@
+/* Whether the result stays out of the floor and the props, between frames too, and on the performer's side of poles. */
+#include "retarget/gates.h"
+
+#define SWEEP_STEP_M 0.01
+enum { MOST_SWEEP_STEPS = 64 };
+
+typedef struct frame_findings {
+    finding floor, prop, crossing, side;
+} frame_findings;
+
+static capsule flesh_at(const snw_performance *who, int frame, snw_bone bone) {
+    return capsule_place(performance_bones(who, frame)[bone], who->body.capsules[bone]);
+}
+
+static void check_floor(const snw_performance *result, int frame, finding *worst) {
+    const snw_pose *bones = performance_bones(result, frame);
+    for (snw_bone bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
+        if (bones[bone].position.y > result->body.reach[bone] + result->body.feet[0].toe_height)
+            continue;
+        const foot_shape *foot = &result->body.feet[bone % 2];
+        double height;
+        if (!bone_is_foot(bone))
+            height = surface_gap_to_capsule(result->surfaces, flesh_at(result, frame, bone)).distance;
+        else if (bone <= SNW_BONE_RIGHT_FOOT)
+            height = limb_gap(result, SNW_LIMB_LEFT_FOOT + bone % 2, SNW_SPAN_PLANT, frame, result->surfaces).distance;
+        else
+            height = foot->has_toes ? snw_transform(bones[bone], foot->tip).y : 0;
+        finding_offer(worst, -1000 * height, frame, snw_get_bone_name(bone));
+    }
+}
+
+static void check_sweep(const snw_performance *result, int frame, snw_bone bone, const surface *solid, frame_findings *found) {
+    const snw_pose *bones = performance_bones(result, frame), *before = performance_bones(result, frame - 1);
+    bool is_cut = snw_distance(pelvis_of(bones), pelvis_of(before)) > result->body.rig->leg_length_m / 2;
+    capsule now = flesh_at(result, frame, bone), then = is_cut ? now : flesh_at(result, frame - 1, bone);
+    double moved = max_of(snw_distance(now.start, then.start), snw_distance(now.end, then.end));
+    int steps = (int)min_of(moved / SWEEP_STEP_M + 1, MOST_SWEEP_STEPS);
+    for (int step = 0; step < steps; step++) {
+        surface_gap gap = surface_gap_to_capsule(solid, capsule_lerp(now, then, (double)step / steps));
+        if (gap.distance > moved)
+            return;
+        finding_offer(&found->prop, -1000 * gap.distance, frame, snw_get_bone_name(bone));
+        if (gap.distance < 0)
+            finding_offer(&found->crossing, surface_gap_to_point(solid, gap.point).distance < 0, frame, snw_get_bone_name(bone));
+    }
+}
+
+static void check_prop(const snw_performance *result, int frame, const surface *solid, frame_findings *found) {
+    for (snw_bone bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
+        snw_vec3 joint = performance_bones(result, frame)[bone].position;
+        double step = snw_distance(joint, performance_bones(result, frame - 1)[bone].position);
+        if (!surface_is_near(solid, joint, result->body.reach[bone] + step))
+            continue;
+        if (!bone_is_foot(bone) || solid->kind == SURFACE_POLE)
+            check_sweep(result, frame, bone, solid, found);
+        else if (bone <= SNW_BONE_RIGHT_FOOT)
+            finding_offer(&found->prop, -1000 * limb_gap(result, SNW_LIMB_LEFT_FOOT + bone % 2, SNW_SPAN_PLANT, frame, solid).distance,
+                          frame, snw_get_bone_name(bone));
+    }
+}
+
+/* Where the bone ends: at the next joint, or for the last of a limb at the far end of its capsule. */
+static snw_vec3 bone_end(const snw_performance *who, int frame, snw_bone bone) {
+    const snw_pose *bones = performance_bones(who, frame);
+    bool is_last = bone == SNW_BONE_HEAD || bone >= SNW_BONE_LEFT_HAND || bone == SNW_BONE_LEFT_TOES || bone == SNW_BONE_RIGHT_TOES;
+    if (is_last)
+        return snw_transform(bones[bone], who->body.capsules[bone].end);
+    return bones[bone + (bone < SNW_BONE_HEAD ? 1 : 2)].position;
+}
+
+static bool is_beside(const surface *pole, snw_vec3 point) {
+    return fabs(snw_dot(snw_sub(point, pole->pose.position), pole->axis)) <= pole->half_size.y;
+}
+
+/* A bone is on the wrong side if it cannot be slid onto the performer's without passing through the pole: that is, if
+ * the pole stands within the outline of the two. The sum of signed crossings of one half plane tells. */
+static void check_sides(const inspection *job, int frame, const surface *pole, finding *worst) {
+    snw_vec3 x = snw_rotate(pole->pose.rotation, VEC3_RIGHT), z = snw_cross(x, pole->axis);
+    for (snw_bone bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
+        snw_vec3 corners[4] = {performance_bones(job->take, frame)[bone].position, bone_end(job->take, frame, bone),
+                               bone_end(&job->result, frame, bone), performance_bones(&job->result, frame)[bone].position};
+        int turns = 0;
+        for (int i = 0; i < 4; i++) {
+            snw_vec3 a = snw_sub(corners[i], pole->pose.position), b = snw_sub(corners[(i + 1) % 4], pole->pose.position);
+            double az = snw_dot(a, z), bz = snw_dot(b, z);
+            if ((az > 0) != (bz > 0) && mix(snw_dot(a, x), snw_dot(b, x), az / (az - bz)) > 0)
+                turns += az > 0 ? 1 : -1;
+        }
+        if (turns && is_beside(pole, corners[1]) && is_beside(pole, corners[2]))
+            finding_offer(worst, 1, frame, snw_get_bone_name(bone));
+    }
+}
+
+void gates_check_clearance(inspection *job) {
+    const snw_performance *result = &job->result;
+    frame_findings stretches = {0};
+    for (int frame = 0; frame <= result->period; frame++) {
+        frame_findings found = {0};
+        if (frame < result->period)
+            check_floor(result, frame, &found.floor);
+        for (int i = 0; i < result->surface_count && frame < result->period; i++) {
+            const surface *solid = &result->surfaces[i];
+            double range = result->body.rig->stature_m + result->body.rig->arm_length_m;
+            if (solid->kind == SURFACE_FLOOR || !surface_is_near(solid, pelvis_of(result->frames[frame].bones), range))
+                continue;
+            check_prop(result, frame, solid, &found);
+            if (solid->kind == SURFACE_POLE)
+                check_sides(job, frame, solid, &found.side);
+        }
+        gates_follow(job, GATE_FLOOR, &stretches.floor, found.floor);
+        gates_follow(job, GATE_PROP, &stretches.prop, found.prop);
+        gates_follow(job, GATE_CROSSINGS, &stretches.crossing, found.crossing);
+        gates_follow(job, GATE_SIDES, &stretches.side, found.side);
+    }
+}

@@ -1,0 +1,109 @@
+/* Whether the result moves as the performer does: speed, jerk, style, and the seam of a loop. */
+#include "retarget/gates.h"
+
+#include "humanoid/anthropometry.h"
+
+#include <string.h>
+
+#define ADULT_ARM_M 0.56
+/* Jerk below this is none to the eye, and keeps the ratio meaningful for a take that stands still. */
+#define UNSEEN_JERK_RAD_S3 20.0
+enum { LIMB_BONES = 2 * CHAIN_COUNT, JERK_FRAMES = 4 };
+
+/* By whichever of its legs, arms and height is largest for a human, since that sets how fast its joints travel. */
+static double human_scale(const snw_rig_info *rig) {
+    return max_of(max_of(rig->leg_length_m / ADULT_LEG_M, rig->arm_length_m / ADULT_ARM_M), rig->stature_m / REFERENCE_STATURE_M);
+}
+
+static finding fastest_joint(const snw_performance *who, int frame) {
+    double most = 0;
+    snw_bone fastest = SNW_BONE_HIPS;
+    for (snw_bone bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
+        snw_vec3 step = snw_sub(who->frames[frame].bones[bone].position, who->frames[frame - 1].bones[bone].position);
+        if (!(snw_dot(step, step) <= most)) {
+            most = snw_dot(step, step);
+            fastest = bone;
+        }
+    }
+    return (finding){sqrt(most) * who->rate_hz / human_scale(who->body.rig), frame, snw_get_bone_name(fastest)};
+}
+
+static void check_speed(inspection *job) {
+    snw_gate *gate = &job->gates->gates[GATE_SPEED];
+    for (int frame = 1; frame < job->take->period; frame++)
+        gate->limit = max_of(fastest_joint(job->take, frame).value, gate->limit);
+    finding stretch = {0};
+    for (int frame = 1; frame <= job->take->period; frame++)
+        gates_follow(job, GATE_SPEED, &stretch, frame < job->take->period ? fastest_joint(&job->result, frame) : (finding){0});
+}
+
+typedef struct direction_history {
+    snw_vec3 directions[JERK_FRAMES][LIMB_BONES]; /* the newest first */
+} direction_history;
+
+/* Returns the summed square of the third differences of the limbs' directions. */
+static double push_frame(direction_history *history, const snw_pose *bones) {
+    snw_vec3(*past)[LIMB_BONES] = history->directions;
+    memmove(past[1], past[0], (JERK_FRAMES - 1) * sizeof past[0]);
+    double sum = 0;
+    for (int i = 0; i < LIMB_BONES; i++) {
+        snw_bone bone = chain_bone(i / 2, i % 2);
+        past[0][i] = snw_normalize_or(snw_sub(bones[bone + 2].position, bones[bone].position), VEC3_UP);
+        snw_vec3 jerk = snw_add_scaled(snw_sub(past[0][i], past[3][i]), snw_sub(past[2][i], past[1][i]), 3);
+        sum += snw_dot(jerk, jerk);
+    }
+    return sum;
+}
+
+static void check_limb_directions(inspection *job) {
+    direction_history own = {0}, solved = {0};
+    finding roughest = {0}, farthest = {0};
+    int count = job->take->period;
+    double unseen = UNSEEN_JERK_RAD_S3 / pow(job->take->rate_hz, 3), own_jerk = 0, solved_jerk = 0, angles = 0;
+    for (int frame = 0; frame < count; frame++) {
+        double own_now = push_frame(&own, job->take->frames[frame].bones);
+        double solved_now = push_frame(&solved, job->result.frames[frame].bones), angle = 0;
+        for (int i = 0; i < LIMB_BONES; i++)
+            angle += acos(snw_clamp(snw_dot(own.directions[0][i], solved.directions[0][i]), -1, 1));
+        finding_offer(&farthest, angle, frame, NULL);
+        angles += angle;
+        if (frame + 1 < JERK_FRAMES)
+            continue;
+        finding_offer(&roughest, solved_now - own_now, frame, NULL);
+        own_jerk += own_now;
+        solved_jerk += solved_now;
+    }
+    roughest.value = sqrt(solved_jerk / max_of(own_jerk, count * LIMB_BONES * unseen * unseen));
+    farthest.value = angles / (count * LIMB_BONES) / SNW_DEGREE;
+    gates_record(job, GATE_JERK, roughest, NULL);
+    gates_record(job, GATE_STYLE, farthest, NULL);
+}
+
+static double kink_at(const snw_performance *who, int frame, snw_bone bone) {
+    snw_vec3 ends = snw_add(performance_bone(who, frame - 1, bone).position, performance_bone(who, frame + 1, bone).position);
+    return snw_distance(ends, snw_scale(performance_bone(who, frame, bone).position, 2));
+}
+
+/* A jump in place or in speed is a kink at the seam beyond twice the sharpest near it. */
+static void check_seam(inspection *job) {
+    const snw_performance *result = &job->result;
+    finding worst = {0};
+    for (snw_bone bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
+        double nearby = 0;
+        for (int away = 1; away <= 3; away++)
+            nearby = max_of(nearby, max_of(kink_at(result, away, bone), kink_at(result, -1 - away, bone)));
+        double jump = max_of(kink_at(result, 0, bone), kink_at(result, -1, bone)) - 2 * nearby;
+        if (result->period < result->frame_count)
+            jump = max_of(jump, snw_distance(result->frames[result->period].bones[bone].position,
+                                             performance_bone(result, result->period, bone).position));
+        finding_offer(&worst, 1000 * jump, 0, snw_get_bone_name(bone));
+    }
+    gates_record(job, GATE_SEAM, worst, NULL);
+}
+
+void gates_check_motion(inspection *job) {
+    check_speed(job);
+    check_limb_directions(job);
+    if (job->take->loop)
+        check_seam(job);
+}

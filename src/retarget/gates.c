@@ -1,0 +1,149 @@
+#include "retarget/gates.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    snw_gate gate;
+    const char *complaint; /* follows the value */
+} gate_table[GATE_COUNT] = {
+    [GATE_SLIDE] = {{"slide", "mm", .limit = 5}, " mm of slide"},
+    [GATE_GRIP] = {{"grip_distance", "mm", .limit = 5}, " mm off its hold"},
+    [GATE_REACH] = {{"contact_gap", "mm", .limit = 10}, " mm short of its surface"},
+    [GATE_FLOOR] = {{"floor_penetration", "mm", .limit = 5}, " mm into the floor"},
+    [GATE_PROP] = {{"prop_penetration", "mm", .limit = 5}, " mm into a prop"},
+    [GATE_CROSSINGS] = {{"swept_crossings", "", .limit = 0}, " crossing of a prop"},
+    [GATE_SIDES] = {{"side_violations", "", .limit = 0}, " stretch on the wrong side of a pole"},
+    [GATE_SPEED] = {{"top_speed", "m/s", .limit = 18}, " m/s at human scale"},
+    [GATE_JERK] = {{"jerk_ratio", "", .limit = 1.5}, " times the jerk of the take"},
+    [GATE_STYLE] = {{"style_error", "deg", .limit = 15}, "° from the take's limb directions, on average"},
+    [GATE_AGREEMENT] = {{"contact_f1", "", .limit = 0.98, .at_least = true}, " agreement (F1) between script and solve"},
+    [GATE_SEAM] = {{"loop_seam", "mm", .limit = 5}, " mm of jump at the loop's seam"},
+};
+
+static bool passes(const snw_gate *gate, double value) {
+    return gate->at_least ? value >= gate->limit : value <= gate->limit;
+}
+
+/* From whole numbers, so that the locale has no say in the decimal mark. */
+static void format_number(char text[24], double value, bool whole) {
+    long long thousandths = llround(1000 * snw_clamp(value, 0, 1e9));
+    if (whole)
+        snprintf(text, 24, "%lld", (thousandths + 500) / 1000);
+    else if (value < 1)
+        snprintf(text, 24, "0.%03lld", thousandths % 1000);
+    else
+        snprintf(text, 24, "%lld.%02lld", thousandths / 1000, thousandths % 1000 / 10);
+}
+
+static void add_miss(inspection *job, gate_id id, finding found, const snw_span *span) {
+    snw_gates *gates = job->gates;
+    if (!RESERVE(&gates->allocator, gates->misses, gates->miss_capacity, (size_t)gates->miss_count + 1)) {
+        gates->out_of_memory = true;
+        return;
+    }
+    snw_miss *miss = &gates->misses[gates->miss_count++];
+    *miss = (snw_miss){gates->gates[id].name, found.part ? found.part : "",
+                       performance_index(job->take, found.frame) / job->take->rate_hz, found.value, ""};
+    char title[SPAN_TITLE_SIZE], time[24], value[24];
+    format_number(time, miss->time_s, false);
+    format_number(value, found.value, id <= GATE_SIDES || id == GATE_SEAM);
+    if (span)
+        span_title(span, title);
+    else
+        snprintf(title, sizeof title, "%s at %s s", found.part ? found.part : "the body, worst", time);
+    snprintf(miss->text, sizeof miss->text, "%s: %s%s", title, value, gate_table[id].complaint);
+}
+
+void gates_record(inspection *job, gate_id id, finding found, const snw_span *span) {
+    snw_gate *gate = &job->gates->gates[id];
+    if (id == GATE_CROSSINGS || id == GATE_SIDES)
+        gate->value += found.value;
+    else if (gate->at_least || !(found.value <= gate->value))
+        gate->value = found.value;
+    if (!passes(gate, found.value))
+        add_miss(job, id, found, span);
+}
+
+void gates_follow(inspection *job, gate_id id, finding *stretch, finding now) {
+    const snw_gate *gate = &job->gates->gates[id];
+    if (passes(gate, now.value) && !passes(gate, stretch->value)) {
+        gates_record(job, id, *stretch, NULL);
+        *stretch = (finding){0};
+    }
+    if (passes(gate, now.value))
+        gates_record(job, id, now, NULL);
+    else
+        finding_offer(stretch, now.value, now.frame, now.part);
+}
+
+static int compare_misses(const void *left, const void *right) {
+    const snw_miss *a = left, *b = right;
+    return a->time_s != b->time_s ? (a->time_s < b->time_s ? -1 : 1) : strcmp(a->text, b->text);
+}
+
+static void inspect(inspection *job, const snw_clip *clip) {
+    snw_performance *result = &job->result;
+    result->take = clip;
+    body_shape_measure(snw_get_clip_info(clip)->rig, &result->body);
+    result->lap_shift = snw_scale(result->lap_shift, result->body.size / job->take->body.size);
+    for (int frame = 0; frame < result->frame_count; frame++) {
+        snw_pose bones[SNW_BONE_COUNT];
+        snw_get_clip_pose(clip, frame, NULL, bones);
+        memcpy(&result->frames[frame], bones, sizeof result->frames[frame]);
+    }
+    snw_gates *gates = job->gates;
+    for (int id = 0; id < GATE_COUNT; id++)
+        gates->gates[id] = gate_table[id].gate;
+    gates_check_contacts(job);
+    gates_check_clearance(job);
+    gates_check_motion(job);
+    for (int id = 0; id < GATE_COUNT; id++)
+        gates->gates[id].ok = passes(&gates->gates[id], gates->gates[id].value);
+    if (gates->miss_count)
+        qsort(gates->misses, (size_t)gates->miss_count, sizeof *gates->misses, compare_misses);
+}
+
+snw_status snw_measure_gates(const snw_performance *take, const snw_script *script, const snw_clip *result,
+                             snw_gates **out_gates, snw_error *error) {
+    if (!take || !script || !result || !out_gates)
+        return error_set(error, SNW_BAD_ARGUMENT, "gates need a performance, a script, a clip and a place for the result");
+    *out_gates = NULL;
+    if (snw_get_clip_info(result)->frame_count != take->frame_count)
+        return error_set(error, SNW_BAD_ARGUMENT, "the take has %d frames, and the clip to measure has %d",
+                         take->frame_count, snw_get_clip_info(result)->frame_count);
+    inspection job = {ALLOCATE(&take->allocator, snw_gates, 1), take, script, *take};
+    job.result.frames = ALLOCATE(&take->allocator, body_frame, (size_t)take->frame_count);
+    if (job.gates)
+        job.gates->allocator = take->allocator;
+    bool done = job.gates && job.result.frames;
+    if (done)
+        inspect(&job, result);
+    memory_release(&take->allocator, job.result.frames);
+    if (!done || job.gates->out_of_memory) {
+        snw_destroy_gates(job.gates);
+        return error_no_memory(error, "the gates");
+    }
+    *out_gates = job.gates;
+    return SNW_OK;
+}
+
+void snw_destroy_gates(snw_gates *gates) {
+    if (!gates)
+        return;
+    snw_allocator allocator = gates->allocator;
+    memory_release(&allocator, gates->misses);
+    memory_release(&allocator, gates);
+}
+
+const snw_gate *snw_get_gate(const snw_gates *gates, int32_t index) {
+    return gates && index >= 0 && index < GATE_COUNT ? &gates->gates[index] : NULL;
+}
+
+const snw_miss *snw_get_miss(const snw_gates *gates, int32_t index) {
+    return gates && index >= 0 && index < gates->miss_count ? &gates->misses[index] : NULL;
+}
