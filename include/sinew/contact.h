@@ -35,10 +35,10 @@ typedef struct snw_performance snw_performance;
 
 typedef struct snw_performance_def {
     uint32_t struct_size;
-    int32_t prop_count;    /* with nothing but floor, steps and holds are inferred from the motion */
-    const snw_prop *props; /* copied. The floor is always there, and a prop that is flush with it counts as floor. */
-    const snw_clip *take;  /* must outlive the performance */
-    bool loop;             /* the end leads back to the start; a small mismatch is spread over a second each side */
+    int32_t prop_count;      /* with nothing but floor, steps and holds are inferred from the motion */
+    const snw_prop *props;   /* copied. The floor is always there, and a prop that is flush with it counts as floor. */
+    const snw_clip *take;    /* must outlive the performance */
+    bool loop;               /* the end leads back to the start; a small mismatch is spread over a second each side */
     snw_allocator allocator; /* for the performance, and for all that is made from it but clips */
 } snw_performance_def;
 

@@ -3,8 +3,10 @@
 #define SINEW_SINEW_H
 
 #include "sinew/base.h"
+#include "sinew/contact.h"
 #include "sinew/diagnostics.h"
 #include "sinew/math.h"
+#include "sinew/retarget.h"
 #include "sinew/rig.h"
 #include "sinew/water.h"
 #include "sinew/world.h"

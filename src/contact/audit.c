@@ -101,7 +101,8 @@ static void audit_plant(hearing *trial, const double gaps[2]) {
     const snw_span *span = trial->span;
     stance held = check_excursion(trial);
     double turn = trial->verdict.turn_rad = held.heading[1] - held.heading[0];
-    double off_centre = wrap_angle((held.heading[0] + held.heading[1] - span->heading_rad[0] - span->heading_rad[1]) / 2);
+    double off_centre =
+        wrap_angle((held.heading[0] + held.heading[1] - span->heading_rad[0] - span->heading_rad[1]) / 2);
     double outside = fabs(off_centre) + (turn - span->heading_rad[1] + span->heading_rad[0]) / 2;
     if (turn > MOST_TURN_RAD && !span->pivot)
         object(trial, "turns %.0f°", turn / SNW_DEGREE);
@@ -124,8 +125,9 @@ static void check_pole_fields(hearing *trial) {
         const snw_pose *bones = performance_bones(trial->take, frame);
         snw_vec3 point = wraps ? bones[chain_bone(chain, 1)].position : limb_point(trial->take, span->limb, frame);
         if (span->azimuth_count)
-            outside_corridor += fabs(wrap_angle(pole_azimuth(trial->solid, point) - corridor_azimuth(span, trial->range, frame))) >
-                                span->corridor_half_width_rad;
+            outside_corridor +=
+                fabs(wrap_angle(pole_azimuth(trial->solid, point) - corridor_azimuth(span, trial->range, frame))) >
+                span->corridor_half_width_rad;
         double level = pole_level(trial->solid, point);
         outside_band = fmax(outside_band, fmax(span->band_m[0] - level, level - span->band_m[1]));
         winding += wraps ? chain_winding(bones, chain, trial->solid) / range_length(trial->range) : 0;
@@ -151,7 +153,8 @@ static void audit_hold(hearing *trial, const double gaps[2]) {
         check_excursion(trial);
     } else {
         /* One frame well off the pole may be noise; a hand that never comes near is on something else. */
-        check_gap(trial, gaps[1], on_pole && gaps[0] < MOST_POLE_GAP_M / 2 * trial->take->body.size ? MOST_POLE_GAP_M : MOST_GAP_M);
+        check_gap(trial, gaps[1],
+                  on_pole && gaps[0] < MOST_POLE_GAP_M / 2 * trial->take->body.size ? MOST_POLE_GAP_M : MOST_GAP_M);
         if (on_pole && trial->verdict.ok && span->type != SNW_SPAN_PRESS)
             check_pole_fields(trial);
     }

@@ -7,7 +7,8 @@ static foot_shape measure_foot(const snw_rig_info *rig, snw_side side) {
     const snw_bone_info *foot = &rig->bones[SNW_BONE_LEFT_FOOT + side], *toes = &rig->bones[SNW_BONE_LEFT_TOES + side];
     const snw_sole *sole = &rig->soles[side];
     snw_vec3 joint = snw_sub(toes->position_m, foot->position_m);
-    foot_shape shape = {.heel = sole->heel_m, .toe = joint, .tip = snw_sub(sole->tip_m, joint), .has_toes = toes->joint >= 0};
+    foot_shape shape = {
+        .heel = sole->heel_m, .toe = joint, .tip = snw_sub(sole->tip_m, joint), .has_toes = toes->joint >= 0};
     if (!shape.has_toes) {
         /* A rigid foot rolls over its front: the joint that marks its end, or else the tip of its sole. */
         shape.toe = sole->tip_m;

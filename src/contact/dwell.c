@@ -53,7 +53,8 @@ static double farthest_from(const dwell_paths *paths, int frame, frame_range ran
 static void measure_speeds(const dwell_paths *paths, double *speeds) {
     int reach = frames_in(SPEED_REACH_S, paths->rate_hz);
     for (int frame = 0; frame < paths->count; frame++) {
-        int from = frame > reach ? frame - reach : 0, to = frame + reach < paths->count ? frame + reach : paths->count - 1;
+        int from = frame > reach ? frame - reach : 0,
+            to = frame + reach < paths->count ? frame + reach : paths->count - 1;
         speeds[frame] = to > from ? moved(paths, from, to) * paths->rate_hz / (to - from) : 0;
     }
 }
@@ -67,7 +68,8 @@ static int central_frame(const dwell_paths *paths, frame_range range) {
     int best = range.first;
     double least = INFINITY;
     for (int frame = range.first; frame <= range.last; frame++) {
-        double distance = snw_distance(paths->points[0][frame], means[0]) + snw_distance(paths->points[1][frame], means[1]);
+        double distance =
+            snw_distance(paths->points[0][frame], means[0]) + snw_distance(paths->points[1][frame], means[1]);
         if (distance < least) {
             least = distance;
             best = frame;
@@ -83,7 +85,8 @@ static bool keep_or_cut(const dwell_search *search, frame_range range) {
         return true;
     if (farthest_from(paths, central_frame(paths, range), range) <= search->rules->radius_m) {
         double crept = moved(paths, range.first, range.last);
-        bool slides = crept > search->rules->bounce_m * 1.5 && crept > CREEP_SHARE * search->rules->enter_speed_m_s * seconds;
+        bool slides =
+            crept > search->rules->bounce_m * 1.5 && crept > CREEP_SHARE * search->rules->enter_speed_m_s * seconds;
         return slides || range_list_add(search->found, range, search->allocator);
     }
     /* Keeping away from the ends bounds the depth of the recursion. */
@@ -156,10 +159,12 @@ snw_status snw_detect_plants(const snw_vec3 *heel_m, const snw_vec3 *toe_m, int3
                              double leg_length_m, const snw_allocator *allocator, bool *out_planted, snw_error *error) {
     if (!heel_m || !toe_m || !out_planted || frame_count < 1 || !(frame_rate_hz > 0 && frame_rate_hz < 1e6) ||
         !(leg_length_m >= 0 && isfinite(leg_length_m)))
-        return error_set(error, SNW_BAD_ARGUMENT, "plant detection needs two paths, an output, a frame and a rate above 0");
+        return error_set(error, SNW_BAD_ARGUMENT,
+                         "plant detection needs two paths, an output, a frame and a rate above 0");
     for (int frame = 0; frame < frame_count; frame++)
         if (!vec3_is_finite(heel_m[frame]) || !vec3_is_finite(toe_m[frame]))
-            return error_set(error, SNW_BAD_ARGUMENT, "the heel or toe is not finite in frame %d: fill the gap first", frame);
+            return error_set(error, SNW_BAD_ARGUMENT, "the heel or toe is not finite in frame %d: fill the gap first",
+                             frame);
     dwell_rules rules = dwell_rules_for_plants(leg_length_m > 0 ? leg_length_m / ADULT_LEG_M : 1);
     range_list plants = {0};
     bool done = dwell_find(&(dwell_paths){{heel_m, toe_m}, frame_count, frame_rate_hz}, &rules, allocator, &plants);

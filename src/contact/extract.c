@@ -155,7 +155,8 @@ static snw_status add_foot_spans(extraction *job, int side) {
     RETURN_IF_FAILED(find_runs(job, DRAG_LIFT_M * size, DRAG_LIFT_M * size));
     for (int i = 0; i < job->ranges.count; i++) {
         frame_range range = job->ranges.items[i], frames = in_take(job, range);
-        double travel = snw_distance(limb_point(job->take, limb, frames.first), limb_point(job->take, limb, frames.last));
+        double travel =
+            snw_distance(limb_point(job->take, limb, frames.first), limb_point(job->take, limb, frames.last));
         if (seconds_of(job, range) >= DRAG_LEAST_S && travel >= DRAG_LEAST_M * size &&
             foot_height(job, side, (range.first + range.last) / 2) < FOOTING_M * size)
             RETURN_IF_FAILED(add(job, limb, SNW_SPAN_DRAG, range, FLOOR_SURFACE));
@@ -189,7 +190,8 @@ static bool is_hooked(const snw_pose *bones, int chain, const surface *pole) {
     snw_vec3 turn = snw_cross(snw_sub(middle, bones[chain_bone(chain, 0)].position),
                               snw_sub(bones[chain_bone(chain, 2)].position, middle));
     double winding = chain_winding(bones, chain, pole);
-    return fabs(winding) > WRAP_WINDING_RAD && winding * snw_dot(turn, pole->axis) > 0 && chain_bend(bones, chain) > WRAP_BEND_RAD;
+    return fabs(winding) > WRAP_WINDING_RAD && winding * snw_dot(turn, pole->axis) > 0 &&
+           chain_bend(bones, chain) > WRAP_BEND_RAD;
 }
 
 /* Grips and wraps, which may slide, and so are found by their distance rather than their stillness. */
@@ -226,7 +228,8 @@ static bool faces_its_surface(const extraction *job, snw_limb limb, frame_range 
         return limb_is_hand(limb) || solid->kind != SURFACE_POLE;
     int frame = job->origin + (range.first + range.last) / 2;
     snw_quat rotation = performance_bones(job->take, frame)[body_shape_of_limb(&job->take->body, limb).bone].rotation;
-    double facing = -snw_dot(snw_rotate(rotation, VEC3_FORWARD), limb_gap(job->take, limb, SNW_SPAN_PRESS, frame, solid).normal);
+    double facing =
+        -snw_dot(snw_rotate(rotation, VEC3_FORWARD), limb_gap(job->take, limb, SNW_SPAN_PRESS, frame, solid).normal);
     return limb == SNW_LIMB_CHEST ? facing > 0.5 : facing < (limb == SNW_LIMB_BACK ? -0.5 : 0.5);
 }
 

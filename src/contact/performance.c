@@ -44,8 +44,9 @@ static snw_status check_def(const snw_performance_def *def, snw_error *error) {
         return error_set(error, SNW_BAD_ARGUMENT, "snw_performance_def.props does not hold %d props", def->prop_count);
     for (int i = 0; i < def->prop_count; i++)
         if (!prop_is_usable(&def->props[i]))
-            return error_set(error, SNW_BAD_ARGUMENT, "prop %d (\"%s\") needs a known shape, a finite pose and sizes above 0",
-                             i, def->props[i].name ? def->props[i].name : "");
+            return error_set(error, SNW_BAD_ARGUMENT,
+                             "prop %d (\"%s\") needs a known shape, a finite pose and sizes above 0", i,
+                             def->props[i].name ? def->props[i].name : "");
     return SNW_OK;
 }
 

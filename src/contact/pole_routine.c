@@ -19,13 +19,13 @@ typedef struct path_key {
 } path_key;
 
 static const path_key path_keys[] = {
-    {0.0, 2.2, 0, 0, 0, 0, 0},      {0.7, 2.2, 0, 0, 0, 0, 0},        {3.6, 0.5, 0, 0, 0, 0, 4},
-    {4.9, 0.5, 0, 0, 0, 0, 0},      {5.5, 0.5, 0, -0.17, 0, 0.04, 0}, {6.5, 0.5, 0, -0.27, 0, 0.02, 0},
-    {7.2, 0.5, 0, -0.16, 0, 0.04, 0}, {7.8, 0.5, 0, 0, 0, 0, 0},      {8.4, 0.5, 0, 0, 0, 0, 0},
-    {9.2, 0.5, -14, 0, -76, 0, 0},  {9.8, 0.5, -10, 0, -90, 0, 0},    {15.4, 0.5, 360, 0, -90, 0, 3},
-    {15.9, 0.5, 360, 0, -90, 0, 0}, {17.1, 0.3, 360, 0, 0, 0, 0},     {17.8, 0.3, 360, 0, 0, 0, 0},
-    {18.5, 0.3, 360, 0.04, 0, 0, -8}, {20.5, 0.3, 360, 0.04, 0, 0, -8}, {21.2, 0.3, 360, 0, 0, 0, 0},
-    {21.8, 0.3, 360, 0, 0, 0, 0},   {24.7, 2.2, 360, 0, 0, 0, 0},     {25.1, 2.2, 360, 0, 0, 0, 0},
+    {0.0, 2.2, 0, 0, 0, 0, 0},         {0.7, 2.2, 0, 0, 0, 0, 0},         {3.6, 0.5, 0, 0, 0, 0, 4},
+    {4.9, 0.5, 0, 0, 0, 0, 0},         {5.5, 0.5, 0, -0.17, 0, 0.04, 0},  {6.5, 0.5, 0, -0.27, 0, 0.02, 0},
+    {7.2, 0.5, 0, -0.16, 0, 0.04, 0},  {7.8, 0.5, 0, 0, 0, 0, 0},         {8.4, 0.5, 0, 0, 0, 0, 0},
+    {9.2, 0.5, -14, 0, -76, 0, 0},     {9.8, 0.5, -10, 0, -90, 0, 0},     {15.4, 0.5, 360, 0, -90, 0, 3},
+    {15.9, 0.5, 360, 0, -90, 0, 0},    {17.1, 0.3, 360, 0, 0, 0, 0},      {17.8, 0.3, 360, 0, 0, 0, 0},
+    {18.5, 0.3, 360, 0.04, 0, 0, -8},  {20.5, 0.3, 360, 0.04, 0, 0, -8},  {21.2, 0.3, 360, 0, 0, 0, 0},
+    {21.8, 0.3, 360, 0, 0, 0, 0},      {24.7, 2.2, 360, 0, 0, 0, 0},      {25.1, 2.2, 360, 0, 0, 0, 0},
     {25.8, 2.36, 360, 0, 0, 0.56, 76}, {27.0, 2.36, 360, 0, 0, 0.56, 76}, {27.6, 2.2, 360, 0, 0, 0, 0},
     {ROUTINE_S, 2.2, 360, 0, 0, 0, 0}};
 
@@ -38,19 +38,43 @@ typedef struct foot_move {
     double start_s, end_s, place_s, right_m;
 } foot_move;
 
-#define LEFT_STEP(start_s) {SNW_LEFT, STEP, start_s, (start_s) + 0.42, (start_s) + 0.78, 0}
-#define RIGHT_STEP(start_s) {SNW_RIGHT, STEP, start_s, (start_s) + 0.42, (start_s) + 0.78, 0}
-static const foot_move foot_moves[] = {
-    LEFT_STEP(0.6), RIGHT_STEP(1.15), LEFT_STEP(1.7), RIGHT_STEP(2.25), LEFT_STEP(2.8), RIGHT_STEP(3.35),
-    {SNW_LEFT, STEP, 4.8, 5.3, 4.2, -0.3}, {SNW_RIGHT, DRAG, 5.7, 6.4, 4.2, -0.28},
-    {SNW_RIGHT, STEP, 6.75, 7.2, 4.2, 0}, {SNW_LEFT, STEP, 7.4, 7.85, 4.2, 0},
-    {SNW_LEFT, PIVOT, 8.4, 9.2, 9.5, 0}, {SNW_RIGHT, STEP, 8.5, 9.15, 9.5, 0},
-    LEFT_STEP(9.7), RIGHT_STEP(10.25), LEFT_STEP(10.8), RIGHT_STEP(11.35), LEFT_STEP(11.9), RIGHT_STEP(12.45),
-    LEFT_STEP(13.0), RIGHT_STEP(13.55), LEFT_STEP(14.1), RIGHT_STEP(14.65), LEFT_STEP(15.2), RIGHT_STEP(15.75),
-    {SNW_LEFT, STEP, 16.3, 16.75, 17.45, 0}, {SNW_RIGHT, STEP, 16.9, 17.35, 17.45, 0},
-    {SNW_LEFT, WRAP, 17.9, 21.1, 17.45, 0},
-    RIGHT_STEP(21.7), LEFT_STEP(22.25), RIGHT_STEP(22.8), LEFT_STEP(23.35),
-    {SNW_RIGHT, STEP, 23.9, 24.32, 0, 0}, {SNW_LEFT, STEP, 24.45, 24.87, 0, 0}};
+#define LEFT_STEP(start_s)                                                                                             \
+    { SNW_LEFT, STEP, start_s, (start_s) + 0.42, (start_s) + 0.78, 0 }
+#define RIGHT_STEP(start_s)                                                                                            \
+    { SNW_RIGHT, STEP, start_s, (start_s) + 0.42, (start_s) + 0.78, 0 }
+static const foot_move foot_moves[] = {LEFT_STEP(0.6),
+                                       RIGHT_STEP(1.15),
+                                       LEFT_STEP(1.7),
+                                       RIGHT_STEP(2.25),
+                                       LEFT_STEP(2.8),
+                                       RIGHT_STEP(3.35),
+                                       {SNW_LEFT, STEP, 4.8, 5.3, 4.2, -0.3},
+                                       {SNW_RIGHT, DRAG, 5.7, 6.4, 4.2, -0.28},
+                                       {SNW_RIGHT, STEP, 6.75, 7.2, 4.2, 0},
+                                       {SNW_LEFT, STEP, 7.4, 7.85, 4.2, 0},
+                                       {SNW_LEFT, PIVOT, 8.4, 9.2, 9.5, 0},
+                                       {SNW_RIGHT, STEP, 8.5, 9.15, 9.5, 0},
+                                       LEFT_STEP(9.7),
+                                       RIGHT_STEP(10.25),
+                                       LEFT_STEP(10.8),
+                                       RIGHT_STEP(11.35),
+                                       LEFT_STEP(11.9),
+                                       RIGHT_STEP(12.45),
+                                       LEFT_STEP(13.0),
+                                       RIGHT_STEP(13.55),
+                                       LEFT_STEP(14.1),
+                                       RIGHT_STEP(14.65),
+                                       LEFT_STEP(15.2),
+                                       RIGHT_STEP(15.75),
+                                       {SNW_LEFT, STEP, 16.3, 16.75, 17.45, 0},
+                                       {SNW_RIGHT, STEP, 16.9, 17.35, 17.45, 0},
+                                       {SNW_LEFT, WRAP, 17.9, 21.1, 17.45, 0},
+                                       RIGHT_STEP(21.7),
+                                       LEFT_STEP(22.25),
+                                       RIGHT_STEP(22.8),
+                                       LEFT_STEP(23.35),
+                                       {SNW_RIGHT, STEP, 23.9, 24.32, 0, 0},
+                                       {SNW_LEFT, STEP, 24.45, 24.87, 0, 0}};
 
 /* The knee rises, the shin swings across behind the pole, and both are undone in reverse. */
 #define WRAP_LIFT_S 0.7
@@ -64,8 +88,10 @@ typedef struct hand_hold {
     double start_s, end_s, first_height_m, last_height_m;
 } hand_hold;
 
-static const hand_hold hand_holds[] = {{SNW_RIGHT, 4.3, 7.9, 1.2, 1.45}, {SNW_LEFT, 9.7, 15.5, 1.55, 1.3},
-                                       {SNW_LEFT, 17.7, 21.2, 1.55, 1.55}, {SNW_RIGHT, 17.7, 21.2, 1.3, 1.3},
+static const hand_hold hand_holds[] = {{SNW_RIGHT, 4.3, 7.9, 1.2, 1.45},
+                                       {SNW_LEFT, 9.7, 15.5, 1.55, 1.3},
+                                       {SNW_LEFT, 17.7, 21.2, 1.55, 1.55},
+                                       {SNW_RIGHT, 17.7, 21.2, 1.3, 1.3},
                                        {SNW_RIGHT, 26.15, 26.65, 0, 0}};
 
 typedef struct dancer {
@@ -104,7 +130,8 @@ static path_key path_at(double time_s) {
 
 static snw_pose ground_pose(const dancer *self, path_key key) {
     snw_vec3 place = snw_rotate(quat_from_yaw(key.azimuth_deg * SNW_DEGREE), snw_v3(key.sideways_m, 0, key.radius_m));
-    return snw_make_pose(snw_scale(place, self->body.size), quat_from_yaw((key.azimuth_deg + key.facing_deg) * SNW_DEGREE));
+    return snw_make_pose(snw_scale(place, self->body.size),
+                         quat_from_yaw((key.azimuth_deg + key.facing_deg) * SNW_DEGREE));
 }
 
 static void pose_trunk(dancer *self) {
@@ -113,7 +140,8 @@ static void pose_trunk(dancer *self) {
     double sway = sin(2 * SNW_PI * 12 * self->time_s / ROUTINE_S);
     self->facing = ground.rotation;
     snw_get_t_pose(self->rig, &self->pose);
-    self->pose.pelvis_m = snw_add_scaled(ground.position, VEC3_UP, self->body.rig->pelvis_height_m * (0.955 - key.crouch));
+    self->pose.pelvis_m =
+        snw_add_scaled(ground.position, VEC3_UP, self->body.rig->pelvis_height_m * (0.955 - key.crouch));
     for (int bone = 0; bone < SNW_BONE_COUNT; bone++) {
         double share = bone == SNW_BONE_HIPS ? 0.6 : bone == SNW_BONE_HEAD ? 0.7 : bone == SNW_BONE_SPINE ? 0.9 : 1.1;
         snw_vec3 tilt = snw_v3(-share * key.lean_deg * SNW_DEGREE, 0, (share - 0.8) * 0.12 * sway);
@@ -127,8 +155,9 @@ static snw_quat aim_bone(const dancer *self, int chain, int link, snw_vec3 direc
     const snw_bone_info *bone = &self->body.rig->bones[chain_bone(chain, link)];
     snw_vec3 rest = snw_normalize_or(snw_sub(bone[2].position_m, bone->position_m), VEC3_UP);
     snw_vec3 along = snw_normalize_or(direction, rest);
-    return snw_quat_mul(quat_from_axes(along, hinge, snw_cross(along, hinge)),
-                        snw_quat_inverse(quat_from_axes(rest, chain_hinge(chain), snw_cross(rest, chain_hinge(chain)))));
+    return snw_quat_mul(
+        quat_from_axes(along, hinge, snw_cross(along, hinge)),
+        snw_quat_inverse(quat_from_axes(rest, chain_hinge(chain), snw_cross(rest, chain_hinge(chain)))));
 }
 
 static double bone_length(const dancer *self, int chain, int link) {
@@ -137,11 +166,16 @@ static double bone_length(const dancer *self, int chain, int link) {
 }
 
 static void pose_limb(dancer *self, int chain, snw_pose end, snw_vec3 bend_toward) {
-    limb_ik_goal goal = {.root = self->bones[chain_bone(chain, 0)].position, .target = end.position, .bend_toward = bend_toward,
-                         .upper_length = bone_length(self, chain, 0), .lower_length = bone_length(self, chain, 1)};
+    limb_ik_goal goal = {.root = self->bones[chain_bone(chain, 0)].position,
+                         .target = end.position,
+                         .bend_toward = bend_toward,
+                         .upper_length = bone_length(self, chain, 0),
+                         .lower_length = bone_length(self, chain, 1)};
     limb_ik_result limb = limb_ik_solve(&goal);
-    self->pose.rotations[chain_bone(chain, 0)] = aim_bone(self, chain, 0, snw_sub(limb.middle, goal.root), limb.hinge_axis);
-    self->pose.rotations[chain_bone(chain, 1)] = aim_bone(self, chain, 1, snw_sub(limb.end, limb.middle), limb.hinge_axis);
+    self->pose.rotations[chain_bone(chain, 0)] =
+        aim_bone(self, chain, 0, snw_sub(limb.middle, goal.root), limb.hinge_axis);
+    self->pose.rotations[chain_bone(chain, 1)] =
+        aim_bone(self, chain, 1, snw_sub(limb.end, limb.middle), limb.hinge_axis);
     self->pose.rotations[chain_bone(chain, 2)] = end.rotation;
 }
 
@@ -187,16 +221,19 @@ static void pose_leg(dancer *self, snw_side side) {
         next.position = move->kind == PIVOT ? toe.position : next.position;
         toe = snw_pose_lerp(toe, next, done);
         toe.position.y += move->kind == STEP ? STEP_LIFT_M * self->body.size * 4 * done * (1 - done) : 0;
-        rise += ease(move->start_s - HEEL_RISE_S, move->start_s + HEEL_RISE_S / 2, now) * (1 - ease(middle, move->end_s, now));
+        rise += ease(move->start_s - HEEL_RISE_S, move->start_s + HEEL_RISE_S / 2, now) *
+                (1 - ease(middle, move->end_s, now));
         wrap = move->kind == WRAP && now > move->start_s && now < move->end_s ? move : wrap;
     }
     snw_quat foot = snw_quat_mul(toe.rotation, snw_quat_from_axis(VEC3_RIGHT, -rise * HEEL_RISE_RAD));
     snw_pose ankle = {snw_sub(toe.position, snw_rotate(foot, self->body.feet[side].toe)), foot};
-    snw_vec3 bend_toward = snw_rotate(snw_slerp(self->facing, toe.rotation, 0.5), snw_v3(side == SNW_LEFT ? -0.2 : 0.2, 0, -1));
+    snw_vec3 bend_toward =
+        snw_rotate(snw_slerp(self->facing, toe.rotation, 0.5), snw_v3(side == SNW_LEFT ? -0.2 : 0.2, 0, -1));
     if (wrap)
         blend_into_wrap(self, wrap, &ankle, &bend_toward);
     pose_limb(self, (int)side, ankle, bend_toward);
-    self->pose.rotations[SNW_BONE_LEFT_TOES + side] = snw_quat_mul(ankle.rotation, snw_quat_mul(snw_quat_inverse(foot), toe.rotation));
+    self->pose.rotations[SNW_BONE_LEFT_TOES + side] =
+        snw_quat_mul(ankle.rotation, snw_quat_mul(snw_quat_inverse(foot), toe.rotation));
 }
 
 /* The pose of the palm: its own Y leads away from what it holds. */
@@ -218,7 +255,8 @@ static snw_pose held_palm(const dancer *self, const hand_hold *hold) {
 static void pose_arm(dancer *self, snw_side side) {
     double sign = side == SNW_LEFT ? -1 : 1, arm = self->body.rig->arm_length_m;
     snw_vec3 shoulder = self->bones[SNW_BONE_LEFT_UPPER_ARM + side].position;
-    snw_vec3 ankle = snw_sub(self->bones[SNW_BONE_LEFT_FOOT + !side].position, self->bones[SNW_BONE_LEFT_FOOT + side].position);
+    snw_vec3 ankle =
+        snw_sub(self->bones[SNW_BONE_LEFT_FOOT + !side].position, self->bones[SNW_BONE_LEFT_FOOT + side].position);
     double swing = 0.25 * snw_unrotate(self->facing, ankle).z, crouch = path_at(self->time_s).crouch;
     snw_vec3 hanging = snw_scale(snw_v3(sign * (0.25 + 0.6 * crouch), -0.9 + 0.9 * crouch, swing - 0.08), arm);
     snw_pose wrist = {snw_add(shoulder, snw_rotate(self->facing, hanging)),
@@ -271,7 +309,8 @@ static snw_status add_true_footwork(snw_script *truth, snw_side side, snw_error 
         landed_s = move->end_s;
         double hooked_s = WRAP_LIFT_S + WRAP_HOOK_S * 0.8;
         if (move->kind == DRAG)
-            RETURN_IF_FAILED(add_true_span(truth, span_make(plant.limb, SNW_SPAN_DRAG), move->start_s, move->end_s, error));
+            RETURN_IF_FAILED(
+                add_true_span(truth, span_make(plant.limb, SNW_SPAN_DRAG), move->start_s, move->end_s, error));
         else if (move->kind == WRAP)
             RETURN_IF_FAILED(add_true_span(truth, span_make(SNW_LIMB_LEFT_LEG + side, SNW_SPAN_WRAP),
                                            move->start_s + hooked_s, move->end_s - hooked_s, error));
@@ -284,7 +323,8 @@ static snw_status write_truth(snw_script **out_truth, snw_error *error) {
     RETURN_IF_FAILED(add_true_footwork(*out_truth, SNW_LEFT, error));
     RETURN_IF_FAILED(add_true_footwork(*out_truth, SNW_RIGHT, error));
     for (const hand_hold *hold = hand_holds; hold < hand_holds + COUNT_OF(hand_holds); hold++) {
-        snw_span span = span_make(SNW_LIMB_LEFT_HAND + hold->side, hold->first_height_m > 0 ? SNW_SPAN_GRIP : SNW_SPAN_PRESS);
+        snw_span span =
+            span_make(SNW_LIMB_LEFT_HAND + hold->side, hold->first_height_m > 0 ? SNW_SPAN_GRIP : SNW_SPAN_PRESS);
         RETURN_IF_FAILED(add_true_span(*out_truth, span, hold->start_s, hold->end_s, error));
     }
     script_sort(*out_truth);
@@ -294,7 +334,8 @@ static snw_status write_truth(snw_script **out_truth, snw_error *error) {
 snw_status snw_create_pole_routine(const snw_rig *rig, double frame_rate_hz, snw_clip **out_take,
                                    snw_script **out_truth, snw_prop *out_pole, snw_error *error) {
     if (!rig || !out_take || !out_truth || !out_pole || !(frame_rate_hz >= 10 && frame_rate_hz <= 1000))
-        return error_set(error, SNW_BAD_ARGUMENT, "the pole routine needs a rig, its three outputs and 10 to 1000 frames a second");
+        return error_set(error, SNW_BAD_ARGUMENT,
+                         "the pole routine needs a rig, its three outputs and 10 to 1000 frames a second");
     snw_clip_def def;
     snw_init_clip_def(&def, sizeof def);
     def.rig = rig;
@@ -310,7 +351,10 @@ snw_status snw_create_pole_routine(const snw_rig *rig, double frame_rate_hz, snw
     dancer self = {.rig = rig};
     body_shape_measure(rig, &self.body);
     dance(&self, *out_take);
-    *out_pole = (snw_prop){.name = "pole", .shape = SNW_PROP_CYLINDER, .radius_m = POLE_RADIUS_M, .height_m = POLE_HEIGHT_M,
+    *out_pole = (snw_prop){.name = "pole",
+                           .shape = SNW_PROP_CYLINDER,
+                           .radius_m = POLE_RADIUS_M,
+                           .height_m = POLE_HEIGHT_M,
                            .pose = {{0, POLE_HEIGHT_M / 2, 0}, snw_quat_identity()}};
     return SNW_OK;
 }

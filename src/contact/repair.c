@@ -47,7 +47,8 @@ static snw_status keep_stretches(repair *job, const snw_span *false_span, const 
 }
 
 static bool is_same_kind(const snw_span *a, const snw_span *b) {
-    return a->type == b->type && (a->type == SNW_SPAN_WRAP ? chain_of_limb(a->limb) == chain_of_limb(b->limb) : a->limb == b->limb);
+    return a->type == b->type &&
+           (a->type == SNW_SPAN_WRAP ? chain_of_limb(a->limb) == chain_of_limb(b->limb) : a->limb == b->limb);
 }
 
 static snw_status run_repair(repair *job) {
@@ -69,7 +70,8 @@ static snw_status run_repair(repair *job) {
                 RETURN_IF_FAILED(keep_stretches(job, &script->spans[i], &job->found->spans[other]));
     }
     for (snw_style style = 0; (int)style < STYLE_COUNT; style++)
-        RETURN_IF_FAILED(snw_set_style_curve(job->repaired, style, script->curves[style], script->curve_lengths[style], job->error));
+        RETURN_IF_FAILED(
+            snw_set_style_curve(job->repaired, style, script->curves[style], script->curve_lengths[style], job->error));
     return SNW_OK;
 }
 

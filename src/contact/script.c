@@ -13,9 +13,9 @@
 #define FARTHEST_VALUE 1e6
 
 const char *snw_get_limb_name(snw_limb limb) {
-    static const char *const names[] = {"left_foot", "right_foot", "left_hand", "right_hand", "left_knee",
-                                        "right_knee", "left_leg", "right_leg", "left_arm", "right_arm",
-                                        "seat", "back", "chest"};
+    static const char *const names[] = {"left_foot",  "right_foot", "left_hand", "right_hand", "left_knee",
+                                        "right_knee", "left_leg",   "right_leg", "left_arm",   "right_arm",
+                                        "seat",       "back",       "chest"};
     return (size_t)limb < COUNT_OF(names) ? names[limb] : NULL;
 }
 
@@ -94,7 +94,8 @@ static const char *find_nonsense(const snw_span *span) {
         (unsigned)span->pivot > SNW_PIVOT_TOE || (unsigned)span->winding > SNW_WINDING_CLOCKWISE)
         return "its limb, type, pivot or winding is unknown";
     if ((span->type == SNW_SPAN_PLANT || span->type == SNW_SPAN_DRAG) != limb_is_foot(span->limb))
-        return limb_is_foot(span->limb) ? "a foot takes a plant or a drag" : "only a foot takes a plant or a drag; use a press";
+        return limb_is_foot(span->limb) ? "a foot takes a plant or a drag"
+                                        : "only a foot takes a plant or a drag; use a press";
     if (span->type == SNW_SPAN_GRIP && !limb_is_hand(span->limb))
         return "only a hand grips";
     if (span->type == SNW_SPAN_WRAP && (chain_of_limb(span->limb) < 0 || limb_is_hand(span->limb)))
@@ -180,7 +181,8 @@ static double style_of_frame(const snw_pose *bones, snw_style style) {
         return pelvis_of(bones).y;
     if (style != SNW_STYLE_LEAN)
         return chain_bend(bones, (int)style - SNW_STYLE_LEFT_KNEE);
-    snw_vec3 up = snw_unrotate(bones[SNW_BONE_HIPS].rotation, snw_rotate(bones[SNW_BONE_UPPER_CHEST].rotation, VEC3_UP));
+    snw_vec3 up =
+        snw_unrotate(bones[SNW_BONE_HIPS].rotation, snw_rotate(bones[SNW_BONE_UPPER_CHEST].rotation, VEC3_UP));
     return atan2(-up.z, up.y);
 }
 

@@ -14,7 +14,8 @@
 static double frame_distance(const snw_performance *take, int from, int to, snw_vec3 shift) {
     double sum = 0;
     for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++)
-        sum += snw_distance(snw_add(take->frames[from].bones[bone].position, shift), take->frames[to].bones[bone].position);
+        sum += snw_distance(snw_add(take->frames[from].bones[bone].position, shift),
+                            take->frames[to].bones[bone].position);
     return sum / SNW_BODY_BONE_COUNT;
 }
 
@@ -53,14 +54,16 @@ static void measure_gaps(snw_performance *take) {
         snw_get_clip_pose(take->take, take->frame_count - 2 + i, NULL, end[i]);
     }
     snw_vec3 open = snw_add(pelvis_travel(take, take->frame_count - 1, 0), take->lap_shift);
-    snw_vec3 kept = snw_length(open) > WIDEST_MENDED_GAP_M * take->body.size ? snw_sub(take->lap_shift, open) : take->lap_shift;
+    snw_vec3 kept =
+        snw_length(open) > WIDEST_MENDED_GAP_M * take->body.size ? snw_sub(take->lap_shift, open) : take->lap_shift;
     for (int bone = 0; bone < SNW_BONE_COUNT; bone++) {
         snw_pose a = end[0][bone], b = end[1][bone], c = start[0][bone], d = start[1][bone];
-        take->seam[bone] = (seam_gap){
-            .place = snw_sub(snw_add(c.position, kept), b.position),
-            .turn = snw_rotation_between(b.rotation, c.rotation),
-            .place_step = snw_sub(snw_sub(d.position, c.position), snw_sub(b.position, a.position)),
-            .turn_step = snw_sub(snw_rotation_between(c.rotation, d.rotation), snw_rotation_between(a.rotation, b.rotation))};
+        take->seam[bone] =
+            (seam_gap){.place = snw_sub(snw_add(c.position, kept), b.position),
+                       .turn = snw_rotation_between(b.rotation, c.rotation),
+                       .place_step = snw_sub(snw_sub(d.position, c.position), snw_sub(b.position, a.position)),
+                       .turn_step = snw_sub(snw_rotation_between(c.rotation, d.rotation),
+                                            snw_rotation_between(a.rotation, b.rotation))};
         take->mends_seam |= snw_length(take->seam[bone].place) > SEAMLESS_M * take->body.size;
     }
 }
@@ -86,11 +89,13 @@ void seam_mend(const snw_performance *take, int frame, snw_pose *bones, int bone
     /* Each side of the seam goes half the way, in place and in speed. */
     double half = take->period / 2.0, away = min_of(frame, take->period - frame), side = frame < half ? -1 : 1;
     double share = side / 2 * (1 - smoothstep(0, min_of(MEND_S * take->rate_hz, half), away));
-    double left = max_of(1 - away / min_of(MEND_SPEED_S * take->rate_hz, half), 0), steps = -away / 2 * left * left * left;
+    double left = max_of(1 - away / min_of(MEND_SPEED_S * take->rate_hz, half), 0),
+           steps = -away / 2 * left * left * left;
     for (int bone = 0; bone < bone_count && share != 0; bone++) {
         const seam_gap *gap = &take->seam[bone];
         snw_vec3 turn = snw_add_scaled(snw_scale(gap->turn, share), gap->turn_step, steps);
-        bones[bone].position = snw_add_scaled(snw_add_scaled(bones[bone].position, gap->place, share), gap->place_step, steps);
+        bones[bone].position =
+            snw_add_scaled(snw_add_scaled(bones[bone].position, gap->place, share), gap->place_step, steps);
         bones[bone].rotation = snw_quat_mul(snw_quat_from_vector(turn), bones[bone].rotation);
     }
 }

@@ -19,7 +19,8 @@ snw_vec3 limb_rear_point(const snw_performance *take, snw_limb limb, int frame) 
     return performance_point(take, frame, SNW_BONE_LEFT_FOOT + (int)limb, take->body.feet[limb].heel);
 }
 
-static surface_gap bone_gap(const snw_performance *take, snw_bone bone, capsule shape, int frame, const surface *solid) {
+static surface_gap bone_gap(const snw_performance *take, snw_bone bone, capsule shape, int frame,
+                            const surface *solid) {
     return surface_gap_to_capsule(solid, capsule_place(performance_bone(take, frame, bone), shape));
 }
 
@@ -65,7 +66,8 @@ int stance_anchor_frame(const snw_performance *take, snw_limb limb, frame_range 
     int best = range.first;
     double least = INFINITY;
     for (int frame = range.first; frame <= range.last; frame++) {
-        double distance = snw_distance(limb_point(take, limb, frame), front) + snw_distance(limb_rear_point(take, limb, frame), rear);
+        double distance =
+            snw_distance(limb_point(take, limb, frame), front) + snw_distance(limb_rear_point(take, limb, frame), rear);
         if (distance < least) {
             least = distance;
             best = frame;
@@ -78,7 +80,8 @@ static void measure_turn(const snw_performance *take, snw_limb limb, frame_range
     int extremes[2] = {-1, -1};
     double heading = 0;
     for (int frame = range.first; frame <= range.last; frame++) {
-        snw_vec3 sideways = snw_rotate(performance_bones(take, frame)[SNW_BONE_LEFT_FOOT + (int)limb].rotation, VEC3_RIGHT);
+        snw_vec3 sideways =
+            snw_rotate(performance_bones(take, frame)[SNW_BONE_LEFT_FOOT + (int)limb].rotation, VEC3_RIGHT);
         if (fabs(sideways.y) > SIDE_LYING_SINE)
             continue;
         heading += wrap_angle(atan2(-sideways.z, sideways.x) - heading);
@@ -101,7 +104,8 @@ stance stance_measure(const snw_performance *take, snw_limb limb, frame_range ra
     return held;
 }
 
-double stance_excursion(const snw_performance *take, snw_limb limb, frame_range range, const stance *held, snw_vec3 anchor) {
+double stance_excursion(const snw_performance *take, snw_limb limb, frame_range range, const stance *held,
+                        snw_vec3 anchor) {
     snw_vec3 rear = snw_add(limb_rear_point(take, limb, held->anchor_frame), snw_sub(anchor, held->anchor));
     double farthest = 0;
     for (int frame = range.first; frame <= range.last; frame++)
@@ -113,7 +117,8 @@ double stance_excursion(const snw_performance *take, snw_limb limb, frame_range 
 double corridor_azimuth(const snw_span *span, frame_range range, int frame) {
     double place = (double)(frame - range.first) * (span->azimuth_count - 1) / max_of(range.last - range.first, 1);
     int before = (int)place, after = before + 1 < span->azimuth_count ? before + 1 : before;
-    return span->azimuths_rad[before] + wrap_angle(span->azimuths_rad[after] - span->azimuths_rad[before]) * (place - before);
+    return span->azimuths_rad[before] +
+           wrap_angle(span->azimuths_rad[after] - span->azimuths_rad[before]) * (place - before);
 }
 
 /* A wrap touches in two places, so its knee or elbow stands for it. */

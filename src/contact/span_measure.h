@@ -33,7 +33,8 @@ bool span_is_on_inferred_support(const snw_performance *take, const snw_span *sp
 int stance_anchor_frame(const snw_performance *take, snw_limb limb, frame_range range);
 stance stance_measure(const snw_performance *take, snw_limb limb, frame_range range);
 /* The farthest that a limb strays from `anchor`, beyond what rolling or pivoting explains. */
-double stance_excursion(const snw_performance *take, snw_limb limb, frame_range range, const stance *held, snw_vec3 anchor);
+double stance_excursion(const snw_performance *take, snw_limb limb, frame_range range, const stance *held,
+                        snw_vec3 anchor);
 /* The middle of a span's corridor, which it must have, in a frame of its range. */
 double corridor_azimuth(const snw_span *span, frame_range range, int frame);
 /* Adds a span over these frames, with every field that its type has derived from the take. */

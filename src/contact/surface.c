@@ -44,7 +44,8 @@ surface surface_from_prop(const snw_prop *prop) {
     if (solid.high.y <= FLUSH_WITH_FLOOR_M) {
         solid = surface_floor();
         solid.name = prop->name;
-    } else if (solid.kind == SURFACE_POLE && solid.low.y <= FLUSH_WITH_FLOOR_M && fabs(solid.axis.y) > UPRIGHT_POLE_SLOPE) {
+    } else if (solid.kind == SURFACE_POLE && solid.low.y <= FLUSH_WITH_FLOOR_M &&
+               fabs(solid.axis.y) > UPRIGHT_POLE_SLOPE) {
         /* It goes on below the floor, so that no foot can pass under its end. */
         snw_vec3 *foot = solid.axis.y > 0 ? &solid.core.start : &solid.core.end;
         *foot = snw_add_scaled(*foot, solid.axis, -1 / solid.axis.y);
@@ -90,7 +91,8 @@ surface_gap surface_gap_to_capsule(const surface *solid, capsule flesh) {
     snw_vec3 along = snw_sub(flesh.end, flesh.start);
     double shares[2] = {0, 1};
     surface_gap ends[2] = {gap_at_share(solid, flesh, 0), gap_at_share(solid, flesh, 1)};
-    bool least_is_between = snw_dot(ends[0].normal, along) < -flesh.taper && snw_dot(ends[1].normal, along) > -flesh.taper;
+    bool least_is_between =
+        snw_dot(ends[0].normal, along) < -flesh.taper && snw_dot(ends[1].normal, along) > -flesh.taper;
     for (int i = 0; least_is_between && i < SEGMENT_HALVINGS; i++) {
         double share = (shares[0] + shares[1]) / 2;
         surface_gap middle = gap_at_share(solid, flesh, share);

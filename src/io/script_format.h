@@ -9,7 +9,8 @@ enum { SCRIPT_VERSION = 1 };
 
 static const char *const script_pivots[] = {"none", "heel", "toe", NULL};
 static const char *const script_windings[] = {"any", "anticlockwise", "clockwise", NULL};
-static const char *const script_styles[] = {"pelvis_height", "lean", "left_knee", "right_knee", "left_elbow", "right_elbow", NULL};
+static const char *const script_styles[] = {"pelvis_height", "lean",        "left_knee", "right_knee",
+                                            "left_elbow",    "right_elbow", NULL};
 
 /* Files hold metres and degrees. */
 static inline double script_style_unit(snw_style style) {

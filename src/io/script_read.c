@@ -24,8 +24,8 @@ void snw_init_script_file(snw_script_file *file, size_t size) {
     def_init(file, size, &(snw_script_file){0}, sizeof *file);
 }
 
-static snw_status read_list(loaded_script *self, const json_place *owner, const char *key, double unit, int32_t *out_count,
-                            snw_error *error) {
+static snw_status read_list(loaded_script *self, const json_place *owner, const char *key, double unit,
+                            int32_t *out_count, snw_error *error) {
     json_place list = json_member(owner, key);
     *out_count = 0;
     if (!list.value)
@@ -75,8 +75,10 @@ static snw_status read_kinds(const json_place *item, snw_span *span, snw_error *
 
 static snw_status read_span(loaded_script *self, const json_place *item, snw_error *error) {
     RETURN_IF_FAILED(json_require(item, (const char *[]){"limb", "type", "start", "end", NULL}, error));
-    json_warn_unknown(item, (const char *[]){"limb", "type", "start", "end", "prop", "pivot", "anchor", "heading", "band",
-                                             "winding", "corridor", NULL}, self->log);
+    json_warn_unknown(item,
+                      (const char *[]){"limb", "type", "start", "end", "prop", "pivot", "anchor", "heading", "band",
+                                       "winding", "corridor", NULL},
+                      self->log);
     snw_span span;
     snw_init_span(&span, sizeof span);
     RETURN_IF_FAILED(read_kinds(item, &span, error));
@@ -114,7 +116,8 @@ static snw_status read_style(loaded_script *self, const json_place *root, snw_er
 }
 
 /* A word with no dot or slash, which is no file beside the script, is a name and stays as it is. */
-static snw_status read_path(loaded_script *self, const json_place *root, const char *key, const char **out, snw_error *error) {
+static snw_status read_path(loaded_script *self, const json_place *root, const char *key, const char **out,
+                            snw_error *error) {
     const char *text = NULL;
     RETURN_IF_FAILED(json_read_text(root, key, &text, error));
     if (!text || !text[0])
@@ -133,7 +136,8 @@ static snw_status read_path(loaded_script *self, const json_place *root, const c
 static snw_status read_script(loaded_script *self, const json_place *root, snw_error *error) {
     RETURN_IF_FAILED(json_file_check_version(root, SCRIPT_VERSION, error));
     RETURN_IF_FAILED(json_require(root, (const char *[]){"spans", NULL}, error));
-    json_warn_unknown(root, (const char *[]){"version", "take", "clip", "scene", "loop", "spans", "style", NULL}, self->log);
+    json_warn_unknown(root, (const char *[]){"version", "take", "clip", "scene", "loop", "spans", "style", NULL},
+                      self->log);
     RETURN_IF_FAILED(json_read_bool(root, "loop", &self->file.loop, error));
     RETURN_IF_FAILED(read_path(self, root, "take", &self->file.take_path, error));
     RETURN_IF_FAILED(read_path(self, root, "scene", &self->file.scene_path, error));
@@ -144,7 +148,8 @@ static snw_status read_script(loaded_script *self, const json_place *root, snw_e
     json_place spans = json_member(root, "spans");
     RETURN_IF_FAILED(json_expect(&spans, JSON_ARRAY, error));
     if (json_array_size(spans.value) > MOST_SPANS)
-        return json_fail(&spans, error, "there are %zu, and a script holds up to %d", json_array_size(spans.value), MOST_SPANS);
+        return json_fail(&spans, error, "there are %zu, and a script holds up to %d", json_array_size(spans.value),
+                         MOST_SPANS);
     RETURN_IF_FAILED(snw_create_script(&self->allocator, &self->script, error));
     self->file.script = self->script;
     for (size_t i = 0; i < json_array_size(spans.value); i++) {
@@ -163,7 +168,9 @@ snw_status snw_load_script(const char *path, const snw_allocator *allocator, con
     RETURN_IF_FAILED(json_file_read(path, allocator, &root, error));
     loaded_script *self = ALLOCATE(allocator, loaded_script, 1);
     if (self)
-        *self = (loaded_script){.file.struct_size = sizeof self->file, .allocator = allocator ? *allocator : (snw_allocator){0}, .log = log};
+        *self = (loaded_script){.file.struct_size = sizeof self->file,
+                                .allocator = allocator ? *allocator : (snw_allocator){0},
+                                .log = log};
     snw_status status = self ? read_script(self, &root, error) : error_no_memory(error, path);
     json_decref(root.value);
     if (status == SNW_OK)

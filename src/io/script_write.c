@@ -67,7 +67,8 @@ static bool write_path(FILE *stream, const char *before, const char *path, const
 }
 
 static bool write_span(FILE *stream, const snw_span *span) {
-    fprintf(stream, "  {\"limb\": \"%s\", \"type\": \"%s\"", snw_get_limb_name(span->limb), snw_get_span_type_name(span->type));
+    fprintf(stream, "  {\"limb\": \"%s\", \"type\": \"%s\"", snw_get_limb_name(span->limb),
+            snw_get_span_type_name(span->type));
     write_number(stream, ", \"start\": ", span->start_s, TIME_DECIMALS);
     write_number(stream, ", \"end\": ", span->end_s, TIME_DECIMALS);
     bool done = write_text(stream, ", \"prop\": ", span->prop);
@@ -79,7 +80,8 @@ static bool write_span(FILE *stream, const snw_span *span) {
     write_list(stream, ", \"heading\": ", span->heading_rad, 2, SNW_DEGREE);
     write_list(stream, ", \"band\": ", span->band_m, 2, 1);
     if (span->azimuth_count) {
-        write_number(stream, ", \"corridor\": {\"half_width\": ", span->corridor_half_width_rad / SNW_DEGREE, ANGLE_DECIMALS);
+        write_number(stream, ", \"corridor\": {\"half_width\": ", span->corridor_half_width_rad / SNW_DEGREE,
+                     ANGLE_DECIMALS);
         write_list(stream, ", \"azimuths\": ", span->azimuths_rad, span->azimuth_count, SNW_DEGREE);
         fputc('}', stream);
     }
@@ -110,7 +112,8 @@ snw_status snw_save_script(const snw_script_file *given, const char *path, snw_e
     RETURN_IF_FAILED(snw_open_output(path, &output, error));
     FILE *stream = snw_get_output_stream(output);
     fprintf(stream, "{\n \"version\": %d", SCRIPT_VERSION);
-    bool done = write_path(stream, ",\n \"take\": ", file.take_path, path) && write_text(stream, ",\n \"clip\": ", file.clip) &&
+    bool done = write_path(stream, ",\n \"take\": ", file.take_path, path) &&
+                write_text(stream, ",\n \"clip\": ", file.clip) &&
                 write_path(stream, ",\n \"scene\": ", file.scene_path, path);
     fprintf(stream, ",\n \"loop\": %s,\n \"spans\": [", file.loop ? "true" : "false");
     for (int32_t i = 0; done && i < snw_get_span_count(file.script); i++) {

@@ -64,12 +64,14 @@ static bool is_held_to(const term_node *node, snw_bone bone, int surface_index) 
 void clearance_add_floor(term_list *terms, const term_node *node) {
     for (snw_bone bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
         const capsule *flesh = &node->capsules[bone];
-        if (min_of(flesh->start.y, flesh->end.y) >= flesh->radius || bone_is_foot(bone) || is_held_to(node, bone, FLOOR_SURFACE))
+        if (min_of(flesh->start.y, flesh->end.y) >= flesh->radius || bone_is_foot(bone) ||
+            is_held_to(node, bone, FLOOR_SURFACE))
             continue;
         if (flesh->start.y < flesh->radius)
             terms_add_push(terms, node, bone, flesh->start, VEC3_UP, flesh->radius - flesh->start.y, terms->clearance);
         if (flesh->end.y < flesh->radius - flesh->taper)
-            terms_add_push(terms, node, bone, flesh->end, VEC3_UP, flesh->radius - flesh->taper - flesh->end.y, terms->clearance);
+            terms_add_push(terms, node, bone, flesh->end, VEC3_UP, flesh->radius - flesh->taper - flesh->end.y,
+                           terms->clearance);
     }
     for (int side = 0; side < 2; side++)
         add_sole(terms, node, side, terms->motion->take->surfaces);
@@ -86,7 +88,8 @@ static void push_out(term_list *terms, const term_node *node, snw_bone bone, sur
 }
 
 /* A capsule that lies along a surface needs both its ends held out, or it would see-saw about its nearest point. */
-static void push_ends_out(term_list *terms, const term_node *node, snw_bone bone, const surface *solid, surface_gap nearest) {
+static void push_ends_out(term_list *terms, const term_node *node, snw_bone bone, const surface *solid,
+                          surface_gap nearest) {
     const capsule *flesh = &node->capsules[bone];
     for (int i = 0; i < 2; i++) {
         capsule end = capsule_ball(i ? flesh->end : flesh->start, flesh->radius - i * flesh->taper);
@@ -97,13 +100,15 @@ static void push_ends_out(term_list *terms, const term_node *node, snw_bone bone
 }
 
 /* The worst moment between two nodes pushes on both. */
-static void add_sweep(term_list *terms, const term_node *const nodes[2], snw_bone bone, const surface *solid, double gap_now) {
+static void add_sweep(term_list *terms, const term_node *const nodes[2], snw_bone bone, const surface *solid,
+                      double gap_now) {
     capsule from = nodes[0]->capsules[bone], to = nodes[1]->capsules[bone];
     double moved = max_of(snw_distance(from.start, to.start), snw_distance(from.end, to.end));
     int steps = (int)min_of(4 * moved / (to.radius + min_of(solid->core.radius, to.radius)) + 1, MOST_SWEEP_STEPS);
     if (steps < 2 || gap_now > moved)
         return;
-    capsule own_from = own_capsule(terms, nodes[0], bone), own_to = own_capsule(terms, nodes[1], bone), worst_flesh = to;
+    capsule own_from = own_capsule(terms, nodes[0], bone), own_to = own_capsule(terms, nodes[1], bone),
+            worst_flesh = to;
     surface_gap worst = {.distance = INFINITY};
     for (int step = 1; step < steps; step++) {
         double t = (double)step / steps;
@@ -114,7 +119,8 @@ static void add_sweep(term_list *terms, const term_node *const nodes[2], snw_bon
             worst_flesh = flesh;
         }
     }
-    double share = snw_distance(worst.point, worst_flesh.start) / (snw_distance(worst_flesh.end, worst_flesh.start) + 1e-9);
+    double share =
+        snw_distance(worst.point, worst_flesh.start) / (snw_distance(worst_flesh.end, worst_flesh.start) + 1e-9);
     for (int i = 0; i < 2; i++) {
         worst.point = snw_lerp(nodes[i]->capsules[bone].start, nodes[i]->capsules[bone].end, share);
         push_out(terms, nodes[i], bone, worst);

@@ -39,12 +39,13 @@ typedef struct draft {
     const snw_performance *take;
     const snw_rig *rig;
     body_shape body;
-    double scale;                     /* its legs over the performer's */
+    double scale; /* its legs over the performer's */
     snw_bone parents[SNW_BODY_BONE_COUNT];
-    snw_vec3 offsets[SNW_BODY_BONE_COUNT];     /* from the parent in the T-pose; the hips' from the pelvis */
-    double chest_shares[SNW_BODY_BONE_COUNT];  /* for trunk bones: how much of their correction is the chest's, not the pelvis's */
-    draft_frame *frames;              /* one period */
-    snw_vec3 *scratch[4];             /* each of one period, for whichever stage is running */
+    snw_vec3 offsets[SNW_BODY_BONE_COUNT];    /* from the parent in the T-pose; the hips' from the pelvis */
+    double chest_shares[SNW_BODY_BONE_COUNT]; /* for trunk bones: how much of their correction is the chest's, not the
+                                                 pelvis's */
+    draft_frame *frames;                      /* one period */
+    snw_vec3 *scratch[4];                     /* each of one period, for whichever stage is running */
 } draft;
 
 static inline draft_frame *draft_at(const draft *motion, int frame) {
@@ -83,6 +84,7 @@ snw_vec3 plan_on_same_face(const surface *solid, snw_vec3 own, snw_vec3 wanted);
 void smooth_vectors(snw_vec3 *values, snw_vec3 *spare, int count, int reach, bool wraps);
 
 /* Writes a solved frame into the clip, with the toes, face and fingers that the solve leaves out. */
-void finish_frame(const draft *motion, int frame, const snw_pose solved[SNW_BODY_BONE_COUNT], bool is_copy, snw_clip *clip);
+void finish_frame(const draft *motion, int frame, const snw_pose solved[SNW_BODY_BONE_COUNT], bool is_copy,
+                  snw_clip *clip);
 
 #endif

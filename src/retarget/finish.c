@@ -46,15 +46,18 @@ static void curl_fingers(const draft *motion, int frame, snw_side side, snw_body
         pose->rotations[bone] = snw_quat_mul(pose->rotations[snw_get_bone_parent(bone)], curl);
 }
 
-void finish_frame(const draft *motion, int frame, const snw_pose solved[SNW_BODY_BONE_COUNT], bool is_copy, snw_clip *clip) {
+void finish_frame(const draft *motion, int frame, const snw_pose solved[SNW_BODY_BONE_COUNT], bool is_copy,
+                  snw_clip *clip) {
     snw_body_pose pose = {.pelvis_m = pelvis_of(solved)};
     for (snw_bone bone = 0; bone < SNW_BONE_COUNT; bone++)
-        pose.rotations[bone] = bone < SNW_BODY_BONE_COUNT ? solved[bone].rotation : pose.rotations[snw_get_bone_parent(bone)];
+        pose.rotations[bone] =
+            bone < SNW_BODY_BONE_COUNT ? solved[bone].rotation : pose.rotations[snw_get_bone_parent(bone)];
     if (has_small_bones(motion->body.rig) && has_small_bones(motion->take->body.rig))
         copy_small_bones(motion, frame, &pose);
     for (snw_side side = SNW_LEFT; side <= SNW_RIGHT && !is_copy; side++) {
         if (motion->body.feet[side].has_toes)
-            pose.rotations[SNW_BONE_LEFT_TOES + side] = lift_toes(&motion->body.feet[side], solved[SNW_BONE_LEFT_TOES + side]);
+            pose.rotations[SNW_BONE_LEFT_TOES + side] =
+                lift_toes(&motion->body.feet[side], solved[SNW_BONE_LEFT_TOES + side]);
         curl_fingers(motion, frame, side, &pose);
     }
     snw_set_clip_pose(clip, frame, &pose);

@@ -29,7 +29,8 @@ static void check_floor(const snw_performance *result, int frame, finding *worst
     }
 }
 
-static void check_sweep(const snw_performance *result, int frame, snw_bone bone, const surface *solid, frame_findings *found) {
+static void check_sweep(const snw_performance *result, int frame, snw_bone bone, const surface *solid,
+                        frame_findings *found) {
     const snw_pose *bones = performance_bones(result, frame), *before = performance_bones(result, frame - 1);
     bool is_cut = snw_distance(pelvis_of(bones), pelvis_of(before)) > result->body.rig->leg_length_m / 2;
     capsule now = flesh_at(result, frame, bone), then = is_cut ? now : flesh_at(result, frame - 1, bone);
@@ -41,7 +42,8 @@ static void check_sweep(const snw_performance *result, int frame, snw_bone bone,
             return;
         finding_offer(&found->prop, -1000 * gap.distance, frame, snw_get_bone_name(bone));
         if (gap.distance < 0)
-            finding_offer(&found->crossing, surface_gap_to_point(solid, gap.point).distance < 0, frame, snw_get_bone_name(bone));
+            finding_offer(&found->crossing, surface_gap_to_point(solid, gap.point).distance < 0, frame,
+                          snw_get_bone_name(bone));
     }
 }
 
@@ -54,7 +56,9 @@ static void check_prop(const snw_performance *result, int frame, const surface *
         if (!bone_is_foot(bone) || solid->kind == SURFACE_POLE)
             check_sweep(result, frame, bone, solid, found);
         else if (bone <= SNW_BONE_RIGHT_FOOT)
-            finding_offer(&found->prop, -1000 * limb_gap(result, SNW_LIMB_LEFT_FOOT + bone % 2, SNW_SPAN_PLANT, frame, solid).distance,
+            finding_offer(&found->prop,
+                          -1000 *
+                              limb_gap(result, SNW_LIMB_LEFT_FOOT + bone % 2, SNW_SPAN_PLANT, frame, solid).distance,
                           frame, snw_get_bone_name(bone));
     }
 }
@@ -62,7 +66,8 @@ static void check_prop(const snw_performance *result, int frame, const surface *
 /* Where the bone ends: at the next joint, or for the last of a limb at the far end of its capsule. */
 static snw_vec3 bone_end(const snw_performance *who, int frame, snw_bone bone) {
     const snw_pose *bones = performance_bones(who, frame);
-    bool is_last = bone == SNW_BONE_HEAD || bone >= SNW_BONE_LEFT_HAND || bone == SNW_BONE_LEFT_TOES || bone == SNW_BONE_RIGHT_TOES;
+    bool is_last = bone == SNW_BONE_HEAD || bone >= SNW_BONE_LEFT_HAND || bone == SNW_BONE_LEFT_TOES ||
+                   bone == SNW_BONE_RIGHT_TOES;
     if (is_last)
         return snw_transform(bones[bone], who->body.capsules[bone].end);
     return bones[bone + (bone < SNW_BONE_HEAD ? 1 : 2)].position;
@@ -78,10 +83,12 @@ static void check_sides(const inspection *job, int frame, const surface *pole, f
     snw_vec3 x = snw_rotate(pole->pose.rotation, VEC3_RIGHT), z = snw_cross(x, pole->axis);
     for (snw_bone bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
         snw_vec3 corners[4] = {performance_bones(job->take, frame)[bone].position, bone_end(job->take, frame, bone),
-                               bone_end(&job->result, frame, bone), performance_bones(&job->result, frame)[bone].position};
+                               bone_end(&job->result, frame, bone),
+                               performance_bones(&job->result, frame)[bone].position};
         int turns = 0;
         for (int i = 0; i < 4; i++) {
-            snw_vec3 a = snw_sub(corners[i], pole->pose.position), b = snw_sub(corners[(i + 1) % 4], pole->pose.position);
+            snw_vec3 a = snw_sub(corners[i], pole->pose.position),
+                     b = snw_sub(corners[(i + 1) % 4], pole->pose.position);
             double az = snw_dot(a, z), bz = snw_dot(b, z);
             if ((az > 0) != (bz > 0) && mix(snw_dot(a, x), snw_dot(b, x), az / (az - bz)) > 0)
                 turns += az > 0 ? 1 : -1;

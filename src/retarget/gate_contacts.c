@@ -51,7 +51,9 @@ static void check_span(inspection *job, const snw_span *span, tally *counts) {
             count_fault(counts, &counts->missed, frame, span->limb);
         if (is_hand && span->azimuth_count && solid->kind == SURFACE_POLE) {
             double azimuth = pole_azimuth(solid, limb_point(result, span->limb, frame));
-            finding_offer(&side, fabs(wrap_angle(azimuth - corridor_azimuth(span, range, frame))) > span->corridor_half_width_rad, frame, name);
+            finding_offer(
+                &side, fabs(wrap_angle(azimuth - corridor_azimuth(span, range, frame))) > span->corridor_half_width_rad,
+                frame, name);
         }
     }
     gates_record(job, GATE_SLIDE, slide, span);

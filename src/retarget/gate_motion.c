@@ -12,7 +12,8 @@ enum { LIMB_BONES = 2 * CHAIN_COUNT, JERK_FRAMES = 4 };
 
 /* By whichever of its legs, arms and height is largest for a human, since that sets how fast its joints travel. */
 static double human_scale(const snw_rig_info *rig) {
-    return max_of(max_of(rig->leg_length_m / ADULT_LEG_M, rig->arm_length_m / ADULT_ARM_M), rig->stature_m / REFERENCE_STATURE_M);
+    return max_of(max_of(rig->leg_length_m / ADULT_LEG_M, rig->arm_length_m / ADULT_ARM_M),
+                  rig->stature_m / REFERENCE_STATURE_M);
 }
 
 static finding fastest_joint(const snw_performance *who, int frame) {
@@ -34,7 +35,8 @@ static void check_speed(inspection *job) {
         gate->limit = max_of(fastest_joint(job->take, frame).value, gate->limit);
     finding stretch = {0};
     for (int frame = 1; frame <= job->take->period; frame++)
-        gates_follow(job, GATE_SPEED, &stretch, frame < job->take->period ? fastest_joint(&job->result, frame) : (finding){0});
+        gates_follow(job, GATE_SPEED, &stretch,
+                     frame < job->take->period ? fastest_joint(&job->result, frame) : (finding){0});
 }
 
 typedef struct direction_history {
@@ -80,7 +82,8 @@ static void check_limb_directions(inspection *job) {
 }
 
 static double kink_at(const snw_performance *who, int frame, snw_bone bone) {
-    snw_vec3 ends = snw_add(performance_bone(who, frame - 1, bone).position, performance_bone(who, frame + 1, bone).position);
+    snw_vec3 ends =
+        snw_add(performance_bone(who, frame - 1, bone).position, performance_bone(who, frame + 1, bone).position);
     return snw_distance(ends, snw_scale(performance_bone(who, frame, bone).position, 2));
 }
 

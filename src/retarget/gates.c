@@ -21,7 +21,8 @@ static const struct {
     [GATE_SPEED] = {{"top_speed", "m/s", .limit = 18}, " m/s at human scale"},
     [GATE_JERK] = {{"jerk_ratio", "", .limit = 1.5}, " times the jerk of the take"},
     [GATE_STYLE] = {{"style_error", "deg", .limit = 15}, "° from the take's limb directions, on average"},
-    [GATE_AGREEMENT] = {{"contact_f1", "", .limit = 0.98, .at_least = true}, " agreement (F1) between script and solve"},
+    [GATE_AGREEMENT] = {{"contact_f1", "", .limit = 0.98, .at_least = true},
+                        " agreement (F1) between script and solve"},
     [GATE_SEAM] = {{"loop_seam", "mm", .limit = 5}, " mm of jump at the loop's seam"},
 };
 
@@ -111,7 +112,8 @@ static void inspect(inspection *job, const snw_clip *clip) {
 snw_status snw_measure_gates(const snw_performance *take, const snw_script *script, const snw_clip *result,
                              snw_gates **out_gates, snw_error *error) {
     if (!take || !script || !result || !out_gates)
-        return error_set(error, SNW_BAD_ARGUMENT, "gates need a performance, a script, a clip and a place for the result");
+        return error_set(error, SNW_BAD_ARGUMENT,
+                         "gates need a performance, a script, a clip and a place for the result");
     *out_gates = NULL;
     if (snw_get_clip_info(result)->frame_count != take->frame_count)
         return error_set(error, SNW_BAD_ARGUMENT, "the take has %d frames, and the clip to measure has %d",

@@ -13,8 +13,11 @@ typedef struct habit {
 } habit;
 
 static const habit travel_habit = {0.12, 0.18}, pelvis_habit = {3, 0.07}, chest_habit = {3, 0.12};
-static const habit limb_habits[LIMB_UNKNOWNS] = {
-    [LIMB_SWING] = {2, 0.09}, [LIMB_SPREAD] = {2, 0.09}, [LIMB_TWIST] = {1, 0.11}, [LIMB_BEND] = {0.7, 0.09}, [LIMB_END_PITCH] = {0.3, 0.04}};
+static const habit limb_habits[LIMB_UNKNOWNS] = {[LIMB_SWING] = {2, 0.09},
+                                                 [LIMB_SPREAD] = {2, 0.09},
+                                                 [LIMB_TWIST] = {1, 0.11},
+                                                 [LIMB_BEND] = {0.7, 0.09},
+                                                 [LIMB_END_PITCH] = {0.3, 0.04}};
 
 /* The weights of a correction's value, and of its first and second differences. */
 typedef struct smoothness {
@@ -89,12 +92,14 @@ static unknown_set lane_unknowns(const newton *solver, const node *own, int lane
     const unknown_set arm = (1u << LIMB_END_PITCH) - 1, leg = (1u << LIMB_UNKNOWNS) - 1, twist = 1u << LIMB_TWIST;
     if (!own->unsettled || solver->terms.trunk_only)
         return own->unsettled && !lane && own->awake ? 5u << UNKNOWN_TRAVEL : 0;
-    unknown_set set = own->awake & WAKE_TRUNK ? (1u << UNKNOWN_LIMBS) - 1 : 7u << UNKNOWN_TRAVEL | 1u << UNKNOWN_PELVIS_ROLL;
+    unknown_set set =
+        own->awake & WAKE_TRUNK ? (1u << UNKNOWN_LIMBS) - 1 : 7u << UNKNOWN_TRAVEL | 1u << UNKNOWN_PELVIS_ROLL;
     for (int side = 0; side < 2; side++)
         set |= limb_set(side, own->awake & WAKE_LIMB << side ? leg : leg & ~twist);
     set = lane ? 0 : set;
     for (int side = 0; side < 2; side++)
-        if (own->awake & WAKE_LIMB << (FIRST_ARM_CHAIN + side) && lane == (own->awake & WAKE_JOINED_ARM << side ? 0 : 1 + side))
+        if (own->awake & WAKE_LIMB << (FIRST_ARM_CHAIN + side) &&
+            lane == (own->awake & WAKE_JOINED_ARM << side ? 0 : 1 + side))
             set |= limb_set(FIRST_ARM_CHAIN + side, arm);
     return set;
 }

@@ -16,7 +16,8 @@ enum { FACE_HALVINGS = 5 };
 snw_vec3 plan_anchor_edit(const draft *motion, const snw_span *span, frame_range range) {
     if (isnan(span->anchor_m.x))
         return VEC3_ZERO;
-    snw_vec3 edit = snw_sub(span->anchor_m, limb_point(motion->take, span->limb, stance_anchor_frame(motion->take, span->limb, range)));
+    snw_vec3 edit = snw_sub(span->anchor_m,
+                            limb_point(motion->take, span->limb, stance_anchor_frame(motion->take, span->limb, range)));
     return snw_length(edit) > ANCHOR_ROUNDING_M ? snw_scale(edit, motion->scale) : VEC3_ZERO;
 }
 
@@ -96,7 +97,8 @@ static void apply_turns(draft *motion, int chain, const end_turns *turns) {
         *end = snw_quat_mul(snw_quat_from_vector(turns->end[frame]), *end);
         if (chain < FIRST_ARM_CHAIN) {
             snw_quat *toes = &motion->frames[frame].rotations[SNW_BONE_LEFT_TOES + chain];
-            *toes = motion->body.feet[chain].has_toes ? snw_quat_mul(snw_quat_from_vector(turns->toes[frame]), *toes) : *end;
+            *toes = motion->body.feet[chain].has_toes ? snw_quat_mul(snw_quat_from_vector(turns->toes[frame]), *toes)
+                                                      : *end;
         }
     }
 }

@@ -38,7 +38,8 @@ static snw_vec3 read_angles(snw_quat rotation) {
 }
 
 static snw_quat make_rotation(const foot_plan *plan, snw_vec3 angles) {
-    snw_quat lean = snw_quat_mul(snw_quat_from_axis(snw_v3(0, 0, 1), angles.z), snw_quat_from_axis(VEC3_RIGHT, angles.y));
+    snw_quat lean =
+        snw_quat_mul(snw_quat_from_axis(snw_v3(0, 0, 1), angles.z), snw_quat_from_axis(VEC3_RIGHT, angles.y));
     return snw_quat_mul(plan->tilt, snw_quat_mul(quat_from_yaw(angles.x), lean));
 }
 
@@ -51,7 +52,8 @@ static double beyond_noise(double angle, double noise) {
 static double toe_stillness(const foot_plan *plan, int frame) {
     const snw_performance *take = plan->motion->take;
     int reach = frames_in(1.0 / 30, take->rate_hz);
-    double moved = snw_distance(limb_point(take, plan->span->limb, frame - reach), limb_point(take, plan->span->limb, frame + reach));
+    double moved = snw_distance(limb_point(take, plan->span->limb, frame - reach),
+                                limb_point(take, plan->span->limb, frame + reach));
     return 1 - smoothstep(TOE_STILL_M_S, TOE_MOVING_M_S, moved * take->rate_hz / (2 * reach) / take->body.size);
 }
 
@@ -74,7 +76,8 @@ static double freedom_to_turn(const foot_plan *plan, double pitch, double stilln
     if (plan->span->type == SNW_SPAN_DRAG || plan->span->pivot == SNW_PIVOT_TOE)
         return 1;
     double lifted = smoothstep(FLAT_PITCH_RAD / 2, 2 * FLAT_PITCH_RAD, fabs(pitch));
-    return plan->span->pivot == SNW_PIVOT_HEEL && pitch > -FLAT_PITCH_RAD ? 1 - stillness : lifted * (pitch < 0 ? 1 : 1 - stillness);
+    return plan->span->pivot == SNW_PIVOT_HEEL && pitch > -FLAT_PITCH_RAD ? 1 - stillness
+                                                                          : lifted * (pitch < 0 ? 1 : 1 - stillness);
 }
 
 static void settle_angles(foot_plan *plan) {
@@ -171,7 +174,9 @@ static snw_vec3 clear_of_props(const foot_plan *plan, snw_vec3 offset) {
                 !surface_is_near(solid, snw_add(plan->ankles[0], offset), plan->motion->body.rig->leg_length_m))
                 continue;
             for (int sample = 0; sample <= CLEARING_SAMPLES; sample++)
-                offset = snw_add(offset, push_from_prop(plan, solid, (range_length(plan->range) - 1) * sample / CLEARING_SAMPLES, offset));
+                offset = snw_add(
+                    offset,
+                    push_from_prop(plan, solid, (range_length(plan->range) - 1) * sample / CLEARING_SAMPLES, offset));
         }
     return offset;
 }

@@ -31,9 +31,14 @@ static snw_quat with_palm_against(snw_quat rotation, snw_vec3 normal) {
 }
 
 static void set_goal(const hand_plan *plan, int frame, snw_vec3 palm, snw_quat rotation) {
-    draft_at(plan->motion, frame)->goals[plan->span->limb] = (end_goal){
-        .target = snw_sub(palm, draft_shift(plan->motion, frame)), .kind = GOAL_PIN, .surface = plan->surface_index, .hold = 1, .grip = plan->span->type == SNW_SPAN_GRIP};
-    plan->turns->end[performance_index(plan->motion->take, frame)] = snw_rotation_between(drafted_rotation(plan, frame), rotation);
+    draft_at(plan->motion, frame)->goals[plan->span->limb] =
+        (end_goal){.target = snw_sub(palm, draft_shift(plan->motion, frame)),
+                   .kind = GOAL_PIN,
+                   .surface = plan->surface_index,
+                   .hold = 1,
+                   .grip = plan->span->type == SNW_SPAN_GRIP};
+    plan->turns->end[performance_index(plan->motion->take, frame)] =
+        snw_rotation_between(drafted_rotation(plan, frame), rotation);
 }
 
 /* The palm keeps the performer's side of the pole and their slide along it, at the body's own reach. */
@@ -45,7 +50,8 @@ static void plan_pole_grip(const hand_plan *plan, const surface *pole) {
     double lowest = INFINITY, highest = -INFINITY, own_mean = 0, drafted_mean = 0;
     for (int i = 0; i < count; i++) {
         int frame = plan->range.first + i;
-        snw_vec3 palm = limb_point(take, plan->span->limb, frame), back = snw_rotate(drafted_rotation(plan, frame), VEC3_UP);
+        snw_vec3 palm = limb_point(take, plan->span->limb, frame),
+                 back = snw_rotate(drafted_rotation(plan, frame), VEC3_UP);
         double level = pole_level(pole, palm);
         radials[i] = pole_radial(pole, snw_add_scaled(palm, back, BACK_OF_HAND_M * take->body.size));
         levels[i] = snw_v3(fmin(fmax(level, band[0]), band[1]), 0, 0);
@@ -60,7 +66,8 @@ static void plan_pole_grip(const hand_plan *plan, const surface *pole) {
     bool slides = highest - lowest > SLIDE_LEAST_M * take->body.size;
     for (int i = 0; i < count; i++) {
         int frame = plan->range.first + i;
-        double level = drafted_mean + min_of(reach_ratio, 1) * ((slides ? levels[i].x : (lowest + highest) / 2) - own_mean);
+        double level =
+            drafted_mean + min_of(reach_ratio, 1) * ((slides ? levels[i].x : (lowest + highest) / 2) - own_mean);
         snw_vec3 normal = snw_normalize_or(radials[i], vec3_perpendicular(pole->axis));
         set_goal(plan, frame, snw_add_scaled(pole_axis_point(pole, level), normal, pole->core.radius),
                  with_palm_against(drafted_rotation(plan, frame), normal));
@@ -92,8 +99,13 @@ static void plan_fixed_hold(const hand_plan *plan, const surface *solid) {
 }
 
 void plan_hand_span(draft *motion, const snw_span *span, int surface_index, const end_turns *turns) {
-    hand_plan plan = {motion, span, turns, performance_range(motion->take, span), chain_bone((int)span->limb, 2),
-                      surface_index, frames_in(HAND_SMOOTHING_S, motion->take->rate_hz)};
+    hand_plan plan = {motion,
+                      span,
+                      turns,
+                      performance_range(motion->take, span),
+                      chain_bone((int)span->limb, 2),
+                      surface_index,
+                      frames_in(HAND_SMOOTHING_S, motion->take->rate_hz)};
     const surface *solid = &motion->take->surfaces[surface_index];
     if (solid->kind == SURFACE_POLE)
         plan_pole_grip(&plan, solid);

@@ -28,7 +28,8 @@ static inline snw_quat cayley(snw_vec3 v) {
 
 /* The vector made of three unknowns on their axes. Fills their spins. */
 static inline snw_vec3 combine(const snw_vec3 axes[3], const double *unknowns, snw_vec3 spins[3]) {
-    snw_vec3 v = snw_add_scaled(snw_add_scaled(snw_scale(axes[0], unknowns[0]), axes[1], unknowns[1]), axes[2], unknowns[2]);
+    snw_vec3 v =
+        snw_add_scaled(snw_add_scaled(snw_scale(axes[0], unknowns[0]), axes[1], unknowns[1]), axes[2], unknowns[2]);
     double shrink = 4 / (4 + snw_dot(v, v));
     for (int i = 0; i < 3; i++)
         spins[i] = snw_scale(snw_add_scaled(axes[i], snw_cross(v, axes[i]), 0.5), shrink);
@@ -47,7 +48,8 @@ static void pose_trunk(const draft *motion, const double *unknowns, posed_frame 
     snw_vec3 chest = combine(axes, unknowns + UNKNOWN_CHEST, out->spins + UNKNOWN_CHEST);
     snw_quat by = snw_quat_identity();
     double share = -1;
-    for (snw_bone bone = 0; bone <= SNW_BONE_RIGHT_SHOULDER; bone = bone == SNW_BONE_HEAD ? SNW_BONE_LEFT_SHOULDER : bone + 1) {
+    for (snw_bone bone = 0; bone <= SNW_BONE_RIGHT_SHOULDER;
+         bone = bone == SNW_BONE_HEAD ? SNW_BONE_LEFT_SHOULDER : bone + 1) {
         if (motion->chest_shares[bone] != share)
             by = cayley(snw_lerp(pelvis, chest, share = motion->chest_shares[bone]));
         turn(out, bone, by);
@@ -83,7 +85,8 @@ void posing_apply(const draft *motion, int frame, const limb_axes axes[CHAIN_COU
                   posed_frame *out) {
     out->base = draft_at(motion, frame);
     out->frame = frame;
-    out->pelvis = snw_add_scaled(out->base->pelvis, snw_v3(unknowns[0], unknowns[1], unknowns[2]), motion->body.rig->leg_length_m);
+    out->pelvis = snw_add_scaled(out->base->pelvis, snw_v3(unknowns[0], unknowns[1], unknowns[2]),
+                                 motion->body.rig->leg_length_m);
     pose_trunk(motion, unknowns, out);
     for (int chain = 0; chain < CHAIN_COUNT; chain++)
         pose_limb(motion, chain, &axes[chain], unknowns + limb_unknown(chain, 0), out);
@@ -113,7 +116,8 @@ static unknown_set add_limb_slopes(const posed_frame *posed, int chain, snw_bone
         lower = snw_add_scaled(lower, end, 1 - posed->base->goals[chain].hold);
     else
         touched = add_moment(posed, limb_unknown(chain, LIMB_END_PITCH), 1, snw_cross(end, direction), slopes);
-    return touched | add_moment(posed, limb_unknown(chain, LIMB_SWING), 3, snw_cross(snw_add(upper, lower), direction), slopes) |
+    return touched |
+           add_moment(posed, limb_unknown(chain, LIMB_SWING), 3, snw_cross(snw_add(upper, lower), direction), slopes) |
            add_moment(posed, limb_unknown(chain, LIMB_BEND), 1, snw_cross(snw_sub(lower, upper), direction), slopes);
 }
 
@@ -133,7 +137,8 @@ unknown_set posing_add_slopes(const draft *motion, const posed_frame *posed, snw
     snw_vec3 whole = snw_sub(point, posed->pelvis), by_chest = VEC3_ZERO;
     if (bone != SNW_BONE_HIPS) {
         for (; bone != SNW_BONE_HIPS; point = posed->bones[bone].position, bone = motion->parents[bone])
-            by_chest = snw_add_scaled(by_chest, snw_sub(point, posed->bones[bone].position), motion->chest_shares[bone]);
+            by_chest =
+                snw_add_scaled(by_chest, snw_sub(point, posed->bones[bone].position), motion->chest_shares[bone]);
         touched |= add_moment(posed, UNKNOWN_CHEST, 3, snw_cross(by_chest, direction), slopes);
     }
     return touched | add_moment(posed, UNKNOWN_PELVIS, 3, snw_cross(snw_sub(whole, by_chest), direction), slopes);

@@ -7,8 +7,9 @@ typedef struct bounding_ball {
     double radius;
 } bounding_ball;
 
-static const snw_bone obstacles[] = {SNW_BONE_HIPS, SNW_BONE_SPINE, SNW_BONE_CHEST, SNW_BONE_UPPER_CHEST,
-                                     SNW_BONE_HEAD, SNW_BONE_LEFT_UPPER_LEG, SNW_BONE_RIGHT_UPPER_LEG};
+static const snw_bone obstacles[] = {SNW_BONE_HIPS,           SNW_BONE_SPINE, SNW_BONE_CHEST,
+                                     SNW_BONE_UPPER_CHEST,    SNW_BONE_HEAD,  SNW_BONE_LEFT_UPPER_LEG,
+                                     SNW_BONE_RIGHT_UPPER_LEG};
 
 static unknown_set limb_unknowns(int chain) {
     return ((1u << LIMB_UNKNOWNS) - 1) << limb_unknown(chain, 0);
@@ -21,7 +22,8 @@ static void add_pair(term_list *terms, const term_node *node, snw_bone bone, snw
         return;
     const snw_pose *own = performance_bones(motion->take, node->posed.frame);
     const capsule *shapes = motion->take->body.capsules;
-    surface_gap own_gap = capsule_gap(capsule_place(own[bone], shapes[bone]), capsule_place(own[obstacle], shapes[obstacle]));
+    surface_gap own_gap =
+        capsule_gap(capsule_place(own[bone], shapes[bone]), capsule_place(own[obstacle], shapes[obstacle]));
     double depth = min_of(own_gap.distance * motion->scale, 0) - gap.distance;
     if (depth <= 0)
         return;
@@ -32,7 +34,8 @@ static void add_pair(term_list *terms, const term_node *node, snw_bone bone, snw
     double slopes[UNKNOWN_COUNT] = {0};
     unknown_set used = posing_add_slopes(motion, &node->posed, bone, gap.point, normal, slopes) & limb_unknowns(chain);
     if (chain < FIRST_ARM_CHAIN)
-        used |= posing_add_slopes(motion, &node->posed, obstacle, gap.point, snw_scale(normal, -1), slopes) & limb_unknowns(!chain);
+        used |= posing_add_slopes(motion, &node->posed, obstacle, gap.point, snw_scale(normal, -1), slopes) &
+                limb_unknowns(!chain);
     else
         terms->wakes[node->index] |= WAKE_LIMB << chain;
     terms_add_row(terms, node->index, slopes, used, depth, terms->self);
@@ -54,7 +57,8 @@ void clearance_add_self(term_list *terms, const term_node *node) {
             if (may_touch(&balls[bone], &balls[obstacles[i]]))
                 add_pair(terms, node, bone, obstacles[i]);
     const end_goal *goals = node->posed.base->goals;
-    for (snw_bone left = SNW_BONE_LEFT_LOWER_LEG; left <= SNW_BONE_LEFT_FOOT && !(goals[0].kind && goals[1].kind); left += 2)
+    for (snw_bone left = SNW_BONE_LEFT_LOWER_LEG; left <= SNW_BONE_LEFT_FOOT && !(goals[0].kind && goals[1].kind);
+         left += 2)
         for (snw_bone right = SNW_BONE_RIGHT_LOWER_LEG; right <= SNW_BONE_RIGHT_FOOT; right += 2)
             if (may_touch(&balls[left], &balls[right]))
                 add_pair(terms, node, left, right);

@@ -17,7 +17,8 @@ typedef struct skyline {
     size_t row_capacity, entry_capacity, value_capacity, pivot_capacity;
 } skyline;
 
-/* Makes room for `count` rows. Then set each row's `first`, and call skyline_clear. Both are false when memory is out. */
+/* Makes room for `count` rows. Then set each row's `first`, and call skyline_clear. Both are false when memory is out.
+ */
 bool skyline_resize(skyline *system, int count);
 bool skyline_clear(skyline *system);
 /* `column` lies from the row's first to the row itself. */

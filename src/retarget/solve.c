@@ -39,13 +39,14 @@ static bool create_window(window *work, draft *motion, int most_frames) {
     const snw_allocator *allocator = &motion->take->allocator;
     int stride = frames_in(1 / COARSE_RATE_HZ, motion->take->rate_hz);
     size_t count = (size_t)most_frames + 2;
-    *work = (window){.solver = {.terms = {.motion = motion, .wakes = ALLOCATE(allocator, uint8_t, count + (size_t)stride)},
-                                .system = {.allocator = allocator}},
-                     .motion = motion,
-                     .coarse = ALLOCATE(allocator, node, count / (size_t)stride + 2),
-                     .fine = ALLOCATE(allocator, node, count),
-                     .given_up = ALLOCATE(allocator, snw_vec3, count * CHAIN_COUNT),
-                     .stride = stride};
+    *work =
+        (window){.solver = {.terms = {.motion = motion, .wakes = ALLOCATE(allocator, uint8_t, count + (size_t)stride)},
+                            .system = {.allocator = allocator}},
+                 .motion = motion,
+                 .coarse = ALLOCATE(allocator, node, count / (size_t)stride + 2),
+                 .fine = ALLOCATE(allocator, node, count),
+                 .given_up = ALLOCATE(allocator, snw_vec3, count * CHAIN_COUNT),
+                 .stride = stride};
     return work->solver.terms.wakes && work->coarse && work->fine && work->given_up;
 }
 
@@ -116,10 +117,12 @@ static void find_given_up(window *work) {
         for (int chain = 0; chain < CHAIN_COUNT; chain++) {
             snw_vec3 miss = posed.base->goals[chain].kind ? out_of_reach(work, &posed, chain) : VEC3_ZERO;
             for (int away = 1 - work->stride; away < work->stride && snw_dot(miss, miss) > 0; away++) {
-                int frame = centre + away, neighbour = work->first_frame + centre + (away < 0 ? -work->stride : work->stride);
+                int frame = centre + away,
+                    neighbour = work->first_frame + centre + (away < 0 ? -work->stride : work->stride);
                 if (frame < 0 || frame >= work->frame_count)
                     continue;
-                double share = draft_at(work->motion, neighbour)->goals[chain].kind ? 1 - fabs((double)away) / work->stride : 1;
+                double share =
+                    draft_at(work->motion, neighbour)->goals[chain].kind ? 1 - fabs((double)away) / work->stride : 1;
                 snw_vec3 *sum = &work->given_up[frame * CHAIN_COUNT + chain];
                 *sum = snw_add_scaled(*sum, miss, share);
             }
@@ -155,10 +158,12 @@ static void deliver(window *work, frame_range kept, const hand_over *fade, snw_c
         node *own = &work->fine[frame - work->first_frame];
         int into = frame - kept.first;
         for (int unknown = 0; unknown < UNKNOWN_COUNT && kept.first > 0 && into < fade->fade_frames; unknown++)
-            own->unknowns[unknown] = mix(fade->carried[into][unknown], own->unknowns[unknown], smoothstep(0, fade->fade_frames, into));
+            own->unknowns[unknown] =
+                mix(fade->carried[into][unknown], own->unknowns[unknown], smoothstep(0, fade->fade_frames, into));
         if (!clip) {
             double leg = work->motion->body.rig->leg_length_m;
-            work->motion->scratch[0][frame] = snw_v3(leg * own->unknowns[UNKNOWN_TRAVEL], 0, leg * own->unknowns[UNKNOWN_TRAVEL + 2]);
+            work->motion->scratch[0][frame] =
+                snw_v3(leg * own->unknowns[UNKNOWN_TRAVEL], 0, leg * own->unknowns[UNKNOWN_TRAVEL + 2]);
             continue;
         }
         posed_frame posed;
@@ -183,7 +188,8 @@ static bool solve_in_windows(draft *motion, snw_clip *clip) {
     for (int first = 0; done && first < take->period; first += length) {
         frame_range kept = {first, first + length < take->period ? first + length - 1 : take->period - 1};
         work.first_frame = take->loop || first > overlap ? first - overlap : 0;
-        work.frame_count = (take->loop || kept.last + overlap < take->period ? kept.last + overlap + 1 : take->period) - work.first_frame;
+        work.frame_count = (take->loop || kept.last + overlap < take->period ? kept.last + overlap + 1 : take->period) -
+                           work.first_frame;
         solve_coarse(&work);
         for (int frame = 0; !clip && frame < work.frame_count; frame++)
             interpolate(&work, frame, &work.fine[frame]);

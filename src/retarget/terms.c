@@ -95,8 +95,10 @@ static void add_touch(term_list *terms, const term_node *node, const touch *want
     const snw_performance *take = motion->take;
     const surface *solid = &take->surfaces[wanted->surface];
     capsule flesh = wanted->wraps ? node->capsules[wanted->bone]
-                                  : capsule_place(node->posed.bones[wanted->bone], body_shape_of_limb(&motion->body, wanted->limb).shape);
-    capsule own = capsule_place(performance_bones(take, node->posed.frame)[wanted->bone], take->body.capsules[wanted->bone]);
+                                  : capsule_place(node->posed.bones[wanted->bone],
+                                                  body_shape_of_limb(&motion->body, wanted->limb).shape);
+    capsule own =
+        capsule_place(performance_bones(take, node->posed.frame)[wanted->bone], take->body.capsules[wanted->bone]);
     surface_gap gap = sided_gap(solid, flesh, own);
     double rest = wanted->raised_m + (solid->kind == SURFACE_FLOOR ? 0 : PROP_MARGIN_M);
     terms_add_push(terms, node, wanted->bone, gap.point, gap.normal, rest - gap.distance, terms->touch);

@@ -6,7 +6,12 @@
 
 /* Most unknowns sleep until a term near them in time wakes their group, which keeps the usual problem small. An arm
  * that only keeps out of the body does not move the body, and is then solved apart from it. */
-enum { WAKE_TRUNK = 1, WAKE_LIMB = 2 /* shifted by the chain */, WAKE_JOINED_ARM = 32 /* shifted by the side */, WAKE_GROUPS = 7 };
+enum {
+    WAKE_TRUNK = 1,
+    WAKE_LIMB = 2 /* shifted by the chain */,
+    WAKE_JOINED_ARM = 32 /* shifted by the side */,
+    WAKE_GROUPS = 7
+};
 
 enum { MOST_ROW_ENTRIES = 16 };
 
@@ -26,9 +31,9 @@ typedef struct spring {
 typedef struct term_list {
     const draft *motion;
     spring contact, ground, clearance, touch, self;
-    bool trunk_only; /* the first pass, which only steers the trunk round the props */
-    int stride;      /* frames from node to node */
-    uint8_t *wakes;  /* by node */
+    bool trunk_only;          /* the first pass, which only steers the trunk round the props */
+    int stride;               /* frames from node to node */
+    uint8_t *wakes;           /* by node */
     const snw_vec3 *given_up; /* by node and chain, or NULL: the part of each goal that is out of reach */
     term_row *rows;
     size_t row_capacity, row_count;

@@ -11,7 +11,8 @@
 #define STYLE_ROUNDING 2e-3
 
 void draft_place(const draft *motion, snw_vec3 pelvis, snw_pose bones[SNW_BODY_BONE_COUNT]) {
-    bones[SNW_BONE_HIPS].position = snw_add(pelvis, snw_rotate(bones[SNW_BONE_HIPS].rotation, motion->offsets[SNW_BONE_HIPS]));
+    bones[SNW_BONE_HIPS].position =
+        snw_add(pelvis, snw_rotate(bones[SNW_BONE_HIPS].rotation, motion->offsets[SNW_BONE_HIPS]));
     for (int bone = SNW_BONE_HIPS + 1; bone < SNW_BODY_BONE_COUNT; bone++)
         bones[bone].position = snw_transform(bones[motion->parents[bone]], motion->offsets[bone]);
 }
@@ -28,13 +29,16 @@ snw_pose draft_bone(const draft *motion, int frame, snw_bone bone) {
 
 static void measure_skeleton(draft *motion) {
     const snw_bone_info *bones = motion->body.rig->bones;
-    snw_vec3 pelvis = snw_lerp(bones[SNW_BONE_LEFT_UPPER_LEG].position_m, bones[SNW_BONE_RIGHT_UPPER_LEG].position_m, 0.5);
+    snw_vec3 pelvis =
+        snw_lerp(bones[SNW_BONE_LEFT_UPPER_LEG].position_m, bones[SNW_BONE_RIGHT_UPPER_LEG].position_m, 0.5);
     bool has_chest = bones[SNW_BONE_CHEST].joint >= 0 || bones[SNW_BONE_UPPER_CHEST].joint >= 0;
     for (snw_bone bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
         snw_bone parent = motion->parents[bone] = snw_get_bone_parent(bone);
         motion->offsets[bone] = snw_sub(bones[bone].position_m, parent < 0 ? pelvis : bones[parent].position_m);
         if (bone != SNW_BONE_HIPS)
-            motion->chest_shares[bone] = bones[bone].joint < 0 ? motion->chest_shares[parent] : bone == SNW_BONE_SPINE && has_chest ? 0.5 : 1;
+            motion->chest_shares[bone] = bones[bone].joint < 0                 ? motion->chest_shares[parent]
+                                         : bone == SNW_BONE_SPINE && has_chest ? 0.5
+                                                                               : 1;
     }
 }
 
@@ -49,7 +53,8 @@ static double height_underfoot(const snw_performance *take, const surface *solid
     snw_vec3 left = bones[SNW_BONE_LEFT_TOES].position, right = bones[SNW_BONE_RIGHT_TOES].position;
     snw_vec3 lower = left.y < right.y ? left : right;
     double margin = UNDERFOOT_M * take->body.size;
-    bool is_under = lower.y > solid->high.y - margin && surface_is_near(solid, snw_v3(lower.x, solid->high.y, lower.z), margin);
+    bool is_under =
+        lower.y > solid->high.y - margin && surface_is_near(solid, snw_v3(lower.x, solid->high.y, lower.z), margin);
     return is_under ? solid->high.y : 0;
 }
 

@@ -1,0 +1,172 @@
+#include "motion_report.h"
+
+#include "sinew/math.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SAMPLE_RATE_HZ 30.0
+#define MOST_SAMPLES 18000.0
+#define MARKER_STEP_S 0.2
+enum { ROW_NAME_SIZE = 24 };
+
+static const uint32_t span_colours[] = {[SNW_SPAN_PLANT] = REPORT_GREEN,
+                                        [SNW_SPAN_DRAG] = REPORT_ORANGE,
+                                        [SNW_SPAN_GRIP] = REPORT_PURPLE,
+                                        [SNW_SPAN_WRAP] = REPORT_TEAL,
+                                        [SNW_SPAN_PRESS] = REPORT_BLUE};
+
+static void add_prop(report *page, const snw_prop *prop) {
+    static const report_shape_kind kinds[] = {[SNW_PROP_BOX] = REPORT_BOX,
+                                              [SNW_PROP_SPHERE] = REPORT_SPHERE,
+                                              [SNW_PROP_CYLINDER] = REPORT_CYLINDER,
+                                              [SNW_PROP_CAPSULE] = REPORT_CAPSULE};
+    report_shape shape = {.kind = kinds[prop->shape],
+                          .radius_m = prop->radius_m,
+                          .size_m = prop->size_m,
+                          .colour = REPORT_GREY,
+                          .length_m = prop->height_m - (prop->shape == SNW_PROP_CAPSULE ? 2 * prop->radius_m : 0)};
+    report_add_static(page, &shape, prop->pose);
+}
+
+static report_shape capsule_of(const snw_bone_info *bone, uint32_t colour) {
+    snw_vec3 along = snw_sub(bone->capsule_end_m, bone->capsule_start_m);
+    snw_vec3 axis = snw_normalize_or(snw_scale(along, copysign(1, along.y)), snw_v3(0, 1, 0));
+    return (report_shape){
+        .kind = REPORT_CAPSULE,
+        .radius_m = bone->capsule_radius_m,
+        .length_m = snw_length(along),
+        .colour = colour,
+        .offset = {snw_lerp(bone->capsule_start_m, bone->capsule_end_m, 0.5), {axis.z, 0, -axis.x, 1 + axis.y}}};
+}
+
+static snw_vec3 contact_point(const snw_clip *clip, snw_limb limb, double time_s) {
+    const snw_rig_info *rig = snw_get_rig_info(snw_get_clip_info(clip)->rig);
+    snw_pose bones[SNW_BONE_COUNT];
+    snw_sample_clip(clip, time_s, NULL, bones);
+    int side = (int)limb % 2;
+    if (limb <= SNW_LIMB_RIGHT_FOOT)
+        return snw_transform(bones[SNW_BONE_LEFT_FOOT + side], rig->soles[side].ball_m);
+    if (limb <= SNW_LIMB_RIGHT_HAND)
+        return snw_transform(bones[SNW_BONE_LEFT_HAND + side], rig->palms[side].position);
+    if (limb < SNW_LIMB_SEAT)
+        return bones[(limb < SNW_LIMB_LEFT_ARM ? SNW_BONE_LEFT_LOWER_LEG : SNW_BONE_LEFT_LOWER_ARM) + side].position;
+    return bones[limb == SNW_LIMB_SEAT ? SNW_BONE_HIPS : SNW_BONE_CHEST].position;
+}
+
+/* A plant's marker stays put, so that slide shows. Any other follows its limb in steps. */
+static void add_markers(report *page, const snw_clip *clip, const snw_span *span) {
+    double duration = snw_get_clip_info(clip)->duration_s;
+    double length = fmin(span->end_s - span->start_s + (span->end_s < span->start_s ? duration : 0), duration);
+    int count = span->type == SNW_SPAN_PLANT ? 1 : (int)ceil(length / MARKER_STEP_S);
+    for (int i = 0; i < count && length > 0; i++) {
+        double start = fmod(span->start_s + length * i / count, duration), end = start + length / count;
+        report_add_marker(page, contact_point(clip, span->limb, fmod((start + end) / 2, duration)),
+                          span_colours[span->type], start, end > duration ? end - duration : end);
+    }
+}
+
+bool report_add_performer(report *page, const char *title, const snw_clip *clip, uint32_t colour, const snw_prop *props,
+                          int prop_count, const snw_script *script) {
+    const snw_clip_info *info = snw_get_clip_info(clip);
+    const snw_rig_info *rig = snw_get_rig_info(info->rig);
+    double step_s = fmax(1 / SAMPLE_RATE_HZ, info->duration_s / MOST_SAMPLES);
+    size_t count = (size_t)ceil(info->duration_s / step_s) + 1;
+    snw_pose(*poses)[SNW_BODY_BONE_COUNT] = malloc(count * sizeof *poses);
+    if (!poses)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        snw_pose bones[SNW_BONE_COUNT];
+        snw_sample_clip(clip, (double)i * step_s, NULL, bones);
+        memcpy(poses[i], bones, sizeof poses[i]);
+    }
+    report_add_panel(page, title, true);
+    for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
+        /* The left side is paler. */
+        bool is_left = bone > SNW_BONE_HEAD && bone % 2 == 0;
+        report_shape shape = capsule_of(&rig->bones[bone], is_left ? (colour >> 1 & 0x7f7f7f) + 0x787878 : colour);
+        shape.followed = bone == SNW_BONE_SPINE;
+        report_add_moving(page, &shape, (report_samples){&poses[0][bone], count, sizeof poses[0], step_s});
+    }
+    free(poses);
+    for (int i = 0; i < prop_count; i++)
+        add_prop(page, &props[i]);
+    for (int32_t i = 0; i < snw_get_span_count(script); i++)
+        add_markers(page, clip, snw_get_span(script, i));
+    return true;
+}
+
+static void name_row(snw_limb limb, char row[ROW_NAME_SIZE]) {
+    snprintf(row, ROW_NAME_SIZE, "%s", snw_get_limb_name(limb));
+    char *underscore = strchr(row, '_');
+    if (underscore)
+        *underscore = ' ';
+}
+
+void report_add_script(report *page, const snw_performance *performance, const snw_script *script) {
+    for (int32_t i = 0; i < snw_get_span_count(script); i++) {
+        const snw_span *span = snw_get_span(script, i);
+        snw_verdict verdict;
+        char row[ROW_NAME_SIZE], detail[512];
+        name_row(span->limb, row);
+        if (!snw_audit_span(performance, script, i, &verdict, sizeof verdict))
+            report_add_failure(page, span->start_s, verdict.reason);
+        snprintf(detail, sizeof detail, "%s %s, %.2f–%.2f s%s%s%s", row, snw_get_span_type_name(span->type),
+                 span->start_s, span->end_s, span->pivot ? ", a pivot" : "", span->prop ? ", on " : "",
+                 span->prop ? span->prop : "");
+        report_add_span(page, row, snw_get_span_type_name(span->type), span_colours[span->type], span->start_s,
+                        span->end_s, !verdict.ok, verdict.ok ? detail : verdict.reason);
+    }
+}
+
+/* The speed of the slower of heel and toe; or the heading, in degrees and without leaps. */
+static bool add_foot_series(report *page, const char *name, uint32_t colour, const snw_clip *clip, snw_side side,
+                            bool is_speed) {
+    const snw_clip_info *info = snw_get_clip_info(clip);
+    snw_vec3 heel = snw_get_rig_info(info->rig)->soles[side].heel_m, before[2] = {{0, 0, 0}, {0, 0, 0}};
+    double *values = malloc((size_t)info->frame_count * sizeof *values), heading = 0;
+    for (int32_t frame = 0; values && frame < info->frame_count; frame++) {
+        snw_pose bones[SNW_BONE_COUNT];
+        snw_get_clip_pose(clip, frame, NULL, bones);
+        snw_pose foot = bones[SNW_BONE_LEFT_FOOT + side];
+        snw_vec3 now[2] = {snw_transform(foot, heel), bones[SNW_BONE_LEFT_TOES + side].position};
+        snw_vec3 sideways = snw_rotate(foot.rotation, snw_v3(1, 0, 0));
+        heading += remainder(atan2(-sideways.z, sideways.x) / SNW_DEGREE - heading, 360);
+        double speed = fmin(snw_distance(now[0], before[0]), snw_distance(now[1], before[1])) * info->frame_rate_hz;
+        values[frame] = !is_speed ? heading : frame ? speed : NAN;
+        memcpy(before, now, sizeof now);
+    }
+    if (!values)
+        return false;
+    report_add_series(page, name, colour,
+                      (report_samples){values, (size_t)info->frame_count, 0, 1 / info->frame_rate_hz});
+    free(values);
+    return true;
+}
+
+bool report_add_foot_plots(report *page, const snw_clip *take, const snw_clip *result) {
+    for (int plot = 0; plot < 4; plot++) {
+        snw_side side = plot / 2;
+        bool is_speed = plot % 2 == 0;
+        char row[ROW_NAME_SIZE], title[64];
+        name_row(SNW_LIMB_LEFT_FOOT + side, row);
+        snprintf(title, sizeof title, "%s of the %s", is_speed ? "Speed" : "Heading", row);
+        report_add_plot(page, title, is_speed ? "m/s" : "degrees", row);
+        if (!add_foot_series(page, "take", REPORT_BLUE, take, side, is_speed) ||
+            (result && !add_foot_series(page, "result", REPORT_ORANGE, result, side, is_speed)))
+            return false;
+    }
+    return true;
+}
+
+void report_add_gates(report *page, const snw_gates *gates) {
+    report_add_table(page, "Gates", "gate\tvalue\tlimit\t");
+    const snw_gate *gate;
+    for (int32_t i = 0; (gate = snw_get_gate(gates, i)); i++)
+        report_add_row(page, !gate->ok, "%s\t%.4g %s\t%s %.4g\t%s", gate->name, round(gate->value * 1000) / 1000,
+                       gate->unit, gate->at_least ? "≥" : "≤", gate->limit, gate->ok ? "passes" : "fails");
+    const snw_miss *miss;
+    for (int32_t i = 0; (miss = snw_get_miss(gates, i)); i++)
+        report_add_failure(page, miss->time_s, miss->text);
+}
