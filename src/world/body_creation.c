@@ -38,7 +38,7 @@ backend_layer layer_for(snw_motion motion, bool sensor) {
     return motion == SNW_STATIC ? BACKEND_LAYER_STATIC : BACKEND_LAYER_MOVING;
 }
 
-static void convert_from_source(snw_body_def *def) {
+void world_convert_body_def(snw_body_def *def) {
     def->pose.position = snw_scale(def->pose.position, def->metres_per_unit);
     def->velocity_m_s = snw_scale(def->velocity_m_s, def->metres_per_unit);
     if (!def->z_up)
@@ -100,7 +100,7 @@ static snw_status prepare(snw_world *world, new_body *body, const new_body *befo
         body->def.velocity_m_s = body->def.spin_rad_s = VEC3_ZERO;
         body->def.sensor = false;
     }
-    convert_from_source(&body->def);
+    world_convert_body_def(&body->def);
     RETURN_IF_FAILED(check_values(&body->def, error));
     body->def.pose.rotation = snw_quat_normalize(body->def.pose.rotation);
     body->needs_mass = is_link || body->def.motion == SNW_DYNAMIC;

@@ -166,6 +166,24 @@ void *world_system_context(const snw_world *world, world_system_kind kind) {
     return world->systems[kind].context;
 }
 
+bool world_table_reserve(snw_world *world, world_table *table, uint32_t *out_slot) {
+    uint32_t slot = 0;
+    while (slot < table->count && table->slots[slot].item)
+        slot++;
+    *out_slot = slot;
+    return RESERVE(world_allocator(world), table->slots, table->capacity, slot + 1);
+}
+
+uint32_t world_table_put(world_table *table, uint32_t slot, void *item) {
+    table->count += slot == table->count;
+    table->slots[slot].item = item;
+    return ++table->slots[slot].generation;
+}
+
+void *world_table_get(const world_table *table, uint32_t slot, uint32_t generation) {
+    return table && slot < table->count && table->slots[slot].generation == generation ? table->slots[slot].item : NULL;
+}
+
 uint32_t world_new_character(snw_world *world) {
     if (++world->last_character == 0)
         world->last_character = 1;

@@ -49,6 +49,7 @@ typedef enum world_system_kind {
     WORLD_SYSTEM_RAGDOLL,
     WORLD_SYSTEM_WALKER,
     WORLD_SYSTEM_PLAYER,
+    WORLD_SYSTEM_SCENE,
     WORLD_SYSTEM_COUNT
 } world_system_kind;
 
@@ -84,7 +85,26 @@ void world_register_system(snw_world *world, world_system_kind kind, const world
 /* NULL until it is registered. */
 void *world_system_context(const snw_world *world, world_system_kind kind);
 
+/* Ids for what a system owns. Items never move. */
+typedef struct world_table {
+    struct {
+        void *item; /* NULL in an empty slot */
+        uint32_t generation;
+    } *slots;
+    size_t count, capacity;
+} world_table;
+
+/* An empty slot, which world_table_put can then fill without fail. */
+bool world_table_reserve(snw_world *world, world_table *table, uint32_t *out_slot);
+/* Returns the generation. */
+uint32_t world_table_put(world_table *table, uint32_t slot, void *item);
+/* NULL for a stale id, and where `table` is NULL. */
+void *world_table_get(const world_table *table, uint32_t slot, uint32_t generation);
+
 /* ---- Bodies ---- */
+
+/* Brings a def's pose and velocities from its source's units and axes to the world's. Its shape stays as it is. */
+void world_convert_body_def(snw_body_def *def);
 
 typedef struct world_shape world_shape;
 

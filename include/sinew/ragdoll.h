@@ -1,0 +1,134 @@
+/* Ragdolls, and any other bodies held together by joints: seesaws, chains, bridges, doors. */
+#ifndef SINEW_RAGDOLL_H
+#define SINEW_RAGDOLL_H
+
+#include "sinew/rig.h"
+#include "sinew/world.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define SNW_MAX_RAGDOLL_BODIES 255
+#define SNW_MAX_RAGDOLL_JOINTS 512
+
+typedef struct snw_ragdoll_id {
+    uint32_t slot, generation;
+} snw_ragdoll_id;
+
+/* A joint's axis is the X of its frames. */
+typedef enum snw_joint_kind {
+    SNW_JOINT_BALL = 0,       /* turns freely */
+    SNW_JOINT_CONE_TWIST = 1, /* the axis stays within `cone_rad`, and twists from `least` to `most` */
+    SNW_JOINT_HINGE = 2,      /* about the axis */
+    SNW_JOINT_SLIDER = 3,     /* along the axis */
+    SNW_JOINT_DISTANCE = 4,   /* keeps the frames' origins from `least` to `most` apart; with no limits, as built */
+    SNW_JOINT_WELD = 5,
+} snw_joint_kind;
+
+/* A joint that cannot be built as given is replaced, counted and logged. An unknown kind becomes a ball joint. A
+ * frame that is not finite is put at the child's origin. Limits in the wrong order are swapped, and NaN is no limit.
+ * A distance of zero becomes a ball joint. A joint of a body to itself, or to no body, is left out. */
+typedef struct snw_joint_def {
+    uint32_t struct_size;
+    snw_joint_kind kind;
+    int32_t parent, child;        /* indices of bodies; a parent of -1, the default, is the world */
+    snw_pose in_parent, in_child; /* the joint's frame in each body; for the world, in the spec's space */
+    double least, most;           /* radians, or lengths; 0 is where the frames agree. Default infinite: no limits */
+    double cone_rad;              /* half angle; default pi, no limit */
+    double damping;               /* N m s/rad, or N s/m; default 0 */
+    double friction;              /* N m, or N; default 0 */
+    double strength_n_m;          /* of its muscle, when powered; default 50 */
+    double break_force_n, break_torque_n_m; /* see SNW_EVENT_JOINT_BROKE; default 0, never */
+} snw_joint_def;
+
+SNW_API void snw_init_joint_def(snw_joint_def *def, size_t size);
+
+typedef enum snw_ragdoll_mode {
+    SNW_RAGDOLL_LIMP = 0,
+    SNW_RAGDOLL_POWERED = 1,   /* muscles follow the target, and give way to what is stronger */
+    SNW_RAGDOLL_KEYFRAMED = 2, /* the bodies follow it exactly, and push the world aside */
+} snw_ragdoll_mode;
+
+/* Give either a rig, or a spec of bodies and joints. */
+typedef struct snw_ragdoll_def {
+    uint32_t struct_size;
+    snw_ragdoll_mode mode; /* default limp */
+    const char *name;      /* copied. Its bodies are named "name.body" */
+    snw_pose pose;         /* its owner's: where the spec's space, or the rig's, lies in the world */
+    snw_vec3 velocity_m_s; /* added to every body's */
+    /* A powered ragdoll does not balance: a capped spring from the world pulls its first body toward the target,
+     * with up to this many times its whole weight. Default 1.5; 0 leaves it to its muscles. */
+    double root_support;
+
+    /* From a rig, which is not kept. */
+    const snw_rig *rig;
+    /* How it starts, in the world; NULL is the clip's first frame, or the T-pose, at `pose`. One that is not finite,
+     * or whose pelvis is over 10 m from `pose`, is refused. */
+    const snw_body_pose *seed;
+    const snw_clip *clip;      /* optional, and must outlive it: the target from now on, placed at `pose` */
+    const snw_body_def *flesh; /* optional: the friction, restitution, damping, impact threshold, user data, colour and
+                                  grabbable flag of every bone, and the whole mass */
+    uint32_t material;         /* of every bone */
+
+    /* From a spec, which is not kept. Dynamic bodies move; the others stay fixed, or follow the target if kinematic.
+     * Masses, limits and damping are kept as given. Joints may close loops. */
+    int32_t body_count, joint_count;
+    const snw_body_def *bodies; /* their own `metres_per_unit` and `z_up` are not read */
+    const snw_joint_def *joints;
+    double metres_per_unit;     /* of every length in the spec; default 1 */
+    bool z_up;                  /* the spec's space has Z up, and +Y forward */
+    bool limits_measure_parent; /* limits give the parent's turn or travel against the child, as Havok data may */
+
+    bool self_collision; /* of bodies that share no joint and do not overlap as built; default true */
+    bool asleep;
+} snw_ragdoll_def;
+
+SNW_API void snw_init_ragdoll_def(snw_ragdoll_def *def, size_t size);
+/* Queries see its bodies at once. `out_ragdoll` may be NULL. */
+SNW_API snw_status snw_create_ragdoll(snw_world *world, const snw_ragdoll_def *def, snw_ragdoll_id *out_ragdoll,
+                                      snw_error *error);
+SNW_API snw_status snw_destroy_ragdoll(snw_world *world, snw_ragdoll_id ragdoll, snw_error *error);
+/* The ragdoll that a body is part of, such as one that a ray hit; or the zero id. */
+SNW_API snw_ragdoll_id snw_get_body_ragdoll(const snw_world *world, snw_body_id body);
+
+/* Keeps poses, velocities and body ids. With no target yet, it holds the pose that it has. */
+SNW_API snw_status snw_set_ragdoll_mode(snw_world *world, snw_ragdoll_id ragdoll, snw_ragdoll_mode mode,
+                                        snw_error *error);
+/* Scales the muscles of a limb: those of the joint above `body`, and all below it. 0 is limp, and 1 as built. The
+ * first body stands for the whole ragdoll, its root support included. */
+SNW_API snw_status snw_set_ragdoll_strength(snw_world *world, snw_ragdoll_id ragdoll, int32_t body, double strength,
+                                            snw_error *error);
+/* The target to reach in `duration_s` (usually the frame's time): a world pose for each body. It ends a clip. One
+ * that is not finite, or that would need more than the top speed, is refused whole, and counted. */
+SNW_API snw_status snw_drive_ragdoll(snw_world *world, snw_ragdoll_id ragdoll, const snw_pose *bodies,
+                                     double duration_s, snw_error *error);
+/* The same, for one built from a rig. */
+SNW_API snw_status snw_drive_ragdoll_pose(snw_world *world, snw_ragdoll_id ragdoll, const snw_body_pose *pose,
+                                          double duration_s, snw_error *error);
+/* Puts it at rest in the posture that it was made in, as if `owner` had been its def's pose, and restarts its clip.
+ * Broken joints stay broken. */
+SNW_API snw_status snw_teleport_ragdoll(snw_world *world, snw_ragdoll_id ragdoll, snw_pose owner, snw_error *error);
+
+/* The interpolated pose of one built from a rig: snw_pose_joints writes it to the rig's joints. */
+SNW_API snw_status snw_get_ragdoll_pose(const snw_world *world, snw_ragdoll_id ragdoll, snw_body_pose *out_pose,
+                                        snw_error *error);
+
+typedef struct snw_ragdoll_info {
+    const snw_body_id *bodies;  /* in the spec's order; lasts as long as the ragdoll */
+    const int32_t *bone_bodies; /* for each snw_bone, the index of the body that carries it; NULL for a spec */
+    int32_t body_count, broken_joint_count;
+    double worst_gap_m;         /* how far any unbroken joint is pulled apart */
+    double worst_overshoot_rad; /* or is past its limits */
+    snw_ragdoll_mode mode;
+    uint32_t character;
+    bool awake;
+} snw_ragdoll_info;
+
+SNW_API snw_status snw_get_ragdoll(const snw_world *world, snw_ragdoll_id ragdoll, snw_ragdoll_info *out_info,
+                                   size_t size, snw_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

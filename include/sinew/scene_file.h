@@ -1,0 +1,29 @@
+/* libsinew_io: scene files, and level geometry from glTF. docs/formats.md gives the format. */
+#ifndef SINEW_SCENE_FILE_H
+#define SINEW_SCENE_FILE_H
+
+#include "sinew/scene.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A scene def, and everything that it points at. */
+typedef struct snw_scene_file snw_scene_file;
+
+/* Reads scene JSON; or a glTF or GLB file, as one static object for each node that has a mesh. An error names the
+ * object and the key; unknown keys are logged as warnings. `allocator` and `log` may be NULL. */
+SNW_API snw_status snw_load_scene(const char *path, const snw_allocator *allocator, const snw_log *log,
+                                  snw_scene_file **out_file, snw_error *error);
+/* Scene JSON from UTF-8 in memory. `name` stands for the path, in messages and for the files that it refers to. */
+SNW_API snw_status snw_parse_scene(const char *name, const char *text, size_t size, const snw_allocator *allocator,
+                                   const snw_log *log, snw_scene_file **out_file, snw_error *error);
+/* Owned by the file. */
+SNW_API const snw_scene_def *snw_get_scene_def(const snw_scene_file *file);
+/* NULL is allowed. */
+SNW_API void snw_destroy_scene_file(snw_scene_file *file);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,33 @@
+/* A world with a scene in it, as the programs, tests and benchmarks set one up. */
+#ifndef SINEW_SCENES_STAGE_H
+#define SINEW_SCENES_STAGE_H
+
+#include "sinew/scene_file.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* `name` is "floor", "playground" or a path; NULL is "floor". `log` may be NULL. */
+snw_status stage_load_scene(const char *name, const snw_log *log, snw_scene_file **out_file, snw_error *error);
+
+typedef struct stage {
+    snw_world *world;
+    snw_scene_file *file;
+    const snw_scene_def *def;
+    snw_scene_id scene;
+} stage;
+
+/* Makes a world from `settings` (NULL for the defaults), with the scene's gravity and kill height, and adds the
+ * scene. On failure the stage is all zero. */
+snw_status stage_open(stage *self, const char *name, const snw_world_def *settings, snw_error *error);
+/* Puts the props back. */
+snw_status stage_reset(stage *self, snw_error *error);
+/* False where the scene has no such place. */
+bool stage_find_place(const stage *self, const char *name, snw_pose *out_pose);
+void stage_close(stage *self);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,189 @@
+/* Scenes in a world: the ids of what each one added. */
+#include "sinew/scene.h"
+
+#include "base/def.h"
+#include "base/geometry.h"
+#include "base/memory.h"
+#include "world/world.h"
+
+typedef struct scene {
+    snw_body_id *objects;
+    snw_water_id *waters;
+    snw_ragdoll_id *ragdolls;
+    snw_walker_id *walkers;
+    size_t object_count, water_count, ragdoll_count, walker_count;
+} scene;
+
+typedef struct scene_system {
+    snw_world *world;
+    world_table table;
+} scene_system;
+
+static snw_scene_def default_scene(void) {
+    snw_world_def world;
+    snw_init_world_def(&world, sizeof world);
+    return (snw_scene_def){.gravity_m_s2 = world.gravity_m_s2, .kill_height_m = world.kill_height_m};
+}
+
+void snw_init_scene_def(snw_scene_def *def, size_t size) {
+    snw_scene_def defaults = default_scene();
+    def_init(def, size, &defaults, sizeof defaults);
+}
+
+static void release_scene(snw_world *world, scene *added) {
+    if (!added)
+        return;
+    void *blocks[] = {added->objects, added->waters, added->ragdolls, added->walkers, added};
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        memory_release(world_allocator(world), blocks[i]);
+}
+
+static void destroy_system(void *context) {
+    scene_system *system = context;
+    for (size_t slot = 0; slot < system->table.count; slot++)
+        release_scene(system->world, system->table.slots[slot].item);
+    memory_release(world_allocator(system->world), system->table.slots);
+    memory_release(world_allocator(system->world), system);
+}
+
+static scene_system *start_system(snw_world *world) {
+    static const world_system CALLS = {.destroy = destroy_system};
+    scene_system *system = world_system_context(world, WORLD_SYSTEM_SCENE);
+    if (system)
+        return system;
+    system = ALLOCATE(world_allocator(world), scene_system, 1);
+    if (system) {
+        system->world = world;
+        world_register_system(world, WORLD_SYSTEM_SCENE, &CALLS, system);
+    }
+    return system;
+}
+
+static snw_status read_scene_def(const snw_world *world, const snw_scene_def *given, snw_scene_def *def,
+                                 snw_error *error) {
+    *def = default_scene();
+    RETURN_IF_FAILED(def_read(def, sizeof *def, given, "scene_def", error));
+    if (!world || (def->object_count && !def->objects) || (def->water_count && !def->waters) ||
+        (def->ragdoll_count && !def->ragdolls) || (def->walker_count && !def->walkers))
+        return error_set(error, SNW_BAD_ARGUMENT, "the world, or a list of the snw_scene_def that has a count, is NULL");
+    return SNW_OK;
+}
+
+static snw_status read_object(const snw_scene_def *def, size_t index, snw_body_def *object, snw_error *error) {
+    snw_init_body_def(object, sizeof *object);
+    return def_read(object, sizeof *object, def->objects[index], "body_def", error);
+}
+
+static snw_status add_objects(snw_world *world, const snw_scene_def *def, scene *added, snw_error *error) {
+    snw_body_def *objects = ALLOCATE(world_allocator(world), snw_body_def, def->object_count);
+    snw_status status = objects ? SNW_OK : error_no_memory(error, "a scene's objects");
+    for (size_t i = 0; status == SNW_OK && i < def->object_count; i++)
+        status = read_object(def, i, &objects[i], error);
+    if (status == SNW_OK)
+        status = snw_create_bodies(world, objects, def->object_count, added->objects, error);
+    memory_release(world_allocator(world), objects);
+    return status;
+}
+
+static snw_status fill(snw_world *world, const snw_scene_def *def, scene *added, snw_error *error) {
+    const snw_allocator *allocator = world_allocator(world);
+    added->objects = ALLOCATE(allocator, snw_body_id, def->object_count);
+    added->waters = ALLOCATE(allocator, snw_water_id, def->water_count);
+    added->ragdolls = ALLOCATE(allocator, snw_ragdoll_id, def->ragdoll_count);
+    added->walkers = ALLOCATE(allocator, snw_walker_id, def->walker_count);
+    if (!added->objects || !added->waters || !added->ragdolls || !added->walkers)
+        return error_no_memory(error, "a scene");
+    for (; added->water_count < def->water_count; added->water_count++)
+        RETURN_IF_FAILED(snw_create_water(world, def->waters[added->water_count], &added->waters[added->water_count], error));
+    RETURN_IF_FAILED(add_objects(world, def, added, error));
+    added->object_count = def->object_count;
+    for (; added->ragdoll_count < def->ragdoll_count; added->ragdoll_count++)
+        RETURN_IF_FAILED(snw_create_ragdoll(world, def->ragdolls[added->ragdoll_count], &added->ragdolls[added->ragdoll_count], error));
+    for (; added->walker_count < def->walker_count; added->walker_count++)
+        RETURN_IF_FAILED(snw_create_walker(world, def->walkers[added->walker_count], &added->walkers[added->walker_count], error));
+    return SNW_OK;
+}
+
+/* What the game has destroyed since is passed over. */
+static void empty_and_release(snw_world *world, scene *added) {
+    for (size_t i = 0; i < added->walker_count; i++)
+        snw_destroy_walker(world, added->walkers[i], NULL);
+    for (size_t i = 0; i < added->ragdoll_count; i++)
+        snw_destroy_ragdoll(world, added->ragdolls[i], NULL);
+    snw_destroy_bodies(world, added->objects, added->object_count);
+    for (size_t i = 0; i < added->water_count; i++)
+        snw_destroy_water(world, added->waters[i], NULL);
+    release_scene(world, added);
+}
+
+snw_status snw_add_scene(snw_world *world, const snw_scene_def *def, snw_scene_id *out_scene, snw_error *error) {
+    if (out_scene)
+        *out_scene = (snw_scene_id){0};
+    snw_scene_def full;
+    RETURN_IF_FAILED(read_scene_def(world, def, &full, error));
+    scene_system *system = start_system(world);
+    uint32_t slot = 0;
+    scene *added = system && world_table_reserve(world, &system->table, &slot) ? ALLOCATE(world_allocator(world), scene, 1) : NULL;
+    if (!added)
+        return error_no_memory(error, "a scene");
+    snw_status status = fill(world, &full, added, error);
+    if (status != SNW_OK) {
+        empty_and_release(world, added);
+        return status;
+    }
+    uint32_t generation = world_table_put(&system->table, slot, added);
+    if (out_scene)
+        *out_scene = (snw_scene_id){slot, generation};
+    return SNW_OK;
+}
+
+static snw_status find_scene(const snw_world *world, snw_scene_id id, scene **out_scene, snw_error *error) {
+    const scene_system *system = world ? world_system_context(world, WORLD_SYSTEM_SCENE) : NULL;
+    *out_scene = system ? world_table_get(&system->table, id.slot, id.generation) : NULL;
+    return *out_scene ? SNW_OK : error_set(error, SNW_STALE_ID, "scene id %u:%u names no scene", id.slot, id.generation);
+}
+
+static void reset_object(snw_world *world, snw_body_id body, snw_body_def *object) {
+    const world_body *known = world_find_body(world, body);
+    if (!known || (known->motion == SNW_STATIC && object->motion == SNW_STATIC))
+        return;
+    world_convert_body_def(object);
+    snw_set_body_motion(world, body, object->motion, NULL);
+    snw_teleport_body(world, body, object->pose, NULL);
+    snw_set_body_velocity(world, body, object->velocity_m_s, object->spin_rad_s, NULL);
+}
+
+snw_status snw_reset_scene(snw_world *world, snw_scene_id scene_id, const snw_scene_def *def, snw_error *error) {
+    scene *added = NULL;
+    snw_scene_def full;
+    RETURN_IF_FAILED(find_scene(world, scene_id, &added, error));
+    RETURN_IF_FAILED(read_scene_def(world, def, &full, error));
+    if (full.object_count != added->object_count || full.ragdoll_count != added->ragdoll_count ||
+        full.walker_count != added->walker_count)
+        return error_set(error, SNW_BAD_ARGUMENT, "this is not the def that the scene was added with");
+    for (size_t i = 0; i < full.ragdoll_count; i++) {
+        snw_ragdoll_id old = added->ragdolls[i], fresh;
+        RETURN_IF_FAILED(snw_create_ragdoll(world, full.ragdolls[i], &fresh, error));
+        added->ragdolls[i] = fresh;
+        snw_destroy_ragdoll(world, old, NULL);
+    }
+    for (size_t i = 0; i < full.object_count; i++) {
+        snw_body_def object;
+        RETURN_IF_FAILED(read_object(&full, i, &object, error));
+        reset_object(world, added->objects[i], &object);
+    }
+    for (size_t i = 0; i < full.walker_count; i++) {
+        snw_teleport_walker(world, added->walkers[i], full.walkers[i]->position_m, NULL);
+        snw_steer_walker(world, added->walkers[i], full.walkers[i]->move, 0, NULL);
+    }
+    return SNW_OK;
+}
+
+snw_status snw_remove_scene(snw_world *world, snw_scene_id scene_id, snw_error *error) {
+    scene *added = NULL;
+    RETURN_IF_FAILED(find_scene(world, scene_id, &added, error));
+    scene_system *system = world_system_context(world, WORLD_SYSTEM_SCENE);
+    system->table.slots[scene_id.slot].item = NULL;
+    empty_and_release(world, added);
+    return SNW_OK;
+}
