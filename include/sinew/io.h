@@ -4,6 +4,7 @@
 
 #include "sinew/rig.h"
 #include "sinew/script_file.h"
+#include "sinew/scene_file.h"
 
 #include <stdio.h>
 

@@ -81,6 +81,7 @@ typedef struct snw_ragdoll_def {
     bool limits_measure_parent; /* limits give the parent's turn or travel against the child, as Havok data may */
 
     bool self_collision; /* of bodies that share no joint and do not overlap as built; default true */
+    bool scenery; /* it is no character: walkers stand on it, and filters take its bodies for dynamic props */
     bool asleep;
 } snw_ragdoll_def;
 
@@ -88,30 +89,30 @@ SNW_API void snw_init_ragdoll_def(snw_ragdoll_def *def, size_t size);
 /* Queries see its bodies at once. `out_ragdoll` may be NULL. */
 SNW_API snw_status snw_create_ragdoll(snw_world *world, const snw_ragdoll_def *def, snw_ragdoll_id *out_ragdoll,
                                       snw_error *error);
-SNW_API snw_status snw_destroy_ragdoll(snw_world *world, snw_ragdoll_id ragdoll, snw_error *error);
+SNW_API snw_status snw_destroy_ragdoll(snw_world *world, snw_ragdoll_id ragdoll_id, snw_error *error);
 /* The ragdoll that a body is part of, such as one that a ray hit; or the zero id. */
 SNW_API snw_ragdoll_id snw_get_body_ragdoll(const snw_world *world, snw_body_id body);
 
 /* Keeps poses, velocities and body ids. With no target yet, it holds the pose that it has. */
-SNW_API snw_status snw_set_ragdoll_mode(snw_world *world, snw_ragdoll_id ragdoll, snw_ragdoll_mode mode,
+SNW_API snw_status snw_set_ragdoll_mode(snw_world *world, snw_ragdoll_id ragdoll_id, snw_ragdoll_mode mode,
                                         snw_error *error);
 /* Scales the muscles of a limb: those of the joint above `body`, and all below it. 0 is limp, and 1 as built. The
  * first body stands for the whole ragdoll, its root support included. */
-SNW_API snw_status snw_set_ragdoll_strength(snw_world *world, snw_ragdoll_id ragdoll, int32_t body, double strength,
+SNW_API snw_status snw_set_ragdoll_strength(snw_world *world, snw_ragdoll_id ragdoll_id, int32_t body, double strength,
                                             snw_error *error);
 /* The target to reach in `duration_s` (usually the frame's time): a world pose for each body. It ends a clip. One
  * that is not finite, or that would need more than the top speed, is refused whole, and counted. */
-SNW_API snw_status snw_drive_ragdoll(snw_world *world, snw_ragdoll_id ragdoll, const snw_pose *bodies,
+SNW_API snw_status snw_drive_ragdoll(snw_world *world, snw_ragdoll_id ragdoll_id, const snw_pose *bodies,
                                      double duration_s, snw_error *error);
 /* The same, for one built from a rig. */
-SNW_API snw_status snw_drive_ragdoll_pose(snw_world *world, snw_ragdoll_id ragdoll, const snw_body_pose *pose,
+SNW_API snw_status snw_drive_ragdoll_pose(snw_world *world, snw_ragdoll_id ragdoll_id, const snw_body_pose *pose,
                                           double duration_s, snw_error *error);
 /* Puts it at rest in the posture that it was made in, as if `owner` had been its def's pose, and restarts its clip.
  * Broken joints stay broken. */
-SNW_API snw_status snw_teleport_ragdoll(snw_world *world, snw_ragdoll_id ragdoll, snw_pose owner, snw_error *error);
+SNW_API snw_status snw_teleport_ragdoll(snw_world *world, snw_ragdoll_id ragdoll_id, snw_pose owner, snw_error *error);
 
 /* The interpolated pose of one built from a rig: snw_pose_joints writes it to the rig's joints. */
-SNW_API snw_status snw_get_ragdoll_pose(const snw_world *world, snw_ragdoll_id ragdoll, snw_body_pose *out_pose,
+SNW_API snw_status snw_get_ragdoll_pose(const snw_world *world, snw_ragdoll_id ragdoll_id, snw_body_pose *out_pose,
                                         snw_error *error);
 
 typedef struct snw_ragdoll_info {
@@ -125,7 +126,7 @@ typedef struct snw_ragdoll_info {
     bool awake;
 } snw_ragdoll_info;
 
-SNW_API snw_status snw_get_ragdoll(const snw_world *world, snw_ragdoll_id ragdoll, snw_ragdoll_info *out_info,
+SNW_API snw_status snw_get_ragdoll(const snw_world *world, snw_ragdoll_id ragdoll_id, snw_ragdoll_info *out_info,
                                    size_t size, snw_error *error);
 
 #ifdef __cplusplus

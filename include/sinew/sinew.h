@@ -7,7 +7,10 @@
 #include "sinew/diagnostics.h"
 #include "sinew/math.h"
 #include "sinew/retarget.h"
+#include "sinew/ragdoll.h"
 #include "sinew/rig.h"
+#include "sinew/scene.h"
+#include "sinew/walker.h"
 #include "sinew/water.h"
 #include "sinew/world.h"
 

@@ -43,7 +43,7 @@ SNW_API bool snw_test_walker_place(const snw_world *world, const snw_walker_def 
 /* `out_walker` may be NULL. */
 SNW_API snw_status snw_create_walker(snw_world *world, const snw_walker_def *def, snw_walker_id *out_walker,
                                      snw_error *error);
-SNW_API snw_status snw_destroy_walker(snw_world *world, snw_walker_id walker, snw_error *error);
+SNW_API snw_status snw_destroy_walker(snw_world *world, snw_walker_id walker_id, snw_error *error);
 /* The walker whose body this is, or the zero id. */
 SNW_API snw_walker_id snw_get_body_walker(const snw_world *world, snw_body_id body);
 
@@ -54,10 +54,10 @@ enum {
 
 /* `move` is in world space, and is shortened to length 1, which is full speed. Its Y counts only when swimming. The
  * input holds until the next call. */
-SNW_API snw_status snw_steer_walker(snw_world *world, snw_walker_id walker, snw_vec3 move, uint32_t flags,
+SNW_API snw_status snw_steer_walker(snw_world *world, snw_walker_id walker_id, snw_vec3 move, uint32_t flags,
                                     snw_error *error);
 /* Puts its feet there, at rest. */
-SNW_API snw_status snw_teleport_walker(snw_world *world, snw_walker_id walker, snw_vec3 position_m, snw_error *error);
+SNW_API snw_status snw_teleport_walker(snw_world *world, snw_walker_id walker_id, snw_vec3 position_m, snw_error *error);
 
 typedef struct snw_walker_info {
     snw_body_id body;           /* what queries, sensors and events know it as */
@@ -72,13 +72,13 @@ typedef struct snw_walker_info {
     bool blocked; /* it made under a quarter of the way that it was steered */
 } snw_walker_info;
 
-SNW_API snw_status snw_get_walker(const snw_world *world, snw_walker_id walker, snw_walker_info *out_info, size_t size,
+SNW_API snw_status snw_get_walker(const snw_world *world, snw_walker_id walker_id, snw_walker_info *out_info, size_t size,
                                   snw_error *error);
 /* A ray from its eye, which cannot hit the walker itself. `filter` and `out_hit` may be NULL. */
-SNW_API bool snw_cast_walker_aim(const snw_world *world, snw_walker_id walker, snw_vec3 travel_m,
+SNW_API bool snw_cast_walker_aim(const snw_world *world, snw_walker_id walker_id, snw_vec3 travel_m,
                                  const snw_filter *filter, snw_hit *out_hit);
 /* Where a third-person camera of this radius ends up, swept from the eye by `offset_m`. Characters never block it. */
-SNW_API snw_status snw_sweep_walker_boom(const snw_world *world, snw_walker_id walker, snw_vec3 offset_m,
+SNW_API snw_status snw_sweep_walker_boom(const snw_world *world, snw_walker_id walker_id, snw_vec3 offset_m,
                                          double radius_m, snw_vec3 *out_camera_m, snw_error *error);
 
 #ifdef __cplusplus

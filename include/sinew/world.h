@@ -253,7 +253,7 @@ SNW_API size_t snw_get_events(const snw_world *world, snw_event *out_events, siz
 enum {
     SNW_SKIP_STATIC = 1,
     SNW_SKIP_KINEMATIC = 2,
-    SNW_SKIP_DYNAMIC = 4, /* props; bones have their own flag */
+    SNW_SKIP_DYNAMIC = 4, /* props, and jointed scenery */
     SNW_SKIP_BONES = 8,   /* of players and ragdolls */
     SNW_SKIP_WALKERS = 16,
     SNW_FIND_SENSORS = 32, /* sensors are skipped unless this is set */

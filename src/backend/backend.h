@@ -128,6 +128,9 @@ void backend_set_velocity(backend *engine, uint32_t slot, snw_vec3 velocity, snw
 snw_vec3 backend_spin_from_impulse(const backend *engine, uint32_t slot, snw_vec3 angular_impulse);
 void backend_set_motion_type(backend *engine, uint32_t slot, snw_motion motion, backend_layer layer);
 void backend_set_layer(backend *engine, uint32_t slot, backend_layer layer);
+void backend_mark_scenery(backend *engine, uint32_t slot);
+/* For a link, whose pose must be set after it. */
+void backend_set_shape(backend *engine, uint32_t slot, const backend_shape *shape);
 /* While set, Jolt leaves this prop's contacts with non-dynamic and other such bodies to the skeleton solver. */
 void backend_set_solved_by_skeleton(backend *engine, uint32_t slot, bool solved);
 

@@ -154,6 +154,14 @@ void backend_set_layer(backend *engine, uint32_t slot, backend_layer layer) {
         engine->note_tree_edits(1);
 }
 
+void backend_mark_scenery(backend *engine, uint32_t slot) {
+    engine->body(slot).SetUserData(engine->body(slot).GetUserData() | SCENERY_BIT);
+}
+
+void backend_set_shape(backend *engine, uint32_t slot, const backend_shape *shape) {
+    engine->bodies().SetShape(engine->body(slot).GetID(), shape->whole, false, EActivation::DontActivate);
+}
+
 void backend_set_solved_by_skeleton(backend *engine, uint32_t slot, bool solved) {
     engine->slots[slot].solved_by_skeleton = solved;
 }

@@ -9,6 +9,7 @@
 #include <Jolt/Physics/Body/BodyActivationListener.h>
 #include <Jolt/Physics/Collision/Shape/Shape.h>
 #include <Jolt/Physics/PhysicsSystem.h>
+#include <Jolt/Physics/StateRecorder.h>
 
 #include "backend/backend.h"
 
@@ -33,7 +34,11 @@ inline snw_quat from_jolt(JPH::QuatArg q) {
 inline uint32_t slot_of(const JPH::Body &body) {
     return body.GetID().GetIndex();
 }
-// A body's user data is its character.
+// A body's user data is its character, and above that whether it is a link of jointed scenery.
+constexpr uint64_t SCENERY_BIT = uint64_t(1) << 32;
+inline bool is_scenery(const JPH::Body &body) {
+    return body.GetUserData() & SCENERY_BIT;
+}
 inline uint32_t character_of(const JPH::Body &body) {
     return uint32_t(body.GetUserData());
 }
@@ -65,6 +70,18 @@ class LayerFilter final : public JPH::BroadPhaseLayerFilter, public JPH::ObjectL
 
   private:
     uint32_t layers, trees = 0;
+};
+
+class StreamRecorder final : public JPH::StateRecorder {
+  public:
+    explicit StreamRecorder(const backend_stream *target) : stream(target) {}
+    void WriteBytes(const void *bytes, size_t size) override { stream->write(stream->context, bytes, size); }
+    void ReadBytes(void *bytes, size_t size) override { stream->read(stream->context, bytes, size); }
+    bool IsEOF() const override { return false; }
+    bool IsFailed() const override { return false; }
+
+  private:
+    const backend_stream *stream;
 };
 
 struct backend_shape {

@@ -23,7 +23,7 @@ uint32_t layers_for(const snw_filter &filter) {
         layers |= layer_bit(BACKEND_LAYER_STATIC);
     if (!(filter.flags & SNW_SKIP_KINEMATIC) || !(filter.flags & SNW_SKIP_DYNAMIC))
         layers |= layer_bit(BACKEND_LAYER_MOVING);
-    if (!(filter.flags & SNW_SKIP_BONES))
+    if (!(filter.flags & SNW_SKIP_BONES) || !(filter.flags & SNW_SKIP_DYNAMIC))
         layers |= layer_bit(BACKEND_LAYER_LINK_AWAKE) | layer_bit(BACKEND_LAYER_LINK_ASLEEP);
     if (!(filter.flags & SNW_SKIP_WALKERS))
         layers |= layer_bit(BACKEND_LAYER_WALKER);
@@ -40,6 +40,8 @@ class UserFilter final : public BodyFilter {
             return false;
         if (filter.skip_character && character_of(body) == filter.skip_character)
             return false;
+        if (body.GetObjectLayer() == BACKEND_LAYER_LINK_AWAKE || body.GetObjectLayer() == BACKEND_LAYER_LINK_ASLEEP)
+            return !(filter.flags & (is_scenery(body) ? SNW_SKIP_DYNAMIC : SNW_SKIP_BONES));
         return body.GetObjectLayer() != BACKEND_LAYER_MOVING ||
                !(filter.flags & (body.IsDynamic() ? SNW_SKIP_DYNAMIC : SNW_SKIP_KINEMATIC));
     }

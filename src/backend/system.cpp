@@ -5,7 +5,6 @@
 #include <Jolt/Core/JobSystemSingleThreaded.h>
 #include <Jolt/Core/JobSystemThreadPool.h>
 #include <Jolt/Physics/Collision/EstimateCollisionResponse.h>
-#include <Jolt/Physics/StateRecorder.h>
 #include <Jolt/RegisterTypes.h>
 
 #include <algorithm>
@@ -52,18 +51,6 @@ float closing_speed(const Body &a, const Body &b, const ContactManifold &manifol
     }
     return fastest;
 }
-
-class StreamRecorder final : public StateRecorder {
-  public:
-    explicit StreamRecorder(const backend_stream *target) : stream(target) {}
-    void WriteBytes(const void *bytes, size_t size) override { stream->write(stream->context, bytes, size); }
-    void ReadBytes(void *bytes, size_t size) override { stream->read(stream->context, bytes, size); }
-    bool IsEOF() const override { return false; }
-    bool IsFailed() const override { return false; }
-
-  private:
-    const backend_stream *stream;
-};
 
 } // namespace
 

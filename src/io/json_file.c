@@ -74,8 +74,11 @@ static void describe_place(const json_place *place, char text[MESSAGE_SIZE]) {
         describe_place(place->parent, text);
     size_t length = strlen(text);
     const char *joint = !place->parent ? "" : place->parent->parent ? "." : ": ";
+    const char *name = json_string_value(json_object_get(place->value, "name"));
     if (place->key)
         snprintf(text + length, MESSAGE_SIZE - length, "%s%s", joint, place->key);
+    else if (name)
+        snprintf(text + length, MESSAGE_SIZE - length, "[%zu](\"%.60s\")", place->index, name);
     else
         snprintf(text + length, MESSAGE_SIZE - length, "[%zu]", place->index);
 }

@@ -109,6 +109,7 @@ static snw_status read_spec(scene_reader *reader, const json_place *object, snw_
         RETURN_IF_FAILED(read_joint(reader, &item, def, &joints[i]));
     }
     RETURN_IF_FAILED(json_read_bool(object, "limits_measure_parent", &def->limits_measure_parent, reader->error));
+    RETURN_IF_FAILED(json_read_bool(object, "scenery", &def->scenery, reader->error));
     return scene_read_source(reader, object, &def->metres_per_unit, &def->z_up);
 }
 
@@ -159,7 +160,7 @@ static snw_status read_flesh(scene_reader *reader, const json_place *object, snw
 snw_status scene_read_ragdoll(scene_reader *reader, const json_place *object, void *ragdoll_def) {
 #define RAGDOLL_KEYS "name", "mode", "position", "rotation", "velocity", "root_support", "self_collision", "asleep"
     static const char *const RIG_KEYS[] = {RAGDOLL_KEYS, SURFACE_KEYS, "rig", "take", "material", NULL};
-    static const char *const SPEC_KEYS[] = {RAGDOLL_KEYS, "bodies", "joints", "metres_per_unit", "up", "limits_measure_parent", NULL};
+    static const char *const SPEC_KEYS[] = {RAGDOLL_KEYS, "bodies", "joints", "metres_per_unit", "up", "limits_measure_parent", "scenery", NULL};
     snw_ragdoll_def *def = ragdoll_def;
     snw_init_ragdoll_def(def, sizeof *def);
     int mode = SNW_RAGDOLL_LIMP;

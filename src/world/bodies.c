@@ -64,6 +64,10 @@ backend_mass world_body_mass(const snw_world *world, uint32_t slot) {
     return mass;
 }
 
+double world_body_volume(const snw_world *world, uint32_t slot) {
+    return shape_volume_m3(world->records[slot].body.shape);
+}
+
 static backend_motion motion_of(const snw_world *world, uint32_t slot) {
     const body_record *record = &world->records[slot];
     backend_motion motion = {0};
@@ -137,12 +141,39 @@ void world_set_link_asleep(snw_world *world, uint32_t slot, bool asleep) {
     backend_set_layer(world->engine, slot, layer);
 }
 
+void world_mark_scenery(snw_world *world, uint32_t slot) {
+    world->records[slot].body.is_scenery = true;
+    backend_mark_scenery(world->engine, slot);
+}
+
+world_shape *world_build_spare_shape(snw_world *world, const snw_shape_def *def) {
+    world_shape *shape = NULL;
+    if (shape_flatten(world_allocator(world), &(snw_body_def){.shape = def, .metres_per_unit = 1}, true, &shape, NULL) != SNW_OK)
+        return NULL;
+    shape_build(shape);
+    shape_finish(world_allocator(world), shape);
+    return shape;
+}
+
+void world_release_spare_shape(snw_world *world, world_shape *shape) {
+    shape_release(world_allocator(world), shape);
+}
+
+void world_swap_link_shape(snw_world *world, uint32_t slot, world_shape **spare) {
+    body_record *record = &world->records[slot];
+    world_shape *worn = record->body.shape;
+    record->body.shape = *spare;
+    *spare = worn;
+    backend_set_shape(world->engine, slot, record->body.shape->built);
+    backend_set_poses(world->engine, &slot, &record->state.pose, 1);
+}
+
 void world_wake_region(snw_world *world, snw_vec3 min, snw_vec3 max) {
     backend_wake_region(world->engine, min, max);
     FOR_EACH_SYSTEM(world, wake_region, min, max);
 }
 
-void wake_around(snw_world *world, uint32_t slot) {
+void world_wake_around(snw_world *world, uint32_t slot) {
     if (world->records[slot].body.layer == BACKEND_LAYER_SENSOR)
         return;
     box bounds = box_grow(body_bounds(world, slot), WAKE_MARGIN_M);

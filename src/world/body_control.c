@@ -30,11 +30,11 @@ snw_status snw_teleport_body(snw_world *world, snw_body_id body, snw_pose pose, 
     if (!world_accepts_pose(pose))
         return refuse_pose(world, body, "its teleport is not finite, or is out of range", error);
     pose.rotation = snw_quat_normalize(pose.rotation);
-    wake_around(world, body.slot);
+    world_wake_around(world, body.slot);
     backend_set_poses(world->engine, &body.slot, &pose, 1);
     note_moved(world, body.slot, pose, true);
     drop_target(world, body.slot);
-    wake_around(world, body.slot);
+    world_wake_around(world, body.slot);
     FOR_EACH_SYSTEM(world, body_jumped, body);
     return SNW_OK;
 }
@@ -159,7 +159,7 @@ snw_status snw_set_body_motion(snw_world *world, snw_body_id body, snw_motion mo
         backend_sleep(world->engine, body.slot);
     backend_set_motion_type(world->engine, body.slot, motion, record->body.layer);
     join_list(world, LIST_TOUCHED, body.slot);
-    wake_around(world, body.slot);
+    world_wake_around(world, body.slot);
     FOR_EACH_SYSTEM(world, body_jumped, body);
     return SNW_OK;
 }

@@ -42,7 +42,7 @@ static bool measure(const snw_world *world, uint32_t slot, snw_pose pose, double
     }
     if (!(displaced_kg > 0))
         return false;
-    immersion->share = min_of(immersion->volume_m3 * 1000 / shape->mass.mass_kg, 1);
+    immersion->share = min_of(immersion->volume_m3 / shape_volume_m3(shape), 1);
     immersion->centre = snw_scale(moment, 1 / displaced_kg);
     immersion->lift_n = snw_scale(world->settings.gravity_m_s2, -displaced_kg);
     immersion->water.depth_m = immersion->water.surface_height_m - immersion->centre.y;
@@ -56,7 +56,7 @@ bool world_measure_immersion(const snw_world *world, uint32_t slot, snw_pose pos
 /* Seen along a direction in the body's space: that of its bounds, by how well it fills them. */
 static double silhouette_m2(const world_shape *shape, snw_vec3 direction) {
     snw_vec3 size = box_size(shape->bounds);
-    double fill = min_of(shape->mass.mass_kg / 1000 / (size.x * size.y * size.z), 1);
+    double fill = min_of(shape_volume_m3(shape) / (size.x * size.y * size.z), 1);
     return (1 + 2 * fill) / 3 *
            (fabs(direction.x) * size.y * size.z + fabs(direction.y) * size.x * size.z +
             fabs(direction.z) * size.x * size.y);

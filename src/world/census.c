@@ -86,7 +86,7 @@ static void add_collider(census *tally, const snw_hit *hit) {
     snprintf(entry.name, sizeof entry.name, "%s", world_body_name(tally->world, hit->body.slot));
     if (body->layer == BACKEND_LAYER_SENSOR)
         snprintf(entry.reason, sizeof entry.reason, "it is a sensor");
-    else if (body->is_link)
+    else if (body->is_link && !body->is_scenery)
         snprintf(entry.reason, sizeof entry.reason, "it is part of a character");
     else if (!(entry.slope_rad <= tally->max_slope_rad))
         snprintf(entry.reason, sizeof entry.reason, "its slope of %ld degrees is over %ld",

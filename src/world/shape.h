@@ -29,6 +29,10 @@ struct world_shape {
     box bounds;
 };
 
+static inline double shape_volume_m3(const world_shape *shape) {
+    return shape->mass.mass_kg / 1000;
+}
+
 /* Takes Z up with +Y forward to Y up with -Z forward. */
 #define TURN_FROM_Z_UP ((snw_quat){-0.70710678118654752, 0, 0, 0.70710678118654752})
 

@@ -117,7 +117,6 @@ snw_status find_record(const snw_world *world, snw_body_id body, body_record **o
 box body_bounds(const snw_world *world, uint32_t slot);
 bool body_is_awake(const snw_world *world, uint32_t slot);
 void note_moved(snw_world *world, uint32_t slot, snw_pose pose, bool jump);
-void wake_around(snw_world *world, uint32_t slot);
 void remove_body(snw_world *world, uint32_t slot);
 
 /* body_creation.c */

@@ -114,7 +114,7 @@ typedef struct world_body {
     snw_motion motion;   /* kinematic for a link */
     backend_layer layer;
     uint32_t character;
-    bool is_link, grabbable;
+    bool is_link, is_scenery, grabbable;
     world_system_kind owner; /* of a link */
     uint64_t tag;            /* of a link */
     char *name;              /* NULL where it has none: see world_body_name */
@@ -135,10 +135,12 @@ snw_pose world_body_pose(const snw_world *world, uint32_t slot);
 snw_pose world_body_drawn_pose(const snw_world *world, uint32_t slot);
 /* Of a prop or a link that has a mass: from its shape, at uniform density. */
 backend_mass world_body_mass(const snw_world *world, uint32_t slot);
+double world_body_volume(const snw_world *world, uint32_t slot);
 /* Of any body, links included, at a point in world space. */
 snw_vec3 world_point_velocity(const snw_world *world, uint32_t slot, snw_vec3 point);
 /* Wakes props, and tells every system. */
 void world_wake_region(snw_world *world, snw_vec3 min, snw_vec3 max);
+void world_wake_around(snw_world *world, uint32_t slot);
 
 /* A number for the bodies of one character to share; never 0. */
 uint32_t world_new_character(snw_world *world);
@@ -153,6 +155,12 @@ static inline snw_filter world_probe_filter(uint32_t character, uint32_t flags) 
 snw_status world_create_link(snw_world *world, const snw_body_def *def, world_system_kind owner, uint64_t tag,
                              uint32_t character, snw_body_id *out_body, snw_error *error);
 void world_destroy_link(snw_world *world, snw_body_id body);
+/* Makes a link part of jointed scenery, which filters and walkers take for a prop. */
+void world_mark_scenery(snw_world *world, uint32_t slot);
+/* A second shape for a link, such as a crouching one. NULL when memory is out. */
+world_shape *world_build_spare_shape(snw_world *world, const snw_shape_def *def);
+void world_release_spare_shape(snw_world *world, world_shape *shape);
+void world_swap_link_shape(snw_world *world, uint32_t slot, world_shape **spare);
 /* An asleep link is solid to props. */
 void world_set_link_asleep(snw_world *world, uint32_t slot, bool asleep);
 /* Sets the poses of links' origins, for queries, interpolation, the moved list, sensors and water events. Within a

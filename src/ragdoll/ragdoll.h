@@ -1,0 +1,97 @@
+/* A ragdoll's data, and the steps from a def to a skeleton. */
+#ifndef SINEW_RAGDOLL_RAGDOLL_H
+#define SINEW_RAGDOLL_RAGDOLL_H
+
+#include "base/geometry.h"
+#include "sinew/ragdoll.h"
+#include "skeleton/skeleton.h"
+
+enum { RAGDOLL_NAME_SIZE = 160, MOST_CAPSULES_A_LINK = 5 };
+
+/* How a ragdoll's bodies stand for a rig's bones. A body's space is its bone's. */
+typedef struct rig_map {
+    int32_t bone_bodies[SNW_BONE_COUNT];
+    snw_bone bones[SNW_BODY_BONE_COUNT];
+    int parents[SNW_BODY_BONE_COUNT];
+    snw_vec3 offsets[SNW_BODY_BONE_COUNT]; /* from the parent, in the T-pose; the first, from the pelvis */
+    int body_count;
+    double pelvis_height_m;
+} rig_map;
+
+typedef struct blueprint_link {
+    char name[RAGDOLL_NAME_SIZE];
+    snw_shape_def shape;
+} blueprint_link;
+
+/* A skeleton def in the making: in SI, Y up, and in its owner's space. */
+typedef struct blueprint {
+    snw_body_def *links; /* one spare, for an anchor in the world */
+    blueprint_link *extras;
+    skeleton_joint_def *joints;
+    double *strengths_n_m; /* of each joint */
+    int body_count, link_count, joint_count;
+    snw_shape_def capsules[SNW_BODY_BONE_COUNT][MOST_CAPSULES_A_LINK];
+    rig_map map; /* no bodies for a spec */
+} blueprint;
+
+typedef struct ragdoll_body {
+    snw_pose start;        /* in its owner's space */
+    snw_pose target, goal; /* where it should be now, and when `goal_left_s` has passed */
+    double strength;
+    snw_motion motion;
+} ragdoll_body;
+
+typedef struct ragdoll_joint {
+    int parent, child;
+    double strength_n_m;
+} ragdoll_joint;
+
+/* One block of `size` bytes with its arrays, which a snapshot copies whole. */
+typedef struct ragdoll {
+    size_t size;
+    skeleton *frame;
+    ragdoll_body *bodies; /* one for each link */
+    ragdoll_joint *joints;
+    snw_body_id *ids;
+    snw_pose *scratch;
+    int body_count, link_count, joint_count;
+    char name[RAGDOLL_NAME_SIZE];
+    uint32_t character;
+    snw_ragdoll_mode mode;
+    rig_map map;
+    snw_pose owner;
+    double support_n, support_n_m;
+    const snw_clip *clip;
+    double clip_time_s, goal_left_s, blend_left_s;
+    bool has_target, plays_clip;
+} ragdoll;
+
+/* spec.c */
+void blueprint_name_link(blueprint *plan, int link, const char *owner, const char *name);
+snw_status blueprint_from_spec(snw_world *world, const snw_ragdoll_def *def, blueprint *plan, snw_error *error);
+
+/* humanoid.c */
+snw_status blueprint_from_rig(const snw_ragdoll_def *def, blueprint *plan, snw_error *error);
+bool humanoid_may_collide(void *map, int link, int other_link);
+/* The poses of the bodies, as near as their joints allow. False, where the pose is not finite. */
+bool humanoid_place_bodies(const rig_map *map, const snw_body_pose *pose, snw_pose *out_bodies);
+void humanoid_read_pose(const rig_map *map, const snw_pose *bodies, snw_body_pose *out_pose);
+/* The clip at a time, for this body, in the clip's own space. */
+void humanoid_sample_clip(const rig_map *map, const snw_clip *clip, double time_s, snw_pose *out_bodies);
+
+/* create.c */
+snw_status ragdoll_find(const snw_world *world, snw_ragdoll_id id, ragdoll **out_self, snw_error *error);
+
+/* access.c */
+/* Puts it in the posture that it was made in, at its owner, and starts its clip. */
+void ragdoll_start(ragdoll *self, snw_vec3 velocity);
+
+/* control.c */
+/* Takes the pose that it has for its target. */
+void ragdoll_hold_pose(ragdoll *self);
+void ragdoll_relax(ragdoll *self);
+/* Whether its target is on the move. */
+bool ragdoll_is_driven(const ragdoll *self);
+void ragdoll_control(ragdoll *self, double step_s);
+
+#endif
