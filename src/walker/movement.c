@@ -122,11 +122,8 @@ static void look_for_step_below(tick *now, snw_vec3 feet) {
 static void press_on_scenery(tick *now, const backend_footing *footing) {
     const snw_walker_def *def = &now->self->def;
     const world_body *ground = world_find_body(now->world, now->state->ground);
-    if (!footing->grounded || !ground || ground->layer != BACKEND_LAYER_LINK_AWAKE || def->push_force_n == 0) {
-        if (ground && ground->is_scenery && def->push_force_n > 0)
-            snw_wake_body(now->world, now->state->ground, NULL);
+    if (!footing->grounded || !ground || !ground->is_scenery || def->push_force_n == 0)
         return;
-    }
     snw_vec3 weight = snw_scale(world_settings(now->world)->gravity_m_s2, def->mass_kg * now->step_s);
     snw_add_impulse(now->world, now->state->ground, weight, footing->ground_point);
 }

@@ -1,0 +1,149 @@
+#include "trace.h"
+
+#include "sinew/io.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { POSE_FIELDS = 7, FIELD_SIZE = 32, POSE_DECIMALS = 7, TIME_DECIMALS = 9 };
+
+struct trace {
+    snw_output *output;
+    const snw_world *world;
+    size_t pose_count, body_count;
+    snw_body_id *bodies;
+    char *row;
+};
+
+/* A spreadsheet would run a field that starts like a formula. */
+static void write_column(FILE *file, const char *name, const char *suffix) {
+    bool quoted = strpbrk(name, ",;\"\r\n") != NULL;
+    fputs(quoted ? ",\"" : ",", file);
+    if (strchr("=+-@\t\r", name[0]))
+        fputc('\'', file);
+    for (; *name; name++) {
+        if (*name == '"')
+            fputc('"', file);
+        fputc(*name, file);
+    }
+    fprintf(file, "_%s%s", suffix, quoted ? "\"" : "");
+}
+
+static void write_columns(FILE *file, const char *name) {
+    static const char *const SUFFIXES[POSE_FIELDS] = {"x", "y", "z", "qx", "qy", "qz", "qw"};
+    for (int i = 0; i < POSE_FIELDS; i++)
+        write_column(file, name, SUFFIXES[i]);
+}
+
+static void write_header(trace *self, const char *const *pose_names, uint32_t skip_character) {
+    FILE *file = snw_get_output_stream(self->output);
+    fputs("time", file);
+    for (size_t i = 0; i < self->pose_count; i++)
+        write_columns(file, pose_names[i]);
+    size_t count = snw_list_bodies(self->world, self->bodies, self->body_count);
+    self->body_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        snw_body_info body;
+        snw_get_body(self->world, self->bodies[i], &body, sizeof body, NULL);
+        if (!*body.name || body.motion == SNW_STATIC || (skip_character && body.character == skip_character))
+            continue;
+        write_columns(file, body.name);
+        self->bodies[self->body_count++] = self->bodies[i];
+    }
+    fputc('\n', file);
+}
+
+snw_status trace_open(const char *path, const snw_world *world, const char *const *pose_names, size_t pose_count,
+                      uint32_t skip_character, trace **out_trace, snw_error *error) {
+    *out_trace = NULL;
+    if (!path)
+        return SNW_OK;
+    size_t body_count = snw_list_bodies(world, NULL, 0);
+    trace *self = malloc(sizeof *self);
+    if (self)
+        *self = (trace){.world = world,
+                        .pose_count = pose_count,
+                        .body_count = body_count,
+                        .bodies = calloc(body_count + 1, sizeof(snw_body_id)),
+                        .row = malloc((pose_count + body_count + 1) * POSE_FIELDS * FIELD_SIZE)};
+    snw_status status = SNW_NO_MEMORY;
+    if (self && self->bodies && self->row)
+        status = snw_open_output(path, &self->output, error);
+    else
+        *error = (snw_error){status, "out of memory for the trace"};
+    if (status != SNW_OK) {
+        trace_discard(self);
+        return status;
+    }
+    write_header(self, pose_names, skip_character);
+    *out_trace = self;
+    return SNW_OK;
+}
+
+/* printf would take longer than the simulation. */
+static char *put_number(char *out, double value, int decimals) {
+    static const double POWERS[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
+    if (!(fabs(value) < 1e9))
+        return out + snprintf(out, FIELD_SIZE, "%.17g", value);
+    uint64_t digits = (uint64_t)rint(fabs(value) * POWERS[decimals]);
+    if (value < 0 && digits)
+        *out++ = '-';
+    for (; decimals > 0 && digits % 10 == 0; decimals--)
+        digits /= 10;
+    char reversed[FIELD_SIZE];
+    int count = 0;
+    for (; digits || count <= decimals; digits /= 10)
+        reversed[count++] = (char)('0' + digits % 10);
+    while (count-- > 0) {
+        *out++ = reversed[count];
+        if (count == decimals && count > 0)
+            *out++ = '.';
+    }
+    return out;
+}
+
+static char *put_pose(char *out, const snw_pose *pose) {
+    if (!pose)
+        return (char *)memset(out, ',', POSE_FIELDS) + POSE_FIELDS;
+    const double fields[POSE_FIELDS] = {pose->position.x, pose->position.y, pose->position.z, pose->rotation.x,
+                                        pose->rotation.y, pose->rotation.z, pose->rotation.w};
+    for (int i = 0; i < POSE_FIELDS; i++) {
+        *out++ = ',';
+        out = put_number(out, fields[i], POSE_DECIMALS);
+    }
+    return out;
+}
+
+void trace_write_row(trace *self, double time_s, const snw_pose *poses) {
+    if (!self)
+        return;
+    char *end = put_number(self->row, time_s, TIME_DECIMALS);
+    for (size_t i = 0; i < self->pose_count; i++)
+        end = put_pose(end, &poses[i]);
+    for (size_t i = 0; i < self->body_count; i++) {
+        snw_body_info body;
+        bool lives = snw_get_body(self->world, self->bodies[i], &body, sizeof body, NULL) == SNW_OK;
+        end = put_pose(end, lives ? &body.pose : NULL);
+    }
+    *end++ = '\n';
+    fwrite(self->row, 1, (size_t)(end - self->row), snw_get_output_stream(self->output));
+}
+
+snw_status trace_commit(trace *self, snw_error *error) {
+    if (!self)
+        return SNW_OK;
+    snw_status status = snw_commit_output(self->output, error);
+    self->output = NULL;
+    trace_discard(self);
+    return status;
+}
+
+void trace_discard(trace *self) {
+    if (!self)
+        return;
+    snw_discard_output(self->output);
+    free(self->bodies);
+    free(self->row);
+    free(self);
+}

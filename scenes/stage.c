@@ -1,0 +1,58 @@
+#include "scenes/stage.h"
+
+#include "floor_scene.h"
+#include "playground_scene.h"
+
+#include <string.h>
+
+snw_status stage_load_scene(const char *name, const snw_log *log, snw_scene_file **out_file, snw_error *error) {
+    if (!name || strcmp(name, "floor") == 0)
+        return snw_parse_scene("floor", (const char *)floor_scene, sizeof floor_scene - 1, NULL, log, out_file, error);
+    if (strcmp(name, "playground") == 0)
+        return snw_parse_scene(name, (const char *)playground_scene, sizeof playground_scene - 1, NULL, log, out_file, error);
+    return snw_load_scene(name, NULL, log, out_file, error);
+}
+
+static snw_status fill(stage *self, snw_world_def def, snw_error *error) {
+    const size_t spare_bodies = 32768;
+    self->def = snw_get_scene_def(self->file);
+    def.gravity_m_s2 = self->def->gravity_m_s2;
+    def.kill_height_m = self->def->kill_height_m;
+    if (def.max_bodies < self->def->object_count + spare_bodies)
+        def.max_bodies = (uint32_t)(self->def->object_count + spare_bodies);
+    snw_status status = snw_create_world(&def, &self->world, error);
+    return status == SNW_OK ? snw_add_scene(self->world, self->def, &self->scene, error) : status;
+}
+
+snw_status stage_open(stage *self, const char *name, const snw_world_def *settings, snw_error *error) {
+    snw_world_def def;
+    snw_init_world_def(&def, sizeof def);
+    if (settings)
+        def = *settings;
+    *self = (stage){0};
+    snw_status status = stage_load_scene(name, &def.log, &self->file, error);
+    if (status == SNW_OK)
+        status = fill(self, def, error);
+    if (status != SNW_OK)
+        stage_close(self);
+    return status;
+}
+
+snw_status stage_reset(stage *self, snw_error *error) {
+    return snw_reset_scene(self->world, self->scene, self->def, error);
+}
+
+bool stage_find_place(const stage *self, const char *name, snw_pose *out_pose) {
+    for (size_t i = 0; i < self->def->place_count; i++)
+        if (strcmp(self->def->places[i].name, name) == 0) {
+            *out_pose = self->def->places[i].pose;
+            return true;
+        }
+    return false;
+}
+
+void stage_close(stage *self) {
+    snw_destroy_world(self->world);
+    snw_destroy_scene_file(self->file);
+    *self = (stage){0};
+}
