@@ -80,7 +80,15 @@ static snw_status read_heights(scene_reader *reader, const json_place *object, s
     return SNW_OK;
 }
 
-/* Each node of the file becomes one part: its mesh, or that mesh's hull. */
+/* The reader owns these defs, so it may change them. */
+static void make_hulls(const snw_shape_def *shape) {
+    if (shape->kind == SNW_SHAPE_MESH)
+        ((snw_shape_def *)shape)->kind = SNW_SHAPE_HULL;
+    for (size_t i = 0; i < shape->child_count; i++)
+        make_hulls(&shape->children[i]);
+}
+
+/* Each primitive of the file becomes one part: its mesh, or that mesh's hull. */
 static snw_status read_from_file(scene_reader *reader, const json_place *object, const char *path,
                                  snw_shape_def *shape) {
     level_mesh *meshes = NULL;
@@ -94,7 +102,8 @@ static snw_status read_from_file(scene_reader *reader, const json_place *object,
     RETURN_IF_FAILED(scene_allocate(reader, shape->child_count, sizeof *children, &children));
     for (size_t i = 0; i < shape->child_count; i++) {
         children[i] = meshes[i].shape;
-        children[i].kind = shape->kind;
+        if (shape->kind == SNW_SHAPE_HULL)
+            make_hulls(&children[i]);
     }
     shape->kind = SNW_SHAPE_COMPOUND;
     shape->children = children;
