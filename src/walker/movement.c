@@ -125,7 +125,7 @@ static void press_on_scenery(tick *now, const backend_footing *footing) {
     if (!footing->grounded || !ground || !ground->is_scenery || def->push_force_n == 0)
         return;
     snw_vec3 weight = snw_scale(world_settings(now->world)->gravity_m_s2, def->mass_kg * now->step_s);
-    snw_add_impulse(now->world, now->state->ground, weight, footing->ground_point);
+    snw_add_impulse(now->world, now->state->ground, weight, footing->ground_point, NULL);
 }
 
 static void keep_velocity(tick *now, snw_vec3 tried) {
