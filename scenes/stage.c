@@ -9,7 +9,8 @@ snw_status stage_load_scene(const char *name, const snw_log *log, snw_scene_file
     if (!name || strcmp(name, "floor") == 0)
         return snw_parse_scene("floor", (const char *)floor_scene, sizeof floor_scene - 1, NULL, log, out_file, error);
     if (strcmp(name, "playground") == 0)
-        return snw_parse_scene(name, (const char *)playground_scene, sizeof playground_scene - 1, NULL, log, out_file, error);
+        return snw_parse_scene(name, (const char *)playground_scene, sizeof playground_scene - 1, NULL, log, out_file,
+                               error);
     return snw_load_scene(name, NULL, log, out_file, error);
 }
 

@@ -69,8 +69,8 @@ static void print_census(const json_t *census) {
 }
 
 static void print_summary(const snw_world *world, const options *asked, const event_log *log) {
-    printf("%g s at %g Hz: %llu bodies, %llu awake; %zu events; %llu recovery actions\n", snw_get_world_time(world), asked->hz,
-           (unsigned long long)snw_get_counter(world, SNW_BODIES_LIVE),
+    printf("%g s at %g Hz: %llu bodies, %llu awake; %zu events; %llu recovery actions\n", snw_get_world_time(world),
+           asked->hz, (unsigned long long)snw_get_counter(world, SNW_BODIES_LIVE),
            (unsigned long long)snw_get_counter(world, SNW_PROPS_AWAKE) + snw_get_counter(world, SNW_BONES_AWAKE),
            log->count, (unsigned long long)snw_count_recoveries(world));
     for (snw_counter counter = 0; snw_get_counter_name(counter); counter++) {
@@ -87,9 +87,9 @@ static void report(const snw_world *world, const options *asked, const event_log
     if (asked->json) {
         cli_print_json(json_pack("{so sf sf sI so so sI sO so*}", "scene", cli_json_text(asked->scene), "seconds",
                                  snw_get_world_time(world), "hz", asked->hz, "recoveries",
-                                 (json_int_t)snw_count_recoveries(world), "counters", world_json_counters(world), "bodies",
-                                 world_json_bodies(world), "event_count", (json_int_t)log->count, "events", log->listed,
-                                 "census", census));
+                                 (json_int_t)snw_count_recoveries(world), "counters", world_json_counters(world),
+                                 "bodies", world_json_bodies(world), "event_count", (json_int_t)log->count, "events",
+                                 log->listed, "census", census));
         return;
     }
     print_summary(world, asked, log);
@@ -118,19 +118,24 @@ static int run(snw_world *world, const options *asked) {
 
 int command_simulate(int argc, char **argv) {
     options asked = {.seconds = -1, .hz = 144, .threads = 1, .census_reach_m = 0.5, .census_slope_deg = 45};
-    const cli_usage usage = {"simulate SCENE --seconds S [flags]",
-                             "Steps a scene, and says what the world repaired or refused. SCENE is a scene file, a glTF\n"
-                             "level, or one of the built-in 'floor' and 'playground'.",
-                             "sinew simulate playground --seconds 5 --trace props.csv", 1, 1};
+    const cli_usage usage = {
+        "simulate SCENE --seconds S [flags]",
+        "Steps a scene, and says what the world repaired or refused. SCENE is a scene file, a glTF\n"
+        "level, or one of the built-in 'floor' and 'playground'.",
+        "sinew simulate playground --seconds 5 --trace props.csv", 1, 1};
     const cli_flag flags[] = {
         {"--seconds", NULL, "S", "how long to simulate", .number = &asked.seconds, .least = 0, .most = 1e7},
         {"--hz", NULL, "RATE", "ticks a second (144)", .number = &asked.hz, .least = 10, .most = 2000},
-        {"--threads", NULL, "N", "threads; results do not depend on it (1)", .number = &asked.threads, .least = 1, .most = 64},
-        {"--trace", NULL, "OUT.csv", "write the pose of each named moving object, a row a tick", .text = &asked.trace_path},
+        {"--threads", NULL, "N", "threads; results do not depend on it (1)", .number = &asked.threads, .least = 1,
+         .most = 64},
+        {"--trace", NULL, "OUT.csv", "write the pose of each named moving object, a row a tick",
+         .text = &asked.trace_path},
         {"--stats", NULL, NULL, "list every counter", .on = &asked.stats},
         {"--census", NULL, "X,Y,Z", "at the end, say what is at this point, or why nothing is", .text = &asked.census},
-        {"--census-reach", NULL, "M", "how far the census looks (0.5)", .number = &asked.census_reach_m, .least = 0.001, .most = 1e4},
-        {"--census-slope", NULL, "DEGREES", "the steepest that it calls walkable (45)", .number = &asked.census_slope_deg, .least = 0, .most = 90},
+        {"--census-reach", NULL, "M", "how far the census looks (0.5)", .number = &asked.census_reach_m, .least = 0.001,
+         .most = 1e4},
+        {"--census-slope", NULL, "DEGREES", "the steepest that it calls walkable (45)",
+         .number = &asked.census_slope_deg, .least = 0, .most = 90},
         {"--json", NULL, NULL, "print counters, bodies, events and the census as JSON", .on = &asked.json},
         {0}};
     cli_list operands;

@@ -81,7 +81,7 @@ typedef struct snw_ragdoll_def {
     bool limits_measure_parent; /* limits give the parent's turn or travel against the child, as Havok data may */
 
     bool self_collision; /* of bodies that share no joint and do not overlap as built; default true */
-    bool scenery; /* it is no character: walkers stand on it, and filters take its bodies for dynamic props */
+    bool scenery;        /* it is no character: walkers stand on it, and filters take its bodies for dynamic props */
     bool asleep;
 } snw_ragdoll_def;
 

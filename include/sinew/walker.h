@@ -57,7 +57,8 @@ enum {
 SNW_API snw_status snw_steer_walker(snw_world *world, snw_walker_id walker_id, snw_vec3 move, uint32_t flags,
                                     snw_error *error);
 /* Puts its feet there, at rest. */
-SNW_API snw_status snw_teleport_walker(snw_world *world, snw_walker_id walker_id, snw_vec3 position_m, snw_error *error);
+SNW_API snw_status snw_teleport_walker(snw_world *world, snw_walker_id walker_id, snw_vec3 position_m,
+                                       snw_error *error);
 
 typedef struct snw_walker_info {
     snw_body_id body;           /* what queries, sensors and events know it as */
@@ -72,8 +73,8 @@ typedef struct snw_walker_info {
     bool blocked; /* it made under a quarter of the way that it was steered */
 } snw_walker_info;
 
-SNW_API snw_status snw_get_walker(const snw_world *world, snw_walker_id walker_id, snw_walker_info *out_info, size_t size,
-                                  snw_error *error);
+SNW_API snw_status snw_get_walker(const snw_world *world, snw_walker_id walker_id, snw_walker_info *out_info,
+                                  size_t size, snw_error *error);
 /* A ray from its eye, which cannot hit the walker itself. `filter` and `out_hit` may be NULL. */
 SNW_API bool snw_cast_walker_aim(const snw_world *world, snw_walker_id walker_id, snw_vec3 travel_m,
                                  const snw_filter *filter, snw_hit *out_hit);

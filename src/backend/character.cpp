@@ -30,7 +30,8 @@ struct backend_character final : CharacterContactListener, BodyFilter {
     JPH_OVERRIDE_NEW_DELETE
 
     bool ShouldCollideLocked(const Body &body) const override {
-        bool is_link = body.GetObjectLayer() == BACKEND_LAYER_LINK_AWAKE || body.GetObjectLayer() == BACKEND_LAYER_LINK_ASLEEP;
+        bool is_link =
+            body.GetObjectLayer() == BACKEND_LAYER_LINK_AWAKE || body.GetObjectLayer() == BACKEND_LAYER_LINK_ASLEEP;
         return slot_of(body) != own_slot && (!is_link || is_scenery(body));
     }
     // A thrown can must not shove a person.
@@ -45,7 +46,8 @@ struct backend_character final : CharacterContactListener, BodyFilter {
         OnContactAdded(self, id, leaf, point, normal, settings);
     }
     bool reshape(bool crouch, float most_penetration) {
-        return capsule->SetShape(crouch ? crouching : standing, most_penetration, layers, layers, *this, {}, *engine->scratch);
+        return capsule->SetShape(crouch ? crouching : standing, most_penetration, layers, layers, *this, {},
+                                 *engine->scratch);
     }
 
     backend *engine = nullptr;
@@ -87,7 +89,8 @@ backend_footing backend_get_footing(backend_character *character) {
     backend_footing footing = {};
     footing.position = from_jolt(capsule.GetPosition());
     BodyID id = capsule.GetGroundBodyID();
-    const Body *ground = id.IsInvalid() ? nullptr : character->engine->system.GetBodyLockInterfaceNoLock().TryGetBody(id);
+    const Body *ground =
+        id.IsInvalid() ? nullptr : character->engine->system.GetBodyLockInterfaceNoLock().TryGetBody(id);
     if (!ground)
         return footing;
     capsule.UpdateGroundVelocity();
@@ -104,7 +107,8 @@ backend_footing backend_get_footing(backend_character *character) {
 void backend_place_character(backend_character *character, snw_vec3 position) {
     character->capsule->SetPosition(to_jolt(position));
     character->capsule->SetLinearVelocity(Vec3::sZero());
-    character->capsule->RefreshContacts(character->layers, character->layers, *character, {}, *character->engine->scratch);
+    character->capsule->RefreshContacts(character->layers, character->layers, *character, {},
+                                        *character->engine->scratch);
 }
 
 void backend_move_character(backend_character *character, snw_vec3 velocity, double step_up, double snap_down,
@@ -116,7 +120,8 @@ void backend_move_character(backend_character *character, snw_vec3 velocity, dou
     settings.mWalkStairsStepUp = Vec3(0, float(step_up), 0);
     settings.mStickToFloorStepDown = Vec3::sZero();
     capsule.SetLinearVelocity(to_jolt(velocity));
-    capsule.ExtendedUpdate(float(step_s), character->engine->system.GetGravity(), settings, layers, layers, *character, {}, scratch);
+    capsule.ExtendedUpdate(float(step_s), character->engine->system.GetGravity(), settings, layers, layers, *character,
+                           {}, scratch);
     // Jolt's own snap lets go wherever the last move went upward, as at the top of every ramp.
     if (snap_down > 0 && !capsule.IsSupported())
         capsule.StickToFloor(Vec3(0, -float(snap_down), 0), layers, layers, *character, {}, scratch);

@@ -80,7 +80,8 @@ static snw_status read_bodies(scene_reader *reader, const json_place *object, sn
     size_t count = 0;
     RETURN_IF_FAILED(scene_read_list(reader, &list, sizeof *bodies, &bodies, &count));
     if (count < 1 || count > SNW_MAX_RAGDOLL_BODIES)
-        return json_fail(&list, reader->error, "expected from 1 to %d bodies, or else a \"rig\"", SNW_MAX_RAGDOLL_BODIES);
+        return json_fail(&list, reader->error, "expected from 1 to %d bodies, or else a \"rig\"",
+                         SNW_MAX_RAGDOLL_BODIES);
     def->bodies = bodies;
     for (size_t i = 0; i < count; i++) {
         json_place item = json_item(&list, i);
@@ -114,7 +115,7 @@ static snw_status read_spec(scene_reader *reader, const json_place *object, snw_
 }
 
 static void destroy_asset(void *asset) {
-    snw_destroy_asset(asset);
+    snw_destroy_rig(asset);
 }
 
 static bool is_mannequin(const char *name) {
@@ -131,21 +132,13 @@ static snw_status read_asset(scene_reader *reader, const json_place *object, con
     RETURN_IF_FAILED(scene_read_path(reader, object, key, &path));
     if (!path)
         return SNW_OK;
-    snw_load_def load;
-    snw_init_load_def(&load, sizeof load);
-    load.allocator = reader->file->allocator;
-    load.log = reader->log;
-    snw_asset *asset = NULL;
-    const char *given = json_string_value(place.value);
-    snw_status status = strcmp(key, "take") == 0
-                            ? snw_load_take(path, &load, &asset, reader->error)
-                            : snw_load_body(is_mannequin(given) ? given : path, &load, &asset, reader->error);
-    if (status != SNW_OK)
-        return scene_blame(reader, &place, status);
-    RETURN_IF_FAILED(scene_keep(reader, asset, destroy_asset));
-    def->rig = snw_get_asset_info(asset)->rig;
-    def->clip = def->clip ? def->clip : snw_get_asset_info(asset)->clip;
-    return SNW_OK;
+    snw_rig *rig = NULL;
+    if (!is_mannequin(json_string_value(place.value)))
+        return json_fail(&place, reader->error, "expected a built-in body");
+    RETURN_IF_FAILED(
+        snw_create_mannequin(json_string_value(place.value), 0, &reader->file->allocator, &rig, reader->error));
+    def->rig = rig;
+    return scene_keep(reader, rig, destroy_asset);
 }
 
 static snw_status read_flesh(scene_reader *reader, const json_place *object, snw_ragdoll_def *def) {
@@ -160,13 +153,14 @@ static snw_status read_flesh(scene_reader *reader, const json_place *object, snw
 snw_status scene_read_ragdoll(scene_reader *reader, const json_place *object, void *ragdoll_def) {
 #define RAGDOLL_KEYS "name", "mode", "position", "rotation", "velocity", "root_support", "self_collision", "asleep"
     static const char *const RIG_KEYS[] = {RAGDOLL_KEYS, SURFACE_KEYS, "rig", "take", "material", NULL};
-    static const char *const SPEC_KEYS[] = {RAGDOLL_KEYS, "bodies", "joints", "metres_per_unit", "up", "limits_measure_parent", "scenery", NULL};
+    static const char *const SPEC_KEYS[] = {
+        RAGDOLL_KEYS, "bodies", "joints", "metres_per_unit", "up", "limits_measure_parent", "scenery", NULL};
     snw_ragdoll_def *def = ragdoll_def;
     snw_init_ragdoll_def(def, sizeof *def);
     int mode = SNW_RAGDOLL_LIMP;
     RETURN_IF_FAILED(json_read_text(object, "name", &def->name, reader->error));
-    RETURN_IF_FAILED(json_read_choice(object, "mode", (const char *const[]){"limp", "powered", "keyframed", NULL}, &mode,
-                                      reader->error));
+    RETURN_IF_FAILED(json_read_choice(object, "mode", (const char *const[]){"limp", "powered", "keyframed", NULL},
+                                      &mode, reader->error));
     def->mode = (snw_ragdoll_mode)mode;
     RETURN_IF_FAILED(scene_read_pose(reader, object, &def->pose));
     RETURN_IF_FAILED(json_read_vec3(object, "velocity", &def->velocity_m_s, reader->error));
@@ -180,10 +174,25 @@ snw_status scene_read_ragdoll(scene_reader *reader, const json_place *object, vo
 }
 
 snw_status scene_read_walker(scene_reader *reader, const json_place *object, void *walker_def) {
-    static const char *const KEYS[] = {"name",        "position",           "move",       "material",   "colour",
-                                       "radius",      "height",             "crouch_height", "eye_drop", "step_height",
-                                       "walk_speed",  "swim_speed",         "jump_speed", "terminal_speed", "mass",
-                                       "push_force",  "walkable_slope_deg", "breath",     NULL};
+    static const char *const KEYS[] = {"name",
+                                       "position",
+                                       "move",
+                                       "material",
+                                       "colour",
+                                       "radius",
+                                       "height",
+                                       "crouch_height",
+                                       "eye_drop",
+                                       "step_height",
+                                       "walk_speed",
+                                       "swim_speed",
+                                       "jump_speed",
+                                       "terminal_speed",
+                                       "mass",
+                                       "push_force",
+                                       "walkable_slope_deg",
+                                       "breath",
+                                       NULL};
     snw_walker_def *def = walker_def;
     snw_init_walker_def(def, sizeof *def);
     json_warn_unknown(object, KEYS, &reader->log);

@@ -106,9 +106,11 @@ snw_status scene_blame(scene_reader *reader, const json_place *place, snw_status
     return reader->error->status = status;
 }
 
-snw_status scene_read_numbers(scene_reader *reader, const json_place *object, const scene_number *numbers, size_t count) {
+snw_status scene_read_numbers(scene_reader *reader, const json_place *object, const scene_number *numbers,
+                              size_t count) {
     for (const scene_number *number = numbers; number < numbers + count; number++)
-        RETURN_IF_FAILED(json_read_number(object, number->key, number->least, number->most, number->value, reader->error));
+        RETURN_IF_FAILED(
+            json_read_number(object, number->key, number->least, number->most, number->value, reader->error));
     return SNW_OK;
 }
 
@@ -118,7 +120,8 @@ snw_status scene_read_points(scene_reader *reader, const json_place *list, const
     RETURN_IF_FAILED(scene_read_list(reader, list, sizeof *points, &points, out_count));
     for (size_t i = 0; i < *out_count; i++) {
         json_place item = json_item(list, i);
-        json_t *x = json_array_get(item.value, 0), *y = json_array_get(item.value, 1), *z = json_array_get(item.value, 2);
+        json_t *x = json_array_get(item.value, 0), *y = json_array_get(item.value, 1),
+               *z = json_array_get(item.value, 2);
         if (json_array_size(item.value) != 3 || !json_is_number(x) || !json_is_number(y) || !json_is_number(z))
             return json_fail(&item, reader->error, "expected a point, as three numbers");
         points[i] = snw_v3(json_number_value(x), json_number_value(y), json_number_value(z));
@@ -136,7 +139,8 @@ static snw_status claim_name(scene_reader *reader, const json_place *object) {
     for (size_t i = 0; i < COUNT_OF(RESERVED_NAMES); i++)
         if (strcmp(name, RESERVED_NAMES[i]) == 0)
             return json_fail(&place, reader->error,
-                             "\"%s\" is reserved: origin, view, eye, chest, pelvis, left and right are the player's", name);
+                             "\"%s\" is reserved: origin, view, eye, chest, pelvis, left and right are the player's",
+                             name);
     if (json_object_get(reader->names, name))
         return json_fail(&place, reader->error, "\"%.80s\" is the name of something else already", name);
     if (json_object_set_new(reader->names, name, json_true()) != 0)

@@ -218,9 +218,9 @@ snw_status scene_read_object(scene_reader *reader, const json_place *object, voi
 }
 
 snw_status scene_read_water(scene_reader *reader, const json_place *object, void *water_def) {
-    static const char *const KEYS[] = {"name",        "size",        "position",         "yaw_deg", "surface",
-                                       "flow",        "density",     "current",          "damage",  "wave_height",
-                                       "wave_length", "wave_heading_deg", NULL};
+    static const char *const KEYS[] = {
+        "name",    "size",   "position",    "yaw_deg",     "surface",          "flow", "density",
+        "current", "damage", "wave_height", "wave_length", "wave_heading_deg", NULL};
     snw_water_def *def = water_def;
     snw_init_water_def(def, sizeof *def);
     json_warn_unknown(object, KEYS, &reader->log);

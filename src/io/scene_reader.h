@@ -56,13 +56,15 @@ typedef struct scene_number {
     double least, most, *value;
 } scene_number;
 
-snw_status scene_read_numbers(scene_reader *reader, const json_place *object, const scene_number *numbers, size_t count);
+snw_status scene_read_numbers(scene_reader *reader, const json_place *object, const scene_number *numbers,
+                              size_t count);
 /* Arrays of [x, y, z]. */
 snw_status scene_read_points(scene_reader *reader, const json_place *list, const snw_vec3 **out_points,
                              size_t *out_count);
 
 /* scene_objects.c */
-#define SURFACE_KEYS "mass", "friction", "restitution", "linear_damping", "angular_damping", "impact_threshold", "grabbable", "colour"
+#define SURFACE_KEYS                                                                                                   \
+    "mass", "friction", "restitution", "linear_damping", "angular_damping", "impact_threshold", "grabbable", "colour"
 snw_status scene_read_surface(scene_reader *reader, const json_place *object, snw_body_def *def);
 snw_status scene_read_object(scene_reader *reader, const json_place *object, void *body_def);
 snw_status scene_read_water(scene_reader *reader, const json_place *object, void *water_def);

@@ -86,10 +86,12 @@ static bool is_within_reach(const snw_world *world, const ragdoll *self, const s
     return true;
 }
 
-static snw_status set_goals(snw_world *world, ragdoll *self, const snw_pose *goals, double duration_s, snw_error *error) {
+static snw_status set_goals(snw_world *world, ragdoll *self, const snw_pose *goals, double duration_s,
+                            snw_error *error) {
     if (!goals || !isfinite(duration_s) ||
         !is_within_reach(world, self, goals, max_of(max_of(duration_s, self->blend_left_s), world_step_s(world))))
-        return refuse_pose(world, self, "its target is not finite, or needs more than the top speed: teleport it instead", error);
+        return refuse_pose(world, self,
+                           "its target is not finite, or needs more than the top speed: teleport it instead", error);
     bool changed = !self->has_target;
     for (int i = 0; i < self->body_count; i++) {
         ragdoll_body *body = &self->bodies[i];

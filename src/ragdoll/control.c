@@ -47,12 +47,13 @@ static void set_muscles(ragdoll *self, const snw_pose *next, double step_s) {
         const ragdoll_joint *joint = &self->joints[k];
         snw_quat now = relative_rotation(self->bodies[joint->parent].target, self->bodies[joint->child].target);
         snw_quat then = relative_rotation(next[joint->parent], next[joint->child]);
-        skeleton_set_muscle(self->frame, k,
-                            &(skeleton_muscle){.rotation = now,
-                                               .spin_rad_s = snw_scale(snw_rotation_between(now, then), 1 / step_s),
-                                               .gain_per_s = stable_gain(MUSCLE_GAIN_PER_S, step_s),
-                                               .top_speed_rad_s = MUSCLE_TOP_SPEED_RAD_S,
-                                               .torque_n_m = joint->strength_n_m * self->bodies[joint->child].strength});
+        skeleton_set_muscle(
+            self->frame, k,
+            &(skeleton_muscle){.rotation = now,
+                               .spin_rad_s = snw_scale(snw_rotation_between(now, then), 1 / step_s),
+                               .gain_per_s = stable_gain(MUSCLE_GAIN_PER_S, step_s),
+                               .top_speed_rad_s = MUSCLE_TOP_SPEED_RAD_S,
+                               .torque_n_m = joint->strength_n_m * self->bodies[joint->child].strength});
     }
 }
 
@@ -62,12 +63,14 @@ static void support_root(ragdoll *self, snw_pose next, double step_s) {
     double gain = stable_gain(SUPPORT_GAIN_PER_S, step_s);
     bool holds = self->support_n * root->strength > 0;
     skeleton_drive pull = {.point = actual.position, .lateral_most = self->support_n * root->strength};
-    pull.velocity = snw_add_scaled(vec3_limit(snw_scale(snw_sub(root->target.position, actual.position), gain), SUPPORT_CATCH_UP_M_S),
-                                   snw_sub(next.position, root->target.position), 1 / step_s);
+    pull.velocity = snw_add_scaled(
+        vec3_limit(snw_scale(snw_sub(root->target.position, actual.position), gain), SUPPORT_CATCH_UP_M_S),
+        snw_sub(next.position, root->target.position), 1 / step_s);
     skeleton_drive turn = {.is_angular = true, .lateral_most = self->support_n_m * root->strength};
-    turn.velocity = snw_add_scaled(
-        vec3_limit(snw_scale(snw_rotation_between(actual.rotation, root->target.rotation), 2 * gain), SUPPORT_CATCH_UP_RAD_S),
-        snw_rotation_between(root->target.rotation, next.rotation), 1 / step_s);
+    turn.velocity =
+        snw_add_scaled(vec3_limit(snw_scale(snw_rotation_between(actual.rotation, root->target.rotation), 2 * gain),
+                                  SUPPORT_CATCH_UP_RAD_S),
+                       snw_rotation_between(root->target.rotation, next.rotation), 1 / step_s);
     skeleton_set_drive(self->frame, DRIVE_POSITION, holds ? &pull : NULL);
     skeleton_set_drive(self->frame, DRIVE_ROTATION, holds ? &turn : NULL);
 }

@@ -12,7 +12,8 @@ static const double SUPPORT_LEVER_SHARE = 0.4;
 /* A body with air in its lungs just floats, whatever volume its capsules happen to have. */
 static const double FLESH_DENSITY_KG_M3 = 940;
 
-static const snw_ragdoll_def DEFAULT_RAGDOLL = {.pose.rotation.w = 1, .root_support = 1.5, .metres_per_unit = 1, .self_collision = true};
+static const snw_ragdoll_def DEFAULT_RAGDOLL = {
+    .pose.rotation.w = 1, .root_support = 1.5, .metres_per_unit = 1, .self_collision = true};
 
 typedef struct ragdoll_system {
     snw_world *world;
@@ -164,7 +165,8 @@ static snw_status read_seed(snw_world *world, const snw_ragdoll_def *def, ragdol
         return error_set(error, SNW_BAD_ARGUMENT, "%s", cause);
     }
     for (int i = 0; i < self->body_count; i++)
-        self->bodies[i].start = def->seed ? snw_pose_mul(snw_pose_inverse(self->owner), self->scratch[i]) : self->scratch[i];
+        self->bodies[i].start =
+            def->seed ? snw_pose_mul(snw_pose_inverse(self->owner), self->scratch[i]) : self->scratch[i];
     return SNW_OK;
 }
 
@@ -198,7 +200,8 @@ static snw_status build_skeleton(snw_world *world, const snw_ragdoll_def *def, b
     for (int i = 0; i < plan->link_count; i++) {
         snw_body_def *link = &plan->links[i];
         link->pose = snw_pose_mul(self->owner, link->pose);
-        link->velocity_m_s = vec3_limit(snw_add(snw_rotate(self->owner.rotation, link->velocity_m_s), def->velocity_m_s), caps->max_speed_m_s);
+        link->velocity_m_s = vec3_limit(
+            snw_add(snw_rotate(self->owner.rotation, link->velocity_m_s), def->velocity_m_s), caps->max_speed_m_s);
         link->spin_rad_s = vec3_limit(snw_rotate(self->owner.rotation, link->spin_rad_s), caps->max_spin_rad_s);
     }
     self->character = world_new_character(world);
@@ -274,7 +277,8 @@ snw_status snw_create_ragdoll(snw_world *world, const snw_ragdoll_def *def, snw_
 snw_status ragdoll_find(const snw_world *world, snw_ragdoll_id id, ragdoll **out_self, snw_error *error) {
     const ragdoll_system *system = world ? world_system_context(world, WORLD_SYSTEM_RAGDOLL) : NULL;
     *out_self = system ? world_table_get(&system->table, id.slot, id.generation) : NULL;
-    return *out_self ? SNW_OK : error_set(error, SNW_STALE_ID, "ragdoll id %u:%u names no ragdoll", id.slot, id.generation);
+    return *out_self ? SNW_OK
+                     : error_set(error, SNW_STALE_ID, "ragdoll id %u:%u names no ragdoll", id.slot, id.generation);
 }
 
 snw_status snw_destroy_ragdoll(snw_world *world, snw_ragdoll_id ragdoll_id, snw_error *error) {

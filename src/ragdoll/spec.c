@@ -43,7 +43,8 @@ static snw_status add_body(const snw_ragdoll_def *def, blueprint *plan, int inde
     link->z_up = false;
     if (!world_accepts_pose(link->pose) || !vec3_is_finite(link->velocity_m_s) || !vec3_is_finite(link->spin_rad_s) ||
         (unsigned)link->motion > SNW_DYNAMIC)
-        return error_set(error, SNW_BAD_ARGUMENT, "body %d has a pose, velocity or motion that is not finite, or is out of range", index);
+        return error_set(error, SNW_BAD_ARGUMENT,
+                         "body %d has a pose, velocity or motion that is not finite, or is out of range", index);
     link->pose.rotation = snw_quat_normalize(link->pose.rotation);
     blueprint_name_link(plan, index, def->name, link->name);
     if (!link->shape)
@@ -70,7 +71,8 @@ typedef struct joint_work {
 
 /* A joint counts once, however much is wrong with it. */
 static void note_fallback(joint_work *work, const char *what) {
-    world_count(work->world, SNW_JOINTS_REPLACED_LIFETIME, !work->replaced, work->def->name, "joint %d %s", work->index, what);
+    world_count(work->world, SNW_JOINTS_REPLACED_LIFETIME, !work->replaced, work->def->name, "joint %d %s", work->index,
+                what);
     work->replaced = true;
 }
 
@@ -84,7 +86,8 @@ static void convert_frames(joint_work *work) {
     bool usable = true;
     for (size_t i = 0; i < COUNT_OF(frames); i++) {
         frames[i]->position = snw_scale(frames[i]->position, work->def->metres_per_unit);
-        usable &= world_accepts_pose(*frames[i]) && (snw_length(frames[i]->position) <= SNW_MAX_EXTENT_M || joint->parent < 0);
+        usable &= world_accepts_pose(*frames[i]) &&
+                  (snw_length(frames[i]->position) <= SNW_MAX_EXTENT_M || joint->parent < 0);
         *frames[i] = snw_pose_mul(snw_make_pose(VEC3_ZERO, source_turn(work->def)), *frames[i]);
         frames[i]->rotation = snw_quat_normalize(frames[i]->rotation);
     }
@@ -117,8 +120,9 @@ static void convert_limits(joint_work *work) {
 static void settle_distance(joint_work *work) {
     snw_joint_def *joint = &work->joint;
     if (isinf(joint->least) && isinf(joint->most))
-        joint->least = joint->most = snw_distance(snw_transform(parent_pose(work), joint->in_parent.position),
-                                                  snw_transform(work->plan->links[joint->child].pose, joint->in_child.position));
+        joint->least = joint->most =
+            snw_distance(snw_transform(parent_pose(work), joint->in_parent.position),
+                         snw_transform(work->plan->links[joint->child].pose, joint->in_child.position));
     joint->least = max_of(joint->least, 0);
     if (joint->most >= SNW_MIN_EXTENT_M)
         return;
@@ -151,8 +155,9 @@ static int anchor_link(blueprint *plan, snw_vec3 position) {
 
 static void store_joint(joint_work *work) {
     static const skeleton_joint_kind KINDS[] = {
-        [SNW_JOINT_BALL] = SKELETON_BALL,     [SNW_JOINT_CONE_TWIST] = SKELETON_BALL,   [SNW_JOINT_HINGE] = SKELETON_HINGE,
-        [SNW_JOINT_SLIDER] = SKELETON_SLIDER, [SNW_JOINT_DISTANCE] = SKELETON_DISTANCE, [SNW_JOINT_WELD] = SKELETON_WELD};
+        [SNW_JOINT_BALL] = SKELETON_BALL,         [SNW_JOINT_CONE_TWIST] = SKELETON_BALL,
+        [SNW_JOINT_HINGE] = SKELETON_HINGE,       [SNW_JOINT_SLIDER] = SKELETON_SLIDER,
+        [SNW_JOINT_DISTANCE] = SKELETON_DISTANCE, [SNW_JOINT_WELD] = SKELETON_WELD};
     const double least_cone_rad = 1e-4;
     const snw_joint_def *joint = &work->joint;
     blueprint *plan = work->plan;
@@ -165,10 +170,13 @@ static void store_joint(joint_work *work) {
         .child = joint->child,
         .in_parent = joint->in_parent,
         .in_child = joint->in_child,
-        .limited = joint->kind != SNW_JOINT_BALL && joint->kind != SNW_JOINT_WELD && (isfinite(joint->least) || isfinite(joint->most)),
+        .limited = joint->kind != SNW_JOINT_BALL && joint->kind != SNW_JOINT_WELD &&
+                   (isfinite(joint->least) || isfinite(joint->most)),
         .least = snw_clamp(isfinite(joint->least) ? joint->least : joint->most - span, -bound, bound),
         .most = snw_clamp(isfinite(joint->most) ? joint->most : joint->least + span, -bound, bound),
-        .cone_rad = joint->kind == SNW_JOINT_CONE_TWIST && joint->cone_rad < SNW_PI ? max_of(joint->cone_rad, least_cone_rad) : 0};
+        .cone_rad = joint->kind == SNW_JOINT_CONE_TWIST && joint->cone_rad < SNW_PI
+                        ? max_of(joint->cone_rad, least_cone_rad)
+                        : 0};
     built.damping = usable_value(work, joint->damping);
     built.friction = usable_value(work, joint->friction);
     built.break_force_n = usable_value(work, joint->break_force_n);
@@ -207,7 +215,8 @@ snw_status blueprint_from_spec(snw_world *world, const snw_ragdoll_def *def, blu
     for (int i = 0; i < def->joint_count; i++) {
         joint_work work = {.world = world, .def = def, .plan = plan, .joint = DEFAULT_JOINT, .index = i};
         RETURN_IF_FAILED(def_read(&work.joint, sizeof work.joint,
-                                  (const char *)def->joints + (size_t)i * def->joints->struct_size, "joint_def", error));
+                                  (const char *)def->joints + (size_t)i * def->joints->struct_size, "joint_def",
+                                  error));
         add_joint(&work);
     }
     return SNW_OK;

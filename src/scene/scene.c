@@ -65,7 +65,8 @@ static snw_status read_scene_def(const snw_world *world, const snw_scene_def *gi
     RETURN_IF_FAILED(def_read(def, sizeof *def, given, "scene_def", error));
     if (!world || (def->object_count && !def->objects) || (def->water_count && !def->waters) ||
         (def->ragdoll_count && !def->ragdolls) || (def->walker_count && !def->walkers))
-        return error_set(error, SNW_BAD_ARGUMENT, "the world, or a list of the snw_scene_def that has a count, is NULL");
+        return error_set(error, SNW_BAD_ARGUMENT,
+                         "the world, or a list of the snw_scene_def that has a count, is NULL");
     return SNW_OK;
 }
 
@@ -94,13 +95,16 @@ static snw_status fill(snw_world *world, const snw_scene_def *def, scene *added,
     if (!added->objects || !added->waters || !added->ragdolls || !added->walkers)
         return error_no_memory(error, "a scene");
     for (; added->water_count < def->water_count; added->water_count++)
-        RETURN_IF_FAILED(snw_create_water(world, def->waters[added->water_count], &added->waters[added->water_count], error));
+        RETURN_IF_FAILED(
+            snw_create_water(world, def->waters[added->water_count], &added->waters[added->water_count], error));
     RETURN_IF_FAILED(add_objects(world, def, added, error));
     added->object_count = def->object_count;
     for (; added->ragdoll_count < def->ragdoll_count; added->ragdoll_count++)
-        RETURN_IF_FAILED(snw_create_ragdoll(world, def->ragdolls[added->ragdoll_count], &added->ragdolls[added->ragdoll_count], error));
+        RETURN_IF_FAILED(snw_create_ragdoll(world, def->ragdolls[added->ragdoll_count],
+                                            &added->ragdolls[added->ragdoll_count], error));
     for (; added->walker_count < def->walker_count; added->walker_count++)
-        RETURN_IF_FAILED(snw_create_walker(world, def->walkers[added->walker_count], &added->walkers[added->walker_count], error));
+        RETURN_IF_FAILED(
+            snw_create_walker(world, def->walkers[added->walker_count], &added->walkers[added->walker_count], error));
     return SNW_OK;
 }
 
@@ -123,7 +127,8 @@ snw_status snw_add_scene(snw_world *world, const snw_scene_def *def, snw_scene_i
     RETURN_IF_FAILED(read_scene_def(world, def, &full, error));
     scene_system *system = start_system(world);
     uint32_t slot = 0;
-    scene *added = system && world_table_reserve(world, &system->table, &slot) ? ALLOCATE(world_allocator(world), scene, 1) : NULL;
+    scene *added =
+        system && world_table_reserve(world, &system->table, &slot) ? ALLOCATE(world_allocator(world), scene, 1) : NULL;
     if (!added)
         return error_no_memory(error, "a scene");
     snw_status status = fill(world, &full, added, error);
@@ -140,7 +145,8 @@ snw_status snw_add_scene(snw_world *world, const snw_scene_def *def, snw_scene_i
 static snw_status find_scene(const snw_world *world, snw_scene_id id, scene **out_scene, snw_error *error) {
     const scene_system *system = world ? world_system_context(world, WORLD_SYSTEM_SCENE) : NULL;
     *out_scene = system ? world_table_get(&system->table, id.slot, id.generation) : NULL;
-    return *out_scene ? SNW_OK : error_set(error, SNW_STALE_ID, "scene id %u:%u names no scene", id.slot, id.generation);
+    return *out_scene ? SNW_OK
+                      : error_set(error, SNW_STALE_ID, "scene id %u:%u names no scene", id.slot, id.generation);
 }
 
 static void reset_object(snw_world *world, snw_body_id body, snw_body_def *object) {

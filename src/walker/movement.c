@@ -161,8 +161,10 @@ static backend_footing move(tick *now, snw_vec3 velocity) {
         after = backend_get_footing(self->capsule);
     }
     /* On the way up it brushes past ledges without landing on them. */
-    after.grounded &= now->state->grounded ? !now->jumped : velocity.y <= after.ground_velocity.y || now->state->swimming ||
-                                                                after.position.y - now->before.position.y < velocity.y * now->step_s / 2;
+    after.grounded &= now->state->grounded
+                          ? !now->jumped
+                          : velocity.y <= after.ground_velocity.y || now->state->swimming ||
+                                after.position.y - now->before.position.y < velocity.y * now->step_s / 2;
     walker_note_ground(now->world, self, &after);
     if (keeps_ground && !after.grounded)
         look_for_step_below(now, after.position);
@@ -189,7 +191,8 @@ void walker_tick(snw_world *world, walker *self) {
     tick now = {.world = world, .self = self, .state = state, .step_s = world_step_s(world)};
     now.before = backend_get_footing(self->capsule);
     feel_water(&now);
-    snw_vec3 velocity = vec3_limit(state->swimming ? swim(&now) : walk_or_fall(&now), world_settings(world)->max_speed_m_s);
+    snw_vec3 velocity =
+        vec3_limit(state->swimming ? swim(&now) : walk_or_fall(&now), world_settings(world)->max_speed_m_s);
     state->wants_jump = false;
     backend_footing after = move(&now, velocity);
     state->measured_velocity = snw_scale(snw_sub(after.position, now.before.position), 1 / now.step_s);

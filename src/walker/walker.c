@@ -166,10 +166,11 @@ static snw_status read_walker_def(const snw_world *world, const snw_walker_def *
 bool snw_test_walker_place(const snw_world *world, const snw_walker_def *def, snw_hit *out_obstacle) {
     snw_walker_def full;
     snw_hit deepest = {0};
-    bool is_free = read_walker_def(world, def, &full, NULL) == SNW_OK &&
-                   !snw_overlap_capsule(world, snw_add_scaled(full.position_m, VEC3_UP, full.radius_m),
-                                        snw_add_scaled(full.position_m, VEC3_UP, full.height_m - full.radius_m),
-                                        full.radius_m - PLACE_SLOP_M, &(snw_filter){.flags = SNW_SKIP_BONES}, &deepest, 1);
+    bool is_free =
+        read_walker_def(world, def, &full, NULL) == SNW_OK &&
+        !snw_overlap_capsule(world, snw_add_scaled(full.position_m, VEC3_UP, full.radius_m),
+                             snw_add_scaled(full.position_m, VEC3_UP, full.height_m - full.radius_m),
+                             full.radius_m - PLACE_SLOP_M, &(snw_filter){.flags = SNW_SKIP_BONES}, &deepest, 1);
     if (out_obstacle)
         *out_obstacle = deepest;
     return is_free;
@@ -220,7 +221,9 @@ snw_status snw_create_walker(snw_world *world, const snw_walker_def *def, snw_wa
     RETURN_IF_FAILED(read_walker_def(world, def, &full, error));
     walker_system *system = start_system(world);
     uint32_t slot = 0;
-    walker *self = system && world_table_reserve(world, &system->table, &slot) ? ALLOCATE(world_allocator(world), walker, 1) : NULL;
+    walker *self = system && world_table_reserve(world, &system->table, &slot)
+                       ? ALLOCATE(world_allocator(world), walker, 1)
+                       : NULL;
     if (!self)
         return error_no_memory(error, "a walker");
     self->def = full;
@@ -238,7 +241,8 @@ snw_status snw_create_walker(snw_world *world, const snw_walker_def *def, snw_wa
 static snw_status find_walker(const snw_world *world, snw_walker_id id, walker **out_self, snw_error *error) {
     const walker_system *system = world ? world_system_context(world, WORLD_SYSTEM_WALKER) : NULL;
     *out_self = system ? world_table_get(&system->table, id.slot, id.generation) : NULL;
-    return *out_self ? SNW_OK : error_set(error, SNW_STALE_ID, "walker id %u:%u names no walker", id.slot, id.generation);
+    return *out_self ? SNW_OK
+                     : error_set(error, SNW_STALE_ID, "walker id %u:%u names no walker", id.slot, id.generation);
 }
 
 snw_status snw_destroy_walker(snw_world *world, snw_walker_id walker_id, snw_error *error) {
@@ -258,11 +262,13 @@ snw_walker_id snw_get_body_walker(const snw_world *world, snw_body_id body) {
     return (snw_walker_id){(uint32_t)found->tag, system->table.slots[found->tag].generation};
 }
 
-snw_status snw_steer_walker(snw_world *world, snw_walker_id walker_id, snw_vec3 move, uint32_t flags, snw_error *error) {
+snw_status snw_steer_walker(snw_world *world, snw_walker_id walker_id, snw_vec3 move, uint32_t flags,
+                            snw_error *error) {
     walker *self = NULL;
     RETURN_IF_FAILED(find_walker(world, walker_id, &self, error));
     if (!vec3_is_finite(move))
-        return error_set(error, SNW_BAD_ARGUMENT, "walker '%s': its move is not finite", world_body_name(world, self->body.slot));
+        return error_set(error, SNW_BAD_ARGUMENT, "walker '%s': its move is not finite",
+                         world_body_name(world, self->body.slot));
     walker_state *state = &self->state;
     state->move = vec3_limit(move, 1);
     state->wants_jump |= (flags & SNW_WALKER_JUMP) != 0;
@@ -276,7 +282,8 @@ snw_status snw_teleport_walker(snw_world *world, snw_walker_id walker_id, snw_ve
     RETURN_IF_FAILED(find_walker(world, walker_id, &self, error));
     snw_pose pose = snw_make_pose(position_m, snw_quat_identity());
     if (!world_accepts_pose(pose)) {
-        const char *name = world_body_name(world, self->body.slot), *cause = "its teleport is not finite, or is out of range";
+        const char *name = world_body_name(world, self->body.slot),
+                   *cause = "its teleport is not finite, or is out of range";
         world_count(world, SNW_POSES_REFUSED_LIFETIME, 1, name, "%s", cause);
         return error_set(error, SNW_BAD_ARGUMENT, "walker '%s': %s", name, cause);
     }
@@ -338,7 +345,8 @@ snw_status snw_sweep_walker_boom(const snw_world *world, snw_walker_id walker_id
         return error_set(error, SNW_BAD_ARGUMENT, "the boom is not finite or is too long, or out_camera_m is NULL");
     snw_vec3 eye = drawn_eye(world, self);
     snw_hit hit;
-    if (snw_cast_sphere(world, eye, radius_m, offset_m, &(snw_filter){.flags = SNW_SKIP_BONES | SNW_SKIP_WALKERS}, &hit))
+    if (snw_cast_sphere(world, eye, radius_m, offset_m, &(snw_filter){.flags = SNW_SKIP_BONES | SNW_SKIP_WALKERS},
+                        &hit))
         offset_m = vec3_limit(offset_m, hit.distance_m);
     *out_camera_m = snw_add(eye, offset_m);
     return SNW_OK;

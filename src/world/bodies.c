@@ -148,7 +148,8 @@ void world_mark_scenery(snw_world *world, uint32_t slot) {
 
 world_shape *world_build_spare_shape(snw_world *world, const snw_shape_def *def) {
     world_shape *shape = NULL;
-    if (shape_flatten(world_allocator(world), &(snw_body_def){.shape = def, .metres_per_unit = 1}, true, &shape, NULL) != SNW_OK)
+    if (shape_flatten(world_allocator(world), &(snw_body_def){.shape = def, .metres_per_unit = 1}, true, &shape,
+                      NULL) != SNW_OK)
         return NULL;
     shape_build(shape);
     shape_finish(world_allocator(world), shape);

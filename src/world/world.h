@@ -90,7 +90,7 @@ typedef struct world_table {
     struct {
         void *item; /* NULL in an empty slot */
         uint32_t generation;
-    } *slots;
+    } * slots;
     size_t count, capacity;
 } world_table;
 
