@@ -24,7 +24,11 @@ typedef struct cli_flag {
     double *number; /* must lie from `least` to `most` */
     cli_list *list; /* takes every word up to the next flag, and may be repeated */
     double least, most;
+    const struct cli_flag *group; /* instead of all the above: another table, whose flags stand here. See CLI_GROUP. */
 } cli_flag;
+
+#define CLI_GROUP(table)                                                                                               \
+    { .name = "", .group = (table) }
 
 typedef struct cli_usage {
     const char *synopsis; /* "play INPUT [flags]" */

@@ -4,14 +4,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void print_help(const cli_usage *usage, const cli_flag *flags) {
-    printf("Usage: sinew %s\n\n%s\n\nFlags:\n", usage->synopsis, usage->about);
+static void print_flags(const cli_flag *flags) {
     for (const cli_flag *flag = flags; flag->name; flag++) {
+        if (flag->group) {
+            print_flags(flag->group);
+            continue;
+        }
         char form[64];
         snprintf(form, sizeof form, "%s%s%s %s", flag->short_name ? flag->short_name : "", flag->short_name ? ", " : "",
                  flag->name, flag->value_name ? flag->value_name : "");
         printf("  %-26s %s\n", form, flag->help);
     }
+}
+
+static void print_help(const cli_usage *usage, const cli_flag *flags) {
+    printf("Usage: sinew %s\n\n%s\n\nFlags:\n", usage->synopsis, usage->about);
+    print_flags(flags);
     printf("\nExample:\n  %s\n", usage->example);
 }
 
@@ -21,6 +29,15 @@ static bool is_flag(const char *word) {
 
 static bool is_named(const char *name, const char *word, size_t length) {
     return name && strlen(name) == length && strncmp(name, word, length) == 0;
+}
+
+static const cli_flag *find_flag(const cli_flag *flags, const char *word, size_t length) {
+    for (const cli_flag *flag = flags; flag->name; flag++) {
+        const cli_flag *within = flag->group ? find_flag(flag->group, word, length) : NULL;
+        if (within || is_named(flag->name, word, length) || is_named(flag->short_name, word, length))
+            return within ? within : flag;
+    }
+    return NULL;
 }
 
 static int store_value(const cli_flag *flag, char *value) {
@@ -46,10 +63,8 @@ static int store_value(const cli_flag *flag, char *value) {
 static int read_flag(int argc, char **argv, int *at, const char *command, const cli_flag *flags) {
     char *word = argv[*at], *equals = strchr(word, '=');
     size_t length = equals ? (size_t)(equals - word) : strlen(word);
-    const cli_flag *flag = flags;
-    while (flag->name && !is_named(flag->name, word, length) && !is_named(flag->short_name, word, length))
-        flag++;
-    if (!flag->name)
+    const cli_flag *flag = find_flag(flags, word, length);
+    if (!flag)
         return cli_fail("%s has no flag %s: see sinew %s --help", command, word, command);
     if (flag->on) {
         *flag->on = true;

@@ -1,0 +1,64 @@
+/* A glTF document in memory, shared by its reader and its writers. */
+#ifndef SINEW_IO_GLTF_H
+#define SINEW_IO_GLTF_H
+
+#include "io/json_file.h"
+#include "io/source.h"
+
+enum {
+    GLB_MAGIC = 0x46546C67,
+    GLB_JSON_CHUNK = 0x4E4F534A,
+    GLB_BINARY_CHUNK = 0x004E4942,
+    GLB_HEADER_BYTES = 12,
+    GLB_CHUNK_HEADER_BYTES = 8
+};
+enum { GLTF_BYTE = 5120, GLTF_UNSIGNED_BYTE, GLTF_SHORT, GLTF_UNSIGNED_SHORT, GLTF_UNSIGNED_INT = 5125, GLTF_FLOAT };
+
+typedef struct gltf_bytes {
+    const uint8_t *bytes; /* NULL for a buffer that only a decompressor fills */
+    size_t size;
+    void *owned;
+} gltf_bytes;
+
+typedef struct gltf_document {
+    json_place root;
+    char *container;         /* the whole file, for a GLB */
+    gltf_bytes other_chunks; /* of a GLB: those after the JSON and the binary one */
+    gltf_bytes *buffers;
+    size_t buffer_count;
+    int *node_places; /* each node's index in the source */
+} gltf_document;
+
+/* gltf_document.c */
+snw_status gltf_open(source *file, file_data *data, snw_error *error);
+/* The top-level list `list` and, in *out_item, the object in it that `reference` gives the index of. */
+typedef struct gltf_item {
+    json_place list, place;
+} gltf_item;
+snw_status gltf_follow(const gltf_document *document, const json_place *reference, const char *list, gltf_item *out,
+                       snw_error *error);
+/* The path of the file that a URI names. Only relative ones are followed. Free it with memory_release. */
+snw_status gltf_uri_path(const source *file, const json_place *uri, char **out_path, snw_error *error);
+
+/* gltf_accessor.c */
+typedef struct gltf_values {
+    double *values; /* free it with memory_release */
+    size_t count, width;
+} gltf_values;
+/* Reads the accessor that `reference` names, whose elements must have `least_width` to `most_width` components. Gives
+ * SNW_UNSUPPORTED for compressed data. */
+snw_status gltf_read_accessor(const source *file, const json_place *reference, size_t least_width, size_t most_width,
+                              gltf_values *out, snw_error *error);
+
+/* gltf_mesh.c */
+snw_status gltf_read_meshes(source *file, snw_error *error);
+
+static inline uint32_t read_little_u32(const void *bytes) {
+    const uint8_t *at = bytes;
+    return at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
+}
+static inline affine affine_from_columns(const double m[16]) {
+    return (affine){{m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]}, {m[12], m[13], m[14]}};
+}
+
+#endif

@@ -1,0 +1,186 @@
+/* glTF skins and meshes. */
+#include "base/memory.h"
+#include "io/gltf.h"
+
+enum { POSITIONS, NORMALS, COLORS, JOINTS, WEIGHTS, MORE_JOINTS, MORE_WEIGHTS, INDICES, ARRAY_COUNT };
+enum { MODE_TRIANGLES = 4, MODE_STRIP = 5, MODE_FAN = 6 };
+
+/* The bindings that a mesh's joint indices count through. */
+typedef struct binding_range {
+    size_t first, count;
+    bool skinned;
+} binding_range;
+
+static snw_status add_skin_bindings(source *file, const json_place *skin, const gltf_values *matrices,
+                                    snw_error *error) {
+    const gltf_document *document = file->document;
+    json_place joints = json_member(skin, "joints");
+    size_t count = json_array_size(joints.value);
+    if (!count || (matrices->values && matrices->count < count))
+        return json_fail(skin, error, "it has %zu joints and %zu inverse bind matrices", count, matrices->count);
+    for (size_t i = 0; i < count; i++) {
+        json_place joint = json_item(&joints, i);
+        gltf_item node;
+        RETURN_IF_FAILED(gltf_follow(document, &joint, "nodes", &node, error));
+        source_binding binding = {document->node_places[node.place.index], (int)skin->index,
+                                  matrices->values ? affine_from_columns(matrices->values + 16 * i) : AFFINE_IDENTITY};
+        RETURN_IF_FAILED(source_add_binding(file, binding, error));
+    }
+    return SNW_OK;
+}
+
+static snw_status read_skin(source *file, const json_place *skin, snw_error *error) {
+    json_place reference = json_member(skin, "inverseBindMatrices");
+    gltf_values matrices = {0};
+    if (reference.value)
+        RETURN_IF_FAILED(gltf_read_accessor(file, &reference, 16, 16, &matrices, error));
+    snw_status status = add_skin_bindings(file, skin, &matrices, error);
+    memory_release(file->allocator, matrices.values);
+    return status;
+}
+
+static snw_status read_arrays(const source *file, const json_place *primitive, gltf_values *arrays, snw_error *error) {
+    static const struct {
+        const char *key;
+        size_t least_width, most_width;
+    } kinds[ARRAY_COUNT] = {{"POSITION", 3, 3},  {"NORMAL", 3, 3},   {"COLOR_0", 3, 4},   {"JOINTS_0", 4, 4},
+                            {"WEIGHTS_0", 4, 4}, {"JOINTS_1", 4, 4}, {"WEIGHTS_1", 4, 4}, {"indices", 1, 1}};
+    json_place attributes = json_member(primitive, "attributes");
+    for (int i = 0; i < ARRAY_COUNT; i++) {
+        json_place reference = json_member(i == INDICES ? primitive : &attributes, kinds[i].key);
+        if (!reference.value)
+            continue;
+        RETURN_IF_FAILED(
+            gltf_read_accessor(file, &reference, kinds[i].least_width, kinds[i].most_width, &arrays[i], error));
+        if (i != INDICES && arrays[i].count < arrays[POSITIONS].count)
+            return json_fail(&reference, error, "it has %zu elements for %zu vertices", arrays[i].count,
+                             arrays[POSITIONS].count);
+    }
+    return SNW_OK;
+}
+
+static float to_float(double value) {
+    return (float)snw_clamp(value, -SOURCE_MAX_VALUE, SOURCE_MAX_VALUE);
+}
+
+static bool make_vertex(const gltf_values *arrays, size_t i, binding_range range, const double tint[4],
+                        snw_skin_vertex *vertex) {
+    *vertex = (snw_skin_vertex){.joints = {(uint16_t)range.first}};
+    double color[3];
+    for (size_t k = 0; k < 3; k++) {
+        if (!(fabs(arrays[POSITIONS].values[3 * i + k]) < SOURCE_MAX_VALUE))
+            return false;
+        vertex->position_m[k] = (float)arrays[POSITIONS].values[3 * i + k];
+        vertex->normal[k] = arrays[NORMALS].values ? to_float(arrays[NORMALS].values[3 * i + k]) : 0;
+        color[k] = tint[k] * (arrays[COLORS].values ? arrays[COLORS].values[arrays[COLORS].width * i + k] : 1);
+    }
+    vertex_set_color(vertex, color);
+    for (int set = JOINTS; range.skinned && set <= MORE_JOINTS && arrays[set].values && arrays[set + 1].values;
+         set += 2)
+        for (size_t k = 4 * i; k < 4 * i + 4; k++) {
+            double joint = arrays[set].values[k], weight = arrays[set + 1].values[k];
+            if (weight > 0 && !(joint >= 0 && joint < (double)range.count))
+                return false;
+            if (weight > 0)
+                vertex_add_weight(vertex, range.first + (size_t)joint, to_float(weight));
+        }
+    return true;
+}
+
+static snw_status add_triangles(source *file, const json_place *primitive, const gltf_values *arrays, int mode,
+                                snw_error *error) {
+    size_t vertices = arrays[POSITIONS].count, count = arrays[INDICES].values ? arrays[INDICES].count : vertices;
+    size_t triangles = mode == MODE_TRIANGLES ? count / 3 : count < 3 ? 0 : count - 2;
+    RETURN_IF_FAILED(source_reserve_mesh(file, vertices, 3 * triangles, error));
+    for (size_t t = 0; t < triangles; t++)
+        for (size_t k = 0; k < 3; k++) {
+            size_t at = mode == MODE_TRIANGLES ? 3 * t + k
+                        : mode == MODE_FAN     ? (k ? t + k : 0)
+                                               : t + (t & 1 ? 2 - k : k);
+            double index = arrays[INDICES].values ? arrays[INDICES].values[at] : (double)at;
+            if (!(index >= 0 && index < (double)vertices))
+                return json_fail(primitive, error, "index %zu names no vertex of its %zu", at, vertices);
+            file->indices[file->index_count++] = (uint32_t)(file->vertex_count + (size_t)index);
+        }
+    return SNW_OK;
+}
+
+static snw_status add_primitive(source *file, const json_place *primitive, const gltf_values *arrays, int mode,
+                                binding_range range, snw_error *error) {
+    double tint[4] = {0.8, 0.8, 0.8, 1};
+    json_place reference = json_member(primitive, "material");
+    gltf_item material;
+    if (gltf_follow(file->document, &reference, "materials", &material, NULL) == SNW_OK) {
+        json_place surface = json_member(&material.place, "pbrMetallicRoughness");
+        json_read_numbers(&surface, "baseColorFactor", 4, tint, NULL);
+    }
+    RETURN_IF_FAILED(add_triangles(file, primitive, arrays, mode, error));
+    for (size_t i = 0; i < arrays[POSITIONS].count; i++)
+        if (!make_vertex(arrays, i, range, tint, &file->vertices[file->vertex_count++]))
+            return json_fail(primitive, error, "vertex %zu is not finite, or names a joint that its skin lacks", i);
+    return SNW_OK;
+}
+
+static snw_status read_primitive(source *file, const json_place *primitive, binding_range range, snw_error *error) {
+    double mode = MODE_TRIANGLES;
+    RETURN_IF_FAILED(json_read_number(primitive, "mode", 0, MODE_FAN, &mode, error));
+    if (mode < MODE_TRIANGLES)
+        return SNW_OK;
+    if (json_object_get(json_member(primitive, "extensions").value, "KHR_draco_mesh_compression"))
+        return SNW_UNSUPPORTED;
+    gltf_values arrays[ARRAY_COUNT] = {0};
+    snw_status status = read_arrays(file, primitive, arrays, error);
+    if (status == SNW_OK && arrays[POSITIONS].values)
+        status = add_primitive(file, primitive, arrays, (int)mode, range, error);
+    for (int i = 0; i < ARRAY_COUNT; i++)
+        memory_release(file->allocator, arrays[i].values);
+    return status;
+}
+
+static snw_status read_node_mesh(source *file, const json_place *node, snw_error *error) {
+    const gltf_document *document = file->document;
+    json_place reference = json_member(node, "mesh"), skin_reference = json_member(node, "skin");
+    gltf_item mesh, skin;
+    RETURN_IF_FAILED(gltf_follow(document, &reference, "meshes", &mesh, error));
+    binding_range range = {file->binding_count, 1, skin_reference.value != NULL};
+    if (range.skinned) {
+        RETURN_IF_FAILED(gltf_follow(document, &skin_reference, "skins", &skin, error));
+        range.count = json_array_size(json_member(&skin.place, "joints").value);
+        for (range.first = 0; file->bindings[range.first].skin != (int)skin.place.index;)
+            range.first++;
+    } else {
+        RETURN_IF_FAILED(
+            source_add_binding(file, (source_binding){document->node_places[node->index], -1, AFFINE_IDENTITY}, error));
+    }
+    json_place primitives = json_member(&mesh.place, "primitives");
+    for (size_t i = 0; i < json_array_size(primitives.value); i++) {
+        json_place primitive = json_item(&primitives, i);
+        RETURN_IF_FAILED(read_primitive(file, &primitive, range, error));
+    }
+    return SNW_OK;
+}
+
+static snw_status read_all(source *file, snw_error *error) {
+    const gltf_document *document = file->document;
+    json_place skins = json_member(&document->root, "skins"), nodes = json_member(&document->root, "nodes");
+    for (size_t i = 0; i < json_array_size(skins.value); i++) {
+        json_place skin = json_item(&skins, i);
+        RETURN_IF_FAILED(read_skin(file, &skin, error));
+    }
+    for (size_t i = 0; i < json_array_size(nodes.value); i++) {
+        json_place node = json_item(&nodes, i);
+        if (json_member(&node, "mesh").value)
+            RETURN_IF_FAILED(read_node_mesh(file, &node, error));
+    }
+    return SNW_OK;
+}
+
+snw_status gltf_read_meshes(source *file, snw_error *error) {
+    snw_status status = read_all(file, error);
+    if (status != SNW_UNSUPPORTED)
+        return status;
+    log_write(file->log, SNW_LOG_WARNING, "%s: its mesh is compressed and is not read, so the body's bulk is guessed",
+              file->path);
+    file->vertex_count = file->index_count = 0;
+    return SNW_OK;
+}

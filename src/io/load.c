@@ -1,0 +1,285 @@
+/* Loading takes and bodies: from a file's bytes to a rig and a clip in metres, with Y up. */
+#include "base/def.h"
+#include "base/memory.h"
+#include "io/asset.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+enum { CALIBRATION_FRAMES = 20000 };
+/* Of the leg's length: a joint that keeps this near its rest position needs no track for it. */
+#define UNMOVED_SHARE 1e-5
+
+void snw_init_load_def(snw_load_def *def, size_t size) {
+    def_init(def, size, &(snw_load_def){.floor = NAN}, sizeof *def);
+}
+
+static bool is_root(const snw_asset *asset, int joint) {
+    return asset->file.nodes[asset->joints[joint].node].parent < 0;
+}
+
+snw_pose asset_joint_pose(const snw_asset *asset, int joint, snw_pose node) {
+    snw_vec3 scale = asset->joints[joint].parent_scale;
+    snw_pose local = {snw_scale(vec3_times(node.position, scale), asset->info.metres_per_unit),
+                      quat_mirrored(node.rotation, scale)};
+    return is_root(asset, joint) ? snw_pose_mul(snw_make_pose(VEC3_ZERO, asset->to_y_up), local) : local;
+}
+
+snw_pose asset_node_pose(const snw_asset *asset, int joint, snw_pose local) {
+    snw_vec3 scale = snw_scale(asset->joints[joint].parent_scale, asset->info.metres_per_unit);
+    if (is_root(asset, joint))
+        local = snw_pose_mul(snw_make_pose(VEC3_ZERO, snw_quat_inverse(asset->to_y_up)), local);
+    snw_vec3 shrink = {scale.x != 0 ? 1 / scale.x : 0, scale.y != 0 ? 1 / scale.y : 0, scale.z != 0 ? 1 / scale.z : 0};
+    return snw_make_pose(vec3_times(local.position, shrink), quat_mirrored(local.rotation, scale));
+}
+
+static snw_status read_source(source *file, file_data *data, snw_error *error) {
+    static const char binary_fbx[] = "Kaydara FBX Binary";
+    if (strncmp(data->bytes, "glTF", 4) == 0)
+        return gltf_read(file, data, error);
+    if (strncmp(data->bytes, binary_fbx, sizeof binary_fbx - 1) == 0)
+        return fbx_read(file, data, error);
+    snw_status status = file_decode_text(data, file->allocator, error);
+    const char *start = data->bytes + strspn(data->bytes, " \t\n");
+    bool is_bvh = strncasecmp(start, "HIERARCHY", strlen("HIERARCHY")) == 0 || path_has_extension(file->path, ".bvh");
+    if (status != SNW_OK && (is_bvh || status != SNW_BAD_FILE))
+        return status;
+    if (status == SNW_OK && !*start)
+        return error_set(error, SNW_BAD_FILE, "the file is empty");
+    if (status == SNW_OK && *start == '{')
+        return gltf_read(file, data, error);
+    if (is_bvh)
+        return bvh_read(file, data, error);
+    if (status == SNW_OK && strstr(start, "FBXHeaderExtension"))
+        return fbx_read(file, data, error);
+    if (strncmp(start, "version https://git-lfs", strlen("version https://git-lfs")) == 0)
+        return error_set(error, SNW_BAD_FILE, "it is a Git LFS pointer, not the file itself: run git lfs pull");
+    return error_set(error, SNW_BAD_FILE, "it is not a BVH, glTF, GLB, VRM or FBX file");
+}
+
+static void turn_floats(float v[3], snw_quat turn, double scale) {
+    snw_vec3 turned = snw_scale(snw_rotate(turn, snw_v3(v[0], v[1], v[2])), scale);
+    memcpy(v, (float[]){(float)turned.x, (float)turned.y, (float)turned.z}, 3 * sizeof *v);
+}
+
+static snw_status make_rig(loader *load, snw_error *error) {
+    snw_asset *asset = load->asset;
+    const source *file = &asset->file;
+    for (size_t i = 0; i < file->vertex_count; i++) {
+        turn_floats(file->vertices[i].position_m, asset->to_y_up, asset->info.metres_per_unit);
+        turn_floats(file->vertices[i].normal, asset->to_y_up, 1);
+    }
+    load_pose_joints(load, load->rest);
+    snw_rig_def def;
+    snw_init_rig_def(&def, sizeof def);
+    def.joint_count = asset->joint_count;
+    def.joints = load->joints;
+    def.bone_joints = load->bones;
+    def.skin = (snw_skin){file->vertices, file->indices, (uint32_t)file->vertex_count, (uint32_t)file->index_count};
+    def.allocator = asset->allocator;
+    snw_status status = snw_create_rig(&def, &asset->rig, error);
+    if (status == SNW_BAD_ARGUMENT && error)
+        error->status = SNW_BAD_FILE;
+    return status == SNW_BAD_ARGUMENT ? SNW_BAD_FILE : status;
+}
+
+/* Roots always have a position, by which the floor is set. Other joints have one where it really moves. */
+static void choose_tracks(loader *load, int frames, uint8_t *tracks) {
+    const snw_asset *asset = load->asset;
+    const snw_rig_info *rig = snw_get_rig_info(asset->rig);
+    bool undecided = false;
+    for (int j = 0; j < asset->joint_count; j++) {
+        const source_node *node = &asset->file.nodes[asset->joints[j].node];
+        snw_quat stored = asset_joint_pose(asset, j, node->stored.pose).rotation;
+        bool turned = fabs(snw_quat_dot(stored, rig->joints[j].rest.rotation)) < 1 - 1e-12;
+        tracks[j] = (turned ? SNW_TRACK_ROTATION : node->tracks & SNW_TRACK_ROTATION) |
+                    (node->parent < 0 ? SNW_TRACK_POSITION : 0);
+        undecided |= node->parent >= 0 && (node->tracks & SNW_TRACK_POSITION);
+    }
+    for (int frame = 0; frame < (undecided ? frames : 1); frame++) {
+        source_sample(&asset->file, frame, load->sampled);
+        for (int j = 0; j < asset->joint_count; j++) {
+            snw_vec3 position = asset_joint_pose(asset, j, load->sampled[asset->joints[j].node].pose).position;
+            if (snw_distance(position, rig->joints[j].rest.position) > UNMOVED_SHARE * rig->leg_length_m)
+                tracks[j] |= SNW_TRACK_POSITION;
+        }
+    }
+}
+
+static snw_status make_clip(loader *load, snw_error *error) {
+    snw_asset *asset = load->asset;
+    uint8_t tracks[SNW_MAX_JOINTS];
+    snw_clip_def def;
+    snw_init_clip_def(&def, sizeof def);
+    def.rig = asset->rig;
+    def.frame_count =
+        load->wants_clip || asset->file.frame_count < CALIBRATION_FRAMES ? asset->file.frame_count : CALIBRATION_FRAMES;
+    def.frame_rate_hz = asset->file.frame_rate_hz;
+    def.tracks = tracks;
+    choose_tracks(load, def.frame_count, tracks);
+    RETURN_IF_FAILED(snw_create_clip(&def, &asset->clip, error));
+    for (int frame = 0; frame < def.frame_count; frame++) {
+        source_sample(&asset->file, frame, load->sampled);
+        for (int j = 0; j < asset->joint_count; j++)
+            load->world[j] = asset_joint_pose(asset, j, load->sampled[asset->joints[j].node].pose);
+        snw_set_clip_joints(asset->clip, frame, load->world);
+    }
+    return SNW_OK;
+}
+
+static snw_status choose_clip(loader *load, snw_error *error) {
+    snw_asset *asset = load->asset;
+    /* A body's clips say something about it only where it has no mesh. */
+    if (!load->wants_clip && asset->file.vertex_count)
+        return SNW_OK;
+    RETURN_IF_FAILED(
+        source_choose_clip(&asset->file, load->def->clip, load->def->frame_rate_hz, &asset->info.clip_index, error));
+    if (load->wants_clip && !asset->file.frame_count)
+        return error_set(error, SNW_BAD_FILE, "it holds no motion, so it can be a body but not a take");
+    return SNW_OK;
+}
+
+static snw_status interpret(loader *load, snw_error *error) {
+    snw_asset *asset = load->asset;
+    RETURN_IF_FAILED(choose_clip(load, error));
+    RETURN_IF_FAILED(load_choose_joints(load, error));
+    RETURN_IF_FAILED(load_find_skeleton(load, error));
+    load_find_space(load);
+    RETURN_IF_FAILED(make_rig(load, error));
+    if (asset->file.frame_count)
+        RETURN_IF_FAILED(make_clip(load, error));
+    source_trim(&asset->file);
+    if (asset->clip && !snw_get_rig_info(asset->rig)->skin.vertex_count)
+        RETURN_IF_FAILED(snw_calibrate_rig(asset->rig, asset->clip, error));
+    if (load->wants_clip)
+        return load_ground_clip(load, error);
+    snw_destroy_clip(asset->clip);
+    asset->clip = NULL;
+    asset->info.clip_index = -1;
+    return SNW_OK;
+}
+
+static snw_asset *new_asset(const char *path, const snw_load_def *def) {
+    snw_asset *asset = ALLOCATE(&def->allocator, snw_asset, 1);
+    char *copy = asset ? memory_copy_text(&def->allocator, path) : NULL;
+    if (!copy) {
+        memory_release(&def->allocator, asset);
+        return NULL;
+    }
+    *asset = (snw_asset){.info = {.metres_per_unit = 1, .up = SNW_AXIS_Y, .clip_index = -1},
+                         .allocator = def->allocator,
+                         .path = copy,
+                         .file = {.path = copy, .allocator = &asset->allocator, .log = &def->log},
+                         .to_y_up = snw_quat_identity()};
+    return asset;
+}
+
+static snw_status hand_over(snw_asset *asset, snw_status status, const char *path, snw_asset **out_asset,
+                            snw_error *error) {
+    if (status != SNW_OK) {
+        snw_destroy_asset(asset);
+        size_t length = strlen(path);
+        bool named = error && strncmp(error->message, path, length) == 0 && error->message[length] == ':';
+        return named ? status : error_prefix(error, status, "%s", path);
+    }
+    asset->file.log = NULL;
+    asset->info.rig = asset->rig;
+    asset->info.clip = asset->clip;
+    asset->info.format = asset->file.format;
+    asset->info.joint_numbers = asset->joint_numbers;
+    asset->info.clip_names = (const char *const *)asset->file.clip_names;
+    asset->info.clip_count = (int32_t)asset->file.clip_count;
+    *out_asset = asset;
+    return SNW_OK;
+}
+
+snw_status asset_from_bytes(const char *path, file_data data, const snw_load_def *def, bool wants_clip,
+                            snw_asset **out_asset, snw_error *error) {
+    loader load = {.asset = new_asset(path, def), .def = def, .wants_clip = wants_clip};
+    snw_status status = load.asset ? read_source(&load.asset->file, &data, error) : error_no_memory(error, "an asset");
+    memory_release(&def->allocator, data.bytes);
+    if (status == SNW_OK)
+        status = interpret(&load, error);
+    void *scratch[] = {load.rest, load.sampled, load.joint_of_node, load.joints, load.world};
+    for (size_t i = 0; i < COUNT_OF(scratch); i++)
+        memory_release(&def->allocator, scratch[i]);
+    return hand_over(load.asset, status, path, out_asset, error);
+}
+
+static snw_status make_mannequin(snw_asset *asset, const snw_load_def *def, snw_error *error) {
+    asset->file.format = "mannequin";
+    asset->info.rest_pose = "offsets";
+    asset->info.bone_source = "built in";
+    asset->info.facing = SNW_AXIS_MINUS_Z;
+    RETURN_IF_FAILED(snw_create_mannequin(asset->path, 0, &asset->allocator, &asset->rig, error));
+    if (def->metres_per_unit > 0) {
+        double stature_m = snw_get_rig_info(asset->rig)->stature_m * def->metres_per_unit;
+        asset->info.metres_per_unit = def->metres_per_unit;
+        snw_destroy_rig(asset->rig);
+        asset->rig = NULL;
+        RETURN_IF_FAILED(snw_create_mannequin(asset->path, stature_m, &asset->allocator, &asset->rig, error));
+    }
+    asset->joint_count = snw_get_rig_info(asset->rig)->joint_count;
+    asset->joint_numbers = ALLOCATE(&asset->allocator, int32_t, asset->joint_count);
+    for (int j = 0; asset->joint_numbers && j < asset->joint_count; j++)
+        asset->joint_numbers[j] = j;
+    return asset->joint_numbers ? SNW_OK : error_no_memory(error, "a mannequin");
+}
+
+static bool names_mannequin(const char *path) {
+    for (int i = 0; snw_get_mannequin_name(i); i++)
+        if (strcmp(path, snw_get_mannequin_name(i)) == 0)
+            return access(path, F_OK) != 0;
+    return false;
+}
+
+static snw_status load_asset(const char *path, const snw_load_def *given, bool wants_clip, snw_asset **out_asset,
+                             snw_error *error) {
+    if (!path || !out_asset)
+        return error_set(error, SNW_BAD_ARGUMENT, "the path or out_asset is NULL");
+    *out_asset = NULL;
+    snw_load_def def;
+    snw_init_load_def(&def, sizeof def);
+    if (given)
+        RETURN_IF_FAILED(def_read(&def, sizeof def, given, "load_def", error));
+    if (!(def.metres_per_unit >= 0 && def.metres_per_unit < SOURCE_MAX_VALUE) ||
+        !(def.frame_rate_hz >= 0 && def.frame_rate_hz < SOURCE_MAX_VALUE) || abs(def.up) > SNW_AXIS_Z ||
+        abs(def.facing) > SNW_AXIS_Z || fabs(def.floor) > SOURCE_MAX_VALUE)
+        return error_set(error, SNW_BAD_ARGUMENT,
+                         "snw_load_def: metres_per_unit, frame_rate_hz, floor, up or facing is out of range");
+    if (!wants_clip && names_mannequin(path)) {
+        snw_asset *asset = new_asset(path, &def);
+        return hand_over(asset, asset ? make_mannequin(asset, &def, error) : error_no_memory(error, "an asset"), path,
+                         out_asset, error);
+    }
+    file_data data;
+    RETURN_IF_FAILED(file_read(path, &def.allocator, &data, error));
+    return asset_from_bytes(path, data, &def, wants_clip, out_asset, error);
+}
+
+snw_status snw_load_take(const char *path, const snw_load_def *def, snw_asset **out_asset, snw_error *error) {
+    return load_asset(path, def, true, out_asset, error);
+}
+
+snw_status snw_load_body(const char *path, const snw_load_def *def, snw_asset **out_asset, snw_error *error) {
+    return load_asset(path, def, false, out_asset, error);
+}
+
+void snw_destroy_asset(snw_asset *asset) {
+    if (!asset)
+        return;
+    snw_allocator allocator = asset->allocator;
+    snw_destroy_clip(asset->clip);
+    snw_destroy_rig(asset->rig);
+    source_destroy(&asset->file);
+    memory_release(&allocator, asset->joints);
+    memory_release(&allocator, asset->joint_numbers);
+    memory_release(&allocator, asset->path);
+    memory_release(&allocator, asset);
+}
+
+const snw_asset_info *snw_get_asset_info(const snw_asset *asset) {
+    return &asset->info;
+}

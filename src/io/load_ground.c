@@ -1,0 +1,212 @@
+/* Setting a take on the ground: its calibration frame, motion in place, and a floor that is offset or drifts.
+ * Lengths and speeds here are for a leg of 0.85 m, and scale with the performer's. */
+#include "base/memory.h"
+#include "base/statistics.h"
+#include "io/asset.h"
+
+#define REFERENCE_LEG_M 0.85
+#define SAMPLE_RATE_HZ 30.0
+#define CALIBRATION_JUMP_M 0.02 /* the mean over the bones */
+#define CALIBRATION_JUMP_RATIO 6.0
+#define STILL_SPEED_M_S 0.25
+#define SLOWEST_TREADMILL_M_S 0.25
+#define FLOOR_BAND_M 0.04
+/* A floor is taken to drift where it wanders this far, with no step in it. Past the upper figure it is terrain. */
+#define LEAST_DRIFT_M 0.035
+#define MOST_DRIFT_M 0.3
+#define LEAST_STEP_M 0.075
+#define DRIFT_WINDOW_S 0.5
+#define DRIFT_SMOOTHING_S 0.6
+
+/* The lowest point of either sole at one moment. */
+typedef struct footing {
+    double height_m;
+    snw_vec3 velocity;
+} footing;
+
+typedef struct ground {
+    snw_asset *asset;
+    double size; /* the leg, over the reference */
+    int step, count;
+    double interval_s;
+    footing *footings;
+    double *scratch;
+    double *levels; /* the floor in each window of time */
+    int level_count;
+} ground;
+
+static double mean_shift(const snw_clip *clip, int frame) {
+    snw_pose before[SNW_BONE_COUNT], after[SNW_BONE_COUNT];
+    snw_get_clip_pose(clip, frame, NULL, before);
+    snw_get_clip_pose(clip, frame + 1, NULL, after);
+    double sum = 0;
+    for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++)
+        sum += snw_distance(before[bone].position, after[bone].position);
+    return sum / SNW_BODY_BONE_COUNT;
+}
+
+static bool opens_with_calibration(const snw_clip *clip, double size) {
+    double jump = mean_shift(clip, 0);
+    return snw_get_clip_info(clip)->frame_count > 3 && jump > CALIBRATION_JUMP_M * size &&
+           jump > CALIBRATION_JUMP_RATIO * min_of(mean_shift(clip, 1), mean_shift(clip, 2));
+}
+
+static void gather_footings(ground *site) {
+    const snw_sole *soles = snw_get_rig_info(site->asset->rig)->soles;
+    snw_pose bones[2][SNW_BONE_COUNT];
+    snw_get_clip_pose(site->asset->clip, 0, NULL, bones[0]);
+    for (int i = 0; i < site->count; i++) {
+        const snw_pose *now = bones[i & 1], *next = bones[~i & 1];
+        snw_get_clip_pose(site->asset->clip, (i + 1) * site->step, NULL, bones[~i & 1]);
+        site->footings[i].height_m = INFINITY;
+        for (int k = 0; k < 4; k++) {
+            int foot = SNW_BONE_LEFT_FOOT + k / 2;
+            snw_vec3 local = k & 1 ? soles[k / 2].ball_m : soles[k / 2].heel_m, point = snw_transform(now[foot], local);
+            if (point.y < site->footings[i].height_m)
+                site->footings[i] = (footing){
+                    point.y, snw_scale(snw_sub(snw_transform(next[foot], local), point), 1 / site->interval_s)};
+        }
+    }
+}
+
+/* On a treadmill the foot that bears weight keeps moving one way, while the hips go nowhere. */
+static snw_vec3 find_belt_velocity(ground *site, snw_choice given) {
+    for (int i = 0; i < site->count; i++)
+        site->scratch[i] = site->footings[i].height_m;
+    double low = percentile_of(site->scratch, site->count, 0.1) + FLOOR_BAND_M * site->size;
+    double *x = site->scratch, *z = x + site->count;
+    int count = 0, agreeing = 0;
+    for (int i = 0; i < site->count; i++)
+        if (site->footings[i].height_m < low) {
+            x[count] = site->footings[i].velocity.x;
+            z[count++] = site->footings[i].velocity.z;
+        }
+    snw_vec3 belt = snw_v3(percentile_of(x, count, 0.5), 0, percentile_of(z, count, 0.5));
+    for (int i = 0; i < site->count; i++)
+        agreeing += site->footings[i].height_m < low &&
+                    snw_distance(vec3_horizontal(site->footings[i].velocity), belt) < 0.5 * snw_length(belt);
+    snw_body_pose first, last;
+    snw_get_clip_pose(site->asset->clip, 0, &first, NULL);
+    snw_get_clip_pose(site->asset->clip, site->count * site->step, &last, NULL);
+    double travel = snw_length(vec3_horizontal(snw_sub(last.pelvis_m, first.pelvis_m))), speed = snw_length(belt);
+    bool found = speed > SLOWEST_TREADMILL_M_S * site->size && agreeing >= 3 && agreeing >= 0.55 * count &&
+                 travel < 0.25 * speed * site->count * site->interval_s;
+    site->asset->info.in_place = given ? given == SNW_YES : found;
+    return site->asset->info.in_place ? belt : VEC3_ZERO;
+}
+
+/* The heights at which a foot stands still, within these samples. */
+static int gather_still_heights(ground *site, int first, int end, snw_vec3 belt) {
+    int count = 0;
+    for (int i = first; i < end && i < site->count; i++)
+        if (snw_distance(site->footings[i].velocity, belt) < STILL_SPEED_M_S * site->size + 0.2 * snw_length(belt))
+            site->scratch[count++] = site->footings[i].height_m;
+    return count;
+}
+
+/* The middle of the lowest cluster of standing heights; with none, about the lowest that a foot gets. */
+static double find_floor(ground *site, snw_vec3 belt) {
+    int count = gather_still_heights(site, 0, site->count, belt), low_count = 0;
+    double lowest = percentile_of(site->scratch, count, 0.03), band = FLOOR_BAND_M * site->size;
+    for (int i = 0; i < count; i++)
+        if (site->scratch[i] < lowest + band)
+            site->scratch[low_count++] = site->scratch[i];
+    double standing = percentile_of(site->scratch, low_count, 0.5);
+    for (int i = 0; i < site->count; i++)
+        site->scratch[i] = site->footings[i].height_m;
+    double touched = percentile_of(site->scratch, site->count, 0.08);
+    return count && standing < touched + 2 * band ? standing : touched;
+}
+
+/* Fills `levels`, NaN where no foot stands, and returns how far they wander; 0 where that is no drift. */
+static double find_drift(ground *site, snw_vec3 belt, snw_choice given) {
+    int window = (int)ceil(DRIFT_WINDOW_S / site->interval_s), known = 0;
+    double previous = NAN, *sorted = site->scratch + site->count, largest_step = 0;
+    site->level_count = (site->count + window - 1) / window;
+    for (int w = 0; w < site->level_count; w++) {
+        int count = gather_still_heights(site, w * window, (w + 1) * window, belt);
+        site->levels[w] = count >= 2 ? percentile_of(site->scratch, count, 0.3) : NAN;
+        if (count < 2)
+            continue;
+        largest_step = max_of(fabs(site->levels[w] - previous), largest_step);
+        previous = sorted[known++] = site->levels[w];
+    }
+    double wander = percentile_of(sorted, known, 0.95) - percentile_of(sorted, known, 0.05);
+    bool found = 2 * known > site->level_count && wander > LEAST_DRIFT_M * site->size &&
+                 wander < MOST_DRIFT_M * site->size && largest_step < LEAST_STEP_M * site->size;
+    site->interval_s *= window;
+    return (given ? given == SNW_YES : found) ? wander : 0;
+}
+
+/* Spreads the known levels over the gaps between them, so that every window has one. */
+static void fill_levels(ground *site) {
+    for (int w = 0, known = -1; w <= site->level_count; w++) {
+        if (w < site->level_count && isnan(site->levels[w]))
+            continue;
+        double from = site->levels[known < 0 ? w : known], to = w < site->level_count ? site->levels[w] : from;
+        for (int gap = known + 1; gap < w; gap++)
+            site->levels[gap] = mix(from, to, (double)(gap - known) / (w - known));
+        known = w;
+    }
+}
+
+static double level_at(const ground *site, double time_s) {
+    int middle = (int)(time_s / site->interval_s), reach = (int)ceil(5 * DRIFT_SMOOTHING_S / site->interval_s) + 1;
+    double sum = 0, total = 0;
+    for (int w = middle - reach; w <= middle + reach; w++) {
+        double away = ((w + 0.5) * site->interval_s - time_s) / max_of(DRIFT_SMOOTHING_S, site->interval_s),
+               weight = exp(-away * away / 2);
+        sum += weight * site->levels[w < 0 ? 0 : w < site->level_count ? w : site->level_count - 1];
+        total += weight;
+    }
+    return sum / total;
+}
+
+static void settle(loader *load, ground *site) {
+    snw_asset_info *info = &load->asset->info;
+    const snw_clip_info *clip = snw_get_clip_info(load->asset->clip);
+    gather_footings(site);
+    snw_vec3 belt = find_belt_velocity(site, load->def->in_place);
+    bool given = isfinite(load->def->floor);
+    double floor_m = given ? load->def->floor * info->metres_per_unit : find_floor(site, belt);
+    info->ground_velocity_m_s = snw_sub(VEC3_ZERO, belt);
+    info->floor = floor_m / info->metres_per_unit;
+    info->floor_drift_m = given ? 0 : find_drift(site, belt, load->def->floor_drifts);
+    if (info->floor_drift_m > 0)
+        fill_levels(site);
+    for (int frame = 0; frame < clip->frame_count; frame++) {
+        double time_s = frame / clip->frame_rate_hz;
+        snw_vec3 shift = snw_scale(info->ground_velocity_m_s, time_s);
+        shift.y = -(info->floor_drift_m > 0 ? level_at(site, time_s) : floor_m);
+        snw_get_clip_joints(load->asset->clip, frame, load->world);
+        for (int j = 0; j < load->asset->joint_count; j++)
+            if (load->joints[j].parent < 0)
+                load->world[j].position = snw_add(load->world[j].position, shift);
+        snw_set_clip_joints(load->asset->clip, frame, load->world);
+    }
+}
+
+snw_status load_ground_clip(loader *load, snw_error *error) {
+    snw_asset *asset = load->asset;
+    const snw_clip_info *clip = snw_get_clip_info(asset->clip);
+    ground site = {.asset = asset, .size = snw_get_rig_info(asset->rig)->leg_length_m / REFERENCE_LEG_M};
+    snw_choice given = load->def->calibration;
+    asset->info.calibration = given ? given == SNW_YES : opens_with_calibration(asset->clip, site.size);
+    if (asset->info.calibration) {
+        snw_get_clip_joints(asset->clip, 1, load->world);
+        snw_set_clip_joints(asset->clip, 0, load->world);
+    }
+    site.step = (int)snw_clamp(round(clip->frame_rate_hz / SAMPLE_RATE_HZ), 1, clip->frame_count);
+    site.count = (int)max_of((clip->frame_count - 1.0) / site.step, 1);
+    site.interval_s = site.step / clip->frame_rate_hz;
+    site.footings = ALLOCATE(&asset->allocator, footing, site.count);
+    site.scratch = ALLOCATE(&asset->allocator, double, 3 * (size_t)site.count);
+    bool allocated = site.footings && site.scratch;
+    if (allocated) {
+        site.levels = site.scratch + 2 * (size_t)site.count;
+        settle(load, &site);
+    }
+    memory_release(&asset->allocator, site.footings);
+    memory_release(&asset->allocator, site.scratch);
+    return allocated ? SNW_OK : error_no_memory(error, "finding the floor");
+}

@@ -1,0 +1,14 @@
+/* The clip writers. `body` is NULL, or an asset that was read from a file. */
+#ifndef SINEW_IO_SAVE_H
+#define SINEW_IO_SAVE_H
+
+#include "io/asset.h"
+
+snw_status bvh_write(const snw_clip *clip, const snw_asset *body, FILE *stream, snw_error *error);
+snw_status gltf_write(const snw_clip *clip, const snw_asset *body, const char *name, const char *path, FILE *stream,
+                      snw_error *error);
+
+/* Whether the asset holds a glTF document. */
+bool asset_is_gltf(const snw_asset *asset);
+
+#endif

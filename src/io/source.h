@@ -1,0 +1,117 @@
+/* What a format's reader finds in a file, in the file's own units and axes, before anything is inferred. */
+#ifndef SINEW_IO_SOURCE_H
+#define SINEW_IO_SOURCE_H
+
+#include "base/error.h"
+#include "io/affine.h"
+#include "io/file.h"
+#include "sinew/io.h"
+
+enum { SOURCE_MAX_NODES = 65536, SOURCE_MAX_DEPTH = 256, SOURCE_MAX_FRAMES = 4000000, SOURCE_MAX_VERTICES = 8000000 };
+/* Frames times joints. */
+#define SOURCE_MAX_SAMPLES 100000000.0
+#define SOURCE_MAX_VALUE 1e9
+
+enum { BVH_MAX_CHANNELS = 9 };
+/* Each is followed by its Y and Z. */
+enum { BVH_POSITION = 0, BVH_ROTATION = 3, BVH_SCALE = 6 };
+
+typedef struct source_node {
+    char *name;
+    int parent; /* an earlier node, or -1 */
+    int number; /* its index in the file */
+    scaled_pose stored;
+    uint8_t tracks;  /* what the chosen clip moves, as SNW_TRACK_ flags */
+    bool is_fixture; /* it holds a mesh or a camera */
+    struct {
+        uint8_t channels[BVH_MAX_CHANNELS], channel_count;
+        bool is_end_site, adds;
+    } bvh;
+} source_node;
+
+/* What a mesh's vertices are weighted to: a node, and the transform from the mesh to that node's space. */
+typedef struct source_binding {
+    int node;
+    int skin; /* bindings of one skin share this; -1 for a rigid mesh */
+    affine inverse_bind;
+} source_binding;
+
+typedef enum key_kind { KEY_POSITION, KEY_ROTATION, KEY_SCALE } key_kind;
+typedef enum key_blend { BLEND_LINEAR, BLEND_STEP, BLEND_CUBIC } key_blend;
+
+typedef struct key_track {
+    int node;
+    key_kind kind;
+    key_blend blend;
+    size_t count;
+    double *times_s;
+    float *values; /* 3 or 4 a key; cubic keys have a tangent before and after */
+} key_track;
+
+typedef struct source source;
+struct source {
+    const char *path, *format;
+    const snw_allocator *allocator;
+    const snw_log *log;
+    source_node *nodes;
+    size_t node_count, node_capacity;
+    double declared_unit_m;                 /* 0 where the format has none */
+    int32_t declared_bones[SNW_BONE_COUNT]; /* nodes; valid where `declares_bones` */
+    bool declares_bones;
+
+    bool has_skin;
+    source_binding *bindings;
+    size_t binding_count, binding_capacity;
+    snw_skin_vertex *vertices; /* in their mesh's space, with `joints` naming bindings */
+    size_t vertex_count, vertex_capacity;
+    uint32_t *indices;
+    size_t index_count, index_capacity;
+
+    char **clip_names;
+    size_t clip_count, clip_capacity;
+    /* Adds one clip's key tracks. NULL for BVH, whose one clip is in `channel_values`. */
+    snw_status (*read_keys)(source *file, size_t clip, snw_error *error);
+    key_track *keys;
+    size_t key_count, key_capacity;
+    float *channel_values;
+    size_t channel_count;
+    int frame_count; /* of the chosen clip; 0 for none */
+    double frame_rate_hz, start_s;
+
+    void *document; /* the reader's own */
+    void (*close_document)(source *file);
+};
+
+/* The readers. Each may take over data->bytes, and then sets it to NULL. Their errors leave the path to the caller. */
+snw_status bvh_read(source *file, file_data *data, snw_error *error);
+snw_status gltf_read(source *file, file_data *data, snw_error *error);
+snw_status fbx_read(source *file, file_data *data, snw_error *error);
+void bvh_sample(const source *file, int frame, scaled_pose *local);
+
+/* The new node is the last, and is stored at the identity. */
+snw_status source_add_node(source *file, const char *name, size_t name_length, int parent, snw_error *error);
+snw_status source_add_clip(source *file, const char *name, snw_error *error);
+snw_status source_add_binding(source *file, source_binding binding, snw_error *error);
+/* Makes room after the present vertices and indices. */
+snw_status source_reserve_mesh(source *file, size_t vertices, size_t indices, snw_error *error);
+/* Allocates the track's arrays, for the caller to fill. */
+snw_status source_add_keys(source *file, key_track shape, key_track **out, snw_error *error);
+/* Keeps a vertex's four heaviest bindings. */
+void vertex_add_weight(snw_skin_vertex *vertex, size_t binding, float weight);
+void vertex_set_color(snw_skin_vertex *vertex, const double linear[3]);
+
+/* Chooses a clip by name or index, or with NULL the first that moves, if any. Fills *out_index, -1 for none. */
+snw_status source_choose_clip(source *file, const char *name, double frame_rate_hz, int *out_index, snw_error *error);
+/* Every node's transform in a frame of the chosen clip. */
+void source_sample(const source *file, int frame, scaled_pose *local);
+
+/* source_skin.c. `rest` starts as the stored pose, and stays so wherever the bind pose agrees with it. */
+snw_status source_find_bind_pose(const source *file, scaled_pose *rest, snw_error *error);
+/* Puts the vertices where the pose takes them, and makes their `joints` name nodes. */
+snw_status source_pose_skin(source *file, const scaled_pose *rest, snw_error *error);
+
+/* Frees the motion and the mesh, and keeps what writers need. */
+void source_trim(source *file);
+void source_destroy(source *file);
+
+#endif
