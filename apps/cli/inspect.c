@@ -44,7 +44,7 @@ static void print_motion(const snw_asset_info *info) {
     if (strcmp(info->format, "bvh") == 0)
         printf("  root         its position channels %s its offset (--root)\n", info->root_adds ? "add to" : "replace");
     printf("  first frame  %s (--calibration)\n",
-           info->calibration ? "a calibration pose: the second stands in for it" : "part of the motion");
+           info->calibration ? "a calibration pose: the first real frame stands in for it" : "part of the motion");
     if (info->in_place)
         printf("  travel       in place, as on a treadmill at %.2f m/s (--treadmill)\n",
                snw_length(info->ground_velocity_m_s));

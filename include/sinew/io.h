@@ -49,7 +49,7 @@ typedef struct snw_load_def {
     snw_axis up;
     snw_axis facing;        /* of the rest pose, in the file's axes: it settles which side is left */
     snw_choice root_adds;   /* BVH: the root's position channels add to its OFFSET, rather than replace it */
-    snw_choice calibration; /* the first frame is a calibration pose: the second is shown in its place */
+    snw_choice calibration; /* the first frame is a calibration pose: the first real frame stands in for it */
     snw_choice in_place;    /* treadmill motion: the ground's speed is added back, so that planted feet stand still */
     snw_choice floor_drifts;
     snw_choice stored_pose;    /* rest in the pose that the nodes hold, rather than the skin's bind pose */

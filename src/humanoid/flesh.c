@@ -152,6 +152,15 @@ static bounds guess_foot(const figure *body, int foot) {
     return (bounds){{ankle.x - half_width, sole, front}, {ankle.x + half_width, ankle.y, ankle.z + 0.4 * reach}};
 }
 
+/* A figure that was made to stand on y = 0 does so, even where a piece of its mesh pokes far through the floor. */
+static double keep_above_floor(const snw_rig *rig, int foot, double ground) {
+    double ankle = rig->details[rig->bones[foot].joint].rest_world.position.y, leg = rig->info.leg_length_m;
+    double floor = rig->bones[foot].position_m.y - ankle, toes = rig->bones[foot + NEXT_BONE].position_m.y - floor;
+    return rig->info.skin.vertex_count && ankle > 0.03 * leg && toes > -0.005 * leg && ground < floor - 0.1 * leg
+               ? floor
+               : ground;
+}
+
 static void measure_foot(figure *body, int side) {
     int foot = SNW_BONE_LEFT_FOOT + side, toes = foot + NEXT_BONE;
     snw_vec3 ankle = place_of(body, foot);
@@ -163,7 +172,7 @@ static void measure_foot(figure *body, int side) {
         surface_measure(&body->skin, &part, &box);
     }
     snw_vec3 half = half_of(body, box), centre = centre_of(box);
-    double ground = box.low.y, heel = centre.z + half.z, tip = centre.z - half.z;
+    double ground = keep_above_floor(body->rig, foot, box.low.y), heel = centre.z + half.z, tip = centre.z - half.z;
     bool toes_known = rig_has(body->rig, toes) || !body->skin.corner_count;
     double ball = toes_known ? snw_clamp(place_of(body, toes).z, tip, mix(tip, heel, 0.7)) : mix(tip, heel, 0.27);
     double x = body->skin.corner_count ? centre.x : ankle.x;

@@ -58,6 +58,8 @@ static void align_trunk(snw_rig *rig, bool symmetric) {
     snw_vec3 whole = snw_sub(head, middle_of_pair(rig, SNW_BONE_LEFT_FOOT));
     bool upright = min_of(vec3_angle(trunk, up), vec3_angle(whole, up)) < UPRIGHT_TOLERANCE &&
                    vec3_angle(trunk, up) < (symmetric ? 3 : 1) * UPRIGHT_TOLERANCE;
+    /* A bare skeleton's zero pose often leans, with nobody there to see it. */
+    upright &= rig->info.skin.vertex_count || vec3_angle(trunk, up) < UPRIGHT_TOLERANCE / 3;
     snw_vec3 hip_axis = across_pair(rig, SNW_BONE_LEFT_UPPER_LEG),
              shoulder_axis = across_pair(rig, SNW_BONE_LEFT_UPPER_ARM);
     snw_quat turn = swing_to(snw_quat_identity(), upright ? up : trunk, VEC3_UP);

@@ -54,11 +54,16 @@ static int find_node(const source *file, const struct aiString *name, snw_error 
 }
 
 static snw_status add_children(source *file, const struct aiNode *node, int place, snw_error *error) {
+    bool after_part = place >= 0 && file->nodes[place].is_part;
+    int parent = after_part ? file->nodes[place].parent : place;
     for (unsigned i = 0; i < node->mNumChildren; i++) {
         const struct aiNode *child = node->mChildren[i];
-        RETURN_IF_FAILED(source_add_node(file, child->mName.data, child->mName.length, place, error));
+        RETURN_IF_FAILED(source_add_node(file, child->mName.data, child->mName.length, parent, error));
         source_node *added = &file->nodes[file->node_count - 1];
-        added->stored = affine_split(affine_from_rows(&child->mTransformation), snw_v3(1, 1, 1));
+        added->own = affine_split(affine_from_rows(&child->mTransformation), snw_v3(1, 1, 1));
+        added->stored = after_part ? source_join_parts(file->nodes[place].stored, added->own) : added->own;
+        added->part_before = after_part ? place : -1;
+        added->is_part = strstr(added->name, "_$AssimpFbx$_") != NULL;
         added->is_fixture = child->mNumMeshes > 0;
         RETURN_IF_FAILED(add_children(file, child, (int)file->node_count - 1, error));
     }
@@ -136,6 +141,7 @@ static snw_status add_keys(source *file, const struct aiNodeAnim *channel, key_t
 static snw_status read_keys(source *file, size_t clip, snw_error *error) {
     const struct aiAnimation *animation = ((const struct aiScene *)file->document)->mAnimations[clip];
     double tick_s = animation->mTicksPerSecond > 0 ? 1 / animation->mTicksPerSecond : 1;
+    file->declared_rate_hz = animation->mTicksPerSecond;
     for (unsigned i = 0; i < animation->mNumChannels; i++) {
         const struct aiNodeAnim *channel = animation->mChannels[i];
         const size_t counts[] = {channel->mNumPositionKeys, channel->mNumRotationKeys, channel->mNumScalingKeys};
@@ -166,7 +172,8 @@ snw_status fbx_read(source *file, file_data *data, snw_error *error) {
     file->format = "fbx";
     RETURN_IF_FAILED(check_whole(data, error));
     struct aiPropertyStore *settings = aiCreatePropertyStore();
-    aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, 0);
+    /* When Assimp joins a transform's parts itself, it turns post-rotations the wrong way. */
+    aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, 1);
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_READ_TEXTURES, 0);
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_REMOVE_EMPTY_BONES, 0);
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);

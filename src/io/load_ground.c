@@ -2,12 +2,17 @@
  * Lengths and speeds here are for a leg of 0.85 m, and scale with the performer's. */
 #include "base/memory.h"
 #include "base/statistics.h"
+#include "humanoid/bones.h"
 #include "io/asset.h"
 
 #define REFERENCE_LEG_M 0.85
 #define SAMPLE_RATE_HZ 30.0
 #define CALIBRATION_JUMP_M 0.02 /* the mean over the bones */
 #define CALIBRATION_JUMP_RATIO 6.0
+#define CALIBRATION_BLEND_S 0.075
+#define CALIBRATION_BEND (35 * SNW_DEGREE)
+#define KNEE_FLESH_M 0.04
+#define WRIST_FLESH_M 0.015
 #define STILL_SPEED_M_S 0.25
 #define SLOWEST_TREADMILL_M_S 0.25
 #define FLOOR_BAND_M 0.04
@@ -22,6 +27,7 @@
 typedef struct footing {
     double height_m;
     snw_vec3 velocity;
+    double limb_height_m; /* of the lowest knee or wrist, which bear the weight in a crawl */
 } footing;
 
 typedef struct ground {
@@ -45,10 +51,28 @@ static double mean_shift(const snw_clip *clip, int frame) {
     return sum / SNW_BODY_BONE_COUNT;
 }
 
-static bool opens_with_calibration(const snw_clip *clip, double size) {
-    double jump = mean_shift(clip, 0);
-    return snw_get_clip_info(clip)->frame_count > 3 && jump > CALIBRATION_JUMP_M * size &&
-           jump > CALIBRATION_JUMP_RATIO * min_of(mean_shift(clip, 1), mean_shift(clip, 2));
+static bool has_straight_limbs(const snw_clip *clip) {
+    snw_body_pose pose;
+    snw_get_clip_pose(clip, 0, &pose, NULL);
+    double bend = 0;
+    for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++)
+        if (bone_is_long(bone) && bone_is_long(snw_get_bone_parent(bone)))
+            bend =
+                max_of(bend, snw_length(snw_rotation_between(pose.rotations[bone - NEXT_BONE], pose.rotations[bone])));
+    return bend < CALIBRATION_BEND;
+}
+
+/* The frames that a calibration pose spoils: one, or a few where an exporter has blended it into the motion. */
+static int count_calibration_frames(const snw_clip *clip, double size) {
+    const snw_clip_info *info = snw_get_clip_info(clip);
+    int longest = (int)snw_clamp(CALIBRATION_BLEND_S * info->frame_rate_hz, 1, info->frame_count), count = 0;
+    double jump = mean_shift(clip, 0), usual = max_of(mean_shift(clip, longest), mean_shift(clip, longest + 1));
+    if (info->frame_count <= 3 || jump < CALIBRATION_JUMP_M * size)
+        return 0;
+    if (jump > CALIBRATION_JUMP_RATIO * usual && has_straight_limbs(clip))
+        while (count < longest && mean_shift(clip, count) > 3 * usual + CALIBRATION_JUMP_M * size / 4)
+            count++;
+    return count ? count : jump > CALIBRATION_JUMP_RATIO * min_of(mean_shift(clip, 1), mean_shift(clip, 2));
 }
 
 static void gather_footings(ground *site) {
@@ -64,8 +88,11 @@ static void gather_footings(ground *site) {
             snw_vec3 local = k & 1 ? soles[k / 2].ball_m : soles[k / 2].heel_m, point = snw_transform(now[foot], local);
             if (point.y < site->footings[i].height_m)
                 site->footings[i] = (footing){
-                    point.y, snw_scale(snw_sub(snw_transform(next[foot], local), point), 1 / site->interval_s)};
+                    point.y, snw_scale(snw_sub(snw_transform(next[foot], local), point), 1 / site->interval_s), 0};
         }
+        double knee = min_of(now[SNW_BONE_LEFT_LOWER_LEG].position.y, now[SNW_BONE_RIGHT_LOWER_LEG].position.y);
+        double wrist = min_of(now[SNW_BONE_LEFT_HAND].position.y, now[SNW_BONE_RIGHT_HAND].position.y);
+        site->footings[i].limb_height_m = min_of(knee - KNEE_FLESH_M * site->size, wrist - WRIST_FLESH_M * site->size);
     }
 }
 
@@ -115,7 +142,10 @@ static double find_floor(ground *site, snw_vec3 belt) {
     for (int i = 0; i < site->count; i++)
         site->scratch[i] = site->footings[i].height_m;
     double touched = percentile_of(site->scratch, site->count, 0.08);
-    return count && standing < touched + 2 * band ? standing : touched;
+    for (int i = 0; i < site->count; i++)
+        site->scratch[i] = site->footings[i].limb_height_m;
+    return min_of(count && standing < touched + 2 * band ? standing : touched,
+                  percentile_of(site->scratch, site->count, 0.5));
 }
 
 /* Fills `levels`, NaN where no foot stands, and returns how far they wander; 0 where that is no drift. */
@@ -191,11 +221,12 @@ snw_status load_ground_clip(loader *load, snw_error *error) {
     const snw_clip_info *clip = snw_get_clip_info(asset->clip);
     ground site = {.asset = asset, .size = snw_get_rig_info(asset->rig)->leg_length_m / REFERENCE_LEG_M};
     snw_choice given = load->def->calibration;
-    asset->info.calibration = given ? given == SNW_YES : opens_with_calibration(asset->clip, site.size);
-    if (asset->info.calibration) {
-        snw_get_clip_joints(asset->clip, 1, load->world);
-        snw_set_clip_joints(asset->clip, 0, load->world);
-    }
+    int spoiled = given == SNW_NO ? 0 : count_calibration_frames(asset->clip, site.size);
+    spoiled += !spoiled && given == SNW_YES;
+    asset->info.calibration = spoiled > 0;
+    snw_get_clip_joints(asset->clip, spoiled, load->world);
+    for (int frame = 0; frame < spoiled; frame++)
+        snw_set_clip_joints(asset->clip, frame, load->world);
     site.step = (int)snw_clamp(round(clip->frame_rate_hz / SAMPLE_RATE_HZ), 1, clip->frame_count);
     site.count = (int)max_of((clip->frame_count - 1.0) / site.step, 1);
     site.interval_s = site.step / clip->frame_rate_hz;

@@ -24,8 +24,11 @@ snw_status source_add_node(source *file, const char *name, size_t name_length, i
         memory_release(file->allocator, copy);
         return error_no_memory(error, "its joints");
     }
-    file->nodes[file->node_count] =
-        (source_node){.name = copy, .parent = parent, .number = (int)file->node_count, .stored = SCALED_POSE_IDENTITY};
+    file->nodes[file->node_count] = (source_node){.name = copy,
+                                                  .parent = parent,
+                                                  .number = (int)file->node_count,
+                                                  .stored = SCALED_POSE_IDENTITY,
+                                                  .part_before = -1};
     file->node_count++;
     return SNW_OK;
 }
@@ -144,7 +147,13 @@ static snw_status find_key_rate(const source *file, const key_track *densest, do
     double mean = span / (double)gaps, rate = 1 / (fabs(mean - spacing) < 0.05 * spacing ? mean : spacing);
     memory_release(file->allocator, spacings);
     rate = fabs(rate - round(rate)) < 4e-4 * rate ? round(rate) : rate;
-    *out_rate_hz = rate >= SPARSE_KEYS_HZ && rate <= FASTEST_KEYS_HZ ? rate : DEFAULT_RATE_HZ;
+    bool plausible = rate >= SPARSE_KEYS_HZ && rate <= FASTEST_KEYS_HZ;
+    double declared = file->declared_rate_hz;
+    if (declared >= SPARSE_KEYS_HZ && declared <= FASTEST_KEYS_HZ &&
+        (!plausible || fabs(rate - declared) < 0.05 * declared))
+        *out_rate_hz = declared;
+    else
+        *out_rate_hz = plausible ? rate : DEFAULT_RATE_HZ;
     return SNW_OK;
 }
 
@@ -157,9 +166,13 @@ static snw_status time_keys(source *file, double rate_hz, snw_error *error) {
         start = min_of(start, track->times_s[0]);
         end = max_of(end, track->times_s[track->count - 1]);
         densest = !densest || track->count > densest->count ? track : densest;
+        file->nodes[track->node].is_keyed = true;
         if (track->kind != KEY_SCALE)
             file->nodes[track->node].tracks |= track->kind == KEY_ROTATION ? SNW_TRACK_ROTATION : SNW_TRACK_POSITION;
     }
+    for (size_t n = 0; n < file->node_count; n++)
+        if (file->nodes[n].part_before >= 0 && file->nodes[file->nodes[n].part_before].tracks)
+            file->nodes[n].tracks = SNW_TRACK_ROTATION | SNW_TRACK_POSITION;
     if (!densest)
         return error_set(error, SNW_BAD_FILE, "it moves no joint");
     if (rate_hz == 0)
@@ -252,9 +265,18 @@ static snw_quat sample_track(const key_track *track, double time_s) {
                                        : add_share(add_share(sum, from, 1 - t), to, t);
 }
 
+scaled_pose source_join_parts(scaled_pose before, scaled_pose after) {
+    return affine_split(affine_mul(affine_from(before), affine_from(after)), vec3_times(before.scale, after.scale));
+}
+
+/* A node's own keys hold its whole transform, parts and all. */
+static bool is_in_parts(const source_node *node) {
+    return node->part_before >= 0 && (node->is_part || !node->is_keyed);
+}
+
 void source_sample(const source *file, int frame, scaled_pose *local) {
     for (size_t n = 0; n < file->node_count; n++)
-        local[n] = file->nodes[n].stored;
+        local[n] = is_in_parts(&file->nodes[n]) ? file->nodes[n].own : file->nodes[n].stored;
     if (file->channel_values)
         bvh_sample(file, frame, local);
     for (size_t i = 0; i < file->key_count; i++) {
@@ -266,6 +288,9 @@ void source_sample(const source *file, int frame, scaled_pose *local) {
         else
             *(track->kind == KEY_SCALE ? &node->scale : &node->pose.position) = snw_v3(value.x, value.y, value.z);
     }
+    for (size_t n = 0; n < file->node_count; n++)
+        if (is_in_parts(&file->nodes[n]))
+            local[n] = source_join_parts(local[file->nodes[n].part_before], local[n]);
 }
 
 void source_trim(source *file) {

@@ -21,6 +21,10 @@ typedef struct source_node {
     int parent; /* an earlier node, or -1 */
     int number; /* its index in the file */
     scaled_pose stored;
+    /* FBX spells a transform out as a chain of parts. Each is a node that is no joint, with its `own` transform. */
+    bool is_part, is_keyed;
+    int part_before; /* the part that this node follows, or -1 */
+    scaled_pose own;
     uint8_t tracks;  /* what the chosen clip moves, as SNW_TRACK_ flags */
     bool is_fixture; /* it holds a mesh or a camera */
     struct {
@@ -77,6 +81,7 @@ struct source {
     size_t channel_count;
     int frame_count; /* of the chosen clip; 0 for none */
     double frame_rate_hz, start_s;
+    double declared_rate_hz; /* 0 where the format has none */
 
     void *document; /* the reader's own */
     void (*close_document)(source *file);
@@ -102,6 +107,8 @@ void vertex_set_color(snw_skin_vertex *vertex, const double linear[3]);
 
 /* Chooses a clip by name or index, or with NULL the first that moves, if any. Fills *out_index, -1 for none. */
 snw_status source_choose_clip(source *file, const char *name, double frame_rate_hz, int *out_index, snw_error *error);
+/* The transform of a part, followed by that of the node after it. */
+scaled_pose source_join_parts(scaled_pose before, scaled_pose after);
 /* Every node's transform in a frame of the chosen clip. */
 void source_sample(const source *file, int frame, scaled_pose *local);
 
