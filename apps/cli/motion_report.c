@@ -9,6 +9,8 @@
 #define SAMPLE_RATE_HZ 30.0
 #define MOST_SAMPLES 18000.0
 #define MARKER_STEP_S 0.2
+/* The panel draws its own floor. */
+#define FLUSH_M 0.005
 enum { ROW_NAME_SIZE = 24 };
 
 static const uint32_t span_colours[] = {[SNW_SPAN_PLANT] = REPORT_GREEN,
@@ -27,7 +29,9 @@ static void add_prop(report *page, const snw_prop *prop) {
                           .size_m = prop->size_m,
                           .colour = REPORT_GREY,
                           .length_m = prop->height_m - (prop->shape == SNW_PROP_CAPSULE ? 2 * prop->radius_m : 0)};
-    report_add_static(page, &shape, prop->pose);
+    bool is_floor = prop->shape == SNW_PROP_BOX && prop->pose.position.y + prop->size_m.y / 2 < FLUSH_M;
+    if (!is_floor)
+        report_add_static(page, &shape, prop->pose);
 }
 
 static report_shape capsule_of(const snw_bone_info *bone, uint32_t colour) {
@@ -67,15 +71,17 @@ static void add_markers(report *page, const snw_clip *clip, const snw_span *span
     }
 }
 
-bool report_add_performer(report *page, const char *title, const snw_clip *clip, uint32_t colour, const snw_prop *props,
+void report_add_performer(report *page, const char *title, const snw_clip *clip, uint32_t colour, const snw_prop *props,
                           int prop_count, const snw_script *script) {
     const snw_clip_info *info = snw_get_clip_info(clip);
     const snw_rig_info *rig = snw_get_rig_info(info->rig);
     double step_s = fmax(1 / SAMPLE_RATE_HZ, info->duration_s / MOST_SAMPLES);
     size_t count = (size_t)ceil(info->duration_s / step_s) + 1;
     snw_pose(*poses)[SNW_BODY_BONE_COUNT] = malloc(count * sizeof *poses);
-    if (!poses)
-        return false;
+    if (!poses) {
+        report_note_no_memory(page);
+        return;
+    }
     for (size_t i = 0; i < count; i++) {
         snw_pose bones[SNW_BONE_COUNT];
         snw_sample_clip(clip, (double)i * step_s, NULL, bones);
@@ -94,7 +100,6 @@ bool report_add_performer(report *page, const char *title, const snw_clip *clip,
         add_prop(page, &props[i]);
     for (int32_t i = 0; i < snw_get_span_count(script); i++)
         add_markers(page, clip, snw_get_span(script, i));
-    return true;
 }
 
 static void name_row(snw_limb limb, char row[ROW_NAME_SIZE]) {
@@ -121,7 +126,7 @@ void report_add_script(report *page, const snw_performance *performance, const s
 }
 
 /* The speed of the slower of heel and toe; or the heading, in degrees and without leaps. */
-static bool add_foot_series(report *page, const char *name, uint32_t colour, const snw_clip *clip, snw_side side,
+static void add_foot_series(report *page, const char *name, uint32_t colour, const snw_clip *clip, snw_side side,
                             bool is_speed) {
     const snw_clip_info *info = snw_get_clip_info(clip);
     snw_vec3 heel = snw_get_rig_info(info->rig)->soles[side].heel_m, before[2] = {{0, 0, 0}, {0, 0, 0}};
@@ -137,15 +142,16 @@ static bool add_foot_series(report *page, const char *name, uint32_t colour, con
         values[frame] = !is_speed ? heading : frame ? speed : NAN;
         memcpy(before, now, sizeof now);
     }
-    if (!values)
-        return false;
+    if (!values) {
+        report_note_no_memory(page);
+        return;
+    }
     report_add_series(page, name, colour,
                       (report_samples){values, (size_t)info->frame_count, 0, 1 / info->frame_rate_hz});
     free(values);
-    return true;
 }
 
-bool report_add_foot_plots(report *page, const snw_clip *take, const snw_clip *result) {
+void report_add_foot_plots(report *page, const snw_clip *take, const snw_clip *result) {
     for (int plot = 0; plot < 4; plot++) {
         snw_side side = plot / 2;
         bool is_speed = plot % 2 == 0;
@@ -153,11 +159,10 @@ bool report_add_foot_plots(report *page, const snw_clip *take, const snw_clip *r
         name_row(SNW_LIMB_LEFT_FOOT + side, row);
         snprintf(title, sizeof title, "%s of the %s", is_speed ? "Speed" : "Heading", row);
         report_add_plot(page, title, is_speed ? "m/s" : "degrees", row);
-        if (!add_foot_series(page, "take", REPORT_BLUE, take, side, is_speed) ||
-            (result && !add_foot_series(page, "result", REPORT_ORANGE, result, side, is_speed)))
-            return false;
+        add_foot_series(page, "take", REPORT_BLUE, take, side, is_speed);
+        if (result)
+            add_foot_series(page, "result", REPORT_ORANGE, result, side, is_speed);
     }
-    return true;
 }
 
 void report_add_gates(report *page, const snw_gates *gates) {

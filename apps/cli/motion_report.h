@@ -5,15 +5,14 @@
 #include "report.h"
 #include "sinew/retarget.h"
 
-/* A panel with the clip's body among the props. `script`, or NULL, marks the contacts on it. False when memory is out.
+/* A panel with the clip's body among the props. `script`, or NULL, marks the contacts on it.
  */
-bool report_add_performer(report *page, const char *title, const snw_clip *clip, uint32_t colour, const snw_prop *props,
+void report_add_performer(report *page, const char *title, const snw_clip *clip, uint32_t colour, const snw_prop *props,
                           int prop_count, const snw_script *script);
 /* The timeline, and the audit's failures. */
 void report_add_script(report *page, const snw_performance *performance, const snw_script *script);
-/* Each foot's speed and heading, under its spans. `result`, or NULL, is drawn beside the take. False when memory is
- * out. */
-bool report_add_foot_plots(report *page, const snw_clip *take, const snw_clip *result);
+/* Each foot's speed and heading, under its spans. `result`, or NULL, is drawn beside the take. */
+void report_add_foot_plots(report *page, const snw_clip *take, const snw_clip *result);
 void report_add_gates(report *page, const snw_gates *gates);
 
 #endif

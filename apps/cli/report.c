@@ -107,6 +107,11 @@ static json_t *encode_triangles(const report_shape *shape) {
     return encode_values(values, 3 * count, 3);
 }
 
+void report_note_no_memory(report *page) {
+    if (page)
+        page->out_of_memory = true;
+}
+
 void report_add_panel(report *page, const char *title, bool floor_grid) {
     if (page)
         page->panel = append(

@@ -56,6 +56,9 @@ report *report_create(const char *title, const char *subtitle, double duration_s
 /* Writes the whole file or nothing, and destroys the report. Returns CLI_DONE, or CLI_BAD_INPUT after a message. */
 int report_write(report *page, const char *path);
 
+/* For a caller that ran out of memory for something that belongs in the report. */
+void report_note_no_memory(report *page);
+
 /* Panels stand side by side and share one orbit. Shapes and markers go to the panel added last.
  * `floor_grid` draws an endless floor at height 0. */
 void report_add_panel(report *page, const char *title, bool floor_grid);

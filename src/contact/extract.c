@@ -224,9 +224,15 @@ static bool bears_weight(const extraction *job, frame_range range) {
 }
 
 static bool faces_its_surface(const extraction *job, snw_limb limb, frame_range range, const surface *solid) {
-    if (chain_of_limb(limb) >= 0)
-        return limb_is_hand(limb) || solid->kind != SURFACE_POLE;
-    int frame = job->origin + (range.first + range.last) / 2;
+    int frame = job->origin + (range.first + range.last) / 2, chain = chain_of_limb(limb);
+    if (chain >= 0) {
+        /* A forearm is near whatever its hand presses, and rests there only if the elbow does. */
+        snw_bone lower = chain_bone(chain, 1);
+        double joint_gap = surface_gap_to_point(solid, performance_bone(job->take, frame, lower).position).distance;
+        return limb_is_hand(limb) ||
+               (solid->kind != SURFACE_POLE &&
+                joint_gap < job->take->body.capsules[lower].radius + RESTING_M * job->take->body.size);
+    }
     snw_quat rotation = performance_bones(job->take, frame)[body_shape_of_limb(&job->take->body, limb).bone].rotation;
     double facing =
         -snw_dot(snw_rotate(rotation, VEC3_FORWARD), limb_gap(job->take, limb, SNW_SPAN_PRESS, frame, solid).normal);

@@ -26,7 +26,7 @@ static const path_key path_keys[] = {
     {15.9, 0.5, 360, 0, -90, 0, 0},    {17.1, 0.3, 360, 0, 0, 0, 0},      {17.8, 0.3, 360, 0, 0, 0, 0},
     {18.5, 0.3, 360, 0.04, 0, 0, -8},  {20.5, 0.3, 360, 0.04, 0, 0, -8},  {21.2, 0.3, 360, 0, 0, 0, 0},
     {21.8, 0.3, 360, 0, 0, 0, 0},      {24.7, 2.2, 360, 0, 0, 0, 0},      {25.1, 2.2, 360, 0, 0, 0, 0},
-    {25.8, 2.36, 360, 0, 0, 0.56, 76}, {27.0, 2.36, 360, 0, 0, 0.56, 76}, {27.6, 2.2, 360, 0, 0, 0, 0},
+    {25.7, 2.36, 360, 0, 0, 0.59, 76}, {27.1, 2.36, 360, 0, 0, 0.59, 76}, {27.65, 2.2, 360, 0, 0, 0, 0},
     {ROUTINE_S, 2.2, 360, 0, 0, 0, 0}};
 
 typedef enum move_kind { STEP, DRAG, PIVOT, WRAP } move_kind;
@@ -88,10 +88,10 @@ typedef struct hand_hold {
     double start_s, end_s, first_height_m, last_height_m;
 } hand_hold;
 
-static const hand_hold hand_holds[] = {{SNW_RIGHT, 4.3, 7.9, 1.2, 1.45},
+static const hand_hold hand_holds[] = {{SNW_RIGHT, 4.3, 7.9, 1.15, 1.45},
                                        {SNW_LEFT, 9.7, 15.5, 1.55, 1.3},
-                                       {SNW_LEFT, 17.7, 21.2, 1.55, 1.55},
-                                       {SNW_RIGHT, 17.7, 21.2, 1.3, 1.3},
+                                       {SNW_LEFT, 17.7, 21.2, 1.72, 1.72},
+                                       {SNW_RIGHT, 17.7, 21.2, 1.15, 1.15},
                                        {SNW_RIGHT, 26.15, 26.65, 0, 0}};
 
 typedef struct dancer {
@@ -269,7 +269,7 @@ static void pose_arm(dancer *self, snw_side side) {
         palm.position = snw_transform(palm, snw_sub(snw_v3(0, 0.2 * (1 - held), 0), self->body.palms[side]));
         wrist = snw_pose_lerp(wrist, palm, held);
     }
-    pose_limb(self, FIRST_ARM_CHAIN + (int)side, wrist, snw_rotate(self->facing, snw_v3(0.5 * sign, -0.4, 0.8)));
+    pose_limb(self, FIRST_ARM_CHAIN + (int)side, wrist, snw_rotate(self->facing, snw_v3(0.6 * sign, -0.8, 0.6)));
 }
 
 static void dance(dancer *self, snw_clip *take) {

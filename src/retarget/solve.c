@@ -142,6 +142,8 @@ static void solve_fine(window *work) {
     terms->contact = (spring){10 * COARSE_STIFFNESS + 300 * smoothness, INFINITY};
     terms->ground = (spring){COARSE_STIFFNESS + 30 * smoothness, INFINITY};
     terms->clearance = (spring){COARSE_STIFFNESS + 2 * smoothness, CLEARANCE_FORCE + smoothness / 200};
+    terms->touch.stiffness += smoothness;
+    terms->touch.most_force += smoothness / 1000;
     for (int step = 0; step < MOST_FINE_STEPS && newton_step(&work->solver, FINE_TOLERANCE);)
         step++;
     terms->given_up = NULL;

@@ -179,7 +179,8 @@ class Replay {
         gl.uniform3fv(this.uniform("eye"), focus.map((at, i) => at + this.pan[i] + axes[2][i] * this.orbit.distance));
         gl.uniformMatrix3fv(this.uniform("view"), false, axes.flat());
         gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
-        gl.enable(gl.DEPTH_TEST);
+        // The floor hides nothing, so that a foot which sinks into it shows.
+        gl.disable(gl.DEPTH_TEST);
         const poses = cast.map((actor) => poseAt(actor.track, this.time));
         if (panel.grid) {
             this.draw(this.floor, {position: [focus[0], -0.001, focus[2]], rotation: UPRIGHT}, FLOOR_COLOUR, {checker: true});
@@ -187,6 +188,7 @@ class Replay {
                 if (shape.opacity === 1 && shape.kind !== "box") this.draw(model, poses[i], SHADOW_COLOUR, {flatten: true});
             });
         }
+        gl.enable(gl.DEPTH_TEST);
         cast.forEach(({shape, model}, i) =>
             this.draw(model, poses[i], shape.colour, {opacity: shape.opacity, checker: Math.max(...shape.size) > 3}));
         gl.disable(gl.DEPTH_TEST);

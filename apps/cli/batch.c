@@ -1,0 +1,288 @@
+/* Each job runs in a process of its own, so that no file can take the batch down. A finished job leaves its result as
+ * JSON beside its output, with a note of the inputs and flags that it came from. */
+#include "batch_plan.h"
+#include "commands.h"
+#include "load.h"
+#include "retarget_job.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MOST_WORKERS = 256, BAR_WIDTH = 30, NOTE_SIZE = 2048 };
+
+typedef struct worker {
+    pid_t process;
+    int slot;
+    FILE *messages;
+} worker;
+
+typedef struct batch {
+    retarget_job shared;
+    const char *folder, *format;
+    batch_files takes, bodies;
+    int shard, shard_count, job_count; /* slot S of this shard is job shard + S * shard_count */
+    int worker_count, running, finished, skipped, failed, errors;
+    worker workers[MOST_WORKERS];
+    json_t *results; /* by slot */
+} batch;
+
+typedef struct job_files {
+    retarget_job job;
+    char output[BATCH_PATH_SIZE], result[BATCH_PATH_SIZE + 8], note[NOTE_SIZE];
+} job_files;
+
+static void note_file(char note[NOTE_SIZE], const char *path) {
+    struct stat found = {0};
+    if (path)
+        stat(path, &found);
+    snprintf(note + strlen(note), NOTE_SIZE - strlen(note), " %lld@%lld.%09ld", (long long)found.st_size,
+             (long long)found.st_mtim.tv_sec, found.st_mtim.tv_nsec);
+}
+
+static void note_load(char note[NOTE_SIZE], const snw_load_def *load) {
+    snprintf(note + strlen(note), NOTE_SIZE - strlen(note), " %d %d %d %d %d %d %d %g %g %g %.200s", load->up,
+             load->facing, load->root_adds, load->calibration, load->in_place, load->floor_drifts, load->stored_pose,
+             load->metres_per_unit, load->floor, load->frame_rate_hz, load->clip ? load->clip : "");
+    note_file(note, load->bone_map_path);
+}
+
+static void describe_job(const batch *self, int slot, job_files *out) {
+    long long index = self->shard + (long long)slot * self->shard_count;
+    const batch_file *take = &self->takes.items[index / self->bodies.count],
+                     *body = &self->bodies.items[index % self->bodies.count];
+    const char *own = extension_of(body->path);
+    const char *format = self->format                   ? self->format
+                         : strcasecmp(own, ".bvh") == 0 ? "bvh"
+                         : strcasecmp(own, ".vrm") == 0 ? "vrm"
+                                                        : "glb";
+    snprintf(out->output, sizeof out->output, "%s/%s@%s.%s", self->folder, take->name, body->name, format);
+    snprintf(out->result, sizeof out->result, "%s.json", out->output);
+    retarget_job *job = &out->job;
+    *job = self->shared;
+    job->take.take_path = take->path;
+    job->body_path = body->path;
+    job->output = out->output;
+    snprintf(out->note, sizeof out->note, "%s %d %d %g %.200s", snw_get_version_string(), job->take.loop, job->in_place,
+             job->take.rate_hz, job->take.scene_path ? file_name_of(job->take.scene_path) : "");
+    note_file(out->note, take->path);
+    note_file(out->note, body->path);
+    note_file(out->note, job->take.scene_path);
+    note_load(out->note, &job->take.load);
+    note_load(out->note, &job->body_load);
+}
+
+/* NULL unless the job is done, from the same inputs. */
+static json_t *read_result(const job_files *files) {
+    json_t *result = access(files->output, F_OK) == 0 ? json_load_file(files->result, 0, NULL) : NULL;
+    json_t *note = cli_json_text(files->note);
+    bool is_current = json_equal(json_object_get(result, "inputs"), note);
+    json_decref(note);
+    if (!is_current) {
+        json_decref(result);
+        return NULL;
+    }
+    json_object_del(json_object_get(result, "audit"), "spans");
+    json_object_del(result, "misses");
+    json_object_del(result, "inputs");
+    return result;
+}
+
+static void write_result(FILE *file, const void *result) {
+    json_dumpf(result, file, JSON_INDENT(1) | JSON_REAL_PRECISION(10));
+    fputc('\n', file);
+}
+
+static _Noreturn void work(const job_files *files, FILE *messages) {
+    dup2(fileno(messages), STDERR_FILENO);
+    json_t *result;
+    remove(files->result);
+    if (retarget_job_run(&files->job, &result) != CLI_BAD_INPUT) {
+        json_object_set_new(result, "inputs", cli_json_text(files->note));
+        cli_write_file(files->result, write_result, result);
+    }
+    _exit(0);
+}
+
+static void show_progress(const batch *self) {
+    int filled = self->job_count ? (int)((long long)BAR_WIDTH * self->finished / self->job_count) : BAR_WIDTH;
+    bool moved = !self->finished || filled != (long long)BAR_WIDTH * (self->finished - 1) / self->job_count;
+    bool is_terminal = isatty(STDERR_FILENO);
+    if (is_terminal || moved)
+        fprintf(stderr, "%s[%-*.*s] %d/%d%s", is_terminal ? "\r" : "", BAR_WIDTH, filled,
+                "##############################", self->finished, self->job_count,
+                is_terminal && self->finished < self->job_count ? "" : "\n");
+}
+
+static void record(batch *self, int slot, json_t *result) {
+    self->finished++;
+    self->errors += json_object_get(result, "error") != NULL;
+    self->failed += json_is_false(json_object_get(result, "ok")) && !json_object_get(result, "error");
+    json_array_set_new(self->results, (size_t)slot, result);
+    show_progress(self);
+}
+
+static json_t *error_result(const job_files *files, const char *cause) {
+    return json_pack("{sb so so so}", "ok", false, "take", cli_json_text(files->job.take.take_path), "body",
+                     cli_json_text(files->job.body_path), "error", cli_json_text(cause));
+}
+
+/* Passes the worker's messages on. Where it left no result, the last of them says why. */
+static void finish_worker(batch *self, const worker *done, int wait_status) {
+    job_files files;
+    describe_job(self, done->slot, &files);
+    char line[1024] = "sinew: it left no result";
+    rewind(done->messages);
+    while (fgets(line, sizeof line, done->messages))
+        fprintf(stderr, "%s%s", isatty(STDERR_FILENO) ? "\r\033[K" : "", line);
+    fclose(done->messages);
+    line[strcspn(line, "\n")] = '\0';
+    if (WIFSIGNALED(wait_status)) {
+        snprintf(line, sizeof line, "sinew: %s was stopped by signal %d", files.output, WTERMSIG(wait_status));
+        fprintf(stderr, "%s\n", line);
+    }
+    json_t *result = read_result(&files);
+    record(self, done->slot,
+           result ? result : error_result(&files, strncmp(line, "sinew: ", 7) == 0 ? line + 7 : line));
+}
+
+static void wait_for_worker(batch *self) {
+    int wait_status = 0;
+    pid_t process = wait(&wait_status);
+    for (int i = 0; i < self->running; i++)
+        if (self->workers[i].process == process || (process < 0 && errno == ECHILD)) {
+            finish_worker(self, &self->workers[i], wait_status);
+            self->workers[i] = self->workers[--self->running];
+            return;
+        }
+}
+
+static void start_job(batch *self, int slot) {
+    job_files files;
+    describe_job(self, slot, &files);
+    json_t *earlier = read_result(&files);
+    if (earlier) {
+        self->skipped++;
+        record(self, slot, earlier);
+        return;
+    }
+    while (self->running == self->worker_count)
+        wait_for_worker(self);
+    FILE *messages = tmpfile();
+    pid_t process = messages ? fork() : -1;
+    if (process == 0)
+        work(&files, messages);
+    if (process > 0) {
+        self->workers[self->running++] = (worker){process, slot, messages};
+        return;
+    }
+    cli_fail("%s: its process cannot start: %s", files.output, strerror(errno));
+    record(self, slot, error_result(&files, "its process could not start"));
+    if (messages)
+        fclose(messages);
+}
+
+static int make_folders(const char *folder) {
+    char path[BATCH_PATH_SIZE / 2];
+    if (snprintf(path, sizeof path, "%s/", folder) >= (int)sizeof path || !folder[0])
+        return cli_fail("--out needs a folder's name of under %zu bytes", sizeof path - 1);
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, 0777);
+        *slash = '/';
+    }
+    return access(path, W_OK) == 0 ? CLI_CONTINUE
+                                   : cli_fail("%s: the folder cannot be written: %s", folder, strerror(errno));
+}
+
+static int run_batch(batch *self, bool as_json) {
+    long long total = (long long)self->takes.count * self->bodies.count;
+    self->job_count = (int)((total - self->shard + self->shard_count - 1) / self->shard_count);
+    self->results = json_array();
+    for (int slot = 0; slot < self->job_count; slot++)
+        json_array_append_new(self->results, json_null());
+    for (int slot = 0; slot < self->job_count; slot++)
+        start_job(self, slot);
+    while (self->running)
+        wait_for_worker(self);
+    char summary[BATCH_PATH_SIZE];
+    if (self->shard_count > 1)
+        snprintf(summary, sizeof summary, "%s/summary-%d-of-%d.csv", self->folder, self->shard + 1, self->shard_count);
+    else
+        snprintf(summary, sizeof summary, "%s/summary.csv", self->folder);
+    int status = batch_write_summary(summary, self->results), passed = self->job_count - self->failed - self->errors;
+    if (status == CLI_DONE && as_json)
+        cli_print_json(json_pack("{sb so si si si si sO}", "ok", passed == self->job_count, "summary",
+                                 cli_json_text(summary), "passed", passed, "failed", self->failed, "errors",
+                                 self->errors, "skipped", self->skipped, "results", self->results));
+    else if (status == CLI_DONE)
+        printf("%s: %d pass, %d fail a gate, %d could not run (%d were already done)\n", summary, passed, self->failed,
+               self->errors, self->skipped);
+    json_decref(self->results);
+    return status == CLI_DONE && passed < self->job_count ? CLI_CHECK_FAILED : status;
+}
+
+static int check_options(batch *self, const char *shard, const cli_list *bodies) {
+    if (!bodies->count || !self->folder)
+        return cli_fail("batch needs %s: see sinew batch --help", bodies->count ? "--out FOLDER" : "--body RIG");
+    char *slash, *end = NULL;
+    long part = strtol(shard, &slash, 10), parts = *slash == '/' ? strtol(slash + 1, &end, 10) : 0;
+    if (part < 1 || part > parts || parts > INT32_MAX || !end || *end)
+        return cli_fail("--shard takes K/N with K from 1 to N, such as 2/8, not \"%s\"", shard);
+    self->shard = (int)part - 1;
+    self->shard_count = (int)parts;
+    const char *format = self->format;
+    if (format && strcmp(format, "bvh") != 0 && strcmp(format, "glb") != 0 && strcmp(format, "gltf") != 0 &&
+        strcmp(format, "vrm") != 0)
+        return cli_fail("--format takes bvh, glb, gltf or vrm, not \"%s\"", format);
+    prop_list props;
+    int status = props_load(self->shared.take.scene_path, &props);
+    props_free(&props);
+    return status;
+}
+
+int command_batch(int argc, char **argv) {
+    const cli_usage usage = {"batch TAKE_OR_FOLDER... --body RIG... --out FOLDER [flags]",
+                             "Retargets every take onto every body, as FOLDER/TAKE@BODY.ext, and lists the gates in\n"
+                             "FOLDER/summary.csv. A bad file stops nothing, and a rerun skips what is done.",
+                             "sinew batch takes --body knight.glb child --out results", 1, INT32_MAX};
+    batch self = {0};
+    cli_load take, body;
+    cli_list bodies = {0}, operands;
+    const char *shard = "1/1";
+    double jobs = (double)sysconf(_SC_NPROCESSORS_ONLN);
+    bool as_json = false;
+    const cli_flag flags[] = {
+        {"--body", NULL, "RIG...", "the bodies: files, folders or built-in names", .list = &bodies},
+        {"--out", "-o", "FOLDER", "where to write", .text = &self.folder},
+        {"--jobs", "-j", "N", "how many at once (default: every core)", .number = &jobs, .least = 1,
+         .most = MOST_WORKERS},
+        {"--shard", NULL, "K/N", "do only the Kth of N equal parts, from 1", .text = &shard},
+        {"--format", NULL, "EXT", "bvh, glb, gltf or vrm (default: the body's own, or glb)", .text = &self.format},
+        {"--scene", NULL, "SCENE", "the props of every take", .text = &self.shared.take.scene_path},
+        {"--loop", NULL, NULL, "every take is a loop", .on = &self.shared.take.loop},
+        {"--rate", NULL, "HZ", "frames a second of the results", .number = &self.shared.take.rate_hz, .least = 1,
+         .most = 1000},
+        {"--no-root-motion", NULL, NULL, "take the travel out", .on = &self.shared.in_place},
+        {"--json", NULL, NULL, "print every job's gates as JSON", .on = &as_json},
+        CLI_GROUP(cli_take_flags(&take)),
+        CLI_GROUP(cli_body_flags(&body)),
+        {0}};
+    int status = cli_parse(argc, argv, &usage, flags, &operands);
+    self.worker_count = jobs < 1 ? 1 : jobs > MOST_WORKERS ? MOST_WORKERS : (int)jobs;
+    if (status == CLI_CONTINUE && (status = cli_load_def(&take, &self.shared.take.load)) == CLI_CONTINUE &&
+        (status = cli_load_def(&body, &self.shared.body_load)) == CLI_CONTINUE &&
+        (status = check_options(&self, shard, &bodies)) == CLI_CONTINUE &&
+        (status = batch_files_gather(&operands, self.folder, &self.takes)) == CLI_CONTINUE &&
+        (status = batch_files_gather(&bodies, self.folder, &self.bodies)) == CLI_CONTINUE &&
+        (status = make_folders(self.folder)) == CLI_CONTINUE)
+        status = run_batch(&self, as_json);
+    batch_files_free(&self.takes);
+    batch_files_free(&self.bodies);
+    cli_free_list(&bodies);
+    return status;
+}

@@ -1,0 +1,142 @@
+#include "motion_input.h"
+
+#include "clip_edit.h"
+#include "motion_report.h"
+#include "sinew/math.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+static int choose_sources(const motion_request *request, motion_input *input) {
+    snw_log log = cli_log();
+    snw_error error;
+    snw_init_script_file(&input->source, sizeof input->source);
+    if (request->script_path && snw_load_script(request->script_path, NULL, &log, &input->loaded, &error) != SNW_OK)
+        return cli_fail_with(&error);
+    snw_script_file *source = &input->source;
+    if (input->loaded)
+        *source = *input->loaded;
+    source->take_path = request->take_path ? request->take_path : source->take_path;
+    source->scene_path = request->scene_path ? request->scene_path : source->scene_path;
+    source->clip = request->load.clip ? request->load.clip : source->clip;
+    source->loop |= request->loop;
+    if (!source->take_path)
+        return cli_fail("%s: it names no \"take\": add one, or give --take", request->script_path);
+    for (int32_t i = 0; !source->scene_path && i < snw_get_span_count(source->script); i++) {
+        const char *prop = snw_get_span(source->script, i)->prop;
+        if (prop && strcmp(prop, "floor") != 0)
+            return cli_fail("%s: spans[%d] names the prop \"%s\", and there is no \"scene\": add one, or give --scene",
+                            request->script_path, i, prop);
+    }
+    return CLI_CONTINUE;
+}
+
+static int load_take(const motion_request *request, motion_input *input) {
+    snw_load_def load = request->load;
+    snw_error error;
+    load.clip = input->source.clip;
+    if (snw_load_take(input->source.take_path, &load, &input->asset, &error) != SNW_OK)
+        return cli_fail_with(&error);
+    input->clip = snw_get_asset_info(input->asset)->clip;
+    if (request->rate_hz > 0 && !clip_resample(input->clip, request->rate_hz, input->source.loop, &input->resampled))
+        return cli_fail("%s: out of memory for %g frames a second", input->source.take_path, request->rate_hz);
+    input->clip = input->resampled ? input->resampled : input->clip;
+    return CLI_CONTINUE;
+}
+
+int motion_input_open(const motion_request *request, motion_input *out) {
+    *out = (motion_input){0};
+    if (choose_sources(request, out) != CLI_CONTINUE ||
+        props_load(out->source.scene_path, &out->props) != CLI_CONTINUE || load_take(request, out) != CLI_CONTINUE)
+        return CLI_BAD_INPUT;
+    snw_performance_def def;
+    snw_init_performance_def(&def, sizeof def);
+    def.take = out->clip;
+    def.props = out->props.items;
+    def.prop_count = out->props.count;
+    def.loop = out->source.loop;
+    snw_error error;
+    if (snw_create_performance(&def, &out->performance, &error) != SNW_OK ||
+        (!out->loaded && snw_extract_script(out->performance, &out->extracted, &error) != SNW_OK))
+        return cli_fail("%s: %s", out->source.take_path, error.message);
+    out->source.script = out->loaded ? out->source.script : out->extracted;
+    return CLI_CONTINUE;
+}
+
+void motion_input_close(motion_input *input) {
+    snw_destroy_script(input->extracted);
+    snw_destroy_performance(input->performance);
+    snw_destroy_clip(input->resampled);
+    snw_destroy_asset(input->asset);
+    snw_destroy_script_file(input->loaded);
+    props_free(&input->props);
+}
+
+json_t *motion_audit_json(const motion_input *input) {
+    json_t *spans = json_array();
+    int failures = 0;
+    for (int32_t i = 0; i < snw_get_span_count(input->source.script); i++) {
+        const snw_span *span = snw_get_span(input->source.script, i);
+        snw_verdict verdict;
+        failures += !snw_audit_span(input->performance, input->source.script, i, &verdict, sizeof verdict);
+        json_array_append_new(spans,
+                              json_pack("{ss ss sf sf sb so so so*}", "limb", snw_get_limb_name(span->limb), "type",
+                                        snw_get_span_type_name(span->type), "start", span->start_s, "end", span->end_s,
+                                        "ok", verdict.ok, "travel_mm", cli_json_number(round(1000 * verdict.travel_m)),
+                                        "turn_deg", cli_json_number(round(verdict.turn_rad / SNW_DEGREE)), "reason",
+                                        verdict.ok ? NULL : cli_json_text(verdict.reason)));
+    }
+    return json_pack("{sb si so}", "ok", failures == 0, "failures", failures, "spans", spans);
+}
+
+int motion_print_failures(const json_t *audit, FILE *stream) {
+    const json_t *spans = json_object_get(audit, "spans");
+    for (size_t i = 0; i < json_array_size(spans); i++) {
+        const char *reason = json_string_value(json_object_get(json_array_get(spans, i), "reason"));
+        if (reason)
+            fprintf(stream, "%s\n", reason);
+    }
+    return (int)json_integer_value(json_object_get(audit, "failures"));
+}
+
+void motion_print_span_counts(const snw_script *script, FILE *stream) {
+    const char *separator = "";
+    for (snw_span_type type = 0; snw_get_span_type_name(type); type++) {
+        int count = 0;
+        for (int32_t i = 0; i < snw_get_span_count(script); i++)
+            count += snw_get_span(script, i)->type == type;
+        if (!count)
+            continue;
+        fprintf(stream, "%s%d %s%s", separator, count, snw_get_span_type_name(type),
+                count == 1               ? ""
+                : type == SNW_SPAN_PRESS ? "es"
+                                         : "s");
+        separator = ", ";
+    }
+    fputs(separator[0] ? "" : "no contacts", stream);
+}
+
+int motion_write_script_report(const motion_input *input, const char *path) {
+    report *page = report_create(file_name_of(input->source.take_path), "The contact script and its audit",
+                                 snw_get_clip_info(input->clip)->duration_s);
+    report_add_performer(page, "take", input->clip, REPORT_BLUE, input->props.items, input->props.count,
+                         input->source.script);
+    report_add_script(page, input->performance, input->source.script);
+    report_add_foot_plots(page, input->clip, NULL);
+    return report_write(page, path);
+}
+
+int refuse_overwriting(const char *const outputs[2], const char *const inputs[4]) {
+    struct stat written, read;
+    for (int out = 0; out < 2; out++)
+        for (int in = 0; in < 4 && outputs[out] && stat(outputs[out], &written) == 0; in++)
+            if (inputs[in] && stat(inputs[in], &read) == 0 && read.st_dev == written.st_dev &&
+                read.st_ino == written.st_ino)
+                return cli_fail("%s: it is also an input: write to another name", outputs[out]);
+    return CLI_CONTINUE;
+}
+
+const char *file_name_of(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}

@@ -1,0 +1,47 @@
+/* A take, its scene and its script, as the contact and retarget commands load them. */
+#ifndef SINEW_CLI_MOTION_INPUT_H
+#define SINEW_CLI_MOTION_INPUT_H
+
+#include "cli.h"
+#include "props.h"
+#include "sinew/io.h"
+
+/* Whatever is left unset is taken from the script. */
+typedef struct motion_request {
+    const char *take_path, *scene_path;
+    const char *script_path; /* NULL extracts one */
+    bool loop;
+    double rate_hz; /* 0 keeps the take's */
+    snw_load_def load;
+} motion_request;
+
+typedef struct motion_input {
+    snw_script_file source; /* the script in use, and the take and scene that go with it */
+    const snw_clip *clip;
+    prop_list props;
+    snw_performance *performance;
+    snw_asset *asset;
+    snw_clip *resampled;
+    snw_script_file *loaded;
+    snw_script *extracted;
+} motion_input;
+
+/* Returns CLI_CONTINUE, or CLI_BAD_INPUT after a message. Call motion_input_close either way. */
+int motion_input_open(const motion_request *request, motion_input *out);
+void motion_input_close(motion_input *input);
+
+/* The audit as JSON: "ok", "failures" and "spans". */
+json_t *motion_audit_json(const motion_input *input);
+/* Prints each failure on a line, and returns how many there are. */
+int motion_print_failures(const json_t *audit, FILE *stream);
+/* Such as "31 plants, 1 drag and 4 grips". */
+void motion_print_span_counts(const snw_script *script, FILE *stream);
+/* The report of a take and its script alone. Returns CLI_DONE, or CLI_BAD_INPUT after a message. */
+int motion_write_script_report(const motion_input *input, const char *path);
+/* Stops a slip of the hand from replacing an input. Any path may be NULL. Returns CLI_CONTINUE, or CLI_BAD_INPUT after
+ * a message. */
+int refuse_overwriting(const char *const outputs[2], const char *const inputs[4]);
+/* The part of a path after its last slash. */
+const char *file_name_of(const char *path);
+
+#endif

@@ -1,0 +1,70 @@
+#include "commands.h"
+#include "load.h"
+#include "retarget_job.h"
+
+enum { MOST_MISSES_SHOWN = 12 };
+
+static void print_result(json_t *result) {
+    printf("take: %s\nbody: %s\n", json_string_value(json_object_get(result, "take_read_as")),
+           json_string_value(json_object_get(result, "body_read_as")));
+    const char *name;
+    json_t *gate;
+    json_object_foreach(json_object_get(result, "gates"), name, gate) {
+        const json_t *least = json_object_get(gate, "least");
+        printf("  %-18s %9.3f %-3s  %s %-5.4g %s\n", name, json_number_value(json_object_get(gate, "value")),
+               json_string_value(json_object_get(gate, "unit")), least ? "at least" : "at most ",
+               json_number_value(least ? least : json_object_get(gate, "most")),
+               json_is_true(json_object_get(gate, "ok")) ? "ok" : "FAILS");
+    }
+    const json_t *misses = json_object_get(result, "misses");
+    for (size_t i = 0; i < json_array_size(misses) && i < MOST_MISSES_SHOWN; i++)
+        puts(json_string_value(json_object_get(json_array_get(misses, i), "text")));
+    if (json_array_size(misses) > MOST_MISSES_SHOWN)
+        printf("and %zu more, which --json and --report list\n", json_array_size(misses) - MOST_MISSES_SHOWN);
+    printf("%s: %d frames, %zu contacts, %s\n", json_string_value(json_object_get(result, "output")),
+           (int)json_integer_value(json_object_get(result, "frames")),
+           json_array_size(json_object_get(json_object_get(result, "audit"), "spans")),
+           json_array_size(misses)                       ? "written with failed gates"
+           : json_is_true(json_object_get(result, "ok")) ? "every gate passes"
+                                                         : "written from a script that fails its audit");
+    json_decref(result);
+}
+
+int command_retarget(int argc, char **argv) {
+    const cli_usage usage = {
+        "retarget TAKE --body RIG -o OUT.bvh|.glb|.gltf|.vrm [flags]",
+        "Puts a take on another body, with feet planted, hands on their holds and no limb through a\n"
+        "prop, and measures the result. RIG is a file, or adult, child, lanky or stocky.",
+        "sinew retarget dance.bvh --body knight.glb -o out.glb --report out.html", 1, 1};
+    retarget_job job = {0};
+    cli_load take, body;
+    bool as_json = false;
+    const cli_flag flags[] = {
+        {"--body", NULL, "RIG", "the body to move", .text = &job.body_path},
+        {"--output", "-o", "OUT", "where to write the animation", .text = &job.output},
+        {"--script", NULL, "SCRIPT.json", "the contacts; extracted from the take if not given",
+         .text = &job.take.script_path},
+        {"--scene", NULL, "SCENE", "the props; with none, steps and holds are inferred", .text = &job.take.scene_path},
+        {"--loop", NULL, NULL, "the take's end leads back to its start", .on = &job.take.loop},
+        {"--rate", NULL, "HZ", "frames a second of the result (default: the take's)", .number = &job.take.rate_hz,
+         .least = 1, .most = 1000},
+        {"--no-root-motion", NULL, NULL, "take the travel out, after the gates are measured", .on = &job.in_place},
+        {"--report", NULL, "OUT.html", "write a replay of take, rotation copy and result", .text = &job.report_path},
+        {"--json", NULL, NULL, "print the audit and the gates as JSON", .on = &as_json},
+        CLI_GROUP(cli_take_flags(&take)),
+        CLI_GROUP(cli_body_flags(&body)),
+        {0}};
+    cli_list operands;
+    int status = cli_parse(argc, argv, &usage, flags, &operands);
+    if (status != CLI_CONTINUE || (status = cli_load_def(&take, &job.take.load)) != CLI_CONTINUE ||
+        (status = cli_load_def(&body, &job.body_load)) != CLI_CONTINUE)
+        return status;
+    if (!job.body_path || !job.output)
+        return cli_fail("retarget needs %s: see sinew retarget --help", job.body_path ? "-o OUT" : "--body RIG");
+    job.take.take_path = operands.items[0];
+    json_t *result;
+    status = retarget_job_run(&job, &result);
+    if (result)
+        (as_json ? cli_print_json : print_result)(result);
+    return status;
+}

@@ -1,0 +1,148 @@
+#include "retarget_job.h"
+
+#include "clip_edit.h"
+#include "load.h"
+#include "motion_report.h"
+#include "sinew/math.h"
+
+#include <string.h>
+
+typedef struct retarget_run {
+    const retarget_job *job;
+    motion_input input;
+    snw_asset *body;
+    snw_clip *result, *copy;
+    snw_gates *gates;
+    snw_error error;
+} retarget_run;
+
+static snw_status solve(retarget_run *run, const snw_script *script, snw_clip **out_clip) {
+    snw_retarget_def def;
+    snw_init_retarget_def(&def, sizeof def);
+    def.performance = run->input.performance;
+    def.script = script;
+    def.body = snw_get_asset_info(run->body)->rig;
+    return snw_retarget(&def, out_clip, &run->error);
+}
+
+static int write_report(retarget_run *run) {
+    const motion_input *input = &run->input;
+    const snw_script *script = input->source.script;
+    if (solve(run, NULL, &run->copy) != SNW_OK)
+        return cli_fail_with(&run->error);
+    char title[600];
+    snprintf(title, sizeof title, "%s on %s", file_name_of(input->source.take_path), file_name_of(run->job->body_path));
+    report *page =
+        report_create(title, "Bodies are drawn as the capsules that the solve keeps clear. Dots mark the contacts.",
+                      snw_get_clip_info(input->clip)->duration_s);
+    report_add_performer(page, "take", input->clip, REPORT_BLUE, input->props.items, input->props.count, script);
+    report_add_performer(page, "rotation copy", run->copy, REPORT_GREY, input->props.items, input->props.count, script);
+    report_add_performer(page, "result", run->result, REPORT_ORANGE, input->props.items, input->props.count, script);
+    report_add_script(page, input->performance, script);
+    report_add_gates(page, run->gates);
+    report_add_foot_plots(page, input->clip, run->result);
+    return report_write(page, run->job->report_path);
+}
+
+static json_t *rounded(double value) {
+    return cli_json_number(round(value * 1e4) / 1e4);
+}
+
+static void describe_gates(const snw_gates *gates, json_t *result) {
+    json_t *table = json_object(), *misses = json_array();
+    const snw_gate *gate;
+    const snw_miss *miss;
+    for (int32_t i = 0; (gate = snw_get_gate(gates, i)); i++)
+        json_object_set_new(table, gate->name,
+                            json_pack("{so ss so sb}", "value", rounded(gate->value), "unit", gate->unit,
+                                      gate->at_least ? "least" : "most", rounded(gate->limit), "ok", gate->ok));
+    for (int32_t i = 0; (miss = snw_get_miss(gates, i)); i++)
+        json_array_append_new(misses, json_pack("{ss ss so so so}", "gate", miss->gate, "part", miss->part, "time",
+                                                rounded(miss->time_s), "value", rounded(miss->value), "text",
+                                                cli_json_text(miss->text)));
+    json_object_set_new(result, "gates", table);
+    json_object_set_new(result, "misses", misses);
+}
+
+/* A take that moves in place was given the ground's speed, so that its feet could be planted. */
+static void return_to_treadmill(retarget_run *run) {
+    const snw_asset_info *take = snw_get_asset_info(run->input.asset);
+    double scale =
+        snw_get_rig_info(snw_get_asset_info(run->body)->rig)->leg_length_m / snw_get_rig_info(take->rig)->leg_length_m;
+    if (take->in_place)
+        clip_add_travel(run->result, snw_scale(take->ground_velocity_m_s, -scale));
+}
+
+static json_t *describe_asset(const snw_asset *asset) {
+    char text[256];
+    cli_describe_asset(asset, text, sizeof text);
+    return cli_json_text(text);
+}
+
+static int write_result(retarget_run *run) {
+    const retarget_job *job = run->job;
+    if (job->report_path && write_report(run) != CLI_DONE)
+        return CLI_BAD_INPUT;
+    return_to_treadmill(run);
+    if (job->in_place && !clip_remove_travel(run->result, run->input.source.loop))
+        return cli_fail("%s: out of memory for taking out the travel", job->output);
+    char name[256];
+    snprintf(name, sizeof name, "%s",
+             run->input.source.clip ? run->input.source.clip : file_name_of(run->input.source.take_path));
+    char *dot = run->input.source.clip ? NULL : strrchr(name, '.');
+    if (dot && dot > name)
+        *dot = '\0';
+    return snw_save_clip(run->result, run->body, name, job->output, &run->error) == SNW_OK ? CLI_DONE
+                                                                                           : cli_fail_with(&run->error);
+}
+
+static int run_job(retarget_run *run, json_t *result) {
+    const retarget_job *job = run->job;
+    const snw_script_file *source = &run->input.source;
+    if (snw_load_body(job->body_path, &job->body_load, &run->body, &run->error) != SNW_OK ||
+        snw_check_clip_path(run->body, job->output, &run->error) != SNW_OK)
+        return cli_fail_with(&run->error);
+    /* A glTF body may be its own output: that only adds an animation to it. */
+    bool appends = strcmp(snw_get_asset_info(run->body)->format, "bvh") != 0;
+    if (motion_input_open(&job->take, &run->input) != CLI_CONTINUE ||
+        refuse_overwriting((const char *[]){job->output, job->report_path},
+                           (const char *[]){source->take_path, source->scene_path, job->take.script_path,
+                                            appends ? NULL : job->body_path}) != CLI_CONTINUE)
+        return CLI_BAD_INPUT;
+    json_t *audit = motion_audit_json(&run->input);
+    json_object_set_new(result, "audit", audit);
+    int failures = motion_print_failures(audit, stderr);
+    if (failures)
+        fprintf(stderr,
+                "sinew: the script fails its audit, and is solved as it is. To repair it: sinew audit %s --repair -o "
+                "FIXED.json\n",
+                job->take.script_path ? job->take.script_path : "SCRIPT.json");
+    if (solve(run, source->script, &run->result) != SNW_OK ||
+        snw_measure_gates(run->input.performance, source->script, run->result, &run->gates, &run->error) != SNW_OK)
+        return cli_fail_with(&run->error);
+    const snw_clip_info *clip = snw_get_clip_info(run->result);
+    bool ok = !failures && !snw_get_miss(run->gates, 0);
+    json_object_set_new(result, "ok", json_boolean(ok));
+    json_object_set_new(result, "frames", json_integer(clip->frame_count));
+    json_object_set_new(result, "frame_rate", rounded(clip->frame_rate_hz));
+    json_object_set_new(result, "take_read_as", describe_asset(run->input.asset));
+    json_object_set_new(result, "body_read_as", describe_asset(run->body));
+    describe_gates(run->gates, result);
+    return write_result(run) != CLI_DONE ? CLI_BAD_INPUT : ok ? CLI_DONE : CLI_CHECK_FAILED;
+}
+
+int retarget_job_run(const retarget_job *job, json_t **out_result) {
+    retarget_run run = {.job = job};
+    json_t *result = json_pack("{sb so so so}", "ok", false, "take", cli_json_text(job->take.take_path), "body",
+                               cli_json_text(job->body_path), "output", cli_json_text(job->output));
+    int status = result ? run_job(&run, result) : cli_fail("out of memory");
+    snw_destroy_gates(run.gates);
+    snw_destroy_clip(run.copy);
+    snw_destroy_clip(run.result);
+    snw_destroy_asset(run.body);
+    motion_input_close(&run.input);
+    if (status == CLI_BAD_INPUT)
+        json_decref(result);
+    *out_result = status == CLI_BAD_INPUT ? NULL : result;
+    return status;
+}

@@ -1,0 +1,17 @@
+/* One take onto one body, from files to files: what `retarget` does once and `batch` many times. */
+#ifndef SINEW_CLI_RETARGET_JOB_H
+#define SINEW_CLI_RETARGET_JOB_H
+
+#include "motion_input.h"
+
+typedef struct retarget_job {
+    motion_request take;
+    const char *body_path, *output, *report_path;
+    snw_load_def body_load;
+    bool in_place;
+} retarget_job;
+
+/* Returns the exit status. Unless that is CLI_BAD_INPUT, *out_result is the JSON of the audit and the gates. */
+int retarget_job_run(const retarget_job *job, json_t **out_result);
+
+#endif
