@@ -34,17 +34,6 @@ static void add_prop(report *page, const snw_prop *prop) {
         report_add_static(page, &shape, prop->pose);
 }
 
-static report_shape capsule_of(const snw_bone_info *bone, uint32_t colour) {
-    snw_vec3 along = snw_sub(bone->capsule_end_m, bone->capsule_start_m);
-    snw_vec3 axis = snw_normalize_or(snw_scale(along, copysign(1, along.y)), snw_v3(0, 1, 0));
-    return (report_shape){
-        .kind = REPORT_CAPSULE,
-        .radius_m = bone->capsule_radius_m,
-        .length_m = snw_length(along),
-        .colour = colour,
-        .offset = {snw_lerp(bone->capsule_start_m, bone->capsule_end_m, 0.5), {axis.z, 0, -axis.x, 1 + axis.y}}};
-}
-
 static snw_vec3 contact_point(const snw_clip *clip, snw_limb limb, double time_s) {
     const snw_rig_info *rig = snw_get_rig_info(snw_get_clip_info(clip)->rig);
     snw_pose bones[SNW_BONE_COUNT];
@@ -91,7 +80,7 @@ void report_add_performer(report *page, const char *title, const snw_clip *clip,
     for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
         /* The left side is paler. */
         bool is_left = bone > SNW_BONE_HEAD && bone % 2 == 0;
-        report_shape shape = capsule_of(&rig->bones[bone], is_left ? (colour >> 1 & 0x7f7f7f) + 0x787878 : colour);
+        report_shape shape = report_bone(&rig->bones[bone], 1, is_left ? (colour >> 1 & 0x7f7f7f) + 0x787878 : colour);
         shape.followed = bone == SNW_BONE_SPINE;
         report_add_moving(page, &shape, (report_samples){&poses[0][bone], count, sizeof poses[0], step_s});
     }

@@ -241,3 +241,16 @@ int report_write(report *page, const char *path) {
     free(page);
     return status;
 }
+
+report_shape report_bone(const snw_bone_info *bone, double scale, uint32_t colour) {
+    snw_vec3 along = snw_sub(bone->capsule_end_m, bone->capsule_start_m),
+             axis = snw_normalize_or(along, snw_v3(0, 1, 0));
+    /* A capsule is the same either way up, which spares the turn from Y its one bad case. */
+    axis = snw_scale(axis, axis.y < 0 ? -1 : 1);
+    return (report_shape){.kind = REPORT_CAPSULE,
+                          .radius_m = bone->capsule_radius_m * scale,
+                          .length_m = snw_length(along) * scale,
+                          .offset = {snw_scale(snw_add(bone->capsule_start_m, bone->capsule_end_m), scale / 2),
+                                     snw_quat_normalize((snw_quat){axis.z, 0, -axis.x, 1 + axis.y})},
+                          .colour = colour};
+}

@@ -6,7 +6,7 @@
 #ifndef SINEW_CLI_REPORT_H
 #define SINEW_CLI_REPORT_H
 
-#include "sinew/base.h"
+#include "sinew/rig.h"
 
 typedef struct report report;
 
@@ -42,6 +42,9 @@ typedef struct report_shape {
     double transparency; /* 0 is solid */
     bool followed;       /* the panel's camera keeps this shape in the middle */
 } report_shape;
+
+/* A bone's capsule, in its bone space. */
+report_shape report_bone(const snw_bone_info *bone, double scale, uint32_t colour);
 
 /* Evenly timed values: snw_pose for a shape, double for a series. */
 typedef struct report_samples {

@@ -3,6 +3,7 @@
 #define SINEW_IO_H
 
 #include "sinew/rig.h"
+#include "sinew/tracker_file.h"
 #include "sinew/script_file.h"
 #include "sinew/scene_file.h"
 

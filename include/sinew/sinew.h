@@ -6,6 +6,7 @@
 #include "sinew/contact.h"
 #include "sinew/diagnostics.h"
 #include "sinew/math.h"
+#include "sinew/player.h"
 #include "sinew/retarget.h"
 #include "sinew/ragdoll.h"
 #include "sinew/rig.h"

@@ -43,10 +43,15 @@ void skeleton_place(skeleton *self, const backend_motion *links) {
     publish_jump(self);
 }
 
-bool skeleton_carry(skeleton *self, snw_pose change) {
-    for (int i = 0; i < self->link_count; i++)
-        if (self->links[i].shape.mass == 0)
-            return false;
+bool skeleton_is_rooted(const skeleton *self) {
+    return self->links[self->order[0]].shape.mass == 0;
+}
+
+bool skeleton_resets_itself(const skeleton *self) {
+    return self->resets_itself;
+}
+
+void skeleton_carry(skeleton *self, snw_pose change) {
     skeleton_wake(self);
     vec4 turn = widen_quat(change.rotation);
     for (int i = 0; i < self->link_count; i++) {
@@ -58,7 +63,6 @@ bool skeleton_carry(skeleton *self, snw_pose change) {
         self->links[i].solved_spin = shape->spin = quat_rotate(turn, shape->spin);
     }
     publish_jump(self);
-    return true;
 }
 
 void skeleton_set_link_velocity(skeleton *self, int link, snw_vec3 velocity, snw_vec3 spin) {

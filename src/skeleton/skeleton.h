@@ -65,9 +65,12 @@ snw_vec3 skeleton_link_centre(const skeleton *self, int link);
 snw_vec3 skeleton_link_contact_force(const skeleton *self, int link);
 /* Places every link with no sweep, closes the joints about the centre of mass, and wakes it. */
 void skeleton_place(skeleton *self, const backend_motion *links);
-/* Moves it rigidly, velocities included: each pose becomes `change` times that pose. False, and no move, where a
- * link is not dynamic. */
-bool skeleton_carry(skeleton *self, snw_pose change);
+/* Whether any link is not dynamic. */
+bool skeleton_is_rooted(const skeleton *self);
+/* Whether it was made to reset itself: then its owner alone may place it. */
+bool skeleton_resets_itself(const skeleton *self);
+/* Moves it rigidly, velocities included: each pose becomes `change` times that pose. */
+void skeleton_carry(skeleton *self, snw_pose change);
 /* Both wake it. */
 void skeleton_set_link_velocity(skeleton *self, int link, snw_vec3 velocity, snw_vec3 spin);
 void skeleton_add_impulse(skeleton *self, int link, snw_vec3 impulse, snw_vec3 point);

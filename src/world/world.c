@@ -194,6 +194,10 @@ void world_parallel_for(snw_world *world, size_t count, backend_task *task, void
     backend_parallel_for(world->engine, count, task, context);
 }
 
+void world_note_change(snw_world *world) {
+    world->content_hash++;
+}
+
 void toggle_content(snw_world *world, uint32_t slot, uint32_t generation, uint32_t kind) {
     /* The finaliser of SplitMix64. */
     uint64_t bits = ((uint64_t)generation << 32 | slot) + (kind + 1ULL) * 0x9E3779B97F4A7C15ULL;

@@ -41,6 +41,9 @@ void world_stream_write(world_stream *stream, const void *bytes, size_t size);
 void world_stream_read(world_stream *stream, void *bytes, size_t size);
 backend_stream world_stream_for_backend(world_stream *stream);
 
+/* For a change that no body shows, such as a new spectator: older snapshots no longer fit. */
+void world_note_change(snw_world *world);
+
 /* ---- Systems ---- */
 
 /* Callbacks run in this order, except for `destroy`, which runs in reverse. */

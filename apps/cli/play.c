@@ -1,0 +1,243 @@
+/* sinew play: a physical body follows recorded or scripted trackers. */
+#include "commands.h"
+
+#include "play_report.h"
+#include "sinew/math.h"
+#include "trace.h"
+
+#include <time.h>
+
+#define DEFAULT_EXPORT_HZ 60.0
+#define MOST_TICKS 2e8
+
+static const char *const TRACED_POSES[] = {"origin", "view", "eye", "chest", "pelvis", "left", "right"};
+
+typedef struct options {
+    const char *input, *scene, *body, *trace_path, *clip_path, *report_path;
+    double hz, height_m, mass_kg, strength, threads, export_hz;
+    bool seated, smooth_turn, json, list;
+    cli_load take_flags, body_flags;
+} options;
+
+/* All that a run owns. */
+typedef struct play_run {
+    play_source source;
+    snw_asset *avatar;
+    snw_rig *mannequin;
+    stage scene;
+    snw_player_def def;
+    snw_player_id player;
+    size_t tick_count;
+    play_log log;
+    trace *rows;
+    play_replay *replay;
+    snw_clip *clip;
+    snw_body_pose last_pose;
+    int32_t frames_written;
+} play_run;
+
+static double read_clock_s(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static snw_status set_stage(play_run *run, const options *asked, snw_error *error) {
+    const scenario *script = run->source.script;
+    snw_world_def settings;
+    snw_init_world_def(&settings, sizeof settings);
+    settings.tick_hz = asked->hz;
+    settings.thread_count = (uint32_t)asked->threads;
+    settings.log = cli_log();
+    snw_player_def *def = &run->def;
+    snw_init_player_def(def, sizeof *def);
+    def->stature_m = asked->height_m > 0 ? asked->height_m : run->source.stature_m;
+    def->mass_kg = asked->mass_kg;
+    def->strength = asked->strength;
+    def->seated = asked->seated || (script && script->seated);
+    def->smooth_turn = asked->smooth_turn;
+    snw_status status =
+        stage_open(&run->scene, asked->scene || !script ? asked->scene : scenario_scene(script), &settings, error);
+    if (status == SNW_OK && script)
+        status = scenario_furnish(script, &run->scene, def->stature_m, error);
+    /* At the person's own size, so that the exported motion is in the world's metres. */
+    if (status == SNW_OK && !run->avatar)
+        status = snw_create_mannequin("adult", def->stature_m, NULL, &run->mannequin, error);
+    def->rig = run->avatar ? snw_get_asset_info(run->avatar)->rig : run->mannequin;
+    return status == SNW_OK ? snw_create_player(run->scene.world, def, &run->player, error) : status;
+}
+
+static snw_status start_clip(play_run *run, const options *asked, snw_error *error) {
+    const snw_asset *take = run->source.take;
+    snw_clip_def def;
+    snw_init_clip_def(&def, sizeof def);
+    def.rig = run->def.rig;
+    def.frame_rate_hz = asked->export_hz > 0 ? asked->export_hz
+                        : take               ? snw_get_clip_info(snw_get_asset_info(take)->clip)->frame_rate_hz
+                                             : DEFAULT_EXPORT_HZ;
+    def.frame_count =
+        (int32_t)fmin(floor((run->source.end_s - run->source.start_s) * def.frame_rate_hz + 1e-6) + 1, INT32_MAX);
+    return snw_create_clip(&def, &run->clip, error);
+}
+
+/* Fails where a file could not be written there, so that this shows before the work and not after it. */
+static snw_status try_output(const char *path, snw_error *error) {
+    snw_output *output = NULL;
+    snw_status status = path ? snw_open_output(path, &output, error) : SNW_OK;
+    snw_discard_output(output);
+    return status;
+}
+
+static int prepare(play_run *run, const options *asked) {
+    snw_error error;
+    snw_player_state state;
+    if (asked->body && !(run->avatar = cli_load_body(&asked->body_flags, asked->body)))
+        return CLI_BAD_INPUT;
+    if (play_source_open(&run->source, asked->input, &asked->take_flags, asked->seated) != CLI_CONTINUE)
+        return CLI_BAD_INPUT;
+    double ticks = floor((run->source.end_s - run->source.start_s) * asked->hz + 1e-3) + 1;
+    if (ticks > MOST_TICKS)
+        return cli_fail("%s: it lasts %g s, which is too long: time is in seconds", asked->input, ticks / asked->hz);
+    run->tick_count = (size_t)ticks;
+    if ((asked->clip_path && snw_check_clip_path(run->avatar, asked->clip_path, &error) != SNW_OK) ||
+        try_output(asked->clip_path, &error) != SNW_OK || try_output(asked->report_path, &error) != SNW_OK ||
+        set_stage(run, asked, &error) != SNW_OK || (asked->clip_path && start_clip(run, asked, &error) != SNW_OK) ||
+        snw_get_player(run->scene.world, run->player, &state, sizeof state, &error) != SNW_OK ||
+        trace_open(asked->trace_path, run->scene.world, TRACED_POSES, sizeof TRACED_POSES / sizeof *TRACED_POSES,
+                   state.character, &run->rows, &error) != SNW_OK)
+        return cli_fail_with(&error);
+    if (asked->report_path)
+        run->replay = play_replay_start(run->scene.world, run->player, run->tick_count, asked->hz);
+    if (!play_log_start(&run->log, run->tick_count, asked->hz, run->def.stature_m) ||
+        (asked->report_path && !run->replay))
+        return cli_fail("%s: out of memory for %zu ticks", asked->input, run->tick_count);
+    return CLI_CONTINUE;
+}
+
+/* Writes the frames that fall up to this tick; after the last tick, all that are left. */
+static void export_frames(play_run *run, size_t tick, double rig_scale) {
+    const snw_clip_info *clip = snw_get_clip_info(run->clip);
+    snw_body_pose pose = run->last_pose, blended;
+    snw_get_player_pose(run->scene.world, run->player, &pose, NULL);
+    for (; run->frames_written < clip->frame_count; run->frames_written++) {
+        double back = (double)tick - run->frames_written * run->log.tick_hz / clip->frame_rate_hz;
+        if (back < 0 && tick + 1 < run->tick_count)
+            break;
+        back = fmax(back, 0);
+        blended.pelvis_m = snw_scale(snw_lerp(pose.pelvis_m, run->last_pose.pelvis_m, back), 1 / rig_scale);
+        for (int bone = 0; bone < SNW_BONE_COUNT; bone++)
+            blended.rotations[bone] = snw_slerp(pose.rotations[bone], run->last_pose.rotations[bone], back);
+        snw_set_clip_pose(run->clip, run->frames_written, &blended);
+    }
+    run->last_pose = pose;
+}
+
+static snw_status play_tick(play_run *run, size_t tick, snw_error *error) {
+    snw_world *world = run->scene.world;
+    double time_s = run->source.start_s + (double)tick / run->log.tick_hz;
+    snw_player_input input;
+    snw_player_state state;
+    snw_status status = play_source_sample(&run->source, time_s, run->def.stature_m, &input, error);
+    if (status != SNW_OK)
+        return status;
+    if (run->source.script)
+        scenario_place_player(run->source.script, &run->scene, run->player, time_s, 1 / run->log.tick_hz);
+    snw_set_player_input(world, run->player, &input, NULL);
+    double start_s = read_clock_s();
+    snw_tick_world(world);
+    double step_time_s = read_clock_s() - start_s;
+    snw_get_player(world, run->player, &state, sizeof state, NULL);
+    play_log_tick(&run->log, &state, step_time_s);
+    trace_write_row(run->rows, time_s,
+                    (const snw_pose[]){state.origin, state.view, state.eye, state.chest, state.pelvis,
+                                       state.hands[SNW_LEFT].palm, state.hands[SNW_RIGHT].palm});
+    if (run->replay)
+        play_replay_tick(run->replay, &state);
+    if (run->clip)
+        export_frames(run, tick, state.rig_scale);
+    return SNW_OK;
+}
+
+static int play(play_run *run, const options *asked) {
+    snw_error error;
+    for (size_t tick = 0; tick < run->tick_count; tick++)
+        if (play_tick(run, tick, &error) != SNW_OK)
+            return cli_fail_with(&error);
+    if (run->clip && snw_save_clip(run->clip, run->avatar, "play", asked->clip_path, &error) != SNW_OK)
+        return cli_fail_with(&error);
+    if (run->replay && play_report_write(run->replay, &run->log, &run->source, asked->report_path) != CLI_DONE)
+        return CLI_BAD_INPUT;
+    trace *rows = run->rows;
+    run->rows = NULL;
+    if (trace_commit(rows, &error) != SNW_OK)
+        return cli_fail_with(&error);
+    play_log_print(&run->log, &run->source, run->scene.world, asked->json);
+    if (asked->report_path && !asked->json)
+        printf("  report        %s\n", asked->report_path);
+    return CLI_DONE;
+}
+
+static void clean_up(play_run *run) {
+    trace_discard(run->rows);
+    play_replay_free(run->replay);
+    play_log_free(&run->log);
+    snw_destroy_clip(run->clip);
+    stage_close(&run->scene);
+    snw_destroy_rig(run->mannequin);
+    snw_destroy_asset(run->avatar);
+    play_source_close(&run->source);
+}
+
+static int list_scenarios(void) {
+    for (size_t k = 0; scenario_at(k); k++)
+        printf("%-18s %s\n", scenario_at(k)->name, scenario_at(k)->about);
+    return CLI_DONE;
+}
+
+int command_play(int argc, char **argv) {
+    options asked = {.hz = 144, .strength = 1, .threads = 1};
+    const cli_usage usage = {
+        "play INPUT [flags]",
+        "Simulates a body with muscles that follows a head and two hands. INPUT is a tracker CSV, a take\n"
+        "(whose head and hands serve as the trackers), or a built-in scenario.",
+        "sinew play course --trace course.csv --report course.html", 0, 1};
+    const cli_flag flags[] = {
+        {"--scene", NULL, "SCENE", "a scene file, 'floor' (the default) or 'playground'", .text = &asked.scene},
+        {"--hz", NULL, "RATE", "ticks a second (144)", .number = &asked.hz, .least = 30, .most = 2000},
+        {"--height", NULL, "M", "the player's stature (estimated from the input)", .number = &asked.height_m,
+         .least = 0.8, .most = 2.5},
+        {"--mass", NULL, "KG", "the body's mass (60 at 1.75 m)", .number = &asked.mass_kg, .least = 10, .most = 300},
+        {"--strength", NULL, "TIMES", "scales every muscle (1)", .number = &asked.strength, .least = 0.25, .most = 3},
+        {"--seated", NULL, NULL, "the player sits: the eye stays low, and the arms keep their length",
+         .on = &asked.seated},
+        {"--smooth-turn", NULL, NULL, "the turn stick turns smoothly, and does not snap", .on = &asked.smooth_turn},
+        {"--body", NULL, "RIG", "an avatar, for its proportions and its bones", .text = &asked.body},
+        {"--threads", NULL, "N", "threads; results do not depend on it (1)", .number = &asked.threads, .least = 1,
+         .most = 64},
+        {"--trace", NULL, "OUT.csv", "write the body's and the named objects' poses, a row a tick",
+         .text = &asked.trace_path},
+        {"--output", "-o", "OUT", "write the whole body's motion, as .bvh or .glb", .text = &asked.clip_path},
+        {"--fps", NULL, "RATE", "that motion's frames a second (a take's own, or 60)", .number = &asked.export_hz,
+         .least = 1, .most = 1000},
+        {"--report", NULL, "OUT.html", "write a replay with plots", .text = &asked.report_path},
+        {"--json", NULL, NULL, "print the summary as JSON", .on = &asked.json},
+        {"--list", NULL, NULL, "list the built-in scenarios", .on = &asked.list},
+        CLI_GROUP(cli_take_flags(&asked.take_flags)),
+        CLI_GROUP(cli_body_flags(&asked.body_flags)),
+        {0}};
+    cli_list operands;
+    int status = cli_parse(argc, argv, &usage, flags, &operands);
+    if (status != CLI_CONTINUE)
+        return status;
+    if (asked.list)
+        return list_scenarios();
+    if (operands.count == 0)
+        return cli_fail("play needs an input, as in: %s", usage.example);
+    asked.input = operands.items[0];
+    play_run run = {0};
+    status = prepare(&run, &asked);
+    if (status == CLI_CONTINUE)
+        status = play(&run, &asked);
+    clean_up(&run);
+    return status;
+}

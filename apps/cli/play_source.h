@@ -1,0 +1,35 @@
+/* What `sinew play` takes its trackers from: a tracker CSV, a take, or a built-in scenario. */
+#ifndef SINEW_CLI_PLAY_SOURCE_H
+#define SINEW_CLI_PLAY_SOURCE_H
+
+#include "load.h"
+#include "scenes/scenario.h"
+#include "sinew/tracker_file.h"
+
+typedef struct tracker_row {
+    double time_s;
+    snw_player_input input;
+} tracker_row;
+
+typedef struct play_source {
+    const char *name;
+    double start_s, end_s; /* on the input's own clock */
+    double stature_m;      /* as far as the input shows it */
+    double median_eye_m;   /* of a CSV; NaN where no head is tracked */
+    size_t row_count, lost_rows, repeated_rows;
+
+    const scenario *script;
+    snw_asset *take;
+    snw_tracker_file *file;
+    tracker_row before, after;
+} play_source;
+
+/* Reads a CSV through once, so that every fault shows before any work. CLI_CONTINUE, or CLI_BAD_INPUT after a message.
+ */
+int play_source_open(play_source *source, const char *name, const cli_load *take_flags, bool seated);
+/* Times must not decrease. The stature scales a scenario. */
+snw_status play_source_sample(play_source *source, double time_s, double stature_m, snw_player_input *out_input,
+                              snw_error *error);
+void play_source_close(play_source *source);
+
+#endif

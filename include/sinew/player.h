@@ -1,0 +1,125 @@
+/* A physical player: three trackers drive a body with muscles, weight and honest strength.
+ *
+ * Trackers are given in *play space*, the headset's own, whose floor is y = 0. The *origin* places that space in
+ * the world. Walking by stick, turning, stairs, climbing and walls all move the origin, and nothing else comes
+ * between the headset and the camera: render from the origin times your newest head pose.
+ */
+#ifndef SINEW_PLAYER_H
+#define SINEW_PLAYER_H
+
+#include "sinew/rig.h"
+#include "sinew/world.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* All zero means none. */
+typedef struct snw_player_id {
+    uint32_t slot, generation;
+} snw_player_id;
+
+typedef struct snw_player_def {
+    uint32_t struct_size;
+    bool seated;      /* the eye stays where it is tracked, and the hips are carried as if on a chair */
+    bool smooth_turn; /* 2.5 rad/s at full stick, in place of snaps of 30 degrees */
+    bool spectator;   /* no body: a squeezed hand drags the origin through the air */
+    const char *name; /* copied; names it in the log; may be NULL */
+    /* The avatar, which lends its proportions, scaled so that its eyes are at the person's. It must outlive the
+     * player. NULL is the "adult" mannequin. */
+    const snw_rig *rig;
+    double stature_m;          /* the person's, standing, 0.8 to 2.5; default 1.75 */
+    double mass_kg;            /* 10 to 300; default 0, which is 60 at 1.75 m and scales with stature */
+    double strength;           /* multiplies every muscle and guide, 0.25 to 3; default 1 */
+    double breath_s;           /* how long it lasts under water; default 30 */
+    double impact_threshold_n; /* contact force at which a bone reports an impact, as for haptics; default 60 */
+    snw_vec3 origin_m;         /* where play space starts in the world */
+    double origin_yaw_rad;     /* about +Y */
+} snw_player_def;
+
+SNW_API void snw_init_player_def(snw_player_def *def, size_t size);
+/* The body appears under the first valid head pose. */
+SNW_API snw_status snw_create_player(snw_world *world, const snw_player_def *def, snw_player_id *out_player,
+                                     snw_error *error);
+/* Changes every setting but the name and the origin. A new rig, stature or mass, or leaving spectator mode, builds
+ * a new body, which holds nothing and has new bone ids. */
+SNW_API snw_status snw_configure_player(snw_world *world, snw_player_id player, const snw_player_def *def,
+                                        snw_error *error);
+SNW_API snw_status snw_destroy_player(snw_world *world, snw_player_id player, snw_error *error);
+
+/* A pose that is not finite, or whose quaternion is zero, is lost tracking: that tracker holds its last pose, and
+ * blends back when it returns. */
+typedef struct snw_player_input {
+    uint32_t struct_size;
+    snw_pose head;         /* the point between the eyes */
+    snw_pose hands[2];     /* by snw_side; OpenXR's grip pose */
+    double grips[2];       /* 0 to 1 */
+    double move_x, move_y; /* the stick, -1 to 1: right and forward, as the head faces */
+    double turn;           /* -1 to 1; positive is to the right */
+} snw_player_input;
+
+/* All trackers lost, and all controls at rest. */
+SNW_API void snw_init_player_input(snw_player_input *input, size_t size);
+/* The trackers as they are at the end of the next frame; its ticks move toward them. */
+SNW_API snw_status snw_set_player_input(snw_world *world, snw_player_id player, const snw_player_input *input,
+                                        snw_error *error);
+/* Moves the origin. Over 0.5 m or 0.1 rad it is a teleport, which carries the body and what it holds; below that
+ * the body follows by its own strength. */
+SNW_API snw_status snw_move_player(snw_world *world, snw_player_id player, snw_vec3 origin_m, double origin_yaw_rad,
+                                   snw_error *error);
+
+typedef struct snw_hand_state {
+    snw_pose palm;     /* physical, as a grip pose */
+    snw_pose tracked;  /* where its tracker is */
+    snw_body_id body;  /* its own bone, as impact events name it */
+    snw_body_id held;  /* or zero */
+    double effort;     /* of its shoulder or elbow, whichever works harder: 0 to 1 of that strength */
+    bool out_of_reach; /* the tracker is beyond the arm's end */
+    bool lost;
+} snw_hand_state;
+
+/* In world space, after the last tick; only `drawn_origin` is interpolated. */
+typedef struct snw_player_state {
+    snw_pose origin, drawn_origin;
+    snw_pose view;               /* the origin times the tracked head */
+    snw_pose eye, chest, pelvis; /* physical; each has the identity rotation when upright and facing -Z */
+    snw_hand_state hands[2];
+    snw_vec3 velocity_m_s; /* of the centre of mass */
+    snw_body_id ground;    /* what it stands on; zero in the air or afloat */
+    const snw_rig *rig;    /* the def's, or the mannequin, which lasts as long as the player */
+    double rig_scale;      /* draw the rig this much larger */
+    double mass_kg;
+    double trunk_effort;  /* of the spine or neck, 0 to 1 */
+    double breath_s;      /* left */
+    uint32_t character;   /* for snw_filter.skip_character */
+    uint32_t reset_count; /* how often a fault put it back onto its pose */
+    bool head_lost, crawling, in_water;
+} snw_player_state;
+
+SNW_API snw_status snw_get_player(const snw_world *world, snw_player_id player, snw_player_state *out_state,
+                                  size_t size, snw_error *error);
+/* The whole body, legs and fingers included, interpolated for drawing. Its pelvis is in the world, so scale the
+ * posed rig by `rig_scale` about that point. */
+SNW_API snw_status snw_get_player_pose(const snw_world *world, snw_player_id player, snw_body_pose *out_pose,
+                                       snw_error *error);
+
+/* The stature of a person whose eyes are this high when they stand upright. */
+SNW_API double snw_get_stature_from_eye_height(double eye_height_m);
+
+/* ---- The pose from three trackers, with no world and no physics ---- */
+
+typedef struct snw_poser snw_poser;
+
+/* It reads the def's rig, stature and `seated`. `allocator` may be NULL. */
+SNW_API snw_status snw_create_poser(const snw_player_def *def, const snw_allocator *allocator, snw_poser **out_poser,
+                                    snw_error *error);
+/* NULL is allowed. */
+SNW_API void snw_destroy_poser(snw_poser *poser);
+/* Advances by `elapsed_s`, and gives the body in play space, with its feet on y = 0. `out_rig_scale` may be NULL. */
+SNW_API snw_status snw_update_poser(snw_poser *poser, const snw_player_input *input, double elapsed_s,
+                                    snw_body_pose *out_pose, double *out_rig_scale, snw_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,157 @@
+#include "io/csv.h"
+
+#include "base/error.h"
+
+#include <errno.h>
+#include <string.h>
+#include <strings.h>
+
+enum { NARROW = -1, NO_BREAK_SPACE = 0xA0, UNICODE_MINUS = 0x2212 };
+
+static int next_byte(csv_reader *reader) {
+    return reader->pushed_count > 0 ? reader->pushed_back[--reader->pushed_count] : getc_unlocked(reader->stream);
+}
+
+snw_status csv_open(csv_reader *reader, const char *path, snw_error *error) {
+    unsigned char start[3] = {0};
+    reader->stream = fopen(path, "rb");
+    size_t count = reader->stream ? fread(start, 1, sizeof start, reader->stream) : 0, mark = 0;
+    if (!reader->stream || ferror(reader->stream)) {
+        char cause[128];
+        if (strerror_r(errno, cause, sizeof cause) != 0)
+            cause[0] = '\0';
+        return error_set(error, SNW_IO_FAILED, "cannot be read: %s", cause);
+    }
+    reader->wide_low_byte = NARROW;
+    if (count == 3 && memcmp(start, "\xEF\xBB\xBF", 3) == 0) {
+        mark = 3;
+    } else if (count >= 2 && (memcmp(start, "\xFF\xFE", 2) == 0 || memcmp(start, "\xFE\xFF", 2) == 0)) {
+        reader->wide_low_byte = start[0] == 0xFE;
+        mark = 2;
+    } else if (count >= 2 && (start[0] == 0) != (start[1] == 0)) {
+        reader->wide_low_byte = start[0] == 0;
+    }
+    while (count > mark)
+        reader->pushed_back[reader->pushed_count++] = start[--count];
+    return SNW_OK;
+}
+
+/* Names and numbers are ASCII, so the rest of UTF-16 need only stay recognisable as something else. */
+static int next_character(csv_reader *reader) {
+    int first = next_byte(reader);
+    if (reader->wide_low_byte == NARROW || first == EOF)
+        return first;
+    int second = next_byte(reader);
+    if (second == EOF)
+        return EOF;
+    int unit = reader->wide_low_byte ? first << 8 | second : second << 8 | first;
+    return unit < 0x80 ? unit : unit == NO_BREAK_SPACE ? ' ' : unit == UNICODE_MINUS ? '-' : '?';
+}
+
+/* Writes UTF-8's no-break space and minus sign, which word processors leave behind, as their plain forms. */
+static size_t simplify_ending(char *text, size_t length) {
+    if (length >= 2 && memcmp(text + length - 2, "\xC2\xA0", 2) == 0) {
+        text[length - 2] = ' ';
+        return length - 1;
+    }
+    if (length >= 3 && memcmp(text + length - 3, "\xE2\x88\x92", 3) == 0) {
+        text[length - 3] = '-';
+        return length - 2;
+    }
+    return length;
+}
+
+static snw_status read_line(csv_reader *reader, bool *out_found, snw_error *error) {
+    size_t length = 0;
+    bool is_quoted = false;
+    reader->line = reader->lines_read + 1;
+    for (int c; (c = next_character(reader)) != EOF;) {
+        bool is_second_half = c == '\n' && reader->follows_return;
+        reader->follows_return = c == '\r';
+        if (is_second_half)
+            continue;
+        reader->lines_read += c == '\n' || c == '\r';
+        if ((c == '\n' || c == '\r') && !is_quoted) {
+            reader->text[length] = '\0';
+            *out_found = true;
+            return SNW_OK;
+        }
+        if (c == 0)
+            return error_set(error, SNW_BAD_FILE, "line %zu: a zero byte: this is not a text file", reader->line);
+        if (length + 1 == CSV_MOST_LINE_BYTES)
+            return error_set(error, SNW_BAD_FILE, "line %zu: %s", reader->line,
+                             is_quoted ? "a quote is never closed" : "it is longer than 16 KB");
+        is_quoted ^= c == '"' && (length == 0 || reader->text[0] != '#');
+        reader->text[length++] = (char)c;
+        if (c >= 0x80)
+            length = simplify_ending(reader->text, length);
+    }
+    if (ferror(reader->stream))
+        return error_set(error, SNW_IO_FAILED, "line %zu: reading failed", reader->line);
+    if (is_quoted)
+        return error_set(error, SNW_BAD_FILE, "line %zu: a quote is never closed", reader->line);
+    reader->text[length] = '\0';
+    reader->is_cut = *out_found = length > 0;
+    return SNW_OK;
+}
+
+static char commonest_separator(const char *text) {
+    char best = ',';
+    size_t most = 0;
+    for (const char *candidate = ",;\t|"; *candidate; candidate++) {
+        size_t count = 0;
+        for (const char *c = text; *c; c++)
+            count += *c == *candidate;
+        if (count > most) {
+            most = count;
+            best = *candidate;
+        }
+    }
+    return best;
+}
+
+static char *trimmed(char *start, char *end) {
+    while (end > start && strchr(" \t\r\n", end[-1]))
+        end--;
+    *end = '\0';
+    /* A spreadsheet marks a number that it holds as text with an apostrophe. */
+    return start + strspn(start, " \t\r\n'");
+}
+
+static snw_status split_fields(csv_reader *reader, snw_error *error) {
+    char *start = reader->text, *out = start;
+    bool is_quoted = false;
+    for (const char *c = start;; c++) {
+        if (*c == '"') {
+            is_quoted = !is_quoted;
+        } else if (*c && (is_quoted || *c != reader->separator)) {
+            *out++ = *c;
+        } else {
+            bool is_last = *c == '\0';
+            if (reader->field_count == CSV_MOST_FIELDS)
+                return error_set(error, SNW_BAD_FILE, "line %zu: more than %d columns", reader->line, CSV_MOST_FIELDS);
+            reader->fields[reader->field_count++] = trimmed(start, out);
+            start = ++out;
+            if (is_last)
+                return SNW_OK;
+        }
+    }
+}
+
+snw_status csv_read_row(csv_reader *reader, snw_error *error) {
+    const char *const filler = " \t,;|\"\x1A";
+    reader->field_count = 0;
+    for (;;) {
+        bool found = false;
+        RETURN_IF_FAILED(read_line(reader, &found, error));
+        if (!found)
+            return SNW_OK;
+        const char *text = reader->text + strspn(reader->text, filler);
+        bool is_hint = !reader->separator && strncasecmp(text, "sep=", 4) == 0;
+        if (*text && reader->text[0] != '#' && !is_hint)
+            break;
+    }
+    if (!reader->separator)
+        reader->separator = commonest_separator(reader->text);
+    return split_fields(reader, error);
+}

@@ -1,0 +1,31 @@
+/* CSV as people and spreadsheets save it, a row at a time in constant memory. */
+#ifndef SINEW_IO_CSV_H
+#define SINEW_IO_CSV_H
+
+#include "sinew/base.h"
+
+#include <stdio.h>
+
+enum { CSV_MOST_LINE_BYTES = 16384, CSV_MOST_FIELDS = 512 };
+
+typedef struct csv_reader {
+    FILE *stream;
+    char *fields[CSV_MOST_FIELDS]; /* unquoted and trimmed; they last until the next row */
+    int field_count;
+    size_t line;    /* where the row starts, from 1 */
+    bool is_cut;    /* the file ends in this row, with no line end */
+    char separator; /* found from the first row */
+
+    char text[CSV_MOST_LINE_BYTES];
+    size_t lines_read;
+    int pushed_back[4], pushed_count;
+    int wide_low_byte; /* for UTF-16, which of two bytes is the low one; -1 otherwise */
+    bool follows_return;
+} csv_reader;
+
+/* Reads the byte order mark. Close `stream` when done. */
+snw_status csv_open(csv_reader *reader, const char *path, snw_error *error);
+/* Passes over blank rows and lines that start with '#'. At the end `field_count` is 0. */
+snw_status csv_read_row(csv_reader *reader, snw_error *error);
+
+#endif

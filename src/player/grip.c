@@ -1,0 +1,156 @@
+/* Taking hold: a weld from the palm, solved with the body, so that weight and reaction are honest. */
+#include "player/player.h"
+
+#define GRAB_REACH_M 0.05
+#define SQUEEZE_AT 0.55
+#define RELEASE_AT 0.4
+/* The share of its error that a weld closes in a tick, and the fastest that it may. */
+#define WELD_SHARE 0.5
+#define WELD_TOP_SPEED 3.0
+/* Round something immovable the hand slips at this torque, above the guide's, before the wrist would lock the arm. */
+#define ANCHORED_TORQUE_N_M 30.0
+#define SLIP_AFTER_RAD 0.01
+/* A hold this far from the palm was teleported away. */
+#define TORN_AT_M 0.25
+/* In bodies' masses: what is lighter passes through its carrier, and what is heavier is a place to hold on to. */
+#define CARRIED_BELOW 0.5
+#define IMMOVABLE_ABOVE 2.5
+enum { MOST_NEARBY = 8, LEAVING_SLOT = 2 };
+
+static uint64_t links_passing_through(const player *self, int side, const world_body *body) {
+    uint64_t hand = UINT64_C(1) << (LINK_HAND + side), forearm = UINT64_C(1) << (LINK_FOREARM + side);
+    if (self->hands[side].is_anchored)
+        return hand;
+    return body->mass_kg < CARRIED_BELOW * self->mass_kg ? UINT64_MAX
+                                                         : hand | forearm | UINT64_C(1) << SKELETON_BUMPER_BIT;
+}
+
+static bool is_immovable(const player *self, snw_body_id id, const world_body *body) {
+    const skeleton *jointed = skeleton_of_body(self->world, id);
+    if (jointed)
+        return skeleton_is_rooted(jointed);
+    return body->motion != SNW_DYNAMIC || body->mass_kg > IMMOVABLE_ABOVE * self->mass_kg;
+}
+
+/* A prop in reach wins over the table that it lies on. */
+static void take_hold(player *self, int side) {
+    hand_state *hand = &self->hands[side];
+    snw_pose palm = physical_palm(self, side);
+    snw_filter filter = world_probe_filter(self->character, SNW_SKIP_WALKERS);
+    snw_hit hits[MOST_NEARBY];
+    size_t count = snw_find_near(self->world, palm.position, GRAB_REACH_M, &filter, hits, MOST_NEARBY);
+    for (size_t k = 0; k < count; k++) {
+        const world_body *body = world_body_at(self->world, hits[k].body.slot);
+        bool is_anchor = is_immovable(self, hits[k].body, body);
+        if (!body->grabbable || (is_a_body(hand->held) && (is_anchor || !hand->is_anchored)))
+            continue;
+        hand->held = hits[k].body;
+        hand->is_anchored = is_anchor;
+        hand->grip = snw_pose_mul(snw_pose_inverse(world_body_pose(self->world, hand->held.slot)), palm);
+        skeleton_ignore_body(self->skeleton, side, hand->held, links_passing_through(self, side, body));
+    }
+}
+
+void release_grip(player *self, int side) {
+    hand_state *hand = &self->hands[side];
+    const world_body *body = world_find_body(self->world, hand->held);
+    if (body && !hand->is_anchored) {
+        hand->leaving = hand->held;
+        skeleton_ignore_body(self->skeleton, LEAVING_SLOT + side, hand->held, links_passing_through(self, side, body));
+    }
+    hand->held = (snw_body_id){0};
+    hand->is_anchored = false;
+    skeleton_ignore_body(self->skeleton, side, hand->held, 0);
+    skeleton_set_drive(self->skeleton, DRIVE_GRIP + side, NULL);
+    skeleton_set_drive(self->skeleton, DRIVE_GRIP_TURN + side, NULL);
+}
+
+typedef struct touch_search {
+    const player *self;
+    bool touches;
+} touch_search;
+
+static void note_touch(void *context, const snw_hit *hit) {
+    touch_search *search = context;
+    search->touches |= world_body_at(search->self->world, hit->body.slot)->character == search->self->character;
+}
+
+/* Made solid while it still overlaps the hand, a released prop would be fired out of it. */
+static void let_it_leave(player *self, int side) {
+    const double clearance_m = 0.02;
+    hand_state *hand = &self->hands[side];
+    touch_search search = {self, false};
+    if (world_find_body(self->world, hand->leaving))
+        backend_visit_touching(world_backend(self->world), hand->leaving.slot, 1U << BACKEND_LAYER_LINK_AWAKE,
+                               clearance_m, note_touch, &search);
+    if (search.touches)
+        return;
+    hand->leaving = (snw_body_id){0};
+    skeleton_ignore_body(self->skeleton, LEAVING_SLOT + side, hand->leaving, 0);
+}
+
+static bool keep_hold(player *self, int side) {
+    hand_state *hand = &self->hands[side];
+    if (!world_find_body(self->world, hand->held))
+        return false;
+    snw_pose held = world_body_pose(self->world, hand->held.slot), palm = physical_palm(self, side);
+    snw_pose hold = snw_pose_mul(held, hand->grip);
+    snw_vec3 gap = snw_sub(hold.position, palm.position), turn = snw_rotation_between(palm.rotation, hold.rotation);
+    if (snw_length(gap) > TORN_AT_M)
+        return false;
+    if (hand->is_anchored && snw_length(turn) > SLIP_AFTER_RAD) {
+        turn = vec3_limit(turn, SLIP_AFTER_RAD);
+        hand->grip.rotation =
+            snw_quat_mul(snw_quat_inverse(held.rotation), snw_quat_mul(snw_quat_from_vector(turn), palm.rotation));
+    }
+    skeleton_drive weld = {.link = LINK_HAND + side,
+                           .other = hand->held,
+                           .point = palm.position,
+                           .other_point = palm.position,
+                           .velocity = vec3_limit(snw_scale(gap, WELD_SHARE / self->step_s), WELD_TOP_SPEED),
+                           .lateral_most = INFINITY};
+    skeleton_set_drive(self->skeleton, DRIVE_GRIP + side, &weld);
+    weld.is_angular = true;
+    weld.velocity = vec3_limit(snw_scale(turn, WELD_SHARE / self->step_s), WELD_TOP_SPEED);
+    weld.lateral_most = hand->is_anchored ? ANCHORED_TORQUE_N_M * self->torque_scale : INFINITY;
+    skeleton_set_drive(self->skeleton, DRIVE_GRIP_TURN + side, &weld);
+    return true;
+}
+
+void update_grip(player *self, int side) {
+    hand_state *hand = &self->hands[side];
+    hand->is_squeezing = self->input.grips[side] > (hand->is_squeezing ? RELEASE_AT : SQUEEZE_AT);
+    if (hand->is_squeezing && !is_a_body(hand->held))
+        take_hold(self, side);
+    if (is_a_body(hand->held) && !(hand->is_squeezing && keep_hold(self, side)))
+        release_grip(self, side);
+    if (is_a_body(hand->leaving))
+        let_it_leave(self, side);
+}
+
+static bool carry_prop(snw_world *world, snw_body_id prop, snw_pose change) {
+    backend_motion motion = backend_get_motion(world_backend(world), prop.slot);
+    return snw_teleport_body(world, prop, snw_pose_mul(change, motion.pose), NULL) == SNW_OK &&
+           snw_set_body_velocity(world, prop, snw_rotate(change.rotation, motion.velocity),
+                                 snw_rotate(change.rotation, motion.spin), NULL) == SNW_OK;
+}
+
+/* What cannot come along is let go of. */
+void carry_held(player *self, snw_pose change) {
+    const hand_state *left = &self->hands[SNW_LEFT];
+    for (int side = 0; side < 2; side++) {
+        snw_body_id held = self->hands[side].held;
+        skeleton *jointed = skeleton_of_body(self->world, held);
+        bool is_shared = side == SNW_RIGHT && (is_same_id(held, left->held) ||
+                                               (jointed && jointed == skeleton_of_body(self->world, left->held)));
+        if (!is_a_body(held) || is_shared)
+            continue;
+        if (self->hands[side].is_anchored || !world_find_body(self->world, held) ||
+            (jointed && skeleton_resets_itself(jointed)))
+            release_grip(self, side);
+        else if (jointed)
+            skeleton_carry(jointed, change);
+        else if (!carry_prop(self->world, held, change))
+            release_grip(self, side);
+    }
+}

@@ -1,0 +1,108 @@
+/* Muscles, which turn the joints toward the pose, and guides, which draw the hands to their trackers.
+ * Strengths are for the reference body. */
+#include "player/player.h"
+
+#define MUSCLE_GAIN_PER_S 30.0
+#define MUSCLE_TOP_SPEED_RAD_S 30.0
+#define GUIDE_TOP_SPEED_M_S 14.0
+#define GUIDE_TOP_SPIN_RAD_S 40.0
+#define GUIDE_FORCE_N 40.0
+#define GUIDE_TORQUE_N_M 25.0
+/* Bones are strong lengthwise: over this range of error along the arm, the guide gains that much along it. With the
+ * elbow's muscle it lifts half of the body's weight, and not all of it. */
+#define LENGTHWISE_FROM_M 0.03
+#define LENGTHWISE_TO_M 0.06
+#define LENGTHWISE_FORCE_N 270.0
+
+static const double TRUNK_TORQUES_N_M[TRUNK_LINK_COUNT] = {0, 220, 200, 40, 30};
+static const double ARM_TORQUES_N_M[ARM_PART_COUNT] = {110, 45, 45, 0};
+
+static double strength_of(const player *self, int link) {
+    double torque = link < TRUNK_LINK_COUNT ? TRUNK_TORQUES_N_M[link] : ARM_TORQUES_N_M[(link - TRUNK_LINK_COUNT) / 2];
+    return torque * self->torque_scale;
+}
+
+double muscle_effort(const player *self, int link) {
+    return min_of(skeleton_muscle_torque(self->skeleton, link - 1) / strength_of(self, link), 1);
+}
+
+static snw_quat within(snw_quat parent, snw_quat child) {
+    return snw_quat_mul(snw_quat_inverse(parent), child);
+}
+
+static void set_muscle(player *self, int link, snw_quat start, snw_quat end) {
+    skeleton_muscle muscle = {start, snw_scale(snw_rotation_between(start, end), 1 / self->step_s), MUSCLE_GAIN_PER_S,
+                              MUSCLE_TOP_SPEED_RAD_S, strength_of(self, link)};
+    skeleton_set_muscle(self->skeleton, link - 1, &muscle);
+}
+
+void drive_trunk(player *self, const tick_goals *goals) {
+    for (int link = LINK_SPINE; link < TRUNK_LINK_COUNT; link++) {
+        const pose_span *parent = &goals->trunk[link - 1], *child = &goals->trunk[link];
+        set_muscle(self, link, within(parent->start.rotation, child->start.rotation),
+                   within(parent->end.rotation, child->end.rotation));
+    }
+}
+
+static void set_guides(player *self, int side, pose_span chest, const arm_pose *start, const arm_pose *end) {
+    snw_pose palm = physical_palm(self, side);
+    /* Where the palm would be at the end, were the chest to stay as it is. */
+    snw_pose coming = snw_pose_mul(chest.start, snw_pose_mul(snw_pose_inverse(chest.end), end->palm));
+    snw_vec3 error = snw_sub(start->palm.position, palm.position);
+    snw_vec3 velocity = snw_scale(snw_sub(coming.position, start->palm.position), 1 / self->step_s);
+    skeleton_drive guide = {.link = LINK_HAND + side,
+                            .other = skeleton_link_body(self->skeleton, LINK_CHEST),
+                            .point = palm.position,
+                            .other_point = palm.position,
+                            .velocity =
+                                vec3_limit(snw_add_scaled(velocity, error, MUSCLE_GAIN_PER_S), GUIDE_TOP_SPEED_M_S),
+                            .lateral_most = GUIDE_FORCE_N * self->force_scale};
+    skeleton_set_drive(self->skeleton, DRIVE_GUIDE + side, &guide);
+
+    snw_vec3 shoulder = skeleton_link_pose(self->skeleton, LINK_UPPER_ARM + side).position;
+    guide.axis = snw_normalize_or(snw_sub(palm.position, shoulder), VEC3_UP);
+    double along = snw_dot(error, guide.axis) / self->body.size;
+    double share = snw_clamp((fabs(along) - LENGTHWISE_FROM_M) / (LENGTHWISE_TO_M - LENGTHWISE_FROM_M), 0, 1);
+    guide.axial_most = share * LENGTHWISE_FORCE_N * self->force_scale;
+    guide.axial_least = -guide.axial_most;
+    guide.lateral_most = 0;
+    skeleton_set_drive(self->skeleton, DRIVE_GUIDE_LENGTHWISE + side, share > 0 ? &guide : NULL);
+
+    snw_vec3 spin = snw_scale(snw_rotation_between(start->palm.rotation, coming.rotation), 1 / self->step_s);
+    spin = snw_add_scaled(spin, snw_rotation_between(palm.rotation, start->palm.rotation), MUSCLE_GAIN_PER_S);
+    skeleton_drive turn = {.link = guide.link,
+                           .other = guide.other,
+                           .is_angular = true,
+                           .velocity = vec3_limit(spin, GUIDE_TOP_SPIN_RAD_S),
+                           .lateral_most = GUIDE_TORQUE_N_M * self->torque_scale};
+    skeleton_set_drive(self->skeleton, DRIVE_GUIDE_TURN + side, &turn);
+}
+
+/* A body that is held back aims its arms from where its shoulders really are, seen from above, or its hands would
+ * fall short. In height it keeps the pose, so that lowering the hands raises the body. Both ends of the tick are
+ * solved from the same error, which keeps the body's own motion out of the feed-forward. */
+void drive_arm(player *self, const tick_goals *goals, int side) {
+    hand_state *hand = &self->hands[side];
+    const pose_span *goal = &goals->trunk[LINK_CHEST];
+    pose_span chest = {.start = skeleton_link_pose(self->skeleton, LINK_CHEST)}, target = goals->hands[side];
+    chest.end.position = snw_add(chest.start.position, snw_sub(goal->end.position, goal->start.position));
+    chest.end.rotation =
+        snw_quat_mul(snw_quat_mul(goal->end.rotation, snw_quat_inverse(goal->start.rotation)), chest.start.rotation);
+    double rise =
+        resting_shoulder(&self->body, side, chest.start).y - resting_shoulder(&self->body, side, goal->start).y;
+    target.start.position.y += rise;
+    target.end.position.y += rise;
+    snw_quat turned = skeleton_link_pose(self->skeleton, LINK_HAND + side).rotation;
+    const snw_quat *fixed_hand = hand->is_anchored ? &turned : NULL;
+    arm_pose start = solve_arm(&self->body, side, chest.start, target.start, fixed_hand, hand->wrist_twist);
+    arm_pose end = solve_arm(&self->body, side, chest.end, target.end, fixed_hand, start.wrist_twist);
+    hand->wrist_twist = end.wrist_twist;
+    hand->is_out_of_reach = end.out_of_reach;
+    for (arm_part part = ARM_CLAVICLE; part < ARM_HAND; part++) {
+        snw_quat start_parent = part == ARM_CLAVICLE ? chest.start.rotation : start.rotations[part - 1];
+        snw_quat end_parent = part == ARM_CLAVICLE ? chest.end.rotation : end.rotations[part - 1];
+        set_muscle(self, arm_link(part, side), within(start_parent, start.rotations[part]),
+                   within(end_parent, end.rotations[part]));
+    }
+    set_guides(self, side, chest, &start, &end);
+}

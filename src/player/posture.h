@@ -1,0 +1,43 @@
+/* The pose from three trackers, in a space whose floor is y = 0. */
+#ifndef SINEW_PLAYER_POSTURE_H
+#define SINEW_PLAYER_POSTURE_H
+
+#include "player/trackers.h"
+
+/* For the reference body. A crouch that would put them lower becomes a crawl. */
+#define LOWEST_HIPS_M 0.15
+
+typedef struct trunk_pose {
+    snw_pose links[TRUNK_LINK_COUNT];
+    double yaw;   /* of the hips */
+    double crawl; /* 0 while the hips are off their lowest height, up to 1 lying flat */
+} trunk_pose;
+
+/* `previous` smooths the yaw; NULL starts afresh. */
+trunk_pose solve_trunk(const proportions *body, const tracker_poses *trackers, bool seated, const trunk_pose *previous,
+                       double step_s);
+
+typedef enum arm_part { ARM_CLAVICLE, ARM_UPPER, ARM_FORE, ARM_HAND, ARM_PART_COUNT } arm_part;
+
+typedef struct arm_pose {
+    snw_quat rotations[ARM_PART_COUNT];
+    snw_vec3 shoulder;
+    snw_pose palm; /* what the arm reaches, as a grip pose */
+    double wrist_twist;
+    bool out_of_reach;
+} arm_pose;
+
+static inline int arm_link(arm_part part, int side) {
+    return LINK_CLAVICLE + 2 * (int)part + side;
+}
+
+/* In whatever space the chest and the target share. A wrist twisted past its range stays on the side of `last_twist`.
+ * `fixed_hand`, where it is not NULL, is how something held keeps the hand turned. */
+arm_pose solve_arm(const proportions *body, int side, snw_pose chest, snw_pose target, const snw_quat *fixed_hand,
+                   double last_twist);
+/* Where the shoulder is with the girdle at rest. */
+snw_vec3 resting_shoulder(const proportions *body, int side, snw_pose chest);
+/* Swing and twist about an axis, each brought within its limit. Tells whether it had to. `twist` is in and out. */
+bool limit_swing_and_twist(snw_quat *rotation, snw_vec3 axis, double cone_rad, double twist_rad, double *twist);
+
+#endif

@@ -1,0 +1,99 @@
+#include "player/proportions.h"
+
+#include "base/def.h"
+#include "base/error.h"
+#include "humanoid/anthropometry.h"
+#include "sinew/world.h"
+
+/* After Drillis and Contini. */
+#define EYE_HEIGHT_SHARE 0.936
+
+const int LINK_PARENTS[LINK_COUNT] = {-1,
+                                      LINK_PELVIS,
+                                      LINK_SPINE,
+                                      LINK_CHEST,
+                                      LINK_NECK,
+                                      LINK_CHEST,
+                                      LINK_CHEST,
+                                      LINK_CLAVICLE,
+                                      LINK_CLAVICLE + 1,
+                                      LINK_UPPER_ARM,
+                                      LINK_UPPER_ARM + 1,
+                                      LINK_FOREARM,
+                                      LINK_FOREARM + 1};
+
+const snw_bone LINK_BONES[LINK_COUNT] = {SNW_BONE_HIPS,
+                                         SNW_BONE_SPINE,
+                                         SNW_BONE_CHEST,
+                                         SNW_BONE_NECK,
+                                         SNW_BONE_HEAD,
+                                         SNW_BONE_LEFT_SHOULDER,
+                                         SNW_BONE_RIGHT_SHOULDER,
+                                         SNW_BONE_LEFT_UPPER_ARM,
+                                         SNW_BONE_RIGHT_UPPER_ARM,
+                                         SNW_BONE_LEFT_LOWER_ARM,
+                                         SNW_BONE_RIGHT_LOWER_ARM,
+                                         SNW_BONE_LEFT_HAND,
+                                         SNW_BONE_RIGHT_HAND};
+
+double snw_get_stature_from_eye_height(double eye_height_m) {
+    return eye_height_m / EYE_HEIGHT_SHARE;
+}
+
+static leg_proportions measure_leg(const snw_rig_info *rig, int side, double scale, snw_vec3 pelvis) {
+    snw_vec3 hip = snw_scale(rig->bones[SNW_BONE_LEFT_UPPER_LEG + side].position_m, scale);
+    snw_vec3 knee = snw_scale(rig->bones[SNW_BONE_LEFT_LOWER_LEG + side].position_m, scale);
+    snw_vec3 ankle = snw_scale(rig->bones[SNW_BONE_LEFT_FOOT + side].position_m, scale);
+    return (leg_proportions){snw_sub(hip, pelvis), snw_scale(rig->soles[side].ball_m, scale), snw_distance(hip, knee),
+                             snw_distance(knee, ankle)};
+}
+
+proportions measure_proportions(const snw_rig *rig, double stature_m) {
+    const snw_rig_info *info = snw_get_rig_info(rig);
+    const snw_bone_info *bones = info->bones;
+    double scale = stature_m * EYE_HEIGHT_SHARE / (bones[SNW_BONE_HEAD].position_m.y + info->eye_m.y);
+    proportions body = {.rig = rig, .rig_scale = scale, .size = stature_m / REFERENCE_STATURE_M};
+    body.eye = snw_scale(info->eye_m, scale);
+    body.origins[LINK_PELVIS] = snw_scale(
+        snw_add(bones[SNW_BONE_LEFT_UPPER_LEG].position_m, bones[SNW_BONE_RIGHT_UPPER_LEG].position_m), scale / 2);
+    for (int link = LINK_PELVIS + 1; link < LINK_COUNT; link++) {
+        body.origins[link] = snw_scale(bones[LINK_BONES[link]].position_m, scale);
+        body.offsets[link] = snw_sub(body.origins[link], body.origins[LINK_PARENTS[link]]);
+        body.bends[link] = bones[LINK_BONES[link]].joint >= 0;
+    }
+    for (int side = 0; side < 2; side++) {
+        body.palms[side] = snw_make_pose(snw_scale(info->palms[side].position, scale), info->palms[side].rotation);
+        body.legs[side] = measure_leg(info, side, scale, body.origins[LINK_PELVIS]);
+    }
+    return body;
+}
+
+static const snw_player_def DEFAULTS = {
+    .stature_m = REFERENCE_STATURE_M, .strength = 1, .breath_s = 30, .impact_threshold_n = 60};
+
+void snw_init_player_def(snw_player_def *def, size_t size) {
+    def_init(def, size, &DEFAULTS, sizeof DEFAULTS);
+}
+
+static snw_status check_range(const char *field, double value, double least, double most, snw_error *error) {
+    if (value >= least && value <= most)
+        return SNW_OK;
+    return error_set(error, SNW_BAD_ARGUMENT, "player_def.%s is %g: it must be from %g to %g", field, value, least,
+                     most);
+}
+
+snw_status read_player_def(const snw_player_def *def, snw_player_def *out_full, snw_error *error) {
+    const double a_day_s = 86400, far = SNW_MAX_COORDINATE_M;
+    *out_full = DEFAULTS;
+    RETURN_IF_FAILED(def_read(out_full, sizeof *out_full, def, "player_def", error));
+    RETURN_IF_FAILED(check_range("stature_m", out_full->stature_m, 0.8, 2.5, error));
+    if (out_full->mass_kg != 0)
+        RETURN_IF_FAILED(check_range("mass_kg", out_full->mass_kg, 10, 300, error));
+    RETURN_IF_FAILED(check_range("strength", out_full->strength, 0.25, 3, error));
+    RETURN_IF_FAILED(check_range("breath_s", out_full->breath_s, 0, a_day_s, error));
+    RETURN_IF_FAILED(check_range("impact_threshold_n", out_full->impact_threshold_n, 0, 1e9, error));
+    RETURN_IF_FAILED(check_range("origin_m.x", out_full->origin_m.x, -far, far, error));
+    RETURN_IF_FAILED(check_range("origin_m.y", out_full->origin_m.y, -far, far, error));
+    RETURN_IF_FAILED(check_range("origin_m.z", out_full->origin_m.z, -far, far, error));
+    return check_range("origin_yaw_rad", out_full->origin_yaw_rad, -far, far, error);
+}

@@ -1,0 +1,73 @@
+/* The player's body as lengths: a rig, scaled to the person. */
+#ifndef SINEW_PLAYER_PROPORTIONS_H
+#define SINEW_PLAYER_PROPORTIONS_H
+
+#include "base/geometry.h"
+#include "sinew/player.h"
+
+/* Each link's space is its bone's; the pelvis's origin is midway between the hip joints. Add snw_side for a limb. */
+typedef enum player_link {
+    LINK_PELVIS,
+    LINK_SPINE,
+    LINK_CHEST,
+    LINK_NECK,
+    LINK_HEAD,
+    TRUNK_LINK_COUNT,
+    LINK_CLAVICLE = TRUNK_LINK_COUNT,
+    LINK_UPPER_ARM = LINK_CLAVICLE + 2,
+    LINK_FOREARM = LINK_UPPER_ARM + 2,
+    LINK_HAND = LINK_FOREARM + 2,
+    LINK_COUNT = LINK_HAND + 2
+} player_link;
+
+#define DEFAULT_MANNEQUIN "adult"
+
+/* The physical joints' ranges. The pose keeps just inside them. */
+#define SPINE_CONE_RAD (40 * SNW_DEGREE)
+#define SPINE_TWIST_RAD (30 * SNW_DEGREE)
+#define NECK_CONE_RAD (50 * SNW_DEGREE)
+#define NECK_TWIST_RAD (48 * SNW_DEGREE)
+#define GIRDLE_CONE_RAD (35 * SNW_DEGREE)
+#define GIRDLE_TWIST_RAD (15 * SNW_DEGREE)
+#define SHOULDER_CONE_RAD (135 * SNW_DEGREE)
+#define ELBOW_RANGE_RAD (150 * SNW_DEGREE)
+#define WRIST_CONE_RAD (80 * SNW_DEGREE)
+#define WRIST_TWIST_RAD (90 * SNW_DEGREE)
+#define LIMIT_CLEARANCE_RAD (1 * SNW_DEGREE)
+
+typedef struct leg_proportions {
+    snw_vec3 hip;  /* from the pelvis */
+    snw_vec3 ball; /* of the foot, from the ankle */
+    double thigh_m, shin_m;
+} leg_proportions;
+
+typedef struct proportions {
+    const snw_rig *rig;
+    double rig_scale;
+    double size;                  /* stature, over the reference's */
+    snw_vec3 origins[LINK_COUNT]; /* in the T-pose */
+    snw_vec3 offsets[LINK_COUNT]; /* from the parent's origin */
+    snw_vec3 eye;                 /* in the head */
+    snw_pose palms[2];            /* in the hands */
+    leg_proportions legs[2];
+    bool bends[LINK_COUNT]; /* false where the rig lacks the bone, which then moves with its parent */
+} proportions;
+
+extern const int LINK_PARENTS[LINK_COUNT];
+extern const snw_bone LINK_BONES[LINK_COUNT];
+
+/* -1 for the left, +1 for the right. */
+static inline double side_sign(int side) {
+    return side == SNW_LEFT ? -1 : 1;
+}
+
+/* The middle of the shoulder's cone, in the chest: outward and forward. */
+static inline snw_vec3 shoulder_cone_axis(int side) {
+    return snw_normalize_or(snw_v3(0.75 * side_sign(side), -0.15, -0.65), VEC3_RIGHT);
+}
+
+proportions measure_proportions(const snw_rig *rig, double stature_m);
+/* Reads a caller's def over the defaults, and checks it. */
+snw_status read_player_def(const snw_player_def *def, snw_player_def *out_full, snw_error *error);
+
+#endif

@@ -1,0 +1,18 @@
+/* The drawn body: from links and legs to a pose that fits any rig. */
+#ifndef SINEW_PLAYER_STANCE_H
+#define SINEW_PLAYER_STANCE_H
+
+#include "player/proportions.h"
+
+/* The bones up to the fingers. */
+typedef struct stance {
+    snw_vec3 pelvis;
+    snw_quat rotations[SNW_BODY_BONE_COUNT];
+} stance;
+
+/* Sets all but the legs, from the links' rotations. */
+void set_upper_body(stance *out_stance, snw_vec3 pelvis, const snw_quat rotations[LINK_COUNT]);
+/* Adds the face, and fingers curled by the grips. */
+void complete_body_pose(const stance *body, const snw_rig *rig, const double grips[2], snw_body_pose *out_pose);
+
+#endif

@@ -1,0 +1,135 @@
+/* What legs do for the pelvis: hold it up, move it, keep it upright, and stop it at what is knee high.
+ * Forces and lengths are for the reference body. */
+#include "humanoid/anthropometry.h"
+#include "player/player.h"
+
+#define SPRING_RAD_S (2 * SNW_PI * 4)
+#define MOST_SUPPORT_WEIGHTS 2.0
+/* The spring cannot pull, so it closes a gap no faster than this share of gravity could stop. */
+#define CATCH_UP_BRAKING_SHARE 0.5
+#define BALANCE_TORQUE_N_M 400.0
+#define BALANCE_GAIN_PER_S 25.0
+#define BALANCE_TOP_SPEED_RAD_S 15.0
+#define LOOSE_BALANCE_SHARE 0.3
+/* Sideways force: what standing resists of a push through the arms, and of one on the trunk; and what walking adds. */
+#define BRACED_HOLD_N 150.0
+#define YIELDING_HOLD_N 60.0
+#define WALKING_PUSH_N 450.0
+#define CRAWL_CARRY_N 300.0
+#define AIR_CONTROL_N 150.0
+#define TOUCH_N 15.0
+#define BRACING_N 45.0
+#define FEEL_S 0.04
+#define FORGET_S 0.3
+#define MANTLE_SHARE 0.25
+#define MANTLE_DONE_M 0.1
+#define BUMPER_RADIUS_M 0.13
+/* The bumper blocks from this share of its radius below its lower centre. */
+#define BUMPER_BITE 0.8
+#define STANDARD_GRAVITY_M_S2 9.81
+
+static void feel(double *feeling, bool is_felt, double step_s) {
+    *feeling = snw_clamp(*feeling + (is_felt ? step_s / FEEL_S : -step_s / FORGET_S), 0, 1);
+}
+
+void feel_contacts(player *self) {
+    snw_vec3 on_trunk = VEC3_ZERO, pressing = VEC3_ZERO, gripping = VEC3_ZERO;
+    for (int link = 0; link < TRUNK_LINK_COUNT; link++)
+        on_trunk = snw_add(on_trunk, skeleton_link_contact_force(self->skeleton, link));
+    for (int side = 0; side < 2; side++) {
+        pressing = snw_add(pressing, skeleton_link_contact_force(self->skeleton, LINK_HAND + side));
+        pressing = snw_add(pressing, skeleton_link_contact_force(self->skeleton, LINK_FOREARM + side));
+        gripping = snw_add(gripping, skeleton_drive_force(self->skeleton, DRIVE_GRIP + side));
+    }
+    bool is_anchored = self->hands[SNW_LEFT].is_anchored || self->hands[SNW_RIGHT].is_anchored;
+    self->hand_force = snw_add(pressing, gripping);
+    self->overhead_force_n = -on_trunk.y;
+    feel(&self->yielding, snw_length(on_trunk) > TOUCH_N * self->force_scale, self->step_s);
+    feel(&self->bracing, is_anchored || snw_length(pressing) > BRACING_N * self->force_scale, self->step_s);
+    if (self->hand_force.y > MANTLE_SHARE * self->weight_n)
+        self->is_mantling = true;
+    else if (self->bracing == 0 && self->ground.point.y - self->space.floor.y < MANTLE_DONE_M)
+        self->is_mantling = false;
+}
+
+static void balance(player *self, pose_span goal) {
+    snw_quat now = skeleton_link_pose(self->skeleton, LINK_PELVIS).rotation;
+    snw_vec3 spin = snw_scale(snw_rotation_between(goal.start.rotation, goal.end.rotation), 1 / self->step_s);
+    spin = snw_add_scaled(spin, snw_rotation_between(now, goal.start.rotation), BALANCE_GAIN_PER_S);
+    double looseness = !self->ground.is_grounded ? 1 : self->goal.trunk.crawl > 0 ? 0 : self->yielding;
+    skeleton_drive drive = {.link = LINK_PELVIS,
+                            .is_angular = true,
+                            .velocity = vec3_limit(spin, BALANCE_TOP_SPEED_RAD_S),
+                            .lateral_most =
+                                BALANCE_TORQUE_N_M * self->torque_scale * mix(1, LOOSE_BALANCE_SHARE, looseness)};
+    skeleton_set_drive(self->skeleton, DRIVE_BALANCE, &drive);
+}
+
+static void steer_in_the_air(player *self) {
+    snw_vec3 stick = stick_direction(self), centre = skeleton_link_centre(self->skeleton, LINK_PELVIS);
+    skeleton_drive drive = {.link = LINK_PELVIS,
+                            .point = centre,
+                            .axis = VEC3_UP,
+                            .velocity = snw_scale(stick, WALK_SPEED_M_S),
+                            .lateral_most = AIR_CONTROL_N * self->force_scale * self->bracing * snw_length(stick)};
+    skeleton_set_drive(self->skeleton, DRIVE_GROUND, drive.lateral_most > 0 ? &drive : NULL);
+}
+
+static double sideways_cap(const player *self) {
+    double scale = self->weight_n / (REFERENCE_MASS_KG * STANDARD_GRAVITY_M_S2);
+    double free = MOST_SUPPORT_WEIGHTS * self->weight_n, walking = WALKING_PUSH_N * scale;
+    walking *= max_of(snw_length(stick_direction(self)), snw_length(self->walk_velocity) / WALK_SPEED_M_S);
+    if (self->goal.trunk.crawl > 0)
+        return CRAWL_CARRY_N * scale;
+    return min_of(mix(free, BRACED_HOLD_N * scale + walking, self->bracing),
+                  mix(free, YIELDING_HOLD_N * scale + walking, self->yielding));
+}
+
+/* A critically damped spring, taken implicitly: its force is a damping times the shortfall from one velocity. */
+static void push_off_the_ground(player *self, pose_span goal) {
+    const ground_state *ground = &self->ground;
+    double step_s = self->step_s, gravity = self->weight_n / self->mass_kg;
+    double stiffness = SPRING_RAD_S * SPRING_RAD_S, damping = 2 * SPRING_RAD_S + stiffness * step_s;
+    snw_vec3 hips = skeleton_link_pose(self->skeleton, LINK_PELVIS).position;
+    snw_vec3 error = snw_sub(goal.start.position, hips);
+    snw_vec3 velocity =
+        snw_sub(snw_scale(snw_sub(goal.end.position, goal.start.position), 1 / step_s), ground->velocity);
+    snw_vec3 acceleration = vec3_limit(snw_scale(snw_sub(velocity, self->goal_velocity), 1 / step_s), 2 * gravity);
+    self->goal_velocity = velocity;
+    snw_vec3 closing = snw_scale(error, stiffness / damping), level = vec3_horizontal(closing);
+    double braking = 2 * CATCH_UP_BRAKING_SHARE * gravity;
+    level = vec3_limit(level, sqrt(braking * snw_length(vec3_horizontal(error))));
+    closing = snw_v3(level.x, min_of(closing.y, sqrt(braking * fabs(error.y))), level.z);
+    acceleration.y += gravity;
+    skeleton_drive drive = {.link = LINK_PELVIS,
+                            .other = ground->body,
+                            .point = hips,
+                            .other_point = ground->point,
+                            .velocity = snw_add_scaled(snw_add(velocity, closing), acceleration, 1 / damping),
+                            .axis = ground->is_walkable ? VEC3_UP : ground->normal,
+                            .axial_most = MOST_SUPPORT_WEIGHTS * self->weight_n,
+                            .lateral_most = ground->is_walkable ? sideways_cap(self) : 0,
+                            .friction = self->goal.trunk.crawl > 0 ? 0 : max_of(ground->friction, 1e-6),
+                            .axial_damping = damping * self->mass_kg,
+                            .lateral_damping = damping * self->mass_kg};
+    skeleton_set_drive(self->skeleton, DRIVE_GROUND, &drive);
+}
+
+/* From the hips down to a step's height, so it shortens in a crouch until nothing is left of it. */
+static void place_bumper(player *self) {
+    snw_vec3 top = skeleton_link_pose(self->skeleton, LINK_PELVIS).position, bottom = top;
+    double radius = BUMPER_RADIUS_M * self->body.size;
+    double feet = max_of(self->ground.point.y, top.y - self->goal.trunk.links[LINK_PELVIS].position.y);
+    bottom.y = feet + STEP_HEIGHT_M * self->body.size + radius * BUMPER_BITE;
+    bool is_present = bottom.y < top.y && !self->is_mantling && !self->def.seated && self->goal.trunk.crawl == 0;
+    skeleton_set_bumper(self->skeleton, LINK_PELVIS, bottom, top, is_present ? radius : 0);
+}
+
+void support_pelvis(player *self, const tick_goals *goals) {
+    balance(self, goals->trunk[LINK_PELVIS]);
+    if (self->ground.is_grounded)
+        push_off_the_ground(self, goals->trunk[LINK_PELVIS]);
+    else
+        steer_in_the_air(self);
+    place_bumper(self);
+}

@@ -1,0 +1,135 @@
+/* One tick of a player, before and after the solver's. */
+#include "player/player.h"
+
+/* After a fall out of the world there is no pose worth returning to, so it starts again this far above the limit. */
+#define RESCUE_CLEARANCE_M 3.0
+
+static player_goal solve_goal(const player *self, const trunk_pose *previous) {
+    player_goal goal = {.trackers = self->trackers};
+    goal.trackers.head.position.y -= self->space.duck_m;
+    for (int side = 0; side < 2; side++)
+        goal.trackers.hands[side].position.y -= self->space.duck_m;
+    goal.trunk = solve_trunk(&self->body, &goal.trackers, self->def.seated, previous, self->step_s);
+    return goal;
+}
+
+static void record_stance(player *self) {
+    snw_quat rotations[LINK_COUNT];
+    for (int link = 0; link < LINK_COUNT; link++)
+        rotations[link] = skeleton_link_pose(self->skeleton, link).rotation;
+    leg_goal goal = {.pelvis = skeleton_link_pose(self->skeleton, LINK_PELVIS),
+                     .chest = skeleton_link_pose(self->skeleton, LINK_CHEST),
+                     .velocity =
+                         snw_sub(skeleton_link_motion(self->skeleton, LINK_CHEST).velocity, self->ground.velocity),
+                     .ground_shift = snw_scale(self->ground.velocity, self->step_s),
+                     .yaw = self->space.yaw + self->goal.trunk.yaw,
+                     .crawl = self->goal.trunk.crawl,
+                     .ground_height = self->ground.point.y,
+                     .is_grounded = self->ground.is_grounded,
+                     .seated = self->def.seated,
+                     .find_height = ground_height_near,
+                     .context = self};
+    self->stances[0] = self->stances[1];
+    set_upper_body(&self->stances[1], goal.pelvis.position, rotations);
+    step_legs(&self->legs, &self->body, &goal, self->step_s, &self->stances[1]);
+}
+
+void put_onto_pose(player *self) {
+    self->space.duck_m = 0;
+    self->goal = solve_goal(self, NULL);
+    self->last_origin = origin_pose(&self->space);
+    if (!self->skeleton)
+        return;
+    snw_pose floor = floor_pose(&self->space);
+    backend_motion links[LINK_COUNT] = {0};
+    for (int link = 0; link < TRUNK_LINK_COUNT; link++)
+        links[link].pose = snw_pose_mul(floor, self->goal.trunk.links[link]);
+    for (int side = 0; side < 2; side++) {
+        release_grip(self, side);
+        arm_pose arm = solve_arm(&self->body, side, links[LINK_CHEST].pose,
+                                 snw_pose_mul(floor, self->trackers.hands[side]), NULL, 0);
+        self->hands[side].wrist_twist = arm.wrist_twist;
+        for (arm_part part = 0; part < ARM_PART_COUNT; part++) {
+            int link = arm_link(part, side);
+            links[link].pose = snw_make_pose(snw_transform(links[LINK_PARENTS[link]].pose, self->body.offsets[link]),
+                                             arm.rotations[part]);
+        }
+    }
+    skeleton_place(self->skeleton, links);
+    self->walk_velocity = self->goal_velocity = self->hand_force = VEC3_ZERO;
+    self->floor_speed_m_s = self->yielding = self->bracing = self->overhead_force_n = 0;
+    self->ground = (ground_state){0};
+    self->legs = (leg_state){0};
+    find_ground(self);
+    record_stance(self);
+    self->stances[0] = self->stances[1];
+}
+
+/* The input belongs to the end of the frame, so each tick takes its share of the time that is left until then. */
+static void read_trackers(player *self) {
+    double ticks_left = world_ticks_left(self->world) + world_frame_remainder_s(self->world) / self->step_s;
+    bool had_head = self->filter.head.was_seen;
+    snw_pose jump;
+    if (find_tracker_jump(&self->filter, &self->input, &jump))
+        follow_tracker_jump(self, jump);
+    tracker_poses before = self->trackers;
+    self->trackers = filter_trackers(&self->filter, &self->body, &self->input, 1 / max_of(ticks_left, 1), self->step_s);
+    if (!had_head && self->filter.head.was_seen)
+        put_onto_pose(self);
+    else if (!self->skeleton)
+        fly_by_dragging(self, &before);
+}
+
+static pose_span span_of(pose_span floor, snw_pose start, snw_pose end) {
+    return (pose_span){snw_pose_mul(floor.start, start), snw_pose_mul(floor.end, end)};
+}
+
+void control_player(player *self) {
+    self->last_origin = origin_pose(&self->space);
+    read_trackers(self);
+    snap_turn(self);
+    if (!self->skeleton) {
+        advance_play_space(self);
+        return;
+    }
+    feel_water(self);
+    find_ground(self);
+    /* Corrections to the play space fall between ticks, so only what moves it on purpose is fed forward. */
+    pose_span floor = {.start = floor_pose(&self->space)};
+    advance_play_space(self);
+    floor.end = floor_pose(&self->space);
+    player_goal start = self->goal;
+    self->goal = solve_goal(self, &start.trunk);
+    tick_goals goals;
+    for (int link = 0; link < TRUNK_LINK_COUNT; link++)
+        goals.trunk[link] = span_of(floor, start.trunk.links[link], self->goal.trunk.links[link]);
+    for (int side = 0; side < 2; side++) {
+        goals.hands[side] = span_of(floor, start.trackers.hands[side], self->goal.trackers.hands[side]);
+        update_grip(self, side);
+        drive_arm(self, &goals, side);
+    }
+    drive_trunk(self, &goals);
+    support_pelvis(self, &goals);
+}
+
+static void recover(player *self, const char *fault) {
+    double lowest = world_settings(self->world)->kill_height_m + RESCUE_CLEARANCE_M;
+    if (!vec3_is_finite(self->space.floor) || !isfinite(self->space.yaw) || self->space.floor.y < lowest)
+        self->space = (play_space){self->def.origin_m, self->def.origin_yaw_rad, 0};
+    self->reset_count++;
+    world_count(self->world, SNW_PLAYER_RESETS_LIFETIME, 1, self->name, "it is reset onto its pose: %s", fault);
+    put_onto_pose(self);
+}
+
+void finish_player_tick(player *self) {
+    if (!self->skeleton)
+        return;
+    const char *fault = skeleton_take_fault(self->skeleton);
+    if (fault) {
+        recover(self, fault);
+        return;
+    }
+    feel_contacts(self);
+    correct_view(self);
+    record_stance(self);
+}

@@ -1,0 +1,140 @@
+/* Keeping the view with the body and out of walls, by moving the play space; and carrying the body when that jumps. */
+#include "player/player.h"
+
+#define VIEW_BALL_M 0.03
+#define GROUND_LEAD_M 0.2
+#define AIR_LEAD_M 0.045
+#define LEAD_SHRINK_M_S 2.0
+/* While the hands move the body, the view follows it at this rate, beyond a little slack. */
+#define FOLLOW_HANDS_PER_S 10.0
+#define FOLLOW_HANDS_SLACK_M 0.015
+#define CEILING_COSINE 0.7
+#define UNDUCK_M_S 1.2
+#define OVERHEAD_FORCE_SHARE 0.05
+#define OVERHEAD_LEAD_M 0.005
+#define CAST_SKIN_M 1e-4
+enum { SLIDE_ATTEMPTS = 3 };
+
+void move_play_space(play_space *space, snw_pose change) {
+    space->floor = snw_transform(change, space->floor);
+    space->yaw = wrap_angle(space->yaw + quat_twist_angle(change.rotation, VEC3_UP));
+}
+
+static snw_vec3 view_position(const player *self) {
+    return snw_transform(origin_pose(&self->space), self->trackers.head.position);
+}
+
+static bool cast_view(const player *self, snw_vec3 from, snw_vec3 travel, snw_hit *hit) {
+    snw_filter walls = world_probe_filter(self->character, SNW_SKIP_DYNAMIC | SNW_SKIP_BONES | SNW_SKIP_WALKERS);
+    return snw_length(travel) > CAST_SKIN_M && snw_cast_sphere(self->world, from, VIEW_BALL_M, travel, &walls, hit);
+}
+
+/* On the ground the floor belongs to the ground, so a change of height is a duck. */
+static void shift_view(player *self, snw_vec3 shift) {
+    if (self->ground.is_grounded) {
+        self->space.duck_m -= shift.y;
+        shift.y = 0;
+    }
+    self->space.floor = snw_add(self->space.floor, shift);
+}
+
+static void keep_view_near(player *self, snw_vec3 eye) {
+    bool is_grounded = self->ground.is_grounded;
+    snw_vec3 lead = snw_sub(view_position(self), eye);
+    double rise = lead.y;
+    if (is_grounded)
+        lead.y = 0;
+    double length = snw_length(lead), allowed = is_grounded ? GROUND_LEAD_M : AIR_LEAD_M;
+    self->lead_m = max_of(allowed, min_of(self->lead_m, length) - LEAD_SHRINK_M_S * self->step_s);
+    double excess =
+        max_of(length - FOLLOW_HANDS_SLACK_M, 0) * min_of(FOLLOW_HANDS_PER_S * self->step_s, 1) * self->bracing;
+    if (length > 0)
+        shift_view(self, snw_scale(lead, -max_of(excess, length - self->lead_m) / length));
+    if (is_grounded && self->overhead_force_n > OVERHEAD_FORCE_SHARE * self->weight_n && rise > OVERHEAD_LEAD_M)
+        self->space.duck_m += (rise - OVERHEAD_LEAD_M) / 2;
+}
+
+/* Each attempt takes off only what lies beyond the surface, so that the view stays true along it. */
+static void keep_view_out_of_walls(player *self, snw_vec3 eye) {
+    for (int attempt = 0; attempt <= SLIDE_ATTEMPTS; attempt++) {
+        snw_vec3 travel = snw_sub(view_position(self), eye);
+        snw_hit hit;
+        if (!cast_view(self, eye, travel, &hit))
+            return;
+        snw_vec3 back = snw_scale(travel, hit.distance_m / snw_length(travel) - 1), out = hit.normal;
+        if (self->ground.is_grounded)
+            out = fabs(out.y) > CEILING_COSINE ? snw_v3(0, out.y, 0) : vec3_horizontal(out);
+        double depth = snw_dot(back, hit.normal) + CAST_SKIN_M;
+        bool slides = attempt < SLIDE_ATTEMPTS && depth > 0 && snw_dot(out, out) > 0;
+        shift_view(self, slides ? snw_scale(out, depth / snw_dot(out, out)) : back);
+    }
+}
+
+void correct_view(player *self) {
+    snw_vec3 eye = physical_eye(self).position;
+    double most_unduck = UNDUCK_M_S * self->step_s;
+    if (self->overhead_force_n <= OVERHEAD_FORCE_SHARE * self->weight_n)
+        self->space.duck_m -= snw_clamp(self->space.duck_m, -most_unduck, most_unduck);
+    keep_view_near(self, eye);
+    keep_view_out_of_walls(self, eye);
+}
+
+static void carry_stance(stance *body, snw_pose change) {
+    body->pelvis = snw_transform(change, body->pelvis);
+    for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++)
+        body->rotations[bone] = snw_quat_mul(change.rotation, body->rotations[bone]);
+}
+
+static void carry_body(player *self, snw_pose change) {
+    if (!self->skeleton)
+        return;
+    carry_held(self, change);
+    skeleton_carry(self->skeleton, change);
+    carry_legs(&self->legs, change);
+    carry_stance(&self->stances[0], change);
+    carry_stance(&self->stances[1], change);
+    self->ground.point = snw_transform(change, self->ground.point);
+    self->walk_velocity = snw_rotate(change.rotation, self->walk_velocity);
+    self->goal_velocity = snw_rotate(change.rotation, self->goal_velocity);
+}
+
+void carry_player(player *self, snw_pose change) {
+    move_play_space(&self->space, change);
+    self->last_origin = snw_pose_mul(change, self->last_origin);
+    carry_body(self, change);
+}
+
+/* How far the body can go toward a place before a wall, at the height of its eye or of its hips. */
+static snw_vec3 free_travel(const player *self, snw_vec3 travel) {
+    const double keep_off_m = 0.15;
+    const snw_vec3 starts[] = {physical_eye(self).position, skeleton_link_centre(self->skeleton, LINK_PELVIS)};
+    for (size_t k = 0; k < COUNT_OF(starts); k++) {
+        snw_hit hit;
+        if (cast_view(self, starts[k], travel, &hit))
+            travel = vec3_limit(travel, max_of(hit.distance_m - keep_off_m, 0));
+    }
+    return travel;
+}
+
+void follow_tracker_jump(player *self, snw_pose jump) {
+    snw_pose floor = floor_pose(&self->space);
+    snw_pose change = snw_pose_mul(floor, snw_pose_mul(jump, snw_pose_inverse(floor)));
+    if (self->skeleton) {
+        snw_vec3 view = view_position(self), travel = snw_sub(snw_transform(change, view), view);
+        snw_vec3 blocked = snw_sub(free_travel(self, travel), travel);
+        change.position = snw_add(change.position, blocked);
+        self->space.floor = snw_add(self->space.floor, blocked);
+        self->last_origin.position = snw_add(self->last_origin.position, blocked);
+    }
+    carry_body(self, change);
+    move_trackers(&self->filter, jump);
+    tracker_poses *moved[] = {&self->trackers, &self->goal.trackers};
+    for (size_t k = 0; k < COUNT_OF(moved); k++) {
+        moved[k]->head = snw_pose_mul(jump, moved[k]->head);
+        for (int side = 0; side < 2; side++)
+            moved[k]->hands[side] = snw_pose_mul(jump, moved[k]->hands[side]);
+    }
+    for (int link = 0; link < TRUNK_LINK_COUNT; link++)
+        self->goal.trunk.links[link] = snw_pose_mul(jump, self->goal.trunk.links[link]);
+    self->goal.trunk.yaw += quat_twist_angle(jump.rotation, VEC3_UP);
+}
