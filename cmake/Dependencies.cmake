@@ -14,3 +14,5 @@ find_library(JANSSON_LIBRARY jansson REQUIRED)
 add_library(jansson::jansson UNKNOWN IMPORTED)
 set_target_properties(jansson::jansson PROPERTIES IMPORTED_LOCATION ${JANSSON_LIBRARY}
                                                   INTERFACE_INCLUDE_DIRECTORIES ${JANSSON_INCLUDE_DIR})
+# A packaged Assimp may need a newer libstdc++ than the compiler has. At run time it finds the one beside it.
+target_link_options(assimp::assimp INTERFACE LINKER:--allow-shlib-undefined)

@@ -16,7 +16,7 @@ enum { MOST_STEPS_IN_BONE = 5, KEPT_LIMBS = 384, KEPT_PAIRS = 96, FEWEST_JOINTS 
 /* Another reading of other joints that scores within this of the best makes the rig ambiguous. */
 #define AMBIGUITY_MARGIN 1.0
 /* The best body's score, with the reward for length left out, below which it is taken for no humanoid. */
-#define LEAST_PLAUSIBILITY (-22.0)
+#define LEAST_PLAUSIBILITY (-11.0)
 
 typedef struct limb {
     double score;
@@ -170,7 +170,26 @@ static bool is_in_arm(const survey *rig, const limb_pair *arms, int joint) {
     return false;
 }
 
-static double head_score(const survey *rig, const limb_pair *arms, int j) {
+/* The chains as long as a limb that leave a joint, other than through `onward`. */
+static int count_long_branches(const survey *rig, int joint, int onward, double length) {
+    int count = 0;
+    for (int child = rig->joints[joint].first_child; child >= 0; child = rig->joints[child].next_sibling)
+        count += child != onward && rig->joints[child].reach > 0.7 * length;
+    return count;
+}
+
+/* To the shoulders, from where the next long chains leave the trunk. */
+static snw_vec3 guess_trunk(const survey *rig, const limb_pair *arms) {
+    int below = arms->fork;
+    for (bool forked = false; !forked && rig->joints[below].parent >= 0; below = rig->joints[below].parent) {
+        int next = rig->joints[below].parent;
+        forked = count_long_branches(rig, next, below, arms->length) &&
+                 snw_distance(rig->joints[next].position, arms->middle) > 0.5 * arms->length;
+    }
+    return snw_sub(arms->middle, rig->joints[below].position);
+}
+
+static double head_score(const survey *rig, const limb_pair *arms, snw_vec3 trunk, int j) {
     const surveyed_joint *joint = &rig->joints[j], *parent = &rig->joints[joint->parent];
     const int *left = arms->sides[0]->joints, *right = arms->sides[1]->joints;
     double off_centre = fabs(survey_distance(rig, j, left[0]) - survey_distance(rig, j, right[0])) / arms->length;
@@ -178,31 +197,32 @@ static double head_score(const survey *rig, const limb_pair *arms, int j) {
     /* With no name to go by, the head carries the most skin, or the face's joints, or else it ends the neck. */
     score += rig->has_skin ? 4 * sqrt(joint->skin_weight) + 2 * sqrt(joint->weight_below) : 0;
     bool ends_chain = joint->child_count == 1 && rig->joints[joint->first_child].is_end;
-    if (!joint->child_count && !rig->has_skin && parent->child_count == 1 && parent->parent != arms->fork &&
-        joint->parent != arms->fork)
-        score -=
-            survey_distance(rig, j, joint->parent) > 1.3 * survey_distance(rig, joint->parent, parent->parent) ? 2 : 0;
+    /* A last joint that is far above the shoulders marks the top of the head. */
+    if (!joint->child_count && parent->child_count == 1 && joint->parent != arms->fork) {
+        bool high = snw_distance(joint->position, arms->middle) > 0.6 * snw_length(trunk);
+        bool third = parent->parent != arms->fork;
+        bool long_last =
+            third && survey_distance(rig, j, joint->parent) > 1.3 * survey_distance(rig, joint->parent, parent->parent);
+        score -= long_last || (high && (third || parent->skin_weight >= 0.1 * joint->skin_weight)) ? 4 : 0;
+    }
     score += joint->child_count >= 2 ? 1.5 : ends_chain || !joint->child_count ? 1 : 0;
     score += 0.1 * (joint->parent != arms->fork);
     for (int at = joint->parent; at != arms->fork; at = rig->joints[at].parent)
         score -= survey_is_named(rig, at, ROLE_HEAD) ? 2 : rig->joints[at].child_count >= 2 ? 1 : 0;
     /* It lies beyond the shoulders, as seen from the trunk. */
-    int below = arms->fork;
-    while (rig->joints[below].parent >= 0 &&
-           snw_distance(rig->joints[below].position, arms->middle) < 0.5 * arms->length)
-        below = rig->joints[below].parent;
-    snw_vec3 up = snw_normalize_or(snw_sub(arms->middle, rig->joints[below].position), VEC3_ZERO);
+    snw_vec3 up = snw_normalize_or(trunk, VEC3_ZERO);
     return score + 8 * min_of(snw_dot(snw_sub(joint->position, arms->middle), up) / arms->length - 0.05, 0);
 }
 
 static int find_head(const survey *rig, const limb_pair *arms) {
+    snw_vec3 trunk = guess_trunk(rig, arms);
     int head = -1;
     double best = IMPOSSIBLE;
     for (int j = 0; j < rig->count; j++) {
         if (j == arms->fork || rig->joints[j].depth > rig->joints[arms->fork].depth + 2 * MOST_STEPS_IN_BONE ||
             is_in_arm(rig, arms, j))
             continue;
-        double score = head_score(rig, arms, j);
+        double score = head_score(rig, arms, trunk, j);
         if (score > best) {
             best = score;
             head = j;
@@ -228,9 +248,13 @@ static double body_score(const search *found, int leg_pair, int arm_pair) {
     double head_beyond = snw_distance(rig->joints[head].position, legs->middle) / max_of(trunk, 1e-30);
     /* The tree starts at the hips, so the arms fork further from its root than the legs. */
     int deeper = rig->joints[arms->fork].depth - rig->joints[legs->fork].depth;
-    return legs->score + arms->score + snw_clamp(deeper, -2, 2) + name_score(rig, head, ROLE_HEAD) -
-           6 * outside(trunk / legs->length, 0.4, 2) - 4 * outside(arms->length / legs->length, 0.5, 1.6) -
-           10 * outside(head_beyond, 1.05, 2.2);
+    /* Limbs that leave the trunk on the way are likelier to be the arms, and these to be hair. */
+    int passed = 0;
+    for (int j = arms->fork; j != hips && rig->joints[j].parent != hips; j = rig->joints[j].parent)
+        passed += count_long_branches(rig, rig->joints[j].parent, j, arms->length);
+    return legs->score + arms->score - (passed >= 2 ? 8 : 0) + snw_clamp(deeper, -2, 2) +
+           name_score(rig, head, ROLE_HEAD) - 6 * outside(trunk / legs->length, 0.4, 2) -
+           4 * outside(arms->length / legs->length, 0.5, 1.6) - 10 * outside(head_beyond, 1.05, 2.2);
 }
 
 /* Whether two pairs are different limbs, rather than two readings of the same ones or a copy in the same place. */

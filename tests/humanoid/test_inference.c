@@ -1,0 +1,147 @@
+/* Bone inference on other exporters' layouts, however they are named, scaled and turned. */
+#include "humanoid/bones.h"
+#include "layouts.h"
+#include "support/support.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static int count_wrong(const char *name, const skeleton *bones, bool only_required) {
+    snw_rig_def def = skeleton_def(bones);
+    int32_t found[SNW_BONE_COUNT];
+    snw_error error;
+    if (snw_infer_bones(&def, found, &error) != SNW_OK) {
+        print_error("%s: %s\n", name, error.message);
+        return 1;
+    }
+    int wrong = 0;
+    for (int bone = 0; bone < SNW_BONE_COUNT; bone++) {
+        int expected = bones->bones[bone];
+        /* With no names, a Biped's pelvis cannot be told from the joint that its legs hang from. */
+        if (expected < 0 || found[bone] == expected ||
+            (only_required && (!bone_is_required(bone) || bone == SNW_BONE_HIPS)))
+            continue;
+        print_error("%s: %s is %s, not %s\n", name, snw_get_bone_name(bone),
+                    found[bone] < 0 ? "absent" : bones->names[found[bone]], bones->names[expected]);
+        wrong++;
+    }
+    return wrong;
+}
+
+static int count_wrong_in_any_space(const char *name, skeleton *bones, bool only_required) {
+    uint64_t seed = 1;
+    int wrong = count_wrong(name, bones, only_required);
+    for (int trial = 0; trial < 6 && !wrong; trial++) {
+        skeleton_place(bones, random_rotation(&seed), exp(random_between(&seed, -5, 8)), &seed);
+        wrong += count_wrong(name, bones, only_required);
+    }
+    return wrong;
+}
+
+static void maps_named_rigs_in_any_unit_and_axes(void **state) {
+    (void)state;
+    static skeleton bones;
+    int wrong = 0;
+    for (const layout *from = humanoid_layouts; from->name; from++) {
+        skeleton_build(from, &bones);
+        wrong += count_wrong_in_any_space(from->name, &bones, false);
+    }
+    assert_int_equal(wrong, 0);
+}
+
+static void maps_nameless_rigs(void **state) {
+    (void)state;
+    static skeleton bones;
+    int wrong = 0;
+    for (const layout *from = humanoid_layouts; from->name; from++) {
+        skeleton_build(from, &bones);
+        for (int j = 0; j < bones.count; j++)
+            bones.joints[j].name = NULL;
+        wrong += count_wrong_in_any_space(from->name, &bones, true);
+    }
+    assert_int_equal(wrong, 0);
+}
+
+static void feet_outvote_names_that_say_the_wrong_side(void **state) {
+    (void)state;
+    static skeleton bones;
+    layout swapped = humanoid_layouts[0];
+    swapped.sides[0] = "Right";
+    swapped.sides[1] = "Left";
+    skeleton_build(&swapped, &bones);
+    assert_int_equal(count_wrong(swapped.name, &bones, false), 0);
+}
+
+#define TRUNK "Hips - 0 95 0 hips; Chest Hips 0 130 0; Head Chest 0 160 0 head;"
+#define ARMS "Arm@ Chest 18 145 0 UpperArm; Elbow@ Arm@ 46 145 0 LowerArm; Hand@ Elbow@ 72 145 0 Hand;"
+#define LEGS "Thigh@ Hips 9 92 0 UpperLeg; Knee@ Thigh@ 9 50 0 LowerLeg; Foot@ Knee@ 9 8 0 Foot;"
+
+static void finds_feet_that_hang_from_the_root(void **state) {
+    (void)state;
+    static skeleton bones;
+    skeleton_build(
+        &(layout){
+            "loose feet",
+            {".L", ".R"},
+            "Root - 0 0 0; Foot@ Root 9 8 0 Foot; Foot@_end Foot@ 9 8 15; Hips Root 0 95 0 hips; Chest Hips 0 130 0;"
+            "Head Chest 0 160 0 head;" ARMS "UpperLeg@ Hips 9 92 0 UpperLeg; LowerLeg@ UpperLeg@ 9 50 2 LowerLeg;"
+            "LowerLeg@_end LowerLeg@ 9 8 0; PoleTarget@ Root 9 50 60;"},
+        &bones);
+    assert_int_equal(count_wrong("loose feet", &bones, false), 0);
+}
+
+static void expect_refusal(const char *joints, const char *cause) {
+    static skeleton bones;
+    skeleton_build(&(layout){"", {"1", "2"}, joints}, &bones);
+    snw_rig_def def = skeleton_def(&bones);
+    snw_rig *rig;
+    snw_error error;
+    assert_int_equal(snw_create_rig(&def, &rig, &error), SNW_BAD_FILE);
+    assert_null(rig);
+    assert_contains(error.message, cause);
+}
+
+static void names_the_cause_of_a_refusal(void **state) {
+    (void)state;
+    expect_refusal("a - 0 0 0; b a 0 10 0; c b 0 20 0;", "it has 3 joints");
+    expect_refusal(
+        "a - 0 0 0; b a 0 0 9; c b 0 0 18; d c 0 0 27; e d 0 0 36; f e 0 0 45; g f 0 0 54; h g 0 0 63; i h 0 0 72;"
+        "j i 0 0 81; k j 0 0 90; l k 0 0 99; m l 0 0 108; n m 0 0 117; o n 0 0 126;",
+        "no two chains");
+    expect_refusal(TRUNK LEGS "Toe@ Foot@ 9 0 12; a Head 0 170 0; b a 0 175 0; c b 0 180 0;", "not a humanoid");
+    expect_refusal(TRUNK ARMS LEGS, "cannot tell left from right");
+    expect_refusal(TRUNK ARMS LEGS
+                   "Toe@ Foot@ 9 0 12; ArmB@ Chest 18 128 0; ElbowB@ ArmB@ 46 120 0; HandB@ ElbowB@ 71 112 0;",
+                   "could be the arms");
+    expect_refusal(TRUNK ARMS LEGS "Toe@ Foot@ 9 0 12;" TRUNK ARMS LEGS "Toe@ Foot@ 9 0 12;", "two humanoids");
+    expect_refusal("w - 0 0 0; a@ w 2 0 3; b@ a@ 3 0 7; c@ b@ 3 0 10; d@ c@ 3 0 12; e@ w 4 0 2; f@ e@ 6 0 6; g@ f@ 7 0 "
+                   "9; h@ g@ 7 0 11;"
+                   "i w 0 0 3; j i 0 0 8; k j 0 0 11;",
+                   "it is ambiguous");
+}
+
+static void a_given_facing_settles_the_sides(void **state) {
+    (void)state;
+    static skeleton bones;
+    skeleton_build(&(layout){"", {"1", "2"}, TRUNK ARMS LEGS}, &bones);
+    snw_rig_def def = skeleton_def(&bones);
+    int32_t found[SNW_BONE_COUNT];
+    snw_error error;
+    for (int side = 0; side < 2; side++) {
+        def.facing = snw_v3(0, 0, side ? -1 : 1);
+        assert_ok(snw_infer_bones(&def, found, &error));
+        assert_int_equal(found[SNW_BONE_LEFT_HAND], bones.bones[SNW_BONE_LEFT_HAND + side]);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(maps_named_rigs_in_any_unit_and_axes),
+        cmocka_unit_test(maps_nameless_rigs),
+        cmocka_unit_test(feet_outvote_names_that_say_the_wrong_side),
+        cmocka_unit_test(finds_feet_that_hang_from_the_root),
+        cmocka_unit_test(names_the_cause_of_a_refusal),
+        cmocka_unit_test(a_given_facing_settles_the_sides),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
