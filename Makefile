@@ -8,7 +8,10 @@ CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(
 CMAKE := $(DEPS)/bin/cmake
 DEPS_STAMP := $(DEPS)/.made-$(firstword $(shell cksum < environment.yml))
 
-.PHONY: all configure run test format clean
+BENCH_DEPS ?= $(CURDIR)/.deps-bench
+BENCH_STAMP := $(BENCH_DEPS)/.made-$(firstword $(shell cksum < bench/environment.yml))
+
+.PHONY: all bench configure run test format clean
 
 all: configure
 	$(CMAKE) --build $(BUILD) -j $(JOBS)
@@ -25,6 +28,17 @@ configure: $(DEPS_STAMP)
 
 test: all
 	tools/run-tests $(DEPS)/bin/ctest $(BUILD) -j $(JOBS)
+
+# The peers live apart, so that nothing else waits for them. Without them their rows are left out.
+$(BENCH_STAMP): | $(DEPS_STAMP)
+	rm -rf "$(BENCH_DEPS)"
+	-$(CONDA) env create -q -y -p "$(BENCH_DEPS)" -f bench/environment.yml && touch $@
+
+# ONLY=NAME runs one benchmark, and keeps the others' figures.
+bench: configure $(BENCH_STAMP)
+	$(CMAKE) -B $(BUILD) --log-level=WARNING -DSINEW_BUILD_BENCH=ON -DSINEW_PEERS_PREFIX="$(BENCH_DEPS)"
+	$(CMAKE) --build $(BUILD) -j $(JOBS) --target $(if $(ONLY),bench_$(ONLY),benchmarks)
+	bench/run $(BUILD) $(ONLY)
 
 format:
 	git ls-files -co --exclude-standard '*.c' '*.h' '*.cpp' '*.hpp' | xargs clang-format -i

@@ -1,0 +1,5 @@
+name: sinew-bench
+channels:
+  - conda-forge
+dependencies:
+  - libmujoco

@@ -1,0 +1,131 @@
+/* Humanoids that squat on their own muscles: Sinew beside stock Jolt and MuJoCo. */
+#include "base/geometry.h"
+#include "frame/crowd.h"
+
+#include <stdio.h>
+
+enum { STEPS = 270, SETTLED_STEP = 90, WARM_STEP = 10, MOST_MEN = 100, MOST_SUBSTEPS = 64 };
+/* A man whose head is further than this from where the squat puts it does not stand. */
+static const double STANDING_ERROR_M = 0.1;
+
+typedef struct result {
+    double step_us, head_error_m, joint_gap_m;
+} result;
+
+typedef struct contender {
+    const char *name;
+    const crowd_engine *engine;
+    crowd_def def;
+} contender;
+
+static snw_pose places[MOST_MEN];
+
+/* Where the squat puts the head, with the feet staying where they stood. */
+static snw_vec3 true_head(double time_s) {
+    snw_pose links[MAN_LINKS] = {snw_pose_identity()};
+    for (int link = 1; link < MAN_LINKS; link++) {
+        man_link part = man_link_at(link);
+        snw_pose joint = snw_make_pose(snw_sub(part.pivot, man_link_at(part.parent).centre), man_squat(link, time_s));
+        links[link] = snw_pose_mul(links[part.parent], joint);
+        links[link].position = snw_transform(links[link], snw_sub(part.centre, part.pivot));
+    }
+    return snw_add(man_link_at(MAN_FOOT).centre, snw_untransform(links[MAN_FOOT], links[MAN_HEAD].position));
+}
+
+static result run_once(const crowd_engine *engine, const crowd_def *def, bench_steps *steps) {
+    void *crowd = engine->create(def);
+    result outcome = {0};
+    for (size_t step = 0; step < STEPS; step++) {
+        engine->control(crowd, (double)step * MAN_STEP_S);
+        double start_s = bench_wall_s();
+        engine->step(crowd);
+        bench_note_step(steps, step, bench_wall_s() - start_s);
+        double error = snw_distance(engine->get_pose(crowd, 0, MAN_HEAD).position, true_head((double)(step + 1) * MAN_STEP_S));
+        outcome.head_error_m += step >= SETTLED_STEP ? error * error : 0;
+        outcome.joint_gap_m = max_of(outcome.joint_gap_m, crowd_joint_gap_m(engine, crowd, 0));
+    }
+    engine->destroy(crowd);
+    outcome.head_error_m = sqrt(outcome.head_error_m / (STEPS - SETTLED_STEP));
+    outcome.step_us = bench_mean_us(steps, WARM_STEP, STEPS);
+    return outcome;
+}
+
+static result measure(contender who, int count, int thread_count, int repeats) {
+    who.def.count = count;
+    who.def.thread_count = thread_count;
+    who.def.places = places;
+    bench_steps steps = bench_new_steps(STEPS);
+    result outcome = {0};
+    for (int repeat = 0; repeat < repeats; repeat++)
+        outcome = run_once(who.engine, &who.def, &steps);
+    bench_free_steps(&steps);
+    return outcome;
+}
+
+/* The fewest substeps at which it stands, and at that the most accurate of the servo's gains. */
+static contender tune(contender who) {
+    static const double SERVO_GAINS[] = {0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 20};
+    contender best = who;
+    double least_error = INFINITY;
+    for (; who.def.substeps <= MOST_SUBSTEPS && least_error > STANDING_ERROR_M; who.def.substeps += 1 + who.def.substeps / 4)
+        for (size_t i = 0; i < (who.engine == &JOLT_CROWD ? 1 : COUNT_OF(SERVO_GAINS)); i++) {
+            who.def.servo_gain_s_per_rad = SERVO_GAINS[i];
+            double error = measure(who, 1, 1, 1).head_error_m;
+            if (error < least_error) {
+                least_error = error;
+                best = who;
+            }
+        }
+    return best;
+}
+
+typedef struct row {
+    double one_us, hundred_us;
+} row;
+
+/* One man gains nothing from a second thread, so each engine gets whichever is faster. */
+static row print_row(contender who) {
+    result one = measure(who, 1, 1, 15);
+    row times = {min_of(one.step_us, measure(who, 1, 2, 3).step_us), measure(who, MOST_MEN, 2, who.def.substeps > 1 ? 1 : 5).step_us};
+    printf("%-36s %8d %7s %11.1f %9.2f %10.1f %12.0f\n", who.name, who.def.substeps, one.head_error_m <= STANDING_ERROR_M ? "yes" : "no",
+           1e3 * one.head_error_m, 1e3 * one.joint_gap_m, times.one_us, times.hundred_us);
+    fflush(stdout);
+    return times;
+}
+
+/* The headline figure is the worse of the two. */
+static void record_speedup(const char *peer, row theirs, row ours) {
+    char key[96];
+    double one = theirs.one_us / ours.one_us, hundred = theirs.hundred_us / ours.hundred_us;
+    snprintf(key, sizeof key, "humanoid_speedup_vs_%s", peer);
+    bench_record(key, min_of(one, hundred));
+    snprintf(key, sizeof key, "humanoid_speedup_vs_%s_1", peer);
+    bench_record(key, one);
+    snprintf(key, sizeof key, "humanoid_speedup_vs_%s_100", peer);
+    bench_record(key, hundred);
+    printf("  Sinew is %.2f times as fast for 1, and %.2f for 100\n", one, hundred);
+}
+
+int main(void) {
+    for (int man = 0; man < MOST_MEN; man++) {
+        int rank = man / 10;
+        places[man] = snw_make_pose(snw_v3(3.0 * (man % 10), 0, 3.0 * rank), snw_quat_identity());
+    }
+    bench_heading("16-link humanoids squatting at 90 Hz (time a step; 100 of them on two threads)");
+    printf("%-36s %8s %7s %11s %9s %10s %12s\n", "", "substeps", "stands", "head, mm", "gap, mm", "1, us", "100, us");
+    row ours = print_row((contender){"Sinew", &SINEW_CROWD, {.substeps = 1}});
+    bench_record("humanoid_step_us", ours.one_us);
+    bench_record("humanoid_100_step_us", ours.hundred_us);
+    contender velocity = {"stock Jolt, velocity motors", &JOLT_CROWD, {.substeps = 1}};
+    contender position = {"stock Jolt, 20 Hz position motors", &JOLT_CROWD, {.substeps = 1, .position_motors = true}};
+    record_speedup("jolt", print_row(velocity), ours);
+    print_row(position);
+    row first = print_row(tune(velocity)), second = print_row(tune(position));
+    record_speedup("standing_jolt", first.one_us < second.one_us ? first : second, ours);
+#ifdef SINEW_HAS_MUJOCO
+    record_speedup("mujoco", print_row(tune((contender){"MuJoCo, velocity servos", &MUJOCO_CROWD, {.substeps = 1}})), ours);
+#else
+    printf("skipped: MuJoCo is not installed\n");
+#endif
+    return 0;
+}

@@ -1,0 +1,71 @@
+/* Ten limp ragdolls fall in a pile: Sinew beside stock Jolt. */
+#include "base/geometry.h"
+#include "frame/crowd.h"
+
+#include <stdio.h>
+
+enum { MEN = 10, MOST_STEPS = 1800, REPEATS = 3, PILES = 4 };
+
+typedef struct pile {
+    bench_steps steps;
+    size_t awake_steps;
+    double joint_gap_m;
+} pile;
+
+static void drop_once(const crowd_engine *engine, const snw_pose *places, pile *outcome) {
+    void *crowd = engine->create(&(crowd_def){.count = MEN, .thread_count = 1, .places = places, .limp = true, .substeps = 1});
+    size_t step = 0;
+    for (; step < MOST_STEPS && engine->is_awake(crowd); step++) {
+        double start_s = bench_wall_s();
+        engine->step(crowd);
+        bench_note_step(&outcome->steps, step, bench_wall_s() - start_s);
+        for (int man = 0; man < MEN; man++)
+            outcome->joint_gap_m = max_of(outcome->joint_gap_m, crowd_joint_gap_m(engine, crowd, man));
+    }
+    outcome->awake_steps = step;
+    engine->destroy(crowd);
+}
+
+/* They lie one above another, each pile a little more fanned out than the last. */
+static pile drop(const crowd_engine *engine, int fan) {
+    snw_pose places[MEN];
+    for (int man = 0; man < MEN; man++) {
+        snw_quat turn = snw_quat_mul(quat_from_yaw(0.1 * fan * man), snw_quat_from_axis(VEC3_RIGHT, 1.5));
+        snw_vec3 pelvis = {0.07 * (man % 3), 0.37 + 0.45 * man, 0.06 * (man % 4)};
+        places[man] = snw_make_pose(snw_sub(pelvis, snw_rotate(turn, man_link_at(0).centre)), turn);
+    }
+    pile outcome = {.steps = bench_new_steps(MOST_STEPS)};
+    for (int repeat = 0; repeat < REPEATS; repeat++)
+        drop_once(engine, places, &outcome);
+    return outcome;
+}
+
+static double print_pile(const char *name, int fan, const pile *outcome, size_t common_steps) {
+    double step_us = bench_mean_us(&outcome->steps, 0, common_steps);
+    printf("%-12s %4d %10.0f %10.2f %s%9.1f %12.0f\n", name, fan + 1, step_us, 1e3 * outcome->joint_gap_m,
+           outcome->awake_steps == MOST_STEPS ? ">" : " ", (double)outcome->awake_steps * MAN_STEP_S,
+           bench_mean_us(&outcome->steps, 0, outcome->awake_steps) * (double)outcome->awake_steps / 1e3);
+    fflush(stdout);
+    return step_us;
+}
+
+int main(void) {
+    bench_heading("Piles of ten limp 16-link ragdolls at 90 Hz, one thread (time a step, while both engines are awake)");
+    printf("%-12s %4s %10s %10s %10s %12s\n", "", "pile", "step, us", "gap, mm", "asleep, s", "in all, ms");
+    double ours_us = 0, theirs_us = 0, gap_m = 0, sleep_s = 0;
+    for (int fan = 0; fan < PILES; fan++) {
+        pile ours = drop(&SINEW_CROWD, fan), theirs = drop(&JOLT_CROWD, fan);
+        size_t common_steps = ours.awake_steps < theirs.awake_steps ? ours.awake_steps : theirs.awake_steps;
+        ours_us += print_pile("Sinew", fan, &ours, common_steps);
+        theirs_us += print_pile("stock Jolt", fan, &theirs, common_steps);
+        gap_m = max_of(gap_m, ours.joint_gap_m);
+        sleep_s = max_of(sleep_s, (double)ours.awake_steps * MAN_STEP_S);
+        bench_free_steps(&ours.steps);
+        bench_free_steps(&theirs.steps);
+    }
+    printf("  Sinew costs %.2f times as much\n", ours_us / theirs_us);
+    bench_record("pile_cost_vs_jolt", ours_us / theirs_us);
+    bench_record("pile_joint_gap_mm", 1e3 * gap_m);
+    bench_record("pile_sleep_s", sleep_s);
+    return 0;
+}
