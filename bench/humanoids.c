@@ -40,7 +40,8 @@ static result run_once(const crowd_engine *engine, const crowd_def *def, bench_s
         double start_s = bench_wall_s();
         engine->step(crowd);
         bench_note_step(steps, step, bench_wall_s() - start_s);
-        double error = snw_distance(engine->get_pose(crowd, 0, MAN_HEAD).position, true_head((double)(step + 1) * MAN_STEP_S));
+        double error =
+            snw_distance(engine->get_pose(crowd, 0, MAN_HEAD).position, true_head((double)(step + 1) * MAN_STEP_S));
         outcome.head_error_m += step >= SETTLED_STEP ? error * error : 0;
         outcome.joint_gap_m = max_of(outcome.joint_gap_m, crowd_joint_gap_m(engine, crowd, 0));
     }
@@ -67,7 +68,8 @@ static contender tune(contender who) {
     static const double SERVO_GAINS[] = {0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 20};
     contender best = who;
     double least_error = INFINITY;
-    for (; who.def.substeps <= MOST_SUBSTEPS && least_error > STANDING_ERROR_M; who.def.substeps += 1 + who.def.substeps / 4)
+    for (; who.def.substeps <= MOST_SUBSTEPS && least_error > STANDING_ERROR_M;
+         who.def.substeps += 1 + who.def.substeps / 4)
         for (size_t i = 0; i < (who.engine == &JOLT_CROWD ? 1 : COUNT_OF(SERVO_GAINS)); i++) {
             who.def.servo_gain_s_per_rad = SERVO_GAINS[i];
             double error = measure(who, 1, 1, 1).head_error_m;
@@ -86,9 +88,11 @@ typedef struct row {
 /* One man gains nothing from a second thread, so each engine gets whichever is faster. */
 static row print_row(contender who) {
     result one = measure(who, 1, 1, 15);
-    row times = {min_of(one.step_us, measure(who, 1, 2, 3).step_us), measure(who, MOST_MEN, 2, who.def.substeps > 1 ? 1 : 5).step_us};
-    printf("%-36s %8d %7s %11.1f %9.2f %10.1f %12.0f\n", who.name, who.def.substeps, one.head_error_m <= STANDING_ERROR_M ? "yes" : "no",
-           1e3 * one.head_error_m, 1e3 * one.joint_gap_m, times.one_us, times.hundred_us);
+    row times = {min_of(one.step_us, measure(who, 1, 2, 3).step_us),
+                 measure(who, MOST_MEN, 2, who.def.substeps > 1 ? 1 : 5).step_us};
+    printf("%-36s %8d %7s %11.1f %9.2f %10.1f %12.0f\n", who.name, who.def.substeps,
+           one.head_error_m <= STANDING_ERROR_M ? "yes" : "no", 1e3 * one.head_error_m, 1e3 * one.joint_gap_m,
+           times.one_us, times.hundred_us);
     fflush(stdout);
     return times;
 }
@@ -123,7 +127,8 @@ int main(void) {
     row first = print_row(tune(velocity)), second = print_row(tune(position));
     record_speedup("standing_jolt", first.one_us < second.one_us ? first : second, ours);
 #ifdef SINEW_HAS_MUJOCO
-    record_speedup("mujoco", print_row(tune((contender){"MuJoCo, velocity servos", &MUJOCO_CROWD, {.substeps = 1}})), ours);
+    record_speedup("mujoco", print_row(tune((contender){"MuJoCo, velocity servos", &MUJOCO_CROWD, {.substeps = 1}})),
+                   ours);
 #else
     printf("skipped: MuJoCo is not installed\n");
 #endif

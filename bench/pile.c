@@ -13,7 +13,8 @@ typedef struct pile {
 } pile;
 
 static void drop_once(const crowd_engine *engine, const snw_pose *places, pile *outcome) {
-    void *crowd = engine->create(&(crowd_def){.count = MEN, .thread_count = 1, .places = places, .limp = true, .substeps = 1});
+    void *crowd =
+        engine->create(&(crowd_def){.count = MEN, .thread_count = 1, .places = places, .limp = true, .substeps = 1});
     size_t step = 0;
     for (; step < MOST_STEPS && engine->is_awake(crowd); step++) {
         double start_s = bench_wall_s();
@@ -50,7 +51,8 @@ static double print_pile(const char *name, int fan, const pile *outcome, size_t 
 }
 
 int main(void) {
-    bench_heading("Piles of ten limp 16-link ragdolls at 90 Hz, one thread (time a step, while both engines are awake)");
+    bench_heading(
+        "Piles of ten limp 16-link ragdolls at 90 Hz, one thread (time a step, while both engines are awake)");
     printf("%-12s %4s %10s %10s %10s %12s\n", "", "pile", "step, us", "gap, mm", "asleep, s", "in all, ms");
     double ours_us = 0, theirs_us = 0, gap_m = 0, sleep_s = 0;
     for (int fan = 0; fan < PILES; fan++) {

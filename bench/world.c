@@ -75,7 +75,8 @@ static void measure_active(void) {
     for (size_t i = 0; i < ACTIVE_PROPS; i++) {
         size_t level = i / 200, rank = i % 200 / 20;
         double shift = 0.17 * sin(1.7 * (double)i);
-        snw_vec3 at = {0.62 * (double)(i % 20) + shift / 3, 0.4 + 0.72 * (double)level, 0.62 * (double)rank + 0.2 * (double)(level % 2)};
+        snw_vec3 at = {0.62 * (double)(i % 20) + shift / 3, 0.4 + 0.72 * (double)level,
+                       0.62 * (double)rank + 0.2 * (double)(level % 2)};
         scene.bodies[i + 1].pose = snw_make_pose(at, snw_quat_from_vector(snw_v3(shift, 2 * shift, -shift)));
     }
     bench_heading("2,000 crates and balls collapse in a heap, at 144 Hz (a step and reading back the poses)");

@@ -44,7 +44,8 @@ snw_quat man_squat(int link, double time_s) {
 }
 
 static snw_vec3 squat_spin(int link, double time_s) {
-    return snw_scale(snw_rotation_between(man_squat(link, time_s), man_squat(link, time_s + MAN_STEP_S)), 1 / MAN_STEP_S);
+    return snw_scale(snw_rotation_between(man_squat(link, time_s), man_squat(link, time_s + MAN_STEP_S)),
+                     1 / MAN_STEP_S);
 }
 
 snw_vec3 man_muscle_spin(int link, double time_s, snw_quat parent, snw_quat child) {
@@ -57,7 +58,8 @@ double crowd_joint_gap_m(const crowd_engine *engine, void *crowd, int man) {
     for (int link = 1; link < MAN_LINKS; link++) {
         man_link part = man_link_at(link);
         snw_vec3 on_child = snw_transform(engine->get_pose(crowd, man, link), snw_sub(part.pivot, part.centre));
-        snw_vec3 on_parent = snw_transform(engine->get_pose(crowd, man, part.parent), snw_sub(part.pivot, man_link_at(part.parent).centre));
+        snw_vec3 on_parent = snw_transform(engine->get_pose(crowd, man, part.parent),
+                                           snw_sub(part.pivot, man_link_at(part.parent).centre));
         widest = max_of(widest, snw_distance(on_child, on_parent));
     }
     return widest;
@@ -89,19 +91,26 @@ static skeleton *add_man(snw_world *world, snw_pose place, bool limp) {
     skeleton_joint_def joints[MAN_LINKS - 1];
     for (int link = 0; link < MAN_LINKS; link++) {
         man_link part = man_link_at(link);
-        describe_box(&links[link], &shapes[link], snw_make_pose(snw_transform(place, part.centre), place.rotation), part.half_size, part.mass_kg);
+        describe_box(&links[link], &shapes[link], snw_make_pose(snw_transform(place, part.centre), place.rotation),
+                     part.half_size, part.mass_kg);
         if (link > 0)
-            joints[link - 1] = (skeleton_joint_def){.parent = part.parent,
-                                                    .child = link,
-                                                    .in_parent = {snw_sub(part.pivot, man_link_at(part.parent).centre), man_joint_frame(link)},
-                                                    .in_child = {snw_sub(part.pivot, part.centre), man_joint_frame(link)},
-                                                    .limited = true,
-                                                    .least = -MAN_TWIST_RAD,
-                                                    .most = MAN_TWIST_RAD,
-                                                    .cone_rad = part.cone_rad};
+            joints[link - 1] = (skeleton_joint_def){
+                .parent = part.parent,
+                .child = link,
+                .in_parent = {snw_sub(part.pivot, man_link_at(part.parent).centre), man_joint_frame(link)},
+                .in_child = {snw_sub(part.pivot, part.centre), man_joint_frame(link)},
+                .limited = true,
+                .least = -MAN_TWIST_RAD,
+                .most = MAN_TWIST_RAD,
+                .cone_rad = part.cone_rad};
     }
-    skeleton_def def = {.name = "man", .links = links, .joints = joints, .link_count = MAN_LINKS, .joint_count = MAN_LINKS - 1,
-                        .character = world_new_character(world), .never_sleeps = !limp};
+    skeleton_def def = {.name = "man",
+                        .links = links,
+                        .joints = joints,
+                        .link_count = MAN_LINKS,
+                        .joint_count = MAN_LINKS - 1,
+                        .character = world_new_character(world),
+                        .never_sleeps = !limp};
     skeleton *man = NULL;
     snw_error error;
     bench_check(skeleton_create(world, &def, &man, &error), &error);
@@ -130,8 +139,8 @@ static void *create_crowd(const crowd_def *def) {
 static void control_crowd(void *context, double time_s) {
     sinew_crowd *crowd = context;
     for (int link = 1; link < MAN_LINKS; link++) {
-        skeleton_muscle muscle = {man_squat(link, time_s), squat_spin(link, time_s), MAN_GAIN_PER_S, MAN_TOP_SPEED_RAD_S,
-                                  man_link_at(link).strength_n_m};
+        skeleton_muscle muscle = {man_squat(link, time_s), squat_spin(link, time_s), MAN_GAIN_PER_S,
+                                  MAN_TOP_SPEED_RAD_S, man_link_at(link).strength_n_m};
         for (int man = 0; man < crowd->def.count; man++)
             skeleton_set_muscle(crowd->men[man], link - 1, &muscle);
     }
@@ -156,4 +165,5 @@ static void destroy_crowd(void *context) {
     free(crowd);
 }
 
-const crowd_engine SINEW_CROWD = {create_crowd, control_crowd, step_crowd, get_link_pose, is_crowd_awake, destroy_crowd};
+const crowd_engine SINEW_CROWD = {create_crowd,  control_crowd,  step_crowd,
+                                  get_link_pose, is_crowd_awake, destroy_crowd};

@@ -95,7 +95,8 @@ static int compare_times(const void *a, const void *b) {
 }
 
 double bench_quantile_us(const bench_steps *steps, double share) {
-    double *sorted = memcpy(bench_allocate(steps->count, sizeof *sorted), steps->least_s, steps->count * sizeof *sorted);
+    double *sorted =
+        memcpy(bench_allocate(steps->count, sizeof *sorted), steps->least_s, steps->count * sizeof *sorted);
     qsort(sorted, steps->count, sizeof *sorted, compare_times);
     double time_s = sorted[(size_t)(share * (double)(steps->count - 1))];
     free(sorted);

@@ -71,8 +71,9 @@ struct Crowd final : Engine {
     void add_link(int man, int link) {
         man_link part = man_link_at(link);
         snw_pose origin = def.places[man];
-        BodyCreationSettings body = place(new BoxShape(to_jolt(part.half_size), EDGE_RADIUS_M),
-                                          {snw_transform(origin, part.centre), origin.rotation}, ObjectLayer(FIRST_MAN + man), MAN_FRICTION);
+        BodyCreationSettings body =
+            place(new BoxShape(to_jolt(part.half_size), EDGE_RADIUS_M),
+                  {snw_transform(origin, part.centre), origin.rotation}, ObjectLayer(FIRST_MAN + man), MAN_FRICTION);
         body.mAllowSleeping = def.limp;
         links.push_back(add(body, part.mass_kg));
         joints.push_back(link > 0 ? join(*links[man * MAN_LINKS + part.parent], *links.back(), origin, link) : nullptr);
@@ -88,7 +89,8 @@ struct Crowd final : Engine {
         settings.mNormalHalfConeAngle = settings.mPlaneHalfConeAngle = float(part.cone_rad);
         settings.mTwistMinAngle = -float(MAN_TWIST_RAD);
         settings.mTwistMaxAngle = float(MAN_TWIST_RAD);
-        settings.mSwingMotorSettings = settings.mTwistMotorSettings = MotorSettings(MOTOR_HZ, 1, 0, float(part.strength_n_m));
+        settings.mSwingMotorSettings = settings.mTwistMotorSettings =
+            MotorSettings(MOTOR_HZ, 1, 0, float(part.strength_n_m));
         auto *joint = static_cast<SwingTwistConstraint *>(settings.Create(parent, child));
         if (!def.limp) {
             EMotorState state = def.position_motors ? EMotorState::Position : EMotorState::Velocity;
@@ -154,7 +156,8 @@ jolt_props *jolt_create_props(const snw_body_def *bodies, size_t count, int thre
             shape = new SphereShape(float(body.shape->radius_m));
         else if (!is_shared)
             shape = new BoxShape(to_jolt(body.shape->size_m) / 2, EDGE_RADIUS_M);
-        BodyCreationSettings settings = place(shape, body.pose, body.motion == SNW_DYNAMIC ? LOOSE : GROUND, body.friction);
+        BodyCreationSettings settings =
+            place(shape, body.pose, body.motion == SNW_DYNAMIC ? LOOSE : GROUND, body.friction);
         settings.mMotionQuality = EMotionQuality::LinearCast;
         settings.mLinearDamping = float(body.linear_damping_per_s);
         settings.mAngularDamping = float(body.angular_damping_per_s);

@@ -20,10 +20,11 @@ static void write_link(FILE *xml, int link) {
     man_link part = man_link_at(link);
     snw_vec3 at = link ? snw_sub(part.centre, man_link_at(part.parent).centre) : part.centre;
     snw_vec3 pivot = snw_sub(part.pivot, part.centre);
-    fprintf(xml, "<body name='%d' pos='%g %g %g'><geom type='box' size='%g %g %g' mass='%g' conaffinity='0'/>", link, at.x, at.y,
-            at.z, part.half_size.x, part.half_size.y, part.half_size.z, part.mass_kg);
+    fprintf(xml, "<body name='%d' pos='%g %g %g'><geom type='box' size='%g %g %g' mass='%g' conaffinity='0'/>", link,
+            at.x, at.y, at.z, part.half_size.x, part.half_size.y, part.half_size.z, part.mass_kg);
     if (link)
-        fprintf(xml, "<joint name='%d' type='ball' pos='%g %g %g' range='0 %g'/>", link, pivot.x, pivot.y, pivot.z, part.cone_rad);
+        fprintf(xml, "<joint name='%d' type='ball' pos='%g %g %g' range='0 %g'/>", link, pivot.x, pivot.y, pivot.z,
+                part.cone_rad);
     else
         fputs("<freejoint/>", xml);
     for (int child = link + 1; child < MAN_LINKS; child++)
@@ -46,8 +47,8 @@ static mjModel *build_model(const crowd_def *def) {
     for (int link = 1; link < MAN_LINKS; link++)
         for (int axis = 0; axis < 3; axis++) {
             double strength = man_link_at(link).strength_n_m;
-            fprintf(xml, "<velocity joint='%d' gear='%d %d %d' kv='%g' forcerange='%g %g'/>", link, axis == 0, axis == 1, axis == 2,
-                    strength * def->servo_gain_s_per_rad, -strength, strength);
+            fprintf(xml, "<velocity joint='%d' gear='%d %d %d' kv='%g' forcerange='%g %g'/>", link, axis == 0,
+                    axis == 1, axis == 2, strength * def->servo_gain_s_per_rad, -strength, strength);
         }
     fputs("</actuator></mujoco>", xml);
     fclose(xml);
@@ -139,7 +140,8 @@ static snw_pose get_link_pose(void *context, int man, int link) {
     mj_kinematics(crowd->model, data);
     int body = find(crowd, mjOBJ_BODY, link);
     const mjtNum *at = data->xpos + 3 * body;
-    return snw_pose_mul(crowd->def.places[man], snw_make_pose(snw_v3(at[0], at[1], at[2]), read_quat(data->xquat + 4 * body)));
+    return snw_pose_mul(crowd->def.places[man],
+                        snw_make_pose(snw_v3(at[0], at[1], at[2]), read_quat(data->xquat + 4 * body)));
 }
 
 static bool is_crowd_awake(void *context) {
@@ -162,4 +164,5 @@ static void destroy_crowd(void *context) {
     free(crowd);
 }
 
-const crowd_engine MUJOCO_CROWD = {create_crowd, control_crowd, step_crowd, get_link_pose, is_crowd_awake, destroy_crowd};
+const crowd_engine MUJOCO_CROWD = {create_crowd,  control_crowd,  step_crowd,
+                                   get_link_pose, is_crowd_awake, destroy_crowd};

@@ -115,7 +115,7 @@ static snw_status read_spec(scene_reader *reader, const json_place *object, snw_
 }
 
 static void destroy_asset(void *asset) {
-    snw_destroy_rig(asset);
+    snw_destroy_asset(asset);
 }
 
 static bool is_mannequin(const char *name) {
@@ -132,13 +132,21 @@ static snw_status read_asset(scene_reader *reader, const json_place *object, con
     RETURN_IF_FAILED(scene_read_path(reader, object, key, &path));
     if (!path)
         return SNW_OK;
-    snw_rig *rig = NULL;
-    if (!is_mannequin(json_string_value(place.value)))
-        return json_fail(&place, reader->error, "expected a built-in body");
-    RETURN_IF_FAILED(
-        snw_create_mannequin(json_string_value(place.value), 0, &reader->file->allocator, &rig, reader->error));
-    def->rig = rig;
-    return scene_keep(reader, rig, destroy_asset);
+    snw_load_def load;
+    snw_init_load_def(&load, sizeof load);
+    load.allocator = reader->file->allocator;
+    load.log = reader->log;
+    snw_asset *asset = NULL;
+    const char *given = json_string_value(place.value);
+    snw_status status = strcmp(key, "take") == 0
+                            ? snw_load_take(path, &load, &asset, reader->error)
+                            : snw_load_body(is_mannequin(given) ? given : path, &load, &asset, reader->error);
+    if (status != SNW_OK)
+        return scene_blame(reader, &place, status);
+    RETURN_IF_FAILED(scene_keep(reader, asset, destroy_asset));
+    def->rig = snw_get_asset_info(asset)->rig;
+    def->clip = def->clip ? def->clip : snw_get_asset_info(asset)->clip;
+    return SNW_OK;
 }
 
 static snw_status read_flesh(scene_reader *reader, const json_place *object, snw_ragdoll_def *def) {
