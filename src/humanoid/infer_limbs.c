@@ -201,9 +201,11 @@ static double head_score(const survey *rig, const limb_pair *arms, snw_vec3 trun
     if (!joint->child_count && parent->child_count == 1 && joint->parent != arms->fork) {
         bool high = snw_distance(joint->position, arms->middle) > 0.6 * snw_length(trunk);
         bool third = parent->parent != arms->fork;
-        bool long_last =
-            third && survey_distance(rig, j, joint->parent) > 1.3 * survey_distance(rig, joint->parent, parent->parent);
-        score -= long_last || (high && (third || parent->skin_weight >= 0.1 * joint->skin_weight)) ? 4 : 0;
+        /* So does one that breaks the even spacing which the joints of a neck have. */
+        bool uneven = third && outside(survey_distance(rig, j, joint->parent) /
+                                           survey_distance(rig, joint->parent, parent->parent),
+                                       0.8, 1.3) > 0;
+        score -= uneven || (high && (third || parent->skin_weight >= 0.1 * joint->skin_weight)) ? 4 : 0;
     }
     score += joint->child_count >= 2 ? 1.5 : ends_chain || !joint->child_count ? 1 : 0;
     score += 0.1 * (joint->parent != arms->fork);
@@ -252,9 +254,9 @@ static double body_score(const search *found, int leg_pair, int arm_pair) {
     int passed = 0;
     for (int j = arms->fork; j != hips && rig->joints[j].parent != hips; j = rig->joints[j].parent)
         passed += count_long_branches(rig, rig->joints[j].parent, j, arms->length);
-    return legs->score + arms->score - (passed >= 2 ? 8 : 0) + snw_clamp(deeper, -2, 2) +
+    return legs->score + arms->score - (passed >= 2 ? 8 : 0) + snw_clamp(deeper, -2, 1) +
            name_score(rig, head, ROLE_HEAD) - 6 * outside(trunk / legs->length, 0.4, 2) -
-           4 * outside(arms->length / legs->length, 0.5, 1.6) - 10 * outside(head_beyond, 1.05, 2.2);
+           3 * outside(arms->length / legs->length, 0.5, 1) - 10 * outside(head_beyond, 1.05, 2.2);
 }
 
 /* Whether two pairs are different limbs, rather than two readings of the same ones or a copy in the same place. */
