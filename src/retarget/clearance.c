@@ -46,12 +46,9 @@ static void add_sole(term_list *terms, const term_node *node, int side, const su
             continue;
         snw_vec3 point = snw_transform(node->posed.bones[bone], on_heel ? shape->heel : shape->toe);
         surface_gap gap = surface_gap_to_point(solid, point);
-        double depth = (on_heel ? 0 : shape->toe_height) - gap.distance;
-        if (depth > SOLE_SLOP_M)
-            terms_add_push(terms, node, bone, point, gap.normal, depth - SOLE_SLOP_M,
-                           solid->kind == SURFACE_FLOOR ? terms->ground : terms->clearance);
-    }
-}
+gap.distance += SOLE_SLOP_M - (on_heel ? 0 : shape->toe_height);
+terms_add_barrier(terms, node, bone, gap, solid->kind == SURFACE_FLOOR ? terms->ground : terms->clearance);
+}}
 
 /* A hand that holds a surface is placed by its palm. */
 static bool is_held_to(const term_node *node, snw_bone bone, int surface_index) {
@@ -64,15 +61,11 @@ static bool is_held_to(const term_node *node, snw_bone bone, int surface_index) 
 void clearance_add_floor(term_list *terms, const term_node *node) {
     for (snw_bone bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
         const capsule *flesh = &node->capsules[bone];
-        if (min_of(flesh->start.y, flesh->end.y) >= flesh->radius || bone_is_foot(bone) ||
-            is_held_to(node, bone, FLOOR_SURFACE))
-            continue;
-        if (flesh->start.y < flesh->radius)
-            terms_add_push(terms, node, bone, flesh->start, VEC3_UP, flesh->radius - flesh->start.y, terms->clearance);
-        if (flesh->end.y < flesh->radius - flesh->taper)
-            terms_add_push(terms, node, bone, flesh->end, VEC3_UP, flesh->radius - flesh->taper - flesh->end.y,
-                           terms->clearance);
-    }
+if (min_of(flesh->start.y, flesh->end.y) >= flesh->radius + BARRIER_REACH_M || bone_is_foot(bone) || is_held_to(node, bone, FLOOR_SURFACE))
+continue;
+terms_add_barrier(terms, node, bone, (surface_gap){flesh->start.y - flesh->radius, VEC3_UP, flesh->start}, terms->clearance);
+terms_add_barrier(terms, node, bone, (surface_gap){flesh->end.y - flesh->radius + flesh->taper, VEC3_UP, flesh->end}, terms->clearance);
+}
     for (int side = 0; side < 2; side++)
         add_sole(terms, node, side, terms->motion->take->surfaces);
 }
@@ -83,8 +76,8 @@ static capsule own_capsule(const term_list *terms, const term_node *node, snw_bo
 }
 
 static void push_out(term_list *terms, const term_node *node, snw_bone bone, surface_gap gap) {
-    if (gap.distance < PROP_MARGIN_M)
-        terms_add_push(terms, node, bone, gap.point, gap.normal, PROP_MARGIN_M - gap.distance, terms->clearance);
+    gap.distance -= PROP_MARGIN_M;
+terms_add_barrier(terms, node, bone, gap, terms->clearance);
 }
 
 /* A capsule that lies along a surface needs both its ends held out, or it would see-saw about its nearest point. */
@@ -142,7 +135,7 @@ static void add_prop(term_list *terms, const term_node *node, const term_node *b
             continue;
         }
         surface_gap gap = sided_gap(solid, node->capsules[bone], own_capsule(terms, node, bone));
-        if (gap.distance < PROP_MARGIN_M) {
+        if (gap.distance < PROP_MARGIN_M + BARRIER_REACH_M) {
             push_out(terms, node, bone, gap);
             push_ends_out(terms, node, bone, solid, gap);
         }

@@ -7,10 +7,11 @@
 static snw_quat lift_toes(const foot_shape *foot, snw_pose toes) {
     snw_vec3 tip = snw_rotate(toes.rotation, foot->tip);
     double length = snw_length(tip);
-    if (toes.position.y + tip.y >= 0 || toes.position.y < 0)
+    double height = max_of(toes.position.y, 0);
+if (height + tip.y >= 0)
         return toes.rotation;
     snw_vec3 ahead = snw_normalize_or(vec3_horizontal(tip), VEC3_FORWARD);
-    double sine = -toes.position.y / length;
+    double sine = -height / length;
     snw_vec3 lifted = snw_add_scaled(snw_scale(ahead, sqrt(1 - sine * sine)), VEC3_UP, sine);
     return snw_quat_mul(quat_from_to(snw_scale(tip, 1 / length), lifted), toes.rotation);
 }

@@ -22,7 +22,7 @@
 #define SELF_STIFFNESS 150.0
 #define SELF_FORCE 1.5
 #define COARSE_TOLERANCE 0.01
-#define FINE_TOLERANCE 0.008
+#define FINE_TOLERANCE 0.004
 /* What the coarse solve leaves of a contact beyond this is out of reach, and the fine one does not strain for it. */
 #define REACHABLE_M 0.002
 enum { MOST_COARSE_STEPS = 14, MOST_FINE_STEPS = 8 };

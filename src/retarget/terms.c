@@ -58,6 +58,14 @@ void terms_add_push(term_list *terms, const term_node *node, snw_bone bone, snw_
         terms->wakes[node->index] |= chain < 0 ? WAKE_TRUNK : WAKE_TRUNK | WAKE_LIMB << chain;
 }
 
+void terms_add_barrier(term_list *terms, const term_node *node, snw_bone bone, surface_gap gap, spring push) {
+    if (gap.distance >= BARRIER_REACH_M)
+        return;
+    double nearness = min_of(1 - gap.distance / BARRIER_REACH_M, 1);
+    push.stiffness *= nearness * nearness * nearness;
+    terms_add_push(terms, node, bone, gap.point, gap.normal, max_of(-gap.distance, 0), push);
+}
+
 snw_vec3 terms_goal_miss(const draft *motion, const posed_frame *posed, int chain, snw_vec3 *out_point) {
     const end_goal *goal = &posed->base->goals[chain];
     snw_vec3 local = chain >= FIRST_ARM_CHAIN ? motion->body.palms[chain % 2]

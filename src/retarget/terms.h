@@ -13,6 +13,8 @@ enum {
     WAKE_GROUPS = 7
 };
 
+#define BARRIER_REACH_M 0.003
+
 enum { MOST_ROW_ENTRIES = 16 };
 
 typedef struct term_row {
@@ -50,6 +52,9 @@ typedef struct term_node {
 /* Wants a point of a bone to move by `distance_m` along `direction`, and wakes whatever can move it. */
 void terms_add_push(term_list *terms, const term_node *node, snw_bone bone, snw_vec3 point, snw_vec3 direction,
                     double distance_m, spring pull);
+/* Keeps a point out of something: `gap` is negative inside. Just outside, within BARRIER_REACH_M, the point is not
+ * pulled but held, since a row that vanished as soon as it was met would let the next step undo it. */
+void terms_add_barrier(term_list *terms, const term_node *node, snw_bone bone, surface_gap gap, spring push);
 /* The row for slopes in metres, from posing_add_slopes, of which it takes the unknowns in `used`. */
 void terms_add_row(term_list *terms, int node, const double *slopes, unknown_set used, double distance_m, spring pull);
 /* Goals, touches and joint limits. */
