@@ -2,6 +2,8 @@
 
 /* A shin's capsule keeps this share of the ankle's height clear of the ground, so that the ankle can bend. */
 #define SHIN_CLEARANCE 0.6
+/* Of the leg's length. */
+#define BARE_TOE_HEIGHT 0.018
 
 static foot_shape measure_foot(const snw_rig_info *rig, snw_side side) {
     const snw_bone_info *foot = &rig->bones[SNW_BONE_LEFT_FOOT + side], *toes = &rig->bones[SNW_BONE_LEFT_TOES + side];
@@ -9,23 +11,22 @@ static foot_shape measure_foot(const snw_rig_info *rig, snw_side side) {
     snw_vec3 joint = snw_sub(toes->position_m, foot->position_m);
     foot_shape shape = {
         .heel = sole->heel_m, .toe = joint, .tip = snw_sub(sole->tip_m, joint), .has_toes = toes->joint >= 0};
-    if (!shape.has_toes) {
-        /* A rigid foot rolls over its front: the joint that marks its end, or else the tip of its sole. */
+    /* A rigid foot rolls over its front: the tip of its skin, or else the point that marks its end. */
+    if (!shape.has_toes && rig->skin.vertex_count)
         shape.toe = sole->tip_m;
-        for (int32_t i = rig->joint_count - 1; i > foot->joint && !rig->skin.vertex_count; i--) {
-            snw_vec3 end = snw_rotate(foot->joint_rotation, rig->joints[i].rest.position);
-            if (rig->joints[i].parent == foot->joint && end.z < sole->ball_m.z / 2)
-                shape.toe = end;
-        }
-    }
     shape.toe_height = max_of(shape.toe.y - sole->heel_m.y, 0);
+    if (!rig->skin.vertex_count) {
+        /* With no skin the soles are guesses, and both feet must stand alike. */
+        shape.toe_height = BARE_TOE_HEIGHT * rig->leg_length_m;
+        shape.heel.y = shape.toe.y - shape.toe_height;
+    }
     return shape;
 }
 
-static void shorten_shin(capsule *shin, const snw_bone_info *knee, const snw_bone_info *ankle) {
+static void shorten_shin(capsule *shin, double length, double ankle_height) {
     snw_vec3 *low = shin->start.y < shin->end.y ? &shin->start : &shin->end;
     double top = max_of(shin->start.y, shin->end.y);
-    double lowest = SHIN_CLEARANCE * ankle->position_m.y - knee->position_m.y;
+    double lowest = -length - (1 - SHIN_CLEARANCE) * ankle_height;
     shin->radius = min_of(shin->radius, max_of(top - lowest, 0));
     low->y = max_of(low->y, lowest + shin->radius);
 }
@@ -47,8 +48,10 @@ void body_shape_measure(const snw_rig *rig, body_shape *out) {
     for (snw_side side = SNW_LEFT; side <= SNW_RIGHT; side++) {
         out->feet[side] = measure_foot(info, side);
         out->palms[side] = info->palms[side].position;
-        shorten_shin(&out->capsules[SNW_BONE_LEFT_LOWER_LEG + side], &info->bones[SNW_BONE_LEFT_LOWER_LEG + side],
-                     &info->bones[SNW_BONE_LEFT_FOOT + side]);
+        shorten_shin(&out->capsules[SNW_BONE_LEFT_LOWER_LEG + side],
+                     info->bones[SNW_BONE_LEFT_LOWER_LEG + side].position_m.y -
+                         info->bones[SNW_BONE_LEFT_FOOT + side].position_m.y,
+                     -out->feet[side].heel.y);
         /* A hand is flat: it reaches no further below than its palm, which would otherwise never touch. */
         capsule *hand = &out->capsules[SNW_BONE_LEFT_HAND + side];
         hand->start.y = hand->end.y = out->palms[side].y + hand->radius;
@@ -76,6 +79,19 @@ limb_place body_shape_of_limb(const body_shape *body, snw_limb limb) {
     snw_bone bone = chain >= 0 ? chain_bone(chain, 1) : limb == SNW_LIMB_SEAT ? SNW_BONE_HIPS : SNW_BONE_CHEST;
     capsule shape = body->capsules[bone];
     if (limb == SNW_LIMB_LEFT_KNEE || limb == SNW_LIMB_RIGHT_KNEE)
-        shape.start = shape.end = shape.start.y > shape.end.y ? shape.start : shape.end;
+        shape = capsule_ball(VEC3_ZERO, max_of(shape.radius, body->capsules[chain_bone(chain, 0)].radius));
     return (limb_place){bone, shape};
+}
+
+int body_shape_touching(const body_shape *body, snw_limb limb, bool wraps, limb_place out[MOST_LIMB_PLACES]) {
+    if (!wraps && limb < SNW_LIMB_BACK) {
+        out[0] = body_shape_of_limb(body, limb);
+        return 1;
+    }
+    int count = wraps ? 2 : MOST_LIMB_PLACES;
+    for (int i = 0; i < count; i++) {
+        snw_bone bone = wraps ? chain_bone(chain_of_limb(limb), i) : SNW_BONE_SPINE + i;
+        out[i] = (limb_place){bone, body->capsules[bone]};
+    }
+    return count;
 }

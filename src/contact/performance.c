@@ -66,8 +66,25 @@ static bool copy_surfaces(snw_performance *take, const snw_performance_def *def)
     return true;
 }
 
+/* Where a take moves the joints of a limb as well as turning them, its bones are turned to point where they really do.
+ */
+static void aim_limbs(const snw_performance *take, snw_pose *bones) {
+    const snw_bone_info *rest = take->body.rig->bones;
+    const uint8_t *tracks = snw_get_clip_info(take->take)->tracks;
+    for (int i = 0; i < 2 * CHAIN_COUNT; i++) {
+        snw_bone bone = chain_bone(i / 2, i % 2), next = chain_bone(i / 2, i % 2 + 1);
+        if (!(tracks[rest[next].joint] & SNW_TRACK_POSITION))
+            continue;
+        snw_vec3 rigid = snw_normalize_or(
+            snw_rotate(bones[bone].rotation, snw_sub(rest[next].position_m, rest[bone].position_m)), VEC3_UP);
+        snw_vec3 real = snw_normalize_or(snw_sub(bones[next].position, bones[bone].position), rigid);
+        bones[bone].rotation = snw_quat_mul(quat_from_to(rigid, real), bones[bone].rotation);
+    }
+}
+
 void performance_read(const snw_performance *take, int frame, snw_pose out_bones[SNW_BONE_COUNT]) {
     snw_get_clip_pose(take->take, frame, NULL, out_bones);
+    aim_limbs(take, out_bones);
     seam_mend(take, frame, out_bones, SNW_BONE_COUNT);
 }
 

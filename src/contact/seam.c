@@ -50,8 +50,8 @@ static bool first_follows_last(const snw_performance *take, snw_vec3 shift) {
 static void measure_gaps(snw_performance *take) {
     snw_pose start[2][SNW_BONE_COUNT], end[2][SNW_BONE_COUNT];
     for (int i = 0; i < 2; i++) {
-        snw_get_clip_pose(take->take, i, NULL, start[i]);
-        snw_get_clip_pose(take->take, take->frame_count - 2 + i, NULL, end[i]);
+        performance_read(take, i, start[i]);
+        performance_read(take, take->frame_count - 2 + i, end[i]);
     }
     snw_vec3 open = snw_add(pelvis_travel(take, take->frame_count - 1, 0), take->lap_shift);
     snw_vec3 kept =

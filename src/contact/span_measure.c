@@ -19,23 +19,17 @@ snw_vec3 limb_rear_point(const snw_performance *take, snw_limb limb, int frame) 
     return performance_point(take, frame, SNW_BONE_LEFT_FOOT + (int)limb, take->body.feet[limb].heel);
 }
 
-static surface_gap bone_gap(const snw_performance *take, snw_bone bone, capsule shape, int frame,
-                            const surface *solid) {
-    return surface_gap_to_capsule(solid, capsule_place(performance_bone(take, frame, bone), shape));
-}
-
 surface_gap limb_gap(const snw_performance *take, snw_limb limb, snw_span_type type, int frame, const surface *solid) {
-    limb_place place = body_shape_of_limb(&take->body, limb);
-    surface_gap gap, other;
-    if (type == SNW_SPAN_WRAP) {
-        snw_bone upper = chain_bone(chain_of_limb(limb), 0);
-        gap = bone_gap(take, place.bone, take->body.capsules[place.bone], frame, solid);
-        other = bone_gap(take, upper, take->body.capsules[upper], frame, solid);
-    } else {
-        gap = bone_gap(take, place.bone, place.shape, frame, solid);
-        other = limb_is_foot(limb) ? surface_gap_to_point(solid, limb_rear_point(take, limb, frame)) : gap;
+    limb_place places[MOST_LIMB_PLACES];
+    surface_gap nearest = {.distance = INFINITY};
+    if (limb_is_foot(limb))
+        nearest = surface_gap_to_point(solid, limb_rear_point(take, limb, frame));
+    for (int i = body_shape_touching(&take->body, limb, type == SNW_SPAN_WRAP, places) - 1; i >= 0; i--) {
+        surface_gap gap = surface_gap_to_capsule(
+            solid, capsule_place(performance_bone(take, frame, places[i].bone), places[i].shape));
+        nearest = gap.distance < nearest.distance ? gap : nearest;
     }
-    return other.distance < gap.distance ? other : gap;
+    return nearest;
 }
 
 double chain_winding(const snw_pose *bones, int chain, const surface *pole) {

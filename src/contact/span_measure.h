@@ -20,7 +20,7 @@ typedef struct stance {
 snw_vec3 limb_point(const snw_performance *take, snw_limb limb, int frame);
 /* The heel of a foot; for any other limb, its point. */
 snw_vec3 limb_rear_point(const snw_performance *take, snw_limb limb, int frame);
-/* For a wrap, of whichever bone of the leg or arm is nearer. */
+/* Of whichever part of the limb is nearest. */
 surface_gap limb_gap(const snw_performance *take, snw_limb limb, snw_span_type type, int frame, const surface *solid);
 /* The angle that a leg or an arm turns through round a pole, from root to tip, anticlockwise. */
 double chain_winding(const snw_pose *bones, int chain, const surface *pole);

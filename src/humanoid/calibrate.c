@@ -10,6 +10,7 @@ enum { MOST_SAMPLES = 600, FEWEST_STANDING_SAMPLES = 3, FOOT_PARTS = 4 };
 #define STANDING_SHIN_TILT (25 * SNW_DEGREE)
 #define STANDING_FOOT_TILT (35 * SNW_DEGREE)
 #define STANDING_SPIN_RAD_S (40 * SNW_DEGREE)
+#define LEAST_FOOT_SLOPE (12 * SNW_DEGREE)
 #define SPIN_WINDOW_S 0.05
 /* Of the leg's length: a foot this much higher than the other is in the air. */
 #define STANDING_HEIGHT_SHARE 0.06
@@ -75,6 +76,13 @@ static void correct_hinge(snw_rig *rig, int upper, snw_vec3 mean_bend) {
     turn_bone(rig, upper + NEXT_BONE, snw_quat_from_axis(axis, angle));
 }
 
+/* However a capture holds a foot, the ball of a flat one lies below its ankle. */
+static snw_quat keep_ball_down(const snw_rig *rig, int foot, snw_quat turn) {
+    snw_vec3 ball = snw_rotate(turn, snw_sub(rig->bones[foot + NEXT_BONE].position_m, rig->bones[foot].position_m));
+    double lacking = ball.z < 0 ? LEAST_FOOT_SLOPE - atan2(-ball.y, -ball.z) : 0;
+    return snw_quat_mul(snw_quat_from_axis(VEC3_RIGHT, -max_of(lacking, 0)), turn);
+}
+
 static void correct_feet(snw_rig *rig, evidence *found) {
     snw_quat turns[FOOT_PARTS];
     for (int part = 0; part < FOOT_PARTS; part++) {
@@ -85,6 +93,8 @@ static void correct_feet(snw_rig *rig, evidence *found) {
             double z = percentile_of(found->feet[part].up_back, count, part < NEXT_BONE ? FLAT_PITCH_PERCENTILE : 0.5);
             turns[part] = quat_from_to(snw_v3(x, sqrt(1 - x * x - z * z), z), VEC3_UP);
         }
+        if (part < NEXT_BONE)
+            turns[part] = keep_ball_down(rig, SNW_BONE_LEFT_FOOT + part, turns[part]);
         turn_bone(rig, SNW_BONE_LEFT_FOOT + part, turns[part]);
     }
 }

@@ -46,9 +46,10 @@ static void add_sole(term_list *terms, const term_node *node, int side, const su
             continue;
         snw_vec3 point = snw_transform(node->posed.bones[bone], on_heel ? shape->heel : shape->toe);
         surface_gap gap = surface_gap_to_point(solid, point);
-gap.distance += SOLE_SLOP_M - (on_heel ? 0 : shape->toe_height);
-terms_add_barrier(terms, node, bone, gap, solid->kind == SURFACE_FLOOR ? terms->ground : terms->clearance);
-}}
+        gap.distance += SOLE_SLOP_M - (on_heel ? 0 : shape->toe_height);
+        terms_add_barrier(terms, node, bone, gap, solid->kind == SURFACE_FLOOR ? terms->ground : terms->clearance);
+    }
+}
 
 /* A hand that holds a surface is placed by its palm. */
 static bool is_held_to(const term_node *node, snw_bone bone, int surface_index) {
@@ -61,11 +62,15 @@ static bool is_held_to(const term_node *node, snw_bone bone, int surface_index) 
 void clearance_add_floor(term_list *terms, const term_node *node) {
     for (snw_bone bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
         const capsule *flesh = &node->capsules[bone];
-if (min_of(flesh->start.y, flesh->end.y) >= flesh->radius + BARRIER_REACH_M || bone_is_foot(bone) || is_held_to(node, bone, FLOOR_SURFACE))
-continue;
-terms_add_barrier(terms, node, bone, (surface_gap){flesh->start.y - flesh->radius, VEC3_UP, flesh->start}, terms->clearance);
-terms_add_barrier(terms, node, bone, (surface_gap){flesh->end.y - flesh->radius + flesh->taper, VEC3_UP, flesh->end}, terms->clearance);
-}
+        if (min_of(flesh->start.y, flesh->end.y) >= flesh->radius + BARRIER_REACH_M || bone_is_foot(bone) ||
+            is_held_to(node, bone, FLOOR_SURFACE))
+            continue;
+        terms_add_barrier(terms, node, bone, (surface_gap){flesh->start.y - flesh->radius, VEC3_UP, flesh->start},
+                          terms->clearance);
+        terms_add_barrier(terms, node, bone,
+                          (surface_gap){flesh->end.y - flesh->radius + flesh->taper, VEC3_UP, flesh->end},
+                          terms->clearance);
+    }
     for (int side = 0; side < 2; side++)
         add_sole(terms, node, side, terms->motion->take->surfaces);
 }
@@ -77,7 +82,7 @@ static capsule own_capsule(const term_list *terms, const term_node *node, snw_bo
 
 static void push_out(term_list *terms, const term_node *node, snw_bone bone, surface_gap gap) {
     gap.distance -= PROP_MARGIN_M;
-terms_add_barrier(terms, node, bone, gap, terms->clearance);
+    terms_add_barrier(terms, node, bone, gap, terms->clearance);
 }
 
 /* A capsule that lies along a surface needs both its ends held out, or it would see-saw about its nearest point. */

@@ -19,7 +19,7 @@ typedef struct end_goal {
 
 /* Flesh that must rest on a surface, anywhere on it. */
 typedef struct touch {
-    uint8_t limb, bone;
+    uint8_t limb;
     bool wraps;
     int surface;
     float raised_m; /* for a support that was only inferred: its height over the floor */
@@ -59,6 +59,7 @@ static inline snw_vec3 draft_shift(const draft *motion, int frame) {
  * out; call draft_release either way. */
 bool draft_transfer(draft *motion, const snw_performance *take, const snw_script *script, const snw_rig *rig);
 void draft_release(draft *motion);
+void draft_calm(draft *motion);
 /* Fills the bones' positions from their rotations. */
 void draft_place(const draft *motion, snw_vec3 pelvis, snw_pose bones[SNW_BODY_BONE_COUNT]);
 /* One bone of a frame, in that frame's lap. */

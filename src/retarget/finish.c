@@ -8,7 +8,7 @@ static snw_quat lift_toes(const foot_shape *foot, snw_pose toes) {
     snw_vec3 tip = snw_rotate(toes.rotation, foot->tip);
     double length = snw_length(tip);
     double height = max_of(toes.position.y, 0);
-if (height + tip.y >= 0)
+    if (height + tip.y >= 0)
         return toes.rotation;
     snw_vec3 ahead = snw_normalize_or(vec3_horizontal(tip), VEC3_FORWARD);
     double sine = -height / length;

@@ -22,9 +22,11 @@ static void count_fault(tally *counts, int *kind, int frame, snw_limb limb) {
 }
 
 /* The move of whichever end of the foot moves less, which is the end that it rolls on. */
-static snw_vec3 rolling_step(const snw_performance *result, snw_limb limb, int frame) {
+static snw_vec3 rolling_step(const snw_performance *result, snw_limb limb, int frame, snw_vec3 ignored_axis) {
     snw_vec3 toe = snw_sub(limb_point(result, limb, frame), limb_point(result, limb, frame - 1));
     snw_vec3 heel = snw_sub(limb_rear_point(result, limb, frame), limb_rear_point(result, limb, frame - 1));
+    toe = vec3_reject(toe, ignored_axis);
+    heel = vec3_reject(heel, ignored_axis);
     return snw_dot(toe, toe) < snw_dot(heel, heel) ? toe : heel;
 }
 
@@ -38,9 +40,11 @@ static void check_span(inspection *job, const snw_span *span, tally *counts) {
     const char *name = snw_get_limb_name(span->limb);
     finding slide = {0}, gap = {0}, side = {0};
     snw_vec3 moved = VEC3_ZERO;
+    /* A foot slides along its surface; what it does across it is its gap. */
+    snw_vec3 normal = is_hand ? VEC3_ZERO : limb_gap(result, span->limb, span->type, range.first, solid).normal;
     for (int frame = range.first; frame <= range.last; frame++) {
         if (stays_put && frame > range.first)
-            moved = snw_add(moved, rolling_step(result, span->limb, frame));
+            moved = snw_add(moved, rolling_step(result, span->limb, frame, normal));
         double off = inferred ? 0 : 1000 * limb_gap(result, span->limb, span->type, frame, solid).distance;
         double slid = 1000 * snw_length(moved);
         finding_offer(&gap, is_hand ? max_of(fabs(off), slid) : off, frame, name);
@@ -65,7 +69,7 @@ static void check_span(inspection *job, const snw_span *span, tally *counts) {
 }
 
 static bool rests_on_something(const snw_performance *result, snw_limb limb, int frame) {
-    if (snw_length(rolling_step(result, limb, frame)) * result->rate_hz > RESTING_M_S * result->body.size)
+    if (snw_length(rolling_step(result, limb, frame, VEC3_ZERO)) * result->rate_hz > RESTING_M_S * result->body.size)
         return false;
     for (int i = 0; i < result->surface_count; i++)
         if (limb_gap(result, limb, SNW_SPAN_PRESS, frame, &result->surfaces[i]).distance < TOUCHING_M)

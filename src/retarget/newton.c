@@ -2,6 +2,8 @@
 
 #include "retarget/clearance.h"
 
+#include <string.h>
+
 /* How far in time a woken group stays awake, and an unsettled node keeps others moving. */
 #define WAKE_REACH_S 0.7
 #define UNSETTLED_REACH_S 0.35
@@ -17,7 +19,7 @@ static const habit limb_habits[LIMB_UNKNOWNS] = {[LIMB_SWING] = {2, 0.09},
                                                  [LIMB_SPREAD] = {2, 0.09},
                                                  [LIMB_TWIST] = {1, 0.11},
                                                  [LIMB_BEND] = {0.7, 0.09},
-                                                 [LIMB_END_PITCH] = {0.3, 0.04}};
+                                                 [LIMB_END_PITCH] = {0.8, 0.035}};
 
 /* The weights of a correction's value, and of its first and second differences. */
 typedef struct smoothness {
@@ -39,6 +41,11 @@ static habit habit_of(int unknown) {
     return unknown >= UNKNOWN_CHEST ? chest_habit : unknown >= UNKNOWN_PELVIS ? pelvis_habit : travel_habit;
 }
 
+/* About how far a unit change of an unknown moves the body, in leg lengths. */
+static double lever_of(int unknown) {
+    return unknown == limb_unknown(0, LIMB_END_PITCH) || unknown == limb_unknown(1, LIMB_END_PITCH) ? 0.15 : 1;
+}
+
 static double node_rate(const newton *solver) {
     return solver->terms.motion->take->rate_hz / solver->terms.stride;
 }
@@ -48,6 +55,7 @@ static void collect_terms(newton *solver) {
     const draft *motion = terms->motion;
     term_node pair[2] = {{.index = -2}, {.index = -2}};
     terms->row_count = 0;
+    memset(terms->strains, 0, (size_t)solver->node_count * sizeof *terms->strains);
     for (int i = 0; i < solver->node_count; i++) {
         const node *own = &solver->nodes[i];
         if (!own->unsettled)
@@ -178,7 +186,7 @@ static void add_term(newton *solver, const term_row *term) {
         for (int other = 0; other < count; other++)
             diagonal[rows[other] - row] += weighted * slopes[other];
         if (term->unknowns[i] >= UNKNOWN_PELVIS)
-            *diagonal += term->damping;
+            *diagonal += term->damping * lever_of(term->unknowns[i]);
     }
 }
 
@@ -194,7 +202,7 @@ static bool apply_step(newton *solver, double tolerance) {
             double step = solver->system.values[own->rows[unknown]], ratio = step / LARGEST_STEP;
             /* A soft limit keeps the step smooth in time. */
             own->unknowns[unknown] += fabs(ratio) > 0.01 ? step / sqrt(1 + ratio * ratio) : step;
-            largest = max_of(fabs(step), largest);
+            largest = max_of(fabs(step) * lever_of(unknown), largest);
         }
         if (largest > tolerance)
             for (done = done > i - reach ? done : i - reach; done <= i + reach && done < count; done++)
@@ -203,8 +211,22 @@ static bool apply_step(newton *solver, double tolerance) {
     return done > 0;
 }
 
-bool newton_step(newton *solver, double tolerance) {
+/* Settles every node that is far from any strain. Returns whether any is left. */
+static bool narrow_to_strains(newton *solver) {
+    int reach = frames_in(UNSETTLED_REACH_S, node_rate(solver)), count = solver->node_count, latest = -reach - 1;
+    for (int i = -reach; i < count; i++) {
+        if (i + reach < count && solver->terms.strains[i + reach])
+            latest = i + 2 * reach;
+        if (i > latest && i >= 0)
+            solver->nodes[i].unsettled = false;
+    }
+    return latest >= 0;
+}
+
+bool newton_step(newton *solver, double tolerance, bool only_strained) {
     collect_terms(solver);
+    if (only_strained && !narrow_to_strains(solver))
+        return false;
     spread_wakes(solver);
     if (solver->terms.out_of_memory || !lay_out_system(solver)) {
         solver->terms.out_of_memory = true;

@@ -24,7 +24,8 @@ typedef struct newton {
 /* The weight that smoothness gives one node of a limb, which a contact must outweigh to hold it. */
 double newton_smoothness_weight(double node_rate_hz);
 /* A node is settled once no unknown near it moves by more than `tolerance`. Returns whether any is still unsettled.
- * Sets terms.out_of_memory where it fails. */
-bool newton_step(newton *solver, double tolerance);
+ * `only_strained` gives up the last of the optimum where everything that must be met is met. Sets terms.out_of_memory
+ * where it fails. */
+bool newton_step(newton *solver, double tolerance, bool only_strained);
 
 #endif

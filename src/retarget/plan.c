@@ -34,24 +34,11 @@ snw_vec3 plan_on_same_face(const surface *solid, snw_vec3 own, snw_vec3 wanted) 
     return start;
 }
 
-static snw_bone nearer_wrap_bone(const snw_performance *take, int chain, frame_range range, const surface *pole) {
-    double sums[2] = {0, 0};
-    for (int frame = range.first; frame <= range.last; frame++)
-        for (int link = 0; link < 2; link++) {
-            snw_bone bone = chain_bone(chain, link);
-            capsule placed = capsule_place(performance_bone(take, frame, bone), take->body.capsules[bone]);
-            sums[link] += surface_gap_to_capsule(pole, placed).distance;
-        }
-    return chain_bone(chain, sums[1] < sums[0]);
-}
-
 static void plan_touch(draft *motion, const snw_span *span, int surface_index) {
     const snw_performance *take = motion->take;
     frame_range range = performance_range(take, span);
     limb_place place = body_shape_of_limb(&motion->body, span->limb);
-    touch wanted = {(uint8_t)span->limb, (uint8_t)place.bone, span->type == SNW_SPAN_WRAP, surface_index, 0};
-    if (wanted.wraps)
-        wanted.bone = (uint8_t)nearer_wrap_bone(take, chain_of_limb(span->limb), range, &take->surfaces[surface_index]);
+    touch wanted = {(uint8_t)span->limb, span->type == SNW_SPAN_WRAP, surface_index, 0};
     if (span_is_on_inferred_support(take, span)) {
         snw_pose middle = draft_bone(motion, (range.first + range.last) / 2, place.bone);
         wanted.raised_m = (float)surface_gap_to_capsule(take->surfaces, capsule_place(middle, place.shape)).distance;

@@ -86,6 +86,7 @@ static void settle_angles(foot_plan *plan) {
     for (int i = 0; i < count; i++)
         stillness[i] = snw_v3(toe_stillness(plan, plan->range.first + i), 0, 0);
     smooth_vectors(stillness, spare, count, reach, false);
+    smooth_vectors(angles, spare, count, (int)(ANGLE_SMOOTHING_S * plan->motion->take->rate_hz + 0.5) / 2 * 2, false);
     double heading = angles[0].x, own_heading = heading, mean_miss = 0;
     for (int i = 0; i < count; i++) {
         double pitch = beyond_noise(angles[i].y, FLAT_PITCH_RAD);

@@ -6,8 +6,10 @@
 #define SLIDE_LEAST_M 0.04
 /* The side of the pole is read this far behind the palm, which in a capture may lie inside the pole. */
 #define BACK_OF_HAND_M 0.02
-/* A hand that bears weight ignores turns well under this. */
-#define HELD_TURN_RAD (40 * SNW_DEGREE)
+/* A hand that bears weight turns only while the performer's wrist moves: not below the first speed, and fully from the
+ * second. */
+#define WRIST_STILL_M_S 0.08
+#define WRIST_MOVING_M_S 0.25
 
 typedef struct hand_plan {
     draft *motion;
@@ -74,26 +76,44 @@ static void plan_pole_grip(const hand_plan *plan, const surface *pole) {
     }
 }
 
+static double wrist_freedom(const hand_plan *plan, int frame) {
+    const snw_performance *take = plan->motion->take;
+    double moved = snw_distance(performance_bone(take, frame - plan->smoothing, plan->bone).position,
+                                performance_bone(take, frame + plan->smoothing, plan->bone).position);
+    return smoothstep(WRIST_STILL_M_S, WRIST_MOVING_M_S,
+                      moved * take->rate_hz / (2 * plan->smoothing) / take->body.size);
+}
+
+/* Replaces the hand's turns from a reference by steadier ones with the same mean. */
+static void steady_turns(const hand_plan *plan, snw_vec3 *turns, int count) {
+    smooth_vectors(turns, plan->motion->scratch[1], count, plan->smoothing, false);
+    snw_vec3 own = turns[0], mean_miss = VEC3_ZERO;
+    for (int i = 1; i < count; i++) {
+        snw_vec3 step = snw_sub(turns[i], own);
+        own = turns[i];
+        turns[i] = snw_add_scaled(turns[i - 1], step, wrist_freedom(plan, plan->range.first + i));
+        mean_miss = snw_add_scaled(mean_miss, snw_sub(own, turns[i]), 1.0 / count);
+    }
+    for (int i = 0; i < count; i++)
+        turns[i] = snw_add(turns[i], mean_miss);
+}
+
 static void plan_fixed_hold(const hand_plan *plan, const surface *solid) {
     const snw_performance *take = plan->motion->take;
     int count = range_length(plan->range), middle = plan->range.first + count / 2;
     snw_vec3 *turns = plan->motion->scratch[0], palm = plan_anchor_edit(plan->motion, plan->span, plan->range);
-    snw_vec3 mean_turn = VEC3_ZERO, own = limb_point(take, plan->span->limb, middle);
     snw_quat reference = drafted_rotation(plan, middle);
     for (int i = 0; i < count; i++) {
         turns[i] = snw_rotation_between(reference, drafted_rotation(plan, plan->range.first + i));
-        mean_turn = snw_add_scaled(mean_turn, turns[i], 1.0 / count);
         palm = snw_add_scaled(palm, drafted_palm(plan, plan->range.first + i), 1.0 / count);
     }
-    smooth_vectors(turns, plan->motion->scratch[1], count, plan->smoothing, false);
+    steady_turns(plan, turns, count);
     bool on_surface = !span_is_on_inferred_support(take, plan->span);
-    snw_vec3 normal = surface_gap_to_point(solid, own).normal;
+    snw_vec3 own = limb_point(take, plan->span->limb, middle), normal = surface_gap_to_point(solid, own).normal;
     if (on_surface)
         palm = plan_on_same_face(solid, own, palm);
     for (int i = 0; i < count; i++) {
-        snw_vec3 departure = snw_sub(turns[i], mean_turn);
-        double squared = snw_dot(departure, departure), kept = squared / (squared + HELD_TURN_RAD * HELD_TURN_RAD);
-        snw_quat rotation = snw_quat_mul(snw_quat_from_vector(snw_add_scaled(mean_turn, departure, kept)), reference);
+        snw_quat rotation = snw_quat_mul(snw_quat_from_vector(turns[i]), reference);
         set_goal(plan, plan->range.first + i, palm, on_surface ? with_palm_against(rotation, normal) : rotation);
     }
 }

@@ -14,15 +14,17 @@
 #define CROSS_FADE_S 0.5
 /* Stiffness and force are in units of style: a limb that is swung by an angle pulls back with twice that angle. */
 #define SOFTEST_STIFFNESS 30.0
-#define COARSE_STIFFNESS 10000.0
-#define STIFFENING 5.0
-#define CONTACT_FORCE 8.0
-#define CLEARANCE_FORCE 16.0
-#define TOUCH_FORCE 2.0
+#define COARSE_STIFFNESS 30000.0
+#define STIFFENING 6.0
+#define CONTACT_FORCE 40.0
+#define CLEARANCE_FORCE 50.0
+#define TOUCH_FORCE 6.0
 #define SELF_STIFFNESS 150.0
 #define SELF_FORCE 1.5
 #define COARSE_TOLERANCE 0.01
-#define FINE_TOLERANCE 0.004
+#define FINE_TOLERANCE 0.002
+#define COARSE_DAMPING 15.0
+#define FINE_DAMPING 1.0
 /* What the coarse solve leaves of a contact beyond this is out of reach, and the fine one does not strain for it. */
 #define REACHABLE_M 0.002
 enum { MOST_COARSE_STEPS = 14, MOST_FINE_STEPS = 8 };
@@ -39,19 +41,25 @@ static bool create_window(window *work, draft *motion, int most_frames) {
     const snw_allocator *allocator = &motion->take->allocator;
     int stride = frames_in(1 / COARSE_RATE_HZ, motion->take->rate_hz);
     size_t count = (size_t)most_frames + 2;
-    *work =
-        (window){.solver = {.terms = {.motion = motion, .wakes = ALLOCATE(allocator, uint8_t, count + (size_t)stride)},
-                            .system = {.allocator = allocator}},
-                 .motion = motion,
-                 .coarse = ALLOCATE(allocator, node, count / (size_t)stride + 2),
-                 .fine = ALLOCATE(allocator, node, count),
-                 .given_up = ALLOCATE(allocator, snw_vec3, count * CHAIN_COUNT),
-                 .stride = stride};
-    return work->solver.terms.wakes && work->coarse && work->fine && work->given_up;
+    *work = (window){.solver = {.terms = {.motion = motion,
+                                          .wakes = ALLOCATE(allocator, uint8_t, count),
+                                          .strains = ALLOCATE(allocator, bool, count)},
+                                .system = {.allocator = allocator}},
+                     .motion = motion,
+                     .coarse = ALLOCATE(allocator, node, count / (size_t)stride + 2),
+                     .fine = ALLOCATE(allocator, node, count),
+                     .given_up = ALLOCATE(allocator, snw_vec3, count * CHAIN_COUNT),
+                     .stride = stride};
+    return work->solver.terms.wakes && work->solver.terms.strains && work->coarse && work->fine && work->given_up;
 }
 
 static void release_window(window *work) {
-    void *buffers[] = {work->solver.terms.wakes, work->solver.terms.rows, work->coarse, work->fine, work->given_up};
+    void *buffers[] = {work->solver.terms.wakes,
+                       work->solver.terms.strains,
+                       work->solver.terms.rows,
+                       work->coarse,
+                       work->fine,
+                       work->given_up};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         memory_release(&work->motion->take->allocator, buffers[i]);
     skyline_release(&work->solver.system);
@@ -74,6 +82,7 @@ static void solve_coarse(window *work) {
     work->coarse_count = (work->frame_count + work->stride - 2) / work->stride + 1;
     memset(work->coarse, 0, (size_t)work->coarse_count * sizeof *work->coarse);
     start_level(work, work->coarse, work->coarse_count, work->stride);
+    terms->most_damping = COARSE_DAMPING;
     double stiffness = SOFTEST_STIFFNESS;
     for (int step = 0; step < MOST_COARSE_STEPS; step++) {
         terms->contact = (spring){stiffness, CONTACT_FORCE};
@@ -81,7 +90,7 @@ static void solve_coarse(window *work) {
         terms->touch = (spring){stiffness / 8, TOUCH_FORCE};
         terms->self = (spring){min_of(stiffness, SELF_STIFFNESS), SELF_FORCE};
         bool stiffest = stiffness == COARSE_STIFFNESS;
-        if (!newton_step(&work->solver, stiffest ? COARSE_TOLERANCE : -1))
+        if (!newton_step(&work->solver, stiffest ? COARSE_TOLERANCE : -1, false))
             break;
         stiffness = min_of(stiffness * STIFFENING, COARSE_STIFFNESS);
     }
@@ -139,12 +148,13 @@ static void solve_fine(window *work) {
     start_level(work, work->fine, work->frame_count, 1);
     /* On every frame a contact must also outweigh the smoothness that resists cancelling the take's jitter. */
     terms->given_up = work->given_up;
-    terms->contact = (spring){10 * COARSE_STIFFNESS + 300 * smoothness, INFINITY};
+    terms->most_damping = FINE_DAMPING;
+    terms->contact = (spring){4 * COARSE_STIFFNESS + 300 * smoothness, INFINITY};
     terms->ground = (spring){COARSE_STIFFNESS + 30 * smoothness, INFINITY};
     terms->clearance = (spring){COARSE_STIFFNESS + 2 * smoothness, CLEARANCE_FORCE + smoothness / 200};
     terms->touch.stiffness += smoothness;
     terms->touch.most_force += smoothness / 1000;
-    for (int step = 0; step < MOST_FINE_STEPS && newton_step(&work->solver, FINE_TOLERANCE);)
+    for (int step = 0; step < MOST_FINE_STEPS && newton_step(&work->solver, FINE_TOLERANCE, step > 0);)
         step++;
     terms->given_up = NULL;
 }

@@ -4,14 +4,21 @@
 #include "retarget/clearance.h"
 
 #define CURVATURE_SHARE 0.5
-#define MOST_DAMPING 6.0
+/* A row that is stiffer than this must be met, to within the distance below. */
+#define SOFT_STIFFNESS 500.0
+#define STRAIN_M 0.0012
 /* A limb may straighten to this share of the performer's bend, or to the angle below if that is less. */
 #define STRAIGHTENING_SHARE 0.4
 #define SOFT_REACH_RAD (8 * SNW_DEGREE)
 #define MOST_BEND_RAD (150 * SNW_DEGREE)
 #define LIMIT_SLACK_RAD (1 * SNW_DEGREE)
 #define LIMIT_STIFFNESS 300.0
-#define FLAT_SOLE_STIFFNESS 2000.0
+#define MOST_TRUNK_TURN_RAD (30 * SNW_DEGREE)
+/* Where a body cannot reach both, its feet stay down and its hands fall short. */
+#define HAND_FORCE_SHARE 0.4
+#define FLAT_SOLE_STIFFNESS 1000.0
+/* A sole that is wholly flat is held by this share of the stiffness of a contact as well. */
+#define FLAT_SOLE_SHARE 0.02
 
 static term_row *new_row(term_list *terms, int node) {
     if (terms->row_count == terms->row_capacity &&
@@ -32,7 +39,8 @@ void terms_add_row(term_list *terms, int node, const double *slopes, unknown_set
     double per_metre = 1 / terms->motion->body.rig->leg_length_m, size = fabs(distance_m) * per_metre;
     row->residual = -distance_m * per_metre;
     row->weight = pull.stiffness * size > pull.most_force ? pull.most_force / size : pull.stiffness;
-    row->damping = min_of(CURVATURE_SHARE * row->weight * size, MOST_DAMPING);
+    row->damping = min_of(CURVATURE_SHARE * row->weight * size, terms->most_damping);
+    terms->strains[node] |= pull.stiffness > SOFT_STIFFNESS && fabs(distance_m) > STRAIN_M * terms->motion->body.size;
     for (; used; used &= used - 1) {
         int unknown = __builtin_ctz(used);
         row->unknowns[row->count] = (uint8_t)unknown;
@@ -92,7 +100,9 @@ static void add_goal(term_list *terms, const term_node *node, int chain) {
     }
     /* The cap is on the whole force, not on each axis. */
     double size = snw_length(miss) / terms->motion->body.rig->leg_length_m + 1e-12;
-    spring pull = {min_of(terms->contact.stiffness, terms->contact.most_force / size), INFINITY};
+    spring pull = {min_of(terms->contact.stiffness,
+                          (chain < FIRST_ARM_CHAIN ? 1 : HAND_FORCE_SHARE) * terms->contact.most_force / size),
+                   INFINITY};
     terms_add_push(terms, node, bone, point, VEC3_RIGHT, miss.x, pull);
     terms_add_push(terms, node, bone, point, VEC3_UP, miss.y, pull);
     terms_add_push(terms, node, bone, point, snw_v3(0, 0, 1), miss.z, pull);
@@ -102,24 +112,39 @@ static void add_touch(term_list *terms, const term_node *node, const touch *want
     const draft *motion = terms->motion;
     const snw_performance *take = motion->take;
     const surface *solid = &take->surfaces[wanted->surface];
-    capsule flesh = wanted->wraps ? node->capsules[wanted->bone]
-                                  : capsule_place(node->posed.bones[wanted->bone],
-                                                  body_shape_of_limb(&motion->body, wanted->limb).shape);
-    capsule own =
-        capsule_place(performance_bones(take, node->posed.frame)[wanted->bone], take->body.capsules[wanted->bone]);
-    surface_gap gap = sided_gap(solid, flesh, own);
+    limb_place places[MOST_LIMB_PLACES];
+    surface_gap gap = {.distance = INFINITY};
+    snw_bone bone = SNW_BONE_HIPS;
+    for (int i = body_shape_touching(&motion->body, wanted->limb, wanted->wraps, places) - 1; i >= 0; i--) {
+        snw_bone candidate = places[i].bone;
+        capsule own =
+            capsule_place(performance_bones(take, node->posed.frame)[candidate], take->body.capsules[candidate]);
+        surface_gap found = sided_gap(solid, capsule_place(node->posed.bones[candidate], places[i].shape), own);
+        if (found.distance < gap.distance) {
+            gap = found;
+            bone = candidate;
+        }
+    }
     double rest = wanted->raised_m + (solid->kind == SURFACE_FLOOR ? 0 : PROP_MARGIN_M);
-    terms_add_push(terms, node, wanted->bone, gap.point, gap.normal, rest - gap.distance, terms->touch);
+    terms_add_push(terms, node, bone, gap.point, gap.normal, rest - gap.distance, terms->touch);
 }
 
-static void add_bend_limit(term_list *terms, int node, int chain, double own_bend, double unknown) {
+static void add_bend_limit(term_list *terms, int node, int chain, double own_bend, double unknown, double hold) {
     double least = min_of(own_bend, min_of(STRAIGHTENING_SHARE * own_bend, SOFT_REACH_RAD)) - LIMIT_SLACK_RAD;
+    /* An elbow that bears weight is never locked, or the arm could not shorten. */
+    if (chain >= FIRST_ARM_CHAIN && own_bend > -SOFT_REACH_RAD)
+        least = mix(least, SOFT_REACH_RAD, hold);
     double most = max_of(own_bend + LIMIT_SLACK_RAD, MOST_BEND_RAD);
     if (own_bend + unknown >= least && own_bend + unknown <= most)
         return;
     double bend = own_bend + posing_bend(unknown), excess = bend - snw_clamp(bend, least, most);
     if (excess != 0)
         add_angle_row(terms, node, limb_unknown(chain, LIMB_BEND), excess, LIMIT_STIFFNESS);
+}
+
+static double flat_sole_stiffness(const term_list *terms, double flat) {
+    return FLAT_SOLE_STIFFNESS * flat * flat * flat * flat +
+           FLAT_SOLE_SHARE * terms->contact.stiffness * smoothstep(0.9, 1, flat);
 }
 
 void terms_add_contacts(term_list *terms, const term_node *node, const limb_axes *axes, const double *unknowns) {
@@ -130,9 +155,14 @@ void terms_add_contacts(term_list *terms, const term_node *node, const limb_axes
         if (goal->kind)
             add_goal(terms, node, chain);
         if (goal->flat > 0)
-            add_angle_row(terms, node->index, pitch, unknowns[pitch], FLAT_SOLE_STIFFNESS * goal->flat * goal->flat);
-        add_bend_limit(terms, node->index, chain, axes[chain].bend, unknowns[limb_unknown(chain, LIMB_BEND)]);
+            add_angle_row(terms, node->index, pitch, unknowns[pitch], flat_sole_stiffness(terms, goal->flat));
+        add_bend_limit(terms, node->index, chain, axes[chain].bend, unknowns[limb_unknown(chain, LIMB_BEND)],
+                       goal->hold);
     }
+    for (int turn = UNKNOWN_PELVIS; turn < UNKNOWN_LIMBS; turn++)
+        if (fabs(unknowns[turn]) > MOST_TRUNK_TURN_RAD)
+            add_angle_row(terms, node->index, turn, unknowns[turn] - copysign(MOST_TRUNK_TURN_RAD, unknowns[turn]),
+                          LIMIT_STIFFNESS);
     for (int i = 0; i < base->touch_count; i++)
         add_touch(terms, node, &base->touches[i]);
 }

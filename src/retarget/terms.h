@@ -33,9 +33,11 @@ typedef struct spring {
 typedef struct term_list {
     const draft *motion;
     spring contact, ground, clearance, touch, self;
+    double most_damping;
     bool trunk_only;          /* the first pass, which only steers the trunk round the props */
     int stride;               /* frames from node to node */
     uint8_t *wakes;           /* by node */
+    bool *strains;            /* by node: whether something that must be met is not */
     const snw_vec3 *given_up; /* by node and chain, or NULL: the part of each goal that is out of reach */
     term_row *rows;
     size_t row_capacity, row_count;
