@@ -5,13 +5,21 @@
 
 #include <string.h>
 
-snw_status stage_load_scene(const char *name, const snw_log *log, snw_scene_file **out_file, snw_error *error) {
+const char *stage_built_in_text(const char *name) {
     if (!name || strcmp(name, "floor") == 0)
-        return snw_parse_scene("floor", (const char *)floor_scene, sizeof floor_scene - 1, NULL, log, out_file, error);
-    if (strcmp(name, "playground") == 0)
-        return snw_parse_scene(name, (const char *)playground_scene, sizeof playground_scene - 1, NULL, log, out_file,
-                               error);
-    return snw_load_scene(name, NULL, log, out_file, error);
+        return (const char *)floor_scene;
+    return strcmp(name, "playground") == 0 ? (const char *)playground_scene : NULL;
+}
+
+static snw_status load_scene(const char *name, const char *text, const snw_log *log, snw_scene_file **out_file,
+                             snw_error *error) {
+    text = text ? text : stage_built_in_text(name);
+    return text ? snw_parse_scene(name ? name : "floor", text, strlen(text), NULL, log, out_file, error)
+                : snw_load_scene(name, NULL, log, out_file, error);
+}
+
+snw_status stage_load_scene(const char *name, const snw_log *log, snw_scene_file **out_file, snw_error *error) {
+    return load_scene(name, NULL, log, out_file, error);
 }
 
 static snw_status fill(stage *self, snw_world_def def, snw_error *error) {
@@ -26,12 +34,17 @@ static snw_status fill(stage *self, snw_world_def def, snw_error *error) {
 }
 
 snw_status stage_open(stage *self, const char *name, const snw_world_def *settings, snw_error *error) {
+    return stage_open_text(self, name, NULL, settings, error);
+}
+
+snw_status stage_open_text(stage *self, const char *name, const char *text, const snw_world_def *settings,
+                           snw_error *error) {
     snw_world_def def;
     snw_init_world_def(&def, sizeof def);
     if (settings)
         def = *settings;
     *self = (stage){0};
-    snw_status status = stage_load_scene(name, &def.log, &self->file, error);
+    snw_status status = load_scene(name, text, &def.log, &self->file, error);
     if (status == SNW_OK)
         status = fill(self, def, error);
     if (status != SNW_OK)

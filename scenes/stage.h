@@ -21,6 +21,11 @@ typedef struct stage {
 /* Makes a world from `settings` (NULL for the defaults), with the scene's gravity and kill height, and adds the
  * scene. On failure the stage is all zero. */
 snw_status stage_open(stage *self, const char *name, const snw_world_def *settings, snw_error *error);
+/* The same from scene JSON in memory, for which `name` stands; NULL `text` is as stage_open. */
+snw_status stage_open_text(stage *self, const char *name, const char *text, const snw_world_def *settings,
+                           snw_error *error);
+/* The JSON of a built-in scene; NULL for any other name. */
+const char *stage_built_in_text(const char *name);
 /* Puts the props back. */
 snw_status stage_reset(stage *self, snw_error *error);
 /* False where the scene has no such place. */

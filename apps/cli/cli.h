@@ -8,6 +8,9 @@
 
 enum { CLI_DONE = 0, CLI_CHECK_FAILED = 1, CLI_BAD_INPUT = 2, CLI_CONTINUE = -1 };
 
+/* What stands before a command's name in help and messages. */
+extern const char *cli_command_prefix;
+
 typedef struct cli_list {
     char **items; /* points into argv, except for the array itself: see cli_free_list */
     int count;

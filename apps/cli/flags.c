@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+const char *cli_command_prefix = "sinew ";
+
 static void print_flags(const cli_flag *flags) {
     for (const cli_flag *flag = flags; flag->name; flag++) {
         if (flag->group) {
@@ -18,7 +20,7 @@ static void print_flags(const cli_flag *flags) {
 }
 
 static void print_help(const cli_usage *usage, const cli_flag *flags) {
-    printf("Usage: sinew %s\n\n%s\n\nFlags:\n", usage->synopsis, usage->about);
+    printf("Usage: %s%s\n\n%s\n\nFlags:\n", cli_command_prefix, usage->synopsis, usage->about);
     print_flags(flags);
     printf("\nExample:\n  %s\n", usage->example);
 }
@@ -65,7 +67,7 @@ static int read_flag(int argc, char **argv, int *at, const char *command, const 
     size_t length = equals ? (size_t)(equals - word) : strlen(word);
     const cli_flag *flag = find_flag(flags, word, length);
     if (!flag)
-        return cli_fail("%s has no flag %s: see sinew %s --help", command, word, command);
+        return cli_fail("%s has no flag %s: see %s%s --help", command, word, cli_command_prefix, command);
     if (flag->on) {
         *flag->on = true;
         return equals ? cli_fail("%s takes no value", flag->name) : CLI_CONTINUE;
@@ -95,10 +97,10 @@ int cli_parse(int argc, char **argv, const cli_usage *usage, const cli_flag *fla
         }
     }
     if (operands->count < usage->least_operands)
-        return cli_fail("an argument is missing. Usage: sinew %s", usage->synopsis);
+        return cli_fail("an argument is missing. Usage: %s%s", cli_command_prefix, usage->synopsis);
     if (operands->count > usage->most_operands)
-        return cli_fail("unexpected argument \"%s\". Usage: sinew %s", operands->items[usage->most_operands],
-                        usage->synopsis);
+        return cli_fail("unexpected argument \"%s\". Usage: %s%s", operands->items[usage->most_operands],
+                        cli_command_prefix, usage->synopsis);
     return CLI_CONTINUE;
 }
 

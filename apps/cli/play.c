@@ -7,13 +7,14 @@
 
 #include <time.h>
 
+#define DEFAULT_TICK_HZ 144.0
 #define DEFAULT_EXPORT_HZ 60.0
 #define MOST_TICKS 2e8
 
 static const char *const TRACED_POSES[] = {"origin", "view", "eye", "chest", "pelvis", "left", "right"};
 
 typedef struct options {
-    const char *input, *scene, *body, *trace_path, *clip_path, *report_path;
+    const char *input, *scene, *body, *trace_path, *clip_path, *report_path, *trackers_path;
     double hz, height_m, mass_kg, strength, threads, export_hz;
     bool seated, smooth_turn, json, list;
     cli_load take_flags, body_flags;
@@ -34,6 +35,8 @@ typedef struct play_run {
     snw_clip *clip;
     snw_body_pose last_pose;
     int32_t frames_written;
+    snw_output *trackers;
+    bool has_diverged;
 } play_run;
 
 static double read_clock_s(void) {
@@ -56,8 +59,12 @@ static snw_status set_stage(play_run *run, const options *asked, snw_error *erro
     def->strength = asked->strength;
     def->seated = asked->seated || (script && script->seated);
     def->smooth_turn = asked->smooth_turn;
+    const run_setup *recorded = &run->source.run.setup;
+    if (recorded->scene)
+        run_settings_apply(&recorded->settings, def);
+    const char *scene = asked->scene ? asked->scene : script ? scenario_scene(script) : recorded->scene;
     snw_status status =
-        stage_open(&run->scene, asked->scene || !script ? asked->scene : scenario_scene(script), &settings, error);
+        stage_open_text(&run->scene, scene, asked->scene ? NULL : recorded->scene_text, &settings, error);
     if (status == SNW_OK && script)
         status = scenario_furnish(script, &run->scene, def->stature_m, error);
     /* At the person's own size, so that the exported motion is in the world's metres. */
@@ -88,12 +95,27 @@ static snw_status try_output(const char *path, snw_error *error) {
     return status;
 }
 
-static int prepare(play_run *run, const options *asked) {
+/* A recording brings its own rate, settings and avatar. Only the scene and the avatar's file can be given anew. */
+static int follow_recording(const run_setup *recorded, options *asked) {
+    if ((asked->hz != DEFAULT_TICK_HZ && asked->hz != recorded->tick_hz) || asked->height_m > 0 || asked->mass_kg > 0 ||
+        asked->strength != 1 || asked->seated || asked->smooth_turn)
+        return cli_fail(
+            "%s: a recording holds its own rate and settings: to try others, export it with --trackers and play that",
+            asked->input);
+    asked->hz = recorded->tick_hz;
+    asked->body = asked->body ? asked->body : recorded->body;
+    return CLI_CONTINUE;
+}
+
+static int prepare(play_run *run, options *asked) {
     snw_error error;
     snw_player_state state;
-    if (asked->body && !(run->avatar = cli_load_body(&asked->body_flags, asked->body)))
-        return CLI_BAD_INPUT;
+
     if (play_source_open(&run->source, asked->input, &asked->take_flags, asked->seated) != CLI_CONTINUE)
+        return CLI_BAD_INPUT;
+    if (run->source.run.step_count && follow_recording(&run->source.run.setup, asked) != CLI_CONTINUE)
+        return CLI_BAD_INPUT;
+    if (asked->body && !(run->avatar = cli_load_body(&asked->body_flags, asked->body)))
         return CLI_BAD_INPUT;
     double ticks = floor((run->source.end_s - run->source.start_s) * asked->hz + 1e-3) + 1;
     if (ticks > MOST_TICKS)
@@ -101,11 +123,14 @@ static int prepare(play_run *run, const options *asked) {
     run->tick_count = (size_t)ticks;
     if ((asked->clip_path && snw_check_clip_path(run->avatar, asked->clip_path, &error) != SNW_OK) ||
         try_output(asked->clip_path, &error) != SNW_OK || try_output(asked->report_path, &error) != SNW_OK ||
+        (asked->trackers_path && snw_open_output(asked->trackers_path, &run->trackers, &error) != SNW_OK) ||
         set_stage(run, asked, &error) != SNW_OK || (asked->clip_path && start_clip(run, asked, &error) != SNW_OK) ||
         snw_get_player(run->scene.world, run->player, &state, sizeof state, &error) != SNW_OK ||
         trace_open(asked->trace_path, run->scene.world, TRACED_POSES, sizeof TRACED_POSES / sizeof *TRACED_POSES,
                    state.character, &run->rows, &error) != SNW_OK)
         return cli_fail_with(&error);
+    if (run->trackers)
+        trackers_write_header(snw_get_output_stream(run->trackers));
     if (asked->report_path)
         run->replay = play_replay_start(run->scene.world, run->player, run->tick_count, asked->hz);
     if (!play_log_start(&run->log, run->tick_count, asked->hz, run->def.stature_m) ||
@@ -135,18 +160,29 @@ static void export_frames(play_run *run, size_t tick, double rig_scale) {
 static snw_status play_tick(play_run *run, size_t tick, snw_error *error) {
     snw_world *world = run->scene.world;
     double time_s = run->source.start_s + (double)tick / run->log.tick_hz;
-    snw_player_input input;
+    run_step step;
     snw_player_state state;
-    snw_status status = play_source_sample(&run->source, time_s, run->def.stature_m, &input, error);
+    snw_status status = play_source_sample(&run->source, time_s, run->def.stature_m, &step, error);
     if (status != SNW_OK)
         return status;
     if (run->source.script)
         scenario_place_player(run->source.script, &run->scene, run->player, time_s, 1 / run->log.tick_hz);
-    snw_set_player_input(world, run->player, &input, NULL);
+    status = run_step_apply(&step, &run->scene, run->player, &run->def, error);
+    if (status != SNW_OK)
+        return status;
+    if (run->trackers)
+        trackers_write_row(snw_get_output_stream(run->trackers), time_s, &step.input);
     double start_s = read_clock_s();
     snw_tick_world(world);
     double step_time_s = read_clock_s() - start_s;
     snw_get_player(world, run->player, &state, sizeof state, NULL);
+    if (!run->has_diverged && !run_step_agrees(&step, &state)) {
+        fprintf(stderr,
+                "sinew: warning: %s: by %.2f s the run differs from the recorded one: the release, the avatar or the "
+                "scene is another\n",
+                run->source.name, time_s);
+        run->has_diverged = true;
+    }
     play_log_tick(&run->log, &state, step_time_s);
     trace_write_row(run->rows, time_s,
                     (const snw_pose[]){state.origin, state.view, state.eye, state.chest, state.pelvis,
@@ -167,6 +203,10 @@ static int play(play_run *run, const options *asked) {
         return cli_fail_with(&error);
     if (run->replay && play_report_write(run->replay, &run->log, &run->source, asked->report_path) != CLI_DONE)
         return CLI_BAD_INPUT;
+    snw_output *trackers = run->trackers;
+    run->trackers = NULL;
+    if (trackers && snw_commit_output(trackers, &error) != SNW_OK)
+        return cli_fail_with(&error);
     trace *rows = run->rows;
     run->rows = NULL;
     if (trace_commit(rows, &error) != SNW_OK)
@@ -179,6 +219,7 @@ static int play(play_run *run, const options *asked) {
 
 static void clean_up(play_run *run) {
     trace_discard(run->rows);
+    snw_discard_output(run->trackers);
     play_replay_free(run->replay);
     play_log_free(&run->log);
     snw_destroy_clip(run->clip);
@@ -195,11 +236,11 @@ static int list_scenarios(void) {
 }
 
 int command_play(int argc, char **argv) {
-    options asked = {.hz = 144, .strength = 1, .threads = 1};
+    options asked = {.hz = DEFAULT_TICK_HZ, .strength = 1, .threads = 1};
     const cli_usage usage = {
         "play INPUT [flags]",
         "Simulates a body with muscles that follows a head and two hands. INPUT is a tracker CSV, a take\n"
-        "(whose head and hands serve as the trackers), or a built-in scenario.",
+        "(whose head and hands serve as the trackers), a sandbox recording, or a built-in scenario.",
         "sinew play course --trace course.csv --report course.html", 0, 1};
     const cli_flag flags[] = {
         {"--scene", NULL, "SCENE", "a scene file, 'floor' (the default) or 'playground'", .text = &asked.scene},
@@ -216,6 +257,7 @@ int command_play(int argc, char **argv) {
          .most = 64},
         {"--trace", NULL, "OUT.csv", "write the body's and the named objects' poses, a row a tick",
          .text = &asked.trace_path},
+        {"--trackers", NULL, "OUT.csv", "write the input as a tracker CSV, a row a tick", .text = &asked.trackers_path},
         {"--output", "-o", "OUT", "write the whole body's motion, as .bvh or .glb", .text = &asked.clip_path},
         {"--fps", NULL, "RATE", "that motion's frames a second (a take's own, or 60)", .number = &asked.export_hz,
          .least = 1, .most = 1000},

@@ -103,6 +103,17 @@ static bool is_a_take(const char *path) {
     return false;
 }
 
+static int open_recording(play_source *source) {
+    snw_error error;
+    snw_log log = cli_log();
+    if (recording_read(source->name, &log, &source->run, &error) != SNW_OK)
+        return cli_fail_with(&error);
+    source->row_count = source->run.step_count;
+    source->end_s = (double)(source->row_count - 1) / source->run.setup.tick_hz;
+    source->stature_m = source->run.setup.settings.stature_m;
+    return CLI_CONTINUE;
+}
+
 int play_source_open(play_source *source, const char *name, const cli_load *take_flags, bool seated) {
     struct stat facts;
     bool exists = stat(name, &facts) == 0;
@@ -116,6 +127,8 @@ int play_source_open(play_source *source, const char *name, const cli_load *take
         return cli_fail("%s: no such file or scenario: 'sinew play --list' names the scenarios", name);
     if (exists && !S_ISREG(facts.st_mode))
         return cli_fail("%s: it is not a plain file, and play reads its input twice", name);
+    if (is_recording(name))
+        return open_recording(source);
     if (!is_a_take(name))
         return open_csv(source, seated);
     source->take = cli_load_take(take_flags, name);
@@ -150,8 +163,15 @@ static snw_player_input input_between(const tracker_row *before, const tracker_r
     return input;
 }
 
-snw_status play_source_sample(play_source *source, double time_s, double stature_m, snw_player_input *out_input,
+snw_status play_source_sample(play_source *source, double time_s, double stature_m, run_step *out_step,
                               snw_error *error) {
+    *out_step = (run_step){0};
+    snw_player_input *out_input = &out_step->input;
+    if (source->run.step_count) {
+        double tick = snw_clamp(round(time_s * source->run.setup.tick_hz), 0, (double)source->run.step_count - 1);
+        *out_step = source->run.steps[(size_t)tick];
+        return SNW_OK;
+    }
     if (!source->file) {
         *out_input = source->script ? scenario_input(source->script, stature_m, time_s)
                                     : take_trackers_at(snw_get_asset_info(source->take)->clip, time_s);
@@ -174,5 +194,6 @@ snw_status play_source_sample(play_source *source, double time_s, double stature
 void play_source_close(play_source *source) {
     snw_close_tracker_file(source->file);
     snw_destroy_asset(source->take);
+    recording_free(&source->run);
     *source = (play_source){0};
 }

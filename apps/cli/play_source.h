@@ -1,8 +1,9 @@
-/* What `sinew play` takes its trackers from: a tracker CSV, a take, or a built-in scenario. */
+/* What `sinew play` takes its trackers from: a tracker CSV, a take, a sandbox recording, or a built-in scenario. */
 #ifndef SINEW_CLI_PLAY_SOURCE_H
 #define SINEW_CLI_PLAY_SOURCE_H
 
 #include "load.h"
+#include "scenes/recording.h"
 #include "scenes/scenario.h"
 #include "sinew/tracker_file.h"
 
@@ -19,6 +20,7 @@ typedef struct play_source {
     size_t row_count, lost_rows, repeated_rows;
 
     const scenario *script;
+    recording run; /* it has no steps unless the input is one */
     snw_asset *take;
     snw_tracker_file *file;
     tracker_row before, after;
@@ -27,8 +29,8 @@ typedef struct play_source {
 /* Reads a CSV through once, so that every fault shows before any work. CLI_CONTINUE, or CLI_BAD_INPUT after a message.
  */
 int play_source_open(play_source *source, const char *name, const cli_load *take_flags, bool seated);
-/* Times must not decrease. The stature scales a scenario. */
-snw_status play_source_sample(play_source *source, double time_s, double stature_m, snw_player_input *out_input,
+/* Times must not decrease. The stature scales a scenario. Only a recording's steps have events. */
+snw_status play_source_sample(play_source *source, double time_s, double stature_m, run_step *out_step,
                               snw_error *error);
 void play_source_close(play_source *source);
 

@@ -189,24 +189,27 @@ static snw_vec3 guess_trunk(const survey *rig, const limb_pair *arms) {
     return snw_sub(arms->middle, rig->joints[below].position);
 }
 
-static double head_score(const survey *rig, const limb_pair *arms, snw_vec3 trunk, int j) {
+/* A last joint does where it is far above the shoulders, or breaks the even spacing that the joints of a neck have. */
+static bool marks_top_of_head(const survey *rig, const limb_pair *arms, snw_vec3 trunk, int j) {
     const surveyed_joint *joint = &rig->joints[j], *parent = &rig->joints[joint->parent];
+    if (joint->is_end || joint->child_count || parent->child_count != 1 || joint->parent == arms->fork)
+        return joint->is_end;
+    bool high = snw_distance(joint->position, arms->middle) > 0.6 * snw_length(trunk);
+    if (parent->parent == arms->fork)
+        return high && parent->skin_weight >= 0.1 * joint->skin_weight;
+    return high || outside(survey_distance(rig, j, joint->parent) / survey_distance(rig, joint->parent, parent->parent),
+                           0.8, 1.3) > 0;
+}
+
+static double head_score(const survey *rig, const limb_pair *arms, snw_vec3 trunk, int j) {
+    const surveyed_joint *joint = &rig->joints[j];
     const int *left = arms->sides[0]->joints, *right = arms->sides[1]->joints;
     double off_centre = fabs(survey_distance(rig, j, left[0]) - survey_distance(rig, j, right[0])) / arms->length;
-    double score = 3 * name_score(rig, j, ROLE_HEAD) - 8 * off_centre - 6 * joint->is_end - 2 * (joint->name.side != 0);
+    double score = 3 * name_score(rig, j, ROLE_HEAD) - 8 * off_centre - 2 * joint->is_end - 2 * (joint->name.side != 0);
     /* With no name to go by, the head carries the most skin, or the face's joints, or else it ends the neck. */
     score += rig->has_skin ? 4 * sqrt(joint->skin_weight) + 2 * sqrt(joint->weight_below) : 0;
-    bool ends_chain = joint->child_count == 1 && rig->joints[joint->first_child].is_end;
-    /* A last joint that is far above the shoulders marks the top of the head. */
-    if (!joint->child_count && parent->child_count == 1 && joint->parent != arms->fork) {
-        bool high = snw_distance(joint->position, arms->middle) > 0.6 * snw_length(trunk);
-        bool third = parent->parent != arms->fork;
-        /* So does one that breaks the even spacing which the joints of a neck have. */
-        bool uneven = third && outside(survey_distance(rig, j, joint->parent) /
-                                           survey_distance(rig, joint->parent, parent->parent),
-                                       0.8, 1.3) > 0;
-        score -= uneven || (high && (third || parent->skin_weight >= 0.1 * joint->skin_weight)) ? 4 : 0;
-    }
+    bool ends_chain = joint->child_count == 1 && marks_top_of_head(rig, arms, trunk, joint->first_child);
+    score -= 4 * marks_top_of_head(rig, arms, trunk, j);
     score += joint->child_count >= 2 ? 1.5 : ends_chain || !joint->child_count ? 1 : 0;
     score += 0.1 * (joint->parent != arms->fork);
     for (int at = joint->parent; at != arms->fork; at = rig->joints[at].parent)
