@@ -28,5 +28,7 @@ if(mujoco_headers AND mujoco_library)
     target_sources(bench_humanoids PRIVATE peers/mujoco.c)
     target_include_directories(bench_humanoids SYSTEM PRIVATE ${mujoco_headers})
     target_link_libraries(bench_humanoids PRIVATE ${mujoco_library})
+    # It needs the C++ runtime of its own environment, which is newer than the linker may know.
+    target_link_options(bench_humanoids PRIVATE LINKER:--allow-shlib-undefined)
     target_compile_definitions(bench_humanoids PRIVATE SINEW_HAS_MUJOCO)
 endif()

@@ -16,6 +16,7 @@ using namespace JPH;
 namespace {
 
 constexpr float LEAST_HALF_LENGTH_M = 1e-5F;
+constexpr float FAR_HIT_M = 5, RETRY_SHARE = 0.02F;
 
 uint32_t layers_for(const snw_filter &filter) {
     uint32_t layers = 0;
@@ -185,8 +186,19 @@ bool cast_ray(const backend &engine, snw_vec3 from, Vec3Arg travel, const snw_fi
     engine.system.GetNarrowPhaseQueryNoLock().CastRay(ray, settings, first, layers, layers, UserFilter(filter));
     if (!first.found)
         return false;
-    const RayCastResult &best = first.best;
+    RayCastResult best = first.best;
     RVec3 point = ray.GetPointOnRay(best.mFraction);
+    // On round shapes Jolt's error grows with the square of the distance, so a far hit is cast again from nearby.
+    if (best.mFraction * travel.Length() > FAR_HIT_M) {
+        float margin = RETRY_SHARE * best.mFraction;
+        RRayCast last_stretch(ray.GetPointOnRay(best.mFraction - margin), 2 * margin * travel);
+        RayCastResult exact;
+        if (engine.body(best.mBodyID.GetIndex()).GetTransformedShape().CastRay(last_stretch, exact)) {
+            point = last_stretch.GetPointOnRay(exact.mFraction);
+            best.mFraction += margin * (2 * exact.mFraction - 1);
+            best.mSubShapeID2 = exact.mSubShapeID2;
+        }
+    }
     Vec3 normal = engine.body(best.mBodyID.GetIndex()).GetWorldSpaceSurfaceNormal(best.mSubShapeID2, point);
     if (normal.IsNaN())
         normal = Vec3::sAxisY();

@@ -111,9 +111,11 @@ struct backend::Rules final : BroadPhaseLayerInterface,
         EstimateCollisionResponse(a, b, manifold, estimate, settings.mCombinedFriction, settings.mCombinedRestitution);
         float impulse = 0;
         Vec3 weighted = Vec3::sZero();
+        // They have yet to meet, and will do so where the one that stays put is.
+        const ContactPoints &points = a.IsDynamic() ? manifold.mRelativeContactPointsOn2 : manifold.mRelativeContactPointsOn1;
         for (uint i = 0; i < estimate.mImpulses.size(); i++) {
             impulse += estimate.mImpulses[i].mContactImpulse;
-            weighted += estimate.mImpulses[i].mContactImpulse * manifold.mRelativeContactPointsOn2[i];
+            weighted += estimate.mImpulses[i].mContactImpulse * points[i];
         }
         if (impulse > 0)
             notes.impacts.push_back({slot_of(a), slot_of(b), material_of(*a.GetShape(), manifold.mSubShapeID1),

@@ -144,28 +144,45 @@ static void keep_velocity(tick *now, snw_vec3 tried) {
     state->blocked = snw_dot(wanted, wanted) > 0 && snw_dot(made, wanted) < BLOCKED_SHARE * snw_dot(expected, wanted);
 }
 
-static backend_footing move(tick *now, snw_vec3 velocity) {
+static backend_footing sweep(tick *now, snw_vec3 velocity, bool keeps_ground) {
     walker *self = now->self;
-    bool keeps_ground = now->state->grounded && !now->jumped && !now->state->swimming;
-    double stride = snw_length(vec3_horizontal(velocity)) * now->step_s;
-    double snap = min_of(stride * tan(self->def.walkable_slope_rad) + SNAP_MARGIN_M, self->def.step_height_m);
-    bool rides = now->before.grounded && snw_length(now->before.ground_velocity) > 0;
-    backend_move_character(self->capsule, velocity, keeps_ground || now->state->swimming ? self->def.step_height_m : 0,
-                           keeps_ground && !(rides && now->before.ground_velocity.y > 0) ? snap : 0, now->step_s);
+    const backend_footing *before = &now->before;
+    double step_height = self->def.step_height_m, lift = before->grounded ? before->ground_velocity.y : 0;
+    double slope_rise = snw_length(vec3_horizontal(velocity)) * now->step_s * tan(self->def.walkable_slope_rad);
+    double snap = keeps_ground && lift <= 0 ? min_of(slope_rise + SNAP_MARGIN_M, step_height) : 0;
+    bool may_step = keeps_ground || now->state->swimming;
+    backend_move_character(self->capsule, velocity, may_step ? step_height : 0, snap, now->step_s);
     backend_footing after = backend_get_footing(self->capsule);
-    if (!world_accepts_pose(snw_make_pose(after.position, snw_quat_identity())) ||
-        snw_distance(after.position, now->before.position) > world_max_jump_m(now->world) + self->def.height_m) {
-        world_count(now->world, SNW_BODY_ROLLBACKS_LIFETIME, 1, world_body_name(now->world, self->body.slot),
-                    "it turned non-finite or jumped an impossible distance, and was put back");
-        backend_place_character(self->capsule, now->before.position);
-        after = backend_get_footing(self->capsule);
-    }
+    /* Lifted by a step's height, the capsule's round foot would catch on an edge that is higher still. */
+    double climbed = after.ground_point.y - (before->grounded ? before->ground_point.y : before->position.y);
+    if (!keeps_ground || !after.supported || after.position.y - before->position.y < SNAP_MARGIN_M ||
+        climbed <= step_height + lift * now->step_s + SNAP_MARGIN_M)
+        return after;
+    backend_place_character(self->capsule, before->position);
+    backend_move_character(self->capsule, velocity, 0, snap, now->step_s);
+    return backend_get_footing(self->capsule);
+}
+
+static backend_footing undo_if_impossible(tick *now, backend_footing after) {
+    if (world_accepts_pose(snw_make_pose(after.position, snw_quat_identity())) &&
+        snw_distance(after.position, now->before.position) <= world_max_jump_m(now->world) + now->self->def.height_m)
+        return after;
+    world_count(now->world, SNW_BODY_ROLLBACKS_LIFETIME, 1, world_body_name(now->world, now->self->body.slot),
+                "it turned non-finite or jumped an impossible distance, and was put back");
+    backend_place_character(now->self->capsule, now->before.position);
+    return backend_get_footing(now->self->capsule);
+}
+
+static backend_footing move(tick *now, snw_vec3 velocity) {
+    const walker_state *state = now->state;
+    bool keeps_ground = state->grounded && !now->jumped && !state->swimming;
+    backend_footing after = undo_if_impossible(now, sweep(now, velocity, keeps_ground));
     /* On the way up it brushes past ledges without landing on them. */
-    after.grounded &= now->state->grounded
-                          ? !now->jumped
-                          : velocity.y <= after.ground_velocity.y || now->state->swimming ||
-                                after.position.y - now->before.position.y < velocity.y * now->step_s / 2;
-    walker_note_ground(now->world, self, &after);
+    bool flies_up = velocity.y > after.ground_velocity.y &&
+                    after.position.y - now->before.position.y > velocity.y * now->step_s / 2;
+    if (now->jumped || (flies_up && !state->grounded && !state->swimming))
+        after.grounded = false;
+    walker_note_ground(now->world, now->self, &after);
     if (keeps_ground && !after.grounded)
         look_for_step_below(now, after.position);
     return after;
