@@ -112,7 +112,8 @@ struct backend::Rules final : BroadPhaseLayerInterface,
         float impulse = 0;
         Vec3 weighted = Vec3::sZero();
         // They have yet to meet, and will do so where the one that stays put is.
-        const ContactPoints &points = a.IsDynamic() ? manifold.mRelativeContactPointsOn2 : manifold.mRelativeContactPointsOn1;
+        const ContactPoints &points =
+            a.IsDynamic() ? manifold.mRelativeContactPointsOn2 : manifold.mRelativeContactPointsOn1;
         for (uint i = 0; i < estimate.mImpulses.size(); i++) {
             impulse += estimate.mImpulses[i].mContactImpulse;
             weighted += estimate.mImpulses[i].mContactImpulse * points[i];

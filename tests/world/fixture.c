@@ -296,7 +296,8 @@ void add_busy_scene(snw_world *world) {
         add_body(world, def);
     }
     snw_shape_def slab = box_shape(2, 0.2, 2), zone = box_shape(2, 2, 2);
-    snw_body_def platform = body_def("platform", &slab, snw_v3(-3, 0.1, 0), 0), sensor = body_def("sensor", &zone, VEC3_UP, 0);
+    snw_body_def platform = body_def("platform", &slab, snw_v3(-3, 0.1, 0), 0),
+                 sensor = body_def("sensor", &zone, VEC3_UP, 0);
     platform.motion = SNW_KINEMATIC;
     platform.velocity_m_s.x = 0.7;
     sensor.sensor = true;

@@ -1,7 +1,8 @@
 /* Ragdolls from plain specs. */
 #include "world/fixture.h"
 
-static snw_joint_def joint_def(snw_joint_kind kind, int32_t parent, int32_t child, snw_vec3 in_parent, snw_vec3 in_child) {
+static snw_joint_def joint_def(snw_joint_kind kind, int32_t parent, int32_t child, snw_vec3 in_parent,
+                               snw_vec3 in_child) {
     snw_joint_def joint;
     snw_init_joint_def(&joint, sizeof joint);
     joint.kind = kind;
@@ -12,7 +13,8 @@ static snw_joint_def joint_def(snw_joint_kind kind, int32_t parent, int32_t chil
     return joint;
 }
 
-static snw_ragdoll_def spec_def(const snw_body_def *bodies, int32_t body_count, const snw_joint_def *joints, int32_t joint_count) {
+static snw_ragdoll_def spec_def(const snw_body_def *bodies, int32_t body_count, const snw_joint_def *joints,
+                                int32_t joint_count) {
     snw_ragdoll_def def = ragdoll_def(NULL, snw_pose_identity());
     def.bodies = bodies;
     def.body_count = body_count;
@@ -81,7 +83,8 @@ static void any_kind_can_break_with_an_event(void **state) {
         snw_add_impulse(world, body, snw_v3(0, -30, 0), position_of(world, body), NULL);
         event_tally events = run_for(world, 1);
         assert_int_equal(events.counts[SNW_EVENT_JOINT_BROKE], 1);
-        assert_true(same_body(events.last[SNW_EVENT_JOINT_BROKE].body, body) && events.last[SNW_EVENT_JOINT_BROKE].value > 400);
+        assert_true(same_body(events.last[SNW_EVENT_JOINT_BROKE].body, body) &&
+                    events.last[SNW_EVENT_JOINT_BROKE].value > 400);
         assert_int_equal(ragdoll_info(world, bar).broken_joint_count, 1);
         assert_at_most(position_of(world, body).y, -3);
         finish(world);
@@ -128,7 +131,8 @@ static double shin_drop_m(convention source, bool says_so, double thigh_pitch_ra
     bone.pose.rotation = snw_quat_from_axis(VEC3_RIGHT, source.z_up ? SNW_PI / 2 : 0);
     const snw_body_def bodies[] = {body_def("thigh", &bone, in_source(source, snw_v3(0, -0.2, 0)), 0),
                                    body_def("shin", &bone, in_source(source, snw_v3(0, -0.6, 0)), 3)};
-    snw_joint_def knee = joint_def(SNW_JOINT_HINGE, 0, 1, in_source(source, snw_v3(0, -0.2, 0)), in_source(source, snw_v3(0, 0.2, 0)));
+    snw_joint_def knee =
+        joint_def(SNW_JOINT_HINGE, 0, 1, in_source(source, snw_v3(0, -0.2, 0)), in_source(source, snw_v3(0, 0.2, 0)));
     knee.least = source.limits_measure_parent ? 0 : -2.5;
     knee.most = source.limits_measure_parent ? 2.5 : 0;
     knee.damping = 1;
@@ -169,7 +173,8 @@ static void inverted_masses_are_kept_and_hold_together(void **state) {
     snw_world *world = make_world();
     snw_ragdoll_id chain = add_ragdoll(world, spec_def(bodies, 6, joints, 6));
     snw_body_id weight = ragdoll_info(world, chain).bodies[5];
-    assert_near(body_info(world, weight).mass_kg / body_info(world, ragdoll_info(world, chain).bodies[0]).mass_kg, 200, 0);
+    assert_near(body_info(world, weight).mass_kg / body_info(world, ragdoll_info(world, chain).bodies[0]).mass_kg, 200,
+                0);
     for (int tick = 0; tick < 720; tick++) {
         snw_tick_world(world);
         assert_true(ragdoll_info(world, chain).worst_gap_m < 0.001 && position_of(world, weight).y < 0.05);
@@ -196,7 +201,12 @@ static void a_powered_spec_follows_its_target(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-@TESTS@
+        cmocka_unit_test(each_kind_allows_what_it_should),
+        cmocka_unit_test(any_kind_can_break_with_an_event),
+        cmocka_unit_test(degenerate_joints_get_their_fallback),
+        cmocka_unit_test(a_knee_bends_the_right_way_in_every_convention),
+        cmocka_unit_test(inverted_masses_are_kept_and_hold_together),
+        cmocka_unit_test(a_powered_spec_follows_its_target),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

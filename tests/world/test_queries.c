@@ -64,7 +64,8 @@ static void overlaps_and_near_bodies_come_sorted(void **state) {
 
 static const char *name_hit(const snw_world *world, snw_filter filter) {
     snw_hit hit;
-    return snw_cast_ray(world, snw_v3(0, 20, 0), snw_v3(0, -30, 0), &filter, &hit) ? body_info(world, hit.body).name : "";
+    return snw_cast_ray(world, snw_v3(0, 20, 0), snw_v3(0, -30, 0), &filter, &hit) ? body_info(world, hit.body).name
+                                                                                   : "";
 }
 
 static void filters_skip_what_they_name(void **state) {
@@ -84,7 +85,8 @@ static void filters_skip_what_they_name(void **state) {
     assert_string_equal(name_hit(world, (snw_filter){.flags = SNW_FIND_SENSORS}), "zone");
     assert_string_equal(name_hit(world, (snw_filter){0}), "prop");
     assert_string_equal(name_hit(world, (snw_filter){.skip_body = prop}), "doll.head");
-    assert_string_equal(name_hit(world, (snw_filter){.flags = SNW_SKIP_DYNAMIC, .skip_character = character}), "walker");
+    assert_string_equal(name_hit(world, (snw_filter){.flags = SNW_SKIP_DYNAMIC, .skip_character = character}),
+                        "walker");
     uint32_t movers = SNW_SKIP_DYNAMIC | SNW_SKIP_BONES | SNW_SKIP_WALKERS;
     assert_string_equal(name_hit(world, (snw_filter){.flags = movers}), "ground");
     assert_string_equal(name_hit(world, (snw_filter){.flags = movers | SNW_SKIP_STATIC}), "");
@@ -170,7 +172,8 @@ static void every_counter_names_its_scope(void **state) {
     snw_counter counter = 0;
     for (; snw_get_counter_name(counter); counter++) {
         const char *name = snw_get_counter_name(counter);
-        assert_true(strstr(name, "_live") || strstr(name, "_awake") || strstr(name, "_last_tick") || strstr(name, "_lifetime"));
+        assert_true(strstr(name, "_live") || strstr(name, "_awake") || strstr(name, "_last_tick") ||
+                    strstr(name, "_lifetime"));
     }
     assert_int_equal(counter, SNW_OVERFLOWS_LIFETIME + 1);
 }

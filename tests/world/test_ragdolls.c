@@ -19,7 +19,8 @@ static void add_ground(snw_world *world, int ground, double size) {
     if (ground == ON_MESH || ground == ON_FIELD)
         assert_ok(terrain_add(world, ground == ON_MESH ? SNW_SHAPE_MESH : SNW_SHAPE_HEIGHT_FIELD, 20, &error));
     for (int step = -15; step <= 15 && ground == ON_STAIRS; step++)
-        add_box(world, "stair", snw_scale(snw_v3(0.3, 1, 8), size), snw_scale(snw_v3(0.3 * step, 0.17 * step - 0.5, 0), size), 0);
+        add_box(world, "stair", snw_scale(snw_v3(0.3, 1, 8), size),
+                snw_scale(snw_v3(0.3 * step, 0.17 * step - 0.5, 0), size), 0);
     if (ground == ON_SLOPE)
         add_body(world, slope);
     if (ground == IN_WATER)
@@ -63,11 +64,16 @@ static void the_mannequin_comes_to_rest_on_every_ground(void **state) {
 
 static void every_real_body_comes_to_rest_on_every_ground(void **state) {
     (void)state;
-    static const char *const BODIES[] = {"100style_skeleton.fbx",        "big_buck_bunny_unreal.glb",
-                                         "cesium_man_unnamed.glb",       "debug_robot_vrm1.vrm",
-                                         "gdquest_mannequin.glb",        "godette_vrm0.vrm",
-                                         "kaykit_knight.glb",            "kenney_zombie_unreal.glb",
-                                         "pab_arnaud.fbx",               "quaternius_female_unreal.glb",
+    static const char *const BODIES[] = {"100style_skeleton.fbx",
+                                         "big_buck_bunny_unreal.glb",
+                                         "cesium_man_unnamed.glb",
+                                         "debug_robot_vrm1.vrm",
+                                         "gdquest_mannequin.glb",
+                                         "godette_vrm0.vrm",
+                                         "kaykit_knight.glb",
+                                         "kenney_zombie_unreal.glb",
+                                         "pab_arnaud.fbx",
+                                         "quaternius_female_unreal.glb",
                                          "quaternius_rigify_mannequin.gltf"};
     int restless = 0;
     for (size_t i = 0; i < COUNT_OF(BODIES); i++) {
@@ -199,7 +205,8 @@ static void a_limb_can_be_weakened_alone(void **state) {
     assert_at_most(run_to_rest(world, 2), 2);
     snw_body_id left = bone_body(world, doll, SNW_BONE_LEFT_HAND), right = bone_body(world, doll, SNW_BONE_RIGHT_HAND);
     double height = position_of(world, right).y;
-    assert_ok(snw_set_ragdoll_strength(world, doll, ragdoll_info(world, doll).bone_bodies[SNW_BONE_LEFT_UPPER_ARM], 0, &error));
+    assert_ok(snw_set_ragdoll_strength(world, doll, ragdoll_info(world, doll).bone_bodies[SNW_BONE_LEFT_UPPER_ARM], 0,
+                                       &error));
     run_for(world, 2);
     assert_at_most(position_of(world, left).y, height - 0.4);
     assert_near(position_of(world, right).y, height, 0.002);
@@ -318,7 +325,17 @@ static void powered_it_staggers_and_recovers(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-@TESTS@
+        cmocka_unit_test(the_mannequin_comes_to_rest_on_every_ground),
+        cmocka_unit_test(every_real_body_comes_to_rest_on_every_ground),
+        cmocka_unit_test(it_falls_at_gravity_and_is_seen_at_once),
+        cmocka_unit_test(it_leaves_unrelated_bodies_alone),
+        cmocka_unit_test(switching_modes_keeps_pose_velocity_and_bodies),
+        cmocka_unit_test(a_limb_can_be_weakened_alone),
+        cmocka_unit_test(bad_seeds_and_targets_are_refused_whole),
+        cmocka_unit_test(a_pose_outside_its_limits_is_eased_in),
+        cmocka_unit_test(ten_ragdolls_pile_up_and_sleep),
+        cmocka_unit_test(powered_it_follows_real_walks_and_dances),
+        cmocka_unit_test(powered_it_staggers_and_recovers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -27,7 +27,8 @@ static snw_shape_def field_shape(const double *heights, uint32_t columns, uint32
 static void every_kind_holds_a_ball_up(void **state) {
     (void)state;
     const double heights[] = {0.5, 0.5, 0.5, 0.5, 0.5, 0.5};
-    snw_shape_def inner = box_shape(2, 1, 2), middle = compound_shape(&inner, 1), plane = round_shape(SNW_SHAPE_PLANE, 0, 0);
+    snw_shape_def inner = box_shape(2, 1, 2), middle = compound_shape(&inner, 1),
+                  plane = round_shape(SNW_SHAPE_PLANE, 0, 0);
     plane.pose.position.y = 0.5;
     const snw_shape_def shapes[] = {round_shape(SNW_SHAPE_SPHERE, 0.5, 0),
                                     box_shape(2, 1, 2),
@@ -166,8 +167,8 @@ static void bad_content_is_dropped_and_named(void **state) {
     (void)state;
     const snw_vec3 points[] = {{0, 0, 0}, {0, 0, 1}, {1, 0, 0}, {2, 0, 0}, {NAN, 0, 0}};
     const uint32_t indices[] = {0, 1, 2, 0, 2, 3, 0, 1, 4, 0, 1, 99, 0, 1, 2};
-    snw_shape_def parts[] = {point_shape(SNW_SHAPE_MESH, points, COUNT_OF(points)), point_shape(SNW_SHAPE_MESH, NULL, 0),
-                             box_shape(1, 1, 1)};
+    snw_shape_def parts[] = {point_shape(SNW_SHAPE_MESH, points, COUNT_OF(points)),
+                             point_shape(SNW_SHAPE_MESH, NULL, 0), box_shape(1, 1, 1)};
     parts[0].indices = indices;
     parts[0].triangle_count = COUNT_OF(indices) / 3;
     parts[2].pose.position.x = INFINITY;
@@ -181,8 +182,9 @@ static void bad_content_is_dropped_and_named(void **state) {
 
     snw_shape_def plane = round_shape(SNW_SHAPE_PLANE, 0, 0), cycle = compound_shape(NULL, 1);
     cycle.children = &cycle;
-    const snw_body_def refused[] = {body_def("void", &parts[1], VEC3_ZERO, 0), body_def("lost", &plane, snw_v3(NAN, 0, 0), 0),
-                                    body_def("flying", &plane, VEC3_ZERO, 1), body_def("endless", &cycle, VEC3_ZERO, 0)};
+    const snw_body_def refused[] = {
+        body_def("void", &parts[1], VEC3_ZERO, 0), body_def("lost", &plane, snw_v3(NAN, 0, 0), 0),
+        body_def("flying", &plane, VEC3_ZERO, 1), body_def("endless", &cycle, VEC3_ZERO, 0)};
     for (size_t i = 0; i < COUNT_OF(refused); i++) {
         snw_error error;
         assert_int_equal(snw_create_body(world, &refused[i], NULL, &error), SNW_BAD_ARGUMENT);
@@ -211,7 +213,8 @@ static void a_dynamic_mesh_gets_its_hull(void **state) {
 static double rebound_m_s(double ball_restitution, double floor_restitution) {
     snw_world *world = make_world();
     snw_shape_def slab = box_shape(10, 1, 10), sphere = round_shape(SNW_SHAPE_SPHERE, 0.1, 0);
-    snw_body_def floor = body_def("floor", &slab, snw_v3(0, -0.5, 0), 0), ball = body_def("ball", &sphere, snw_v3(0, 1.1, 0), 1);
+    snw_body_def floor = body_def("floor", &slab, snw_v3(0, -0.5, 0), 0),
+                 ball = body_def("ball", &sphere, snw_v3(0, 1.1, 0), 1);
     floor.restitution = floor_restitution;
     ball.restitution = ball_restitution;
     add_body(world, floor);

@@ -102,16 +102,27 @@ static void everything_that_starts_motion_wakes_a_resting_world(void **state) {
         snw_water_def flood = pool_def();
         flood.position_m.y = 1;
         switch (cause) {
-        case 0: assert_ok(snw_add_impulse(world, crate, snw_v3(0, 20, 0), position_of(world, crate), &error)); break;
-        case 1: assert_ok(snw_set_body_velocity(world, crate, snw_v3(2, 0, 0), VEC3_ZERO, &error)); break;
-        case 2: assert_ok(snw_destroy_body(world, stand, &error)); break;
-        case 3: assert_ok(snw_teleport_body(world, stand, pose_at(5, 0.5, 0), &error)); break;
-        case 4: assert_ok(snw_teleport_body(world, crate, pose_at(0.9, 1.25, 0), &error)); break;
+        case 0:
+            assert_ok(snw_add_impulse(world, crate, snw_v3(0, 20, 0), position_of(world, crate), &error));
+            break;
+        case 1:
+            assert_ok(snw_set_body_velocity(world, crate, snw_v3(2, 0, 0), VEC3_ZERO, &error));
+            break;
+        case 2:
+            assert_ok(snw_destroy_body(world, stand, &error));
+            break;
+        case 3:
+            assert_ok(snw_teleport_body(world, stand, pose_at(5, 0.5, 0), &error));
+            break;
+        case 4:
+            assert_ok(snw_teleport_body(world, crate, pose_at(0.9, 1.25, 0), &error));
+            break;
         case 5:
             assert_ok(snw_set_body_motion(world, stand, SNW_KINEMATIC, &error));
             assert_ok(snw_move_body(world, stand, pose_at(0, 1, 0), 0.2, &error));
             break;
-        default: add_water(world, flood);
+        default:
+            add_water(world, flood);
         }
         snw_vec3 before = position_of(world, crate);
         /* A frame with no tick must not lose the wake. */
@@ -303,7 +314,8 @@ static void results_do_not_depend_on_the_thread_count(void **state) {
 }
 
 static uint64_t play_on(snw_world *world) {
-    snw_body_id thrown[] = {add_ball(world, "first", 0.3, snw_v3(0, 3, 0), 20), add_ball(world, "second", 0.3, snw_v3(1, 3, 2), 20)};
+    snw_body_id thrown[] = {add_ball(world, "first", 0.3, snw_v3(0, 3, 0), 20),
+                            add_ball(world, "second", 0.3, snw_v3(1, 3, 2), 20)};
     snw_walker_id walker = snw_get_body_walker(world, snw_find_body(world, "walker"));
     uint64_t hash = hash_run(world, 10);
     snw_steer_walker(world, walker, VEC3_RIGHT, SNW_WALKER_CROUCH, NULL);

@@ -31,14 +31,17 @@ static walk watch(snw_world *world, snw_walker_id walker, double seconds) {
 /* It rises toward +X from x = 2, to a plateau. */
 static void add_ramp(snw_world *world, double degrees, double height) {
     double top = 2 + height / tan(degrees * SNW_DEGREE);
-    const snw_vec3 points[] = {{2, 0, -5}, {2, 0, 5}, {top, height, -5}, {top, height, 5}, {40, height, -5}, {40, height, 5}, {40, 0, -5}, {40, 0, 5}};
+    const snw_vec3 points[] = {{2, 0, -5},       {2, 0, 5},       {top, height, -5}, {top, height, 5},
+                               {40, height, -5}, {40, height, 5}, {40, 0, -5},       {40, 0, 5}};
     add_shape(world, point_shape(SNW_SHAPE_HULL, points, COUNT_OF(points)), VEC3_ZERO, 0);
 }
 
 static void it_stays_on_any_floor_at_any_height(void **state) {
     (void)state;
-    const snw_vec3 slab[] = {{-20, 0, -20}, {-20, 0, 20}, {20, 0, 20}, {-20, 0, -20}, {20, 0, 20}, {20, 0, -20}, {0, -1, 0}};
-    snw_shape_def floors[] = {box_shape(40, 1, 40), point_shape(SNW_SHAPE_HULL, slab, 7), point_shape(SNW_SHAPE_MESH, slab, 6)};
+    const snw_vec3 slab[] = {{-20, 0, -20}, {-20, 0, 20}, {20, 0, 20}, {-20, 0, -20},
+                             {20, 0, 20},   {20, 0, -20}, {0, -1, 0}};
+    snw_shape_def floors[] = {box_shape(40, 1, 40), point_shape(SNW_SHAPE_HULL, slab, 7),
+                              point_shape(SNW_SHAPE_MESH, slab, 6)};
     floors[0].pose.position.y = -0.5;
     floors[0].material = floors[1].material = floors[2].material = 11;
     const double heights[] = {0, 37.3, -900, 5000};
@@ -111,7 +114,7 @@ static void it_stands_still_on_a_slope_and_at_the_foot_of_a_steep_one(void **sta
         walk seen = watch(world, walker, 2);
         assert_at_most(seen.largest_stride_m, 1e-4);
         assert_int_equal(seen.airborne_ticks, 0);
-        assert_int_equal(feet_of(world, walker).y < 0.01, slopes[i] > 45);
+        assert_int_equal(feet_of(world, walker).y<0.01, slopes[i]> 45);
         if (slopes[i] > 45) {
             snw_teleport_walker(world, walker, snw_v3(2 + 3 / tan(slopes[i] * SNW_DEGREE) - 0.3, 3.2, 0), NULL);
             watch(world, walker, 3);
@@ -171,7 +174,8 @@ static void platforms_carry_it(void **state) {
         assert_at_most(snw_distance(feet_of(world, walker), snw_scale(velocities[i], 2)), slack_m);
         snw_steer_walker(world, walker, VEC3_FORWARD, 0, NULL);
         assert_int_equal(watch(world, walker, 1).airborne_ticks, 0);
-        assert_at_most(snw_distance(feet_of(world, walker), snw_add_scaled(snw_v3(0, 0, -3), velocities[i], 3)), slack_m);
+        assert_at_most(snw_distance(feet_of(world, walker), snw_add_scaled(snw_v3(0, 0, -3), velocities[i], 3)),
+                       slack_m);
         finish(world);
     }
 }
@@ -326,7 +330,8 @@ static void a_crowd_crosses_rolling_ground(void **state) {
         assert_ok(terrain_add(world, field ? SNW_SHAPE_HEIGHT_FIELD : SNW_SHAPE_MESH, 40, &error));
         snw_walker_id walkers[16];
         for (int i = 0; i < 16; i++)
-            walkers[i] = add_walker(world, walker_def(snw_v3(2 * i - 15, terrain_height_m(2 * i - 15, 15) + 0.1, 15), VEC3_FORWARD));
+            walkers[i] = add_walker(
+                world, walker_def(snw_v3(2 * i - 15, terrain_height_m(2 * i - 15, 15) + 0.1, 15), VEC3_FORWARD));
         run_for(world, 0.5);
         assert_int_equal(watch(world, walkers[3], 6).airborne_ticks, 0);
         for (int i = 0; i < 16; i++) {

@@ -146,7 +146,8 @@ static void the_sampler_knows_slopes_waves_and_currents(void **state) {
     double lowest = 0, highest = 0;
     for (int tick = 0; tick < 500; tick++) {
         snw_tick_world(world);
-        assert_true(snw_sample_water(world, position_of(world, cork), &sample, sizeof sample) && fabs(sample.depth_m) < 0.02);
+        assert_true(snw_sample_water(world, position_of(world, cork), &sample, sizeof sample) &&
+                    fabs(sample.depth_m) < 0.02);
         lowest = min_of(lowest, sample.surface_height_m);
         highest = max_of(highest, sample.surface_height_m);
     }
@@ -179,7 +180,8 @@ static void a_ragdoll_floats_and_drifts_with_the_current(void **state) {
     snw_water_def river = pool_def();
     river.flow_m_s.x = 0.6;
     add_water(world, river);
-    snw_ragdoll_id doll = add_ragdoll(world, ragdoll_def(adult_rig(), snw_make_pose(snw_v3(-8, 0.5, 0), snw_quat_from_axis(VEC3_RIGHT, 1.4))));
+    snw_ragdoll_id doll = add_ragdoll(
+        world, ragdoll_def(adult_rig(), snw_make_pose(snw_v3(-8, 0.5, 0), snw_quat_from_axis(VEC3_RIGHT, 1.4))));
     run_for(world, 15);
     snw_body_info chest = body_info(world, bone_body(world, doll, SNW_BONE_CHEST));
     assert_near(chest.centre_of_mass_m.y, -0.1, 0.1);
