@@ -52,6 +52,8 @@ void body_shape_measure(const snw_rig *rig, body_shape *out) {
                      info->bones[SNW_BONE_LEFT_LOWER_LEG + side].position_m.y -
                          info->bones[SNW_BONE_LEFT_FOOT + side].position_m.y,
                      -out->feet[side].heel.y);
+        capsule *thigh = &out->capsules[SNW_BONE_LEFT_UPPER_LEG + side];
+        thigh->taper = max_of(thigh->radius - out->capsules[SNW_BONE_LEFT_LOWER_LEG + side].radius, 0);
         /* A hand is flat: it reaches no further below than its palm, which would otherwise never touch. */
         capsule *hand = &out->capsules[SNW_BONE_LEFT_HAND + side];
         hand->start.y = hand->end.y = out->palms[side].y + hand->radius;
@@ -79,19 +81,25 @@ limb_place body_shape_of_limb(const body_shape *body, snw_limb limb) {
     snw_bone bone = chain >= 0 ? chain_bone(chain, 1) : limb == SNW_LIMB_SEAT ? SNW_BONE_HIPS : SNW_BONE_CHEST;
     capsule shape = body->capsules[bone];
     if (limb == SNW_LIMB_LEFT_KNEE || limb == SNW_LIMB_RIGHT_KNEE)
-        shape = capsule_ball(VEC3_ZERO, max_of(shape.radius, body->capsules[chain_bone(chain, 0)].radius));
+        shape = capsule_ball(VEC3_ZERO, shape.radius);
     return (limb_place){bone, shape};
 }
 
-int body_shape_touching(const body_shape *body, snw_limb limb, bool wraps, limb_place out[MOST_LIMB_PLACES]) {
-    if (!wraps && limb < SNW_LIMB_BACK) {
+int body_shape_touching(const body_shape *body, snw_limb limb, snw_span_type type, limb_place out[MOST_LIMB_PLACES]) {
+    bool two_bones = type == SNW_SPAN_WRAP || limb == SNW_LIMB_LEFT_KNEE || limb == SNW_LIMB_RIGHT_KNEE;
+    if (!two_bones && limb < SNW_LIMB_BACK) {
         out[0] = body_shape_of_limb(body, limb);
+        if (limb_is_hand(limb) && type == SNW_SPAN_PRESS)
+            out[0].shape = body->capsules[out[0].bone];
         return 1;
     }
-    int count = wraps ? 2 : MOST_LIMB_PLACES;
+    int count = two_bones ? 2 : MOST_LIMB_PLACES;
     for (int i = 0; i < count; i++) {
-        snw_bone bone = wraps ? chain_bone(chain_of_limb(limb), i) : SNW_BONE_SPINE + i;
-        out[i] = (limb_place){bone, body->capsules[bone]};
+        snw_bone bone = two_bones ? chain_bone(chain_of_limb(limb), i) : SNW_BONE_SPINE + i;
+        capsule shape = body->capsules[bone];
+        if (two_bones && type != SNW_SPAN_WRAP)
+            shape = capsule_ball(i ? shape.start : shape.end, shape.radius - (i ? 0 : shape.taper));
+        out[i] = (limb_place){bone, shape};
     }
     return count;
 }

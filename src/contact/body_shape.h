@@ -46,9 +46,9 @@ typedef struct limb_place {
 void body_shape_measure(const snw_rig *rig, body_shape *out);
 /* What of a limb rests on a surface. */
 limb_place body_shape_of_limb(const body_shape *body, snw_limb limb);
-/* The same with its neighbours, any of which may be the one that touches: both bones of a limb that wraps, and the
- * whole of a back or a chest. Returns how many. */
-int body_shape_touching(const body_shape *body, snw_limb limb, bool wraps, limb_place out[MOST_LIMB_PLACES]);
+/* The same with its neighbours, any of which may be the one that touches: both bones of a knee or of a limb that wraps,
+ * and the whole of a back, a chest or a hand that presses. Returns how many. */
+int body_shape_touching(const body_shape *body, snw_limb limb, snw_span_type type, limb_place out[MOST_LIMB_PLACES]);
 /* The leg or arm that a limb belongs to, or -1 for the trunk. */
 int chain_of_limb(snw_limb limb);
 

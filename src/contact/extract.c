@@ -85,7 +85,8 @@ static int find_support(const extraction *job, snw_limb limb, frame_range range,
     int best = NO_SURFACE, frame = job->origin + (range.first + range.last) / 2;
     double least = reach_m * take->body.size;
     for (int i = 0; i < take->surface_count; i++) {
-        surface_gap gap = limb_gap(take, limb, SNW_SPAN_PRESS, frame, &take->surfaces[i]);
+        surface_gap gap =
+            limb_gap(take, limb, limb_is_hand(limb) ? SNW_SPAN_GRIP : SNW_SPAN_PRESS, frame, &take->surfaces[i]);
         bool can_bear = !limb_is_foot(limb) || gap.normal.y > STEEPEST_FOOTING;
         double distance = i == FLOOR_SURFACE ? gap.distance : fabs(gap.distance);
         if (distance < least && can_bear && (i == FLOOR_SURFACE || take->surfaces[i].name[0])) {

@@ -79,6 +79,7 @@ static const foot_move foot_moves[] = {LEFT_STEP(0.6),
 /* The knee rises, the shin swings across behind the pole, and both are undone in reverse. */
 #define WRAP_LIFT_S 0.7
 #define WRAP_HOOK_S 0.5
+#define WRAP_THIGH_SHARE 0.7 /* of the way to the knee, where the pole touches */
 #define WRAP_THIGH_DROP_RAD (18 * SNW_DEGREE)
 #define WRAP_SHIN_DROP_RAD (35 * SNW_DEGREE)
 
@@ -199,7 +200,10 @@ static void blend_into_wrap(const dancer *self, const foot_move *move, snw_pose 
     double lift = ease(0, WRAP_LIFT_S, inside), hook = ease(WRAP_LIFT_S, WRAP_LIFT_S + WRAP_HOOK_S, inside);
     snw_bone thigh = SNW_BONE_LEFT_UPPER_LEG + move->side;
     snw_vec3 hip = self->bones[thigh].position;
-    snw_vec3 upper = graze_pole(hip, self->body.capsules[thigh].radius + 0.06 * (1 - hook), WRAP_THIGH_DROP_RAD);
+    snw_vec3 upper = graze_pole(hip,
+                                self->body.capsules[thigh].radius -
+                                    WRAP_THIGH_SHARE * self->body.capsules[thigh].taper + 0.06 * (1 - hook),
+                                WRAP_THIGH_DROP_RAD);
     snw_vec3 knee = snw_add_scaled(hip, upper, bone_length(self, (int)move->side, 0));
     snw_vec3 lower = graze_pole(knee, self->body.capsules[thigh + 2].radius, mix(SNW_PI / 2, WRAP_SHIN_DROP_RAD, hook));
     snw_quat shin = aim_bone(self, (int)move->side, 1, lower, snw_normalize_or(snw_cross(upper, lower), VEC3_RIGHT));

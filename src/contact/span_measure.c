@@ -24,7 +24,7 @@ surface_gap limb_gap(const snw_performance *take, snw_limb limb, snw_span_type t
     surface_gap nearest = {.distance = INFINITY};
     if (limb_is_foot(limb))
         nearest = surface_gap_to_point(solid, limb_rear_point(take, limb, frame));
-    for (int i = body_shape_touching(&take->body, limb, type == SNW_SPAN_WRAP, places) - 1; i >= 0; i--) {
+    for (int i = body_shape_touching(&take->body, limb, type, places) - 1; i >= 0; i--) {
         surface_gap gap = surface_gap_to_capsule(
             solid, capsule_place(performance_bone(take, frame, places[i].bone), places[i].shape));
         nearest = gap.distance < nearest.distance ? gap : nearest;

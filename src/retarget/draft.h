@@ -19,8 +19,7 @@ typedef struct end_goal {
 
 /* Flesh that must rest on a surface, anywhere on it. */
 typedef struct touch {
-    uint8_t limb;
-    bool wraps;
+    uint8_t limb, type;
     int surface;
     float raised_m; /* for a support that was only inferred: its height over the floor */
 } touch;

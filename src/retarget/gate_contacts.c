@@ -40,8 +40,9 @@ static void check_span(inspection *job, const snw_span *span, tally *counts) {
     const char *name = snw_get_limb_name(span->limb);
     finding slide = {0}, gap = {0}, side = {0};
     snw_vec3 moved = VEC3_ZERO;
-    /* A foot slides along its surface; what it does across it is its gap. */
-    snw_vec3 normal = is_hand ? VEC3_ZERO : limb_gap(result, span->limb, span->type, range.first, solid).normal;
+    /* A limb slides along its surface; what it does across it is its gap. */
+    snw_vec3 normal =
+        is_hand && inferred ? VEC3_ZERO : limb_gap(result, span->limb, span->type, range.first, solid).normal;
     for (int frame = range.first; frame <= range.last; frame++) {
         if (stays_put && frame > range.first)
             moved = snw_add(moved, rolling_step(result, span->limb, frame, normal));
@@ -72,7 +73,7 @@ static bool rests_on_something(const snw_performance *result, snw_limb limb, int
     if (snw_length(rolling_step(result, limb, frame, VEC3_ZERO)) * result->rate_hz > RESTING_M_S * result->body.size)
         return false;
     for (int i = 0; i < result->surface_count; i++)
-        if (limb_gap(result, limb, SNW_SPAN_PRESS, frame, &result->surfaces[i]).distance < TOUCHING_M)
+        if (limb_gap(result, limb, SNW_SPAN_GRIP, frame, &result->surfaces[i]).distance < TOUCHING_M)
             return true;
     return false;
 }

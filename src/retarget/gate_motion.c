@@ -57,7 +57,31 @@ static double push_frame(direction_history *history, const snw_pose *bones) {
     return sum;
 }
 
+/* How far out a hanging arm must be held to clear the body's own trunk. */
+static double arm_carriage(const body_shape *body) {
+    const snw_bone_info *bones = body->rig->bones;
+    snw_vec3 shoulder = bones[SNW_BONE_RIGHT_UPPER_ARM].position_m;
+    for (int degrees = 0; degrees < 90; degrees++) {
+        snw_quat lowered = snw_quat_from_axis(snw_v3(0, 0, 1), (degrees - 90) * SNW_DEGREE);
+        snw_vec3 elbow =
+            snw_add(shoulder, snw_rotate(lowered, snw_sub(bones[SNW_BONE_RIGHT_LOWER_ARM].position_m, shoulder)));
+        capsule forearm = capsule_place(snw_make_pose(elbow, lowered), body->capsules[SNW_BONE_RIGHT_LOWER_ARM]);
+        double gap = INFINITY;
+        for (snw_bone bone = SNW_BONE_HIPS; bone <= SNW_BONE_UPPER_CHEST; bone++)
+            gap = min_of(capsule_gap(forearm, capsule_place(snw_make_pose(bones[bone].position_m, snw_quat_identity()),
+                                                            body->capsules[bone]))
+                             .distance,
+                         gap);
+        if (gap >= 0)
+            return degrees;
+    }
+    return 90;
+}
+
 static void check_limb_directions(inspection *job) {
+    /* A belly that holds the arms out is no loss of style. Arms are half of the bones that count. */
+    job->gates->gates[GATE_STYLE].limit +=
+        max_of(arm_carriage(&job->result.body) - arm_carriage(&job->take->body), 0) / 2;
     direction_history own = {0}, solved = {0};
     finding roughest = {0}, farthest = {0};
     int count = job->take->period;

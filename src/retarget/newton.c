@@ -42,8 +42,15 @@ static habit habit_of(int unknown) {
 }
 
 /* About how far a unit change of an unknown moves the body, in leg lengths. */
-static double lever_of(int unknown) {
-    return unknown == limb_unknown(0, LIMB_END_PITCH) || unknown == limb_unknown(1, LIMB_END_PITCH) ? 0.15 : 1;
+static void find_levers(const draft *motion, double levers[UNKNOWN_COUNT]) {
+    const snw_rig_info *rig = motion->body.rig;
+    for (int unknown = 0; unknown < UNKNOWN_COUNT; unknown++)
+        levers[unknown] = unknown >= limb_unknown(FIRST_ARM_CHAIN, 0) ? rig->arm_length_m / rig->leg_length_m
+                          : unknown >= UNKNOWN_CHEST && unknown < UNKNOWN_LIMBS
+                              ? 0.7 * (rig->stature_m / rig->leg_length_m - 1)
+                              : 1;
+    for (int side = 0; side < 2; side++)
+        levers[limb_unknown(side, LIMB_END_PITCH)] = snw_length(motion->body.feet[side].toe) / rig->leg_length_m;
 }
 
 static double node_rate(const newton *solver) {
@@ -83,12 +90,16 @@ static void spread_wakes(newton *solver) {
             for (done = done > i - reach ? done : i - reach; done <= i + reach && done < count; done++)
                 solver->nodes[done].awake |= group;
         }
-    /* An arm is joined to the body for the whole of a waking spell, or for none of it. */
+    /* An arm is joined to the body for the whole of a waking spell, or for none of it. Smoothness reaches two nodes, so
+     * spells with one sleeping node between them are one. */
     for (int side = 0; side < 2; side++)
         for (int step = 1; step >= -1; step -= 2)
-            for (int i = step > 0 ? 1 : count - 2; i >= 0 && i < count; i += step)
-                if (solver->nodes[i].awake & WAKE_LIMB << (FIRST_ARM_CHAIN + side))
-                    solver->nodes[i].awake |= solver->nodes[i - step].awake & WAKE_JOINED_ARM << side;
+            for (int i = step > 0 ? 0 : count - 1, since_joined = 2; i >= 0 && i < count; i += step) {
+                uint8_t *awake = &solver->nodes[i].awake;
+                if (since_joined < 2 && *awake & WAKE_LIMB << (FIRST_ARM_CHAIN + side))
+                    *awake |= WAKE_JOINED_ARM << side;
+                since_joined = *awake & WAKE_JOINED_ARM << side ? 0 : since_joined + 1;
+            }
 }
 
 static unknown_set limb_set(int chain, unknown_set which) {
@@ -186,7 +197,7 @@ static void add_term(newton *solver, const term_row *term) {
         for (int other = 0; other < count; other++)
             diagonal[rows[other] - row] += weighted * slopes[other];
         if (term->unknowns[i] >= UNKNOWN_PELVIS)
-            *diagonal += term->damping * lever_of(term->unknowns[i]);
+            *diagonal += term->damping * solver->levers[term->unknowns[i]];
     }
 }
 
@@ -202,7 +213,7 @@ static bool apply_step(newton *solver, double tolerance) {
             double step = solver->system.values[own->rows[unknown]], ratio = step / LARGEST_STEP;
             /* A soft limit keeps the step smooth in time. */
             own->unknowns[unknown] += fabs(ratio) > 0.01 ? step / sqrt(1 + ratio * ratio) : step;
-            largest = max_of(fabs(step) * lever_of(unknown), largest);
+            largest = max_of(fabs(step) * solver->levers[unknown], largest);
         }
         if (largest > tolerance)
             for (done = done > i - reach ? done : i - reach; done <= i + reach && done < count; done++)
@@ -224,6 +235,7 @@ static bool narrow_to_strains(newton *solver) {
 }
 
 bool newton_step(newton *solver, double tolerance, bool only_strained) {
+    find_levers(solver->terms.motion, solver->levers);
     collect_terms(solver);
     if (only_strained && !narrow_to_strains(solver))
         return false;

@@ -19,6 +19,7 @@ typedef struct newton {
     skyline system;
     node *nodes;
     int node_count, first_frame;
+    double levers[UNKNOWN_COUNT];
 } newton;
 
 /* The weight that smoothness gives one node of a limb, which a contact must outweigh to hold it. */

@@ -10,6 +10,8 @@
  * second. */
 #define WRIST_STILL_M_S 0.08
 #define WRIST_MOVING_M_S 0.25
+/* A hand that is tilted further presses with its edge or its fingers. */
+#define MOST_PALM_TILT_RAD (45 * SNW_DEGREE)
 
 typedef struct hand_plan {
     draft *motion;
@@ -112,9 +114,20 @@ static void plan_fixed_hold(const hand_plan *plan, const surface *solid) {
     snw_vec3 own = limb_point(take, plan->span->limb, middle), normal = surface_gap_to_point(solid, own).normal;
     if (on_surface)
         palm = plan_on_same_face(solid, own, palm);
+    double tilt =
+        vec3_angle(snw_rotate(snw_quat_mul(snw_quat_from_vector(turns[count / 2]), reference), VEC3_UP), normal);
+    bool lies_flat = on_surface && (plan->span->type == SNW_SPAN_GRIP || tilt < MOST_PALM_TILT_RAD);
     for (int i = 0; i < count; i++) {
         snw_quat rotation = snw_quat_mul(snw_quat_from_vector(turns[i]), reference);
-        set_goal(plan, plan->range.first + i, palm, on_surface ? with_palm_against(rotation, normal) : rotation);
+        double lift = 0;
+        if (lies_flat) {
+            rotation = with_palm_against(rotation, normal);
+        } else if (on_surface) {
+            capsule hand = plan->motion->body.capsules[plan->bone];
+            snw_vec3 local = plan->motion->body.palms[plan->span->limb % 2], up = snw_unrotate(rotation, normal);
+            lift = hand.radius + snw_dot(local, up) - min_of(snw_dot(hand.start, up), snw_dot(hand.end, up));
+        }
+        set_goal(plan, plan->range.first + i, snw_add_scaled(palm, normal, lift), rotation);
     }
 }
 

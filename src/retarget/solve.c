@@ -18,7 +18,7 @@
 #define STIFFENING 6.0
 #define CONTACT_FORCE 40.0
 #define CLEARANCE_FORCE 50.0
-#define TOUCH_FORCE 6.0
+#define TOUCH_FORCE 14.0
 #define SELF_STIFFNESS 150.0
 #define SELF_FORCE 1.5
 #define COARSE_TOLERANCE 0.01
@@ -27,7 +27,7 @@
 #define FINE_DAMPING 1.0
 /* What the coarse solve leaves of a contact beyond this is out of reach, and the fine one does not strain for it. */
 #define REACHABLE_M 0.002
-enum { MOST_COARSE_STEPS = 14, MOST_FINE_STEPS = 8 };
+enum { MOST_COARSE_STEPS = 24, MOST_FINE_STEPS = 20 };
 
 typedef struct window {
     newton solver;
@@ -153,9 +153,9 @@ static void solve_fine(window *work) {
     terms->ground = (spring){COARSE_STIFFNESS + 30 * smoothness, INFINITY};
     terms->clearance = (spring){COARSE_STIFFNESS + 2 * smoothness, CLEARANCE_FORCE + smoothness / 200};
     terms->touch.stiffness += smoothness;
-    terms->touch.most_force += smoothness / 1000;
-    for (int step = 0; step < MOST_FINE_STEPS && newton_step(&work->solver, FINE_TOLERANCE, step > 0);)
-        step++;
+    terms->touch.most_force += smoothness / 200;
+    for (int step = 0; step < MOST_FINE_STEPS && newton_step(&work->solver, FINE_TOLERANCE, step > 0); step++)
+        terms->most_damping *= 2;
     terms->given_up = NULL;
 }
 

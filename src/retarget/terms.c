@@ -115,7 +115,7 @@ static void add_touch(term_list *terms, const term_node *node, const touch *want
     limb_place places[MOST_LIMB_PLACES];
     surface_gap gap = {.distance = INFINITY};
     snw_bone bone = SNW_BONE_HIPS;
-    for (int i = body_shape_touching(&motion->body, wanted->limb, wanted->wraps, places) - 1; i >= 0; i--) {
+    for (int i = body_shape_touching(&motion->body, wanted->limb, wanted->type, places) - 1; i >= 0; i--) {
         snw_bone candidate = places[i].bone;
         capsule own =
             capsule_place(performance_bones(take, node->posed.frame)[candidate], take->body.capsules[candidate]);

@@ -77,7 +77,7 @@ function buildPage() {
     addElement(body, "h1", "", report.title);
     addElement(body, "p", "", report.subtitle);
     const failures = addElement(body, "div", "failures");
-    const orbit = {yaw: fragmentNumber("yaw", 30), pitch: fragmentNumber("pitch", 14), distance: fragmentNumber("distance", 4)};
+    const orbit = {yaw: fragmentNumber("yaw", 30), pitch: fragmentNumber("pitch", 14), distance: fragmentNumber("distance", 0)};
     const replay = report.panels.length ? Replay.create(body, orbit) : null;
     /** @type {Chart[]} */
     const charts = [];

@@ -37,6 +37,7 @@ void main() {
 }`;
 
 const FOCAL_LENGTH = 2.6;
+const NEAREST_START_M = 4;
 const MARKER_RADIUS_M = 0.028;
 const FLOOR_COLOUR = 0xf4f5f7;
 const SHADOW_COLOUR = 0xbfc4cb;
@@ -45,7 +46,7 @@ const UPRIGHT = [0, 0, 0, 1];
 /**
  * @typedef {{vertices: WebGLVertexArrayObject, count: number}} Model
  * @typedef {{shape: Shape, track: Track, model: Model}} Actor
- * @typedef {{yaw: number, pitch: number, distance: number}} Orbit degrees and metres
+ * @typedef {{yaw: number, pitch: number, distance: number}} Orbit degrees and metres; a distance of 0 fits the figures
  */
 
 class Replay {
@@ -65,7 +66,15 @@ class Replay {
         this.casts = report.panels.map((panel) =>
             panel.shapes.map((shape) => ({shape, track: decodeTrack(shape), model: this.upload(shapeCorners(shape))}))
                 .sort((a, b) => b.shape.opacity - a.shape.opacity));
+        this.orbit.distance ||= Math.max(NEAREST_START_M, ...this.casts.map((cast) => 1.25 * FOCAL_LENGTH * this.extent(cast)));
         this.listen();
+    }
+
+    /** How far the solid moving shapes reach above or below the focus at first. @param {Actor[]} cast @returns {number} */
+    extent(cast) {
+        const focus = this.focus(cast);
+        const figure = cast.filter(({shape, track}) => shape.kind === "capsule" && track.values.length > POSE_CHANNELS);
+        return Math.max(0, ...figure.map(({shape, track}) => Math.abs(poseAt(track, 0).position[1] - focus[1]) + shape.radius));
     }
 
     /** @param {Element} parent @param {Orbit} orbit @returns {Replay | null} */
