@@ -9,8 +9,44 @@ enum { MEN = 10, MOST_STEPS = 1800, REPEATS = 3, PILES = 4 };
 typedef struct pile {
     bench_steps steps;
     size_t awake_steps;
-    double joint_gap_m;
+    double joint_gap_m, overlap_m;
 } pile;
+
+static double reach_along(snw_pose pose, snw_vec3 half_size, snw_vec3 direction) {
+    snw_vec3 local = snw_unrotate(pose.rotation, direction);
+    return fabs(local.x) * half_size.x + fabs(local.y) * half_size.y + fabs(local.z) * half_size.z;
+}
+
+/* By separating axes; negative where they are apart. */
+static double overlap_of_boxes(snw_pose a, snw_vec3 half_a, snw_pose b, snw_vec3 half_b) {
+    snw_vec3 axes[15];
+    for (int i = 0; i < 3; i++) {
+        axes[i] = snw_rotate(a.rotation, snw_v3(i == 0, i == 1, i == 2));
+        axes[3 + i] = snw_rotate(b.rotation, snw_v3(i == 0, i == 1, i == 2));
+    }
+    for (int i = 0; i < 9; i++)
+        axes[6 + i] = snw_normalize_or(snw_cross(axes[i / 3], axes[3 + i % 3]), axes[0]);
+    double least = INFINITY;
+    for (size_t i = 0; i < COUNT_OF(axes); i++)
+        least = min_of(least, reach_along(a, half_a, axes[i]) + reach_along(b, half_b, axes[i]) -
+                                  fabs(snw_dot(snw_sub(a.position, b.position), axes[i])));
+    return least;
+}
+
+/* Of any link with the floor or with another man. */
+static double deepest_overlap_m(const crowd_engine *engine, void *crowd) {
+    double deepest = 0;
+    for (int i = 0; i < MEN * MAN_LINKS; i++) {
+        snw_pose pose = engine->get_pose(crowd, i / MAN_LINKS, i % MAN_LINKS);
+        snw_vec3 half_size = man_link_at(i % MAN_LINKS).half_size;
+        deepest = max_of(deepest, reach_along(pose, half_size, VEC3_UP) - pose.position.y);
+        for (int k = 0; k < i / MAN_LINKS * MAN_LINKS; k++)
+            deepest =
+                max_of(deepest, overlap_of_boxes(pose, half_size, engine->get_pose(crowd, k / MAN_LINKS, k % MAN_LINKS),
+                                                 man_link_at(k % MAN_LINKS).half_size));
+    }
+    return deepest;
+}
 
 static void drop_once(const crowd_engine *engine, const snw_pose *places, pile *outcome) {
     void *crowd =
@@ -24,6 +60,7 @@ static void drop_once(const crowd_engine *engine, const snw_pose *places, pile *
             outcome->joint_gap_m = max_of(outcome->joint_gap_m, crowd_joint_gap_m(engine, crowd, man));
     }
     outcome->awake_steps = step;
+    outcome->overlap_m = deepest_overlap_m(engine, crowd);
     engine->destroy(crowd);
 }
 
@@ -43,8 +80,9 @@ static pile drop(const crowd_engine *engine, int fan) {
 
 static double print_pile(const char *name, int fan, const pile *outcome, size_t common_steps) {
     double step_us = bench_mean_us(&outcome->steps, 0, common_steps);
-    printf("%-12s %4d %10.0f %10.2f %s%9.1f %12.0f\n", name, fan + 1, step_us, 1e3 * outcome->joint_gap_m,
-           outcome->awake_steps == MOST_STEPS ? ">" : " ", (double)outcome->awake_steps * MAN_STEP_S,
+    printf("%-12s %4d %10.0f %10.2f %16.1f %s%9.1f %12.0f\n", name, fan + 1, step_us, 1e3 * outcome->joint_gap_m,
+           1e3 * outcome->overlap_m, outcome->awake_steps == MOST_STEPS ? ">" : " ",
+           (double)outcome->awake_steps * MAN_STEP_S,
            bench_mean_us(&outcome->steps, 0, outcome->awake_steps) * (double)outcome->awake_steps / 1e3);
     fflush(stdout);
     return step_us;
@@ -53,7 +91,8 @@ static double print_pile(const char *name, int fan, const pile *outcome, size_t 
 int main(void) {
     bench_heading(
         "Piles of ten limp 16-link ragdolls at 90 Hz, one thread (time a step, while both engines are awake)");
-    printf("%-12s %4s %10s %10s %10s %12s\n", "", "pile", "step, us", "gap, mm", "asleep, s", "in all, ms");
+    printf("%-12s %4s %10s %10s %16s %10s %12s\n", "", "pile", "step, us", "gap, mm", "end overlap, mm", "asleep, s",
+           "in all, ms");
     double ours_us = 0, theirs_us = 0, gap_m = 0, sleep_s = 0;
     for (int fan = 0; fan < PILES; fan++) {
         pile ours = drop(&SINEW_CROWD, fan), theirs = drop(&JOLT_CROWD, fan);

@@ -3,6 +3,9 @@
 
 enum { MOST_PASSES = 3, ITERATION_CAP = 12 };
 #define TOLERANCE 0.02
+/* This many limp skeletons in touch are a pile, which is relaxed instead of solved exactly. */
+enum { LEAST_IN_A_PILE = 3, PILE_SWEEP_CAP = 10 };
+#define PILE_TOLERANCE_M_S 0.001
 /* A tick that adds more kinetic energy than these allow is solved again, cautiously. */
 #define HONEST_ENERGY_GROWTH 1.02
 #define HONEST_KICK_M_S 0.8
@@ -152,7 +155,7 @@ typedef struct island {
     island_scratch *scratch;
     skeleton *first;
     int pass;
-    bool strayed;
+    bool strayed, is_pile;
 } island;
 
 static skeleton *next_member(const skeleton *member) {
@@ -192,7 +195,11 @@ static solver_result attempt(island *whole, skeleton *first, const skeleton *end
     int first_contact = problem->element_count;
     for (skeleton *member = whole->first; member; member = next_member(member))
         add_contact_elements(scratch, member);
-    solver_result result = solver_solve(scratch->workspace, problem);
+    if (whole->is_pile) {
+        problem->tolerance = PILE_TOLERANCE_M_S;
+        problem->iteration_cap = PILE_SWEEP_CAP;
+    }
+    solver_result result = (whole->is_pile ? solver_relax : solver_solve)(scratch->workspace, problem);
     if (result.too_dense && next_member(first) == end) {
         first->tick_faults |= FAULT_OVERFLOW;
         drop_contact_loops(problem, first_contact);
@@ -249,12 +256,25 @@ static bool is_at_rest(skeleton *self) {
     return rests;
 }
 
+/* Whether it is a plain tree that nothing drives. */
+static bool is_limp(const skeleton *self) {
+    bool limp = !self->never_sleeps;
+    for (int k = 0; k < self->drive_count; k++)
+        limp &= !self->drives[k].is_on;
+    for (const skeleton_joint *joint = self->joints; joint < self->joints + self->joint_count; joint++)
+        limp &= joint->is_broken || (joint->muscle_torque == 0 && joint->tree_child != SOLVER_NONE);
+    return limp;
+}
+
 void solve_island(skeleton_system *system, int first_member, island_scratch *scratch) {
     island whole = {.system = system, .scratch = scratch, .first = system->awake[first_member]};
     int count = 0;
     scratch->is_cautious = false;
     for (skeleton *member = whole.first; member; member = next_member(member), count++)
         member->is_restless = false;
+    whole.is_pile = count >= LEAST_IN_A_PILE;
+    for (skeleton *member = whole.first; member && whole.is_pile; member = next_member(member))
+        whole.is_pile = is_limp(member);
     for (;;) {
         whole.strayed = false;
         solve_in_halves(&whole, whole.first, count);

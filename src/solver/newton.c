@@ -14,7 +14,7 @@ enum { FRICTION_ITERATIONS = 4, WHIP_CHECK_ITERATION = 3 };
 #define NEGLIGIBLE_IMPULSE_N_S 0.05
 #define NEGLIGIBLE_ANGULAR_IMPULSE_N_M_S 0.002
 
-static void prepare_nodes(solver_workspace *workspace, const solver_problem *problem) {
+void prepare_nodes(solver_workspace *workspace, const solver_problem *problem) {
     solver_node *nodes = workspace->nodes;
     for (int i = 0; i < problem->body_count; i++) {
         const solver_body *body = &problem->bodies[i];
@@ -194,7 +194,7 @@ static void advance(solver_workspace *workspace, const solver_problem *problem, 
 
 /* Writes each body's outputs from the current point. A loaded chain resists turning like a taut string, and a
  * step that ignores that whips its light links; the whip inertia is that stiffness, taken implicitly. */
-static void write_bodies(solver_workspace *workspace, const solver_problem *problem) {
+void write_bodies(solver_workspace *workspace, const solver_problem *problem) {
     solver_body *bodies = problem->bodies;
     for (int i = 0; i < problem->body_count; i++) {
         const solver_node *self = &workspace->nodes[i];

@@ -65,5 +65,8 @@ size_t solver_workspace_size(solver_capacity capacity);
 /* Lays a workspace out in the caller's memory. A solve allocates nothing. */
 solver_workspace *solver_place_workspace(void *memory, solver_capacity capacity);
 solver_result solver_solve(solver_workspace *workspace, const solver_problem *problem);
+/* The same problem at a cost that loops do not raise. Joints are as exact, but the other elements only approach their
+ * laws, so it suits limp piles and not muscles. Its tolerance is a speed, in m/s, and its iterations are sweeps. */
+solver_result solver_relax(solver_workspace *workspace, const solver_problem *problem);
 
 #endif

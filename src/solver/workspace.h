@@ -14,8 +14,10 @@ typedef struct solver_node {
     mat3 joint;                              /* stiffness against the parent's spin */
     vec4 push[2], joint_push;                /* the linear cost */
     vec4 base[2], current[2], trial[2];
-    vec4 free_velocity; /* of the centre, from the base */
-    vec4 mean_spin;     /* of its tree, which the whip inertia pulls toward */
+    vec4 free_velocity;   /* of the centre, from the base */
+    vec4 mean_spin;       /* of its tree, which the whip inertia pulls toward */
+    mat3 inverse_inertia; /* for relaxation, as is the next */
+    double inverse_mass;
     double whip;
     int first_coupling;
     int rank; /* place in the order of elimination */
@@ -34,6 +36,11 @@ typedef struct slip_line {
     double lateral_squared, lateral_dot_change, change_squared;
 } slip_line;
 
+/* An element's law as relaxation takes it: impulse -= gain * slip + leak * impulse, within its caps. */
+typedef struct relaxed_law {
+    double axial_gain, axial_leak, lateral_gain, lateral_leak;
+} relaxed_law;
+
 /* An element's law near the current point: impulse = offset - stiffness * slip. */
 typedef struct element_model {
     mat3 stiffness;
@@ -41,7 +48,10 @@ typedef struct element_model {
     vec4 lever_a, lever_b; /* from the pivots */
     vec4 target;           /* from the base motion */
     vec4 trial_slip;
-    slip_line line;
+    union {
+        slip_line line;
+        relaxed_law relaxed;
+    };
     double lateral_most;
     int a, b;       /* SOLVER_NONE for a prescribed body too */
     int joint_node; /* for an angular element across a ball joint, the child */
@@ -63,6 +73,8 @@ struct solver_workspace {
 /* Larger problems keep the plain leaves-first order: the bit matrix grows with the square. */
 #define MOST_BODIES_TO_ORDER 1024
 
+void prepare_nodes(solver_workspace *workspace, const solver_problem *problem);
+void write_bodies(solver_workspace *workspace, const solver_problem *problem);
 void order_elimination(solver_workspace *workspace, const solver_problem *problem);
 /* Minimises the cost under the current models, into each node's trial. False when couplings run out. */
 bool solve_linear_model(solver_workspace *workspace, const solver_problem *problem);
