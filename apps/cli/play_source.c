@@ -44,6 +44,12 @@ static bool is_tracked(snw_pose pose) {
     return snw_quat_dot(pose.rotation, pose.rotation) > 0;
 }
 
+/* People look down as they play, which lowers the eyes. */
+static double level_eye_height(snw_pose head) {
+    const snw_vec3 neck_to_eye = {0, 0.108, -0.084};
+    return head.position.y + neck_to_eye.y - snw_rotate(snw_quat_normalize(head.rotation), neck_to_eye).y;
+}
+
 static double estimate_stature(const length_tally *eyes, const length_tally *reaches, bool seated) {
     double eye_m = length_exceeded_by(eyes, UPRIGHT_SHARE);
     double by_arms = fmin(length_exceeded_by(reaches, OUTSTRETCHED_SHARE) / REACH_SHARE, 2.1);
@@ -66,7 +72,7 @@ static snw_status survey_rows(play_source *source, bool seated, snw_error *error
         source->lost_rows += !is_tracked(input->head) || !is_tracked(input->hands[0]) || !is_tracked(input->hands[1]);
         if (!is_tracked(input->head))
             continue;
-        tally(&eyes, input->head.position.y);
+        tally(&eyes, level_eye_height(input->head));
         snw_vec3 neck = snw_sub(input->head.position, snw_v3(0, NECK_BELOW_EYE_M, 0));
         for (int side = 0; side < 2; side++)
             if (is_tracked(input->hands[side]) && snw_distance(input->hands[side].position, neck) < 1)

@@ -11,6 +11,7 @@
 /* With full lungs, so that the face floats clear. */
 #define BODY_DENSITY_KG_M3 890.0
 #define EYE_COVER_M 0.03
+#define PALM_COVER_M 0.035
 #define LEAST_RADIUS_M 0.015
 
 typedef struct link_facts {
@@ -46,6 +47,14 @@ static double describe_capsule(snw_shape_def *shape, const proportions *body, in
     snw_vec3 end =
         snw_sub(snw_scale(snw_add(info->position_m, info->capsule_end_m), body->rig_scale), body->origins[link]);
     double radius = max_of(info->capsule_radius_m * body->rig_scale, LEAST_RADIUS_M), length = snw_distance(start, end);
+    if (facts_of(link) == &ARM_FACTS[ARM_HAND] && length > 0) {
+        /* Fingers curl out of the way, so that whatever stops a hand is within its palm's reach. */
+        snw_vec3 along = snw_scale(snw_sub(end, start), 1 / length);
+        radius = min_of(radius, PALM_COVER_M);
+        length = snw_clamp(snw_dot(snw_sub(body->palms[side_of(link)].position, start), along) + PALM_COVER_M - radius,
+                           0, length);
+        end = snw_add_scaled(start, along, length);
+    }
     snw_init_shape_def(shape, sizeof *shape);
     shape->kind = length > SNW_MIN_EXTENT_M ? SNW_SHAPE_CAPSULE : SNW_SHAPE_SPHERE;
     shape->pose =
@@ -111,6 +120,8 @@ snw_status build_player_body(player *self, skeleton **out_skeleton, snw_error *e
         if (link > 0)
             joints[link - 1] = describe_joint(&self->body, link);
     }
+    self->skull_radius_m = shapes[LINK_HEAD].radius_m;
+    self->skull_reach_m = shapes[LINK_HEAD].height_m / 2;
     ribs[0] = shapes[LINK_CHEST];
     volumes[LINK_CHEST] += describe_capsule(&ribs[1], &self->body, LINK_CHEST, SNW_BONE_UPPER_CHEST);
     snw_init_shape_def(&shapes[LINK_CHEST], sizeof shapes[LINK_CHEST]);

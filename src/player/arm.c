@@ -8,9 +8,15 @@
 #define GIRDLE_DROP_RAD (16 * SNW_DEGREE)
 #define GIRDLE_FROM_REACH 0.88
 #define GIRDLE_TO_REACH 1.1
+/* It draws back from a wrist nearer than this share of the arm, which the elbow alone cannot fold to. */
+#define GIRDLE_CRAMPED_REACH 0.36
+#define GIRDLE_AIM_REACH 0.08
 /* How far the elbow moves to line the forearm up with the hand. Below 1, it never loses its side. */
 #define ELBOW_FOLLOWS_HAND 0.45
+#define HIGHEST_ELBOW_SINE 0.4
 #define ELBOW_SOFTNESS 0.003
+#define STRAIGHT_ENOUGH_RAD (15 * SNW_DEGREE)
+#define WORTH_STRAIGHTENING_M 0.08
 #define OUT_OF_REACH_M 0.003
 /* A twist this far past half a turn is taken to have come the long way round. */
 #define TWIST_HYSTERESIS_RAD (45 * SNW_DEGREE)
@@ -29,17 +35,27 @@ bool limit_swing_and_twist(snw_quat *rotation, snw_vec3 axis, double cone_rad, d
     return true;
 }
 
+static double bones_length(const proportions *body, int side) {
+    return snw_length(body->offsets[LINK_FOREARM + side]) + snw_length(body->offsets[LINK_HAND + side]);
+}
+
 snw_vec3 resting_shoulder(const proportions *body, int side, snw_pose chest) {
     return snw_transform(chest, snw_add(body->offsets[LINK_CLAVICLE + side], body->offsets[LINK_UPPER_ARM + side]));
 }
 
-static snw_quat turn_girdle(const proportions *body, int side, snw_vec3 palm, double arm_length) {
+static snw_quat turn_girdle(const proportions *body, int side, snw_vec3 palm, snw_quat hand) {
+    double per_arm = 1 / (bones_length(body, side) + snw_length(body->palms[side].position));
     snw_vec3 clavicle = snw_normalize_or(body->offsets[LINK_UPPER_ARM + side], VEC3_ZERO);
-    snw_vec3 toward = snw_scale(snw_sub(palm, resting_shoulder(body, side, snw_pose_identity())), 1 / arm_length);
-    double reach = snw_length(toward), stretch = smoothstep(GIRDLE_FROM_REACH, GIRDLE_TO_REACH, reach);
+    snw_vec3 toward = snw_scale(snw_sub(palm, resting_shoulder(body, side, snw_pose_identity())), per_arm);
+    snw_vec3 wrist = snw_add_scaled(toward, snw_rotate(hand, body->palms[side].position), -per_arm);
+    double stretch = smoothstep(GIRDLE_FROM_REACH, GIRDLE_TO_REACH, snw_length(toward));
     toward = vec3_limit(toward, 1);
     snw_vec3 pull = snw_scale(toward, GIRDLE_REACH_RAD * stretch);
     pull.y = toward.y < 0 ? toward.y * GIRDLE_DROP_RAD * stretch : pull.y + GIRDLE_SHRUG_RAD * toward.y * toward.y;
+    double cramp = 1 - smoothstep(GIRDLE_CRAMPED_REACH / 3, GIRDLE_CRAMPED_REACH, snw_length(wrist));
+    snw_vec3 away =
+        vec3_limit(snw_scale(snw_add_scaled(wrist, VEC3_FORWARD, GIRDLE_AIM_REACH), -1 / GIRDLE_AIM_REACH), 1);
+    pull = snw_add_scaled(pull, away, GIRDLE_CONE_RAD * cramp);
     snw_vec3 turn = vec3_limit(snw_cross(clavicle, pull), GIRDLE_CONE_RAD - 3 * LIMIT_CLEARANCE_RAD);
     return body->bends[LINK_CLAVICLE + side] ? snw_quat_from_vector(turn) : snw_quat_identity();
 }
@@ -74,8 +90,28 @@ static void keep_in_shoulder_cone(arm_pose *arm, snw_vec3 *wrist, int side) {
     *wrist = snw_add(arm->shoulder, snw_rotate(back, snw_sub(*wrist, arm->shoulder)));
 }
 
+typedef struct elbow_floor {
+    snw_vec3 up;
+    double height;
+} elbow_floor;
+
+static limb_ik_result lift_elbow(limb_ik_goal goal, limb_ik_result limb, int side, elbow_floor rest) {
+    snw_vec3 along = snw_normalize_or(snw_sub(limb.end, goal.root), VEC3_FORWARD);
+    snw_vec3 out = vec3_reject(snw_sub(limb.middle, goal.root), along), rising = vec3_reject(rest.up, along);
+    double span = snw_length(out) * snw_length(rising), now = snw_dot(out, rest.up);
+    double wanted = min_of(now + rest.height - snw_dot(limb.middle, rest.up), span * HIGHEST_ELBOW_SINE);
+    if (wanted <= now || span < 1e-6)
+        return limb;
+    rising = snw_normalize_or(rising, VEC3_UP);
+    double sine = wanted / span;
+    goal.bend_toward = snw_add_scaled(snw_scale(rising, sine), snw_cross(along, rising),
+                                      side_sign(side) * sqrt(max_of(1 - sine * sine, 0)));
+    return limb_ik_solve(&goal);
+}
+
 /* In the chest's space. Returns where the wrist ends. */
-static snw_vec3 reach_for(arm_pose *arm, const proportions *body, int side, snw_vec3 palm, snw_quat hand) {
+static snw_vec3 reach_for(arm_pose *arm, const proportions *body, int side, snw_vec3 palm, snw_quat hand,
+                          elbow_floor rest) {
     limb_ik_goal goal = {.root = arm->shoulder,
                          .target = snw_sub(palm, snw_rotate(hand, body->palms[side].position)),
                          .upper_length = snw_length(body->offsets[LINK_FOREARM + side]),
@@ -84,6 +120,8 @@ static snw_vec3 reach_for(arm_pose *arm, const proportions *body, int side, snw_
                          .max_bend = ELBOW_RANGE_RAD - LIMIT_CLEARANCE_RAD};
     goal.bend_toward = natural_elbow(side, snw_normalize_or(snw_sub(goal.target, goal.root), VEC3_FORWARD), hand);
     limb_ik_result limb = limb_ik_solve(&goal);
+    if (snw_dot(limb.middle, rest.up) < rest.height)
+        limb = lift_elbow(goal, limb, side, rest);
     arm->rotations[ARM_UPPER] = bone_along(snw_sub(limb.middle, goal.root), limb.hinge_axis, side);
     arm->rotations[ARM_FORE] = bone_along(snw_sub(limb.end, limb.middle), limb.hinge_axis, side);
     keep_in_shoulder_cone(arm, &limb.end, side);
@@ -91,22 +129,37 @@ static snw_vec3 reach_for(arm_pose *arm, const proportions *body, int side, snw_
     return limb.end;
 }
 
-arm_pose solve_arm(const proportions *body, int side, snw_pose chest, snw_pose target, const snw_quat *fixed_hand,
-                   double last_twist) {
+/* Position wins here too: a palm that is only just out of reach is gained by straightening the wrist toward it. */
+static snw_quat straighten_to_reach(const proportions *body, int side, snw_vec3 to_palm, snw_quat hand) {
+    double arm = bones_length(body, side);
+    snw_vec3 lever = snw_rotate(hand, body->palms[side].position);
+    if (snw_distance(to_palm, lever) <= arm)
+        return hand;
+    double distance = snw_length(to_palm), length = snw_length(lever);
+    double cosine = (distance * distance + length * length - arm * arm) / (2 * distance * length);
+    double excess = vec3_angle(lever, to_palm) - acos(snw_clamp(cosine, -1, cos(STRAIGHT_ENOUGH_RAD)));
+    double worth = 1 - smoothstep(WORTH_STRAIGHTENING_M, 2 * WORTH_STRAIGHTENING_M, distance - arm - length);
+    snw_vec3 axis = snw_normalize_or(snw_cross(lever, to_palm), VEC3_UP);
+    return snw_quat_mul(snw_quat_from_axis(axis, max_of(excess, 0) * worth), hand);
+}
+
+arm_pose solve_arm(const proportions *body, int side, snw_pose chest, snw_pose target, const arm_hints *hints) {
+    const snw_quat *fixed_hand = hints->fixed_hand;
+    elbow_floor rest = {snw_unrotate(chest.rotation, VEC3_UP), hints->lowest_elbow - chest.position.y};
     snw_pose palm = snw_pose_mul(snw_pose_inverse(chest), target);
     snw_quat wanted = snw_quat_mul(palm.rotation, snw_quat_inverse(body->palms[side].rotation));
-    snw_quat placed = fixed_hand ? snw_quat_mul(snw_quat_inverse(chest.rotation), *fixed_hand) : wanted;
-    double length = snw_length(body->offsets[LINK_FOREARM + side]) + snw_length(body->offsets[LINK_HAND + side]) +
-                    snw_length(body->palms[side].position);
-    arm_pose arm = {.rotations[ARM_CLAVICLE] = turn_girdle(body, side, palm.position, length)};
+    arm_pose arm = {.rotations[ARM_CLAVICLE] = turn_girdle(body, side, palm.position, wanted)};
     arm.shoulder = snw_add(body->offsets[LINK_CLAVICLE + side],
                            snw_rotate(arm.rotations[ARM_CLAVICLE], body->offsets[LINK_UPPER_ARM + side]));
+    if (!fixed_hand)
+        wanted = straighten_to_reach(body, side, snw_sub(palm.position, arm.shoulder), wanted);
+    snw_quat placed = fixed_hand ? snw_quat_mul(snw_quat_inverse(chest.rotation), *fixed_hand) : wanted;
     snw_vec3 wrist = VEC3_ZERO;
     /* Position wins: where the wrist cannot turn so far, the arm is placed again for the hand that it can give. */
     for (int k = 0; k < WRIST_ITERATIONS; k++) {
-        wrist = reach_for(&arm, body, side, palm.position, placed);
+        wrist = reach_for(&arm, body, side, palm.position, placed, rest);
         snw_quat bend = snw_quat_mul(snw_quat_inverse(arm.rotations[ARM_FORE]), wanted);
-        arm.wrist_twist = last_twist;
+        arm.wrist_twist = hints->last_twist;
         bool is_limited = limit_swing_and_twist(&bend, VEC3_RIGHT, WRIST_CONE_RAD - LIMIT_CLEARANCE_RAD,
                                                 WRIST_TWIST_RAD - LIMIT_CLEARANCE_RAD, &arm.wrist_twist);
         arm.rotations[ARM_HAND] = snw_quat_mul(arm.rotations[ARM_FORE], bend);

@@ -12,17 +12,13 @@
 #define SLIP_AFTER_RAD 0.01
 /* A hold this far from the palm was teleported away. */
 #define TORN_AT_M 0.25
-/* In bodies' masses: what is lighter passes through its carrier, and what is heavier is a place to hold on to. */
-#define CARRIED_BELOW 0.5
+/* In bodies' masses: what is heavier is a place to hold on to, and not a thing to carry. */
 #define IMMOVABLE_ABOVE 2.5
 enum { MOST_NEARBY = 8, LEAVING_SLOT = 2 };
 
-static uint64_t links_passing_through(const player *self, int side, const world_body *body) {
-    uint64_t hand = UINT64_C(1) << (LINK_HAND + side), forearm = UINT64_C(1) << (LINK_FOREARM + side);
-    if (self->hands[side].is_anchored)
-        return hand;
-    return body->mass_kg < CARRIED_BELOW * self->mass_kg ? UINT64_MAX
-                                                         : hand | forearm | UINT64_C(1) << SKELETON_BUMPER_BIT;
+/* What is carried passes through its carrier, who could otherwise fight himself with it. */
+static uint64_t links_passing_through(const player *self, int side) {
+    return self->hands[side].is_anchored ? UINT64_C(1) << (LINK_HAND + side) : UINT64_MAX;
 }
 
 static bool is_immovable(const player *self, snw_body_id id, const world_body *body) {
@@ -47,7 +43,7 @@ static void take_hold(player *self, int side) {
         hand->held = hits[k].body;
         hand->is_anchored = is_anchor;
         hand->grip = snw_pose_mul(snw_pose_inverse(world_body_pose(self->world, hand->held.slot)), palm);
-        skeleton_ignore_body(self->skeleton, side, hand->held, links_passing_through(self, side, body));
+        skeleton_ignore_body(self->skeleton, side, hand->held, links_passing_through(self, side));
     }
 }
 
@@ -56,7 +52,7 @@ void release_grip(player *self, int side) {
     const world_body *body = world_find_body(self->world, hand->held);
     if (body && !hand->is_anchored) {
         hand->leaving = hand->held;
-        skeleton_ignore_body(self->skeleton, LEAVING_SLOT + side, hand->held, links_passing_through(self, side, body));
+        skeleton_ignore_body(self->skeleton, LEAVING_SLOT + side, hand->held, links_passing_through(self, side));
     }
     hand->held = (snw_body_id){0};
     hand->is_anchored = false;

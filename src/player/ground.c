@@ -11,7 +11,7 @@
 #define BACK_PROBE_M 0.12
 #define PROBES_AGREE_M 0.08
 /* Where there is nothing under the hips, a foot this far out may still find something. */
-#define FOOT_SPREAD_M 0.11
+#define FOOT_SPREAD_M 0.14
 /* Hips too low to pass over a step look for it this far ahead. */
 #define LOOK_AHEAD_M 0.3
 #define LOW_HIPS_M 0.55
@@ -71,12 +71,14 @@ static snw_vec3 heading_of(const player *self) {
 static bool probe_under_feet(const player *self, snw_vec3 hips, double lowest, snw_hit *best) {
     bool found = probe(self, hips, lowest, best);
     double step = STEP_HEIGHT_M * self->body.size, level = self->ground.point.y;
-    if (!self->ground.is_grounded || (found && best->point_m.y > level - PROBES_AGREE_M))
+    bool is_vaulting = !self->ground.is_grounded && self->vaulting > 0;
+    if (is_vaulting ? found : !self->ground.is_grounded || (found && best->point_m.y > level - PROBES_AGREE_M))
         return found;
     snw_vec3 out = snw_scale(heading_of(self), FOOT_SPREAD_M * self->body.size);
     for (int k = 0; k < 4; k++, out = snw_v3(out.z, 0, -out.x)) {
         snw_hit hit;
-        if (probe(self, snw_add(hips, out), lowest, &hit) && is_walkable(&hit) && hit.point_m.y < level + step &&
+        if (probe(self, snw_add(hips, out), lowest, &hit) && is_walkable(&hit) &&
+            (is_vaulting || hit.point_m.y < level + step) &&
             (!found || hit.point_m.y > best->point_m.y + PROBES_AGREE_M)) {
             *best = hit;
             found = true;
@@ -85,11 +87,11 @@ static bool probe_under_feet(const player *self, snw_vec3 hips, double lowest, s
     return found;
 }
 
-static void look_ahead_for_a_step(const player *self, snw_vec3 hips, snw_hit *under) {
+static void look_ahead_for_a_step(const player *self, snw_vec3 hips, double lowest, snw_hit *under) {
     snw_vec3 from = snw_add_scaled(hips, heading_of(self), LOOK_AHEAD_M * self->body.size);
     snw_hit ahead;
-    from.y = under->point_m.y + STEP_HEIGHT_M * self->body.size;
-    if (probe(self, from, under->point_m.y + PROBES_AGREE_M, &ahead) && is_walkable(&ahead))
+    from.y = self->ground.point.y + STEP_HEIGHT_M * self->body.size;
+    if (probe(self, from, lowest, &ahead) && is_walkable(&ahead))
         *under = ahead;
 }
 
@@ -127,10 +129,20 @@ void find_ground(player *self) {
     bool found = probe_under_feet(self, hips, hips.y - hip_height - slack, &hit);
     if (found && was_grounded && hip_height < LOW_HIPS_M * size && self->goal.trunk.crawl == 0 &&
         snw_length(stick_direction(self)) > 0)
-        look_ahead_for_a_step(self, hips, &hit);
+        look_ahead_for_a_step(self, hips, hit.point_m.y + PROBES_AGREE_M, &hit);
+    /* The rounded edge of a step is no slope. */
+    if (found && was_grounded && self->ground.is_walkable && !is_walkable(&hit))
+        look_ahead_for_a_step(self, hips, self->ground.point.y - PROBES_AGREE_M, &hit);
+    double rise = found ? hit.point_m.y - self->ground.point.y : 0;
     bool is_borne = self->hand_force.y > LIFTING_SHARE * self->weight_n || self->is_afloat;
     if (!found || (was_grounded && is_borne && hips.y - hit.point_m.y > hip_height + LIFT_OFF_M)) {
         self->ground = (ground_state){.point = {hips.x, hips.y - hip_height, hips.z}};
+    } else if (was_grounded && self->ground.is_walkable && !is_walkable(&hit) && rise >= 0 &&
+               rise < STEP_HEIGHT_M * size) {
+        /* At the foot of a steep slope the feet stay on the level, and the slope turns the stick aside. */
+        self->ground.point = snw_v3(hips.x, self->ground.point.y, hips.z);
+        self->ground.uphill = snw_normalize_or(snw_scale(vec3_horizontal(hit.normal), -1), VEC3_ZERO);
+        self->ground.slope_rise_m = rise;
     } else if (!was_grounded || may_step_onto(self, hips, &hit)) {
         stand_on(self, &hit);
     } else {

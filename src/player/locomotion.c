@@ -14,6 +14,12 @@
 #define FLOOR_EASE_S 0.06
 /* It waits for hips that are held down by more than this. */
 #define FLOOR_MOST_AHEAD_M 0.1
+/* Arms that hold the body up would also hold it against the stick, so they give way by this much. */
+#define MOST_SWAY_M 0.5
+#define SWAY_SPEED_M_S 0.6
+/* Walking at a slope that is too steep eases to a stop with the hips over this much of its rise. */
+#define SLOPE_FOOT_M 0.1
+#define SLOPE_EASE_S 0.25
 #define DRAG_SQUEEZE 0.5
 
 snw_vec3 stick_direction(const player *self) {
@@ -52,16 +58,31 @@ static void ease_floor(player *self) {
     self->space.floor.y += self->floor_speed_m_s * self->step_s;
 }
 
+/* While the trunk is against the ledge it backs off, or the arms would spend their strength on that and not on height.
+ */
+static void sway_over_hands(player *self) {
+    bool is_free = !self->ground.is_grounded && self->yielding < 1;
+    snw_vec3 sway = snw_scale(stick_direction(self), is_free ? MOST_SWAY_M * self->body.size * self->vaulting : 0);
+    self->sway = snw_add(self->sway, vec3_limit(snw_sub(sway, self->sway), SWAY_SPEED_M_S * self->step_s));
+}
+
+static snw_vec3 wanted_velocity(const player *self) {
+    snw_vec3 wanted = snw_scale(stick_direction(self), WALK_SPEED_M_S), uphill = self->ground.uphill;
+    double allowed = (SLOPE_FOOT_M - self->ground.slope_rise_m) / SLOPE_EASE_S;
+    return snw_add_scaled(wanted, uphill, min_of(allowed - snw_dot(wanted, uphill), 0));
+}
+
 void advance_play_space(player *self) {
     if (self->def.smooth_turn && fabs(self->input.turn) > STICK_DEAD_ZONE)
         move_play_space(&self->space, turn_about_view(self, -self->input.turn * SMOOTH_TURN_RAD_S * self->step_s));
     if (!self->skeleton)
         return;
+    sway_over_hands(self);
     if (!self->ground.is_grounded || !self->ground.is_walkable) {
         /* The legs have no say, and take up whatever speed the body lands with. */
         self->walk_velocity = vec3_horizontal(body_velocity(self));
     } else {
-        snw_vec3 change = snw_sub(snw_scale(stick_direction(self), WALK_SPEED_M_S), self->walk_velocity);
+        snw_vec3 change = snw_sub(wanted_velocity(self), self->walk_velocity);
         self->walk_velocity = snw_add(self->walk_velocity, vec3_limit(change, WALK_ACCELERATION_M_S2 * self->step_s));
     }
     if (!self->ground.is_grounded) {

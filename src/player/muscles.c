@@ -4,21 +4,39 @@
 
 #define MUSCLE_GAIN_PER_S 30.0
 #define MUSCLE_TOP_SPEED_RAD_S 30.0
+/* Forced back, a muscle resists with more than it can pull. A climber locks an arm off, and so sinks only slowly. */
+#define ECCENTRIC_SHARE 0.8
+#define ECCENTRIC_SPEED_RAD_S 1.3
+#define LOCK_OFF_SPEED_RAD_S 0.3
 #define GUIDE_TOP_SPEED_M_S 14.0
 #define GUIDE_TOP_SPIN_RAD_S 40.0
-#define GUIDE_FORCE_N 40.0
+#define GUIDE_FORCE_N 36.0
 #define GUIDE_TORQUE_N_M 25.0
 /* Bones are strong lengthwise: over this range of error along the arm, the guide gains that much along it. With the
  * elbow's muscle it lifts half of the body's weight, and not all of it. */
 #define LENGTHWISE_FROM_M 0.03
 #define LENGTHWISE_TO_M 0.06
-#define LENGTHWISE_FORCE_N 270.0
+#define LENGTHWISE_FORCE_N 150.0
+/* A loaded arm aims only this far above or below its hand. Aimed at a far target, every joint would strain at once,
+ * and the strongest would win by pushing the body sideways. */
+#define LOADED_AIM_M 0.07
+#define FREEING_S 0.1
+#define ELBOW_CLEARANCE_M 0.055
+#define ELBOW_LIFT_M_S 2.5
+#define ELBOW_DROP_M_S 0.5
 
-static const double TRUNK_TORQUES_N_M[TRUNK_LINK_COUNT] = {0, 220, 200, 40, 30};
-static const double ARM_TORQUES_N_M[ARM_PART_COUNT] = {110, 45, 45, 0};
+static const double TRUNK_TORQUES_N_M[TRUNK_LINK_COUNT] = {0, 320, 300, 40, 30};
+static const double ARM_TORQUES_N_M[ARM_PART_COUNT] = {120, 40, 45, 0};
+/* The back and chest press a lowered arm down far harder than the shoulder raises it. */
+#define PULL_DOWN_TORQUE_N_M 110.0
+#define PULL_DOWN_AT_ERROR_M 0.03
+#define PULL_DOWN_BELOW_M 0.15
+#define OVERHEAD_PULL_SHARE 0.42
 
 static double strength_of(const player *self, int link) {
     double torque = link < TRUNK_LINK_COUNT ? TRUNK_TORQUES_N_M[link] : ARM_TORQUES_N_M[(link - TRUNK_LINK_COUNT) / 2];
+    if (link == LINK_UPPER_ARM + SNW_LEFT || link == LINK_UPPER_ARM + SNW_RIGHT)
+        torque = mix(torque, PULL_DOWN_TORQUE_N_M, self->hands[link - LINK_UPPER_ARM].pulling_down);
     return torque * self->torque_scale;
 }
 
@@ -31,8 +49,15 @@ static snw_quat within(snw_quat parent, snw_quat child) {
 }
 
 static void set_muscle(player *self, int link, snw_quat start, snw_quat end) {
-    skeleton_muscle muscle = {start, snw_scale(snw_rotation_between(start, end), 1 / self->step_s), MUSCLE_GAIN_PER_S,
-                              MUSCLE_TOP_SPEED_RAD_S, strength_of(self, link)};
+    skeleton_muscle muscle = {start,
+                              snw_scale(snw_rotation_between(start, end), 1 / self->step_s),
+                              MUSCLE_GAIN_PER_S,
+                              MUSCLE_TOP_SPEED_RAD_S,
+                              strength_of(self, link),
+                              ECCENTRIC_SHARE,
+                              ECCENTRIC_SPEED_RAD_S};
+    if (link >= TRUNK_LINK_COUNT && self->hands[(link - TRUNK_LINK_COUNT) % 2].is_anchored)
+        muscle.eccentric_speed_rad_s = LOCK_OFF_SPEED_RAD_S;
     skeleton_set_muscle(self->skeleton, link - 1, &muscle);
 }
 
@@ -44,7 +69,8 @@ void drive_trunk(player *self, const tick_goals *goals) {
     }
 }
 
-static void set_guides(player *self, int side, pose_span chest, const arm_pose *start, const arm_pose *end) {
+static void set_guides(player *self, int side, pose_span chest, const arm_pose *start, const arm_pose *end,
+                       snw_vec3 whole_error) {
     snw_pose palm = physical_palm(self, side);
     /* Where the palm would be at the end, were the chest to stay as it is. */
     snw_pose coming = snw_pose_mul(chest.start, snw_pose_mul(snw_pose_inverse(chest.end), end->palm));
@@ -61,7 +87,7 @@ static void set_guides(player *self, int side, pose_span chest, const arm_pose *
 
     snw_vec3 shoulder = skeleton_link_pose(self->skeleton, LINK_UPPER_ARM + side).position;
     guide.axis = snw_normalize_or(snw_sub(palm.position, shoulder), VEC3_UP);
-    double along = snw_dot(error, guide.axis) / self->body.size;
+    double along = snw_dot(whole_error, guide.axis) / self->body.size;
     double share = snw_clamp((fabs(along) - LENGTHWISE_FROM_M) / (LENGTHWISE_TO_M - LENGTHWISE_FROM_M), 0, 1);
     guide.axial_most = share * LENGTHWISE_FORCE_N * self->force_scale;
     guide.axial_least = -guide.axial_most;
@@ -78,6 +104,22 @@ static void set_guides(player *self, int side, pose_span chest, const arm_pose *
     skeleton_set_drive(self->skeleton, DRIVE_GUIDE_TURN + side, &turn);
 }
 
+/* How low the elbow may hang: over a table it lies on the top, where it would otherwise catch on the edge. */
+static double find_elbow_rest(player *self, int side) {
+    snw_vec3 palm = physical_palm(self, side).position;
+    double shoulder = skeleton_link_pose(self->skeleton, LINK_UPPER_ARM + side).position.y;
+    double hanging = snw_length(self->body.offsets[LINK_FOREARM + side]),
+           clearance = ELBOW_CLEARANCE_M * self->body.size;
+    double depth = hanging, reach = palm.y - (shoulder - hanging - clearance);
+    snw_filter fixed = world_probe_filter(self->character, WALLS_ONLY);
+    snw_hit hit;
+    if (reach > 0 && snw_cast_ray(self->world, palm, snw_v3(0, -reach, 0), &fixed, &hit) && hit.point_m.y < shoulder)
+        depth = shoulder - hit.point_m.y - clearance;
+    double *lift = &self->hands[side].elbow_lift_m;
+    *lift += snw_clamp(hanging - depth - *lift, -ELBOW_DROP_M_S * self->step_s, ELBOW_LIFT_M_S * self->step_s);
+    return *lift > 0 ? shoulder - hanging + *lift : -INFINITY;
+}
+
 /* A body that is held back aims its arms from where its shoulders really are, seen from above, or its hands would
  * fall short. In height it keeps the pose, so that lowering the hands raises the body. Both ends of the tick are
  * solved from the same error, which keeps the body's own motion out of the feed-forward. */
@@ -90,19 +132,39 @@ void drive_arm(player *self, const tick_goals *goals, int side) {
         snw_quat_mul(snw_quat_mul(goal->end.rotation, snw_quat_inverse(goal->start.rotation)), chest.start.rotation);
     double rise =
         resting_shoulder(&self->body, side, chest.start).y - resting_shoulder(&self->body, side, goal->start).y;
-    target.start.position.y += rise;
-    target.end.position.y += rise;
+    /* In the air the view rides the body, so a free hand can go exactly where it is seen. */
+    bool is_free = !self->ground.is_grounded && !is_a_body(hand->held) && hand->pressing == 0;
+    hand->freedom = snw_clamp(hand->freedom + (is_free ? self->step_s : -self->step_s) / FREEING_S, 0, 1);
+    rise *= 1 - hand->freedom;
+    snw_vec3 shift = snw_sub(snw_v3(0, rise, 0), self->sway);
+    target.start.position = snw_add(target.start.position, shift);
+    target.end.position = snw_add(target.end.position, shift);
+    snw_pose palm = physical_palm(self, side);
     snw_quat turned = skeleton_link_pose(self->skeleton, LINK_HAND + side).rotation;
-    const snw_quat *fixed_hand = hand->is_anchored ? &turned : NULL;
-    arm_pose start = solve_arm(&self->body, side, chest.start, target.start, fixed_hand, hand->wrist_twist);
-    arm_pose end = solve_arm(&self->body, side, chest.end, target.end, fixed_hand, start.wrist_twist);
+    arm_hints hints = {hand->is_anchored ? &turned : NULL, hand->wrist_twist, find_elbow_rest(self, side)};
+    arm_pose start = solve_arm(&self->body, side, chest.start, target.start, &hints);
+    arm_pose end = solve_arm(&self->body, side, chest.end, target.end, &hints);
+    snw_vec3 whole_error = snw_sub(start.palm.position, palm.position);
     hand->wrist_twist = end.wrist_twist;
     hand->is_out_of_reach = end.out_of_reach;
+    hand->pulling_down =
+        smoothstep(0, PULL_DOWN_AT_ERROR_M, -whole_error.y) *
+        mix(OVERHEAD_PULL_SHARE, 1, smoothstep(0, PULL_DOWN_BELOW_M, start.shoulder.y - palm.position.y));
+    double most = LOADED_AIM_M * self->body.size;
+    if ((is_a_body(hand->held) || hand->pressing > 0) && fabs(whole_error.y) > most) {
+        target.start.position = start.palm.position;
+        target.start.position.y = palm.position.y + copysign(most, whole_error.y);
+        target.end.position =
+            snw_add(target.start.position, vec3_horizontal(snw_sub(end.palm.position, start.palm.position)));
+        target.end.position.y += chest.end.position.y - chest.start.position.y;
+        start = solve_arm(&self->body, side, chest.start, target.start, &hints);
+        end = solve_arm(&self->body, side, chest.end, target.end, &hints);
+    }
     for (arm_part part = ARM_CLAVICLE; part < ARM_HAND; part++) {
         snw_quat start_parent = part == ARM_CLAVICLE ? chest.start.rotation : start.rotations[part - 1];
         snw_quat end_parent = part == ARM_CLAVICLE ? chest.end.rotation : end.rotations[part - 1];
         set_muscle(self, arm_link(part, side), within(start_parent, start.rotations[part]),
                    within(end_parent, end.rotations[part]));
     }
-    set_guides(self, side, chest, &start, &end);
+    set_guides(self, side, chest, &start, &end, whole_error);
 }

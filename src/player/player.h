@@ -9,6 +9,7 @@
 /* The highest step that the reference body walks up; what is higher blocks it. */
 #define STEP_HEIGHT_M 0.36
 #define WALK_SPEED_M_S 2.2
+#define WALLS_ONLY (SNW_SKIP_DYNAMIC | SNW_SKIP_BONES | SNW_SKIP_WALKERS)
 
 /* Add snw_side for a hand's. */
 typedef enum player_drive {
@@ -40,6 +41,8 @@ typedef struct ground_state {
     snw_body_id body;
     snw_vec3 point, normal; /* the point's height is the level that the player stands on */
     snw_vec3 velocity;      /* of the ground at that point */
+    snw_vec3 uphill;        /* level and unit, where a slope too steep to walk begins underfoot; else zero */
+    double slope_rise_m;    /* how far up that the hips are */
     double friction;
     bool is_grounded, is_walkable;
 } ground_state;
@@ -47,7 +50,10 @@ typedef struct ground_state {
 typedef struct hand_state {
     snw_body_id held, leaving; /* `leaving` was let go of, and is not solid to the player until it is clear */
     snw_pose grip;             /* the palm, in the held body's space */
-    double wrist_twist;
+    double wrist_twist, elbow_lift_m;
+    double freedom;      /* 0 to 1: it holds nothing up, in the air */
+    double pressing;     /* 0 to 1: the hand or forearm is against something */
+    double pulling_down; /* 0 to 1: the hand is held above where it should be */
     bool is_squeezing, is_anchored, is_out_of_reach;
 } hand_state;
 
@@ -71,11 +77,15 @@ typedef struct player {
     snw_pose last_origin; /* before this tick */
     player_goal goal;
     snw_vec3 walk_velocity;
-    snw_vec3 goal_velocity;  /* of the pelvis, over the ground */
-    snw_vec3 hand_force;     /* what the world does to the arms */
-    double overhead_force_n; /* what presses the trunk down */
+    snw_vec3 goal_velocity;               /* of the pelvis, over the ground */
+    snw_vec3 sway;                        /* how far the stick has leant the body over its hands */
+    snw_vec3 hand_force;                  /* what the world does to the arms */
+    snw_vec3 shove;                       /* the same, smoothed, since a moving hand touches only on and off */
+    double skull_radius_m, skull_reach_m; /* the second is the furthest that it reaches from its centre */
+    double overhead_force_n;              /* what presses the trunk down */
     double floor_speed_m_s;
     double yielding, bracing; /* 0 to 1: the trunk is against something; the hands are */
+    double vaulting;          /* likewise: it is up on its arms */
     double lead_m;            /* how far the view may now stray from the eye */
     ground_state ground;
     hand_state hands[2];

@@ -54,8 +54,8 @@ static void pose_upper_body(snw_poser *poser, const tracker_poses *trackers, sta
     for (int link = 0; link < TRUNK_LINK_COUNT; link++)
         rotations[link] = poser->trunk.links[link].rotation;
     for (int side = 0; side < 2; side++) {
-        arm_pose arm = solve_arm(&poser->body, side, poser->trunk.links[LINK_CHEST], trackers->hands[side], NULL,
-                                 poser->wrist_twists[side]);
+        arm_pose arm = solve_arm(&poser->body, side, poser->trunk.links[LINK_CHEST], trackers->hands[side],
+                                 &(arm_hints){NULL, poser->wrist_twists[side], 0});
         poser->wrist_twists[side] = arm.wrist_twist;
         for (arm_part part = 0; part < ARM_PART_COUNT; part++)
             rotations[arm_link(part, side)] = arm.rotations[part];

@@ -31,10 +31,14 @@ static inline int arm_link(arm_part part, int side) {
     return LINK_CLAVICLE + 2 * (int)part + side;
 }
 
-/* In whatever space the chest and the target share. A wrist twisted past its range stays on the side of `last_twist`.
- * `fixed_hand`, where it is not NULL, is how something held keeps the hand turned. */
-arm_pose solve_arm(const proportions *body, int side, snw_pose chest, snw_pose target, const snw_quat *fixed_hand,
-                   double last_twist);
+typedef struct arm_hints {
+    const snw_quat *fixed_hand; /* where it is not NULL, how something held keeps the hand turned */
+    double last_twist;          /* a wrist twisted past its range stays on this side */
+    double lowest_elbow;        /* a height that the elbow swings out to keep; -INFINITY for none */
+} arm_hints;
+
+/* In whatever upright space the chest and the target share. */
+arm_pose solve_arm(const proportions *body, int side, snw_pose chest, snw_pose target, const arm_hints *hints);
 /* Where the shoulder is with the girdle at rest. */
 snw_vec3 resting_shoulder(const proportions *body, int side, snw_pose chest);
 /* Swing and twist about an axis, each brought within its limit. Tells whether it had to. `twist` is in and out. */

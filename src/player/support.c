@@ -18,10 +18,12 @@
 #define CRAWL_CARRY_N 300.0
 #define AIR_CONTROL_N 150.0
 #define TOUCH_N 15.0
-#define BRACING_N 45.0
+#define BRACING_N 35.0
+#define SHOVE_SMOOTHING_S 0.08
 #define FEEL_S 0.04
 #define FORGET_S 0.3
-#define MANTLE_SHARE 0.25
+#define BURDEN_SHARE 0.3
+#define VAULTING_SHARE 0.12
 #define MANTLE_DONE_M 0.1
 #define BUMPER_RADIUS_M 0.13
 /* The bumper blocks from this share of its radius below its lower centre. */
@@ -32,23 +34,36 @@ static void feel(double *feeling, bool is_felt, double step_s) {
     *feeling = snw_clamp(*feeling + (is_felt ? step_s / FEEL_S : -step_s / FORGET_S), 0, 1);
 }
 
+/* Up on both arms, a body has its legs against whatever it presses on, and is not loose as in the air. */
+static bool bears_on(const player *self, int side, snw_vec3 force) {
+    return force.y > VAULTING_SHARE * self->weight_n &&
+           physical_palm(self, side).position.y < skeleton_link_pose(self->skeleton, LINK_NECK).position.y;
+}
+
 void feel_contacts(player *self) {
-    snw_vec3 on_trunk = VEC3_ZERO, pressing = VEC3_ZERO, gripping = VEC3_ZERO;
+    snw_vec3 on_trunk = VEC3_ZERO;
     for (int link = 0; link < TRUNK_LINK_COUNT; link++)
         on_trunk = snw_add(on_trunk, skeleton_link_contact_force(self->skeleton, link));
-    for (int side = 0; side < 2; side++) {
-        pressing = snw_add(pressing, skeleton_link_contact_force(self->skeleton, LINK_HAND + side));
-        pressing = snw_add(pressing, skeleton_link_contact_force(self->skeleton, LINK_FOREARM + side));
-        gripping = snw_add(gripping, skeleton_drive_force(self->skeleton, DRIVE_GRIP + side));
-    }
-    bool is_anchored = self->hands[SNW_LEFT].is_anchored || self->hands[SNW_RIGHT].is_anchored;
-    self->hand_force = snw_add(pressing, gripping);
     self->overhead_force_n = -on_trunk.y;
     feel(&self->yielding, snw_length(on_trunk) > TOUCH_N * self->force_scale, self->step_s);
-    feel(&self->bracing, is_anchored || snw_length(pressing) > BRACING_N * self->force_scale, self->step_s);
-    if (self->hand_force.y > MANTLE_SHARE * self->weight_n)
+    bool is_braced = false, is_vaulting = true;
+    self->hand_force = VEC3_ZERO;
+    for (int side = 0; side < 2; side++) {
+        snw_vec3 force = snw_add(skeleton_link_contact_force(self->skeleton, LINK_HAND + side),
+                                 skeleton_link_contact_force(self->skeleton, LINK_FOREARM + side));
+        bool presses = snw_length(force) > BRACING_N * self->force_scale;
+        force = snw_add(force, skeleton_drive_force(self->skeleton, DRIVE_GRIP + side));
+        feel(&self->hands[side].pressing, presses, self->step_s);
+        is_braced |= presses || self->hands[side].is_anchored;
+        is_vaulting &= bears_on(self, side, force);
+        self->hand_force = snw_add(self->hand_force, force);
+    }
+    self->shove = snw_lerp(self->shove, self->hand_force, min_of(self->step_s / SHOVE_SMOOTHING_S, 1));
+    feel(&self->bracing, is_braced, self->step_s);
+    feel(&self->vaulting, is_vaulting, self->step_s);
+    if (!self->ground.is_grounded && self->vaulting > 0)
         self->is_mantling = true;
-    else if (self->bracing == 0 && self->ground.point.y - self->space.floor.y < MANTLE_DONE_M)
+    else if (!self->ground.is_grounded || self->ground.point.y - self->space.floor.y < MANTLE_DONE_M)
         self->is_mantling = false;
 }
 
@@ -56,7 +71,11 @@ static void balance(player *self, pose_span goal) {
     snw_quat now = skeleton_link_pose(self->skeleton, LINK_PELVIS).rotation;
     snw_vec3 spin = snw_scale(snw_rotation_between(goal.start.rotation, goal.end.rotation), 1 / self->step_s);
     spin = snw_add_scaled(spin, snw_rotation_between(now, goal.start.rotation), BALANCE_GAIN_PER_S);
-    double looseness = !self->ground.is_grounded ? 1 : self->goal.trunk.crawl > 0 ? 0 : self->yielding;
+    /* A trunk that yields must still carry what the hands do. */
+    double burden = snw_clamp(-self->hand_force.y / (BURDEN_SHARE * self->weight_n), 0, 1);
+    double looseness = !self->ground.is_grounded    ? 1 - self->vaulting
+                       : self->goal.trunk.crawl > 0 ? 0
+                                                    : self->yielding * (1 - burden);
     skeleton_drive drive = {.link = LINK_PELVIS,
                             .is_angular = true,
                             .velocity = vec3_limit(spin, BALANCE_TOP_SPEED_RAD_S),
@@ -66,9 +85,10 @@ static void balance(player *self, pose_span goal) {
 }
 
 static void steer_in_the_air(player *self) {
-    snw_vec3 stick = stick_direction(self), centre = skeleton_link_centre(self->skeleton, LINK_PELVIS);
-    skeleton_drive drive = {.link = LINK_PELVIS,
-                            .point = centre,
+    snw_vec3 stick = stick_direction(self);
+    /* On the chest, so that it leans the body over the hands. */
+    skeleton_drive drive = {.link = LINK_CHEST,
+                            .point = skeleton_link_centre(self->skeleton, LINK_CHEST),
                             .axis = VEC3_UP,
                             .velocity = snw_scale(stick, WALK_SPEED_M_S),
                             .lateral_most = AIR_CONTROL_N * self->force_scale * self->bracing * snw_length(stick)};
@@ -81,8 +101,9 @@ static double sideways_cap(const player *self) {
     walking *= max_of(snw_length(stick_direction(self)), snw_length(self->walk_velocity) / WALK_SPEED_M_S);
     if (self->goal.trunk.crawl > 0)
         return CRAWL_CARRY_N * scale;
-    return min_of(mix(free, BRACED_HOLD_N * scale + walking, self->bracing),
-                  mix(free, YIELDING_HOLD_N * scale + walking, self->yielding));
+    double shoved = self->bracing * min_of(snw_length(vec3_horizontal(self->hand_force)) / (BRACING_N * scale), 1);
+    return min_of(mix(free, BRACED_HOLD_N * scale + walking + fabs(self->hand_force.y), shoved),
+                  mix(free, YIELDING_HOLD_N * scale + walking + fabs(self->hand_force.y), self->yielding));
 }
 
 /* A critically damped spring, taken implicitly: its force is a damping times the shortfall from one velocity. */

@@ -47,7 +47,7 @@ void put_onto_pose(player *self) {
     for (int side = 0; side < 2; side++) {
         release_grip(self, side);
         arm_pose arm = solve_arm(&self->body, side, links[LINK_CHEST].pose,
-                                 snw_pose_mul(floor, self->trackers.hands[side]), NULL, 0);
+                                 snw_pose_mul(floor, self->trackers.hands[side]), &(arm_hints){NULL, 0, -INFINITY});
         self->hands[side].wrist_twist = arm.wrist_twist;
         for (arm_part part = 0; part < ARM_PART_COUNT; part++) {
             int link = arm_link(part, side);
@@ -56,7 +56,7 @@ void put_onto_pose(player *self) {
         }
     }
     skeleton_place(self->skeleton, links);
-    self->walk_velocity = self->goal_velocity = self->hand_force = VEC3_ZERO;
+    self->walk_velocity = self->goal_velocity = self->hand_force = self->shove = self->sway = VEC3_ZERO;
     self->floor_speed_m_s = self->yielding = self->bracing = self->overhead_force_n = 0;
     self->ground = (ground_state){0};
     self->legs = (leg_state){0};

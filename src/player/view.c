@@ -6,12 +6,15 @@
 #define AIR_LEAD_M 0.045
 #define LEAD_SHRINK_M_S 2.0
 /* While the hands move the body, the view follows it at this rate, beyond a little slack. */
-#define FOLLOW_HANDS_PER_S 10.0
-#define FOLLOW_HANDS_SLACK_M 0.015
+#define FOLLOW_HANDS_PER_S 30.0
+#define FOLLOW_HANDS_SLACK_M 0.005
+#define SHOVE_N 100.0
 #define CEILING_COSINE 0.7
 #define UNDUCK_M_S 1.2
+#define UNDUCK_BRAKING_M_S2 4.0
 #define OVERHEAD_FORCE_SHARE 0.05
-#define OVERHEAD_LEAD_M 0.005
+/* Narrower than the skull, so that a wall beside it does not hide a ceiling. */
+#define SKULL_PROBE_SHARE 0.8
 #define CAST_SKIN_M 1e-4
 enum { SLIDE_ATTEMPTS = 3 };
 
@@ -25,7 +28,7 @@ static snw_vec3 view_position(const player *self) {
 }
 
 static bool cast_view(const player *self, snw_vec3 from, snw_vec3 travel, snw_hit *hit) {
-    snw_filter walls = world_probe_filter(self->character, SNW_SKIP_DYNAMIC | SNW_SKIP_BONES | SNW_SKIP_WALKERS);
+    snw_filter walls = world_probe_filter(self->character, WALLS_ONLY);
     return snw_length(travel) > CAST_SKIN_M && snw_cast_sphere(self->world, from, VIEW_BALL_M, travel, &walls, hit);
 }
 
@@ -41,17 +44,31 @@ static void shift_view(player *self, snw_vec3 shift) {
 static void keep_view_near(player *self, snw_vec3 eye) {
     bool is_grounded = self->ground.is_grounded;
     snw_vec3 lead = snw_sub(view_position(self), eye);
-    double rise = lead.y;
     if (is_grounded)
         lead.y = 0;
     double length = snw_length(lead), allowed = is_grounded ? GROUND_LEAD_M : AIR_LEAD_M;
     self->lead_m = max_of(allowed, min_of(self->lead_m, length) - LEAD_SHRINK_M_S * self->step_s);
-    double excess =
-        max_of(length - FOLLOW_HANDS_SLACK_M, 0) * min_of(FOLLOW_HANDS_PER_S * self->step_s, 1) * self->bracing;
+    double shove_n = length > 0 ? -snw_dot(self->shove, lead) / length / self->force_scale : 0;
+    double following = self->bracing * (is_grounded ? smoothstep(SHOVE_N / 4, SHOVE_N, shove_n) : 1);
+    double excess = max_of(length - FOLLOW_HANDS_SLACK_M, 0) * min_of(FOLLOW_HANDS_PER_S * self->step_s, 1) * following;
     if (length > 0)
         shift_view(self, snw_scale(lead, -max_of(excess, length - self->lead_m) / length));
-    if (is_grounded && self->overhead_force_n > OVERHEAD_FORCE_SHARE * self->weight_n && rise > OVERHEAD_LEAD_M)
-        self->space.duck_m += (rise - OVERHEAD_LEAD_M) / 2;
+}
+
+/* Standing up under something, the pose must stay as low as the head can be, or the body would wedge itself. */
+static void duck_under_ceilings(player *self, snw_vec3 eye) {
+    double speed = min_of(sqrt(2 * UNDUCK_BRAKING_M_S2 * fabs(self->space.duck_m)), UNDUCK_M_S);
+    double most_unduck = speed * self->step_s, radius = self->skull_radius_m * SKULL_PROBE_SHARE;
+    if (self->overhead_force_n <= OVERHEAD_FORCE_SHARE * self->weight_n)
+        self->space.duck_m -= snw_clamp(self->space.duck_m, -most_unduck, most_unduck);
+    double rise = view_position(self).y - eye.y, skull_m = self->skull_reach_m - radius;
+    snw_filter walls = world_probe_filter(self->character, WALLS_ONLY);
+    snw_hit hit;
+    if (self->ground.is_grounded && rise > CAST_SKIN_M &&
+        snw_cast_sphere(self->world, skeleton_link_centre(self->skeleton, LINK_HEAD), radius,
+                        snw_v3(0, rise + skull_m, 0), &walls, &hit) &&
+        hit.normal.y < -CEILING_COSINE)
+        self->space.duck_m += rise - max_of(hit.distance_m - skull_m, 0);
 }
 
 /* Each attempt takes off only what lies beyond the surface, so that the view stays true along it. */
@@ -72,9 +89,7 @@ static void keep_view_out_of_walls(player *self, snw_vec3 eye) {
 
 void correct_view(player *self) {
     snw_vec3 eye = physical_eye(self).position;
-    double most_unduck = UNDUCK_M_S * self->step_s;
-    if (self->overhead_force_n <= OVERHEAD_FORCE_SHARE * self->weight_n)
-        self->space.duck_m -= snw_clamp(self->space.duck_m, -most_unduck, most_unduck);
+    duck_under_ceilings(self, eye);
     keep_view_near(self, eye);
     keep_view_out_of_walls(self, eye);
 }

@@ -10,6 +10,7 @@
 /* The twist has no axis where the swing is half a turn. */
 #define LEAST_TWIST_DIVISOR 0.2
 #define LEAST_SINE 1e-6
+#define NEARLY_CAPPED 0.9
 /* A limb with no friction of its own would swing for minutes, so a skeleton that has lain this long is damped. */
 #define SETTLE_AFTER_S 1.0
 
@@ -140,6 +141,22 @@ static vec4 muscle_spin(const joint_view *view) {
                         joint->muscle_top_speed);
 }
 
+/* Only a muscle that was at its cap can be forced back. */
+static void add_eccentric_element(const joint_view *view, double cap) {
+    skeleton_joint *joint = view->joint;
+    vec4 pull = unpack(joint->warm[WARM_MOTOR].impulse);
+    if (joint->def.kind == SKELETON_HINGE)
+        pull = x_axis_of(view->parent_frame) * dot3(pull, x_axis_of(view->parent_frame));
+    if (dot3(pull, pull) < NEARLY_CAPPED * NEARLY_CAPPED * cap * cap) {
+        joint->warm[WARM_ECCENTRIC] = (warm_start){0};
+        return;
+    }
+    solver_element *element = begin_angular(view, WARM_ECCENTRIC);
+    element->axis = pull / length3(pull);
+    element->axial_most = joint->eccentric_share * cap;
+    element->axial_stiffness = element->axial_most / joint->eccentric_speed;
+}
+
 static void add_turning_elements(const joint_view *view, int pass) {
     const skeleton_joint *joint = view->joint;
     double cap = (joint->muscle_torque > 0 ? joint->muscle_torque : joint->def.friction) * view->step_s;
@@ -158,6 +175,8 @@ static void add_turning_elements(const joint_view *view, int pass) {
         element->lateral_stiffness = stiffness;
         element->lateral_most = cap;
     }
+    if (joint->eccentric_share > 0 && joint->muscle_torque > 0)
+        add_eccentric_element(view, cap);
     double damping =
         joint->def.damping + (view->is_settling && joint->muscle_torque == 0 ? joint->settling_damping : 0);
     if (damping > 0) {
@@ -223,7 +242,7 @@ static void add_sliding_elements(const joint_view *view) {
 }
 
 int most_joint_elements(const skeleton_joint_def *def) {
-    return 3 + (def->cone_rad > 0) + 2 * def->limited;
+    return 4 + (def->cone_rad > 0) + 2 * def->limited;
 }
 
 void add_joint_elements(island_scratch *scratch, skeleton *self, int pass) {

@@ -72,14 +72,14 @@ typedef struct skeleton_link {
     bool is_dynamic, has_target;
 } skeleton_link;
 
-enum { WARM_MOTOR, WARM_CONE, WARM_LOW, WARM_HIGH, WARM_DAMPER, WARM_PIVOT, WARM_LOCK, WARM_COUNT };
+enum { WARM_MOTOR, WARM_CONE, WARM_LOW, WARM_HIGH, WARM_DAMPER, WARM_ECCENTRIC, WARM_PIVOT, WARM_LOCK, WARM_COUNT };
 
 typedef struct skeleton_joint {
     vec4 anchors[2], frames[2]; /* the parent's, then the child's; the child's frame centres the angular range */
     vec4 muscle_rotation;       /* of the child link in the parent link */
     vec4 muscle_spin;
     warm_start warm[WARM_COUNT];
-    double muscle_gain, muscle_top_speed, muscle_torque;
+    double muscle_gain, muscle_top_speed, muscle_torque, eccentric_share, eccentric_speed;
     double half_range;               /* of the twist; infinite for none */
     double clear_swing, clear_twist; /* squared cosines of half angles, above which each limit is far off */
     skeleton_joint_def def;

@@ -99,6 +99,9 @@ typedef struct skeleton_muscle {
     snw_vec3 spin_rad_s; /* in the parent link's space */
     double gain_per_s, top_speed_rad_s;
     double torque_n_m; /* 0 is limp */
+    /* A real muscle resists being forced back with more than it can pull, which damps a load that it cannot hold.
+     * This share of the torque is added in step with that speed, and in full at the speed given. */
+    double eccentric_share, eccentric_speed_rad_s;
 } skeleton_muscle;
 
 void skeleton_set_muscle(skeleton *self, int joint, const skeleton_muscle *muscle);

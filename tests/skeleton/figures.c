@@ -120,7 +120,7 @@ void move_figure(figure *made, snw_pose change, snw_vec3 velocity) {
 
 void hold_joint(const figure *made, int link, snw_quat rotation) {
     skeleton_set_muscle(made->built, link - 1,
-                        &(skeleton_muscle){rotation, VEC3_ZERO, 30, 15, made->torques_n_m[link]});
+                        &(skeleton_muscle){rotation, VEC3_ZERO, 30, 15, made->torques_n_m[link], 0, 0});
 }
 
 skeleton *build_figure(snw_world *world, figure *made) {
