@@ -58,7 +58,7 @@ typedef struct snw_ragdoll_def {
     snw_pose pose;         /* its owner's: where the spec's space, or the rig's, lies in the world */
     snw_vec3 velocity_m_s; /* added to every body's */
     /* A powered ragdoll does not balance: a capped spring from the world pulls its first body toward the target,
-     * with up to this many times its whole weight. Default 1.5; 0 leaves it to its muscles. */
+     * with up to this many times its whole weight (vertically, twice that). Default 1.5; 0 leaves it to its muscles. */
     double root_support;
 
     /* From a rig, which is not kept. */

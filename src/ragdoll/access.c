@@ -5,6 +5,7 @@
 
 /* A ragdoll that turns keyframed takes this long to reach its target from where it lay. */
 static const double BLEND_S = 0.3;
+static const double SPRINT_M_S = 12;
 
 static snw_status reject(const ragdoll *self, const char *cause, snw_error *error) {
     return error_set(error, SNW_BAD_ARGUMENT, "ragdoll '%s': %s", self->name, cause);
@@ -15,10 +16,23 @@ static snw_status refuse_pose(snw_world *world, const ragdoll *self, const char 
     return reject(self, cause, error);
 }
 
+/* A clip may start at a run. */
+static void add_clip_velocity(ragdoll *self, backend_motion *motions) {
+    const double span_s = 0.1;
+    snw_pose first[SNW_BODY_BONE_COUNT];
+    humanoid_sample_clip(&self->map, self->clip, 0, first);
+    humanoid_sample_clip(&self->map, self->clip, span_s, self->scratch);
+    snw_vec3 travel = snw_rotate(self->owner.rotation, snw_sub(self->scratch[0].position, first[0].position));
+    for (int i = 0; i < self->body_count; i++)
+        motions[i].velocity = snw_add(motions[i].velocity, vec3_limit(snw_scale(travel, 1 / span_s), SPRINT_M_S));
+}
+
 void ragdoll_start(ragdoll *self, snw_vec3 velocity) {
     backend_motion motions[SKELETON_MAX_LINKS];
     for (int i = 0; i < self->link_count; i++)
         motions[i] = (backend_motion){.pose = snw_pose_mul(self->owner, self->bodies[i].start), .velocity = velocity};
+    if (self->clip)
+        add_clip_velocity(self, motions);
     skeleton_place(self->frame, motions);
     ragdoll_hold_pose(self);
     self->clip_time_s = self->blend_left_s = 0;

@@ -3,6 +3,8 @@
 
 static const double MUSCLE_GAIN_PER_S = 40, MUSCLE_TOP_SPEED_RAD_S = 30;
 static const double SUPPORT_GAIN_PER_S = 12, SUPPORT_CATCH_UP_M_S = 1.5, SUPPORT_CATCH_UP_RAD_S = 5;
+/* Leaps and landings need more than a shove should meet. */
+static const double VERTICAL_SUPPORT_SHARE = 2;
 static const double ARRIVED_S = 1e-9;
 
 enum { DRIVE_POSITION, DRIVE_ROTATION };
@@ -62,7 +64,12 @@ static void support_root(ragdoll *self, snw_pose next, double step_s) {
     snw_pose actual = skeleton_link_pose(self->frame, 0);
     double gain = stable_gain(SUPPORT_GAIN_PER_S, step_s);
     bool holds = self->support_n * root->strength > 0;
-    skeleton_drive pull = {.point = actual.position, .lateral_most = self->support_n * root->strength};
+    double most = self->support_n * root->strength;
+    skeleton_drive pull = {.point = actual.position,
+                           .axis = VEC3_UP,
+                           .axial_least = -VERTICAL_SUPPORT_SHARE * most,
+                           .axial_most = VERTICAL_SUPPORT_SHARE * most,
+                           .lateral_most = most};
     pull.velocity = snw_add_scaled(
         vec3_limit(snw_scale(snw_sub(root->target.position, actual.position), gain), SUPPORT_CATCH_UP_M_S),
         snw_sub(next.position, root->target.position), 1 / step_s);

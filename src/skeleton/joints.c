@@ -5,6 +5,8 @@
 /* A joint outside its limits is eased back by a share each tick, no faster than the cap. */
 #define EASE_SHARE 0.2
 #define EASE_CAP_PER_S 2.0
+/* Dry friction reaches its cap at this slip, in rad/s. Under a smaller load a joint creeps at less. */
+#define FRICTION_SLIP 0.01
 #define LOCK_SHARE 0.5
 #define LOCK_CAP_PER_S 10.0
 /* The twist has no axis where the swing is half a turn. */
@@ -160,7 +162,8 @@ static void add_eccentric_element(const joint_view *view, double cap) {
 static void add_turning_elements(const joint_view *view, int pass) {
     const skeleton_joint *joint = view->joint;
     double cap = (joint->muscle_torque > 0 ? joint->muscle_torque : joint->def.friction) * view->step_s;
-    double stiffness = min_of(cap / SATURATION_SLIP, WELD_STIFFNESS * view->scale);
+    double stiffness =
+        min_of(cap / (joint->muscle_torque > 0 ? SATURATION_SLIP : FRICTION_SLIP), WELD_STIFFNESS * view->scale);
     if (joint->def.kind == SKELETON_HINGE) {
         solver_element *element = begin_angular(view, WARM_MOTOR);
         element->axis = x_axis_of(view->parent_frame);

@@ -4,6 +4,8 @@
 /* A skeleton rests while no point of it strays this far from where it came to rest. */
 #define REST_RADIUS_M 0.004
 #define REST_RADIUS_SHARE 0.25
+/* The longer it has lain, the more creep counts as rest: the radius grows by its own size each second, this far. */
+#define MOST_PATIENCE 4.0
 #define LYING_SPEED_M_S 0.4
 
 WIDE vec4 absolute(vec4 v) {
@@ -187,12 +189,16 @@ static bool is_lying(const skeleton *self) {
 
 static void track_rest(skeleton *self) {
     self->lying_s = is_lying(self) ? self->lying_s + self->system->step_s : 0;
+    double rest_radius = REST_RADIUS_M * snw_clamp(self->lying_s, 1, MOST_PATIENCE);
+    /* A giant creeps in proportion. */
+    if (self->stiffness_scale > 1)
+        rest_radius *= cbrt(self->stiffness_scale);
     bool strayed = self->is_restless || self->resting_s == 0;
     for (int i = 0; i < self->link_count && !strayed; i++) {
         const skeleton_link *link = &self->links[i];
         vec4 turn = quat_vector(quat_product(link->shape.rotation, quat_conjugate(link->rest_rotation)));
         strayed = length3(link->shape.centre - link->rest_centre) + 2 * length3(turn) * link->shape.radius >
-                  min_of(REST_RADIUS_M, link->shape.radius * REST_RADIUS_SHARE);
+                  min_of(rest_radius, link->shape.radius * REST_RADIUS_SHARE);
     }
     self->resting_s = (strayed ? 0 : self->resting_s) + self->system->step_s;
     for (int i = 0; i < self->link_count && strayed; i++) {

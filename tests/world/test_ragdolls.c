@@ -21,10 +21,15 @@ static void add_ground(snw_world *world, int ground, double size) {
     for (int step = -15; step <= 15 && ground == ON_STAIRS; step++)
         add_box(world, "stair", snw_scale(snw_v3(0.3, 1, 8), size),
                 snw_scale(snw_v3(0.3 * step, 0.17 * step - 0.5, 0), size), 0);
+    if (ground == ON_STAIRS)
+        add_box(world, "landing", snw_v3(100, 1, 100), snw_v3(0, -2.7 * size - 0.5, 0), 0);
     if (ground == ON_SLOPE)
         add_body(world, slope);
+    snw_water_def lake = pool_def();
+    lake.size_m = snw_scale(lake.size_m, size);
+    lake.position_m.y *= size;
     if (ground == IN_WATER)
-        add_water(world, pool_def());
+        add_water(world, lake);
 }
 
 /* Returns whether it came to rest. */
@@ -43,7 +48,9 @@ static bool drop(const snw_rig *rig, int ground, double heading_rad) {
     }
     assert_true(gap_m <= 0.001);
     snw_body_info hips = body_info(world, bone_body(world, doll, SNW_BONE_HIPS));
-    assert_true(hips.pose.position.y > -3 * size);
+    if (ground == IN_WATER ? hips.pose.position.y < -size
+                           : !snw_find_ground(world, hips.pose.position, size, NULL, NULL))
+        fail_msg("it went through ground %d, to %.2f m", ground, hips.pose.position.y);
     if (hips.awake)
         print_message("still moving at %.3f m/s on ground %d\n", snw_length(hips.velocity_m_s), ground);
     finish(world);
