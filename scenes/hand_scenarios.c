@@ -14,9 +14,9 @@
 
 /* One hand draws back while the other dips under the bars, and comes up closed, so that it catches the next. */
 #define SWING(start, holding, sign, reaching, left_grip, right_grip) \
-    EVERY(2.4, 3, start, 0, GRIPS, left_grip, right_grip, 0), EVERY(2.4, 3, start, 0.8, holding, (sign) * 0.15, 1.8, 0.15), \
-    EVERY(2.4, 3, start, 0.25, reaching, (sign) * -0.18, 1.65, 0.05), EVERY(2.4, 3, (start) + 0.25, 0.3, reaching, (sign) * -0.18, 1.7, -0.1), \
-    EVERY(2.4, 3, (start) + 0.55, 0.3, reaching, (sign) * -0.18, 1.86, -0.1), EVERY(2.4, 3, (start) + 0.6, 0, GRIPS, 1, 1, 0)
+    EVERY(2.4, 3, start, 0, GRIPS, left_grip, right_grip, 0), EVERY(2.4, 3, start, 0.8, holding, (sign) * 0.12, 1.7, 0.15), \
+    EVERY(2.4, 3, start, 0.25, reaching, (sign) * -0.12, 1.55, 0.05), EVERY(2.4, 3, (start) + 0.25, 0.3, reaching, (sign) * -0.12, 1.6, -0.1), \
+    EVERY(2.4, 3, (start) + 0.55, 0.3, reaching, (sign) * -0.12, 1.78, -0.1), EVERY(2.4, 3, (start) + 0.6, 0, GRIPS, 1, 1, 0)
 #define REACH_UP(start, hand, sign, left_grip, right_grip) \
     EVERY(2, 4, start, 0, GRIPS, left_grip, right_grip, 0), EVERY(2, 4, start, 0.17, hand, (sign) * 0.2, 1.75, -0.19), \
     EVERY(2, 4, (start) + 0.17, 0.18, hand, (sign) * 0.2, 2, -0.29), EVERY(2, 4, (start) + 0.35, 0, GRIPS, 1, 1, 0)
@@ -59,8 +59,8 @@ const scenario HAND_SCENARIOS[] = {
            AT(1.2, 1, RIGHT, 0.22, 0.75, -0.2), AT(2, 0, STICK, 0, 0.6, 0), AT(3.2, 0, GRIPS, 0, 0, 0),
            AT(3.2, 0.5, RIGHT, 0.23, 1.2, -0.35), AT(3.8, 0, STICK, 0, 0, 0)), OBSTACLES(LEDGE)},
     {"monkey-bars", "goes hand over hand along monkey bars", 9,
-     MOVES(AT(0, 0, HANDS, 0.18, 1.8, -0.1), AT(0.1, 0.4, HANDS, 0.18, 2.08, -0.1), AT(0.6, 0, GRIPS, 1, 1, 0),
-           AT(0.7, 0.7, HEAD, 0, 1.4, 0), AT(0.7, 0.7, HANDS, 0.18, 1.8, -0.05),
+     MOVES(AT(0, 0, HANDS, 0.12, 1.8, -0.14), AT(0.1, 0.4, HANDS, 0.12, 2.08, -0.1), AT(0.6, 0, GRIPS, 1, 1, 0),
+           AT(0.7, 0.7, HEAD, 0, 1.3, 0), AT(0.7, 0.7, HANDS, 0.12, 1.7, -0.05),
            SWING(1.6, LEFT, -1, RIGHT, 1, 0), SWING(2.8, RIGHT, 1, LEFT, 0, 1)),
      OBSTACLES({OBSTACLE_BAR, "bars", {1.6, 0.036, 0.036}, {0, 2.08, -0.1}, .repeats = 9, .spacing_m = {0, 0, -0.25}})},
     {"wall-climb", "climbs a wall hand over hand", 9,

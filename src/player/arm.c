@@ -20,7 +20,9 @@
 #define OUT_OF_REACH_M 0.003
 /* A twist this far past half a turn is taken to have come the long way round. */
 #define TWIST_HYSTERESIS_RAD (45 * SNW_DEGREE)
-enum { WRIST_ITERATIONS = 3 };
+/* Of half of the last change: half a degree. */
+#define WRIST_SETTLED_COSINE 0.99999
+enum { WRIST_ITERATIONS = 6 };
 
 bool limit_swing_and_twist(snw_quat *rotation, snw_vec3 axis, double cone_rad, double twist_rad, double *twist) {
     double angle = quat_twist_angle(*rotation, axis);
@@ -163,7 +165,8 @@ arm_pose solve_arm(const proportions *body, int side, snw_pose chest, snw_pose t
         bool is_limited = limit_swing_and_twist(&bend, VEC3_RIGHT, WRIST_CONE_RAD - LIMIT_CLEARANCE_RAD,
                                                 WRIST_TWIST_RAD - LIMIT_CLEARANCE_RAD, &arm.wrist_twist);
         arm.rotations[ARM_HAND] = snw_quat_mul(arm.rotations[ARM_FORE], bend);
-        if (fixed_hand || (!is_limited && k == 0))
+        if (fixed_hand || (!is_limited && k == 0) ||
+            fabs(snw_quat_dot(placed, arm.rotations[ARM_HAND])) > WRIST_SETTLED_COSINE)
             break;
         placed = arm.rotations[ARM_HAND];
     }

@@ -11,6 +11,9 @@
 #define BALANCE_GAIN_PER_S 25.0
 #define BALANCE_TOP_SPEED_RAD_S 15.0
 #define LOOSE_BALANCE_SHARE 0.3
+/* A hanging body's legs take the swing out of it. They only resist motion, so they hold nothing up. */
+#define STEADYING_N_M_S 150.0
+#define STEADYING_TORQUE_N_M 100.0
 /* Sideways force: what standing resists of a push through the arms, and of one on the trunk; and what walking adds. */
 #define BRACED_HOLD_N 150.0
 #define YIELDING_HOLD_N 60.0
@@ -82,6 +85,10 @@ static void balance(player *self, pose_span goal) {
                             .lateral_most =
                                 BALANCE_TORQUE_N_M * self->torque_scale * mix(1, LOOSE_BALANCE_SHARE, looseness)};
     skeleton_set_drive(self->skeleton, DRIVE_BALANCE, &drive);
+    drive.velocity = VEC3_ZERO;
+    drive.lateral_most = STEADYING_TORQUE_N_M * self->torque_scale * self->bracing;
+    drive.lateral_damping = STEADYING_N_M_S * self->torque_scale;
+    skeleton_set_drive(self->skeleton, DRIVE_STEADYING, !self->ground.is_grounded && self->bracing > 0 ? &drive : NULL);
 }
 
 static void steer_in_the_air(player *self) {

@@ -2,7 +2,8 @@
 #include "skeleton/model.h"
 
 #define CONTACT_STIFFNESS 3000.0
-/* Overlap within the slop is left alone; the rest is pushed out by a share each tick, no faster than the cap. */
+/* Overlap is pushed out by a share each tick, no faster than the cap; within the slop, only enough to stop creep. */
+#define SLOP_SHARE 0.02
 #define SLOP_M 0.001
 #define PUSH_OUT_SHARE 0.2
 #define PUSH_OUT_CAP_M_S 0.5
@@ -57,7 +58,8 @@ static void add_pair_elements(island_scratch *scratch, const skeleton *self, con
         element->lever_b = b_bumps ? VEC4_ZERO : pair->b->centre - b->centre + frame.lever_b;
         double parting = -frame.gap * rate;
         if (frame.gap < 0)
-            parting = snw_clamp(-PUSH_OUT_SHARE * (frame.gap + SLOP_M) * rate, 0, PUSH_OUT_CAP_M_S);
+            parting = min_of(max_of(-PUSH_OUT_SHARE * (frame.gap + SLOP_M), -SLOP_SHARE * frame.gap) * rate,
+                             PUSH_OUT_CAP_M_S);
         if (restitution > 0) {
             double closing = dot3(velocity_at(b, element->lever_b) - velocity_at(a, element->lever_a), frame.normal);
             if (closing > LEAST_BOUNCE_M_S && closing > frame.gap * rate)
