@@ -18,11 +18,11 @@ static void add_ground(snw_world *world, int ground, double size) {
         add_floor(world);
     if (ground == ON_MESH || ground == ON_FIELD)
         assert_ok(terrain_add(world, ground == ON_MESH ? SNW_SHAPE_MESH : SNW_SHAPE_HEIGHT_FIELD, 20, &error));
-    for (int step = -15; step <= 15 && ground == ON_STAIRS; step++)
+    for (int step = -7; step <= 7 && ground == ON_STAIRS; step++)
         add_box(world, "stair", snw_scale(snw_v3(0.3, 1, 8), size),
                 snw_scale(snw_v3(0.3 * step, 0.17 * step - 0.5, 0), size), 0);
     if (ground == ON_STAIRS)
-        add_box(world, "landing", snw_v3(100, 1, 100), snw_v3(0, -2.7 * size - 0.5, 0), 0);
+        add_box(world, "landing", snw_v3(100, 1, 100), snw_v3(0, -8 * 0.17 * size - 0.5, 0), 0);
     if (ground == ON_SLOPE)
         add_body(world, slope);
     snw_water_def lake = pool_def();
