@@ -35,7 +35,8 @@ static bool is_mad(monkey *self) {
 }
 
 static double number(monkey *self, double low, double high) {
-    static const double INSANE[] = {NAN, INFINITY, -INFINITY, 0, -1, 1e-300, 1e-9, 1e-4, 300, -9e3, 9e5, 1e9, -1e38, 1e308};
+    static const double INSANE[] = {NAN,  INFINITY, -INFINITY, 0,   -1,  1e-300, 1e-9,
+                                    1e-4, 300,      -9e3,      9e5, 1e9, -1e38,  1e308};
     return is_mad(self) ? ANY_OF(self, INSANE) : random_between(&self->random, low, high);
 }
 
@@ -88,7 +89,8 @@ static snw_shape_def shape(monkey *self, bool may_nest) {
 }
 
 static snw_body_def body(monkey *self, const snw_shape_def *form) {
-    snw_body_def def = body_def(below(self, 2) ? "thing" : NULL, below(self, 9) ? form : NULL, VEC3_ZERO, number(self, 0.1, 50));
+    snw_body_def def =
+        body_def(below(self, 2) ? "thing" : NULL, below(self, 9) ? form : NULL, VEC3_ZERO, number(self, 0.1, 50));
     def.motion = below(self, 2) ? SNW_DYNAMIC : (snw_motion)below(self, 3 + is_mad(self));
     def.shape_of = any_body(self);
     def.pose = pose(self);
@@ -126,13 +128,20 @@ static snw_status control_body(monkey *self) {
     snw_pose place = pose(self);
     snw_vec3 push = vector(self, -9, 9);
     switch (below(self, 8)) {
-    case 0: return snw_destroy_body(self->world, id, &self->error);
-    case 1: return snw_teleport_body(self->world, id, place, &self->error);
-    case 2: return snw_move_body(self->world, id, place, number(self, 0, 1), &self->error);
-    case 3: return snw_set_body_velocity(self->world, id, push, vector(self, -9, 9), &self->error);
-    case 4: return snw_set_body_motion(self->world, id, (snw_motion)below(self, 4), &self->error);
-    case 5: return snw_wake_body(self->world, id, &self->error);
-    default: return snw_add_impulse(self->world, id, push, place.position, &self->error);
+    case 0:
+        return snw_destroy_body(self->world, id, &self->error);
+    case 1:
+        return snw_teleport_body(self->world, id, place, &self->error);
+    case 2:
+        return snw_move_body(self->world, id, place, number(self, 0, 1), &self->error);
+    case 3:
+        return snw_set_body_velocity(self->world, id, push, vector(self, -9, 9), &self->error);
+    case 4:
+        return snw_set_body_motion(self->world, id, (snw_motion)below(self, 4), &self->error);
+    case 5:
+        return snw_wake_body(self->world, id, &self->error);
+    default:
+        return snw_add_impulse(self->world, id, push, place.position, &self->error);
     }
 }
 
@@ -213,11 +222,16 @@ static snw_status control_ragdoll(monkey *self) {
     for (size_t i = 0; i < COUNT_OF(targets); i++)
         targets[i] = i < SPEC_BODIES ? pose(self) : targets[0];
     switch (below(self, 6)) {
-    case 0: return snw_set_ragdoll_mode(self->world, id, (snw_ragdoll_mode)below(self, 4), &self->error);
-    case 1: return snw_set_ragdoll_strength(self->world, id, (int32_t)below(self, 6) - 1, number(self, 0, 2), &self->error);
-    case 2: return snw_drive_ragdoll(self->world, id, targets, number(self, 0, 1), &self->error);
-    case 3: return snw_drive_ragdoll_pose(self->world, id, &posture, number(self, 0, 1), &self->error);
-    case 4: return snw_teleport_ragdoll(self->world, id, targets[0], &self->error);
+    case 0:
+        return snw_set_ragdoll_mode(self->world, id, (snw_ragdoll_mode)below(self, 4), &self->error);
+    case 1:
+        return snw_set_ragdoll_strength(self->world, id, (int32_t)below(self, 6) - 1, number(self, 0, 2), &self->error);
+    case 2:
+        return snw_drive_ragdoll(self->world, id, targets, number(self, 0, 1), &self->error);
+    case 3:
+        return snw_drive_ragdoll_pose(self->world, id, &posture, number(self, 0, 1), &self->error);
+    case 4:
+        return snw_teleport_ragdoll(self->world, id, targets[0], &self->error);
     default:
         RETURN_IF_FAILED(snw_get_ragdoll_pose(self->world, id, &posture, &self->error));
         assert_true(pose_is_usable(snw_make_pose(posture.pelvis_m, posture.rotations[SNW_BONE_HEAD])));
@@ -240,14 +254,16 @@ static snw_status control_walker(monkey *self) {
         snw_test_walker_place(self->world, &def, NULL);
         snw_destroy_walker(self->world, *id, NULL);
         return snw_create_walker(self->world, &def, id, &self->error);
-    case 1: return snw_teleport_walker(self->world, *id, place, &self->error);
+    case 1:
+        return snw_teleport_walker(self->world, *id, place, &self->error);
     case 2:
         snw_cast_walker_aim(self->world, *id, place, NULL, NULL);
         RETURN_IF_FAILED(snw_get_walker(self->world, *id, &info, sizeof info, &self->error));
         RETURN_IF_FAILED(snw_sweep_walker_boom(self->world, *id, place, def.radius_m, &camera, &self->error));
         assert_true(vec3_is_finite(snw_add(snw_add(info.eye_m, info.velocity_m_s), camera)));
         return SNW_OK;
-    default: return snw_steer_walker(self->world, *id, def.move, below(self, 4), &self->error);
+    default:
+        return snw_steer_walker(self->world, *id, def.move, below(self, 4), &self->error);
     }
 }
 
@@ -261,7 +277,8 @@ static snw_status control_player(monkey *self) {
         return snw_create_player(self->world, &def, &self->player, &self->error);
     }
     if (below(self, 10) == 0)
-        return snw_move_player(self->world, self->player, vec3_horizontal(vector(self, -2, 2)), number(self, -3, 3), &self->error);
+        return snw_move_player(self->world, self->player, vec3_horizontal(vector(self, -2, 2)), number(self, -3, 3),
+                               &self->error);
     snw_player_input input;
     snw_init_player_input(&input, sizeof input);
     input.head = snw_make_pose(snw_add(vector(self, -0.05, 0.05), snw_v3(0, 1.5, 0)), snw_quat_identity());
@@ -270,7 +287,8 @@ static snw_status control_player(monkey *self) {
     RETURN_IF_FAILED(snw_get_player(self->world, self->player, &player, sizeof player, &self->error));
     assert_true(pose_is_usable(player.view) && pose_is_usable(player.hands[SNW_LEFT].palm));
     for (int side = 0; side < 2; side++) {
-        input.hands[side] = snw_make_pose(snw_add(vector(self, -0.1, 0.1), snw_v3(0.5 * side - 0.25, 1.1, -0.3)), pose(self).rotation);
+        input.hands[side] =
+            snw_make_pose(snw_add(vector(self, -0.1, 0.1), snw_v3(0.5 * side - 0.25, 1.1, -0.3)), pose(self).rotation);
         input.grips[side] = number(self, 0.2, 1);
         if (player.hands[side].held.generation && below(self, 4) == 0)
             snw_destroy_body(self->world, player.hands[side].held, NULL);
@@ -292,13 +310,27 @@ static snw_status query(monkey *self) {
     snw_water_sample water;
     snw_census_entry entries[2];
     switch (below(self, 8)) {
-    case 0: check_hits(hits, snw_cast_ray(self->world, a, travel, &filter, hits)); break;
-    case 1: check_hits(hits, snw_cast_capsule(self->world, a, b, radius, travel, &filter, hits)); break;
-    case 2: check_hits(hits, snw_overlap_capsule(self->world, a, b, radius, &filter, hits, below(self, 5))); break;
-    case 3: check_hits(hits, snw_find_near(self->world, a, radius, &filter, hits, below(self, 5))); break;
-    case 4: check_hits(hits, snw_find_ground(self->world, a, radius, &filter, hits)); break;
-    case 5: snw_take_census(self->world, a, radius, number(self, 0, 1), entries, 2, sizeof *entries, NULL); break;
-    case 6: snw_get_body_triangles(self->world, filter.skip_body, below(self, 3), corners, 2); break;
+    case 0:
+        check_hits(hits, snw_cast_ray(self->world, a, travel, &filter, hits));
+        break;
+    case 1:
+        check_hits(hits, snw_cast_capsule(self->world, a, b, radius, travel, &filter, hits));
+        break;
+    case 2:
+        check_hits(hits, snw_overlap_capsule(self->world, a, b, radius, &filter, hits, below(self, 5)));
+        break;
+    case 3:
+        check_hits(hits, snw_find_near(self->world, a, radius, &filter, hits, below(self, 5)));
+        break;
+    case 4:
+        check_hits(hits, snw_find_ground(self->world, a, radius, &filter, hits));
+        break;
+    case 5:
+        snw_take_census(self->world, a, radius, number(self, 0, 1), entries, 2, sizeof *entries, NULL);
+        break;
+    case 6:
+        snw_get_body_triangles(self->world, filter.skip_body, below(self, 3), corners, 2);
+        break;
     default:
         snw_sample_water(self->world, a, &water, sizeof water);
         assert_true(vec3_is_finite(snw_add(water.flow_m_s, water.normal)) && isfinite(water.depth_m));
@@ -321,7 +353,8 @@ static snw_status step(monkey *self) {
     for (size_t i = snw_get_moved_bodies(self->world, moved, MOST_BODIES); i-- > 0;) {
         snw_body_info info = body_info(self->world, moved[i].body);
         assert_true(pose_is_usable(moved[i].pose) && pose_is_usable(info.pose));
-        assert_true(vec3_is_finite(snw_add(snw_add(info.velocity_m_s, info.spin_rad_s), snw_sub(info.bounds_max_m, info.bounds_min_m))));
+        assert_true(vec3_is_finite(
+            snw_add(snw_add(info.velocity_m_s, info.spin_rad_s), snw_sub(info.bounds_max_m, info.bounds_min_m))));
     }
     snw_event events[64];
     size_t count = snw_get_events(self->world, events, COUNT_OF(events), sizeof *events);
@@ -334,8 +367,9 @@ static snw_status call_at_random(monkey *self) {
     static const struct {
         snw_status (*call)(monkey *self);
         uint32_t weight;
-    } CALLS[] = {{step, 15},         {create_bodies, 100}, {control_body, 300},  {change_water, 15}, {create_ragdoll, 8},
-                 {control_ragdoll, 50}, {control_walker, 80}, {control_player, 30}, {save_or_restore, 2}, {query, 400}};
+    } CALLS[] = {{step, 15},           {create_bodies, 100},  {control_body, 300},  {change_water, 15},
+                 {create_ragdoll, 8},  {control_ragdoll, 50}, {control_walker, 80}, {control_player, 30},
+                 {save_or_restore, 2}, {query, 400}};
     size_t chosen = 0;
     for (uint32_t roll = below(self, 1000); roll >= CALLS[chosen].weight; chosen++)
         roll -= CALLS[chosen].weight;

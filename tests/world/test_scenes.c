@@ -57,13 +57,17 @@ static void faults_name_the_object_and_the_key(void **state) {
         {"\"version\": 1, \"objects\": [{\"shape\": \"plane\", \"mass\": \"heavy\"}]", "objects[0].mass"},
         {"\"version\": 1, \"objects\": [{\"shape\": \"plane\", \"mass\": -1}]", "objects[0].mass"},
         {"\"version\": 1, \"objects\": [{\"shape\": \"plane\", \"name\": \"pelvis\"}]", "reserved"},
-        {"\"version\": 1, \"objects\": [{\"shape\": \"plane\", \"name\": \"a\"}], \"walkers\": [{\"name\": \"a\"}]", "already"},
-        {"\"version\": 1, \"objects\": [{\"shape\": \"compound\", \"children\": [{\"shape\": \"plane\", \"position\": [1]}]}]",
+        {"\"version\": 1, \"objects\": [{\"shape\": \"plane\", \"name\": \"a\"}], \"walkers\": [{\"name\": \"a\"}]",
+         "already"},
+        {"\"version\": 1, \"objects\": [{\"shape\": \"compound\", \"children\": [{\"shape\": \"plane\", \"position\": "
+         "[1]}]}]",
          "children[0].position"},
-        {"\"version\": 1, \"objects\": [{\"shape\": \"mesh\", \"points\": [[0, 0, 0]], \"triangles\": [[0, 1, 2]]}]", "triangles[0]"},
+        {"\"version\": 1, \"objects\": [{\"shape\": \"mesh\", \"points\": [[0, 0, 0]], \"triangles\": [[0, 1, 2]]}]",
+         "triangles[0]"},
         {"\"version\": 1, \"objects\": [{\"shape\": \"mesh\", \"file\": \"absent.glb\"}]", "absent.glb"},
         {"\"version\": 1, \"water\": [{\"name\": \"pool\"}]", "water[0](\"pool\")"},
-        {"\"version\": 1, \"ragdolls\": [{\"bodies\": [{\"shape\": \"plane\"}], \"joints\": [{\"type\": \"ball\", \"child\": \"x\"}]}]",
+        {"\"version\": 1, \"ragdolls\": [{\"bodies\": [{\"shape\": \"plane\"}], \"joints\": [{\"type\": \"ball\", "
+         "\"child\": \"x\"}]}]",
          "joints[0].child"},
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
@@ -91,7 +95,8 @@ static void each_allocation_may_fail(void **state) {
             status = snw_create_world(&def, &world, NULL);
         if (status == SNW_OK)
             status = snw_add_scene(world, snw_get_scene_def(file), NULL, NULL);
-        assert_true(status == SNW_OK ? heap.fail_in > 0 : status == SNW_NO_MEMORY && snw_list_bodies(world, NULL, 0) == 0);
+        assert_true(status == SNW_OK ? heap.fail_in > 0
+                                     : status == SNW_NO_MEMORY && snw_list_bodies(world, NULL, 0) == 0);
         snw_destroy_world(world);
         snw_destroy_scene_file(file);
         assert_int_equal(heap.live_blocks, 0);
@@ -117,8 +122,10 @@ static void level_geometry_loads_from_gltf(void **state) {
     run_for(level.world, 1);
     assert_near(position_of(level.world, ball).y, 1.1, 0.003);
     stage_close(&level);
-    level = open_stage(write_scratch_file("placed.json", "{\"version\": 1, \"objects\": [{\"shape\": \"mesh\", \"file\": "
-                                                         "\"level.gltf\", \"scale\": 2, \"position\": [0, 5, 0]}]}").text);
+    level =
+        open_stage(write_scratch_file("placed.json", "{\"version\": 1, \"objects\": [{\"shape\": \"mesh\", \"file\": "
+                                                     "\"level.gltf\", \"scale\": 2, \"position\": [0, 5, 0]}]}")
+                       .text);
     assert_near(height_at(level.world, 7.5, -1.5), 9, 1e-3);
     stage_close(&level);
 }
@@ -139,7 +146,8 @@ static void the_playground_rests_resets_and_unloads(void **state) {
     for (size_t i = 0; i < playground.def->place_count; i++) {
         snw_walker_def spawn = walker_def(playground.def->places[i].pose.position, VEC3_ZERO);
         spawn.radius_m = 0.15;
-        assert_true(snw_test_walker_place(world, &spawn, NULL) && snw_find_ground(world, spawn.position_m, 0.01, NULL, NULL));
+        assert_true(snw_test_walker_place(world, &spawn, NULL) &&
+                    snw_find_ground(world, spawn.position_m, 0.01, NULL, NULL));
     }
     /* What starts asleep is truly at rest. */
     for (size_t i = 0; i < playground.def->object_count; i++)
@@ -162,8 +170,10 @@ static void the_playground_rests_resets_and_unloads(void **state) {
 
 static void simulate_writes_a_row_a_tick(void **state) {
     (void)state;
-    test_path scene = write_scratch_file("drop.json", "{\"version\": 1, \"objects\": [{\"name\": \"wall\", \"shape\": \"plane\", \"position\": [0, -99, 0]},"
-                                                      "{\"name\": \"=a,\\\"b\", \"shape\": \"sphere\", \"radius\": 1, \"mass\": 1, \"velocty\": 1}]}");
+    test_path scene = write_scratch_file(
+        "drop.json",
+        "{\"version\": 1, \"objects\": [{\"name\": \"wall\", \"shape\": \"plane\", \"position\": [0, -99, 0]},"
+        "{\"name\": \"=a,\\\"b\", \"shape\": \"sphere\", \"radius\": 1, \"mass\": 1, \"velocty\": 1}]}");
     test_path trace = scratch_path("drop.csv");
     cli_run run = run_cli("simulate %s --seconds 0.5 --hz 10 --trace %s", scene.text, trace.text);
     assert_int_equal(run.status, 0);
@@ -175,7 +185,8 @@ static void simulate_writes_a_row_a_tick(void **state) {
     assert_null(strstr(text, "\n0.6,"));
     assert_null(strstr(text, "wall"));
 
-    run = run_cli("simulate %s --seconds 1 --trace %s", write_scratch_file("bad.json", "{\"version\": 1, \"objects\": 3}").text, trace.text);
+    run = run_cli("simulate %s --seconds 1 --trace %s",
+                  write_scratch_file("bad.json", "{\"version\": 1, \"objects\": 3}").text, trace.text);
     assert_int_equal(run.status, 2);
     char *after = read_whole_file(trace.text, NULL);
     assert_string_equal(after, text);
@@ -186,20 +197,27 @@ static void simulate_writes_a_row_a_tick(void **state) {
 
 static void simulate_explains_what_it_refused(void **state) {
     (void)state;
-    test_path scene = write_scratch_file("holed.json", "{\"version\": 1, \"objects\": [{\"name\": \"bridge\", \"shape\": \"mesh\", \"points\": [], \"position\": [5, 0, 0]}]}");
+    test_path scene =
+        write_scratch_file("holed.json", "{\"version\": 1, \"objects\": [{\"name\": \"bridge\", \"shape\": \"mesh\", "
+                                         "\"points\": [], \"position\": [5, 0, 0]}]}");
     cli_run run = run_cli("simulate %s --seconds 0.1 --census 5,0,0 --json", scene.text);
     assert_int_equal(run.status, 0);
     assert_contains(run.err, "'bridge'");
     json_t *report = json_loads(run.out, 0, NULL);
-    assert_int_equal(json_integer_value(json_object_get(json_object_get(report, "counters"), "bodies_refused_lifetime")), 1);
-    assert_string_equal(json_string_value(json_object_get(json_object_get(report, "census"), "verdict")), "dropped in translation");
+    assert_int_equal(
+        json_integer_value(json_object_get(json_object_get(report, "counters"), "bodies_refused_lifetime")), 1);
+    assert_string_equal(json_string_value(json_object_get(json_object_get(report, "census"), "verdict")),
+                        "dropped in translation");
     json_decref(report);
     assert_contains(run_cli("simulate %s --census 0,0,0 --stats", scene.text).out, "no collider authored");
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-@TESTS@
+        cmocka_unit_test(a_version_1_file_opens_whole),  cmocka_unit_test(faults_name_the_object_and_the_key),
+        cmocka_unit_test(each_allocation_may_fail),      cmocka_unit_test(level_geometry_loads_from_gltf),
+        cmocka_unit_test(a_real_model_loads_as_a_level), cmocka_unit_test(the_playground_rests_resets_and_unloads),
+        cmocka_unit_test(simulate_writes_a_row_a_tick),  cmocka_unit_test(simulate_explains_what_it_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

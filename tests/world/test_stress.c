@@ -14,20 +14,22 @@ static long setting(const char *name, long fallback) {
 static void random_calls_never_crash_leak_or_publish_nonsense(void **state) {
     (void)state;
     stress_tally tally = {0};
-    for (long seed = setting("SINEW_STRESS_SEED", 1); tally.calls < setting("SINEW_STRESS_CALLS", DEFAULT_CALLS); seed++) {
+    for (long seed = setting("SINEW_STRESS_SEED", 1); tally.calls < setting("SINEW_STRESS_CALLS", DEFAULT_CALLS);
+         seed++) {
         if (getenv("SINEW_SHOW_FIGURES"))
             print_message("seed %ld\n", seed);
         stress_world((uint64_t)seed, CALLS_A_WORLD, &tally);
     }
-    print_message("%ld calls and %ld ticks: %ld done, %ld stale, %ld refused, %ld out of memory, %ld full\n", tally.calls,
-                  tally.ticks, tally.successes, tally.stale_ids, tally.bad_arguments, tally.out_of_memory, tally.full);
+    print_message("%ld calls and %ld ticks: %ld done, %ld stale, %ld refused, %ld out of memory, %ld full\n",
+                  tally.calls, tally.ticks, tally.successes, tally.stale_ids, tally.bad_arguments, tally.out_of_memory,
+                  tally.full);
     assert_true(tally.successes > tally.calls / 2 && tally.ticks > tally.calls / 100);
     assert_true(tally.stale_ids && tally.bad_arguments && tally.out_of_memory);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-@TESTS@
+        cmocka_unit_test(random_calls_never_crash_leak_or_publish_nonsense),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -65,7 +65,8 @@ static void two_worlds_run_on_two_threads(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-@TESTS@
+        cmocka_unit_test(the_first_worlds_can_be_made_at_once),
+        cmocka_unit_test(two_worlds_run_on_two_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
