@@ -22,6 +22,8 @@ foreach(source IN LISTS sources)
     add_dependencies(benchmarks bench_${name})
 endforeach()
 
+target_sources(bench_retarget PRIVATE peers/threejs.c)
+
 find_path(mujoco_headers mujoco/mujoco.h HINTS ${SINEW_PEERS_PREFIX}/include NO_CACHE)
 find_library(mujoco_library mujoco HINTS ${SINEW_PEERS_PREFIX}/lib NO_CACHE)
 if(mujoco_headers AND mujoco_library)

@@ -16,7 +16,8 @@
 #define RESTING_M 0.05
 #define GRIP_ENTER_M 0.035
 #define GRIP_EXIT_M 0.05
-#define GRIP_EDGE_M 0.01
+#define GRIP_EDGE_M 0.008
+#define GRIP_APPROACH_S 0.15
 #define GRIP_LEAST_S 0.3
 /* A hand that brushes past a pole moves across it faster than this, on average. */
 #define GRIP_CROSSING_M_S 0.15
@@ -171,9 +172,10 @@ static frame_range trim_to_hold(const extraction *job, frame_range range) {
     for (int i = range.first; i <= range.last; i++)
         mean += job->gaps[i] / range_length(range);
     double limit = mean + GRIP_EDGE_M * job->take->body.size;
-    while (job->gaps[range.first] > limit)
+    int longest = frames_in(GRIP_APPROACH_S, job->take->rate_hz);
+    for (int i = 0; i < longest && job->gaps[range.first] > limit; i++)
         range.first++;
-    while (job->gaps[range.last] > limit)
+    for (int i = 0; i < longest && job->gaps[range.last] > limit; i++)
         range.last--;
     return range;
 }
@@ -209,7 +211,7 @@ static snw_status add_pole_spans(extraction *job, snw_limb limb, snw_span_type t
     }
     RETURN_IF_FAILED(find_runs(job, GRIP_ENTER_M * take->body.size, GRIP_EXIT_M * take->body.size));
     for (int i = 0; i < job->ranges.count; i++) {
-        frame_range range = trim_to_hold(job, job->ranges.items[i]);
+        frame_range range = trim_to_hold(job, trim_to_hold(job, job->ranges.items[i]));
         if (type == SNW_SPAN_WRAP ? seconds_of(job, range) >= GRIP_LEAST_S : holds_pole(job, limb, pole, range))
             RETURN_IF_FAILED(add(job, limb, type, range, surface_index));
     }

@@ -80,27 +80,35 @@ static void calm_travel(draft *motion) {
     }
 }
 
-static snw_quat add_aligned(snw_quat sum, snw_quat q, snw_quat like, double weight) {
-    weight = snw_quat_dot(q, like) < 0 ? -weight : weight;
-    return (snw_quat){sum.x + weight * q.x, sum.y + weight * q.y, sum.z + weight * q.z, sum.w + weight * q.w};
+/* Signs are made to agree from frame to frame, so that rotations can be added. */
+static void align_signs(draft *motion) {
+    for (int frame = 1; frame < motion->take->period; frame++)
+        for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
+            snw_quat *q = &motion->frames[frame].rotations[bone];
+            if (snw_quat_dot(*q, motion->frames[frame - 1].rotations[bone]) < 0)
+                *q = (snw_quat){-q->x, -q->y, -q->z, -q->w};
+        }
+}
+
+static inline snw_quat add_scaled(snw_quat a, snw_quat b, double weight) {
+    return (snw_quat){a.x + weight * b.x, a.y + weight * b.y, a.z + weight * b.z, a.w + weight * b.w};
 }
 
 /* Takes a sixteenth of the fourth difference off each rotation. That removes frame-to-frame jitter whole and leaves
  * what a body can do; the cap spares a deliberate snap. */
 static void calm_rotations(draft *motion) {
-    static const double weights[5] = {-1.0 / 16, 4.0 / 16, -6.0 / 16, 4.0 / 16, -1.0 / 16};
     snw_quat earlier[2][SNW_BODY_BONE_COUNT];
+    align_signs(motion);
     for (int frame = 0; frame + 2 < motion->take->period; frame++) {
         draft_frame *now = &motion->frames[frame];
         for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
-            snw_quat own = now->rotations[bone], change = {0, 0, 0, 0};
+            snw_quat own = now->rotations[bone];
             if (frame >= 2) {
-                const snw_quat around[5] = {earlier[frame % 2][bone], earlier[1 - frame % 2][bone], own,
-                                            now[1].rotations[bone], now[2].rotations[bone]};
-                for (int i = 0; i < 5; i++)
-                    change = add_aligned(change, around[i], own, weights[i]);
-                double share = 1 / (1 + snw_quat_dot(change, change) * (4 / (MOST_JITTER_RAD * MOST_JITTER_RAD)));
-                now->rotations[bone] = snw_quat_normalize(add_aligned(own, change, change, share));
+                snw_quat far = add_scaled(earlier[frame % 2][bone], now[2].rotations[bone], 1);
+                snw_quat near = add_scaled(earlier[1 - frame % 2][bone], now[1].rotations[bone], 1);
+                snw_quat fourth = add_scaled(add_scaled(far, near, -4), own, 6);
+                double excess = snw_quat_dot(fourth, fourth) / (64 * MOST_JITTER_RAD * MOST_JITTER_RAD);
+                now->rotations[bone] = snw_quat_normalize(add_scaled(own, fourth, -1 / (16 + 16 * excess)));
             }
             earlier[frame % 2][bone] = own;
         }

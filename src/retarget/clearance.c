@@ -4,6 +4,7 @@
 #define FREE_SIDE_RAD (55 * SNW_DEGREE)
 /* A normal with more than this along a pole is off its end, where there are no sides. */
 #define PAST_THE_END 0.3
+#define PLAINLY_CLEAR_M 0.02
 #define SOLE_SLOP_M 0.0003
 enum { MOST_SWEEP_STEPS = 6 };
 
@@ -42,7 +43,7 @@ static void add_sole(term_list *terms, const term_node *node, int side, const su
     const end_goal *goal = &node->posed.base->goals[side];
     snw_bone bone = SNW_BONE_LEFT_FOOT + side;
     for (int on_heel = 0; on_heel < 2; on_heel++) {
-        if (goal->kind && (goal->on_heel == on_heel || goal->flat == 1))
+        if (goal->kind && (goal->on_heel == on_heel || goal->flat > WHOLLY_FLAT))
             continue;
         snw_vec3 point = snw_transform(node->posed.bones[bone], on_heel ? shape->heel : shape->toe);
         surface_gap gap = surface_gap_to_point(solid, point);
@@ -125,11 +126,29 @@ static void add_sweep(term_list *terms, const term_node *const nodes[2], snw_bon
     }
 }
 
+/* Most bones are well away from a pole, and where the performer's are. One plane, which faces `side`, then parts both
+ * from it. */
+static bool is_plainly_clear(const term_list *terms, const term_node *node, const term_node *before, snw_bone bone,
+                             const surface *pole, snw_vec3 side) {
+    const capsule *flesh = &node->capsules[bone];
+    double limit = snw_dot(pole->pose.position, side) + pole->core.radius + flesh->radius + PLAINLY_CLEAR_M;
+    double least = min_of(snw_dot(flesh->start, side), snw_dot(flesh->end, side));
+    if (before)
+        least = min_of(least,
+                       min_of(snw_dot(before->capsules[bone].start, side), snw_dot(before->capsules[bone].end, side)));
+    return least > limit && snw_dot(performance_bones(terms->motion->take, node->posed.frame)[bone].position, side) >
+                                limit - flesh->radius;
+}
+
 static void add_prop(term_list *terms, const term_node *node, const term_node *before, int surface_index) {
     const draft *motion = terms->motion;
     const surface *solid = &motion->take->surfaces[surface_index];
     bool is_pole = solid->kind == SURFACE_POLE;
+    snw_vec3 side =
+        snw_normalize_or(pole_radial(solid, pelvis_of(performance_bones(motion->take, node->posed.frame))), VEC3_ZERO);
     for (snw_bone bone = 0; bone <= (terms->trunk_only ? SNW_BONE_HEAD : SNW_BODY_BONE_COUNT - 1); bone++) {
+        if (is_pole && is_plainly_clear(terms, node, before, bone, solid, side))
+            continue;
         /* A limb can be far behind a pole and still on the wrong side of it. */
         double range = motion->body.reach[bone] + (is_pole ? 1 : 0.2) * motion->body.rig->leg_length_m;
         if (!surface_is_near(solid, node->posed.bones[bone].position, range) || is_held_to(node, bone, surface_index))
@@ -139,6 +158,7 @@ static void add_prop(term_list *terms, const term_node *node, const term_node *b
                 add_sole(terms, node, (int)bone % 2, solid);
             continue;
         }
+
         surface_gap gap = sided_gap(solid, node->capsules[bone], own_capsule(terms, node, bone));
         if (gap.distance < PROP_MARGIN_M + BARRIER_REACH_M) {
             push_out(terms, node, bone, gap);

@@ -24,6 +24,8 @@ typedef struct touch {
     float raised_m; /* for a support that was only inferred: its height over the floor */
 } touch;
 
+#define WHOLLY_FLAT 0.98f
+
 enum { MOST_TOUCHES = 8 };
 
 typedef struct draft_frame {

@@ -82,6 +82,12 @@ static bool is_beside(const surface *pole, snw_vec3 point) {
 static void check_sides(const inspection *job, int frame, const surface *pole, finding *worst) {
     snw_vec3 x = snw_rotate(pole->pose.rotation, VEC3_RIGHT), z = snw_cross(x, pole->axis);
     for (snw_bone bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
+        snw_vec3 own = pole_radial(pole, performance_bones(job->take, frame)[bone].position);
+        double distance = snw_length(own),
+               solved =
+                   snw_dot(own, snw_sub(performance_bones(&job->result, frame)[bone].position, pole->pose.position));
+        if (distance > 2 * job->take->body.reach[bone] && solved > 2 * job->result.body.reach[bone] * distance)
+            continue;
         snw_vec3 corners[4] = {performance_bones(job->take, frame)[bone].position, bone_end(job->take, frame, bone),
                                bone_end(&job->result, frame, bone),
                                performance_bones(&job->result, frame)[bone].position};

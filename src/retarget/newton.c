@@ -4,9 +4,10 @@
 
 #include <string.h>
 
-/* How far in time a woken group stays awake, and an unsettled node keeps others moving. */
+/* How far in time a woken group stays awake, and a node that moved, or is strained, keeps others moving. */
 #define WAKE_REACH_S 0.7
 #define UNSETTLED_REACH_S 0.35
+#define STRAIN_REACH_S 0.17
 #define LARGEST_STEP 0.5
 
 /* A correction costs `weight` for its size, and dies away over `seconds` once nothing holds it. */
@@ -14,7 +15,8 @@ typedef struct habit {
     double weight, seconds;
 } habit;
 
-static const habit travel_habit = {0.12, 0.18}, pelvis_habit = {3, 0.07}, chest_habit = {3, 0.12};
+static const habit travel_habit = {0.12, 0.18}, pelvis_habit = {3, 0.07}, chest_habit = {3, 0.12},
+                   elbow_habit = {1.4, 0.08};
 static const habit limb_habits[LIMB_UNKNOWNS] = {[LIMB_SWING] = {2, 0.09},
                                                  [LIMB_SPREAD] = {2, 0.09},
                                                  [LIMB_TWIST] = {1, 0.11},
@@ -36,6 +38,8 @@ double newton_smoothness_weight(double node_rate_hz) {
 }
 
 static habit habit_of(int unknown) {
+    if (unknown >= limb_unknown(FIRST_ARM_CHAIN, 0) && (unknown - UNKNOWN_LIMBS) % LIMB_UNKNOWNS == LIMB_BEND)
+        return elbow_habit;
     if (unknown >= UNKNOWN_LIMBS)
         return limb_habits[(unknown - UNKNOWN_LIMBS) % LIMB_UNKNOWNS];
     return unknown >= UNKNOWN_CHEST ? chest_habit : unknown >= UNKNOWN_PELVIS ? pelvis_habit : travel_habit;
@@ -57,15 +61,17 @@ static double node_rate(const newton *solver) {
     return solver->terms.motion->take->rate_hz / solver->terms.stride;
 }
 
-static void collect_terms(newton *solver) {
+/* With `only_strains`, it looks at the nodes that the last step moved, and makes no rows. */
+static void collect_terms(newton *solver, bool only_strains) {
     term_list *terms = &solver->terms;
+    terms->only_strains = only_strains;
     const draft *motion = terms->motion;
     term_node pair[2] = {{.index = -2}, {.index = -2}};
     terms->row_count = 0;
     memset(terms->strains, 0, (size_t)solver->node_count * sizeof *terms->strains);
     for (int i = 0; i < solver->node_count; i++) {
         const node *own = &solver->nodes[i];
-        if (!own->unsettled)
+        if (only_strains ? !own->moved : !own->unsettled)
             continue;
         term_node *now = &pair[i % 2], *before = &pair[1 - i % 2];
         now->index = i;
@@ -77,7 +83,8 @@ static void collect_terms(newton *solver) {
             continue;
         terms_add_contacts(terms, now, own->axes, own->unknowns);
         clearance_add_floor(terms, now);
-        clearance_add_self(terms, now);
+        if (!only_strains)
+            clearance_add_self(terms, now);
     }
 }
 
@@ -111,15 +118,20 @@ static unknown_set lane_unknowns(const newton *solver, const node *own, int lane
     const unknown_set arm = (1u << LIMB_END_PITCH) - 1, leg = (1u << LIMB_UNKNOWNS) - 1, twist = 1u << LIMB_TWIST;
     if (!own->unsettled || solver->terms.trunk_only)
         return own->unsettled && !lane && own->awake ? 5u << UNKNOWN_TRAVEL : 0;
-    unknown_set set =
-        own->awake & WAKE_TRUNK ? (1u << UNKNOWN_LIMBS) - 1 : 7u << UNKNOWN_TRAVEL | 1u << UNKNOWN_PELVIS_ROLL;
-    for (int side = 0; side < 2; side++)
-        set |= limb_set(side, own->awake & WAKE_LIMB << side ? leg : leg & ~twist);
-    set = lane ? 0 : set;
-    for (int side = 0; side < 2; side++)
-        if (own->awake & WAKE_LIMB << (FIRST_ARM_CHAIN + side) &&
-            lane == (own->awake & WAKE_JOINED_ARM << side ? 0 : 1 + side))
-            set |= limb_set(FIRST_ARM_CHAIN + side, arm);
+    if (lane) {
+        int chain = FIRST_ARM_CHAIN + lane - 1;
+        return own->awake & WAKE_LIMB << chain && !(own->awake & WAKE_JOINED_ARM << chain % 2) ? limb_set(chain, arm)
+                                                                                               : 0;
+    }
+    unsigned awake = solver->holds_slow_unknowns ? 0 : own->awake;
+    unknown_set set = awake & WAKE_TRUNK ? (1u << UNKNOWN_LIMBS) - 1 : 7u << UNKNOWN_TRAVEL | 1u << UNKNOWN_PELVIS_ROLL;
+    for (int side = 0; side < 2; side++) {
+        set |= limb_set(side, awake & WAKE_LIMB << side ? leg : leg & ~twist);
+        if (own->lies_flat[side])
+            set &= ~limb_set(side, 1u << LIMB_END_PITCH);
+        if (own->awake & WAKE_JOINED_ARM << side)
+            set |= limb_set(FIRST_ARM_CHAIN + side, awake ? arm : arm & ~twist);
+    }
     return set;
 }
 
@@ -135,19 +147,19 @@ static bool lay_out_system(newton *solver) {
         for (int i = 0; i < solver->node_count; i++) {
             node *own = &solver->nodes[i];
             unknown_set set = lane_unknowns(solver, own, lane);
-            if (!skyline_resize(&solver->system, count + UNKNOWN_COUNT))
-                return false;
+
             own->free |= set;
             for (int node_first = count; set; set &= set - 1) {
                 int unknown = __builtin_ctz(set), first = node_first;
                 for (int back = 1; back <= 2; back++)
                     if (is_free(solver, i - back, unknown) && own[-back].rows[unknown] < first)
                         first = own[-back].rows[unknown];
-                solver->system.rows[count].first = first;
+                solver->system.firsts[count] = first;
                 own->rows[unknown] = count++;
             }
         }
-    return skyline_resize(&solver->system, count) && skyline_clear(&solver->system);
+    solver->system.count = count;
+    return skyline_clear(&solver->system);
 }
 
 /* Row `index` of the smoothness matrix for one unknown, on the nodes from two before to two after. */
@@ -195,7 +207,7 @@ static void add_term(newton *solver, const term_row *term) {
         double *diagonal = skyline_at(&solver->system, row, row);
         solver->system.values[row] -= weighted * term->residual;
         for (int other = 0; other < count; other++)
-            diagonal[rows[other] - row] += weighted * slopes[other];
+            diagonal[(rows[other] - row) * SKYLINE_PANEL] += weighted * slopes[other];
         if (term->unknowns[i] >= UNKNOWN_PELVIS)
             *diagonal += term->damping * solver->levers[term->unknowns[i]];
     }
@@ -215,7 +227,8 @@ static bool apply_step(newton *solver, double tolerance) {
             own->unknowns[unknown] += fabs(ratio) > 0.01 ? step / sqrt(1 + ratio * ratio) : step;
             largest = max_of(fabs(step) * solver->levers[unknown], largest);
         }
-        if (largest > tolerance)
+        own->moved = largest > tolerance;
+        if (own->moved)
             for (done = done > i - reach ? done : i - reach; done <= i + reach && done < count; done++)
                 solver->nodes[done].unsettled = true;
     }
@@ -224,7 +237,7 @@ static bool apply_step(newton *solver, double tolerance) {
 
 /* Settles every node that is far from any strain. Returns whether any is left. */
 static bool narrow_to_strains(newton *solver) {
-    int reach = frames_in(UNSETTLED_REACH_S, node_rate(solver)), count = solver->node_count, latest = -reach - 1;
+    int reach = frames_in(STRAIN_REACH_S, node_rate(solver)), count = solver->node_count, latest = -reach - 1;
     for (int i = -reach; i < count; i++) {
         if (i + reach < count && solver->terms.strains[i + reach])
             latest = i + 2 * reach;
@@ -236,9 +249,12 @@ static bool narrow_to_strains(newton *solver) {
 
 bool newton_step(newton *solver, double tolerance, bool only_strained) {
     find_levers(solver->terms.motion, solver->levers);
-    collect_terms(solver);
-    if (only_strained && !narrow_to_strains(solver))
-        return false;
+    if (only_strained) {
+        collect_terms(solver, true);
+        if (!narrow_to_strains(solver))
+            return false;
+    }
+    collect_terms(solver, false);
     spread_wakes(solver);
     if (solver->terms.out_of_memory || !lay_out_system(solver)) {
         solver->terms.out_of_memory = true;

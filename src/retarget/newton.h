@@ -10,8 +10,10 @@ typedef struct node {
     limb_axes axes[CHAIN_COUNT];
     int rows[UNKNOWN_COUNT]; /* in the system, for those in `free` */
     unknown_set free;
-    uint8_t awake;  /* the groups that terms near it woke */
-    bool unsettled; /* a step moves only these nodes, and leaves it set on those that moved, and their neighbours */
+    uint8_t awake;     /* the groups that terms near it woke */
+    bool unsettled;    /* a step moves only these nodes, and leaves it set on those that moved, and their neighbours */
+    bool moved;        /* by more than the tolerance, in the last step */
+    bool lies_flat[2]; /* a foot whose pitch is no unknown */
 } node;
 
 typedef struct newton {
@@ -20,6 +22,7 @@ typedef struct newton {
     node *nodes;
     int node_count, first_frame;
     double levers[UNKNOWN_COUNT];
+    bool holds_slow_unknowns; /* the trunk and the twists stay as they are, which makes a step a third as dear */
 } newton;
 
 /* The weight that smoothness gives one node of a limb, which a contact must outweigh to hold it. */

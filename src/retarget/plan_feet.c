@@ -15,7 +15,9 @@
 /* A still toe that is raised by more than this stands on its heel. */
 #define HEEL_STAND_RAD (30 * SNW_DEGREE)
 #define ANCHOR_MARGIN_M 0.01
-enum { CLEARING_ROUNDS = 8, CLEARING_SAMPLES = 8 };
+#define FLAT_M 0.0005
+#define CLEARING_STEP_S 0.07
+enum { CLEARING_ROUNDS = 8 };
 
 typedef struct foot_plan {
     draft *motion;
@@ -101,8 +103,15 @@ static void settle_angles(foot_plan *plan) {
         angles[i].x += mean_miss;
 }
 
+/* A flat foot rests on both ends, and turns about the one that its span names. */
+static bool is_heel_lower(const foot_plan *plan, snw_quat rotation) {
+    snw_vec3 toe_to_heel = snw_rotate(rotation, snw_sub(plan->shape->heel, plan->shape->toe));
+    double heel_height = snw_dot(toe_to_heel, snw_rotate(plan->tilt, VEC3_UP)) + plan->shape->toe_height;
+    return !plan->lying && heel_height < (plan->span->pivot == SNW_PIVOT_HEEL ? FLAT_M : -FLAT_M);
+}
+
 static bool rests_on_heel(const foot_plan *plan, int i) {
-    return !plan->lying && plan->angles[i].y > (plan->span->pivot == SNW_PIVOT_HEEL ? -1e-2 : 1e-2);
+    return draft_at(plan->motion, plan->range.first + i)->goals[plan->side].on_heel;
 }
 
 static snw_vec3 pivot_point(const foot_plan *plan, int i) {
@@ -123,8 +132,10 @@ static snw_vec3 roll_foot(foot_plan *plan) {
     for (int i = 0, count = range_length(plan->range); i < count; i++) {
         int frame = plan->range.first + i, index = performance_index(plan->motion->take, frame);
         const snw_quat *own = &plan->motion->frames[index].rotations[SNW_BONE_LEFT_FOOT + plan->side];
-        snw_vec3 angles = plan->angles[i], pivot = pivot_point(plan, i);
+        snw_vec3 angles = plan->angles[i];
         snw_quat rotation = plan->lying ? *own : make_rotation(plan, angles);
+        plan->motion->frames[index].goals[plan->side].on_heel = is_heel_lower(plan, rotation);
+        snw_vec3 pivot = pivot_point(plan, i);
         angles.y = angles.y > 0 ? angles.y : min_of(angles.y + MOST_TOE_BEND_RAD, 0);
         plan->turns->end[index] = snw_rotation_between(*own, rotation);
         plan->turns->toes[index] = plan->lying ? VEC3_ZERO : snw_rotation_between(own[2], make_rotation(plan, angles));
@@ -148,6 +159,10 @@ static snw_vec3 push_from_prop(const foot_plan *plan, const surface *solid, int 
                          {snw_add(plan->ankles[i], offset), planned_rotation(plan, i)}};
     poses[0].position = snw_sub(poses[1].position, snw_rotate(poses[0].rotation, motion->offsets[foot]));
     poses[2] = snw_make_pose(snw_transform(poses[1], motion->offsets[foot + 2]), poses[1].rotation);
+    if (plan->shape->has_toes)
+        poses[2].rotation =
+            snw_quat_mul(snw_quat_from_vector(plan->turns->toes[performance_index(motion->take, frame)]),
+                         draft_at(motion, frame)->rotations[foot + 2]);
     snw_vec3 push = VEC3_ZERO;
     for (int link = 0; link < 3; link++) {
         snw_bone bone = shin + 2 * link;
@@ -168,17 +183,18 @@ static snw_vec3 push_from_prop(const foot_plan *plan, const surface *solid, int 
 
 static snw_vec3 clear_of_props(const foot_plan *plan, snw_vec3 offset) {
     const snw_performance *take = plan->motion->take;
-    for (int round = 0; round < CLEARING_ROUNDS && take->has_props; round++)
-        for (int prop = 0; prop < take->surface_count; prop++) {
-            const surface *solid = &take->surfaces[prop];
+    int last = range_length(plan->range) - 1, samples = last / frames_in(CLEARING_STEP_S, take->rate_hz) + 1;
+    snw_vec3 before = {INFINITY, 0, 0};
+    for (int round = 0; round < CLEARING_ROUNDS && snw_distance(offset, before) > FLAT_M; round++) {
+        before = offset;
+        for (const surface *solid = take->surfaces; solid < take->surfaces + take->surface_count; solid++) {
             if (solid->kind == SURFACE_FLOOR || solid == plan->ground ||
                 !surface_is_near(solid, snw_add(plan->ankles[0], offset), plan->motion->body.rig->leg_length_m))
                 continue;
-            for (int sample = 0; sample <= CLEARING_SAMPLES; sample++)
-                offset = snw_add(
-                    offset,
-                    push_from_prop(plan, solid, (range_length(plan->range) - 1) * sample / CLEARING_SAMPLES, offset));
+            for (int sample = 0; sample <= samples; sample++)
+                offset = snw_add(offset, push_from_prop(plan, solid, (int)((int64_t)last * sample / samples), offset));
         }
+    }
     return offset;
 }
 

@@ -7,83 +7,120 @@
 /* Far below any weight in the solve; it only keeps rounding from making a pivot vanish. */
 #define LEAST_PIVOT 1e-6
 
-typedef double pair __attribute__((vector_size(2 * sizeof(double))));
+/* Half of a panel's column. The arithmetic is the same, to the bit, with wide registers and without. */
+typedef double quad __attribute__((vector_size(4 * sizeof(double)), aligned(sizeof(double)), may_alias));
+#define ALWAYS_INLINE inline __attribute__((always_inline))
 
-bool skyline_resize(skyline *system, int count) {
-    system->count = count;
-    size_t needed = (size_t)count + 1;
-    return RESERVE(system->allocator, system->rows, system->row_capacity, needed) &&
-           RESERVE(system->allocator, system->values, system->value_capacity, needed) &&
-           RESERVE(system->allocator, system->inverse_pivots, system->pivot_capacity, needed);
+bool skyline_create(skyline *system, int most_rows, const snw_allocator *allocator) {
+    size_t rows = (size_t)most_rows + SKYLINE_PANEL;
+    *system = (skyline){.allocator = allocator,
+                        .firsts = ALLOCATE(allocator, int, rows),
+                        .panels = ALLOCATE(allocator, skyline_panel, rows / SKYLINE_PANEL),
+                        .values = ALLOCATE(allocator, double, rows),
+                        .inverse_pivots = ALLOCATE(allocator, double, rows)};
+    return system->firsts && system->panels && system->values && system->inverse_pivots;
+}
+
+void skyline_release(skyline *system) {
+    void *buffers[] = {system->firsts, system->panels, system->entries, system->values, system->inverse_pivots};
+    for (size_t i = 0; i < sizeof buffers / sizeof buffers[0]; i++)
+        memory_release(system->allocator, buffers[i]);
 }
 
 bool skyline_clear(skyline *system) {
     size_t total = 0;
-    for (int row = 0; row < system->count; row++) {
-        system->rows[row].origin = (ptrdiff_t)total - system->rows[row].first;
-        total += (size_t)(row - system->rows[row].first + 1);
+    for (int top = 0; top < system->count; top += SKYLINE_PANEL) {
+        int first = top;
+        for (int row = top; row < top + SKYLINE_PANEL && row < system->count; row++)
+            first = system->firsts[row] < first ? system->firsts[row] : first;
+        system->panels[top / SKYLINE_PANEL] =
+            (skyline_panel){first, (ptrdiff_t)total - (ptrdiff_t)first * SKYLINE_PANEL};
+        total += (size_t)(top + SKYLINE_PANEL - first) * SKYLINE_PANEL;
     }
-    if (!RESERVE(system->allocator, system->entries, system->entry_capacity, total + 1))
-        return false;
-    memset(system->entries, 0, total * sizeof *system->entries);
-    memset(system->values, 0, (size_t)system->count * sizeof *system->values);
-    return true;
+    memset(system->values, 0, ((size_t)system->count + SKYLINE_PANEL) * sizeof *system->values);
+    if (system->entries && total <= system->entry_capacity) {
+        memset(system->entries, 0, total * sizeof *system->entries);
+        return true;
+    }
+    memory_release(system->allocator, system->entries);
+    system->entry_capacity = total + total / 4;
+    system->entries = ALLOCATE(system->allocator, double, system->entry_capacity);
+    return system->entries;
 }
 
-static inline pair load(const double *from) {
-    pair values;
-    memcpy(&values, from, sizeof values);
-    return values;
+/* Lanes above the diagonal are computed with the rest, and never read. */
+static ALWAYS_INLINE void factor_panel(skyline *system, int top) {
+    int first = system->panels[top / SKYLINE_PANEL].first;
+    int end = top + SKYLINE_PANEL < system->count ? top + SKYLINE_PANEL : system->count;
+    quad unscaled[SKYLINE_WIDEST + SKYLINE_PANEL][2], *stored = (quad *)skyline_at(system, top, first);
+    quad values[2] = {*(quad *)(system->values + top), *(quad *)(system->values + top + 4)};
+    for (int column = first; column < end; column++, stored += 2) {
+        int from = system->firsts[column] > first ? system->firsts[column] : first, left = column - from;
+        const double *factor = skyline_at(system, column, from);
+        quad(*own)[2] = unscaled + (from - first);
+        quad low = stored[0], high = stored[1], other_low = {0}, other_high = {0};
+        for (; left >= 2; left -= 2, own += 2, factor += 2 * SKYLINE_PANEL) {
+            low -= own[0][0] * factor[0];
+            high -= own[0][1] * factor[0];
+            other_low -= own[1][0] * factor[SKYLINE_PANEL];
+            other_high -= own[1][1] * factor[SKYLINE_PANEL];
+        }
+        if (left) {
+            low -= own[0][0] * factor[0];
+            high -= own[0][1] * factor[0];
+        }
+        unscaled[column - first][0] = low += other_low;
+        unscaled[column - first][1] = high += other_high;
+        if (column >= top) {
+            int half = (column - top) / 4, lane = (column - top) % 4;
+            double pivot = unscaled[column - first][half][lane];
+            system->inverse_pivots[column] = 1 / (pivot > LEAST_PIVOT ? pivot : LEAST_PIVOT);
+            system->values[column] = values[half][lane];
+        }
+        stored[0] = low * system->inverse_pivots[column];
+        stored[1] = high * system->inverse_pivots[column];
+        values[0] -= stored[0] * system->values[column];
+        values[1] -= stored[1] * system->values[column];
+    }
 }
 
-static inline double dot(const double *a, const double *b, int count) {
-    pair first = {0, 0}, second = {0, 0};
-    int i = 0;
-    for (; i + 4 <= count; i += 4) {
-        first += load(a + i) * load(b + i);
-        second += load(a + i + 2) * load(b + i + 2);
+static ALWAYS_INLINE void substitute_panel(skyline *system, int top) {
+    double *values = system->values;
+    int end = top + SKYLINE_PANEL < system->count ? top + SKYLINE_PANEL : system->count;
+    for (int row = end - 1; row > top; row--)
+        for (int column = top; column < row; column++)
+            values[column] -= *skyline_at(system, row, column) * values[row];
+    quad low = *(quad *)(values + top), high = *(quad *)(values + top + 4);
+    int first = system->panels[top / SKYLINE_PANEL].first;
+    const quad *stored = (const quad *)skyline_at(system, top, first);
+    for (int column = first; column < top; column++, stored += 2) {
+        quad sum = stored[0] * low + stored[1] * high;
+        values[column] -= (sum[0] + sum[2]) + (sum[1] + sum[3]);
     }
-    first += second;
-    double sum = first[0] + first[1];
-    for (; i < count; i++)
-        sum += a[i] * b[i];
-    return sum;
 }
 
-static void factor_row(skyline *system, int row) {
-    int first = system->rows[row].first;
-    double *own = skyline_at(system, row, first);
-    for (int column = first + 1; column < row; column++) {
-        int from = system->rows[column].first > first ? system->rows[column].first : first;
-        own[column - first] -= dot(own + from - first, skyline_at(system, column, from), column - from);
-    }
-    double pivot = own[row - first];
-    for (int i = 0; i < row - first; i++) {
-        double scaled = own[i] * system->inverse_pivots[first + i];
-        pivot -= scaled * own[i];
-        own[i] = scaled;
-    }
-    system->inverse_pivots[row] = 1 / (pivot > LEAST_PIVOT ? pivot : LEAST_PIVOT);
-    system->values[row] -= dot(own, system->values + first, row - first);
-}
-
-void skyline_solve(skyline *system) {
-    for (int row = 0; row < system->count; row++)
-        factor_row(system, row);
+static ALWAYS_INLINE void solve(skyline *system) {
+    int top = 0;
+    for (; top < system->count; top += SKYLINE_PANEL)
+        factor_panel(system, top);
     for (int row = 0; row < system->count; row++)
         system->values[row] *= system->inverse_pivots[row];
-    for (int row = system->count - 1; row > 0; row--) {
-        int first = system->rows[row].first;
-        const double *own = skyline_at(system, row, first);
-        double value = system->values[row];
-        for (int i = 0; i < row - first; i++)
-            system->values[first + i] -= own[i] * value;
-    }
+    while (top > 0)
+        substitute_panel(system, top -= SKYLINE_PANEL);
 }
 
-void skyline_release(skyline *system) {
-    memory_release(system->allocator, system->rows);
-    memory_release(system->allocator, system->entries);
-    memory_release(system->allocator, system->values);
-    memory_release(system->allocator, system->inverse_pivots);
+#if defined(__x86_64__)
+__attribute__((target("avx2"))) static void solve_wide(skyline *system) {
+    solve(system);
+}
+#endif
+
+void skyline_solve(skyline *system) {
+#if defined(__x86_64__)
+    if (__builtin_cpu_supports("avx2")) {
+        solve_wide(system);
+        return;
+    }
+#endif
+    solve(system);
 }

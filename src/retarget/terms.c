@@ -4,9 +4,7 @@
 #include "retarget/clearance.h"
 
 #define CURVATURE_SHARE 0.5
-/* A row that is stiffer than this must be met, to within the distance below. */
-#define SOFT_STIFFNESS 500.0
-#define STRAIN_M 0.0012
+#define STRAIN_M 0.002
 /* A limb may straighten to this share of the performer's bend, or to the angle below if that is less. */
 #define STRAIGHTENING_SHARE 0.4
 #define SOFT_REACH_RAD (8 * SNW_DEGREE)
@@ -17,8 +15,6 @@
 /* Where a body cannot reach both, its feet stay down and its hands fall short. */
 #define HAND_FORCE_SHARE 0.4
 #define FLAT_SOLE_STIFFNESS 1000.0
-/* A sole that is wholly flat is held by this share of the stiffness of a contact as well. */
-#define FLAT_SOLE_SHARE 0.02
 
 static term_row *new_row(term_list *terms, int node) {
     if (terms->row_count == terms->row_capacity &&
@@ -40,7 +36,7 @@ void terms_add_row(term_list *terms, int node, const double *slopes, unknown_set
     row->residual = -distance_m * per_metre;
     row->weight = pull.stiffness * size > pull.most_force ? pull.most_force / size : pull.stiffness;
     row->damping = min_of(CURVATURE_SHARE * row->weight * size, terms->most_damping);
-    terms->strains[node] |= pull.stiffness > SOFT_STIFFNESS && fabs(distance_m) > STRAIN_M * terms->motion->body.size;
+
     for (; used; used &= used - 1) {
         int unknown = __builtin_ctz(used);
         row->unknowns[row->count] = (uint8_t)unknown;
@@ -56,6 +52,10 @@ static void add_angle_row(term_list *terms, int node, int unknown, double residu
 
 void terms_add_push(term_list *terms, const term_node *node, snw_bone bone, snw_vec3 point, snw_vec3 direction,
                     double distance_m, spring pull) {
+    if (terms->only_strains) {
+        terms->strains[node->index] |= fabs(distance_m) > STRAIN_M * terms->motion->body.size;
+        return;
+    }
     double slopes[UNKNOWN_COUNT] = {0};
     unknown_set used = posing_add_slopes(terms->motion, &node->posed, bone, point, direction, slopes);
     terms_add_row(terms, node->index, slopes, used, distance_m, pull);
@@ -142,11 +142,6 @@ static void add_bend_limit(term_list *terms, int node, int chain, double own_ben
         add_angle_row(terms, node, limb_unknown(chain, LIMB_BEND), excess, LIMIT_STIFFNESS);
 }
 
-static double flat_sole_stiffness(const term_list *terms, double flat) {
-    return FLAT_SOLE_STIFFNESS * flat * flat * flat * flat +
-           FLAT_SOLE_SHARE * terms->contact.stiffness * smoothstep(0.9, 1, flat);
-}
-
 void terms_add_contacts(term_list *terms, const term_node *node, const limb_axes *axes, const double *unknowns) {
     const draft_frame *base = node->posed.base;
     for (int chain = 0; chain < CHAIN_COUNT; chain++) {
@@ -154,8 +149,8 @@ void terms_add_contacts(term_list *terms, const term_node *node, const limb_axes
         int pitch = limb_unknown(chain, LIMB_END_PITCH);
         if (goal->kind)
             add_goal(terms, node, chain);
-        if (goal->flat > 0)
-            add_angle_row(terms, node->index, pitch, unknowns[pitch], flat_sole_stiffness(terms, goal->flat));
+        if (goal->flat > 0 && goal->flat <= WHOLLY_FLAT)
+            add_angle_row(terms, node->index, pitch, unknowns[pitch], FLAT_SOLE_STIFFNESS * pow(goal->flat, 4));
         add_bend_limit(terms, node->index, chain, axes[chain].bend, unknowns[limb_unknown(chain, LIMB_BEND)],
                        goal->hold);
     }
@@ -163,6 +158,6 @@ void terms_add_contacts(term_list *terms, const term_node *node, const limb_axes
         if (fabs(unknowns[turn]) > MOST_TRUNK_TURN_RAD)
             add_angle_row(terms, node->index, turn, unknowns[turn] - copysign(MOST_TRUNK_TURN_RAD, unknowns[turn]),
                           LIMIT_STIFFNESS);
-    for (int i = 0; i < base->touch_count; i++)
+    for (int i = 0; i < base->touch_count && !terms->only_strains; i++)
         add_touch(terms, node, &base->touches[i]);
 }

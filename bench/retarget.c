@@ -1,0 +1,163 @@
+/* Extraction, audit, solve and gates together beside three.js, and how time and memory grow with length. */
+#include "frame/frame.h"
+#include "peers/threejs.h"
+#include "sinew/io.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+
+#define LONG_TAKE SINEW_BINARY_DIR "/long_take.bvh"
+#define LONG_RESULT SINEW_BINARY_DIR "/long_take.glb"
+enum { RUNS = 6, SHORT_TAKE_S = 60, LONG_TAKE_S = 600, LONG_RATE_HZ = 120 };
+
+typedef struct totals {
+    double sinew_s, threejs_s;
+} totals;
+
+static double time_pipeline(const snw_clip *take, const snw_prop *pole, const snw_rig *body) {
+    double start_s = bench_cpu_s();
+    snw_error error;
+    snw_performance_def stage;
+    snw_init_performance_def(&stage, sizeof stage);
+    stage.take = take;
+    stage.props = pole;
+    stage.prop_count = pole != NULL;
+    snw_performance *performance;
+    snw_script *script;
+    bench_check(snw_create_performance(&stage, &performance, &error), &error);
+    bench_check(snw_extract_script(performance, &script, &error), &error);
+    for (int32_t i = 0; i < snw_get_span_count(script); i++)
+        snw_audit_span(performance, script, i, NULL, 0);
+    snw_retarget_def def;
+    snw_init_retarget_def(&def, sizeof def);
+    def.performance = performance;
+    def.script = script;
+    def.body = body;
+    snw_clip *result;
+    snw_gates *gates;
+    bench_check(snw_retarget(&def, &result, &error), &error);
+    bench_check(snw_measure_gates(performance, script, result, &gates, &error), &error);
+    snw_destroy_gates(gates);
+    snw_destroy_clip(result);
+    snw_destroy_script(script);
+    snw_destroy_performance(performance);
+    return bench_cpu_s() - start_s;
+}
+
+static void race(const char *title, const char *key, const snw_clip *take, const snw_prop *pole, const snw_rig *body,
+                 totals *sum) {
+    int frames = snw_get_clip_info(take)->frame_count;
+    double least_s = INFINITY;
+    for (int run = 0; run < RUNS; run++)
+        least_s = fmin(least_s, time_pipeline(take, pole, body));
+    threejs_result peer;
+    if (!threejs_retarget(take, body, &peer)) {
+        printf("%-44s %8.0f   (three.js needs Node and npm)\n", title, frames / least_s);
+        return;
+    }
+    printf("%-44s %8.0f %9.0f %7.1fx %9.1f\n", title, frames / least_s, peer.frames_per_s,
+           frames / least_s / peer.frames_per_s, peer.direction_error_deg);
+    bench_record(key, frames / least_s / peer.frames_per_s);
+    sum->sinew_s += least_s;
+    sum->threejs_s += frames / peer.frames_per_s;
+}
+
+static void race_files(const char *title, const char *key, const char *take_name, const char *body_name, totals *sum) {
+    snw_asset *take = NULL, *body = NULL;
+    snw_error error;
+    const char *path = bench_data_path(take_name);
+    if (path)
+        bench_check(snw_load_take(path, NULL, &take, &error), &error);
+    if (take && (path = bench_data_path(body_name)))
+        bench_check(snw_load_body(path, NULL, &body, &error), &error);
+    if (body)
+        race(title, key, snw_get_asset_info(take)->clip, NULL, snw_get_asset_info(body)->rig, sum);
+    snw_destroy_asset(take);
+    snw_destroy_asset(body);
+}
+
+static void write_repeated(const snw_clip *routine, int seconds) {
+    const snw_clip_info *info = snw_get_clip_info(routine);
+    snw_error error;
+    snw_clip_def def;
+    snw_init_clip_def(&def, sizeof def);
+    def.rig = info->rig;
+    def.frame_rate_hz = info->frame_rate_hz;
+    def.frame_count = seconds * LONG_RATE_HZ;
+    snw_clip *take;
+    bench_check(snw_create_clip(&def, &take, &error), &error);
+    for (int32_t frame = 0; frame < def.frame_count; frame++) {
+        snw_body_pose pose;
+        snw_get_clip_pose(routine, frame % (info->frame_count - 1), &pose, NULL);
+        snw_set_clip_pose(take, frame, &pose);
+    }
+    bench_check(snw_save_clip(take, NULL, NULL, LONG_TAKE, &error), &error);
+    snw_destroy_clip(take);
+}
+
+static double children_cpu_s(struct rusage *usage) {
+    getrusage(RUSAGE_CHILDREN, usage);
+    return (double)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) +
+           1e-6 * (double)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec);
+}
+
+/* Through the command, so that reading and writing count. It runs before any larger child, since the peak is of all. */
+static void measure_growth(const snw_rig *adult) {
+    snw_clip *routine;
+    snw_script *truth;
+    snw_prop pole;
+    snw_error error;
+    bench_check(snw_create_pole_routine(adult, LONG_RATE_HZ, &routine, &truth, &pole, &error), &error);
+    bench_heading("sinew retarget on the synthetic routine, repeated, at %d frames/s", LONG_RATE_HZ);
+    double cpu_s[2], megabytes[2];
+    for (int i = 0; i < 2; i++) {
+        struct rusage usage;
+        write_repeated(routine, i ? LONG_TAKE_S : SHORT_TAKE_S);
+        double before_s = children_cpu_s(&usage);
+        if (system("'" SINEW_BINARY_DIR "/sinew' retarget '" LONG_TAKE "' --body stocky -o '" LONG_RESULT
+                   "' >/dev/null") != 0)
+            puts("  (a gate failed, or the command did)");
+        cpu_s[i] = children_cpu_s(&usage) - before_s;
+        megabytes[i] = (double)usage.ru_maxrss / 1024;
+        printf("%4d s of motion: %5.2f s, %4.0f MB\n", i ? LONG_TAKE_S : SHORT_TAKE_S, cpu_s[i], megabytes[i]);
+    }
+    bench_record("retarget_time_ratio_at_10x_length", cpu_s[1] / cpu_s[0]);
+    bench_record("retarget_memory_ratio_at_10x_length", megabytes[1] / megabytes[0]);
+    bench_record("retarget_ten_minutes_mb", megabytes[1]);
+    remove(LONG_TAKE);
+    remove(LONG_RESULT);
+    snw_destroy_script(truth);
+    snw_destroy_clip(routine);
+}
+
+int main(void) {
+    snw_rig *adult, *stocky;
+    snw_clip *routine;
+    snw_script *truth;
+    snw_prop pole;
+    snw_error error;
+    bench_check(snw_create_mannequin("adult", 0, NULL, &adult, &error), &error);
+    bench_check(snw_create_mannequin("stocky", 0, NULL, &stocky, &error), &error);
+    measure_growth(adult);
+    bench_check(snw_create_pole_routine(adult, 60, &routine, &truth, &pole, &error), &error);
+    bench_heading("Retargeting, frames a second on one core");
+    printf("%-44s %8s %9s %8s %9s\n", "", "Sinew", "three.js", "ratio", "its error");
+    totals sum = {0};
+    race("synthetic pole routine, 60/s, on stocky", "retarget_speedup_pole", routine, &pole, stocky, &sum);
+    race_files("dance, 120/s, on the Unreal rig", "retarget_speedup_dance", "takes/cmu_05_20_dance_motionbuilder.bvh",
+               "bodies/quaternius_female_unreal.glb", &sum);
+    race_files("walk and turn, 30/s, on the knight", "retarget_speedup_walk", "takes/accad_walk_turn_180.bvh",
+               "bodies/kaykit_knight.glb", &sum);
+    race_files("climb, 120/s, on the VRM child", "retarget_speedup_climb", "takes/cmu_01_02_climb.bvh",
+               "bodies/godette_vrm0.vrm", &sum);
+    if (sum.sinew_s > 0) {
+        printf("%-63s %7.1fx\n", "all of them, by total time", sum.threejs_s / sum.sinew_s);
+        bench_record("retarget_speedup_vs_threejs", sum.threejs_s / sum.sinew_s);
+    }
+    snw_destroy_script(truth);
+    snw_destroy_clip(routine);
+    snw_destroy_rig(stocky);
+    snw_destroy_rig(adult);
+    return 0;
+}
