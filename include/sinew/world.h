@@ -48,7 +48,8 @@ typedef struct snw_world_def {
 } snw_world_def;
 
 SNW_API void snw_init_world_def(snw_world_def *def, size_t size);
-/* SNW_UNSUPPORTED where the processor lacks AVX2, or the loaded Jolt is not the one built against. */
+/* SNW_UNSUPPORTED where the loaded Jolt is not the one built against, or the processor lacks AVX2 (but a shared Jolt
+ * faults on such a processor as it loads: see docs/world.md). */
 SNW_API snw_status snw_create_world(const snw_world_def *def, snw_world **out_world, snw_error *error);
 /* NULL is allowed. */
 SNW_API void snw_destroy_world(snw_world *world);

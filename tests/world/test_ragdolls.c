@@ -262,19 +262,77 @@ static void a_pose_outside_its_limits_is_eased_in(void **state) {
     finish(world);
 }
 
+/* They lie one above another, `spacing` apart. */
+static void add_pile(snw_world *world, int count, double spacing_m, snw_vec3 velocity, snw_ragdoll_id *out_dolls) {
+    for (int i = 0; i < count; i++) {
+        snw_quat turn = snw_quat_mul(quat_from_yaw(0.7 * i), snw_quat_from_axis(VEC3_RIGHT, 1.5));
+        snw_vec3 feet = snw_sub(snw_v3(0.07 * (i % 3), 0.5 + spacing_m * i, 0), snw_rotate(turn, VEC3_UP));
+        snw_ragdoll_def def = ragdoll_def(adult_rig(), snw_make_pose(feet, turn));
+        def.velocity_m_s = velocity;
+        out_dolls[i] = add_ragdoll(world, def);
+    }
+}
+
+static double lowest_point_m(const snw_world *world) {
+    snw_body_id bodies[256];
+    double lowest = INFINITY;
+    for (size_t i = snw_list_bodies(world, bodies, COUNT_OF(bodies)); i-- > 1;)
+        lowest = min_of(lowest, body_info(world, bodies[i]).bounds_min_m.y);
+    return lowest;
+}
+
 static void ten_ragdolls_pile_up_and_sleep(void **state) {
     (void)state;
     snw_world *world = make_world();
     add_floor(world);
     snw_ragdoll_id dolls[10];
-    for (int i = 0; i < 10; i++) {
-        snw_quat turn = snw_quat_mul(quat_from_yaw(0.7 * i), snw_quat_from_axis(VEC3_RIGHT, 1.5));
-        snw_vec3 feet = snw_sub(snw_v3(0.07 * (i % 3), 0.3 + 0.4 * i, 0), snw_rotate(turn, VEC3_UP));
-        dolls[i] = add_ragdoll(world, ragdoll_def(adult_rig(), snw_make_pose(feet, turn)));
-    }
+    add_pile(world, 10, 0.4, VEC3_ZERO, dolls);
+    add_box(world, "carton", snw_v3(0.3, 0.2, 0.3), snw_v3(0, 0.1, 0), 1);
+    add_box(world, "anvil", snw_v3(0.4, 0.2, 0.2), snw_v3(0, 6, 0), 50);
     assert_at_most(run_to_rest(world, 10), 10);
+    assert_at_least(lowest_point_m(world), -0.005);
     for (int i = 0; i < 10; i++)
         assert_true(ragdoll_info(world, dolls[i]).worst_gap_m <= 0.005);
+    finish(world);
+}
+
+static void a_pile_does_not_tunnel(void **state) {
+    (void)state;
+    for (int speed = 6; speed <= 30; speed += 6) {
+        snw_world *world = make_world();
+        add_box(world, "pane", snw_v3(60, 0.02, 60), snw_v3(0, -0.01, 0), 0);
+        snw_ragdoll_id dolls[4];
+        add_pile(world, 4, 0.24, snw_v3(0, -speed, 0), dolls);
+        double lowest = 0;
+        for (int tick = 0; tick < 60; tick++) {
+            snw_tick_world(world);
+            lowest = min_of(lowest, lowest_point_m(world));
+        }
+        assert_at_least(lowest, -0.02);
+        assert_at_least(lowest_point_m(world), -0.01);
+        finish(world);
+    }
+}
+
+static void bones_report_impacts_and_enter_sensors(void **state) {
+    (void)state;
+    snw_world *world = make_world();
+    snw_body_id floor = add_floor(world);
+    snw_shape_def slab = box_shape(8, 0.6, 8);
+    snw_body_def zone = body_def("zone", &slab, snw_v3(0, 0.3, 0), 0), flesh = body_def(NULL, NULL, VEC3_ZERO, 80);
+    zone.sensor = true;
+    add_body(world, zone);
+    flesh.impact_threshold_n = 1500;
+    snw_ragdoll_def def = ragdoll_def(adult_rig(), snw_make_pose(VEC3_UP, snw_quat_from_axis(VEC3_RIGHT, 1.5)));
+    def.flesh = &flesh;
+    def.material = 12;
+    snw_ragdoll_id doll = add_ragdoll(world, def);
+    event_tally events = run_frames(world, 3, 60);
+    const snw_event *impact = &events.last[SNW_EVENT_IMPACT];
+    assert_true(impact->value > 1500 && impact->material == 12 && same_body(impact->other, floor) &&
+                impact->normal.y > 0.99);
+    assert_int_equal(events.counts[SNW_EVENT_SENSOR_ENTER], ragdoll_info(world, doll).body_count);
+    assert_int_equal(events.counts[SNW_EVENT_SENSOR_EXIT], 0);
     finish(world);
 }
 
@@ -341,6 +399,8 @@ int main(void) {
         cmocka_unit_test(bad_seeds_and_targets_are_refused_whole),
         cmocka_unit_test(a_pose_outside_its_limits_is_eased_in),
         cmocka_unit_test(ten_ragdolls_pile_up_and_sleep),
+        cmocka_unit_test(a_pile_does_not_tunnel),
+        cmocka_unit_test(bones_report_impacts_and_enter_sensors),
         cmocka_unit_test(powered_it_follows_real_walks_and_dances),
         cmocka_unit_test(powered_it_staggers_and_recovers),
     };
