@@ -186,6 +186,34 @@ static void a_skeleton_is_clamped_then_parked_then_detached(void **state) {
     snw_destroy_world(world);
 }
 
+static void a_player_is_reset_and_never_parked(void **state) {
+    (void)state;
+    snw_error error;
+    snw_world *world = make_world();
+    add_floor(world);
+    snw_player_def def;
+    snw_init_player_def(&def, sizeof def);
+    snw_player_id id;
+    assert_ok(snw_create_player(world, &def, &id, &error));
+    snw_player_input input;
+    snw_init_player_input(&input, sizeof input);
+    input.head = pose_at(0, 1.6, 0);
+    input.hands[SNW_LEFT] = pose_at(-0.25, 0.9, 0);
+    input.hands[SNW_RIGHT] = pose_at(0.25, 0.9, 0);
+    assert_ok(snw_set_player_input(world, id, &input, &error));
+    snw_player_state player;
+    for (int fault = 0; fault < 9; fault++) {
+        run_for(world, 0.3);
+        assert_ok(snw_get_player(world, id, &player, sizeof player, &error));
+        assert_at_most(snw_distance(player.eye.position, input.head.position), 0.02);
+        skeleton *body = skeleton_of_body(world, player.hands[SNW_LEFT].body);
+        skeleton_set_link_velocity(body, 0, snw_v3(0, fault % 2 ? NAN : 1e6, 0), VEC3_ZERO);
+    }
+    assert_at_least((double)COUNTED(world, PLAYER_RESETS), 4);
+    assert_int_equal(COUNTED(world, PARKINGS) + COUNTED(world, JOINTS_DETACHED), 0);
+    snw_destroy_world(world);
+}
+
 static void lost_contacts_are_counted(void **state) {
     (void)state;
     snw_world_def def = world_def();
