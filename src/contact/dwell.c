@@ -91,14 +91,23 @@ static bool keep_or_cut(const dwell_search *search, frame_range range) {
     }
     /* Keeping away from the ends bounds the depth of the recursion. */
     int margin = range_length(range) / 10, fastest = range.first + margin;
-    for (int frame = fastest; frame <= range.last - margin; frame++)
-        if (search->speeds[frame] > search->speeds[fastest])
+    double most = -1;
+    for (int frame = fastest; frame <= range.last - margin; frame++) {
+        /* Where heel and toe take turns, neither speed stands out: the cut goes where the toe moves. */
+        int from = frame > range.first ? frame - 1 : frame, to = frame < range.last ? frame + 1 : frame;
+        double speed =
+            search->speeds[frame] + snw_distance(paths->points[0][from], paths->points[0][to]) * paths->rate_hz / 2;
+        if (speed > most) {
+            most = speed;
             fastest = frame;
+        }
+    }
+    double moving = max_of(search->speeds[fastest] / 2, CREEP_SHARE * search->rules->enter_speed_m_s);
     int reach = frames_in(CUT_REACH_S, paths->rate_hz);
     frame_range before = {range.first, fastest - reach}, after = {fastest + reach, range.last};
-    while (before.last >= before.first && search->speeds[before.last] > search->speeds[fastest] / 2)
+    while (before.last >= before.first && search->speeds[before.last] > moving)
         before.last--;
-    while (after.first <= after.last && search->speeds[after.first] > search->speeds[fastest] / 2)
+    while (after.first <= after.last && search->speeds[after.first] > moving)
         after.first++;
     return keep_or_cut(search, before) && keep_or_cut(search, after);
 }
@@ -167,7 +176,7 @@ snw_status snw_detect_plants(const snw_vec3 *heel_m, const snw_vec3 *toe_m, int3
                              frame);
     dwell_rules rules = dwell_rules_for_plants(leg_length_m > 0 ? leg_length_m / ADULT_LEG_M : 1);
     range_list plants = {0};
-    bool done = dwell_find(&(dwell_paths){{heel_m, toe_m}, frame_count, frame_rate_hz}, &rules, allocator, &plants);
+    bool done = dwell_find(&(dwell_paths){{toe_m, heel_m}, frame_count, frame_rate_hz}, &rules, allocator, &plants);
     if (done)
         memset(out_planted, 0, (size_t)frame_count * sizeof *out_planted);
     for (int i = 0; done && i < plants.count; i++)

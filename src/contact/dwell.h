@@ -1,4 +1,4 @@
-/* Finds where something dwells, from the paths of two of its points: a heel and a toe, or one point twice. */
+/* Finds where something dwells, from the paths of two of its points: a toe and a heel, or one point twice. */
 #ifndef SINEW_CONTACT_DWELL_H
 #define SINEW_CONTACT_DWELL_H
 

@@ -274,7 +274,8 @@ static snw_status add_still_spans(extraction *job, snw_limb limb) {
         } else if (support != NO_SURFACE) {
             if (faces_its_surface(job, limb, range, &job->take->surfaces[support]))
                 RETURN_IF_FAILED(add(job, limb, SNW_SPAN_PRESS, range, support));
-        } else if (limb_is_hand(limb) && !job->take->has_props && bears_weight(job, range)) {
+        } else if (limb_is_hand(limb) && !job->take->has_props && seconds_of(job, range) >= GRIP_LEAST_S &&
+                   bears_weight(job, range)) {
             RETURN_IF_FAILED(add(job, limb, SNW_SPAN_GRIP, range, FLOOR_SURFACE));
         }
     }

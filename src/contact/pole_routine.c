@@ -205,7 +205,8 @@ static void blend_into_wrap(const dancer *self, const foot_move *move, snw_pose 
                                     WRAP_THIGH_SHARE * self->body.capsules[thigh].taper + 0.06 * (1 - hook),
                                 WRAP_THIGH_DROP_RAD);
     snw_vec3 knee = snw_add_scaled(hip, upper, bone_length(self, (int)move->side, 0));
-    snw_vec3 lower = graze_pole(knee, self->body.capsules[thigh + 2].radius, mix(SNW_PI / 2, WRAP_SHIN_DROP_RAD, hook));
+    snw_vec3 lower = graze_pole(knee, self->body.capsules[thigh + 2].radius + 0.07 * (1 - hook),
+                                mix(SNW_PI / 2, WRAP_SHIN_DROP_RAD, hook));
     snw_quat shin = aim_bone(self, (int)move->side, 1, lower, snw_normalize_or(snw_cross(upper, lower), VEC3_RIGHT));
     snw_pose raised = {snw_add_scaled(knee, lower, bone_length(self, (int)move->side, 1)),
                        snw_quat_mul(shin, snw_quat_from_axis(VEC3_RIGHT, -2 * HEEL_RISE_RAD))};
@@ -270,7 +271,7 @@ static void pose_arm(dancer *self, snw_side side) {
         if (hold->side != side || held == 0)
             continue;
         snw_pose palm = held_palm(self, hold);
-        palm.position = snw_transform(palm, snw_sub(snw_v3(0, 0.2 * (1 - held), 0), self->body.palms[side]));
+        palm.position = snw_transform(palm, snw_sub(snw_v3(0, 0.3 * (1 - held), 0), self->body.palms[side]));
         wrist = snw_pose_lerp(wrist, palm, held);
     }
     pose_limb(self, FIRST_ARM_CHAIN + (int)side, wrist, snw_rotate(self->facing, snw_v3(0.6 * sign, -0.8, 0.6)));

@@ -5,6 +5,8 @@
 /* A normal with more than this along a pole is off its end, where there are no sides. */
 #define PAST_THE_END 0.3
 #define PLAINLY_CLEAR_M 0.02
+/* The cosine of the steepest slope at which toes are wholly free to bend. */
+#define BENDABLE_TOES 0.9
 #define SOLE_SLOP_M 0.0003
 enum { MOST_SWEEP_STEPS = 6 };
 
@@ -47,9 +49,22 @@ static void add_sole(term_list *terms, const term_node *node, int side, const su
             continue;
         snw_vec3 point = snw_transform(node->posed.bones[bone], on_heel ? shape->heel : shape->toe);
         surface_gap gap = surface_gap_to_point(solid, point);
-        gap.distance += SOLE_SLOP_M - (on_heel ? 0 : shape->toe_height);
+        gap.distance += SOLE_SLOP_M - goal->lift_m - (on_heel ? 0 : shape->toe_height);
         terms_add_barrier(terms, node, bone, gap, solid->kind == SURFACE_FLOOR ? terms->ground : terms->clearance);
     }
+}
+
+/* Toes that point ahead bend up at the floor. Those that point down or back cannot, and the leg must lift them. */
+static void add_toe_tip(term_list *terms, const term_node *node, int side) {
+    const foot_shape *shape = &terms->motion->body.feet[side];
+    snw_vec3 tip = node->posed.tips[side];
+    if (!shape->has_toes || tip.y > BARRIER_REACH_M || node->posed.base->goals[side].kind)
+        return;
+    snw_vec3 toes = snw_sub(tip, node->posed.bones[SNW_BONE_LEFT_TOES + side].position);
+    snw_vec3 ahead = snw_cross(VEC3_UP, snw_rotate(node->posed.bones[SNW_BONE_LEFT_FOOT + side].rotation, VEC3_RIGHT));
+    double bendable = snw_length(toes) * smoothstep(0, BENDABLE_TOES, snw_dot(toes, ahead) / snw_length(toes));
+    terms_add_barrier(terms, node, SNW_BONE_LEFT_TOES + side, (surface_gap){tip.y + bendable, VEC3_UP, tip},
+                      terms->clearance);
 }
 
 /* A hand that holds a surface is placed by its palm. */
@@ -72,8 +87,10 @@ void clearance_add_floor(term_list *terms, const term_node *node) {
                           (surface_gap){flesh->end.y - flesh->radius + flesh->taper, VEC3_UP, flesh->end},
                           terms->clearance);
     }
-    for (int side = 0; side < 2; side++)
+    for (int side = 0; side < 2; side++) {
         add_sole(terms, node, side, terms->motion->take->surfaces);
+        add_toe_tip(terms, node, side);
+    }
 }
 
 static capsule own_capsule(const term_list *terms, const term_node *node, snw_bone bone) {

@@ -12,9 +12,10 @@ typedef struct end_goal {
     uint8_t kind;
     bool on_heel;
     int surface;
-    float hold; /* 1 in contact, fading to 0 outside: how far the end keeps its own rotation as its limb is moved */
-    float flat; /* 1 where a sole must lie flat */
-    float grip; /* as `hold`, for a hand that closes round something */
+    float hold;   /* 1 in contact, fading to 0 outside: how far the end keeps its own rotation as its limb is moved */
+    float flat;   /* 1 where a sole must lie flat */
+    float lift_m; /* how far a swinging foot keeps off the ground */
+    float grip;   /* as `hold`, for a hand that closes round something */
 } end_goal;
 
 /* Flesh that must rest on a surface, anywhere on it. */
@@ -85,8 +86,7 @@ snw_vec3 plan_on_same_face(const surface *solid, snw_vec3 own, snw_vec3 wanted);
 /* Blurs `count` values over about `reach` frames each way, in linear time. `spare` is as long as `values`. */
 void smooth_vectors(snw_vec3 *values, snw_vec3 *spare, int count, int reach, bool wraps);
 
-/* Writes a solved frame into the clip, with the toes, face and fingers that the solve leaves out. */
-void finish_frame(const draft *motion, int frame, const snw_pose solved[SNW_BODY_BONE_COUNT], bool is_copy,
-                  snw_clip *clip);
+/* Writes a solved frame into the clip, with the face and fingers that the solve leaves out. */
+void finish_frame(const draft *motion, int frame, const snw_pose solved[SNW_BODY_BONE_COUNT], snw_clip *clip);
 
 #endif

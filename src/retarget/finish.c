@@ -1,20 +1,7 @@
-/* The bones that the solve leaves out: toes, face and fingers. */
+/* The bones that the solve leaves out: face and fingers. */
 #include "retarget/draft.h"
 
 #define GRIP_CURL_RAD (50 * SNW_DEGREE)
-
-/* Bends the toes up, just far enough for their tip to clear the floor. */
-static snw_quat lift_toes(const foot_shape *foot, snw_pose toes) {
-    snw_vec3 tip = snw_rotate(toes.rotation, foot->tip);
-    double length = snw_length(tip);
-    double height = max_of(toes.position.y, 0);
-    if (height + tip.y >= 0)
-        return toes.rotation;
-    snw_vec3 ahead = snw_normalize_or(vec3_horizontal(tip), VEC3_FORWARD);
-    double sine = -height / length;
-    snw_vec3 lifted = snw_add_scaled(snw_scale(ahead, sqrt(1 - sine * sine)), VEC3_UP, sine);
-    return snw_quat_mul(quat_from_to(snw_scale(tip, 1 / length), lifted), toes.rotation);
-}
 
 static bool has_small_bones(const snw_rig_info *rig) {
     for (int bone = SNW_BODY_BONE_COUNT; bone < SNW_BONE_COUNT; bone++)
@@ -47,20 +34,15 @@ static void curl_fingers(const draft *motion, int frame, snw_side side, snw_body
         pose->rotations[bone] = snw_quat_mul(pose->rotations[snw_get_bone_parent(bone)], curl);
 }
 
-void finish_frame(const draft *motion, int frame, const snw_pose solved[SNW_BODY_BONE_COUNT], bool is_copy,
-                  snw_clip *clip) {
+void finish_frame(const draft *motion, int frame, const snw_pose solved[SNW_BODY_BONE_COUNT], snw_clip *clip) {
     snw_body_pose pose = {.pelvis_m = pelvis_of(solved)};
     for (snw_bone bone = 0; bone < SNW_BONE_COUNT; bone++)
         pose.rotations[bone] =
             bone < SNW_BODY_BONE_COUNT ? solved[bone].rotation : pose.rotations[snw_get_bone_parent(bone)];
     if (has_small_bones(motion->body.rig) && has_small_bones(motion->take->body.rig))
         copy_small_bones(motion, frame, &pose);
-    for (snw_side side = SNW_LEFT; side <= SNW_RIGHT && !is_copy; side++) {
-        if (motion->body.feet[side].has_toes)
-            pose.rotations[SNW_BONE_LEFT_TOES + side] =
-                lift_toes(&motion->body.feet[side], solved[SNW_BONE_LEFT_TOES + side]);
+    for (snw_side side = SNW_LEFT; side <= SNW_RIGHT; side++)
         curl_fingers(motion, frame, side, &pose);
-    }
     snw_set_clip_pose(clip, frame, &pose);
     if (frame == 0 && motion->take->period < motion->take->frame_count) {
         pose.pelvis_m = snw_add(pose.pelvis_m, draft_shift(motion, motion->take->period));

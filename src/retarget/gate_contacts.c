@@ -8,6 +8,8 @@
 #define RESTING_M_S 0.05
 /* Near a span's edge it is still coming down or leaving. */
 #define EDGE_S 0.1
+/* Ends that part by less than this are only trembling. */
+#define ROLLING_M 0.0005
 
 typedef struct tally {
     int agreed, missed, extra;
@@ -21,13 +23,25 @@ static void count_fault(tally *counts, int *kind, int frame, snw_limb limb) {
     ++*kind;
 }
 
-/* The move of whichever end of the foot moves less, which is the end that it rolls on. */
-static snw_vec3 rolling_step(const snw_performance *result, snw_limb limb, int frame, snw_vec3 ignored_axis) {
-    snw_vec3 toe = snw_sub(limb_point(result, limb, frame), limb_point(result, limb, frame - 1));
-    snw_vec3 heel = snw_sub(limb_rear_point(result, limb, frame), limb_rear_point(result, limb, frame - 1));
-    toe = vec3_reject(toe, ignored_axis);
-    heel = vec3_reject(heel, ignored_axis);
-    return snw_dot(toe, toe) < snw_dot(heel, heel) ? toe : heel;
+/* Where a limb's toe and heel, or its palm twice, are meant to stay. */
+typedef struct footprint {
+    snw_vec3 ends[2];
+} footprint;
+
+static footprint footprint_at(const snw_performance *result, snw_limb limb, int frame) {
+    return (footprint){{limb_point(result, limb, frame), limb_rear_point(result, limb, frame)}};
+}
+
+/* How far the end that is down has left its place. The other end's place then follows it, so that a foot may roll and
+ * pivot for nothing, and what it slides on either end adds up. */
+static double slide_from(footprint *print, footprint now, snw_vec3 ignored_axis) {
+    snw_vec3 moves[2];
+    for (int i = 0; i < 2; i++)
+        moves[i] = vec3_reject(snw_sub(now.ends[i], print->ends[i]), ignored_axis);
+    int down = snw_dot(moves[1], moves[1]) < snw_dot(moves[0], moves[0]);
+    if (snw_distance(moves[0], moves[1]) > ROLLING_M)
+        print->ends[!down] = snw_sub(now.ends[!down], moves[down]);
+    return snw_length(moves[down]);
 }
 
 static void check_span(inspection *job, const snw_span *span, tally *counts) {
@@ -39,15 +53,14 @@ static void check_span(inspection *job, const snw_span *span, tally *counts) {
     gate_id gap_gate = is_hand ? GATE_GRIP : GATE_REACH, slide_gate = is_hand ? GATE_GRIP : GATE_SLIDE;
     const char *name = snw_get_limb_name(span->limb);
     finding slide = {0}, gap = {0}, side = {0};
-    snw_vec3 moved = VEC3_ZERO;
+    footprint print = footprint_at(result, span->limb, range.first);
     /* A limb slides along its surface; what it does across it is its gap. */
     snw_vec3 normal =
         is_hand && inferred ? VEC3_ZERO : limb_gap(result, span->limb, span->type, range.first, solid).normal;
     for (int frame = range.first; frame <= range.last; frame++) {
-        if (stays_put && frame > range.first)
-            moved = snw_add(moved, rolling_step(result, span->limb, frame, normal));
+
         double off = inferred ? 0 : 1000 * limb_gap(result, span->limb, span->type, frame, solid).distance;
-        double slid = 1000 * snw_length(moved);
+        double slid = stays_put ? 1000 * slide_from(&print, footprint_at(result, span->limb, frame), normal) : 0;
         finding_offer(&gap, is_hand ? max_of(fabs(off), slid) : off, frame, name);
         finding_offer(&slide, is_hand ? 0 : slid, frame, name);
         if (off <= job->gates->gates[gap_gate].limit && slid <= job->gates->gates[slide_gate].limit)
@@ -70,7 +83,9 @@ static void check_span(inspection *job, const snw_span *span, tally *counts) {
 }
 
 static bool rests_on_something(const snw_performance *result, snw_limb limb, int frame) {
-    if (snw_length(rolling_step(result, limb, frame, VEC3_ZERO)) * result->rate_hz > RESTING_M_S * result->body.size)
+    footprint before = footprint_at(result, limb, frame - 1);
+    if (slide_from(&before, footprint_at(result, limb, frame), VEC3_ZERO) * result->rate_hz >
+        RESTING_M_S * result->body.size)
         return false;
     for (int i = 0; i < result->surface_count; i++)
         if (limb_gap(result, limb, SNW_SPAN_GRIP, frame, &result->surfaces[i]).distance < TOUCHING_M)

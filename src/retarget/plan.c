@@ -10,6 +10,9 @@
 #define RELEASE_S 0.25
 /* Anchors are rounded in files, and shift a little with a span's times. */
 #define ANCHOR_ROUNDING_M 0.001
+#define SWING_LIFT_M 0.012
+#define SWING_M_S 1.5
+#define SWING_SPEED_REACH_S 0.06
 #define SAME_FACE_COSINE 0.95
 enum { FACE_HALVINGS = 5 };
 
@@ -90,6 +93,21 @@ static void apply_turns(draft *motion, int chain, const end_turns *turns) {
     }
 }
 
+/* A foot that is long for its leg would otherwise scrape the floor all through its swing. */
+static void lift_swings(draft *motion, int side) {
+    const snw_performance *take = motion->take;
+    int reach = frames_in(SWING_SPEED_REACH_S, take->rate_hz);
+    for (int frame = 0; frame < take->period; frame++) {
+        end_goal *goal = &motion->frames[frame].goals[side];
+        if (goal->kind)
+            continue;
+        double moved = snw_distance(performance_bone(take, frame - reach, SNW_BONE_LEFT_TOES + side).position,
+                                    performance_bone(take, frame + reach, SNW_BONE_LEFT_TOES + side).position);
+        double swing = smoothstep(0, SWING_M_S, moved * take->rate_hz / (2 * reach) / take->body.size);
+        goal->lift_m = (float)(SWING_LIFT_M * motion->body.size * swing * (1 - goal->hold * goal->hold));
+    }
+}
+
 bool draft_plan_contacts(draft *motion, const snw_script *script) {
     const snw_performance *take = motion->take;
     size_t count = (size_t)take->period;
@@ -115,6 +133,8 @@ bool draft_plan_contacts(draft *motion, const snw_script *script) {
             memset(vectors, 0, 2 * count * sizeof *vectors);
         }
     }
+    lift_swings(motion, SNW_LEFT);
+    lift_swings(motion, SNW_RIGHT);
     memory_release(&take->allocator, vectors);
     return true;
 }

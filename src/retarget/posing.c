@@ -81,6 +81,19 @@ static void pose_limb(const draft *motion, int chain, const limb_axes *own, cons
     turn(out, SNW_BONE_LEFT_TOES + chain, motion->body.feet[chain].has_toes ? part_of(pitch, follow) : pitch);
 }
 
+/* Bends the toes up, just far enough for their tip to clear the floor. */
+static snw_quat lift_toes(const foot_shape *foot, snw_pose toes) {
+    snw_vec3 tip = snw_rotate(toes.rotation, foot->tip);
+    double length = snw_length(tip);
+    double height = max_of(toes.position.y, 0);
+    if (height + tip.y >= 0)
+        return toes.rotation;
+    snw_vec3 ahead = snw_normalize_or(vec3_horizontal(tip), VEC3_FORWARD);
+    double sine = -height / length;
+    snw_vec3 lifted = snw_add_scaled(snw_scale(ahead, sqrt(1 - sine * sine)), VEC3_UP, sine);
+    return snw_quat_mul(quat_from_to(snw_scale(tip, 1 / length), lifted), toes.rotation);
+}
+
 void posing_apply(const draft *motion, int frame, const limb_axes axes[CHAIN_COUNT], const double *unknowns,
                   posed_frame *out) {
     out->base = draft_at(motion, frame);
@@ -91,6 +104,12 @@ void posing_apply(const draft *motion, int frame, const limb_axes axes[CHAIN_COU
     for (int chain = 0; chain < CHAIN_COUNT; chain++)
         pose_limb(motion, chain, &axes[chain], unknowns + limb_unknown(chain, 0), out);
     draft_place(motion, out->pelvis, out->bones);
+    for (int side = 0; side < 2; side++) {
+        snw_pose *toes = &out->bones[SNW_BONE_LEFT_TOES + side];
+        out->tips[side] = snw_transform(*toes, motion->body.feet[side].tip);
+        if (motion->body.feet[side].has_toes && out->tips[side].y < 0)
+            toes->rotation = lift_toes(&motion->body.feet[side], *toes);
+    }
 }
 
 static inline unknown_set add_moment(const posed_frame *posed, int first, int count, snw_vec3 moment, double *slopes) {

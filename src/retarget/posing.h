@@ -37,6 +37,7 @@ typedef struct posed_frame {
     int frame;
     snw_vec3 pelvis;
     snw_pose bones[SNW_BODY_BONE_COUNT];
+    snw_vec3 tips[2];              /* of the toes, before the floor bends them */
     snw_vec3 spins[UNKNOWN_COUNT]; /* the turn in the world for a unit change of each unknown */
 } posed_frame;
 

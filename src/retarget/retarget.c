@@ -16,7 +16,7 @@ static void write_copy(const draft *motion, snw_clip *clip) {
         for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++)
             bones[bone].rotation = motion->frames[frame].rotations[bone];
         draft_place(motion, motion->frames[frame].pelvis, bones);
-        finish_frame(motion, frame, bones, true, clip);
+        finish_frame(motion, frame, bones, clip);
     }
 }
 

@@ -27,6 +27,8 @@ static const double rough_stiffnesses[] = {50, 500, 5000};
 #define FINE_DAMPING 1.0
 /* What the coarse solve leaves of a contact beyond this is out of reach, and the fine one does not strain for it. */
 #define REACHABLE_M 0.002
+#define MOST_ROUNDING 0.0001
+#define ROUNDING_RATE_HZ 48.0
 enum { MOST_COARSE_STEPS = 24, MOST_FINE_STEPS = 20 };
 
 /* Evenly spaced nodes that cover a window. */
@@ -163,6 +165,23 @@ static void find_given_up(window *work) {
     }
 }
 
+/* A stiff contact starts and ends with a step in acceleration, which shows at a high rate. Taking off a sixteenth of
+ * the fourth difference rounds the step and leaves the rest. */
+static void round_corners(level *fine) {
+    double earlier[2][UNKNOWN_COUNT];
+    for (int i = 0; i + 2 < fine->count; i++)
+        for (int unknown = 0; unknown < UNKNOWN_COUNT; unknown++) {
+            node *own = &fine->nodes[i];
+            double value = own->unknowns[unknown];
+            if (i >= 2) {
+                double fourth = earlier[i % 2][unknown] + own[2].unknowns[unknown] + 6 * value -
+                                4 * (earlier[1 - i % 2][unknown] + own[1].unknowns[unknown]);
+                own->unknowns[unknown] -= snw_clamp(fourth / 16, -MOST_ROUNDING, MOST_ROUNDING);
+            }
+            earlier[i % 2][unknown] = value;
+        }
+}
+
 static void solve_fine(window *work) {
     term_list *terms = &work->solver.terms;
     double smoothness = newton_smoothness_weight(work->motion->take->rate_hz);
@@ -181,6 +200,8 @@ static void solve_fine(window *work) {
         terms->most_damping *= 2;
         work->solver.holds_slow_unknowns = false;
     }
+    for (int pass = 1; pass <= 2 && work->motion->take->rate_hz >= pass * ROUNDING_RATE_HZ; pass++)
+        round_corners(&work->fine);
     terms->given_up = NULL;
     work->solver.holds_slow_unknowns = false;
 }
@@ -206,7 +227,7 @@ static void deliver(window *work, frame_range kept, const hand_over *fade, snw_c
         }
         posed_frame posed;
         posing_apply(work->motion, frame, own->axes, own->unknowns, &posed);
-        finish_frame(work->motion, frame, posed.bones, false, clip);
+        finish_frame(work->motion, frame, posed.bones, clip);
     }
     int next = kept.last + 1 - work->first_frame;
     for (int i = 0; i < fade->fade_frames && next + i < work->frame_count; i++)
