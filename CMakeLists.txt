@@ -12,6 +12,7 @@ include(cmake/Embed.cmake)
 include(cmake/Libraries.cmake)
 
 add_subdirectory(apps/cli)
+add_subdirectory(examples)
 if(SINEW_BUILD_BENCH)
     add_subdirectory(bench)
 endif()

@@ -59,3 +59,6 @@ if(scene_sources)
 else()
     add_library(sinew_scenes INTERFACE)
 endif()
+
+add_library(sinew::sinew ALIAS sinew)
+add_library(sinew::io ALIAS sinew_io)

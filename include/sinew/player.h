@@ -26,7 +26,7 @@ typedef struct snw_player_def {
     bool spectator;   /* no body: a squeezed hand drags the origin through the air */
     const char *name; /* copied; names it in the log; may be NULL */
     /* The avatar, which lends its proportions, scaled so that its eyes are at the person's. It must outlive the
-     * player. NULL is the "adult" mannequin. */
+     * player. NULL is the "adult" mannequin, with no skin. */
     const snw_rig *rig;
     double stature_m;          /* the person's, standing, 0.8 to 2.5; default 1.75 */
     double mass_kg;            /* 10 to 300; default 0, which is 60 at 1.75 m and scales with stature */

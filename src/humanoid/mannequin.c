@@ -125,8 +125,8 @@ static bool add_skin(snw_rig *rig) {
     return true;
 }
 
-snw_status snw_create_mannequin(const char *name, double stature_m, const snw_allocator *allocator, snw_rig **out_rig,
-                                snw_error *error) {
+snw_status rig_create_bare_mannequin(const char *name, double stature_m, const snw_allocator *allocator,
+                                     snw_rig **out_rig, snw_error *error) {
     const proportions *shape = NULL;
     for (size_t i = 0; name && i < COUNT_OF(mannequins); i++)
         shape = strcmp(name, mannequins[i].name) == 0 ? &mannequins[i] : shape;
@@ -151,7 +151,12 @@ snw_status snw_create_mannequin(const char *name, double stature_m, const snw_al
         .struct_size = sizeof def, .joint_count = JOINT_COUNT, .joints = joints, .bone_joints = bone_joints};
     if (allocator)
         def.allocator = *allocator;
-    RETURN_IF_FAILED(rig_create(&def, shape->girth, out_rig, error));
+    return rig_create(&def, shape->girth, out_rig, error);
+}
+
+snw_status snw_create_mannequin(const char *name, double stature_m, const snw_allocator *allocator, snw_rig **out_rig,
+                                snw_error *error) {
+    RETURN_IF_FAILED(rig_create_bare_mannequin(name, stature_m, allocator, out_rig, error));
     if (add_skin(*out_rig))
         return SNW_OK;
     snw_destroy_rig(*out_rig);

@@ -77,4 +77,8 @@ snw_pose pose_one_joint(const snw_rig *rig, const snw_pose *bones, int joint);
 /* From the world poses of the core joints. Either output may be NULL. */
 void pose_read_core(const snw_rig *rig, const snw_pose *core, snw_body_pose *out_pose, snw_pose *out_bones);
 
+/* As snw_create_mannequin, with no skin, which is most of its memory. */
+snw_status rig_create_bare_mannequin(const char *name, double stature_m, const snw_allocator *allocator,
+                                     snw_rig **out_rig, snw_error *error);
+
 #endif

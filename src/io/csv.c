@@ -147,11 +147,11 @@ snw_status csv_read_row(csv_reader *reader, snw_error *error) {
         if (!found)
             return SNW_OK;
         const char *text = reader->text + strspn(reader->text, filler);
-        bool is_hint = !reader->separator && strncasecmp(text, "sep=", 4) == 0;
+        bool is_hint = !reader->is_separator_settled && strncasecmp(text, "sep=", 4) == 0;
         if (*text && reader->text[0] != '#' && !is_hint)
             break;
     }
-    if (!reader->separator)
+    if (!reader->is_separator_settled)
         reader->separator = commonest_separator(reader->text);
     return split_fields(reader, error);
 }

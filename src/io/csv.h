@@ -12,9 +12,10 @@ typedef struct csv_reader {
     FILE *stream;
     char *fields[CSV_MOST_FIELDS]; /* unquoted and trimmed; they last until the next row */
     int field_count;
-    size_t line;    /* where the row starts, from 1 */
-    bool is_cut;    /* the file ends in this row, with no line end */
-    char separator; /* found from the first row */
+    size_t line; /* where the row starts, from 1 */
+    bool is_cut; /* the file ends in this row, with no line end */
+    char separator;
+    bool is_separator_settled; /* until the caller sets this, each row's separator is found afresh */
 
     char text[CSV_MOST_LINE_BYTES];
     size_t lines_read;

@@ -18,6 +18,7 @@ enum {
     COLUMN_COUNT = 27,
     ABSENT = -1
 };
+enum { MOST_TITLE_ROWS = 20, MOST_TITLE_FIELDS = 3 };
 /* Clocks jitter, so a row a little early counts as a repeat. */
 #define MOST_BACKWARD_S 0.05
 #define MOST_GAP_S 3600.0
@@ -49,11 +50,23 @@ static bool names_match(const char *field, const char *name) {
     return *field == *name;
 }
 
+static bool is_a_title(const csv_reader *csv) {
+    int filled = 0;
+    for (int place = 0; place < csv->field_count; place++)
+        filled += csv->fields[place][0] != '\0';
+    return filled <= MOST_TITLE_FIELDS;
+}
+
 static snw_status read_header(snw_tracker_file *file, snw_error *error) {
     const csv_reader *csv = &file->csv;
-    RETURN_IF_FAILED(csv_read_row(&file->csv, error));
-    if (csv->field_count == 0)
-        return error_set(error, SNW_BAD_FILE, "it is empty");
+    /* A title may stand above the header. */
+    for (int row = 0; row == 0 || (row < MOST_TITLE_ROWS && is_a_title(csv)); row++) {
+        RETURN_IF_FAILED(csv_read_row(&file->csv, error));
+        if (csv->field_count == 0)
+            return error_set(error, SNW_BAD_FILE,
+                             row == 0 ? "it is empty" : "no row names the columns: time, head_x and so on");
+    }
+    file->csv.is_separator_settled = true;
     file->header_count = csv->field_count;
     for (int column = 0; column < COLUMN_COUNT; column++) {
         file->places[column] = ABSENT;

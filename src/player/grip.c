@@ -1,4 +1,5 @@
 /* Taking hold: a weld from the palm, solved with the body, so that weight and reaction are honest. */
+#include "humanoid/anthropometry.h"
 #include "player/player.h"
 
 #define GRAB_REACH_M 0.05
@@ -7,6 +8,9 @@
 /* The share of its error that a weld closes in a tick, and the fastest that it may. */
 #define WELD_SHARE 0.5
 #define WELD_TOP_SPEED 3.0
+/* Several times what an arm can give, yet finite: a hand that is welded and also pushed out of a wall must yield. */
+#define GRIP_FORCE_N 3000.0
+#define WELD_DAMPING_N_S_M 1e6
 /* Round something immovable the hand slips at this torque, above the guide's, before the wrist would lock the arm. */
 #define ANCHORED_TORQUE_N_M 30.0
 #define SLIP_AFTER_RAD 0.01
@@ -104,9 +108,11 @@ static bool keep_hold(player *self, int side) {
                            .point = palm.position,
                            .other_point = palm.position,
                            .velocity = vec3_limit(snw_scale(gap, WELD_SHARE / self->step_s), WELD_TOP_SPEED),
-                           .lateral_most = INFINITY};
+                           .lateral_most = GRIP_FORCE_N * max_of(self->force_scale, self->mass_kg / REFERENCE_MASS_KG),
+                           .lateral_damping = WELD_DAMPING_N_S_M};
     skeleton_set_drive(self->skeleton, DRIVE_GRIP + side, &weld);
     weld.is_angular = true;
+    weld.lateral_damping = 0;
     weld.velocity = vec3_limit(snw_scale(turn, WELD_SHARE / self->step_s), WELD_TOP_SPEED);
     weld.lateral_most = hand->is_anchored ? ANCHORED_TORQUE_N_M * self->torque_scale : INFINITY;
     skeleton_set_drive(self->skeleton, DRIVE_GRIP_TURN + side, &weld);

@@ -1,6 +1,7 @@
 /* The pose from three trackers on its own, with no physics. */
 #include "base/error.h"
 #include "base/memory.h"
+#include "humanoid/rig.h"
 #include "player/legs.h"
 #include "player/posture.h"
 
@@ -27,7 +28,7 @@ snw_status snw_create_poser(const snw_player_def *def, const snw_allocator *allo
     snw_rig *mannequin = NULL;
     RETURN_IF_FAILED(read_player_def(def, &full, error));
     if (!full.rig)
-        RETURN_IF_FAILED(snw_create_mannequin(DEFAULT_MANNEQUIN, 0, allocator, &mannequin, error));
+        RETURN_IF_FAILED(rig_create_bare_mannequin(DEFAULT_MANNEQUIN, 0, allocator, &mannequin, error));
     snw_poser *poser = ALLOCATE(allocator, snw_poser, 1);
     if (!poser) {
         snw_destroy_rig(mannequin);

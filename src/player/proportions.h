@@ -3,6 +3,7 @@
 #define SINEW_PLAYER_PROPORTIONS_H
 
 #include "base/geometry.h"
+#include "humanoid/bones.h"
 #include "sinew/player.h"
 
 /* Each link's space is its bone's; the pelvis's origin is midway between the hip joints. Add snw_side for a limb. */
@@ -55,11 +56,6 @@ typedef struct proportions {
 
 extern const int LINK_PARENTS[LINK_COUNT];
 extern const snw_bone LINK_BONES[LINK_COUNT];
-
-/* -1 for the left, +1 for the right. */
-static inline double side_sign(int side) {
-    return side == SNW_LEFT ? -1 : 1;
-}
 
 /* The middle of the shoulder's cone, in the chest: outward and forward. */
 static inline snw_vec3 shoulder_cone_axis(int side) {

@@ -2,6 +2,7 @@
 #include "base/def.h"
 #include "base/memory.h"
 #include "humanoid/anthropometry.h"
+#include "humanoid/rig.h"
 #include "player/player.h"
 
 /* Between the body mass index's 2 and pure scaling's 3, as adults' masses go. */
@@ -114,7 +115,7 @@ snw_status find_player(const snw_world *world, snw_player_id id, player **out_pl
 static snw_status apply_def(player *self, const snw_player_def *def, snw_error *error) {
     if (!def->rig && !self->mannequin)
         RETURN_IF_FAILED(
-            snw_create_mannequin(DEFAULT_MANNEQUIN, 0, world_allocator(self->world), &self->mannequin, error));
+            rig_create_bare_mannequin(DEFAULT_MANNEQUIN, 0, world_allocator(self->world), &self->mannequin, error));
     player changed = *self;
     changed.def = *def;
     changed.def.name = NULL;

@@ -20,6 +20,9 @@
 #define WALKING_PUSH_N 450.0
 #define CRAWL_CARRY_N 300.0
 #define AIR_CONTROL_N 150.0
+/* Too little to hold on any slope that cannot be walked. A friction of zero would mean none was given. */
+#define SLIDING_FRICTION 0.5
+#define LEAST_FRICTION 1e-6
 #define TOUCH_N 15.0
 #define BRACING_N 35.0
 #define SHOVE_SMOOTHING_S 0.08
@@ -134,12 +137,17 @@ static void push_off_the_ground(player *self, pose_span goal) {
                             .point = hips,
                             .other_point = ground->point,
                             .velocity = snw_add_scaled(snw_add(velocity, closing), acceleration, 1 / damping),
-                            .axis = ground->is_walkable ? VEC3_UP : ground->normal,
+                            .axis = VEC3_UP,
                             .axial_most = MOST_SUPPORT_WEIGHTS * self->weight_n,
-                            .lateral_most = ground->is_walkable ? sideways_cap(self) : 0,
-                            .friction = self->goal.trunk.crawl > 0 ? 0 : max_of(ground->friction, 1e-6),
+                            .lateral_most = sideways_cap(self),
+                            .friction = self->goal.trunk.crawl > 0 ? 0 : max_of(ground->friction, LEAST_FRICTION),
                             .axial_damping = damping * self->mass_kg,
                             .lateral_damping = damping * self->mass_kg};
+    if (!ground->is_walkable) {
+        drive.axis = ground->normal;
+        drive.velocity = snw_scale(drive.axis, snw_dot(drive.velocity, drive.axis));
+        drive.friction = snw_clamp(ground->friction, LEAST_FRICTION, SLIDING_FRICTION);
+    }
     skeleton_set_drive(self->skeleton, DRIVE_GROUND, &drive);
 }
 

@@ -80,9 +80,13 @@ static void add_pair_elements(island_scratch *scratch, const skeleton *self, con
 void add_contact_elements(island_scratch *scratch, skeleton *self) {
     for (int k = 0; k < self->contacts.pair_count; k++) {
         const contact_pair *pair = &self->contacts.pairs[k];
-        if (is_live_pair(pair) && scratch->problem.element_count + pair->near_count <= scratch->element_capacity &&
-            (pair->a->carrier->solver_index != SOLVER_NONE || pair->b->carrier->solver_index != SOLVER_NONE))
+        if (!is_live_pair(pair) ||
+            (pair->a->carrier->solver_index == SOLVER_NONE && pair->b->carrier->solver_index == SOLVER_NONE))
+            continue;
+        if (scratch->problem.element_count + pair->near_count <= scratch->element_capacity)
             add_pair_elements(scratch, self, pair);
+        else
+            self->tick_faults |= FAULT_OVERFLOW;
     }
 }
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { POINTS_A_LINK = 5, SPARE_POINTS = 64, PAIRS_A_LINK = 5, SPARE_PAIRS = 32, ALIGNMENT_BYTES = 32 };
+enum { POINTS_A_LINK = 5, SPARE_POINTS = 48, PAIRS_A_LINK = 4, SPARE_PAIRS = 24, ALIGNMENT_BYTES = 32 };
 #define LEAST_STIFFNESS_SCALE 1e-6
 #define SETTLING_RATE_PER_S 30.0
 /* Limits nearer than this are measured exactly; see joints.c. */

@@ -16,17 +16,12 @@ static double palm_error(const trial_tick *tick) {
                   snw_distance(hands[1].palm.position, hands[1].tracked.position));
 }
 
-static void hold(trial *run, const snw_player_input *input, double seconds) {
-    for (double end_s = trial_time_s(run) + seconds; trial_time_s(run) < end_s;)
-        step_trial(run, input);
-}
-
 static void standing_still_is_exact_and_calm(void **state) {
     (void)state;
     for (size_t rate = 0; rate < COUNT_OF(RATES_HZ); rate++) {
         trial run = start_trial("floor", (build){1.75, RATES_HZ[rate]});
         snw_player_input input = standing_input(1.75);
-        hold(&run, &input, 3);
+        hold_trial(&run, &input, 3);
         FIND_MOST(eye, &run, 0, TO_THE_END, eye_error(tick));
         FIND_MOST(palm, &run, 0, TO_THE_END, palm_error(tick));
         FIND_MOST(jitter, &run, 1, TO_THE_END,
@@ -131,16 +126,16 @@ static void a_lost_hand_holds_and_blends_back(void **state) {
     trial run = start_trial("floor", (build){1.75, 144});
     snw_player_input input = standing_input(1.75);
     snw_vec3 before = input.hands[SNW_RIGHT].position, after = snw_add(before, snw_v3(0, 0.4, 0));
-    hold(&run, &input, 0.5);
+    hold_trial(&run, &input, 0.5);
     input.hands[SNW_RIGHT].position.y = NAN;
     input.head.rotation = (snw_quat){0};
-    hold(&run, &input, 0.5);
+    hold_trial(&run, &input, 0.5);
     assert_true(LAST(run).player.hands[SNW_RIGHT].lost && LAST(run).player.head_lost &&
                 !LAST(run).player.hands[SNW_LEFT].lost);
     assert_at_most(snw_distance(LAST(run).player.hands[SNW_RIGHT].palm.position, before), 0.001);
     input = standing_input(1.75);
     input.hands[SNW_RIGHT] = hand_at(input.head.position, after);
-    hold(&run, &input, 1);
+    hold_trial(&run, &input, 1);
     FIND_MOST(stride, &run, 1, TO_THE_END,
               snw_distance(tick->player.hands[1].tracked.position, tick[-1].player.hands[1].tracked.position));
     assert_at_most(stride * run.tick_hz, 2.5);
@@ -154,7 +149,7 @@ static void an_impossible_hand_keeps_its_position_or_stops_at_the_arms_end(void 
     snw_player_input input = standing_input(1.75);
     input.hands[SNW_LEFT].rotation = snw_quat_from_axis(VEC3_RIGHT, -1.2);
     input.hands[SNW_RIGHT] = hand_at(input.head.position, snw_v3(0.2, 1.43, -2));
-    hold(&run, &input, 2);
+    hold_trial(&run, &input, 2);
     const snw_hand_state *hands = LAST(run).player.hands;
     assert_at_most(snw_distance(hands[SNW_LEFT].palm.position, hands[SNW_LEFT].tracked.position), 0.002);
     assert_at_least(snw_length(snw_rotation_between(hands[SNW_LEFT].palm.rotation, hands[SNW_LEFT].tracked.rotation)),
@@ -175,7 +170,7 @@ static void seated_arms_keep_their_length(void **state) {
     input.head.position.y = 1.01;
     for (int side = 0; side < 2; side++)
         input.hands[side] = hand_at(input.head.position, snw_v3(side ? 0.19 : -0.19, 0.8, -0.53));
-    hold(&run, &input, 2);
+    hold_trial(&run, &input, 2);
     assert_at_most(palm_error(&LAST(run)), 0.001);
     assert_at_most(eye_error(&LAST(run)), 0.001);
     assert_at_least(snw_rotate(LAST(run).player.chest.rotation, VEC3_UP).y, 0.999);
@@ -187,10 +182,10 @@ static void a_body_that_turns_non_finite_is_reset_onto_its_pose(void **state) {
     trial run = start_trial("floor", (build){1.75, 144});
     snw_player_input input = standing_input(1.75);
     player *inside;
-    hold(&run, &input, 0.2);
+    hold_trial(&run, &input, 0.2);
     assert_int_equal(find_player(run.scene.world, run.player, &inside, NULL), SNW_OK);
     skeleton_set_link_velocity(inside->skeleton, LINK_HAND, snw_v3(NAN, 0, 0), VEC3_ZERO);
-    hold(&run, &input, 0.5);
+    hold_trial(&run, &input, 0.5);
     FIND_MOST(palm, &run, 0, TO_THE_END, palm_error(tick));
     assert_at_most(palm, 0.001);
     assert_int_equal(LAST(run).player.reset_count, 1);

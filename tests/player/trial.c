@@ -4,12 +4,19 @@
 
 const build BUILDS[BUILD_COUNT] = {{1.75, 144}, {1.75, 90}, {1.5, 144}, {1.5, 90}, {2, 144}, {2, 90}};
 
+static void print_warning(void *context, snw_log_level level, const char *message) {
+    (void)context;
+    if (level == SNW_LOG_WARNING)
+        print_message("log: %s\n", message);
+}
+
 static trial open_trial(const char *scene, build body) {
     trial run = {.tick_hz = body.tick_hz, .size = body.stature_m / 1.75};
     snw_world_def settings;
     snw_error error;
     snw_init_world_def(&settings, sizeof settings);
     settings.tick_hz = body.tick_hz;
+    settings.log.write = print_warning;
     assert_ok(stage_open(&run.scene, scene, &settings, &error));
     snw_init_player_def(&run.def, sizeof run.def);
     run.def.stature_m = body.stature_m;
@@ -48,6 +55,11 @@ void step_trial(trial *run, const snw_player_input *input) {
         snw_vec3 ball = snw_transform(foot, snw_get_rig_info(tick->player.rig)->soles[side].ball_m);
         tick->balls[side] = snw_make_pose(snw_lerp(pose.pelvis_m, ball, tick->player.rig_scale), foot.rotation);
     }
+}
+
+void hold_trial(trial *run, const snw_player_input *input, double seconds) {
+    for (double end_s = trial_time_s(run) + seconds; trial_time_s(run) < end_s;)
+        step_trial(run, input);
 }
 
 trial play_scenario(const char *name, const char *prop, build body) {

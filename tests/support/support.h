@@ -44,6 +44,14 @@ typedef struct cli_run {
 /* Runs the CLI with these arguments, which a shell splits. */
 cli_run run_cli(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* An allocator that counts its blocks, and fails when told to. */
+typedef struct test_heap {
+    long live_blocks, live_bytes, calls;
+    long fail_in; /* the call, counted from now, that fails; 0 for none */
+} test_heap;
+
+snw_allocator heap_allocator(test_heap *heap);
+
 /* The same sequence on every machine for a given starting state. */
 uint64_t random_bits(uint64_t *state);
 double random_between(uint64_t *state, double low, double high);

@@ -206,24 +206,6 @@ double run_to_rest(snw_world *world, double most_s) {
     return INFINITY;
 }
 
-static void *allocate_block(void *context, size_t size) {
-    test_heap *heap = context;
-    heap->calls++;
-    if (heap->fail_in > 0 && --heap->fail_in == 0)
-        return NULL;
-    heap->live_blocks++;
-    return malloc(size);
-}
-
-static void release_block(void *context, void *memory) {
-    ((test_heap *)context)->live_blocks--;
-    free(memory);
-}
-
-snw_allocator heap_allocator(test_heap *heap) {
-    return (snw_allocator){allocate_block, release_block, heap};
-}
-
 const snw_rig *adult_rig(void) {
     static snw_rig *rig;
     snw_error error;

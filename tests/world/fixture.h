@@ -56,14 +56,6 @@ event_tally run_for(snw_world *world, double seconds);
 /* Returns the time that it took until nothing was awake, or infinity. */
 double run_to_rest(snw_world *world, double most_s);
 
-/* An allocator that counts its blocks, and fails when told to. */
-typedef struct test_heap {
-    long live_blocks, calls;
-    long fail_in; /* the call, counted from now, that fails; 0 for none */
-} test_heap;
-
-snw_allocator heap_allocator(test_heap *heap);
-
 /* The built-in adult, which lasts until exit. */
 const snw_rig *adult_rig(void);
 snw_ragdoll_def ragdoll_def(const snw_rig *rig, snw_pose pose);

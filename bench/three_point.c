@@ -1,0 +1,117 @@
+/* How near the whole body comes to a real performer's, given only the head and hands. */
+#include "frame/frame.h"
+#include "scenes/stage.h"
+#include "scenes/take_trackers.h"
+#include "sinew/io.h"
+
+#include <stdio.h>
+
+#define TICK_HZ 144.0
+
+/* Every take that stays upright on level ground, in order of name. The pose's constants were tuned on the first and
+ * every second one after it; the others are only ever reported. */
+static const char *const TAKES[] = {"accad_run_turn.bvh",
+                                    "accad_sidestep.bvh",
+                                    "accad_wait_shuffle.bvh",
+                                    "accad_walk.bvh",
+                                    "accad_walk_turn_180.bvh",
+                                    "cmu_05_20_dance_motionbuilder.bvh",
+                                    "cmu_09_11_run.fbx",
+                                    "cmu_12_01_walk.bvh",
+                                    "cmu_131_01_dance_walk_3dsmax.bvh",
+                                    "cmu_131_03_dance_hop_metres.bvh",
+                                    "cmu_85_02_jump_twist_daz.bvh",
+                                    "fair_jump_zup.bvh",
+                                    "fair_zombie_walk_zup.bvh",
+                                    "mocopi_sit_stand.bvh",
+                                    "neuron_style_stand_turn.bvh",
+                                    "pab_walk.fbx",
+                                    "pybvh_step_zup_mixed_orders.bvh",
+                                    "pymo_walk_inches.bvh",
+                                    "rokoko_dance.bvh",
+                                    "xsens_style_stand.bvh"};
+
+typedef struct joint_errors {
+    double whole_cm, upper_cm, legs_cm;
+} joint_errors;
+
+static bool is_leg(int bone) {
+    return bone >= SNW_BONE_LEFT_UPPER_LEG && bone <= SNW_BONE_RIGHT_TOES;
+}
+
+typedef struct error_sums {
+    double metres[2], counts[2]; /* the upper body, then the legs */
+} error_sums;
+
+static void compare_poses(const snw_world *world, snw_player_id player, const snw_clip *take, double time_s,
+                          error_sums *sums) {
+    const snw_rig_info *performer = snw_get_rig_info(snw_get_clip_info(take)->rig);
+    snw_player_state state;
+    snw_body_pose pose;
+    snw_pose solved[SNW_BONE_COUNT], real[SNW_BONE_COUNT];
+    snw_get_player(world, player, &state, sizeof state, NULL);
+    snw_get_player_pose(world, player, &pose, NULL);
+    snw_place_bones(state.rig, &pose, solved);
+    snw_sample_clip(take, time_s, NULL, real);
+    for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
+        if (performer->bones[bone].joint < 0)
+            continue;
+        /* In play space, where the performer is: a body that cannot keep up takes its play space with it. */
+        snw_vec3 joint = snw_untransform(state.origin, snw_lerp(pose.pelvis_m, solved[bone].position, state.rig_scale));
+        sums->metres[is_leg(bone)] += snw_distance(joint, real[bone].position);
+        sums->counts[is_leg(bone)]++;
+    }
+}
+
+/* `rig` is NULL for the default body, which knows only the performer's eye height. */
+static joint_errors follow_take(const snw_clip *take, const snw_rig *rig) {
+    stage scene;
+    snw_player_def def;
+    snw_player_id player;
+    snw_error error;
+    error_sums sums = {0};
+    snw_init_player_def(&def, sizeof def);
+    def.rig = rig;
+    def.stature_m = take_stature_m(take);
+    bench_check(stage_open(&scene, "floor", NULL, &error), &error);
+    bench_check(snw_create_player(scene.world, &def, &player, &error), &error);
+    for (int tick = 0; tick <= snw_get_clip_info(take)->duration_s * TICK_HZ; tick++) {
+        snw_player_input input = take_trackers_at(take, tick / TICK_HZ);
+        snw_set_player_input(scene.world, player, &input, NULL);
+        snw_tick_world(scene.world);
+        compare_poses(scene.world, player, take, tick / TICK_HZ, &sums);
+    }
+    stage_close(&scene);
+    return (joint_errors){100 * (sums.metres[0] + sums.metres[1]) / (sums.counts[0] + sums.counts[1]),
+                          100 * sums.metres[0] / sums.counts[0], 100 * sums.metres[1] / sums.counts[1]};
+}
+
+int main(void) {
+    const size_t count = sizeof TAKES / sizeof *TAKES;
+    double own_cm[2] = {0}, default_cm[2] = {0};
+    bench_heading("The physical body from three trackers: mean joint error against the take, cm");
+    if (!bench_data_path("takes"))
+        return 0;
+    printf("%-36s %-9s %9s %7s %7s %13s\n", "take", "half", "own rig", "upper", "legs", "default body");
+    for (size_t k = 0; k < count; k++) {
+        char name[128];
+        snw_asset *take;
+        snw_error error;
+        snprintf(name, sizeof name, "takes/%s", TAKES[k]);
+        bench_check(snw_load_take(bench_data_path(name), NULL, &take, &error), &error);
+        const snw_asset_info *info = snw_get_asset_info(take);
+        joint_errors own = follow_take(info->clip, info->rig), plain = follow_take(info->clip, NULL);
+        printf("%-36s %-9s %9.1f %7.1f %7.1f %13.1f\n", TAKES[k], k % 2 ? "reported" : "tuned", own.whole_cm,
+               own.upper_cm, own.legs_cm, plain.whole_cm);
+        own_cm[k % 2] += 2 * own.whole_cm / (double)count;
+        default_cm[k % 2] += 2 * plain.whole_cm / (double)count;
+        snw_destroy_asset(take);
+    }
+    for (int half = 0; half < 2; half++)
+        printf("%-36s %-9s %9.1f %29.1f\n", "mean of the takes", half ? "reported" : "tuned", own_cm[half],
+               default_cm[half]);
+    bench_record("three_point_error_cm", own_cm[1]);
+    bench_record("three_point_error_tuned_half_cm", own_cm[0]);
+    bench_record("three_point_error_default_body_cm", default_cm[1]);
+    return 0;
+}
