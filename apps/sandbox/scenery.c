@@ -1,0 +1,142 @@
+#include "scenery.h"
+
+#include "figure.h"
+#include "font.h"
+#include "sinew/diagnostics.h"
+
+#include <stdlib.h>
+
+#define LABEL_REACH_M 4.5
+#define WATER_CELL_M 0.25
+#define WATER_COLOUR 0x2C86B090U
+#define GHOST_FROM_M 0.025 /* a ghost shows once the hand is this far from it */
+enum { MOST_WATER_CELLS = 32 };
+
+static void add_part(mesh *out, const snw_world *world, snw_body_id body, uint32_t index, rgba colour) {
+    snw_shape_part part;
+    snw_get_body_part(world, body, index, &part, sizeof part, NULL);
+    double half = part.kind == SNW_SHAPE_SPHERE ? 0 : part.height_m / 2 - (part.kind == SNW_SHAPE_CAPSULE ? part.radius_m : 0);
+    snw_vec3 a = snw_transform(part.pose, snw_v3(0, -half, 0)), b = snw_transform(part.pose, snw_v3(0, half, 0));
+    if (part.kind == SNW_SHAPE_SPHERE || part.kind == SNW_SHAPE_CAPSULE || part.kind == SNW_SHAPE_CYLINDER) {
+        (part.kind == SNW_SHAPE_CYLINDER ? mesh_add_cylinder : mesh_add_capsule)(out, a, b, part.radius_m, colour);
+        return;
+    }
+    size_t count = snw_get_body_triangles(world, body, index, NULL, 0), capacity = 0;
+    snw_vec3 *corners = grow(NULL, &capacity, 3 * count, sizeof *corners);
+    snw_get_body_triangles(world, body, index, corners, count);
+    for (size_t i = 0; i < count; i++)
+        mesh_add_triangle(out, corners[3 * i], corners[3 * i + 1], corners[3 * i + 2], colour);
+    free(corners);
+}
+
+static const gpu_mesh *shape_of(scenery *self, const snw_world *world, snw_body_id body, const snw_body_info *info) {
+    body_shape *shape = &self->shapes[body.slot];
+    if (shape->generation != body.generation) {
+        mesh triangles = {0};
+        for (uint32_t part = 0; part < info->part_count; part++)
+            add_part(&triangles, world, body, part, opaque(info->colour));
+        gpu_mesh_upload(&shape->triangles, &triangles);
+        mesh_free(&triangles);
+        shape->generation = body.generation;
+    }
+    return &shape->triangles;
+}
+
+static void add_mass_label(mesh *out, const snw_body_info *info, snw_pose drawn, snw_pose viewer) {
+    snw_vec3 top = snw_lerp(info->bounds_min_m, info->bounds_max_m, 0.5);
+    top = snw_add(snw_v3(top.x, info->bounds_max_m.y + 0.02, top.z), snw_sub(drawn.position, info->pose.position));
+    snw_vec3 toward = snw_sub(viewer.position, top);
+    double distance = snw_length(toward);
+    if (distance > LABEL_REACH_M || distance < 0.5)
+        return;
+    snw_quat facing = snw_quat_mul(snw_quat_from_axis(snw_v3(0, 1, 0), atan2(toward.x, toward.z)),
+                                   snw_quat_from_axis(snw_v3(1, 0, 0), -asin(toward.y / distance)));
+    char text[32];
+    snprintf(text, sizeof text, info->mass_kg < 100 ? "%.2g kg" : "%.0f kg", info->mass_kg);
+    canvas label = canvas_at(out, snw_make_pose(top, facing), 0.02 + 0.014 * distance);
+    canvas_note(&label, 0, 0, 0.5, 1, 1, text);
+}
+
+static void add_bodies(scenery *self, const game *run, snw_pose viewer, picture *out) {
+    const snw_world *world = run->scene.world;
+    self->shapes = grow(self->shapes, &self->capacity, run->body_capacity, sizeof *self->shapes);
+    for (size_t i = 0; i < run->id_count; i++) {
+        snw_body_id body = run->ids[i];
+        snw_body_info info;
+        if (snw_get_body(world, body, &info, sizeof info, NULL) != SNW_OK || info.sensor || (info.character && info.character == run->now.state.character))
+            continue;
+        snw_pose pose = game_body_pose(run, body);
+        bool is_ground = info.motion == SNW_STATIC && info.bounds_max_m.x - info.bounds_min_m.x > 4;
+        picture_add(out, (solid){shape_of(self, world, body, &info), pose, is_ground ? STYLE_GRID : STYLE_PLAIN});
+        if (info.motion == SNW_DYNAMIC && !snw_get_body_ragdoll(world, body).generation && !info.character)
+            add_mass_label(&out->layers[LAYER_LABELS], &info, pose, viewer);
+    }
+}
+
+static void add_water(mesh *out, const snw_world *world, const snw_water_def *water) {
+    static const int corners[6][2] = {{0, 0}, {0, 1}, {1, 1}, {0, 0}, {1, 1}, {1, 0}};
+    int columns = (int)snw_clamp(water->size_m.x / WATER_CELL_M, 1, MOST_WATER_CELLS), rows = (int)snw_clamp(water->size_m.z / WATER_CELL_M, 1, MOST_WATER_CELLS);
+    snw_pose box = snw_make_pose(water->position_m, snw_quat_from_axis(snw_v3(0, 1, 0), water->yaw_rad));
+    for (int cell = 0; cell < columns * rows; cell++) {
+        size_t start = out->count;
+        for (int k = 0; k < 6; k++) {
+            int column = cell % columns + corners[k][0], row = cell / columns + corners[k][1];
+            snw_vec3 share = snw_scale(snw_v3((double)column / columns - 0.5, 0.5, (double)row / rows - 0.5), 0.9999);
+            snw_vec3 point = snw_transform(box, snw_v3(share.x * water->size_m.x, share.y * water->size_m.y, share.z * water->size_m.z));
+            snw_water_sample sample;
+            if (snw_sample_water(world, point, &sample, sizeof sample))
+                mesh_add(out, snw_v3(point.x, sample.surface_height_m, point.z), sample.normal, WATER_COLOUR);
+        }
+        out->count = out->count == start + 6 ? out->count : start;
+    }
+}
+
+static void add_ghost(mesh *out, const snw_hand_state *hand) {
+    double gap = snw_distance(hand->palm.position, hand->tracked.position);
+    if (hand->lost || gap < GHOST_FROM_M)
+        return;
+    rgba colour = (hand->out_of_reach ? 0xFFA04000U : 0x70E0FF00U) | (uint32_t)(120 * snw_clamp(gap / GHOST_FROM_M - 1, 0, 1));
+    mesh_add_capsule(out, snw_transform(hand->tracked, snw_v3(0, 0.035, 0)), snw_transform(hand->tracked, snw_v3(0, -0.045, 0)), 0.032, colour);
+    mesh_add_capsule(out, snw_transform(hand->tracked, snw_v3(0, 0.03, -0.02)), snw_transform(hand->tracked, snw_v3(0, 0, -0.065)), 0.012, colour);
+}
+
+static void add_debug_line(void *lines, snw_vec3 from_m, snw_vec3 to_m, uint32_t colour) {
+    mesh_add_line(lines, from_m, to_m, opaque(colour));
+}
+
+static void add_debug_lines(const game *run, picture *out) {
+    snw_draw_world(run->scene.world, &(snw_debug_draw){add_debug_line, NULL, &out->layers[LAYER_LINES], SNW_DRAW_JOINTS | SNW_DRAW_CONTACTS});
+    for (int side = 0; side < 2; side++)
+        mesh_add_line(&out->layers[LAYER_LINES], run->now.state.hands[side].palm.position, run->now.state.hands[side].tracked.position, 0xFF4040FF);
+}
+
+void scenery_compose(scenery *self, const game *run, snw_pose viewer, bool debug_draw, picture *out) {
+    add_bodies(self, run, viewer, out);
+    snw_body_pose pose;
+    double scale;
+    const snw_rig *rig = game_figure(run, &pose, &scale);
+    if (!run->def.spectator)
+        figure_add(&out->layers[LAYER_FIGURE], rig, &pose, scale);
+    for (size_t i = 0; i < run->scene.def->water_count; i++)
+        if (!run->scene.def->waters[i]->current)
+            add_water(&out->layers[LAYER_GLASS], run->scene.world, run->scene.def->waters[i]);
+    for (int side = 0; side < 2; side++) {
+        snw_hand_state hand = run->now.state.hands[side];
+        hand.palm.position.y += run->def.spectator; /* with no body, the ghosts are all that there is to see */
+        add_ghost(&out->layers[LAYER_GLASS], &hand);
+    }
+    if (debug_draw)
+        add_debug_lines(run, out);
+}
+
+bool scenery_is_under_water(const game *run, snw_vec3 point_m) {
+    snw_water_sample sample;
+    return snw_sample_water(run->scene.world, point_m, &sample, sizeof sample) && sample.depth_m > 0;
+}
+
+void scenery_free(scenery *self) {
+    for (size_t slot = 0; slot < self->capacity; slot++)
+        gpu_mesh_free(&self->shapes[slot].triangles);
+    free(self->shapes);
+    *self = (scenery){0};
+}
