@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(sinew VERSION 1.0.0 DESCRIPTION "A human body in a physical world, with true contacts" LANGUAGES C CXX)
 
+option(SINEW_BUILD_SANDBOX "Build sinew-sandbox (needs GLFW, epoxy and zlib)" ON)
 option(SINEW_BUILD_TESTS "Build the tests (needs cmocka)" ON)
 option(SINEW_BUILD_BENCH "Build the benchmarks" OFF)
 option(SINEW_WARNINGS_AS_ERRORS "Fail the build on any compiler warning" OFF)
@@ -13,6 +14,9 @@ include(cmake/Libraries.cmake)
 
 add_subdirectory(apps/cli)
 add_subdirectory(examples)
+if(SINEW_BUILD_SANDBOX)
+    add_subdirectory(apps/sandbox)
+endif()
 if(SINEW_BUILD_BENCH)
     add_subdirectory(bench)
 endif()

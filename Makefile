@@ -11,7 +11,7 @@ DEPS_STAMP := $(DEPS)/.made-$(firstword $(shell cksum < environment.yml))
 BENCH_DEPS ?= $(CURDIR)/.deps-bench
 BENCH_STAMP := $(BENCH_DEPS)/.made-$(firstword $(shell cksum < bench/environment.yml))
 
-.PHONY: all bench configure run test format clean
+.PHONY: all bench configure install package programs run test test-xr format clean
 
 all: configure
 	$(CMAKE) --build $(BUILD) -j $(JOBS)
@@ -24,7 +24,27 @@ $(DEPS_STAMP):
 
 configure: $(DEPS_STAMP)
 	$(CMAKE) -S . -B $(BUILD) -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$(DEPS)" \
-		-DCMAKE_MAKE_PROGRAM="$(DEPS)/bin/ninja" $(CMAKE_FLAGS)
+		-DCMAKE_MAKE_PROGRAM="$(DEPS)/bin/ninja" -DSINEW_BUNDLE_FROM="$(DEPS)" $(CMAKE_FLAGS)
+
+programs: configure
+	$(CMAKE) --build $(BUILD) -j $(JOBS) --target sinew_programs
+
+# With no display, a scripted player takes the course through the playground, and a report shows it.
+run: programs
+ifeq ($(DISPLAY)$(WAYLAND_DISPLAY),)
+	$(BUILD)/sinew play course --report $(BUILD)/course.html
+else
+	$(BUILD)/sinew-sandbox
+endif
+
+install: programs
+	$(CMAKE) --install $(BUILD) --prefix "$(PREFIX)"
+
+package: programs
+	cd $(BUILD) && "$(DEPS)/bin/cpack"
+
+test-xr: programs
+	DEPS="$(DEPS)" tools/test-xr $(BUILD)
 
 test: all
 	tools/run-tests $(DEPS)/bin/ctest $(BUILD) -j $(JOBS)

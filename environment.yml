@@ -5,8 +5,9 @@ dependencies:
   - jolt-physics=5.5
   - jansson
   - assimp
-  - glfw
+  - glfw>=3.4
   - epoxy
+  - zlib
   - cmocka
   - cmake>=3.25
   - ninja

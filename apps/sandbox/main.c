@@ -38,12 +38,13 @@ static snw_pose looking_at(snw_vec3 from, snw_vec3 target) {
 static snw_pose third_person_pose(const app *self) {
     snw_body_pose pose;
     double scale;
-    game_figure(&self->run, &pose, &scale);
+    const snw_rig *rig = game_figure(&self->run, &pose, &scale);
+    double size = self->run.source.take ? snw_get_rig_info(rig)->stature_m / 1.75 : 1;
     bool follows_head = game_is_live(&self->run) && !self->visor;
     snw_pose head = snw_pose_mul(game_origin(&self->run), self->head);
     snw_quat look = follows_head ? head.rotation : desk_head(&self->hands).rotation;
-    snw_vec3 centre = follows_head ? snw_add(head.position, snw_v3(0, -0.2, 0)) : snw_add(pose.pelvis_m, snw_v3(0, 0.15, 0));
-    snw_vec3 boom = snw_rotate(look, snw_v3(follows_head ? 0.5 : 0, 0, self->boom_m));
+    snw_vec3 centre = follows_head ? snw_add(head.position, snw_v3(0, -0.2, 0)) : snw_add(pose.pelvis_m, snw_v3(0, self->run.source.take ? 0.9 * size - snw_get_rig_info(rig)->pelvis_height_m : 0.1, 0));
+    snw_vec3 boom = snw_rotate(look, snw_v3(follows_head ? 0.5 : 0, 0, size * self->boom_m));
     snw_hit hit;
     if (snw_cast_sphere(self->run.scene.world, centre, 0.1, boom, &(snw_filter){.flags = SNW_SKIP_DYNAMIC | SNW_SKIP_BONES | SNW_SKIP_WALKERS}, &hit) && hit.distance_m > 0)
         boom = snw_scale(boom, hit.distance_m / snw_length(boom));
@@ -169,8 +170,8 @@ static void frame_scene(const game *run, snw_vec3 *out_from, snw_vec3 *out_targe
         low = snw_v3(fmin(low.x, info.bounds_min_m.x), 0, fmin(low.z, info.bounds_min_m.z));
         high = snw_v3(fmax(high.x, info.bounds_max_m.x), 0, fmax(high.z, info.bounds_max_m.z));
     }
-    *out_target = snw_add_scaled(snw_lerp(low, high, 0.5), snw_v3(0.02, 0, 0.06), snw_distance(low, high));
-    *out_from = snw_add_scaled(*out_target, snw_v3(0.12, 0.4, 0.56), fmax(snw_distance(low, high), 7));
+    *out_target = snw_add_scaled(snw_lerp(low, high, 0.5), snw_v3(0.01, 0, 0.06), snw_distance(low, high));
+    *out_from = snw_add_scaled(*out_target, snw_v3(0.05, 0.33, 0.44), fmax(snw_distance(low, high), 7));
 }
 
 static int choose_screenshot_camera(app *self, const options *asked, camera *out_view, double *out_shadow_reach_m) {

@@ -29,7 +29,7 @@ struct renderer {
 };
 
 static snw_quat sun_rotation(void) {
-    return snw_quat_mul(snw_quat_from_axis(snw_v3(0, 1, 0), 35 * SNW_DEGREE), snw_quat_from_axis(snw_v3(1, 0, 0), -52 * SNW_DEGREE));
+    return snw_quat_mul(snw_quat_from_axis(snw_v3(0, 1, 0), -55 * SNW_DEGREE), snw_quat_from_axis(snw_v3(1, 0, 0), -48 * SNW_DEGREE));
 }
 
 static matrix matrix_of(snw_pose pose) {

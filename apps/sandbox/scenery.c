@@ -51,9 +51,11 @@ static void add_mass_label(mesh *out, const snw_body_info *info, snw_pose drawn,
         return;
     snw_quat facing = snw_quat_mul(snw_quat_from_axis(snw_v3(0, 1, 0), atan2(toward.x, toward.z)),
                                    snw_quat_from_axis(snw_v3(1, 0, 0), -asin(toward.y / distance)));
+    /* It stands before its body, so that the next crate of a stack does not hide it. */
+    double nearer_m = fmin(0.6 * snw_distance(info->bounds_min_m, info->bounds_max_m), 0.4 * distance);
     char text[32];
     snprintf(text, sizeof text, info->mass_kg < 100 ? "%.2g kg" : "%.0f kg", info->mass_kg);
-    canvas label = canvas_at(out, snw_make_pose(top, facing), 0.02 + 0.014 * distance);
+    canvas label = canvas_at(out, snw_make_pose(snw_add_scaled(top, toward, nearer_m / distance), facing), 0.016 + 0.012 * distance);
     canvas_note(&label, 0, 0, 0.5, 1, 1, text);
 }
 

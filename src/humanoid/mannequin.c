@@ -62,39 +62,69 @@ static void place_joints(const proportions *p, snw_vec3 at[JOINT_COUNT]) {
 }
 
 enum {
-    SEGMENTS = 14,
+    SEGMENTS = 16,
     CAP_RINGS = 5,
     RINGS = 2 * CAP_RINGS,
     EXTRA_PARTS = 3,
     PARTS = SNW_BODY_BONE_COUNT + EXTRA_PARTS
 };
 
-/* One capsule of the skin; `flatten` squeezes or widens it along Z. */
-static void add_capsule(snw_rig *rig, int bone, snw_vec3 start, snw_vec3 end, double radius, double flatten,
-                        const uint8_t color[4]) {
+/* One ring of the skin: an ellipse of half axes u and v, whose normals lean toward `axis` by the angle `tilt`. */
+typedef struct ring {
+    int bone;
+    snw_vec3 centre, u, v, axis;
+    double tilt;
+} ring;
+
+static void add_ring(snw_rig *rig, ring shape, bool joins_next, const uint8_t color[4]) {
     snw_skin *skin = &rig->info.skin;
-    snw_vec3 axis = snw_normalize_or(snw_sub(end, start), VEC3_UP), u = vec3_perpendicular(axis),
-             v = snw_cross(axis, u);
-    for (uint32_t ring = 0; ring < RINGS; ring++)
-        for (uint32_t segment = 0; segment < SEGMENTS; segment++) {
-            double latitude = ((double)ring - (ring >= CAP_RINGS)) / (CAP_RINGS - 1) * SNW_PI / 2;
-            double longitude = 2 * SNW_PI * segment / SEGMENTS;
-            snw_vec3 out = snw_add_scaled(snw_scale(u, cos(longitude)), v, sin(longitude));
-            out = snw_add_scaled(snw_scale(axis, -cos(latitude)), out, sin(latitude));
-            snw_vec3 point = snw_add(rig->bones[bone].position_m, ring < CAP_RINGS ? start : end);
-            point = snw_add_scaled(point, snw_v3(out.x, out.y, out.z * flatten), radius);
-            uint32_t here = skin->vertex_count++, next = here - segment + (segment + 1) % SEGMENTS;
-            rig->vertices[here] = (snw_skin_vertex){{(float)point.x, (float)point.y, (float)point.z},
-                                                    {(float)out.x, (float)out.y, (float)out.z},
-                                                    {1},
-                                                    {(uint16_t)bone},
-                                                    {color[0], color[1], color[2], color[3]}};
-            if (ring + 1 == RINGS)
-                continue;
-            uint32_t quad[] = {here, next, next + SEGMENTS, here, next + SEGMENTS, here + SEGMENTS};
-            memcpy(rig->indices + skin->index_count, quad, sizeof quad);
-            skin->index_count += COUNT_OF(quad);
-        }
+    for (uint32_t segment = 0; segment < SEGMENTS; segment++) {
+        double c = cos(2 * SNW_PI * segment / SEGMENTS), s = sin(2 * SNW_PI * segment / SEGMENTS);
+        snw_vec3 point = snw_add_scaled(shape.centre, snw_add_scaled(snw_scale(shape.u, c), shape.v, s), cos(shape.tilt));
+        snw_vec3 out = snw_add_scaled(snw_scale(shape.u, c / snw_dot(shape.u, shape.u)), shape.v, s / snw_dot(shape.v, shape.v));
+        out = snw_add_scaled(snw_scale(snw_normalize_or(out, VEC3_UP), cos(shape.tilt)), shape.axis, sin(shape.tilt));
+        point = snw_add(point, rig->bones[shape.bone].position_m);
+        uint32_t here = skin->vertex_count++, next = here - segment + (segment + 1) % SEGMENTS;
+        rig->vertices[here] = (snw_skin_vertex){{(float)point.x, (float)point.y, (float)point.z}, {(float)out.x, (float)out.y, (float)out.z},
+                                                {1}, {(uint16_t)shape.bone}, {color[0], color[1], color[2], color[3]}};
+        if (!joins_next)
+            continue;
+        uint32_t quad[] = {here, next, next + SEGMENTS, here, next + SEGMENTS, here + SEGMENTS};
+        memcpy(rig->indices + skin->index_count, quad, sizeof quad);
+        skin->index_count += COUNT_OF(quad);
+    }
+}
+
+/* A rounded end, `depth` deep: the start of a tube where that is negative, and else its finish. */
+static void add_cap(snw_rig *rig, ring rim, double depth, const uint8_t color[4]) {
+    for (int k = 0; k < CAP_RINGS; k++) {
+        ring shape = rim;
+        shape.tilt = ((double)k / (CAP_RINGS - 1) - (depth < 0)) * SNW_PI / 2;
+        shape.centre = snw_add_scaled(rim.centre, rim.axis, fabs(depth) * sin(shape.tilt));
+        add_ring(rig, shape, depth < 0 || k + 1 < CAP_RINGS, color);
+    }
+}
+
+/* `widen` stretches a level capsule along Z. */
+static void add_capsule(snw_rig *rig, int bone, snw_vec3 start, snw_vec3 end, double radius, double widen, const uint8_t color[4]) {
+    snw_vec3 axis = snw_normalize_or(snw_sub(end, start), VEC3_UP), u = vec3_perpendicular(axis);
+    ring rim = {bone, start, snw_scale(u, radius * widen), snw_scale(snw_cross(axis, u), radius), axis, 0};
+    add_cap(rig, rim, -radius, color);
+    rim.centre = end;
+    add_cap(rig, rim, radius, color);
+}
+
+/* One tube through the trunk's four capsules. */
+static void add_trunk(snw_rig *rig, const uint8_t color[4]) {
+    for (int bone = SNW_BONE_HIPS; bone <= SNW_BONE_UPPER_CHEST; bone++) {
+        const snw_bone_info *info = &rig->bones[bone];
+        double radius = info->capsule_radius_m, half_width = snw_distance(info->capsule_start_m, info->capsule_end_m) / 2 + radius;
+        ring rim = {bone, snw_lerp(info->capsule_start_m, info->capsule_end_m, 0.5), {0, 0, radius}, {half_width, 0, 0}, VEC3_UP, 0};
+        if (bone == SNW_BONE_HIPS || bone == SNW_BONE_UPPER_CHEST)
+            add_cap(rig, rim, bone == SNW_BONE_HIPS ? -radius : radius, color);
+        else
+            add_ring(rig, rim, true, color);
+    }
 }
 
 static bool add_skin(snw_rig *rig) {
@@ -107,10 +137,11 @@ static bool add_skin(snw_rig *rig) {
     if (!rig->vertices || !rig->indices)
         return false;
     rig->info.skin = (snw_skin){.vertices = rig->vertices, .indices = rig->indices};
-    for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
+    add_trunk(rig, trunk_color);
+    for (int bone = SNW_BONE_NECK; bone < SNW_BODY_BONE_COUNT; bone++) {
         const snw_bone_info *info = &rig->bones[bone];
         int left = bone_on_left(bone);
-        bool clothed = bone < SNW_BONE_NECK || left == SNW_BONE_LEFT_SHOULDER || left == SNW_BONE_LEFT_UPPER_LEG;
+        bool clothed = left == SNW_BONE_LEFT_SHOULDER || left == SNW_BONE_LEFT_UPPER_ARM || left == SNW_BONE_LEFT_UPPER_LEG;
         add_capsule(rig, bone, info->capsule_start_m, info->capsule_end_m, info->capsule_radius_m,
                     left == SNW_BONE_LEFT_HAND ? 2 : 1, clothed ? trunk_color : body_color);
         if (left == SNW_BONE_LEFT_HAND) {

@@ -63,7 +63,7 @@ void main() {
     if (style == 1)
         base *= 1.0 - 0.3 * grid() * step(0.99, normal.y);
     float lit = sunlight(normal), direct = max(dot(normal, sun), 0.0) * lit;
-    vec3 ambient = mix(vec3(0.30, 0.29, 0.26), vec3(0.42, 0.48, 0.58), 0.5 + 0.5 * normal.y) * (0.9 + 0.15 * normal.x);
+    vec3 ambient = mix(vec3(0.30, 0.29, 0.26), vec3(0.42, 0.48, 0.58), 0.5 + 0.5 * normal.y) * (0.9 + 0.15 * normal.z);
     float gleam = pow(max(dot(normal, normalize(sun + toward_eye)), 0.0), 48.0) * direct;
     vec3 light = base * (ambient + vec3(1.0, 0.93, 0.80) * direct) + (style == 1 ? 0.0 : 0.1) * gleam;
     float alpha = 1.0;
@@ -73,7 +73,7 @@ void main() {
         alpha = mix(paint.a, 0.9, glancing);
     }
     float away = distance(eye, world);
-    light = mix(light, HORIZON, 1.0 - exp(-pow(away / 110.0, 2.0)));
+    light = mix(light, HORIZON, 1.0 - exp(-pow(away / 150.0, 2.0)));
     result = vec4(encode(mix(light, DEEP, under_water * (1.0 - 0.7 * exp(-away / 4.0)))), alpha);
 }
 #endif
