@@ -32,7 +32,10 @@ static snw_quat heading_of(const desk *self, double pitch) {
 }
 
 snw_pose desk_head(const desk *self) {
-    return snw_make_pose(self->head_m, heading_of(self, self->pitch));
+    /* The eyes swing about the neck, so that looking down does not lift the shoulders. */
+    const snw_vec3 from_neck = {0, 0.1, -0.08};
+    snw_quat look = heading_of(self, self->pitch);
+    return snw_make_pose(snw_add(self->head_m, snw_sub(snw_rotate(look, from_neck), snw_rotate(heading_of(self, 0), from_neck))), look);
 }
 
 static snw_vec3 beside_head(const desk *self, const game *run, double pitch, snw_vec3 offset) {

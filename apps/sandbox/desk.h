@@ -25,7 +25,7 @@ typedef struct desk {
     bool reaches[2], pulls, throws;
 
     bool is_placed;
-    snw_vec3 head_m;
+    snw_vec3 head_m; /* the eyes, when they look level */
     desk_hand hands[2];
 } desk;
 

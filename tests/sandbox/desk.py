@@ -133,7 +133,7 @@ def pauses_and_scrubs_a_replay(build: Path, environment: dict[str, str], folder:
 
 def falls_back_to_the_window_and_draws(build: Path, environment: dict[str, str], folder: Path) -> None:
     without_runtime = environment | {"XR_RUNTIME_JSON": str(folder / "absent.json")}
-    with Player(build, ["--watch", "-", "--capture", str(folder / "window.png")], without_runtime, folder) as player:
+    with Player(build, ["--watch", "-", "--place", "crates", "--capture", str(folder / "window.png")], without_runtime, folder) as player:
         player.stop()
         assert sum("uses the window" in line for line in player.log.read_text().splitlines()) == 1
     expect_picture(read_png(folder / "window.png"))
