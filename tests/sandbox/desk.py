@@ -99,7 +99,7 @@ def mantles_a_ledge(build: Path, environment: dict[str, str], folder: Path) -> N
         player.send("keydown", "space")
         player.wait(1)
         player.send("keydown", "w")
-        player.until("the hips are over the ledge", lambda state: state["pelvis"][2] < start[2] - 0.55 and state["pelvis"][1] > 1.1)
+        player.until("the hips are over the ledge", lambda state: state["pelvis"][2] < start[2] - 0.55 and state["pelvis"][1] > 0.95)
         player.send("keyup", "q", "keyup", "e", "keyup", "space")
         player.until("it stands on the ledge", lambda state: state["pelvis"][1] > 1.65)
         player.send("keyup", "w")

@@ -96,4 +96,4 @@ def read_png(path: Path) -> list[list[tuple[int, ...]]]:
 def expect_picture(rows: list[list[tuple[int, ...]]]) -> None:
     colours = {pixel for row in rows for pixel in row}
     assert len(colours) > 200, f"the picture has only {len(colours)} colours"
-    assert sum(red > blue + 60 for red, _, blue in colours) > 3, "no wood is in the picture"
+    assert sum(red > blue + 60 for row in rows for red, _, blue in row) > 20, "no wood is in the picture"

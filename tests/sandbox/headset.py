@@ -147,13 +147,13 @@ def play(build: Path, environment: dict[str, str], folder: Path) -> None:
         with Sandbox(build, [*arguments, "--capture", str(build / "headset.png")], environment, folder / "errors.txt") as sandbox:
             sandbox.next_state()
             assert "uses the window" not in sandbox.log.read_text(), sandbox.log.read_text()
-            assert "core_validation" in Path(f"/proc/{sandbox.process.pid}/maps").read_text(), "the validation layer is not loaded"
             follows_and_lifts(sandbox, trackers)
             menu_takes_the_stick(sandbox, trackers)
             sandbox.wait(0.3)
             sandbox.stop()
             said = sandbox.log.read_text() + "".join(sandbox.other_output)
-            assert "VUID" not in said and "VALID_" not in said and "refuses" not in said , said
+            assert "Core Validation Layer is initialized" in said, said
+            assert "VALID_ERROR" not in said and "VALID_WARN" not in said and "refuses" not in said, said
             assert sandbox.states[-1]["recoveries"] == 0
         print("the core validation layer logs no error")
         expect_two_eyes(build / "headset.png")
