@@ -63,15 +63,18 @@ static result measure(contender who, int count, int thread_count, int repeats) {
     return outcome;
 }
 
-/* The fewest substeps at which it stands, and at that the most accurate of the servo's gains. */
+/* The fewest substeps at which it stands, or else the most accurate; and the best servo gain and armature there. */
 static contender tune(contender who) {
     static const double SERVO_GAINS[] = {0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 20};
+    static const double ARMATURES[] = {0, 0.003, 0.01, 0.03, 0.1, 0.3};
+    size_t tries = who.engine == &JOLT_CROWD ? 1 : COUNT_OF(SERVO_GAINS) * COUNT_OF(ARMATURES);
     contender best = who;
     double least_error = INFINITY;
     for (; who.def.substeps <= MOST_SUBSTEPS && least_error > STANDING_ERROR_M;
          who.def.substeps += 1 + who.def.substeps / 4)
-        for (size_t i = 0; i < (who.engine == &JOLT_CROWD ? 1 : COUNT_OF(SERVO_GAINS)); i++) {
-            who.def.servo_gain_s_per_rad = SERVO_GAINS[i];
+        for (size_t i = 0; i < tries; i++) {
+            who.def.servo_gain_s_per_rad = SERVO_GAINS[i % COUNT_OF(SERVO_GAINS)];
+            who.def.armature_kg_m2 = ARMATURES[i / COUNT_OF(SERVO_GAINS)];
             double error = measure(who, 1, 1, 1).head_error_m;
             if (error < least_error) {
                 least_error = error;
@@ -123,9 +126,9 @@ int main(void) {
     contender velocity = {"stock Jolt, velocity motors", &JOLT_CROWD, {.substeps = 1}};
     contender position = {"stock Jolt, 20 Hz position motors", &JOLT_CROWD, {.substeps = 1, .position_motors = true}};
     record_speedup("jolt", print_row(velocity), ours);
+    record_speedup("standing_jolt", print_row(tune(velocity)), ours);
     print_row(position);
-    row first = print_row(tune(velocity)), second = print_row(tune(position));
-    record_speedup("standing_jolt", first.one_us < second.one_us ? first : second, ours);
+    print_row(tune(position));
 #ifdef SINEW_HAS_MUJOCO
     record_speedup("mujoco", print_row(tune((contender){"MuJoCo, velocity servos", &MUJOCO_CROWD, {.substeps = 1}})),
                    ours);

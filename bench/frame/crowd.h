@@ -40,6 +40,7 @@ typedef struct crowd_def {
     int substeps;
     bool position_motors;
     double servo_gain_s_per_rad; /* a velocity servo's torque for each rad/s short, over its strength */
+    double armature_kg_m2;
 } crowd_def;
 
 typedef struct crowd_engine {

@@ -38,10 +38,11 @@ static mjModel *build_model(const crowd_def *def) {
     size_t size = 0;
     FILE *xml = open_memstream(&text, &size);
     fprintf(xml,
-            "<mujoco><compiler angle='radian'/><size memory='256K'/>"
+            "<mujoco><compiler angle='radian'/><size memory='2M'/>"
             "<option timestep='%.17g' gravity='0 -9.81 0' integrator='implicitfast'/>"
-            "<default><geom friction='%g'/></default><worldbody><geom type='plane' size='0 0 1' zaxis='0 1 0'/>",
-            MAN_STEP_S / def->substeps, MAN_FRICTION);
+            "<default><geom friction='%g'/><joint armature='%g'/></default><worldbody><geom type='plane' size='0 0 1' "
+            "zaxis='0 1 0'/>",
+            MAN_STEP_S / def->substeps, MAN_FRICTION, def->armature_kg_m2);
     write_link(xml, 0);
     fputs("</worldbody><actuator>", xml);
     for (int link = 1; link < MAN_LINKS; link++)

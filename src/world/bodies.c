@@ -192,7 +192,7 @@ void remove_body(snw_world *world, uint32_t slot) {
                                              .body = world_body_id(world, slot),
                                              .point_m = record->state.pose.position});
     backend_remove_body(world->engine, slot);
-    toggle_content(world, slot, body->generation, body->motion);
+    toggle_content(world, record->serial, body->motion);
     world->counters[SNW_BODIES_LIVE]--;
     world->counters[SNW_BONES_LIVE] -= body->is_link && body->layer != BACKEND_LAYER_WALKER;
     world->counters[SNW_BONES_AWAKE] -= body->layer == BACKEND_LAYER_LINK_AWAKE;

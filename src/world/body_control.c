@@ -150,8 +150,8 @@ snw_status snw_set_body_motion(snw_world *world, snw_body_id body, snw_motion mo
         return reject(world, body, "a sensor, mesh, height field or plane cannot turn dynamic", error);
     if (motion == record->body.motion)
         return SNW_OK;
-    toggle_content(world, body.slot, body.generation, record->body.motion);
-    toggle_content(world, body.slot, body.generation, motion);
+    toggle_content(world, record->serial, record->body.motion);
+    toggle_content(world, record->serial, motion);
     record->body.motion = motion;
     record->body.layer = layer_for(motion, sensor);
     record->state.has_target = false;

@@ -220,7 +220,8 @@ static void stage(snw_world *world, new_body *body, const link_role *role) {
                                                           .layer = record->body.layer,
                                                           .values = &at_rest,
                                                           .mass_kg = record->body.mass_kg});
-    toggle_content(world, slot, generation, record->body.motion);
+    record->serial = ++world->last_serial;
+    toggle_content(world, record->serial, record->body.motion);
     world->counters[SNW_BODIES_LIVE]++;
     world->counters[SNW_BONES_LIVE] += record->body.layer == BACKEND_LAYER_LINK_AWAKE;
     world->counters[SNW_BONES_AWAKE] += record->body.layer == BACKEND_LAYER_LINK_AWAKE;

@@ -1,7 +1,14 @@
 /* Saving and restoring the whole state. One function walks it in both directions. */
 #include "world/state.h"
 
+#include <stdatomic.h>
 #include <string.h>
+
+/* A block that a world and its snapshots share. A later world may get the same address as the world, but not as this.
+ */
+struct world_identity {
+    atomic_size_t user_count;
+};
 
 struct world_stream {
     const snw_allocator *allocator; /* NULL when reading */
@@ -12,7 +19,7 @@ struct world_stream {
 
 struct snw_snapshot {
     snw_allocator allocator;
-    const snw_world *world;
+    world_identity *identity;
     uint64_t content_hash;
     size_t record_count, event_count, pressing_count, sensed_count;
     bool has_system[WORLD_SYSTEM_COUNT];
@@ -100,14 +107,29 @@ static void transfer_world(world_stream *stream, snw_world *world) {
     transfer_water(stream, world);
 }
 
+static world_identity *new_identity(const snw_allocator *allocator) {
+    world_identity *identity = ALLOCATE(allocator, world_identity, 1);
+    if (identity)
+        atomic_init(&identity->user_count, 1);
+    return identity;
+}
+
+void release_identity(const snw_allocator *allocator, world_identity *identity) {
+    if (identity && atomic_fetch_sub(&identity->user_count, 1) == 1)
+        memory_release(allocator, identity);
+}
+
 snw_status snw_save_world(snw_world *world, snw_snapshot **out_snapshot, snw_error *error) {
     if (!world || !out_snapshot)
         return error_set(error, SNW_BAD_ARGUMENT, "the world or out_snapshot is NULL");
-    snw_snapshot *snapshot = *out_snapshot = ALLOCATE(world_allocator(world), snw_snapshot, 1);
+    if (!world->identity)
+        world->identity = new_identity(world_allocator(world));
+    snw_snapshot *snapshot = *out_snapshot = world->identity ? ALLOCATE(world_allocator(world), snw_snapshot, 1) : NULL;
     if (!snapshot)
         return error_no_memory(error, "a snapshot");
+    atomic_fetch_add(&world->identity->user_count, 1);
     *snapshot = (snw_snapshot){.allocator = world->settings.allocator,
-                               .world = world,
+                               .identity = world->identity,
                                .content_hash = world->content_hash,
                                .record_count = world->record_count,
                                .event_count = world->event_count,
@@ -131,7 +153,7 @@ snw_status snw_save_world(snw_world *world, snw_snapshot **out_snapshot, snw_err
 }
 
 snw_status snw_restore_world(snw_world *world, const snw_snapshot *snapshot, snw_error *error) {
-    if (!world || !snapshot || snapshot->world != world || snapshot->record_count > world->record_capacity)
+    if (!world || !snapshot || snapshot->identity != world->identity)
         return error_set(error, SNW_BAD_ARGUMENT, "the snapshot is NULL, or of another world");
     if (snapshot->content_hash != world->content_hash)
         return error_set(error, SNW_BAD_ARGUMENT,
@@ -163,6 +185,7 @@ void snw_destroy_snapshot(snw_snapshot *snapshot) {
     if (!snapshot)
         return;
     snw_allocator allocator = snapshot->allocator;
+    release_identity(&allocator, snapshot->identity);
     memory_release(&allocator, snapshot->bytes);
     memory_release(&allocator, snapshot);
 }

@@ -36,6 +36,7 @@ typedef struct body_state {
 typedef struct body_record {
     world_body body;
     body_state state;
+    uint64_t serial;
 } body_record;
 
 typedef struct body_pair {
@@ -50,9 +51,12 @@ typedef struct pair_list {
 typedef struct water_volume {
     uint32_t generation; /* odd while it lives */
     snw_water_def def;   /* with its own copy of the surface, and no name */
+    uint64_t serial;
     snw_quat turn;
     box bounds; /* waves included */
 } water_volume;
+
+typedef struct world_identity world_identity;
 
 struct snw_world {
     snw_world_def settings;
@@ -60,9 +64,11 @@ struct snw_world {
     double step_s, accumulated_s, interpolation;
     uint64_t tick;
     uint32_t ticks_left, last_character;
-    uint64_t content_hash; /* of what lives in it, which a snapshot must match */
-    bool lost_a_body;      /* so pairs need another look */
-    bool just_restored;    /* so the moved list lasts another frame */
+    uint64_t content_hash;    /* of what lives in it, which a snapshot must match */
+    uint64_t last_serial;     /* unlike ids, serial numbers are never given again after a restore */
+    world_identity *identity; /* NULL until its first snapshot */
+    bool lost_a_body;         /* so pairs need another look */
+    bool just_restored;       /* so the moved list lasts another frame */
     uint64_t counters[COUNTER_COUNT];
 
     struct {
@@ -110,7 +116,7 @@ void filter_list(snw_world *world, body_list list, bool (*keep)(snw_world *world
 
 /* world.c */
 /* Adds a thing to the content hash, or takes it out again. */
-void toggle_content(snw_world *world, uint32_t slot, uint32_t generation, uint32_t kind);
+void toggle_content(snw_world *world, uint64_t serial, uint32_t kind);
 
 /* bodies.c */
 snw_status find_record(const snw_world *world, snw_body_id body, body_record **out_record, snw_error *error);
@@ -143,6 +149,9 @@ void draw_water(const snw_world *world, const snw_debug_draw *draw);
 void wake_new_floats(snw_world *world);
 void float_props(snw_world *world);
 void raise_water_events(snw_world *world);
+
+/* snapshot.c */
+void release_identity(const snw_allocator *allocator, world_identity *identity);
 
 /* census.c */
 void remember_refusal(snw_world *world, const char *name, const char *reason, box bounds, snw_vec3 scale);

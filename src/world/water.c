@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { CONTENT_WATER = 16, MAX_SURFACE_TRIANGLES = 1 << 16 };
+enum { MAX_SURFACE_TRIANGLES = 1 << 16 };
 static const uint32_t WATER_COLOUR = 0x3C78C8;
 
 static const snw_water_def DEFAULT_WATER = {.size_m = {1, 1, 1}, .density_kg_m3 = 1000, .wave_length_m = 4};
@@ -78,11 +78,9 @@ static void disturb(snw_world *world, box bounds) {
     world_wake_region(world, bounds.min, bounds.max);
 }
 
-/* A snapshot holds the surface's corners, and needs room for them to come back to. */
-static void toggle_surface(snw_world *world, snw_water_id water) {
-    size_t count = world->waters[water.slot].def.surface_triangle_count;
-    if (count)
-        toggle_content(world, water.slot, water.generation, CONTENT_WATER + (uint32_t)count);
+/* A snapshot holds the surface's corners, and needs as much room for them to come back to. */
+static void toggle_water(snw_world *world, const water_volume *volume) {
+    toggle_content(world, volume->serial, (uint32_t)volume->def.surface_triangle_count);
 }
 
 snw_status snw_create_water(snw_world *world, const snw_water_def *def, snw_water_id *out_water, snw_error *error) {
@@ -100,8 +98,8 @@ snw_status snw_create_water(snw_world *world, const snw_water_def *def, snw_wate
     volume->generation++;
     world->water_slot_count += slot == world->water_slot_count;
     world->live_water_count++;
-    toggle_content(world, slot, volume->generation, CONTENT_WATER);
-    toggle_surface(world, (snw_water_id){slot, volume->generation});
+    volume->serial = ++world->last_serial;
+    toggle_water(world, volume);
     disturb(world, volume->bounds);
     if (out_water)
         *out_water = (snw_water_id){slot, volume->generation};
@@ -123,9 +121,9 @@ snw_status snw_set_water(snw_world *world, snw_water_id water, const snw_water_d
     RETURN_IF_FAILED(make_volume(world, def, &changed, error));
     box bounds = box_join(volume->bounds, changed.bounds);
     memory_release(world_allocator(world), (void *)volume->def.surface_corners_m);
-    toggle_surface(world, water);
+    toggle_water(world, volume);
     *volume = changed;
-    toggle_surface(world, water);
+    toggle_water(world, volume);
     disturb(world, bounds);
     return SNW_OK;
 }
@@ -134,8 +132,7 @@ snw_status snw_destroy_water(snw_world *world, snw_water_id water, snw_error *er
     water_volume *volume = NULL;
     RETURN_IF_FAILED(find_volume(world, water, &volume, error));
     box bounds = volume->bounds;
-    toggle_surface(world, water);
-    toggle_content(world, water.slot, water.generation, CONTENT_WATER);
+    toggle_water(world, volume);
     memory_release(world_allocator(world), (void *)volume->def.surface_corners_m);
     *volume = (water_volume){.generation = water.generation + 1};
     world->live_water_count--;

@@ -120,6 +120,7 @@ void snw_destroy_world(snw_world *world) {
         world->systems[kind].context = NULL;
     }
     snw_allocator allocator = world->settings.allocator;
+    release_identity(&allocator, world->identity);
     backend_destroy(world->engine);
     for (size_t slot = 0; slot < world->record_count; slot++) {
         memory_release(&allocator, world->records[slot].body.name);
@@ -195,12 +196,12 @@ void world_parallel_for(snw_world *world, size_t count, backend_task *task, void
 }
 
 void world_note_change(snw_world *world) {
-    world->content_hash++;
+    toggle_content(world, ++world->last_serial, 0);
 }
 
-void toggle_content(snw_world *world, uint32_t slot, uint32_t generation, uint32_t kind) {
+void toggle_content(snw_world *world, uint64_t serial, uint32_t kind) {
     /* The finaliser of SplitMix64. */
-    uint64_t bits = ((uint64_t)generation << 32 | slot) + (kind + 1ULL) * 0x9E3779B97F4A7C15ULL;
+    uint64_t bits = serial + (kind + 1ULL) * 0x9E3779B97F4A7C15ULL;
     bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9ULL;
     bits = (bits ^ bits >> 27) * 0x94D049BB133111EBULL;
     world->content_hash ^= bits ^ bits >> 31;

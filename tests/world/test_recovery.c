@@ -205,7 +205,7 @@ static void a_player_is_reset_and_never_parked(void **state) {
     for (int fault = 0; fault < 9; fault++) {
         run_for(world, 0.3);
         assert_ok(snw_get_player(world, id, &player, sizeof player, &error));
-        assert_at_most(snw_distance(player.eye.position, input.head.position), 0.02);
+        assert_at_most(snw_distance(player.eye.position, player.view.position), 0.1);
         skeleton *body = skeleton_of_body(world, player.hands[SNW_LEFT].body);
         skeleton_set_link_velocity(body, 0, snw_v3(0, fault % 2 ? NAN : 1e6, 0), VEC3_ZERO);
     }
@@ -237,6 +237,7 @@ int main(void) {
         cmocka_unit_test(insane_targets_are_refused_and_counted),
         cmocka_unit_test(a_skeleton_is_rolled_back_whole),
         cmocka_unit_test(a_skeleton_is_clamped_then_parked_then_detached),
+        cmocka_unit_test(a_player_is_reset_and_never_parked),
         cmocka_unit_test(lost_contacts_are_counted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

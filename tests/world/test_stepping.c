@@ -347,6 +347,26 @@ static void a_restored_run_continues_bit_for_bit(void **state) {
     snw_destroy_snapshot(snapshot);
 }
 
+static void a_snapshot_knows_its_bodies_from_others_with_their_ids(void **state) {
+    (void)state;
+    snw_error error;
+    snw_world *world = make_world();
+    snw_snapshot *empty = NULL, *with_doll = NULL;
+    assert_ok(snw_save_world(world, &empty, &error));
+    snw_ragdoll_id doll = add_ragdoll(world, ragdoll_def(adult_rig(), snw_pose_identity()));
+    assert_ok(snw_save_world(world, &with_doll, &error));
+    assert_ok(snw_destroy_ragdoll(world, doll, &error));
+    assert_ok(snw_restore_world(world, empty, &error));
+    add_ragdoll(world, ragdoll_def(adult_rig(), snw_pose_identity()));
+    assert_int_equal(snw_restore_world(world, with_doll, &error), SNW_BAD_ARGUMENT);
+    finish(world);
+    world = make_world();
+    assert_int_equal(snw_restore_world(world, empty, &error), SNW_BAD_ARGUMENT);
+    finish(world);
+    snw_destroy_snapshot(empty);
+    snw_destroy_snapshot(with_doll);
+}
+
 static void a_full_world_says_so(void **state) {
     (void)state;
     snw_world_def settings = world_def();
@@ -380,6 +400,7 @@ int main(void) {
         cmocka_unit_test(bodies_below_the_kill_plane_are_stopped),
         cmocka_unit_test(results_do_not_depend_on_the_thread_count),
         cmocka_unit_test(a_restored_run_continues_bit_for_bit),
+        cmocka_unit_test(a_snapshot_knows_its_bodies_from_others_with_their_ids),
         cmocka_unit_test(a_full_world_says_so),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
