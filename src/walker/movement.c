@@ -188,6 +188,15 @@ static backend_footing move(tick *now, snw_vec3 velocity) {
     return after;
 }
 
+/* A prop may have fallen asleep on its head. */
+static void shake_off_props(snw_world *world, const walker *self) {
+    snw_vec3 min, max;
+    backend_get_bounds(world_backend(world), self->body.slot, &min, &max);
+    min.y = max.y - self->def.radius_m;
+    max.y += NEARBY_M;
+    backend_wake_region(world_backend(world), min, max);
+}
+
 static void stop_at_kill_plane(snw_world *world, walker *self, snw_vec3 feet) {
     if (feet.y >= world_settings(world)->kill_height_m)
         return;
@@ -204,6 +213,8 @@ void walker_tick(snw_world *world, walker *self) {
         state->resting = true;
         return;
     }
+    if (snw_length(state->measured_velocity) > REST_SPEED_M_S || state->wants_crouch != state->crouching)
+        shake_off_props(world, self);
     change_stance(world, self);
     tick now = {.world = world, .self = self, .state = state, .step_s = world_step_s(world)};
     now.before = backend_get_footing(self->capsule);

@@ -130,9 +130,9 @@ void wake_new_floats(snw_world *world) {
         uint32_t slot = world->lists[LIST_TOUCHED].slots[i];
         const body_record *record = &world->records[slot];
         world_immersion wet;
-        if (record->body.motion == SNW_DYNAMIC && may_be_wet(world, slot, 0) &&
-            measure(world, slot, record->state.pose, 0, &wet))
-            backend_wake(world->engine, slot);
+        bool can_rise = record->body.motion == SNW_DYNAMIC || record->body.layer == BACKEND_LAYER_LINK_ASLEEP;
+        if (can_rise && may_be_wet(world, slot, 0) && measure(world, slot, record->state.pose, 0, &wet))
+            snw_wake_body(world, world_body_id(world, slot), NULL);
     }
 }
 

@@ -229,6 +229,20 @@ static void it_ignores_bones_and_shoves_props_only_if_set_to(void **state) {
     }
 }
 
+static void a_prop_on_its_head_falls_when_it_leaves(void **state) {
+    (void)state;
+    snw_world *world = make_world();
+    add_floor(world);
+    snw_walker_id walker = add_walker(world, walker_def(VEC3_ZERO, VEC3_ZERO));
+    snw_body_id book = add_box(world, "book", snw_v3(0.3, 0.04, 0.3), snw_v3(0, 1.82, 0), 1);
+    assert_at_most(run_to_rest(world, 2), 2);
+    assert_at_least(position_of(world, book).y, 1.8);
+    snw_steer_walker(world, walker, VEC3_RIGHT, 0, NULL);
+    run_for(world, 2);
+    assert_at_most(position_of(world, book).y, 0.2);
+    finish(world);
+}
+
 static void the_boom_is_swept_and_aim_starts_at_the_eye(void **state) {
     (void)state;
     snw_error error;
@@ -353,6 +367,7 @@ int main(void) {
         cmocka_unit_test(platforms_carry_it),
         cmocka_unit_test(it_crouches_and_stands_only_where_there_is_room),
         cmocka_unit_test(it_ignores_bones_and_shoves_props_only_if_set_to),
+        cmocka_unit_test(a_prop_on_its_head_falls_when_it_leaves),
         cmocka_unit_test(the_boom_is_swept_and_aim_starts_at_the_eye),
         cmocka_unit_test(it_wades_and_swims_the_same_at_any_rate),
         cmocka_unit_test(breath_runs_out_once_and_hazards_add_up),

@@ -174,6 +174,17 @@ static void enter_splash_and_exit_come_once_each(void **state) {
     finish(world);
 }
 
+static void a_ragdoll_streamed_in_under_water_rises(void **state) {
+    (void)state;
+    snw_world *world = make_pool(144);
+    snw_ragdoll_def def = ragdoll_def(adult_rig(), pose_at(0, -3, 0));
+    def.asleep = true;
+    snw_ragdoll_id doll = add_ragdoll(world, def);
+    run_for(world, 8);
+    assert_at_least(position_of(world, bone_body(world, doll, SNW_BONE_HEAD)).y, -0.3);
+    finish(world);
+}
+
 static void a_ragdoll_floats_and_drifts_with_the_current(void **state) {
     (void)state;
     snw_world *world = make_world();
@@ -200,6 +211,7 @@ int main(void) {
         cmocka_unit_test(a_float_sleeps_and_follows_the_level),
         cmocka_unit_test(the_sampler_knows_slopes_waves_and_currents),
         cmocka_unit_test(enter_splash_and_exit_come_once_each),
+        cmocka_unit_test(a_ragdoll_streamed_in_under_water_rises),
         cmocka_unit_test(a_ragdoll_floats_and_drifts_with_the_current),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
