@@ -40,8 +40,10 @@ int main(void) {
     bench_steps frames = bench_new_steps((size_t)(scenario_duration_s(course) * FRAME_HZ));
     for (int repeat = 0; repeat < REPEATS; repeat++)
         run_course(course, &frames);
-    double median_us = bench_quantile_us(&frames, 0.5), p99_us = bench_quantile_us(&frames, 0.99), percent = FRAME_HZ * 1e-4;
-    bench_heading("The playground at 144 ticks a second, in %zu frames of %d Hz, on one thread", frames.count, FRAME_HZ);
+    double median_us = bench_quantile_us(&frames, 0.5), p99_us = bench_quantile_us(&frames, 0.99),
+           percent = FRAME_HZ * 1e-4;
+    bench_heading("The playground at 144 ticks a second, in %zu frames of %d Hz, on one thread", frames.count,
+                  FRAME_HZ);
     printf("  median           %6.0f us  %5.1f%% of a frame\n", median_us, median_us * percent);
     printf("  99th percentile  %6.0f us  %5.1f%% of a frame\n", p99_us, p99_us * percent);
     bench_record("playground_frame_share_median_percent", median_us * percent);

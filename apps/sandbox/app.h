@@ -17,12 +17,12 @@ typedef struct app {
     struct GLFWwindow *window;
     headset *visor; /* NULL at a desk */
     bool is_third_person, hides_keys, is_mouse_held, has_clicked;
-    double boom_m;        /* how far behind the third-person camera is */
-    double cursor[2];     /* its last place */
-    double seek_s;        /* what the keys have asked a replay to skip */
-    double frame_s;       /* smoothed */
-    snw_pose head;        /* the newest, in play space */
-    snw_pose viewer;      /* the window's camera, in the world */
+    double boom_m;               /* how far behind the third-person camera is */
+    double cursor[2];            /* its last place */
+    double seek_s;               /* what the keys have asked a replay to skip */
+    double frame_s;              /* smoothed */
+    snw_pose head;               /* the newest, in play space */
+    snw_pose viewer;             /* the window's camera, in the world */
     snw_player_input tracked[2]; /* the headset's, in the frame before and in this one */
     bool has_floor, was_menu_pressed;
 } app;

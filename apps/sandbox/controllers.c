@@ -19,7 +19,9 @@ static bool assume_floor(app *self) {
 static void calibrate(app *self, const headset_frame *seen) {
     run_step *next = &self->run.pending;
     const controller *hands = seen->hands;
-    double span_m = pose_is_tracked(hands[0].grip) && pose_is_tracked(hands[1].grip) ? snw_distance(hands[0].grip.position, hands[1].grip.position) : 0;
+    double span_m = pose_is_tracked(hands[0].grip) && pose_is_tracked(hands[1].grip)
+                        ? snw_distance(hands[0].grip.position, hands[1].grip.position)
+                        : 0;
     const double palm_span_share = 0.87, least_span_m = 1;
     if (!assume_floor(self) && !next->settings.seated)
         next->settings.stature_m = snw_clamp(snw_get_stature_from_eye_height(seen->head.position.y), 0.8, 2.5);

@@ -35,7 +35,8 @@ snw_pose desk_head(const desk *self) {
     /* The eyes swing about the neck, so that looking down does not lift the shoulders. */
     const snw_vec3 from_neck = {0, 0.1, -0.08};
     snw_quat look = heading_of(self, self->pitch);
-    return snw_make_pose(snw_add(self->head_m, snw_sub(snw_rotate(look, from_neck), snw_rotate(heading_of(self, 0), from_neck))), look);
+    return snw_make_pose(
+        snw_add(self->head_m, snw_sub(snw_rotate(look, from_neck), snw_rotate(heading_of(self, 0), from_neck))), look);
 }
 
 static snw_vec3 beside_head(const desk *self, const game *run, double pitch, snw_vec3 offset) {
@@ -49,7 +50,8 @@ static snw_vec3 shoulder_offset(const desk *self, const game *run, int side) {
 bool desk_find_target(const desk *self, const game *run, snw_hit *out_hit) {
     snw_pose eye = snw_pose_mul(run->now.state.origin, desk_head(self));
     snw_filter others = {.skip_character = run->now.state.character};
-    if (!snw_cast_sphere(run->scene.world, eye.position, AIM_RADIUS_M, snw_rotate(eye.rotation, snw_v3(0, 0, -2.2)), &others, out_hit))
+    if (!snw_cast_sphere(run->scene.world, eye.position, AIM_RADIUS_M, snw_rotate(eye.rotation, snw_v3(0, 0, -2.2)),
+                         &others, out_hit))
         return false;
     snw_vec3 off = snw_scale(snw_sub(out_hit->point_m, eye.position), 1 / size_of(run));
     return hypot(off.x, off.z) < ARM_REACH_M + MOST_LEAN_M - 0.05 && off.y < ARM_REACH_M;
@@ -74,17 +76,20 @@ static snw_vec3 head_goal(const desk *self, const game *run) {
         const desk_hand *hand = &self->hands[side];
         if (hand->task != HAND_REACHING || !hand->has_target)
             continue;
-        snw_vec3 gap = snw_sub(snw_untransform(run->now.state.origin, hand->target_m), snw_add(goal, shoulder_offset(self, run, side)));
+        snw_vec3 gap = snw_sub(snw_untransform(run->now.state.origin, hand->target_m),
+                               snw_add(goal, shoulder_offset(self, run, side)));
         goal = snw_add_scaled(goal, gap, fmax(1 - 0.9 * ARM_REACH_M * size_of(run) / snw_length(gap), 0));
     }
     double lean = fmin(1, MOST_LEAN_M * size_of(run) / fmax(hypot(goal.x, goal.z), 1e-9));
-    return snw_v3(goal.x * lean, snw_clamp(goal.y, CRAWLING_EYE_M * size_of(run), upright_head(self, run).y + 0.05), goal.z * lean);
+    return snw_v3(goal.x * lean, snw_clamp(goal.y, CRAWLING_EYE_M * size_of(run), upright_head(self, run).y + 0.05),
+                  goal.z * lean);
 }
 
 static void share_load(desk *self) {
     desk_hand *hands = self->hands;
     bool both = hands[SNW_LEFT].task == HAND_CARRYING && hands[SNW_RIGHT].task == HAND_CARRYING;
-    snw_vec3 half = snw_unrotate(heading_of(self, 0), snw_scale(snw_sub(hands[SNW_RIGHT].position_m, hands[SNW_LEFT].position_m), 0.5));
+    snw_vec3 half = snw_unrotate(heading_of(self, 0),
+                                 snw_scale(snw_sub(hands[SNW_RIGHT].position_m, hands[SNW_LEFT].position_m), 0.5));
     for (int side = 0; side < 2; side++)
         hands[side].spread_m = snw_scale(both ? half : snw_v3(0.17, 0, 0), side_sign(side));
 }
@@ -132,15 +137,21 @@ static snw_vec3 hand_goal(const desk *self, const game *run, int side) {
     switch (hand->task) {
     case HAND_REACHING:
         return hand->has_target ? snw_untransform(run->now.state.origin, hand->target_m)
-                                : snw_add_scaled(shoulder, snw_rotate(desk_head(self).rotation, snw_v3(0, 0, -1)), 1.1 * ARM_REACH_M * size_of(run));
+                                : snw_add_scaled(shoulder, snw_rotate(desk_head(self).rotation, snw_v3(0, 0, -1)),
+                                                 1.1 * ARM_REACH_M * size_of(run));
     case HAND_CARRYING:
-        return beside_head(self, run, snw_clamp(0.6 * self->pitch, -0.5, 1), snw_add(snw_v3(0, -0.27, -0.4 - self->carry_offset_m), hand->spread_m));
+        return beside_head(self, run, snw_clamp(0.6 * self->pitch, -0.5, 1),
+                           snw_add(snw_v3(0, -0.27, -0.4 - self->carry_offset_m), hand->spread_m));
     case HAND_HANGING:
-        return self->pulls ? snw_v3(hand->position_m.x, self->head_m.y - LOWEST_PULL_M * size_of(run), hand->position_m.z) : hand->position_m;
+        return self->pulls
+                   ? snw_v3(hand->position_m.x, self->head_m.y - LOWEST_PULL_M * size_of(run), hand->position_m.z)
+                   : hand->position_m;
     case HAND_THROWING:
         return throw_position(self, run, hand);
     default:
-        return beside_head(self, run, 0, self->stance == POSTURE_CRAWLING ? snw_v3(0.25 * side_sign(side), -0.34, -0.15) : snw_v3(0.22 * side_sign(side), -0.46, -0.24));
+        return beside_head(self, run, 0,
+                           self->stance == POSTURE_CRAWLING ? snw_v3(0.25 * side_sign(side), -0.34, -0.15)
+                                                            : snw_v3(0.22 * side_sign(side), -0.46, -0.24));
     }
 }
 
@@ -173,7 +184,8 @@ snw_player_input desk_read_input(void *context, const game *run, double share) {
     (void)share;
     desk *self = context;
     double step_s = 1 / run->setup.tick_hz;
-    self->head_m = self->is_placed ? ease_toward(self->head_m, head_goal(self, run), HEAD_SPEED_M_S, step_s) : upright_head(self, run);
+    self->head_m = self->is_placed ? ease_toward(self->head_m, head_goal(self, run), HEAD_SPEED_M_S, step_s)
+                                   : upright_head(self, run);
     snw_player_input input;
     snw_init_player_input(&input, sizeof input);
     input.head = desk_head(self);
@@ -184,7 +196,8 @@ snw_player_input desk_read_input(void *context, const game *run, double share) {
         choose_task(self, run, side);
         move_hand(self, run, side, step_s);
         snw_quat roll = snw_quat_from_axis(snw_v3(0, 1, 0), side_sign(side) * hand->roll);
-        input.hands[side] = snw_make_pose(hand->position_m, snw_quat_mul(heading_of(self, SNW_PI / 2 + hand->pitch), roll));
+        input.hands[side] =
+            snw_make_pose(hand->position_m, snw_quat_mul(heading_of(self, SNW_PI / 2 + hand->pitch), roll));
         input.grips[side] = grips(hand, &run->now.state.hands[side]);
     }
     self->throws = false;

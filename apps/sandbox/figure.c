@@ -16,8 +16,10 @@ static void add_capsules(mesh *out, const snw_rig *rig, const snw_body_pose *pos
     for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
         const snw_bone_info *info = &snw_get_rig_info(rig)->bones[bone];
         mesh_add_capsule(out, scaled_about(snw_transform(bones[bone], info->capsule_start_m), pose->pelvis_m, scale),
-                         scaled_about(snw_transform(bones[bone], info->capsule_end_m), pose->pelvis_m, scale), info->capsule_radius_m * scale,
-                         (bone < SNW_BONE_NECK ? CLOTH_COLOUR : SKIN_COLOUR) | (bone == SNW_BONE_HEAD || bone == SNW_BONE_NECK ? 0 : 0xFF));
+                         scaled_about(snw_transform(bones[bone], info->capsule_end_m), pose->pelvis_m, scale),
+                         info->capsule_radius_m * scale,
+                         (bone < SNW_BONE_NECK ? CLOTH_COLOUR : SKIN_COLOUR) |
+                             (bone == SNW_BONE_HEAD || bone == SNW_BONE_NECK ? 0 : 0xFF));
     }
 }
 
@@ -42,9 +44,10 @@ static void find_moves(const snw_rig *rig, const snw_body_pose *pose, double sca
     for (int j = 0; j < info->joint_count; j++) {
         snw_pose move = snw_pose_mul(posed[j], snw_pose_inverse(rest[j]));
         int parent = info->joints[j].parent;
-        moves[j] = (joint_move){snw_rotate(move.rotation, snw_v3(scale, 0, 0)), snw_rotate(move.rotation, snw_v3(0, scale, 0)),
-                                snw_rotate(move.rotation, snw_v3(0, 0, scale)), scaled_about(move.position, pose->pelvis_m, scale),
-                                j == info->bones[SNW_BONE_HEAD].joint || (parent >= 0 && moves[parent].is_head)};
+        moves[j] = (joint_move){
+            snw_rotate(move.rotation, snw_v3(scale, 0, 0)), snw_rotate(move.rotation, snw_v3(0, scale, 0)),
+            snw_rotate(move.rotation, snw_v3(0, 0, scale)), scaled_about(move.position, pose->pelvis_m, scale),
+            j == info->bones[SNW_BONE_HEAD].joint || (parent >= 0 && moves[parent].is_head)};
     }
 }
 
@@ -55,11 +58,13 @@ static void add_skinned_vertex(mesh *out, const snw_skin_vertex *source, const j
         const joint_move *move = &moves[source->joints[k]];
         if (source->weights[k] == 0)
             continue;
-        position = snw_add_scaled(position, snw_add(turn_floats(move, source->position_m), move->origin), source->weights[k]);
+        position =
+            snw_add_scaled(position, snw_add(turn_floats(move, source->position_m), move->origin), source->weights[k]);
         normal = snw_add_scaled(normal, turn_floats(move, source->normal), source->weights[k]);
         head_share += move->is_head ? source->weights[k] : 0;
     }
-    mesh_add(out, position, normal, opaque((uint32_t)source->color[0] << 16 | source->color[1] << 8 | source->color[2]));
+    mesh_add(out, position, normal,
+             opaque((uint32_t)source->color[0] << 16 | source->color[1] << 8 | source->color[2]));
     out->vertices[out->count - 1].colour[3] = head_share > 0.3 ? 0 : 0xFF;
 }
 
@@ -77,7 +82,9 @@ static void add_triangle(mesh *out, const vertex *posed, const uint32_t corners[
     if (snw_dot(vec3_of(added->normal), vec3_of(added->normal)) > 0)
         return;
     snw_vec3 first = vec3_of(added[0].position);
-    snw_vec3 normal = snw_normalize_or(snw_cross(snw_sub(vec3_of(added[1].position), first), snw_sub(vec3_of(added[2].position), first)), snw_v3(0, 1, 0));
+    snw_vec3 normal = snw_normalize_or(
+        snw_cross(snw_sub(vec3_of(added[1].position), first), snw_sub(vec3_of(added[2].position), first)),
+        snw_v3(0, 1, 0));
     for (int k = 0; k < 3; k++)
         memcpy(added[k].normal, (float[]){(float)normal.x, (float)normal.y, (float)normal.z}, sizeof added->normal);
 }

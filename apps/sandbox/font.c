@@ -48,23 +48,30 @@ void font_draw_atlas(uint8_t pixels[FONT_ATLAS_HEIGHT][FONT_ATLAS_WIDTH]) {
     for (int letter = 0; letter < LETTER_COUNT; letter++)
         for (int row = 0; row < CELL_HEIGHT; row++)
             for (int column = 0; column < CELL_WIDTH; column++) {
-                double x = (column + 0.5) / PIXELS_IN_A_UNIT - MARGIN_X, y = (CELL_HEIGHT - row - 0.5) / PIXELS_IN_A_UNIT - MARGIN_Y;
+                double x = (column + 0.5) / PIXELS_IN_A_UNIT - MARGIN_X,
+                       y = (CELL_HEIGHT - row - 0.5) / PIXELS_IN_A_UNIT - MARGIN_Y;
                 double inside = STROKE_RADIUS - distance_to_strokes(strokes[letter], x, y);
-                pixels[letter / COLUMNS * CELL_HEIGHT + row][letter % COLUMNS * CELL_WIDTH + column] = (uint8_t)snw_clamp(128 + 90 * inside, 0, 255);
+                pixels[letter / COLUMNS * CELL_HEIGHT + row][letter % COLUMNS * CELL_WIDTH + column] =
+                    (uint8_t)snw_clamp(128 + 90 * inside, 0, 255);
             }
 }
 
 canvas canvas_at(mesh *out, snw_pose pose, double unit_m) {
-    return (canvas){out, pose.position, snw_rotate(pose.rotation, snw_v3(unit_m, 0, 0)), snw_rotate(pose.rotation, snw_v3(0, -unit_m, 0))};
+    return (canvas){out, pose.position, snw_rotate(pose.rotation, snw_v3(unit_m, 0, 0)),
+                    snw_rotate(pose.rotation, snw_v3(0, -unit_m, 0))};
 }
 
 /* `letter` is -1 for a plain box. */
 static void add_quad(const canvas *self, double x, double y, double width, double height, int letter, rgba colour) {
     static const int corners[6][2] = {{0, 0}, {0, 1}, {1, 1}, {0, 0}, {1, 1}, {1, 0}};
     for (int k = 0; k < 6; k++) {
-        snw_vec3 point = snw_add_scaled(snw_add_scaled(self->origin, self->right, x + width * corners[k][0]), self->down, y + height * corners[k][1]);
+        snw_vec3 point = snw_add_scaled(snw_add_scaled(self->origin, self->right, x + width * corners[k][0]),
+                                        self->down, y + height * corners[k][1]);
         int column = letter % COLUMNS + corners[k][0], row = letter / COLUMNS + corners[k][1];
-        mesh_add(self->out, point, snw_v3((double)column * CELL_WIDTH / FONT_ATLAS_WIDTH, (double)row * CELL_HEIGHT / FONT_ATLAS_HEIGHT, letter >= 0), colour);
+        mesh_add(self->out, point,
+                 snw_v3((double)column * CELL_WIDTH / FONT_ATLAS_WIDTH, (double)row * CELL_HEIGHT / FONT_ATLAS_HEIGHT,
+                        letter >= 0),
+                 colour);
     }
 }
 
@@ -88,11 +95,13 @@ void canvas_text(const canvas *self, double x, double y, double size, rgba colou
     }
 }
 
-void canvas_note(const canvas *self, double x, double y, double anchor_x, double anchor_y, double size, const char *text) {
+void canvas_note(const canvas *self, double x, double y, double anchor_x, double anchor_y, double size,
+                 const char *text) {
     size_t longest = 0, lines = 0;
     for (const char *line = text; line; line = strchr(line, '\n') ? strchr(line, '\n') + 1 : NULL, lines++)
         longest = strcspn(line, "\n") > longest ? strcspn(line, "\n") : longest;
-    double margin = (lines > 1 ? 0.4 : 0.1) * size, width = (double)longest * FONT_ADVANCE * size + 0.8 * size, height = (double)lines * size + 2 * margin;
+    double margin = (lines > 1 ? 0.4 : 0.1) * size, width = (double)longest * FONT_ADVANCE * size + 0.8 * size,
+           height = (double)lines * size + 2 * margin;
     x -= anchor_x * width;
     y -= anchor_y * height;
     canvas_box(self, x, y, width, height, 0x141A22B8);

@@ -23,6 +23,7 @@ void canvas_box(const canvas *self, double x, double y, double width, double hei
 /* From its top left corner, with lines `size` high. What is not ASCII shows as a question mark. */
 void canvas_text(const canvas *self, double x, double y, double size, rgba colour, const char *text);
 /* Text on a dark box. `anchor_x` and `anchor_y` say which point of the box is at x, y: 0 to 1 across it. */
-void canvas_note(const canvas *self, double x, double y, double anchor_x, double anchor_y, double size, const char *text);
+void canvas_note(const canvas *self, double x, double y, double anchor_x, double anchor_y, double size,
+                 const char *text);
 
 #endif

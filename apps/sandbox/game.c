@@ -56,7 +56,8 @@ static int open_world(game *self) {
     run_settings_apply(&setup->settings, &self->def);
     self->def.rig = self->avatar ? snw_get_asset_info(self->avatar)->rig : self->mannequin;
     if (stage_open_text(&self->scene, setup->scene, setup->scene_text, &settings, &error) != SNW_OK ||
-        (self->source.script && scenario_furnish(self->source.script, &self->scene, self->def.stature_m, &error) != SNW_OK) ||
+        (self->source.script &&
+         scenario_furnish(self->source.script, &self->scene, self->def.stature_m, &error) != SNW_OK) ||
         (!self->source.take && snw_create_player(self->scene.world, &self->def, &self->player, &error) != SNW_OK))
         return cli_fail_with(&error);
     self->pending = (run_step){.settings = setup->settings};
@@ -88,8 +89,12 @@ static void choose_setup(game *self) {
     const game_options *asked = self->options;
     const scenario *script = self->source.script;
     double stature_m = asked->stature_m > 0 ? asked->stature_m : asked->input ? self->source.stature_m : 1.75;
-    self->setup = (run_setup){asked->tick_hz, script ? scenario_scene(script) : asked->input ? "floor" : "playground",
-                              .settings = {.stature_m = stature_m, .strength = 1, .seated = asked->seated || (script && script->seated)}};
+    self->setup = (run_setup){
+        asked->tick_hz,
+        script         ? scenario_scene(script)
+        : asked->input ? "floor"
+                       : "playground",
+        .settings = {.stature_m = stature_m, .strength = 1, .seated = asked->seated || (script && script->seated)}};
     if (self->source.run.step_count)
         self->setup = self->source.run.setup;
     if (asked->scene) {
@@ -114,7 +119,8 @@ static int start_recording(game *self) {
     if (!setup.scene_text)
         setup.scene_text = self->scene_text = read_scene_text(setup.scene);
     if (!setup.scene_text)
-        fprintf(stderr, "sinew: warning: %s is not plain scene JSON, so the recording holds only its path\n", setup.scene);
+        fprintf(stderr, "sinew: warning: %s is not plain scene JSON, so the recording holds only its path\n",
+                setup.scene);
     self->record = fopen(path, "wx");
     if (!self->record || !recording_write_setup(self->record, &setup))
         return cli_fail("%s: cannot start the recording: %s", path, strerror(errno));
@@ -124,8 +130,9 @@ static int start_recording(game *self) {
 int game_open(game *self, const game_options *options) {
     *self = (game){.options = options};
     snw_error error;
-    if (options->input && (play_source_open(&self->source, options->input, &options->take_flags, options->seated) != CLI_CONTINUE ||
-                           (self->source.take && show_last_clip(self) != CLI_CONTINUE)))
+    if (options->input &&
+        (play_source_open(&self->source, options->input, &options->take_flags, options->seated) != CLI_CONTINUE ||
+         (self->source.take && show_last_clip(self) != CLI_CONTINUE)))
         return CLI_BAD_INPUT;
     choose_setup(self);
     if (self->setup.body && !(self->avatar = cli_load_body(&options->body_flags, self->setup.body)))
@@ -163,7 +170,8 @@ static void feel_impacts(game *self) {
 static int run_tick(game *self, run_step *step) {
     snw_error error;
     if (self->source.script)
-        scenario_place_player(self->source.script, &self->scene, self->player, (double)self->tick_count / self->setup.tick_hz, 1 / self->setup.tick_hz);
+        scenario_place_player(self->source.script, &self->scene, self->player,
+                              (double)self->tick_count / self->setup.tick_hz, 1 / self->setup.tick_hz);
     if (!self->source.take && run_step_apply(step, &self->scene, self->player, &self->def, &error) != SNW_OK)
         return cli_fail_with(&error);
     double start_s = clock_s();
@@ -206,7 +214,8 @@ static int run_for(game *self, double duration_s, input_source read_input, void 
     for (self->ahead_s -= duration_s; self->ahead_s < -1e-9 || !self->tick_count;) {
         self->ahead_s += self->tick_count ? tick_s : 0;
         double share = duration_s > 0 ? snw_clamp(1 + self->ahead_s / duration_s, 0, 1) : 1;
-        if ((game_is_live(self) ? run_live_tick(self, read_input(context, self, share)) : run_replay_tick(self)) != CLI_CONTINUE)
+        if ((game_is_live(self) ? run_live_tick(self, read_input(context, self, share)) : run_replay_tick(self)) !=
+            CLI_CONTINUE)
             return CLI_BAD_INPUT;
         if (self->ahead_s > -tick_s - 1e-9)
             look_at_bodies(self);
@@ -228,7 +237,8 @@ int game_seek(game *self, double time_s) {
         stage_close(&self->scene);
         if (self->source.file) {
             play_source_close(&self->source);
-            if (play_source_open(&self->source, self->options->input, &self->options->take_flags, self->options->seated) != CLI_CONTINUE)
+            if (play_source_open(&self->source, self->options->input, &self->options->take_flags,
+                                 self->options->seated) != CLI_CONTINUE)
                 return CLI_BAD_INPUT;
         }
         if (open_world(self) != CLI_CONTINUE)
@@ -268,7 +278,8 @@ snw_pose game_body_pose(const game *self, snw_body_id body) {
 }
 
 snw_pose game_origin(const game *self) {
-    return self->source.take ? snw_pose_identity() : snw_pose_lerp(self->before.state.origin, self->now.state.origin, blend_of(self));
+    return self->source.take ? snw_pose_identity()
+                             : snw_pose_lerp(self->before.state.origin, self->now.state.origin, blend_of(self));
 }
 
 const snw_rig *game_figure(const game *self, snw_body_pose *out_pose, double *out_scale) {
@@ -280,7 +291,8 @@ const snw_rig *game_figure(const game *self, snw_body_pose *out_pose, double *ou
     }
     out_pose->pelvis_m = snw_lerp(self->before.pose.pelvis_m, self->now.pose.pelvis_m, blend_of(self));
     for (int bone = 0; bone < SNW_BONE_COUNT; bone++)
-        out_pose->rotations[bone] = snw_slerp(self->before.pose.rotations[bone], self->now.pose.rotations[bone], blend_of(self));
+        out_pose->rotations[bone] =
+            snw_slerp(self->before.pose.rotations[bone], self->now.pose.rotations[bone], blend_of(self));
     *out_scale = self->now.state.rig_scale;
     return self->now.state.rig;
 }

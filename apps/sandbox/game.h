@@ -38,9 +38,9 @@ typedef struct game {
     FILE *record;
     bool is_paused, has_diverged;
     size_t tick_count;
-    double ahead_s;        /* how far the last tick lies beyond the time that is shown */
-    double tick_cost_s;    /* smoothed */
-    double impacts_n[2];   /* the hardest that each hand met in this frame */
+    double ahead_s;      /* how far the last tick lies beyond the time that is shown */
+    double tick_cost_s;  /* smoothed */
+    double impacts_n[2]; /* the hardest that each hand met in this frame */
     seen_player before, now;
     seen_body *bodies; /* by slot */
     snw_body_id *ids;

@@ -44,7 +44,8 @@ static inline bool pose_is_tracked(snw_pose pose) {
 headset *headset_open(struct GLFWwindow *window, headset_options options, const char **out_reason);
 headset_phase headset_begin_frame(headset *self, headset_frame *out_frame);
 /* Draws both eyes from this origin, and submits them. `capture` may be NULL. */
-void headset_end_frame(headset *self, renderer *painter, const picture *frame, snw_pose origin, bool is_under_water, image *capture);
+void headset_end_frame(headset *self, renderer *painter, const picture *frame, snw_pose origin, bool is_under_water,
+                       image *capture);
 /* `strength` is from 0 to 1. */
 void headset_vibrate(headset *self, snw_side side, double strength);
 /* Where the runtime knows no floor, this puts one `eye_height_m` below the head, and returns true. */

@@ -12,7 +12,8 @@ headset_phase headset_begin_frame(headset *self, headset_frame *out_frame) {
     return HEADSET_LOST;
 }
 
-void headset_end_frame(headset *self, renderer *painter, const picture *frame, snw_pose origin, bool is_under_water, image *capture) {
+void headset_end_frame(headset *self, renderer *painter, const picture *frame, snw_pose origin, bool is_under_water,
+                       image *capture) {
     (void)self, (void)painter, (void)frame, (void)origin, (void)is_under_water, (void)capture;
 }
 

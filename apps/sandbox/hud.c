@@ -25,19 +25,23 @@ static const char replay_keys[] = "Space        pause\n"
 static void describe_stats(const app *self, char text[TEXT_SIZE]) {
     const snw_player_state *player = &self->run.now.state;
     const snw_world *world = self->run.scene.world;
-    snprintf(text, TEXT_SIZE, "frame      %5.1f ms\ntick       %5.0f us\nsimulation %5.1f %%\nawake      %5llu\narms   %3.0f%% %3.0f%%\nrecoveries %5llu",
+    snprintf(text, TEXT_SIZE,
+             "frame      %5.1f ms\ntick       %5.0f us\nsimulation %5.1f %%\nawake      %5llu\narms   %3.0f%% "
+             "%3.0f%%\nrecoveries %5llu",
              1e3 * self->frame_s, 1e6 * self->run.tick_cost_s, 100 * self->run.tick_cost_s * self->run.setup.tick_hz,
              (unsigned long long)snw_get_counter(world, SNW_PROPS_AWAKE) + snw_get_counter(world, SNW_BONES_AWAKE),
-             100 * player->hands[SNW_LEFT].effort, 100 * player->hands[SNW_RIGHT].effort, (unsigned long long)snw_count_recoveries(world));
+             100 * player->hands[SNW_LEFT].effort, 100 * player->hands[SNW_RIGHT].effort,
+             (unsigned long long)snw_count_recoveries(world));
 }
 
 static void draw_timeline(const game *run, const canvas *screen, const camera *view, double size) {
     double left = TIMELINE_MARGIN * view->width, width = view->width - 2 * left, top = view->height - 1.2 * size;
     char text[TEXT_SIZE];
-    snprintf(text, sizeof text, "%.2f / %.2f s%s%s", game_time_s(run), game_duration_s(run), run->is_paused ? "  paused" : "",
-             run->has_diverged ? "  differs from the recorded run" : "");
+    snprintf(text, sizeof text, "%.2f / %.2f s%s%s", game_time_s(run), game_duration_s(run),
+             run->is_paused ? "  paused" : "", run->has_diverged ? "  differs from the recorded run" : "");
     canvas_box(screen, left, top, width, 0.4 * size, 0x141A22B8);
-    canvas_box(screen, left, top, width * snw_clamp(game_time_s(run) / game_duration_s(run), 0, 1), 0.4 * size, 0xFFD580FF);
+    canvas_box(screen, left, top, width * snw_clamp(game_time_s(run) / game_duration_s(run), 0, 1), 0.4 * size,
+               0xFFD580FF);
     canvas_note(screen, left, top - 0.3 * size, 0, 1, size, text);
 }
 
@@ -45,8 +49,10 @@ static void draw_crosshair(const app *self, const canvas *screen, const camera *
     snw_hit hit;
     bool can_reach = desk_find_target(&self->hands, &self->run, &hit);
     double half = (can_reach ? 0.22 : 0.1) * size;
-    canvas_box(screen, view->width / 2.0 - half - 1, view->height / 2.0 - half - 1, 2 * half + 2, 2 * half + 2, 0x141A2290);
-    canvas_box(screen, view->width / 2.0 - half, view->height / 2.0 - half, 2 * half, 2 * half, can_reach ? 0x80FF90FF : 0xFFFFFFFF);
+    canvas_box(screen, view->width / 2.0 - half - 1, view->height / 2.0 - half - 1, 2 * half + 2, 2 * half + 2,
+               0x141A2290);
+    canvas_box(screen, view->width / 2.0 - half, view->height / 2.0 - half, 2 * half, 2 * half,
+               can_reach ? 0x80FF90FF : 0xFFFFFFFF);
 }
 
 static bool describe_breath(const game *run, char text[TEXT_SIZE]) {
@@ -78,7 +84,8 @@ void hud_draw(app *self, const camera *view) {
 }
 
 void hud_draw_in_headset(app *self, snw_pose viewer) {
-    canvas panel = canvas_at(&self->frame.layers[LAYER_PANELS], snw_pose_mul(viewer, snw_make_pose(snw_v3(0, 0, -1), snw_quat_identity())), 1);
+    canvas panel = canvas_at(&self->frame.layers[LAYER_PANELS],
+                             snw_pose_mul(viewer, snw_make_pose(snw_v3(0, 0, -1), snw_quat_identity())), 1);
     char text[TEXT_SIZE];
     if (describe_breath(&self->run, text))
         canvas_note(&panel, 0, 0.2, 0.5, 0, 0.05, text);
@@ -95,8 +102,9 @@ static json_t *describe_hand(const game *run, int side) {
     const snw_hand_state *hand = &run->now.state.hands[side];
     snw_body_info held;
     bool holds = snw_get_body(run->scene.world, hand->held, &held, sizeof held, NULL) == SNW_OK;
-    return json_pack("{s:o, s:o, s:b, s:f}", "palm", json_of(hand->palm.position), "holds", holds ? cli_json_text(held.name) : json_null(), "lost",
-                     hand->lost, "impact", run->impacts_n[side]);
+    return json_pack("{s:o, s:o, s:b, s:f}", "palm", json_of(hand->palm.position), "holds",
+                     holds ? cli_json_text(held.name) : json_null(), "lost", hand->lost, "impact",
+                     run->impacts_n[side]);
 }
 
 void hud_print_state(const app *self, const char *body_name) {
@@ -105,11 +113,12 @@ void hud_print_state(const app *self, const char *body_name) {
     snw_pose view = snw_pose_mul(game_origin(run), self->head);
     snw_body_info body = {0};
     snw_get_body(run->scene.world, snw_find_body(run->scene.world, body_name), &body, sizeof body, NULL);
-    json_t *line = json_pack("{s:f, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b, s:f, s:i}", "time", game_time_s(run), "view", json_of(view.position), "look",
-                             json_of(snw_rotate(view.rotation, snw_v3(0, 0, -1))), "pelvis", json_of(player->pelvis.position), "left",
-                             describe_hand(run, SNW_LEFT), "right", describe_hand(run, SNW_RIGHT), "position", json_of(body.pose.position), "velocity",
-                             json_of(body.velocity_m_s), "menu", self->panel.is_open, "strength", run->def.strength, "recoveries",
-                             (int)snw_count_recoveries(run->scene.world));
+    json_t *line = json_pack(
+        "{s:f, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b, s:f, s:i}", "time", game_time_s(run), "view",
+        json_of(view.position), "look", json_of(snw_rotate(view.rotation, snw_v3(0, 0, -1))), "pelvis",
+        json_of(player->pelvis.position), "left", describe_hand(run, SNW_LEFT), "right", describe_hand(run, SNW_RIGHT),
+        "position", json_of(body.pose.position), "velocity", json_of(body.velocity_m_s), "menu", self->panel.is_open,
+        "strength", run->def.strength, "recoveries", (int)snw_count_recoveries(run->scene.world));
     json_dumpf(line, stdout, JSON_COMPACT | JSON_REAL_PRECISION(9));
     json_decref(line);
     putchar('\n');

@@ -30,8 +30,9 @@ static void interrupt(int signal_number) {
 
 static snw_pose looking_at(snw_vec3 from, snw_vec3 target) {
     snw_vec3 ahead = snw_sub(target, from);
-    return snw_make_pose(from, snw_quat_mul(snw_quat_from_axis(snw_v3(0, 1, 0), atan2(-ahead.x, -ahead.z)),
-                                            snw_quat_from_axis(snw_v3(1, 0, 0), atan2(ahead.y, hypot(ahead.x, ahead.z)))));
+    return snw_make_pose(from,
+                         snw_quat_mul(snw_quat_from_axis(snw_v3(0, 1, 0), atan2(-ahead.x, -ahead.z)),
+                                      snw_quat_from_axis(snw_v3(1, 0, 0), atan2(ahead.y, hypot(ahead.x, ahead.z)))));
 }
 
 /* Behind the figure as the mouse looks, and nearer where something is in the way. */
@@ -43,17 +44,24 @@ static snw_pose third_person_pose(const app *self) {
     bool follows_head = game_is_live(&self->run) && !self->visor;
     snw_pose head = snw_pose_mul(game_origin(&self->run), self->head);
     snw_quat look = follows_head ? head.rotation : desk_head(&self->hands).rotation;
-    snw_vec3 centre = follows_head ? snw_add(head.position, snw_v3(0, -0.2, 0)) : snw_add(pose.pelvis_m, snw_v3(0, self->run.source.take ? 0.9 * size - snw_get_rig_info(rig)->pelvis_height_m : 0.1, 0));
+    snw_vec3 centre =
+        follows_head
+            ? snw_add(head.position, snw_v3(0, -0.2, 0))
+            : snw_add(pose.pelvis_m,
+                      snw_v3(0, self->run.source.take ? 0.9 * size - snw_get_rig_info(rig)->pelvis_height_m : 0.1, 0));
     snw_vec3 boom = snw_rotate(look, snw_v3(follows_head ? 0.5 : 0, 0, size * self->boom_m));
     snw_hit hit;
-    if (snw_cast_sphere(self->run.scene.world, centre, 0.1, boom, &(snw_filter){.flags = SNW_SKIP_DYNAMIC | SNW_SKIP_BONES | SNW_SKIP_WALKERS}, &hit) && hit.distance_m > 0)
+    if (snw_cast_sphere(self->run.scene.world, centre, 0.1, boom,
+                        &(snw_filter){.flags = SNW_SKIP_DYNAMIC | SNW_SKIP_BONES | SNW_SKIP_WALKERS}, &hit) &&
+        hit.distance_m > 0)
         boom = snw_scale(boom, hit.distance_m / snw_length(boom));
     return snw_make_pose(snw_add(centre, boom), look);
 }
 
 static camera window_camera(const app *self, int width, int height) {
     bool first_person = !self->is_third_person && !self->run.source.take;
-    camera view = first_person ? camera_for_window(snw_pose_mul(game_origin(&self->run), self->head), FIRST_PERSON_ANGLE, width, height)
+    camera view = first_person ? camera_for_window(snw_pose_mul(game_origin(&self->run), self->head),
+                                                   FIRST_PERSON_ANGLE, width, height)
                                : camera_for_window(third_person_pose(self), THIRD_PERSON_ANGLE, width, height);
     view.is_first_person = first_person;
     view.is_under_water = scenery_is_under_water(&self->run, view.pose.position);
@@ -99,7 +107,8 @@ static void draw(app *self, bool in_headset, image *capture) {
         hud_draw_in_headset(self, viewer);
     renderer_prepare(self->painter, &self->frame);
     if (in_headset)
-        headset_end_frame(self->visor, self->painter, &self->frame, origin, scenery_is_under_water(&self->run, viewer.position), capture);
+        headset_end_frame(self->visor, self->painter, &self->frame, origin,
+                          scenery_is_under_water(&self->run, viewer.position), capture);
     renderer_draw(self->painter, &self->frame, &view, 0);
     if (capture && !in_headset)
         image_read(capture, 0, view.width, view.height, 0, 1);
@@ -122,7 +131,9 @@ static int run_frame(app *self, double frame_s, image *capture) {
         use_window(self, "the headset is lost");
     if (self->visor && phase == HEADSET_IDLE)
         glfwWaitEventsTimeout(IDLE_WAIT_S);
-    int status = !self->visor ? advance_at_desk(self, frame_s) : phase == HEADSET_RUNNING ? controllers_advance(self, &seen) : CLI_CONTINUE;
+    int status = !self->visor               ? advance_at_desk(self, frame_s)
+                 : phase == HEADSET_RUNNING ? controllers_advance(self, &seen)
+                                            : CLI_CONTINUE;
     if (status == CLI_CONTINUE)
         draw(self, phase == HEADSET_RUNNING, capture);
     return phase == HEADSET_QUIT ? CLI_DONE : status;
@@ -185,8 +196,11 @@ static int choose_screenshot_camera(app *self, const options *asked, camera *out
     char rest;
     if (strcmp(name, "overview") == 0)
         frame_scene(&self->run, &from, &target);
-    else if (sscanf(name, "%lf,%lf,%lf,%lf,%lf,%lf%c", &from.x, &from.y, &from.z, &target.x, &target.y, &target.z, &rest) != 6)
-        return cli_fail("--view takes overview, player, eyes, or six numbers X,Y,Z,X,Y,Z: where from, and what at; not \"%s\"", name);
+    else if (sscanf(name, "%lf,%lf,%lf,%lf,%lf,%lf%c", &from.x, &from.y, &from.z, &target.x, &target.y, &target.z,
+                    &rest) != 6)
+        return cli_fail(
+            "--view takes overview, player, eyes, or six numbers X,Y,Z,X,Y,Z: where from, and what at; not \"%s\"",
+            name);
     *out_view = camera_for_window(looking_at(from, target), THIRD_PERSON_ANGLE, asked->width, asked->height);
     *out_shadow_reach_m = fmax(SHADOW_REACH_M, 1.2 * snw_distance(from, target));
     return CLI_CONTINUE;
@@ -194,7 +208,8 @@ static int choose_screenshot_camera(app *self, const options *asked, camera *out
 
 static int take_screenshot(app *self, const options *asked) {
     int status = game_is_live(&self->run) ? CLI_CONTINUE : game_seek(&self->run, asked->at_s);
-    while (status == CLI_CONTINUE && game_is_live(&self->run) && (!self->run.tick_count || game_time_s(&self->run) < asked->at_s))
+    while (status == CLI_CONTINUE && game_is_live(&self->run) &&
+           (!self->run.tick_count || game_time_s(&self->run) < asked->at_s))
         status = advance_at_desk(self, 1 / self->run.setup.tick_hz);
     follow_head(self);
     camera view;
@@ -203,13 +218,15 @@ static int take_screenshot(app *self, const options *asked) {
         return CLI_BAD_INPUT;
     compose(self, view.pose, shadow_reach_m);
     renderer_prepare(self->painter, &self->frame);
-    render_target drawn = render_target_create(view.width, view.height, asked->plain ? 0 : 4, GL_RGBA8), resolved = render_target_create(view.width, view.height, 0, GL_RGBA8);
+    render_target drawn = render_target_create(view.width, view.height, asked->plain ? 0 : 4, GL_RGBA8),
+                  resolved = render_target_create(view.width, view.height, 0, GL_RGBA8);
     renderer_draw(self->painter, &self->frame, &view, drawn.framebuffer);
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, resolved.framebuffer);
     glBlitFramebuffer(0, 0, view.width, view.height, 0, 0, view.width, view.height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
     image shot = {0};
     image_read(&shot, resolved.framebuffer, view.width, view.height, 0, 1);
-    status = glGetError() == GL_NO_ERROR ? image_save(&shot, asked->screenshot_path) : cli_fail("OpenGL cannot draw a picture of this size");
+    status = glGetError() == GL_NO_ERROR ? image_save(&shot, asked->screenshot_path)
+                                         : cli_fail("OpenGL cannot draw a picture of this size");
     free(shot.pixels);
     render_target_free(&drawn);
     render_target_free(&resolved);
@@ -217,27 +234,31 @@ static int take_screenshot(app *self, const options *asked) {
 }
 
 static int parse_options(int argc, char **argv, options *asked) {
-    const cli_usage usage = {"sandbox [INPUT] [flags]",
-                             "Opens the playground: in the headset where an OpenXR runtime answers, and else in a window.\n"
-                             "With INPUT it replays a recording, a tracker CSV, a scenario (sinew play --list) or a clip.",
-                             "sinew-sandbox --body knight.glb --record run.sinew", 0, 1};
+    const cli_usage usage = {
+        "sandbox [INPUT] [flags]",
+        "Opens the playground: in the headset where an OpenXR runtime answers, and else in a window.\n"
+        "With INPUT it replays a recording, a tracker CSV, a scenario (sinew play --list) or a clip.",
+        "sinew-sandbox --body knight.glb --record run.sinew", 0, 1};
     game_options *run = &asked->game;
     const cli_flag flags[] = {
         {"--scene", NULL, "SCENE", "a scene file, 'floor' or 'playground'", .text = &run->scene},
         {"--place", NULL, "NAME", "start at this place of the scene, such as table", .text = &run->place},
         {"--body", NULL, "RIG", "an avatar, for its proportions and its skin", .text = &run->body},
-        {"--height", NULL, "M", "your stature (1.75, until you calibrate)", .number = &run->stature_m, .least = 0.8, .most = 2.5},
+        {"--height", NULL, "M", "your stature (1.75, until you calibrate)", .number = &run->stature_m, .least = 0.8,
+         .most = 2.5},
         {"--seated", .help = "start seated", .on = &run->seated},
         {"--hz", NULL, "RATE", "ticks a second (144)", .number = &run->tick_hz, .least = 30, .most = 2000},
         {"--record", NULL, "OUT.sinew", "record the run into a new file", .text = &run->record_path},
         {"--desk", .help = "use the window even where there is a headset", .on = &asked->desk},
-        {"--no-stage", .help = "ignore the headset's floor, and take it from your stature", .on = &asked->without_stage},
+        {"--no-stage", .help = "ignore the headset's floor, and take it from your stature",
+         .on = &asked->without_stage},
         {"--plain", .help = "for slow graphics: coarse shadows and no antialiasing", .on = &asked->plain},
         {"--size", NULL, "WxH", "the window's or the picture's pixels (1280x720)", .text = &asked->size},
         {"--screenshot", NULL, "OUT.png", "draw one picture and exit", .text = &asked->screenshot_path},
         {"--view", NULL, "VIEW", "its camera: overview, player, eyes, or X,Y,Z,X,Y,Z (from, at)", .text = &asked->view},
         {"--at", NULL, "SECONDS", "its moment (0.5)", .number = &asked->at_s, .least = 0, .most = 1e5},
-        {"--capture", NULL, "OUT.png", "save the last frame on exit; of a headset, both eyes", .text = &asked->capture_path},
+        {"--capture", NULL, "OUT.png", "save the last frame on exit; of a headset, both eyes",
+         .text = &asked->capture_path},
         {"--watch", NULL, "BODY", "print the player and this body as JSON, a line a frame", .text = &asked->watched},
         CLI_GROUP(cli_take_flags(&run->take_flags)),
         CLI_GROUP(cli_body_flags(&run->body_flags)),
@@ -251,7 +272,8 @@ static int parse_options(int argc, char **argv, options *asked) {
     if (status != CLI_CONTINUE)
         return status;
     run->input = operands.count ? operands.items[0] : NULL;
-    if (sscanf(asked->size, "%4dx%4d%c", &asked->width, &asked->height, &rest) != 2 || asked->width < 16 || asked->height < 16)
+    if (sscanf(asked->size, "%4dx%4d%c", &asked->width, &asked->height, &rest) != 2 || asked->width < 16 ||
+        asked->height < 16)
         return cli_fail("--size takes a width and a height from 16 to 9999, as in 1280x720, not \"%s\"", asked->size);
     if (run->input && (run->record_path || run->place))
         return cli_fail("--record and --place are for a live run, not for a replay");

@@ -8,7 +8,19 @@
 #define PUSHED_STICK 0.6
 #define STRENGTH_STEP 0.25
 
-typedef enum row { ROW_STRENGTH, ROW_POSTURE, ROW_CALIBRATE, ROW_TURNING, ROW_SPECTATOR, ROW_RESET, ROW_START, ROW_DEBUG, ROW_STATS, ROW_QUIT, ROW_COUNT } row;
+typedef enum row {
+    ROW_STRENGTH,
+    ROW_POSTURE,
+    ROW_CALIBRATE,
+    ROW_TURNING,
+    ROW_SPECTATOR,
+    ROW_RESET,
+    ROW_START,
+    ROW_DEBUG,
+    ROW_STATS,
+    ROW_QUIT,
+    ROW_COUNT
+} row;
 
 static const char *const row_names[ROW_COUNT] = {"Strength",    "Posture",       "Calibrate",  "Turning", "Spectator",
                                                  "Reset props", "Back to start", "Debug draw", "Stats",   "Quit"};
@@ -30,10 +42,11 @@ static bool is_enabled(const game *run, int which) {
 static void change_row(menu *self, game *run, int change) {
     run_step *next = &run->pending;
     run_settings *settings = &next->settings;
-    bool *const switches[ROW_COUNT] = {[ROW_POSTURE] = &settings->seated,   [ROW_CALIBRATE] = &self->wants_calibration,
-                                       [ROW_TURNING] = &settings->smooth_turn, [ROW_SPECTATOR] = &settings->spectator,
-                                       [ROW_RESET] = &next->resets_props,   [ROW_DEBUG] = &self->debug_draw,
-                                       [ROW_STATS] = &self->shows_stats,    [ROW_QUIT] = &self->wants_quit};
+    bool *const switches[ROW_COUNT] = {
+        [ROW_POSTURE] = &settings->seated,      [ROW_CALIBRATE] = &self->wants_calibration,
+        [ROW_TURNING] = &settings->smooth_turn, [ROW_SPECTATOR] = &settings->spectator,
+        [ROW_RESET] = &next->resets_props,      [ROW_DEBUG] = &self->debug_draw,
+        [ROW_STATS] = &self->shows_stats,       [ROW_QUIT] = &self->wants_quit};
     if (self->row == ROW_STRENGTH)
         settings->strength = snw_clamp(settings->strength + STRENGTH_STEP * change, 0.25, 3);
     else if (self->row == ROW_START)
@@ -58,7 +71,8 @@ bool menu_point(menu *self, game *run, int which, const menu_pointer *pointer) {
     snw_vec3 along = snw_unrotate(self->pose.rotation, snw_rotate(pointer->aim.rotation, snw_v3(0, 0, -1)));
     snw_vec3 hit = snw_add_scaled(from, along, along.z < -1e-3 ? -from.z / along.z : 0);
     double x = hit.x / ROW_HEIGHT_M, y = -hit.y / ROW_HEIGHT_M;
-    bool aims = self->is_open && pointer->is_tracked && from.z > 0 && along.z < -1e-3 && x >= 0 && x < WIDTH_IN_ROWS && y >= 0 && y < ROW_COUNT;
+    bool aims = self->is_open && pointer->is_tracked && from.z > 0 && along.z < -1e-3 && x >= 0 && x < WIDTH_IN_ROWS &&
+                y >= 0 && y < ROW_COUNT;
     int rows = -direction_of(pointer->stick_y), change = direction_of(pointer->stick_x), pointed = aims ? (int)y : -1;
     /* A pointer that holds still leaves the choice of row to the stick or the keys. */
     if (aims && pointed != self->pointers[which].row)
@@ -72,17 +86,21 @@ bool menu_point(menu *self, game *run, int which, const menu_pointer *pointer) {
     self->pointers[which].was_pushed = rows || change;
     self->pointers[which].row = pointed;
     self->pointers[which].from = pointer->aim.position;
-    self->pointers[which].to = aims ? snw_transform(self->pose, hit) : snw_transform(pointer->aim, snw_v3(0, 0, pointer->is_tracked ? -0.3 : 0));
+    self->pointers[which].to = aims ? snw_transform(self->pose, hit)
+                                    : snw_transform(pointer->aim, snw_v3(0, 0, pointer->is_tracked ? -0.3 : 0));
     return aims;
 }
 
 static int describe_row(const menu *self, const snw_player_def *def, int which, char *text, size_t size) {
-    const char *const values[ROW_COUNT] = {[ROW_POSTURE] = def->seated ? "seated" : "standing", [ROW_TURNING] = def->smooth_turn ? "smooth" : "snap",
-                                           [ROW_SPECTATOR] = def->spectator ? "on" : "off",    [ROW_DEBUG] = self->debug_draw ? "on" : "off",
+    const char *const values[ROW_COUNT] = {[ROW_POSTURE] = def->seated ? "seated" : "standing",
+                                           [ROW_TURNING] = def->smooth_turn ? "smooth" : "snap",
+                                           [ROW_SPECTATOR] = def->spectator ? "on" : "off",
+                                           [ROW_DEBUG] = self->debug_draw ? "on" : "off",
                                            [ROW_STATS] = self->shows_stats ? "on" : "off"};
     if (which == ROW_STRENGTH)
         return snprintf(text, size, "< %.2f x >", def->strength);
-    return which == ROW_CALIBRATE ? snprintf(text, size, "%.2f m", def->stature_m) : snprintf(text, size, "%s", values[which] ? values[which] : "");
+    return which == ROW_CALIBRATE ? snprintf(text, size, "%.2f m", def->stature_m)
+                                  : snprintf(text, size, "%s", values[which] ? values[which] : "");
 }
 
 void menu_draw(const menu *self, const game *run, bool with_rays, picture *out) {
@@ -98,9 +116,11 @@ void menu_draw(const menu *self, const game *run, bool with_rays, picture *out) 
         int length = describe_row(self, &run->def, which, value, sizeof value);
         rgba alpha = is_enabled(run, which) ? 0xFF : 0x60;
         canvas_text(&panel, margin, which + 0.1, size, 0xFFFFFF00 | alpha, row_names[which]);
-        canvas_text(&panel, WIDTH_IN_ROWS - margin - length * FONT_ADVANCE * size, which + 0.1, size, 0xFFD58000 | alpha, value);
+        canvas_text(&panel, WIDTH_IN_ROWS - margin - length * FONT_ADVANCE * size, which + 0.1, size,
+                    0xFFD58000 | alpha, value);
     }
     for (int which = 0; with_rays && which < 2; which++)
-        mesh_add_line(&out->layers[LAYER_LINES], snw_transform(origin, self->pointers[which].from), snw_transform(origin, self->pointers[which].to),
+        mesh_add_line(&out->layers[LAYER_LINES], snw_transform(origin, self->pointers[which].from),
+                      snw_transform(origin, self->pointers[which].to),
                       self->pointers[which].aims_at_menu ? 0xFFD580FF : 0xFFFFFF80);
 }

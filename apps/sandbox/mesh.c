@@ -45,13 +45,15 @@ typedef struct ring {
 
 static void add_band(mesh *self, snw_vec3 axis, ring from, ring to, rgba colour) {
     static const int corners[6][2] = {{0, 0}, {1, 0}, {1, 1}, {0, 0}, {1, 1}, {0, 1}};
-    snw_vec3 u = snw_normalize_or(snw_cross(axis, fabs(axis.x) < 0.7 ? snw_v3(1, 0, 0) : snw_v3(0, 0, 1)), axis), v = snw_cross(axis, u);
+    snw_vec3 u = snw_normalize_or(snw_cross(axis, fabs(axis.x) < 0.7 ? snw_v3(1, 0, 0) : snw_v3(0, 0, 1)), axis),
+             v = snw_cross(axis, u);
     for (int segment = 0; segment < SEGMENTS; segment++)
         for (int k = 0; k < 6; k++) {
             double angle = 2 * SNW_PI * (segment + corners[k][0]) / SEGMENTS;
             const ring *on = corners[k][1] ? &to : &from;
             snw_vec3 out = snw_add_scaled(snw_scale(u, cos(angle)), v, sin(angle));
-            mesh_add(self, snw_add_scaled(on->centre, out, on->radius), snw_add_scaled(snw_scale(out, cos(on->tilt)), axis, sin(on->tilt)), colour);
+            mesh_add(self, snw_add_scaled(on->centre, out, on->radius),
+                     snw_add_scaled(snw_scale(out, cos(on->tilt)), axis, sin(on->tilt)), colour);
         }
 }
 

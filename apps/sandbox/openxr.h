@@ -29,7 +29,16 @@ typedef struct xr_functions {
 #undef DECLARE
 } xr_functions;
 
-typedef enum action { ACTION_GRIP, ACTION_AIM, ACTION_SQUEEZE, ACTION_SELECT, ACTION_STICK, ACTION_MENU, ACTION_HAPTIC, ACTION_COUNT } action;
+typedef enum action {
+    ACTION_GRIP,
+    ACTION_AIM,
+    ACTION_SQUEEZE,
+    ACTION_SELECT,
+    ACTION_STICK,
+    ACTION_MENU,
+    ACTION_HAPTIC,
+    ACTION_COUNT
+} action;
 enum { MOST_SWAPCHAIN_IMAGES = 16 };
 
 struct headset {

@@ -7,7 +7,8 @@
 enum { MOST_FAREWELL_FRAMES = 100 };
 
 bool xr_check(headset *self, XrResult result) {
-    self->is_lost |= result == XR_ERROR_SESSION_LOST || result == XR_ERROR_INSTANCE_LOST || result == XR_ERROR_RUNTIME_FAILURE;
+    self->is_lost |=
+        result == XR_ERROR_SESSION_LOST || result == XR_ERROR_INSTANCE_LOST || result == XR_ERROR_RUNTIME_FAILURE;
     return XR_SUCCEEDED(result);
 }
 
@@ -19,7 +20,8 @@ snw_pose xr_play_pose(const headset *self, XrPosef pose) {
 snw_pose xr_locate(headset *self, XrSpace space) {
     const XrSpaceLocationFlags valid = XR_SPACE_LOCATION_POSITION_VALID_BIT | XR_SPACE_LOCATION_ORIENTATION_VALID_BIT;
     XrSpaceLocation location = {.type = XR_TYPE_SPACE_LOCATION};
-    bool found = xr_check(self, self->xr.LocateSpace(space, self->play_space, self->frame.predictedDisplayTime, &location));
+    bool found =
+        xr_check(self, self->xr.LocateSpace(space, self->play_space, self->frame.predictedDisplayTime, &location));
     return found && (location.locationFlags & valid) == valid ? xr_play_pose(self, location.pose) : (snw_pose){0};
 }
 
@@ -49,7 +51,8 @@ static void poll_events(headset *self) {
         self->is_lost |= event.any.type == XR_TYPE_EVENT_DATA_INSTANCE_LOSS_PENDING;
         if (event.any.type == XR_TYPE_EVENT_DATA_SESSION_STATE_CHANGED)
             change_state(self, event.session.state);
-        if (event.any.type == XR_TYPE_EVENT_DATA_REFERENCE_SPACE_CHANGE_PENDING && event.space.referenceSpaceType == self->space_type)
+        if (event.any.type == XR_TYPE_EVENT_DATA_REFERENCE_SPACE_CHANGE_PENDING &&
+            event.space.referenceSpaceType == self->space_type)
             self->recentre_time = event.space.changeTime;
     }
 }
@@ -61,7 +64,8 @@ headset_phase headset_begin_frame(headset *self, headset_frame *out_frame) {
         return self->is_lost ? HEADSET_LOST : self->state == XR_SESSION_STATE_EXITING ? HEADSET_QUIT : HEADSET_IDLE;
     XrTime before = self->frame.predictedDisplayTime;
     self->frame = (XrFrameState){.type = XR_TYPE_FRAME_STATE};
-    if (!xr_check(self, self->xr.WaitFrame(self->session, NULL, &self->frame)) || !xr_check(self, self->xr.BeginFrame(self->session, NULL)))
+    if (!xr_check(self, self->xr.WaitFrame(self->session, NULL, &self->frame)) ||
+        !xr_check(self, self->xr.BeginFrame(self->session, NULL)))
         return self->is_lost ? HEADSET_LOST : HEADSET_IDLE;
     XrTime now = self->frame.predictedDisplayTime;
     out_frame->elapsed_s = before ? 1e-9 * (double)(now - before) : 0;
@@ -92,7 +96,8 @@ static bool submit_eye(headset *self, int eye, image *capture) {
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, self->eye_framebuffer);
     glFramebufferTexture2D(GL_DRAW_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, self->images[eye][index].image, 0);
     glBindFramebuffer(GL_READ_FRAMEBUFFER, self->target.framebuffer);
-    glBlitFramebuffer(0, 0, self->width, self->height, 0, 0, self->width, self->height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+    glBlitFramebuffer(0, 0, self->width, self->height, 0, 0, self->width, self->height, GL_COLOR_BUFFER_BIT,
+                      GL_NEAREST);
     if (capture)
         image_read(capture, self->eye_framebuffer, self->width, self->height, eye, 2);
     glBindFramebuffer(GL_FRAMEBUFFER, 0);
@@ -101,10 +106,12 @@ static bool submit_eye(headset *self, int eye, image *capture) {
 
 /* With no position the runtime still turns the view, which is kinder than none. */
 static bool locate_eyes(headset *self, XrView views[2]) {
-    XrViewLocateInfo info = {XR_TYPE_VIEW_LOCATE_INFO, NULL, STEREO, self->frame.predictedDisplayTime, self->play_space};
+    XrViewLocateInfo info = {XR_TYPE_VIEW_LOCATE_INFO, NULL, STEREO, self->frame.predictedDisplayTime,
+                             self->play_space};
     XrViewState state = {.type = XR_TYPE_VIEW_STATE};
     uint32_t count;
-    if (!xr_check(self, self->xr.LocateViews(self->session, &info, &state, 2, &count, views)) || !(state.viewStateFlags & XR_VIEW_STATE_ORIENTATION_VALID_BIT))
+    if (!xr_check(self, self->xr.LocateViews(self->session, &info, &state, 2, &count, views)) ||
+        !(state.viewStateFlags & XR_VIEW_STATE_ORIENTATION_VALID_BIT))
         return false;
     for (int eye = 0; eye < 2; eye++) {
         if (state.viewStateFlags & XR_VIEW_STATE_POSITION_VALID_BIT)
@@ -115,24 +122,38 @@ static bool locate_eyes(headset *self, XrView views[2]) {
 }
 
 static void end_frame(headset *self, const XrCompositionLayerProjectionView *eyes) {
-    XrCompositionLayerProjection projection = {XR_TYPE_COMPOSITION_LAYER_PROJECTION, NULL, 0, self->play_space, 2, eyes};
+    XrCompositionLayerProjection projection = {
+        XR_TYPE_COMPOSITION_LAYER_PROJECTION, NULL, 0, self->play_space, 2, eyes};
     const XrCompositionLayerBaseHeader *layers[] = {(const XrCompositionLayerBaseHeader *)&projection};
-    XrFrameEndInfo info = {XR_TYPE_FRAME_END_INFO, NULL, self->frame.predictedDisplayTime, self->blend_mode, eyes ? 1 : 0, eyes ? layers : NULL};
+    XrFrameEndInfo info = {XR_TYPE_FRAME_END_INFO, NULL,         self->frame.predictedDisplayTime,
+                           self->blend_mode,       eyes ? 1 : 0, eyes ? layers : NULL};
     xr_check(self, self->xr.EndFrame(self->session, &info));
 }
 
-void headset_end_frame(headset *self, renderer *painter, const picture *frame, snw_pose origin, bool is_under_water, image *capture) {
+void headset_end_frame(headset *self, renderer *painter, const picture *frame, snw_pose origin, bool is_under_water,
+                       image *capture) {
     XrView views[2] = {{.type = XR_TYPE_VIEW}, {.type = XR_TYPE_VIEW}};
     XrCompositionLayerProjectionView eyes[2];
     bool drawn = self->frame.shouldRender && locate_eyes(self, views);
     for (int eye = 0; drawn && eye < 2; eye++) {
         XrFovf fov = views[eye].fov;
-        camera view = {snw_pose_mul(origin, xr_play_pose(self, views[eye].pose)), tanf(fov.angleLeft), tanf(fov.angleRight), tanf(fov.angleDown),
-                       tanf(fov.angleUp), self->width, self->height, .is_first_person = true, .is_under_water = is_under_water};
+        camera view = {snw_pose_mul(origin, xr_play_pose(self, views[eye].pose)),
+                       tanf(fov.angleLeft),
+                       tanf(fov.angleRight),
+                       tanf(fov.angleDown),
+                       tanf(fov.angleUp),
+                       self->width,
+                       self->height,
+                       .is_first_person = true,
+                       .is_under_water = is_under_water};
         renderer_draw(painter, frame, &view, self->target.framebuffer);
         drawn = submit_eye(self, eye, capture);
-        eyes[eye] = (XrCompositionLayerProjectionView){XR_TYPE_COMPOSITION_LAYER_PROJECTION_VIEW, NULL, views[eye].pose, fov,
-                                                       {self->swapchains[eye], {{0, 0}, {self->width, self->height}}, 0}};
+        eyes[eye] =
+            (XrCompositionLayerProjectionView){XR_TYPE_COMPOSITION_LAYER_PROJECTION_VIEW,
+                                               NULL,
+                                               views[eye].pose,
+                                               fov,
+                                               {self->swapchains[eye], {{0, 0}, {self->width, self->height}}, 0}};
     }
     end_frame(self, drawn ? eyes : NULL);
 }

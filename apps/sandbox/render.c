@@ -29,7 +29,8 @@ struct renderer {
 };
 
 static snw_quat sun_rotation(void) {
-    return snw_quat_mul(snw_quat_from_axis(snw_v3(0, 1, 0), -55 * SNW_DEGREE), snw_quat_from_axis(snw_v3(1, 0, 0), -48 * SNW_DEGREE));
+    return snw_quat_mul(snw_quat_from_axis(snw_v3(0, 1, 0), -55 * SNW_DEGREE),
+                        snw_quat_from_axis(snw_v3(1, 0, 0), -48 * SNW_DEGREE));
 }
 
 static matrix matrix_of(snw_pose pose) {
@@ -55,10 +56,11 @@ static matrix seen_from(const double projection[4][4], snw_pose viewer) {
 
 static matrix view_projection_of(const camera *view) {
     double width = view->right - view->left, height = view->up - view->down, depth = NEAR_M - FAR_M;
-    const double projection[4][4] = {{2 / width},
-                                     {0, 2 / height},
-                                     {(view->right + view->left) / width, (view->up + view->down) / height, (FAR_M + NEAR_M) / depth, -1},
-                                     {0, 0, 2 * FAR_M * NEAR_M / depth}};
+    const double projection[4][4] = {
+        {2 / width},
+        {0, 2 / height},
+        {(view->right + view->left) / width, (view->up + view->down) / height, (FAR_M + NEAR_M) / depth, -1},
+        {0, 0, 2 * FAR_M * NEAR_M / depth}};
     return seen_from(projection, view->pose);
 }
 
@@ -111,7 +113,8 @@ static GLuint build_program(const char *pass_name) {
     GLuint program = glCreateProgram();
     char log[1024] = "";
     for (int k = 0; k < 2; k++) {
-        const char *parts[] = {"#version 330 core\n#define ", pass_name, "\n", (const char *)(k ? fragment_shader : vertex_shader)};
+        const char *parts[] = {"#version 330 core\n#define ", pass_name, "\n",
+                               (const char *)(k ? fragment_shader : vertex_shader)};
         GLuint shader = glCreateShader(k ? GL_FRAGMENT_SHADER : GL_VERTEX_SHADER);
         glShaderSource(shader, 4, parts, NULL);
         glCompileShader(shader);
@@ -145,7 +148,8 @@ static void make_textures(renderer *self) {
     self->font = new_texture(GL_TEXTURE1, GL_LINEAR);
     glTexImage2D(GL_TEXTURE_2D, 0, GL_R8, FONT_ATLAS_WIDTH, FONT_ATLAS_HEIGHT, 0, GL_RED, GL_UNSIGNED_BYTE, atlas);
     self->shadows = new_texture(GL_TEXTURE0, GL_LINEAR);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_DEPTH_COMPONENT24, self->shadow_size, self->shadow_size, 0, GL_DEPTH_COMPONENT, GL_FLOAT, NULL);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_DEPTH_COMPONENT24, self->shadow_size, self->shadow_size, 0, GL_DEPTH_COMPONENT,
+                 GL_FLOAT, NULL);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_COMPARE_MODE, GL_COMPARE_REF_TO_TEXTURE);
     glGenFramebuffers(1, &self->shadow_framebuffer);
     glBindFramebuffer(GL_FRAMEBUFFER, self->shadow_framebuffer);
@@ -203,7 +207,8 @@ static void draw(const renderer *self, solid item, GLenum mode) {
 }
 
 static void draw_layer(const renderer *self, layer which, solid_style style) {
-    draw(self, (solid){&self->layers[which], snw_pose_identity(), style}, which == LAYER_LINES ? GL_LINES : GL_TRIANGLES);
+    draw(self, (solid){&self->layers[which], snw_pose_identity(), style},
+         which == LAYER_LINES ? GL_LINES : GL_TRIANGLES);
 }
 
 static void draw_solids(const renderer *self, const picture *frame, bool first_person) {
@@ -256,7 +261,8 @@ void renderer_draw(renderer *self, const picture *frame, const camera *view, uns
     glDisable(GL_BLEND);
     glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
     begin_pass(self, PASS_SOLID, view_projection, view);
-    glUniform1f(glGetUniformLocation(self->current, "shadow_texel_m"), (float)(2 * frame->shadow_reach_m / self->shadow_size));
+    glUniform1f(glGetUniformLocation(self->current, "shadow_texel_m"),
+                (float)(2 * frame->shadow_reach_m / self->shadow_size));
     draw_solids(self, frame, view->is_first_person);
     glDepthMask(GL_FALSE);
     begin_pass(self, PASS_SKY, view_projection, view);
@@ -289,7 +295,8 @@ render_target render_target_create(int width, int height, int samples, unsigned 
     for (int k = 0; k < 2; k++) {
         glBindRenderbuffer(GL_RENDERBUFFER, self.buffers[k]);
         glRenderbufferStorageMultisample(GL_RENDERBUFFER, samples, k ? GL_DEPTH_COMPONENT24 : format, width, height);
-        glFramebufferRenderbuffer(GL_FRAMEBUFFER, k ? GL_DEPTH_ATTACHMENT : GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER, self.buffers[k]);
+        glFramebufferRenderbuffer(GL_FRAMEBUFFER, k ? GL_DEPTH_ATTACHMENT : GL_COLOR_ATTACHMENT0, GL_RENDERBUFFER,
+                                  self.buffers[k]);
     }
     return self;
 }

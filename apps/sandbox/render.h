@@ -24,7 +24,15 @@ typedef struct solid {
 
 /* The meshes that are built anew for each frame. Labels are hidden by what is before them; panels and lines are not.
  * The screen's layer is in pixels from the top left. */
-typedef enum layer { LAYER_FIGURE, LAYER_GLASS, LAYER_LABELS, LAYER_LINES, LAYER_PANELS, LAYER_SCREEN, LAYER_COUNT } layer;
+typedef enum layer {
+    LAYER_FIGURE,
+    LAYER_GLASS,
+    LAYER_LABELS,
+    LAYER_LINES,
+    LAYER_PANELS,
+    LAYER_SCREEN,
+    LAYER_COUNT
+} layer;
 
 /* What one frame shows. */
 typedef struct picture {

@@ -15,7 +15,8 @@ enum { MOST_WATER_CELLS = 32 };
 static void add_part(mesh *out, const snw_world *world, snw_body_id body, uint32_t index, rgba colour) {
     snw_shape_part part;
     snw_get_body_part(world, body, index, &part, sizeof part, NULL);
-    double half = part.kind == SNW_SHAPE_SPHERE ? 0 : part.height_m / 2 - (part.kind == SNW_SHAPE_CAPSULE ? part.radius_m : 0);
+    double half =
+        part.kind == SNW_SHAPE_SPHERE ? 0 : part.height_m / 2 - (part.kind == SNW_SHAPE_CAPSULE ? part.radius_m : 0);
     snw_vec3 a = snw_transform(part.pose, snw_v3(0, -half, 0)), b = snw_transform(part.pose, snw_v3(0, half, 0));
     if (part.kind == SNW_SHAPE_SPHERE || part.kind == SNW_SHAPE_CAPSULE || part.kind == SNW_SHAPE_CYLINDER) {
         (part.kind == SNW_SHAPE_CYLINDER ? mesh_add_cylinder : mesh_add_capsule)(out, a, b, part.radius_m, colour);
@@ -55,7 +56,8 @@ static void add_mass_label(mesh *out, const snw_body_info *info, snw_pose drawn,
     double nearer_m = fmin(0.6 * snw_distance(info->bounds_min_m, info->bounds_max_m), 0.4 * distance);
     char text[32];
     snprintf(text, sizeof text, info->mass_kg < 100 ? "%.2g kg" : "%.0f kg", info->mass_kg);
-    canvas label = canvas_at(out, snw_make_pose(snw_add_scaled(top, toward, nearer_m / distance), facing), 0.016 + 0.012 * distance);
+    canvas label = canvas_at(out, snw_make_pose(snw_add_scaled(top, toward, nearer_m / distance), facing),
+                             0.016 + 0.012 * distance);
     canvas_note(&label, 0, 0, 0.5, 1, 1, text);
 }
 
@@ -65,7 +67,8 @@ static void add_bodies(scenery *self, const game *run, snw_pose viewer, picture 
     for (size_t i = 0; i < run->id_count; i++) {
         snw_body_id body = run->ids[i];
         snw_body_info info;
-        if (snw_get_body(world, body, &info, sizeof info, NULL) != SNW_OK || info.sensor || (info.character && info.character == run->now.state.character))
+        if (snw_get_body(world, body, &info, sizeof info, NULL) != SNW_OK || info.sensor ||
+            (info.character && info.character == run->now.state.character))
             continue;
         snw_pose pose = game_body_pose(run, body);
         bool is_ground = info.motion == SNW_STATIC && info.bounds_max_m.x - info.bounds_min_m.x > 4;
@@ -77,14 +80,16 @@ static void add_bodies(scenery *self, const game *run, snw_pose viewer, picture 
 
 static void add_water(mesh *out, const snw_world *world, const snw_water_def *water) {
     static const int corners[6][2] = {{0, 0}, {0, 1}, {1, 1}, {0, 0}, {1, 1}, {1, 0}};
-    int columns = (int)snw_clamp(water->size_m.x / WATER_CELL_M, 1, MOST_WATER_CELLS), rows = (int)snw_clamp(water->size_m.z / WATER_CELL_M, 1, MOST_WATER_CELLS);
+    int columns = (int)snw_clamp(water->size_m.x / WATER_CELL_M, 1, MOST_WATER_CELLS),
+        rows = (int)snw_clamp(water->size_m.z / WATER_CELL_M, 1, MOST_WATER_CELLS);
     snw_pose box = snw_make_pose(water->position_m, snw_quat_from_axis(snw_v3(0, 1, 0), water->yaw_rad));
     for (int cell = 0; cell < columns * rows; cell++) {
         size_t start = out->count;
         for (int k = 0; k < 6; k++) {
             int column = cell % columns + corners[k][0], row = cell / columns + corners[k][1];
             snw_vec3 share = snw_scale(snw_v3((double)column / columns - 0.5, 0.5, (double)row / rows - 0.5), 0.9999);
-            snw_vec3 point = snw_transform(box, snw_v3(share.x * water->size_m.x, share.y * water->size_m.y, share.z * water->size_m.z));
+            snw_vec3 point = snw_transform(
+                box, snw_v3(share.x * water->size_m.x, share.y * water->size_m.y, share.z * water->size_m.z));
             snw_water_sample sample;
             if (snw_sample_water(world, point, &sample, sizeof sample))
                 mesh_add(out, snw_v3(point.x, sample.surface_height_m, point.z), sample.normal, WATER_COLOUR);
@@ -97,9 +102,12 @@ static void add_ghost(mesh *out, const snw_hand_state *hand) {
     double gap = snw_distance(hand->palm.position, hand->tracked.position);
     if (hand->lost || gap < GHOST_FROM_M)
         return;
-    rgba colour = (hand->out_of_reach ? 0xFFA04000U : 0x70E0FF00U) | (uint32_t)(120 * snw_clamp(gap / GHOST_FROM_M - 1, 0, 1));
-    mesh_add_capsule(out, snw_transform(hand->tracked, snw_v3(0, 0.035, 0)), snw_transform(hand->tracked, snw_v3(0, -0.045, 0)), 0.032, colour);
-    mesh_add_capsule(out, snw_transform(hand->tracked, snw_v3(0, 0.03, -0.02)), snw_transform(hand->tracked, snw_v3(0, 0, -0.065)), 0.012, colour);
+    rgba colour =
+        (hand->out_of_reach ? 0xFFA04000U : 0x70E0FF00U) | (uint32_t)(120 * snw_clamp(gap / GHOST_FROM_M - 1, 0, 1));
+    mesh_add_capsule(out, snw_transform(hand->tracked, snw_v3(0, 0.035, 0)),
+                     snw_transform(hand->tracked, snw_v3(0, -0.045, 0)), 0.032, colour);
+    mesh_add_capsule(out, snw_transform(hand->tracked, snw_v3(0, 0.03, -0.02)),
+                     snw_transform(hand->tracked, snw_v3(0, 0, -0.065)), 0.012, colour);
 }
 
 static void add_debug_line(void *lines, snw_vec3 from_m, snw_vec3 to_m, uint32_t colour) {
@@ -107,9 +115,11 @@ static void add_debug_line(void *lines, snw_vec3 from_m, snw_vec3 to_m, uint32_t
 }
 
 static void add_debug_lines(const game *run, picture *out) {
-    snw_draw_world(run->scene.world, &(snw_debug_draw){add_debug_line, NULL, &out->layers[LAYER_LINES], SNW_DRAW_JOINTS | SNW_DRAW_CONTACTS});
+    snw_draw_world(run->scene.world, &(snw_debug_draw){add_debug_line, NULL, &out->layers[LAYER_LINES],
+                                                       SNW_DRAW_JOINTS | SNW_DRAW_CONTACTS});
     for (int side = 0; side < 2; side++)
-        mesh_add_line(&out->layers[LAYER_LINES], run->now.state.hands[side].palm.position, run->now.state.hands[side].tracked.position, 0xFF4040FF);
+        mesh_add_line(&out->layers[LAYER_LINES], run->now.state.hands[side].palm.position,
+                      run->now.state.hands[side].tracked.position, 0xFF4040FF);
 }
 
 void scenery_compose(scenery *self, const game *run, snw_pose viewer, bool debug_draw, picture *out) {

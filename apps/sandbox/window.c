@@ -48,7 +48,8 @@ static void on_key(GLFWwindow *window, int key, int code, int action, int modifi
     self->is_third_person ^= key == GLFW_KEY_V;
     self->hides_keys ^= key == GLFW_KEY_H;
     if (key == GLFW_KEY_TAB || (key == GLFW_KEY_ESCAPE && self->panel.is_open)) {
-        menu_toggle(&self->panel, self->visor ? self->head : snw_pose_mul(snw_pose_inverse(game_origin(&self->run)), self->viewer));
+        menu_toggle(&self->panel,
+                    self->visor ? self->head : snw_pose_mul(snw_pose_inverse(game_origin(&self->run)), self->viewer));
         hold_mouse(self, is_at_desk(self) && !self->panel.is_open);
     } else if (key == GLFW_KEY_ESCAPE) {
         hold_mouse(self, false);
@@ -73,10 +74,12 @@ static bool is_on_timeline(const app *self) {
 
 static void on_cursor(GLFWwindow *window, double x, double y) {
     app *self = glfwGetWindowUserPointer(window);
-    bool drags = !is_at_desk(self) && !self->panel.is_open && is_button_down(self, GLFW_MOUSE_BUTTON_LEFT) && !is_on_timeline(self);
+    bool drags = !is_at_desk(self) && !self->panel.is_open && is_button_down(self, GLFW_MOUSE_BUTTON_LEFT) &&
+                 !is_on_timeline(self);
     if (self->is_mouse_held || drags) {
         self->hands.yaw -= RADIANS_A_PIXEL * (x - self->cursor[0]);
-        self->hands.pitch = snw_clamp(self->hands.pitch - RADIANS_A_PIXEL * (y - self->cursor[1]), -STEEPEST_LOOK, STEEPEST_LOOK);
+        self->hands.pitch =
+            snw_clamp(self->hands.pitch - RADIANS_A_PIXEL * (y - self->cursor[1]), -STEEPEST_LOOK, STEEPEST_LOOK);
     }
     self->cursor[0] = x;
     self->cursor[1] = y;
@@ -116,7 +119,9 @@ int window_open(app *self, int width, int height, bool is_hidden, bool plain) {
         return cli_fail("there is no display: try sinew play course --report course.html, or --screenshot");
     /* OpenXR shares an OpenGL context through Xlib. A picture alone needs no display at all. */
     const char *x11 = getenv("DISPLAY");
-    glfwInitHint(GLFW_PLATFORM, x11 && *x11 ? GLFW_PLATFORM_X11 : has_display() ? GLFW_ANY_PLATFORM : GLFW_PLATFORM_NULL);
+    glfwInitHint(GLFW_PLATFORM, x11 && *x11     ? GLFW_PLATFORM_X11
+                                : has_display() ? GLFW_ANY_PLATFORM
+                                                : GLFW_PLATFORM_NULL);
     if (!glfwInit())
         return fail_to_open();
     glfwWindowHint(GLFW_CONTEXT_CREATION_API, has_display() ? GLFW_NATIVE_CONTEXT_API : GLFW_EGL_CONTEXT_API);
@@ -146,8 +151,10 @@ bool window_poll(app *self) {
     glfwPollEvents();
     desk *hands = &self->hands;
     if (!self->panel.is_open) {
-        hands->reaches[SNW_LEFT] = is_down(self, GLFW_KEY_Q) || (self->is_mouse_held && is_button_down(self, GLFW_MOUSE_BUTTON_LEFT));
-        hands->reaches[SNW_RIGHT] = is_down(self, GLFW_KEY_E) || (self->is_mouse_held && is_button_down(self, GLFW_MOUSE_BUTTON_RIGHT));
+        hands->reaches[SNW_LEFT] =
+            is_down(self, GLFW_KEY_Q) || (self->is_mouse_held && is_button_down(self, GLFW_MOUSE_BUTTON_LEFT));
+        hands->reaches[SNW_RIGHT] =
+            is_down(self, GLFW_KEY_E) || (self->is_mouse_held && is_button_down(self, GLFW_MOUSE_BUTTON_RIGHT));
     }
     hands->pulls = !self->panel.is_open && is_down(self, GLFW_KEY_SPACE);
     hands->move_x = is_down(self, GLFW_KEY_D) - is_down(self, GLFW_KEY_A);
@@ -160,13 +167,17 @@ void window_point(app *self, const camera *view) {
     glfwGetWindowSize(self->window, &width, &height);
     double across = self->cursor[0] / width, down = self->cursor[1] / height;
     if (is_on_timeline(self) && is_button_down(self, GLFW_MOUSE_BUTTON_LEFT))
-        self->seek_s = (across - TIMELINE_MARGIN) / (1 - 2 * TIMELINE_MARGIN) * game_duration_s(&self->run) - game_time_s(&self->run);
+        self->seek_s = (across - TIMELINE_MARGIN) / (1 - 2 * TIMELINE_MARGIN) * game_duration_s(&self->run) -
+                       game_time_s(&self->run);
     if (self->visor)
         return;
-    snw_vec3 ray = snw_normalize_or(snw_v3(view->right * (2 * across - 1), view->up * (1 - 2 * down), -1), snw_v3(0, 0, -1));
+    snw_vec3 ray =
+        snw_normalize_or(snw_v3(view->right * (2 * across - 1), view->up * (1 - 2 * down), -1), snw_v3(0, 0, -1));
     snw_quat turn = snw_quat_normalize((snw_quat){ray.y, -ray.x, 0, 1 - ray.z});
-    snw_pose aim = snw_pose_mul(snw_pose_inverse(game_origin(&self->run)), snw_pose_mul(view->pose, snw_make_pose(snw_v3(0, 0, 0), turn)));
-    menu_point(&self->panel, &self->run, 0, &(menu_pointer){.is_tracked = true, .is_pressed = self->has_clicked, .aim = aim});
+    snw_pose aim = snw_pose_mul(snw_pose_inverse(game_origin(&self->run)),
+                                snw_pose_mul(view->pose, snw_make_pose(snw_v3(0, 0, 0), turn)));
+    menu_point(&self->panel, &self->run, 0,
+               &(menu_pointer){.is_tracked = true, .is_pressed = self->has_clicked, .aim = aim});
     self->has_clicked = false;
 }
 

@@ -70,6 +70,8 @@ backend_character *backend_create_character(backend *engine, const snw_walker_de
     settings.mID = CharacterID(own_slot);
     settings.mShape = character->standing;
     settings.mCharacterPadding = padding;
+    // Otherwise it hops over the edges inside a flat mesh.
+    settings.mEnhancedInternalEdgeRemoval = true;
     settings.mSupportingVolume = Plane(Vec3::sAxisY(), -float(def->radius_m));
     settings.mMaxSlopeAngle = float(def->walkable_slope_rad);
     settings.mMass = def->push_force_n > 0 ? character->mass_kg : 0;

@@ -80,13 +80,18 @@ static void add_ring(snw_rig *rig, ring shape, bool joins_next, const uint8_t co
     snw_skin *skin = &rig->info.skin;
     for (uint32_t segment = 0; segment < SEGMENTS; segment++) {
         double c = cos(2 * SNW_PI * segment / SEGMENTS), s = sin(2 * SNW_PI * segment / SEGMENTS);
-        snw_vec3 point = snw_add_scaled(shape.centre, snw_add_scaled(snw_scale(shape.u, c), shape.v, s), cos(shape.tilt));
-        snw_vec3 out = snw_add_scaled(snw_scale(shape.u, c / snw_dot(shape.u, shape.u)), shape.v, s / snw_dot(shape.v, shape.v));
+        snw_vec3 point =
+            snw_add_scaled(shape.centre, snw_add_scaled(snw_scale(shape.u, c), shape.v, s), cos(shape.tilt));
+        snw_vec3 out =
+            snw_add_scaled(snw_scale(shape.u, c / snw_dot(shape.u, shape.u)), shape.v, s / snw_dot(shape.v, shape.v));
         out = snw_add_scaled(snw_scale(snw_normalize_or(out, VEC3_UP), cos(shape.tilt)), shape.axis, sin(shape.tilt));
         point = snw_add(point, rig->bones[shape.bone].position_m);
         uint32_t here = skin->vertex_count++, next = here - segment + (segment + 1) % SEGMENTS;
-        rig->vertices[here] = (snw_skin_vertex){{(float)point.x, (float)point.y, (float)point.z}, {(float)out.x, (float)out.y, (float)out.z},
-                                                {1}, {(uint16_t)shape.bone}, {color[0], color[1], color[2], color[3]}};
+        rig->vertices[here] = (snw_skin_vertex){{(float)point.x, (float)point.y, (float)point.z},
+                                                {(float)out.x, (float)out.y, (float)out.z},
+                                                {1},
+                                                {(uint16_t)shape.bone},
+                                                {color[0], color[1], color[2], color[3]}};
         if (!joins_next)
             continue;
         uint32_t quad[] = {here, next, next + SEGMENTS, here, next + SEGMENTS, here + SEGMENTS};
@@ -106,7 +111,8 @@ static void add_cap(snw_rig *rig, ring rim, double depth, const uint8_t color[4]
 }
 
 /* `widen` stretches a level capsule along Z. */
-static void add_capsule(snw_rig *rig, int bone, snw_vec3 start, snw_vec3 end, double radius, double widen, const uint8_t color[4]) {
+static void add_capsule(snw_rig *rig, int bone, snw_vec3 start, snw_vec3 end, double radius, double widen,
+                        const uint8_t color[4]) {
     snw_vec3 axis = snw_normalize_or(snw_sub(end, start), VEC3_UP), u = vec3_perpendicular(axis);
     ring rim = {bone, start, snw_scale(u, radius * widen), snw_scale(snw_cross(axis, u), radius), axis, 0};
     add_cap(rig, rim, -radius, color);
@@ -118,8 +124,11 @@ static void add_capsule(snw_rig *rig, int bone, snw_vec3 start, snw_vec3 end, do
 static void add_trunk(snw_rig *rig, const uint8_t color[4]) {
     for (int bone = SNW_BONE_HIPS; bone <= SNW_BONE_UPPER_CHEST; bone++) {
         const snw_bone_info *info = &rig->bones[bone];
-        double radius = info->capsule_radius_m, half_width = snw_distance(info->capsule_start_m, info->capsule_end_m) / 2 + radius;
-        ring rim = {bone, snw_lerp(info->capsule_start_m, info->capsule_end_m, 0.5), {0, 0, radius}, {half_width, 0, 0}, VEC3_UP, 0};
+        double radius = info->capsule_radius_m,
+               half_width = snw_distance(info->capsule_start_m, info->capsule_end_m) / 2 + radius;
+        ring rim = {bone,           snw_lerp(info->capsule_start_m, info->capsule_end_m, 0.5),
+                    {0, 0, radius}, {half_width, 0, 0},
+                    VEC3_UP,        0};
         if (bone == SNW_BONE_HIPS || bone == SNW_BONE_UPPER_CHEST)
             add_cap(rig, rim, bone == SNW_BONE_HIPS ? -radius : radius, color);
         else
@@ -141,7 +150,8 @@ static bool add_skin(snw_rig *rig) {
     for (int bone = SNW_BONE_NECK; bone < SNW_BODY_BONE_COUNT; bone++) {
         const snw_bone_info *info = &rig->bones[bone];
         int left = bone_on_left(bone);
-        bool clothed = left == SNW_BONE_LEFT_SHOULDER || left == SNW_BONE_LEFT_UPPER_ARM || left == SNW_BONE_LEFT_UPPER_LEG;
+        bool clothed =
+            left == SNW_BONE_LEFT_SHOULDER || left == SNW_BONE_LEFT_UPPER_ARM || left == SNW_BONE_LEFT_UPPER_LEG;
         add_capsule(rig, bone, info->capsule_start_m, info->capsule_end_m, info->capsule_radius_m,
                     left == SNW_BONE_LEFT_HAND ? 2 : 1, clothed ? trunk_color : body_color);
         if (left == SNW_BONE_LEFT_HAND) {

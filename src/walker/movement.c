@@ -97,8 +97,9 @@ static snw_vec3 walk_or_fall(tick *now) {
     state->carried = now->before.ground_velocity;
     snw_vec3 velocity = snw_add(own, state->carried);
     now->jumped = state->wants_jump;
+    /* The mean speed over its first tick, so that the jump is as high at any rate. */
     if (now->jumped)
-        velocity.y += def->jump_speed_m_s;
+        velocity.y += def->jump_speed_m_s + world_settings(now->world)->gravity_m_s2.y * now->step_s / 2;
     else if (!now->before.grounded)
         velocity.y -= STEP_DOWN_SPEED_M_S;
     return velocity;

@@ -15,7 +15,8 @@ static void opens_the_first_releases_recording(void **state) {
     assert_int_equal(run.step_count, 3);
     assert_true(run.setup.tick_hz == 90 && run.setup.settings.stature_m == 1.6);
     assert_string_equal(run.setup.body, "stocky");
-    assert_true(run.steps[1].changes_settings && run.steps[1].settings.smooth_turn && run.steps[1].input.move_y == -0.5);
+    assert_true(run.steps[1].changes_settings && run.steps[1].settings.smooth_turn &&
+                run.steps[1].input.move_y == -0.5);
     assert_true(run.steps[2].resets_props && run.steps[2].origin_yaw_rad == 1.5 && run.steps[2].has_check);
     recording_free(&run);
 }
@@ -47,7 +48,8 @@ static void what_is_written_reads_back_bit_for_bit(void **state) {
     uint64_t seed = 9;
     test_path path = scratch_path("run.sinew");
     FILE *file = fopen(path.text, "w");
-    assert_true(recording_write_setup(file, &(run_setup){.tick_hz = 144, .scene = "floor", .settings = {.stature_m = 1.75, .strength = 1}}));
+    assert_true(recording_write_setup(
+        file, &(run_setup){.tick_hz = 144, .scene = "floor", .settings = {.stature_m = 1.75, .strength = 1}}));
     for (int k = 0; k < STEPS; k++) {
         snw_init_player_input(&steps[k].input, sizeof steps[k].input);
         steps[k].input.head = snw_make_pose(random_vec3(&seed, pow(10, k % 12 - 7)), random_rotation(&seed));
@@ -70,9 +72,10 @@ static void what_is_written_reads_back_bit_for_bit(void **state) {
 
 static void refuses_a_newer_or_broken_one(void **state) {
     (void)state;
-    static const char *const faults[][3] = {{"\"version\":1,\"sinew", "\"version\":2,\"sinew", "line 1: its version is newer"},
-                                            {"0.25,-0.5,0]", "0.25,-0.5]  ", "line 4: a tick is a list of 26"},
-                                            {"{\"origin\"", "{'origin'", "line 6: it is not valid JSON"}};
+    static const char *const faults[][3] = {
+        {"\"version\":1,\"sinew", "\"version\":2,\"sinew", "line 1: its version is newer"},
+        {"0.25,-0.5,0]", "0.25,-0.5]  ", "line 4: a tick is a list of 26"},
+        {"{\"origin\"", "{'origin'", "line 6: it is not valid JSON"}};
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
         char *text = read_whole_file(FIXTURE, NULL);
         memcpy(strstr(text, faults[i][0]), faults[i][1], strlen(faults[i][0]));
@@ -84,7 +87,9 @@ static void refuses_a_newer_or_broken_one(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(opens_the_first_releases_recording), cmocka_unit_test(play_follows_it_and_exports_its_trackers),
-                                       cmocka_unit_test(what_is_written_reads_back_bit_for_bit), cmocka_unit_test(refuses_a_newer_or_broken_one)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(opens_the_first_releases_recording),
+                                       cmocka_unit_test(play_follows_it_and_exports_its_trackers),
+                                       cmocka_unit_test(what_is_written_reads_back_bit_for_bit),
+                                       cmocka_unit_test(refuses_a_newer_or_broken_one)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

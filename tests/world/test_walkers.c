@@ -62,6 +62,21 @@ static void it_stays_on_any_floor_at_any_height(void **state) {
         }
 }
 
+static void long_strides_do_not_catch_on_a_flat_mesh(void **state) {
+    (void)state;
+    const snw_vec3 quad[] = {{-9, 0, -9}, {-9, 0, 9}, {9, 0, 9}, {-9, 0, -9}, {9, 0, 9}, {9, 0, -9}};
+    snw_world_def def = world_def();
+    def.tick_hz = 30;
+    snw_world *world = make_world_from(def);
+    add_shape(world, point_shape(SNW_SHAPE_MESH, quad, COUNT_OF(quad)), VEC3_ZERO, 0);
+    snw_walker_id walker = add_walker(world, walker_def(snw_v3(-5, 0, 5), snw_v3(1, 0, -1)));
+    for (int tick = 0; tick < 120; tick++) {
+        snw_tick_world(world);
+        assert_true(fabs(feet_of(world, walker).y) < 0.001);
+    }
+    finish(world);
+}
+
 static void it_climbs_steps_up_to_its_limit(void **state) {
     (void)state;
     const double heights[] = {0.1, 0.2, 0.34, 0.38, 0.45}, paces[] = {1, 0.2};
@@ -359,6 +374,7 @@ static void a_crowd_crosses_rolling_ground(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_stays_on_any_floor_at_any_height),
+        cmocka_unit_test(long_strides_do_not_catch_on_a_flat_mesh),
         cmocka_unit_test(it_climbs_steps_up_to_its_limit),
         cmocka_unit_test(it_keeps_to_stairs_and_ramps_both_ways),
         cmocka_unit_test(it_stands_still_on_a_slope_and_at_the_foot_of_a_steep_one),
