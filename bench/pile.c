@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-enum { MEN = 10, MOST_STEPS = 1800, REPEATS = 3, PILES = 4 };
+enum { MEN = 10, MOST_STEPS = 1800, REPEATS = 3, PILES = 6 };
 
 typedef struct pile {
     bench_steps steps;
@@ -65,17 +65,19 @@ static void drop_once(const crowd_engine *engine, const snw_pose *places, pile *
 }
 
 /* They lie one above another, each pile a little more fanned out than the last. */
-static pile drop(const crowd_engine *engine, int fan) {
+static void drop(int fan, pile *ours, pile *theirs) {
     snw_pose places[MEN];
     for (int man = 0; man < MEN; man++) {
         snw_quat turn = snw_quat_mul(quat_from_yaw(0.1 * fan * man), snw_quat_from_axis(VEC3_RIGHT, 1.5));
         snw_vec3 pelvis = {0.07 * (man % 3), 0.37 + 0.45 * man, 0.06 * (man % 4)};
         places[man] = snw_make_pose(snw_sub(pelvis, snw_rotate(turn, man_link_at(0).centre)), turn);
     }
-    pile outcome = {.steps = bench_new_steps(MOST_STEPS)};
-    for (int repeat = 0; repeat < REPEATS; repeat++)
-        drop_once(engine, places, &outcome);
-    return outcome;
+    *ours = (pile){.steps = bench_new_steps(MOST_STEPS)};
+    *theirs = (pile){.steps = bench_new_steps(MOST_STEPS)};
+    for (int repeat = 0; repeat < REPEATS; repeat++) {
+        drop_once(&SINEW_CROWD, places, ours);
+        drop_once(&JOLT_CROWD, places, theirs);
+    }
 }
 
 static double print_pile(const char *name, int fan, const pile *outcome, size_t common_steps) {
@@ -95,7 +97,8 @@ int main(void) {
            "in all, ms");
     double ours_us = 0, theirs_us = 0, gap_m = 0, sleep_s = 0;
     for (int fan = 0; fan < PILES; fan++) {
-        pile ours = drop(&SINEW_CROWD, fan), theirs = drop(&JOLT_CROWD, fan);
+        pile ours, theirs;
+        drop(fan, &ours, &theirs);
         size_t common_steps = ours.awake_steps < theirs.awake_steps ? ours.awake_steps : theirs.awake_steps;
         ours_us += print_pile("Sinew", fan, &ours, common_steps);
         theirs_us += print_pile("stock Jolt", fan, &theirs, common_steps);

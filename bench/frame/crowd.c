@@ -165,6 +165,8 @@ static bool is_crowd_awake(void *context) {
 
 static void destroy_crowd(void *context) {
     sinew_crowd *crowd = context;
+    if (snw_count_recoveries(crowd->world))
+        bench_check(SNW_FULL, &(snw_error){SNW_FULL, "Sinew lost contacts or had to recover, so its figures are void"});
     snw_destroy_world(crowd->world);
     free(crowd->men);
     free(crowd);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 enum { POINTS_A_LINK = 5, SPARE_POINTS = 48, PAIRS_A_LINK = 4, SPARE_PAIRS = 24, ALIGNMENT_BYTES = 32 };
+enum { PILE_CROWDING = 3 };
 #define LEAST_STIFFNESS_SCALE 1e-6
 #define SETTLING_RATE_PER_S 30.0
 /* Limits nearer than this are measured exactly; see joints.c. */
@@ -27,8 +28,10 @@ static size_t lay_out(skeleton *self, char *memory, const skeleton_def *def) {
     self->poses = carve(memory, &used, links, sizeof *self->poses);
     self->self_pairs = carve(memory, &used, def->self_collision ? links * links / 2 : 0, sizeof *self->self_pairs);
     self->neighbours = carve(memory, &used, MOST_NEIGHBOURS + 1, sizeof *self->neighbours);
-    self->pair_capacity = PAIRS_A_LINK * def->link_count + SPARE_PAIRS;
-    self->point_capacity = POINTS_A_LINK * def->link_count + SPARE_POINTS;
+    /* What can go limp can end up at the bottom of a pile, and holds its contacts with all above it. */
+    int crowding = def->never_sleeps ? 1 : PILE_CROWDING;
+    self->pair_capacity = crowding * PAIRS_A_LINK * def->link_count + SPARE_PAIRS;
+    self->point_capacity = crowding * POINTS_A_LINK * def->link_count + SPARE_POINTS;
     contact_set *sets[] = {&self->contacts, &self->old_contacts};
     for (size_t k = 0; k < COUNT_OF(sets); k++) {
         sets[k]->pairs = carve(memory, &used, (size_t)self->pair_capacity, sizeof(contact_pair));
