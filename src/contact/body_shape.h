@@ -64,10 +64,9 @@ static inline bool bone_is_leg(snw_bone bone) {
 static inline bool bone_is_foot(snw_bone bone) {
     return bone >= SNW_BONE_LEFT_FOOT && bone <= SNW_BONE_RIGHT_TOES;
 }
-/* From the foot's sideways axis, which unlike its length stays level as the heel rises. */
-static inline double foot_heading(snw_quat rotation) {
-    snw_vec3 sideways = snw_rotate(rotation, VEC3_RIGHT);
-    return atan2(-sideways.z, sideways.x);
+static inline bool bone_is_last(snw_bone bone) {
+    return bone == SNW_BONE_HEAD || bone == SNW_BONE_LEFT_TOES || bone == SNW_BONE_RIGHT_TOES ||
+           bone >= SNW_BONE_LEFT_HAND;
 }
 static inline double chain_bend(const snw_pose *bones, int chain) {
     snw_vec3 middle = bones[chain_bone(chain, 1)].position;

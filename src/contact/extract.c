@@ -8,6 +8,8 @@
 #include <string.h>
 
 #define STEP_LEAST_S 0.2
+#define STEP_TOP_S 0.2
+#define STEP_TOP_M 0.02
 /* The sine of the steepest slope that a foot stands on, against the vertical. */
 #define STEEPEST_FOOTING 0.5
 #define DRAG_LIFT_M 0.012
@@ -111,21 +113,33 @@ static bool is_on_step(const extraction *job, int side, frame_range range) {
            count_off_floor(job, !side, range) >= frames_in(STEP_LEAST_S / 2, job->take->rate_hz);
 }
 
+static double foot_height(const extraction *job, int side, int index) {
+    const snw_performance *take = job->take;
+    return limb_gap(take, SNW_LIMB_LEFT_FOOT + side, SNW_SPAN_DRAG, index + job->origin, take->surfaces).distance;
+}
+
+/* A foot also pauses for a moment at the top of a small step. */
+static bool is_top_of_step(const extraction *job, int side, frame_range range) {
+    int reach = frames_in(STEP_TOP_S, job->take->rate_hz), middle = (range.first + range.last) / 2;
+    double around = max_of(foot_height(job, side, middle - reach), foot_height(job, side, middle + reach));
+    return range_length(range) <= reach && foot_height(job, side, middle) - around > STEP_TOP_M * job->take->body.size;
+}
+
 static snw_status find_footings(extraction *job, const dwell_rules *rules) {
     for (int side = 0; side < 2; side++) {
         RETURN_IF_FAILED(find_dwells(job, SNW_LIMB_LEFT_FOOT + side, rules, &job->plants[side]));
-        for (int i = 0; i < job->plants[side].count; i++) {
+        int found = job->plants[side].count;
+        job->plants[side].count = 0;
+        for (int i = 0; i < found; i++) {
             frame_range range = job->plants[side].items[i];
+            if (is_top_of_step(job, side, range))
+                continue;
+            job->plants[side].items[job->plants[side].count++] = range;
             bool on_floor = find_support(job, SNW_LIMB_LEFT_FOOT + side, range, FOOTING_M) == FLOOR_SURFACE;
             memset(job->footings[side] + range.first, on_floor ? ON_FLOOR : RAISED, (size_t)range_length(range));
         }
     }
     return SNW_OK;
-}
-
-static double foot_height(const extraction *job, int side, int index) {
-    const snw_performance *take = job->take;
-    return limb_gap(take, SNW_LIMB_LEFT_FOOT + side, SNW_SPAN_DRAG, index + job->origin, take->surfaces).distance;
 }
 
 /* Between plants, a foot's lift counts from the level at which it left and the one at which it lands. */

@@ -7,6 +7,8 @@
 #define PIVOT_TURN_RAD (30 * SNW_DEGREE)
 /* The sine of the roll past which a foot lies on its side, and has no heading. */
 #define SIDE_LYING_SINE 0.7
+/* What speed costs in the choice of an anchor, as distance. */
+#define STILLNESS_S 2.0
 
 snw_vec3 limb_point(const snw_performance *take, snw_limb limb, int frame) {
     limb_place place = body_shape_of_limb(&take->body, limb);
@@ -62,6 +64,10 @@ int stance_anchor_frame(const snw_performance *take, snw_limb limb, frame_range 
     for (int frame = range.first; frame <= range.last; frame++) {
         double distance =
             snw_distance(limb_point(take, limb, frame), front) + snw_distance(limb_rear_point(take, limb, frame), rear);
+        /* Halfway through a step a foot is nearest its mean place, but never stood there. */
+        int other = frame < range.last ? frame + 1 : frame - (frame > range.first);
+        distance +=
+            STILLNESS_S * take->rate_hz * snw_distance(limb_point(take, limb, frame), limb_point(take, limb, other));
         if (distance < least) {
             least = distance;
             best = frame;

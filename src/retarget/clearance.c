@@ -93,6 +93,16 @@ void clearance_add_floor(term_list *terms, const term_node *node) {
     }
 }
 
+/* A hand, a toe or a head is only an estimate on the performer, and may pass through a pole that its joint clears. The
+ * deeper it goes, the more its joint alone tells the side. */
+static capsule trusted_part(const surface *solid, snw_bone bone, capsule own) {
+    if (solid->kind != SURFACE_POLE || !bone_is_last(bone))
+        return own;
+    double trust = smoothstep(-own.radius - solid->core.radius / 2, 0, capsule_gap(own, solid->core).distance);
+    own.end = snw_lerp(own.start, own.end, trust);
+    return own;
+}
+
 static capsule own_capsule(const term_list *terms, const term_node *node, snw_bone bone) {
     const snw_performance *take = terms->motion->take;
     return capsule_place(performance_bones(take, node->posed.frame)[bone], take->body.capsules[bone]);
@@ -129,7 +139,7 @@ static void add_sweep(term_list *terms, const term_node *const nodes[2], snw_bon
     for (int step = 1; step < steps; step++) {
         double t = (double)step / steps;
         capsule flesh = capsule_lerp(from, to, t);
-        surface_gap gap = sided_gap(solid, flesh, capsule_lerp(own_from, own_to, t));
+        surface_gap gap = sided_gap(solid, flesh, trusted_part(solid, bone, capsule_lerp(own_from, own_to, t)));
         if (gap.distance < worst.distance) {
             worst = gap;
             worst_flesh = flesh;
@@ -176,7 +186,8 @@ static void add_prop(term_list *terms, const term_node *node, const term_node *b
             continue;
         }
 
-        surface_gap gap = sided_gap(solid, node->capsules[bone], own_capsule(terms, node, bone));
+        surface_gap gap =
+            sided_gap(solid, node->capsules[bone], trusted_part(solid, bone, own_capsule(terms, node, bone)));
         if (gap.distance < PROP_MARGIN_M + BARRIER_REACH_M) {
             push_out(terms, node, bone, gap);
             push_ends_out(terms, node, bone, solid, gap);

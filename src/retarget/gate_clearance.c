@@ -66,9 +66,7 @@ static void check_prop(const snw_performance *result, int frame, const surface *
 /* Where the bone ends: at the next joint, or for the last of a limb at the far end of its capsule. */
 static snw_vec3 bone_end(const snw_performance *who, int frame, snw_bone bone) {
     const snw_pose *bones = performance_bones(who, frame);
-    bool is_last = bone == SNW_BONE_HEAD || bone >= SNW_BONE_LEFT_HAND || bone == SNW_BONE_LEFT_TOES ||
-                   bone == SNW_BONE_RIGHT_TOES;
-    if (is_last)
+    if (bone_is_last(bone))
         return snw_transform(bones[bone], who->body.capsules[bone].end);
     return bones[bone + (bone < SNW_BONE_HEAD ? 1 : 2)].position;
 }
@@ -99,7 +97,10 @@ static void check_sides(const inspection *job, int frame, const surface *pole, f
             if ((az > 0) != (bz > 0) && mix(snw_dot(a, x), snw_dot(b, x), az / (az - bz)) > 0)
                 turns += az > 0 ? 1 : -1;
         }
-        if (turns && is_beside(pole, corners[1]) && is_beside(pole, corners[2]))
+        /* The tip of a limb that stops short of the pole is on neither side. */
+        bool stops_short =
+            bone_is_last(bone) && snw_dot(pole_radial(pole, corners[2]), snw_sub(corners[2], corners[3])) < 0;
+        if (turns && !stops_short && is_beside(pole, corners[1]) && is_beside(pole, corners[2]))
             finding_offer(worst, 1, frame, snw_get_bone_name(bone));
     }
 }

@@ -76,7 +76,29 @@ static void fade_from(draft *motion, int chain, const end_turns *turns, int edge
     }
 }
 
+/* A drag keeps the performer's heading and a plant its own, so the drag turns to meet the plant. */
+static void meet_plant(draft *motion, int chain, const end_turns *turns, int edge, int step) {
+    const snw_performance *take = motion->take;
+    int longest = frames_in(RELEASE_S, take->rate_hz), start = 1, length;
+    while (start < longest && !draft_at(motion, edge + step * start)->goals[chain].kind)
+        start++;
+    for (length = 0;
+         length < longest && draft_at(motion, edge + step * (start + length))->goals[chain].kind == GOAL_SLIDE;)
+        length++;
+    double turn = turns->end[edge].y - turns->end[performance_index(take, edge + step * start)].y;
+    for (int i = 0; i < length; i++) {
+        int index = performance_index(take, edge + step * (start + i));
+        double angle = turn * (1 - smoothstep(0, longest, start)) * (1 - smoothstep(-1, length, i));
+        snw_vec3 *both[] = {&turns->end[index], &turns->toes[index]};
+        for (int part = 0; part < 2; part++)
+            *both[part] = snw_quat_to_vector(snw_quat_mul(quat_from_yaw(angle), snw_quat_from_vector(*both[part])));
+    }
+}
+
 static void apply_turns(draft *motion, int chain, const end_turns *turns) {
+    for (int frame = 0; frame < motion->take->period && chain < FIRST_ARM_CHAIN; frame++)
+        for (int step = -1; step <= 1 && motion->frames[frame].goals[chain].kind == GOAL_PIN; step += 2)
+            meet_plant(motion, chain, turns, frame, step);
     for (int frame = 0; frame < motion->take->period; frame++)
         for (int step = -1; step <= 1 && motion->frames[frame].goals[chain].kind; step += 2)
             fade_from(motion, chain, turns, frame, step);
@@ -108,6 +130,20 @@ static void lift_swings(draft *motion, int side) {
     }
 }
 
+static void plan_spans(draft *motion, const snw_script *script, snw_limb limb, bool drags, const end_turns *turns) {
+    for (const snw_span *span = script->spans; span < script->spans + script->span_count; span++) {
+        if (span->limb != limb || (span->type == SNW_SPAN_DRAG) != drags || !span_can_be_met(motion->take, span))
+            continue;
+        int surface_index = performance_find_surface(motion->take, span->prop);
+        if (limb_is_foot(limb))
+            plan_foot_span(motion, span, surface_index, turns);
+        else if (limb_is_hand(limb))
+            plan_hand_span(motion, span, surface_index, turns);
+        else
+            plan_touch(motion, span, surface_index);
+    }
+}
+
 bool draft_plan_contacts(draft *motion, const snw_script *script) {
     const snw_performance *take = motion->take;
     size_t count = (size_t)take->period;
@@ -115,21 +151,12 @@ bool draft_plan_contacts(draft *motion, const snw_script *script) {
     if (!vectors)
         return false;
     end_turns turns = {vectors, vectors + count};
-    for (int limb = 0; limb < LIMB_COUNT; limb++) {
-        for (int i = 0; i < script->span_count; i++) {
-            const snw_span *span = &script->spans[i];
-            if ((int)span->limb != limb || !span_can_be_met(take, span))
-                continue;
-            int surface_index = performance_find_surface(take, span->prop);
-            if (limb_is_foot(span->limb))
-                plan_foot_span(motion, span, surface_index, &turns);
-            else if (limb_is_hand(span->limb))
-                plan_hand_span(motion, span, surface_index, &turns);
-            else
-                plan_touch(motion, span, surface_index);
-        }
-        if (limb < CHAIN_COUNT) {
-            apply_turns(motion, limb, &turns);
+    for (snw_limb limb = 0; (int)limb < LIMB_COUNT && script->span_count; limb++) {
+        /* A frame that a drag shares with a plant is the plant's. */
+        plan_spans(motion, script, limb, true, &turns);
+        plan_spans(motion, script, limb, false, &turns);
+        if ((int)limb < CHAIN_COUNT) {
+            apply_turns(motion, (int)limb, &turns);
             memset(vectors, 0, 2 * count * sizeof *vectors);
         }
     }

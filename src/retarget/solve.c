@@ -34,7 +34,7 @@ enum { MOST_COARSE_STEPS = 24, MOST_FINE_STEPS = 20 };
 /* Evenly spaced nodes that cover a window. */
 typedef struct level {
     node *nodes;
-    int count, stride;
+    int first_frame, count, stride;
 } level;
 
 typedef struct window {
@@ -43,16 +43,17 @@ typedef struct window {
     level rough, coarse, fine;
     snw_vec3 *given_up; /* by fine node and chain */
     int first_frame, frame_count;
+    int origin; /* a frame on which every level has a node */
 } window;
 
 static level create_level(const snw_allocator *allocator, int most_frames, int stride) {
-    return (level){ALLOCATE(allocator, node, (size_t)(most_frames / stride + 2)), 0, stride};
+    return (level){ALLOCATE(allocator, node, (size_t)(most_frames / stride + 3)), 0, 0, stride};
 }
 
 static bool create_window(window *work, draft *motion, int most_frames) {
     const snw_allocator *allocator = &motion->take->allocator;
     int stride = frames_in(1 / COARSE_RATE_HZ, motion->take->rate_hz);
-    size_t count = (size_t)most_frames + 2;
+    size_t count = (size_t)most_frames + 3;
     *work = (window){.solver.terms = {.motion = motion,
                                       .wakes = ALLOCATE(allocator, uint8_t, count),
                                       .strains = ALLOCATE(allocator, bool, count)},
@@ -73,8 +74,9 @@ static void release_window(window *work) {
     skyline_release(&work->solver.system);
 }
 
-/* A cubic through a level's nodes, at a frame of the window. */
+/* A cubic through a level's nodes, at a frame that they cover. */
 static void interpolate(const level *from, int frame, node *out) {
+    frame -= from->first_frame;
     int before = frame / from->stride, last = from->count - 1;
     double t = (double)(frame - before * from->stride) / from->stride, u = 1 - t;
     const double weights[4] = {-t * u * u / 2, u * (1 + t - 1.5 * t * t), t * (1 + u - 1.5 * u * u), -u * t * t / 2};
@@ -89,17 +91,19 @@ static void interpolate(const level *from, int frame, node *out) {
 
 /* Starts from the solution of a sparser level, or from no correction at all. */
 static void start_level(window *work, level *own, const level *sparser) {
-    own->count = (work->frame_count + own->stride - 2) / own->stride + 1;
+    int early = ((work->first_frame - work->origin) % own->stride + own->stride) % own->stride;
+    own->first_frame = work->first_frame - early;
+    own->count = (early + work->frame_count + own->stride - 2) / own->stride + 1;
     work->solver.nodes = own->nodes;
     work->solver.node_count = own->count;
-    work->solver.first_frame = work->first_frame;
+    work->solver.first_frame = own->first_frame;
     work->solver.terms.stride = own->stride;
     for (int i = 0; i < own->count; i++) {
         if (sparser)
-            interpolate(sparser, i * own->stride, &own->nodes[i]);
+            interpolate(sparser, own->first_frame + i * own->stride, &own->nodes[i]);
         else
             own->nodes[i] = (node){0};
-        const draft_frame *base = draft_at(work->motion, work->first_frame + i * own->stride);
+        const draft_frame *base = draft_at(work->motion, own->first_frame + i * own->stride);
         posing_find_axes(work->motion, base, own->nodes[i].axes);
         for (int side = 0; side < 2; side++) {
             own->nodes[i].lies_flat[side] = base->goals[side].flat > WHOLLY_FLAT;
@@ -145,7 +149,7 @@ static void find_given_up(window *work) {
     memset(work->given_up, 0, (size_t)work->frame_count * CHAIN_COUNT * sizeof *work->given_up);
     for (int i = 0; i < work->coarse.count; i++) {
         posed_frame posed;
-        int centre = i * work->coarse.stride;
+        int centre = work->coarse.first_frame - work->first_frame + i * work->coarse.stride;
         posing_apply(work->motion, work->first_frame + centre, work->coarse.nodes[i].axes,
                      work->coarse.nodes[i].unknowns, &posed);
         for (int chain = 0; chain < CHAIN_COUNT; chain++) {
@@ -206,59 +210,99 @@ static void solve_fine(window *work) {
     work->solver.holds_slow_unknowns = false;
 }
 
-/* Where a window overlaps the one before, `carried` holds that one's corrections for the frames of the fade. */
+/* Each window fades in from the corrections that the one before found for the same frames. A loop's first frames wait
+ * for its last window. */
 typedef struct hand_over {
-    double (*carried)[UNKNOWN_COUNT];
-    int fade_frames;
+    node *carried, *opening;
+    int length;
+    snw_clip *clip; /* NULL for the path alone, whose shifts go to the draft's first scratch array */
 } hand_over;
 
-static void deliver(window *work, frame_range kept, const hand_over *fade, snw_clip *clip) {
-    for (int frame = kept.first; frame <= kept.last; frame++) {
-        node *own = &work->fine.nodes[frame - work->first_frame];
-        int into = frame - kept.first;
-        for (int unknown = 0; unknown < UNKNOWN_COUNT && kept.first > 0 && into < fade->fade_frames; unknown++)
-            own->unknowns[unknown] =
-                mix(fade->carried[into][unknown], own->unknowns[unknown], smoothstep(0, fade->fade_frames, into));
-        if (!clip) {
-            double leg = work->motion->body.rig->leg_length_m;
-            work->motion->scratch[0][frame] =
-                snw_v3(leg * own->unknowns[UNKNOWN_TRAVEL], 0, leg * own->unknowns[UNKNOWN_TRAVEL + 2]);
-            continue;
-        }
-        posed_frame posed;
-        posing_apply(work->motion, frame, own->axes, own->unknowns, &posed);
-        finish_frame(work->motion, frame, posed.bones, clip);
+static void deliver_frame(draft *motion, int frame, const node *own, snw_clip *clip) {
+    frame = performance_index(motion->take, frame);
+    if (!clip) {
+        const double *travel = own->unknowns + UNKNOWN_TRAVEL;
+        motion->scratch[0][frame] = snw_scale(snw_v3(travel[0], 0, travel[2]), motion->body.rig->leg_length_m);
+        return;
     }
-    int next = kept.last + 1 - work->first_frame;
-    for (int i = 0; i < fade->fade_frames && next + i < work->frame_count; i++)
-        memcpy(fade->carried[i], work->fine.nodes[next + i].unknowns, sizeof fade->carried[i]);
+    posed_frame posed;
+    posing_apply(motion, frame, own->axes, own->unknowns, &posed);
+    finish_frame(motion, frame, posed.bones, clip);
 }
 
-/* With no clip, it solves the path alone and leaves its shifts in the draft's first scratch array. */
+static void fade_in(const hand_over *fade, node *nodes) {
+    for (int i = 0; i < fade->length; i++)
+        for (int unknown = 0; unknown < UNKNOWN_COUNT; unknown++)
+            nodes[i].unknowns[unknown] =
+                mix(fade->carried[i].unknowns[unknown], nodes[i].unknowns[unknown], smoothstep(-1, fade->length, i));
+}
+
+static void deliver(window *work, frame_range kept, frame_range whole, const hand_over *fade) {
+    bool loop = work->motion->take->loop;
+    node *nodes = work->fine.nodes + (kept.first - work->first_frame);
+    size_t size = (size_t)fade->length * sizeof *nodes;
+    if (kept.first > whole.first)
+        fade_in(fade, nodes);
+    else if (loop)
+        memcpy(fade->opening, nodes, size);
+    for (int i = 0; i < range_length(kept); i++)
+        deliver_frame(work->motion, kept.first + i, &nodes[i], fade->clip);
+    if (kept.last < whole.last || loop)
+        memcpy(fade->carried, nodes + range_length(kept), size);
+    if (kept.last < whole.last || !loop)
+        return;
+    fade_in(fade, fade->opening);
+    for (int i = 0; i < fade->length; i++)
+        deliver_frame(work->motion, whole.first + i, &fade->opening[i], fade->clip);
+}
+
+/* Nodes and windows are laid out from a frame that does not depend on where the take starts: its last, or in a loop the
+ * one in which it moves fastest. */
+static int find_origin(const snw_performance *take) {
+    int origin = take->period - 1;
+    double most = 0;
+    for (int frame = 0; take->loop && frame < take->period; frame++) {
+        double moved = 0;
+        for (int chain = 0; chain < CHAIN_COUNT; chain++)
+            moved += snw_distance(performance_bone(take, frame, chain_bone(chain, 2)).position,
+                                  performance_bone(take, frame + 1, chain_bone(chain, 2)).position);
+        origin = moved > most ? frame : origin;
+        most = max_of(moved, most);
+    }
+    return origin;
+}
+
+static void solve_window(window *work, bool path_only) {
+    work->solver.terms.trunk_only = path_only;
+    solve_rough(work);
+    for (int i = 0; path_only && i < work->frame_count; i++)
+        interpolate(&work->rough, work->first_frame + i, &work->fine.nodes[i]);
+    if (path_only)
+        return;
+    solve_coarse(work);
+    solve_fine(work);
+}
+
 static bool solve_in_windows(draft *motion, snw_clip *clip) {
     const snw_performance *take = motion->take;
     int overlap = frames_in(OVERLAP_S, take->rate_hz), windows = take->period / frames_in(WINDOW_S, take->rate_hz) + 1;
     int length = (take->period + windows - 1) / windows;
-    hand_over fade = {.fade_frames = frames_in(CROSS_FADE_S, take->rate_hz)};
-    fade.carried = memory_allocate(&take->allocator, (size_t)fade.fade_frames, sizeof *fade.carried);
+    hand_over fade = {.length = (int)min_of(frames_in(CROSS_FADE_S, take->rate_hz), length), .clip = clip};
+    fade.carried = ALLOCATE(&take->allocator, node, 2 * (size_t)fade.length);
     window work;
     bool done = create_window(&work, motion, length + (take->loop || windows > 1 ? 2 * overlap : 0)) && fade.carried;
-    work.solver.terms.trunk_only = !clip;
-    for (int first = 0; done && first < take->period; first += length) {
-        frame_range kept = {first, first + length < take->period ? first + length - 1 : take->period - 1};
-        work.first_frame = take->loop || first > overlap ? first - overlap : 0;
-        work.frame_count = (take->loop || kept.last + overlap < take->period ? kept.last + overlap + 1 : take->period) -
-                           work.first_frame;
-        solve_rough(&work);
-        if (clip) {
-            solve_coarse(&work);
-            solve_fine(&work);
-        }
-        for (int frame = 0; !clip && frame < work.frame_count; frame++)
-            interpolate(&work.rough, frame, &work.fine.nodes[frame]);
+    fade.opening = done ? fade.carried + fade.length : NULL;
+    work.origin = find_origin(take);
+    frame_range whole = {take->loop ? work.origin : 0, take->loop ? work.origin + take->period - 1 : work.origin};
+    for (int i = 0; done && i < windows; i++) {
+        frame_range kept = {whole.first + (int)((int64_t)take->period * i / windows),
+                            whole.first + (int)((int64_t)take->period * (i + 1) / windows) - 1};
+        work.first_frame = kept.first - (take->loop || i > 0 ? overlap : 0);
+        work.frame_count = kept.last + (take->loop || i + 1 < windows ? overlap : 0) + 1 - work.first_frame;
+        solve_window(&work, !clip);
         done = !work.solver.terms.out_of_memory;
         if (done)
-            deliver(&work, kept, &fade, clip);
+            deliver(&work, kept, whole, &fade);
     }
     release_window(&work);
     memory_release(&take->allocator, fade.carried);

@@ -1,0 +1,155 @@
+/* contacts, audit, retarget, batch and sample, as a user runs them. */
+#include "fixture.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define TAKE "demo/synthetic_pole.bvh"
+#define SCENE "demo/synthetic_pole.scene.json"
+
+static int make_sample(void **state) {
+    (void)state;
+    return chdir(scratch_path("").text) || run_cli("sample demo --rate 20").status;
+}
+
+static json_t *json_of(cli_run run, int status) {
+    if (run.status != status)
+        fail_msg("status %d: %s", run.status, run.err);
+    json_t *object = json_loads(run.out, 0, NULL);
+    assert_true(json_is_object(object));
+    return object;
+}
+
+static void assert_file_contains(const char *path, const char *part, bool expected) {
+    char *text = read_whole_file(path, NULL);
+    if ((strstr(text, part) != NULL) != expected)
+        fail_msg("%s %s \"%s\"", path, expected ? "lacks" : "holds", part);
+    free(text);
+}
+
+static void a_script_is_extracted_audited_and_solved(void **state) {
+    (void)state;
+    assert_int_equal(mkdir("scripts", 0777), 0);
+    cli_run run = run_cli("contacts " TAKE " --scene " SCENE " --loop -o scripts/pole.json");
+    assert_contains(run.out, "32 plants, 1 drag, 4 grips, 1 wrap, 1 press");
+    assert_file_contains("scripts/pole.json", "\"take\": \"../" TAKE "\"", true);
+    json_t *audit = json_of(run_cli("audit scripts/pole.json --json --report audit.html"), 0);
+    assert_int_equal(json_array_size(json_object_get(audit, "spans")), 39);
+    assert_file_contains("audit.html", "Heading of the left foot", true);
+    json_t *result =
+        json_of(run_cli("retarget " TAKE " --script scripts/pole.json --body child -o child.bvh --json"), 0);
+    assert_true(json_is_true(json_object_get(json_object_get(json_object_get(result, "gates"), "slide"), "ok")));
+    assert_file_contains("child.bvh", "Frames: 561", true);
+    json_decref(audit);
+    json_decref(result);
+}
+
+static void a_false_script_is_reported_first_and_still_solved(void **state) {
+    (void)state;
+    write_scratch_file("false.json", "{\"version\": 1, \"take\": \"" TAKE "\", \"spans\": ["
+                                     "{\"limb\": \"left_foot\", \"type\": \"plant\", \"start\": 0, \"end\": 0.5},"
+                                     "{\"limb\": \"right_foot\", \"type\": \"plant\", \"start\": 0, \"end\": 3}]}");
+    json_t *audit = json_of(run_cli("audit false.json --json"), 1), *spans = json_object_get(audit, "spans");
+    assert_true(json_is_true(json_object_get(json_array_get(spans, 0), "ok")));
+    assert_contains(json_string_value(json_object_get(json_array_get(spans, 1), "reason")),
+                    "right foot plant, 0.00–3.00 s: travels ");
+    json_decref(audit);
+    cli_run run = run_cli("retarget " TAKE " --script false.json --body lanky -o false.glb");
+    assert_int_equal(run.status, 1);
+    assert_contains(run.err, "sinew audit false.json --repair");
+    assert_int_equal(access("false.glb", F_OK), 0);
+    assert_int_equal(run_cli("audit false.json --repair -o fixed.json").status, 1);
+    assert_contains(run_cli("audit fixed.json").out, "4 of 4 spans pass");
+}
+
+static void bad_input_writes_nothing(void **state) {
+    (void)state;
+    write_scratch_file("kept.bvh", "precious");
+    write_scratch_file("sceneless.json", "{\"version\": 1, \"spans\": [{\"limb\": \"left_hand\", \"type\": \"grip\", "
+                                         "\"start\": 0, \"end\": 1, \"prop\": \"pole\"}]}");
+    static const char *const cases[][2] = {
+        {"retarget missing.bvh --body child -o kept.bvh", "missing.bvh"},
+        {"retarget " TAKE " --body giant -o kept.bvh", "giant"},
+        {"retarget " TAKE " --body child -o kept.bvh --script sceneless.json", "give --scene"},
+        {"retarget " TAKE " --body child -o kept.bvh --report no/such/folder.html", "folder.html"},
+        {"retarget " TAKE " --body child -o kept.txt", "kept.txt"},
+        {"retarget " TAKE " --body child -o " TAKE, "also an input"},
+        {"contacts " TAKE " -o kept.bvh --scene nowhere.json", "nowhere.json"},
+        {"audit sceneless.json", "names no \"take\""},
+        {"batch demo --body child --out results --shard 0/2", "from 1 to N"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        cli_run run = run_cli("%s", cases[i][0]);
+        assert_int_equal(run.status, 2);
+        assert_contains(run.err, cases[i][1]);
+        assert_file_contains("kept.bvh", "precious", true);
+    }
+}
+
+static void the_rate_changes_and_travel_comes_out(void **state) {
+    (void)state;
+    assert_int_equal(run_cli("retarget " TAKE " --loop --body adult -o still.bvh --rate 25 --no-root-motion").status,
+                     0);
+    snw_load_def def;
+    snw_init_load_def(&def, sizeof def);
+    def.in_place = SNW_NO;
+    snw_asset *asset;
+    snw_error error;
+    assert_ok(snw_load_take("still.bvh", &def, &asset, &error));
+    const snw_clip *clip = snw_get_asset_info(asset)->clip;
+    assert_int_equal(snw_get_clip_info(clip)->frame_count, 701);
+    double farthest = 0;
+    for (int frame = 0; frame < 701; frame++)
+        farthest = fmax(farthest, snw_length(vec3_horizontal(bone_at(clip, frame, SNW_BONE_HIPS).position)));
+    assert_at_most(farthest, 0.2);
+    snw_destroy_asset(asset);
+}
+
+static void names_stay_text_in_the_report(void **state) {
+    (void)state;
+    write_scratch_file("names.json",
+                       "{\"version\": 1, \"objects\": [{\"name\": \"</script><img src=x>\", \"shape\": \"cylinder\","
+                       "\"radius\": 0.0225, \"height\": 3, \"position\": [0, 1.5, 0]}]}");
+    assert_int_equal(run_cli("retarget " TAKE " --scene names.json --body stocky -o out.glb --report out.html").status,
+                     0);
+    assert_file_contains("out.html", "\\u003c/script>\\u003cimg src=x>", true);
+    assert_file_contains("out.html", "rotation copy", true);
+    assert_file_contains("out.html", "<img", false);
+    assert_file_contains("out.html", "://", false);
+}
+
+static void a_batch_survives_a_bad_file_resumes_and_shards(void **state) {
+    (void)state;
+    assert_int_equal(mkdir("takes", 0777) || link(TAKE, "takes/=pole, \"one\".bvh"), 0);
+    write_scratch_file("takes/broken.bvh", "HIERARCHY\nROOT");
+    const char *batch = "batch takes --body child lanky --out results/all";
+    assert_contains(run_cli("%s --shard 2/2", batch).out,
+                    "summary-2-of-2.csv: 1 pass, 0 fail a gate, 1 could not run (0 were");
+    cli_run run = run_cli("%s --jobs 2", batch);
+    assert_int_equal(run.status, 1);
+    assert_contains(run.out, "2 pass, 0 fail a gate, 2 could not run (1 were already done)");
+    assert_contains(run.err, "4/4");
+    assert_file_contains("results/all/summary.csv", "take,body,output,status,frames,audit_failures,slide,", true);
+    assert_file_contains("results/all/summary.csv", "\"takes/=pole, \"\"one\"\".bvh\",\"lanky\"", true);
+    assert_file_contains("results/all/summary.csv", "\"takes/broken.bvh: line", true);
+    assert_int_equal(remove("takes/broken.bvh") || remove("results/all/=pole, \"one\"@child.glb"), 0);
+    run = run_cli("%s", batch);
+    assert_int_equal(run.status, 0);
+    assert_contains(run.out, "(1 were already done)");
+    assert_contains(run_cli("%s --rate 15", batch).out, "(0 were already done)");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_script_is_extracted_audited_and_solved),
+        cmocka_unit_test(a_false_script_is_reported_first_and_still_solved),
+        cmocka_unit_test(bad_input_writes_nothing),
+        cmocka_unit_test(the_rate_changes_and_travel_comes_out),
+        cmocka_unit_test(names_stay_text_in_the_report),
+        cmocka_unit_test(a_batch_survives_a_bad_file_resumes_and_shards),
+    };
+    return cmocka_run_group_tests(tests, make_sample, NULL);
+}
