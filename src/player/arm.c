@@ -13,6 +13,7 @@
 #define GIRDLE_AIM_REACH 0.08
 /* How far the elbow moves to line the forearm up with the hand. Below 1, it never loses its side. */
 #define ELBOW_FOLLOWS_HAND 0.45
+#define ELBOW_OUTWARD 0.65
 #define HIGHEST_ELBOW_SINE 0.4
 #define ELBOW_SOFTNESS 0.003
 #define STRAIGHT_ENOUGH_RAD (15 * SNW_DEGREE)
@@ -67,7 +68,7 @@ static snw_quat turn_girdle(const proportions *body, int side, snw_vec3 palm, sn
 static snw_vec3 natural_elbow(int side, snw_vec3 along, snw_quat hand) {
     double sign = side_sign(side);
     snw_vec3 forward = snw_normalize_or(snw_v3(0.35 * sign, -0.25, -0.9), VEC3_FORWARD);
-    snw_vec3 hanging = snw_normalize_or(vec3_reject(snw_v3(0.5 * sign, -0.85, 0), forward), VEC3_UP);
+    snw_vec3 hanging = snw_normalize_or(vec3_reject(snw_v3(ELBOW_OUTWARD * sign, -0.85, 0), forward), VEC3_UP);
     snw_vec3 fingers = snw_rotate(hand, snw_v3(sign, 0, 0));
     return snw_add_scaled(snw_rotate(quat_from_to(forward, along), hanging), fingers, -ELBOW_FOLLOWS_HAND);
 }

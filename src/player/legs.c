@@ -6,12 +6,22 @@
 #define STEP_AT_TURN_RAD (34 * SNW_DEGREE)
 /* A step sets out this far ahead of the hips, and lands with half of that, to be under them in mid stance. */
 #define STEP_LEAD_S 0.25
+#define LANDING_LEAD_SHARE 0.5
 #define SLOWEST_STEP_S 0.32
 #define FASTEST_STEP_S 0.2
 #define FASTEST_STEP_SPEED_M_S 2.2
 #define STEP_LIFT_M 0.07
+/* A foot lifts this much higher for each m/s. */
+#define RUNNING_LIFT_S 0.04
 #define VELOCITY_SMOOTHING_S 0.08
 #define STANCE_WIDENING 1.1
+/* The feet stand this far behind the chest. */
+#define STANCE_SETBACK_M 0.02
+/* A step that the arms time lasts this share of their beat, and lands this share of its own time ahead. */
+#define STRIDE_SHARE_OF_BEAT 0.9
+#define STRIDE_LEAD_SHARE 0.75
+#define LONGEST_LEAD_M 0.5
+#define LEAST_SHARE_OF_URGE 0.7
 #define TOE_OUT_RAD (7 * SNW_DEGREE)
 #define MOST_HEEL_LIFT_RAD (55 * SNW_DEGREE)
 #define MOST_KNEE_BEND_RAD (160 * SNW_DEGREE)
@@ -21,14 +31,16 @@
 #define POINTED_FOOT_RAD (35 * SNW_DEGREE)
 /* A foot left this far behind was not walked away from: it is simply put back. */
 #define STRANDED_M 1.2
+/* In a run, a foot this far behind has left the ground, and is drawn along until its turn comes. */
+#define LONGEST_TRAIL_M 0.55
 enum { NOT_STEPPING = -1, HEEL_ITERATIONS = 4 };
 
 static footing home_of(const leg_state *legs, const proportions *body, const leg_goal *goal, int side, double lead_s) {
-    snw_vec3 under = snw_lerp(goal->pelvis.position, goal->chest.position, 0.8);
-    snw_vec3 beside = snw_v3(body->legs[side].hip.x * STANCE_WIDENING, 0, goal->seated ? -body->legs[side].thigh_m : 0);
-    footing home = {snw_add(under, snw_rotate(quat_from_yaw(goal->yaw), beside)),
+    snw_vec3 beside = snw_v3(body->legs[side].hip.x * STANCE_WIDENING, 0,
+                             goal->seated ? -body->legs[side].thigh_m : STANCE_SETBACK_M * body->size);
+    footing home = {snw_add(goal->chest.position, snw_rotate(quat_from_yaw(goal->yaw), beside)),
                     goal->yaw - side_sign(side) * TOE_OUT_RAD};
-    home.position = snw_add_scaled(home.position, legs->velocity, lead_s);
+    home.position = snw_add(home.position, vec3_limit(snw_scale(legs->velocity, lead_s), LONGEST_LEAD_M * body->size));
     home.position.y = goal->ground_height;
     return home;
 }
@@ -41,7 +53,7 @@ static footing on_the_ground(footing place, const leg_goal *goal) {
 
 /* 1 and above calls for a step. */
 static double urge_to_step(const leg_state *legs, const proportions *body, const leg_goal *goal, int side) {
-    footing home = home_of(legs, body, goal, side, STEP_LEAD_S / 2), foot = legs->feet[side];
+    footing home = home_of(legs, body, goal, side, STEP_LEAD_S * LANDING_LEAD_SHARE), foot = legs->feet[side];
     snw_vec3 error = snw_sub(home.position, foot.position);
     error.y /= 2;
     return max_of(snw_length(error) / (STEP_AT_ERROR_M * body->size),
@@ -51,22 +63,34 @@ static double urge_to_step(const leg_state *legs, const proportions *body, const
 static void begin_step(leg_state *legs, const proportions *body, const leg_goal *goal) {
     int next = !legs->last;
     double own = urge_to_step(legs, body, goal, next), other = urge_to_step(legs, body, goal, !next);
-    if (max_of(own, other) < 1)
+    int swinging = legs->arms.coming_swing > 0 ? SNW_RIGHT : SNW_LEFT;
+    bool follows_arms = legs->arms.keeps_time;
+    if (follows_arms ? swinging == legs->last_swing : max_of(own, other) < 1)
         return;
     /* The feet take turns, unless the one whose turn it is has no reason to move. */
-    legs->stepping = own > other / 2 ? next : !next;
+    legs->stepping = legs->last_swing = follows_arms ? swinging : own > other * LEAST_SHARE_OF_URGE ? next : !next;
+    legs->follows_arms = follows_arms;
     legs->lifted_from = legs->feet[legs->stepping];
     legs->step_share = 0;
 }
 
 static void continue_step(leg_state *legs, const proportions *body, const leg_goal *goal, double step_s) {
-    double pace = min_of(snw_length(legs->velocity) / FASTEST_STEP_SPEED_M_S, 1);
-    legs->step_share = min_of(legs->step_share + step_s / mix(SLOWEST_STEP_S, FASTEST_STEP_S, pace), 1);
+    /* It hurries when the other foot is waiting. */
+    double waiting = urge_to_step(legs, body, goal, !legs->stepping) - 1;
+    double pace = min_of(max_of(snw_length(legs->velocity) / FASTEST_STEP_SPEED_M_S, waiting), 1);
+    double duration_s = legs->follows_arms
+                            ? snw_clamp(STRIDE_SHARE_OF_BEAT * legs->arms.beat_s, FASTEST_STEP_S, SLOWEST_BEAT_S)
+                            : mix(SLOWEST_STEP_S, FASTEST_STEP_S, pace);
+    legs->step_share = min_of(legs->step_share + step_s / duration_s, 1);
     double share = legs->step_share, eased = smoothstep(0, 1, share);
     footing from = legs->lifted_from, *foot = &legs->feet[legs->stepping];
-    footing to = on_the_ground(home_of(legs, body, goal, legs->stepping, STEP_LEAD_S * (1 - share / 2)), goal);
+    footing to = on_the_ground(home_of(legs, body, goal, legs->stepping,
+                                       (legs->follows_arms ? STRIDE_LEAD_SHARE * duration_s
+                                                           : STEP_LEAD_S * mix(1, LANDING_LEAD_SHARE, share))),
+                               goal);
     foot->position = snw_lerp(from.position, to.position, eased);
-    foot->position.y += STEP_LIFT_M * body->size * 4 * share * (1 - share);
+    foot->position.y +=
+        (STEP_LIFT_M * body->size + RUNNING_LIFT_S * snw_length(legs->velocity)) * 4 * share * (1 - share);
     foot->yaw = from.yaw + wrap_angle(to.yaw - from.yaw) * eased;
     if (share == 1) {
         legs->last = legs->stepping;
@@ -81,9 +105,13 @@ static void move_feet(leg_state *legs, const proportions *body, const leg_goal *
     carry_legs(legs, snw_make_pose(goal->ground_shift, snw_quat_identity()));
     for (int side = 0; side < 2; side++) {
         footing home = home_of(legs, body, goal, side, 0);
+        snw_vec3 behind = vec3_horizontal(snw_sub(legs->feet[side].position, home.position));
         if (legs->is_placed && stands &&
-            snw_distance(home.position, legs->feet[side].position) < STRANDED_M * body->size)
+            snw_distance(home.position, legs->feet[side].position) < STRANDED_M * body->size) {
+            snw_vec3 excess = snw_sub(behind, vec3_limit(behind, LONGEST_TRAIL_M * sqrt(body->size)));
+            legs->feet[side].position = snw_sub(legs->feet[side].position, excess);
             continue;
+        }
         legs->feet[side] = stands ? on_the_ground(home, goal) : home;
         legs->stepping = NOT_STEPPING;
     }
@@ -133,6 +161,9 @@ static snw_quat bone_down(snw_vec3 direction, snw_vec3 hinge_axis) {
 }
 
 void step_legs(leg_state *legs, const proportions *body, const leg_goal *goal, double step_s, stance *out_stance) {
+    snw_quat heading = quat_from_yaw(goal->yaw);
+    follow_arm_swing(&legs->arms, snw_unrotate(heading, snw_sub(goal->hands[SNW_RIGHT], goal->hands[SNW_LEFT])).z,
+                     -snw_unrotate(heading, legs->velocity).z - goal->stick_speed, step_s);
     move_feet(legs, body, goal, step_s);
     double looseness = smoothstep(0, 1, legs->looseness);
     for (int side = 0; side < 2; side++) {

@@ -83,6 +83,7 @@ snw_status snw_update_poser(snw_poser *poser, const snw_player_input *input, dou
     const snw_pose *links = poser->trunk.links;
     leg_goal goal = {.pelvis = links[LINK_PELVIS],
                      .chest = links[LINK_CHEST],
+                     .hands = {trackers.hands[SNW_LEFT].position, trackers.hands[SNW_RIGHT].position},
                      .yaw = poser->trunk.yaw,
                      .crawl = poser->trunk.crawl,
                      .is_grounded = true,

@@ -9,8 +9,9 @@
 
 typedef struct trunk_pose {
     snw_pose links[TRUNK_LINK_COUNT];
-    double yaw;   /* of the hips */
-    double crawl; /* 0 while the hips are off their lowest height, up to 1 lying flat */
+    snw_vec3 neck, sway; /* the second is level, from where the first has lately been */
+    double yaw;          /* of the hips */
+    double crawl;        /* 0 while the hips are off their lowest height, up to 1 lying flat */
 } trunk_pose;
 
 /* `previous` smooths the yaw; NULL starts afresh. */

@@ -19,9 +19,11 @@ static void record_stance(player *self) {
         rotations[link] = skeleton_link_pose(self->skeleton, link).rotation;
     leg_goal goal = {.pelvis = skeleton_link_pose(self->skeleton, LINK_PELVIS),
                      .chest = skeleton_link_pose(self->skeleton, LINK_CHEST),
+                     .hands = {physical_palm(self, SNW_LEFT).position, physical_palm(self, SNW_RIGHT).position},
                      .velocity =
                          snw_sub(skeleton_link_motion(self->skeleton, LINK_CHEST).velocity, self->ground.velocity),
                      .ground_shift = snw_scale(self->ground.velocity, self->step_s),
+                     .stick_speed = snw_length(self->walk_velocity),
                      .yaw = self->space.yaw + self->goal.trunk.yaw,
                      .crawl = self->goal.trunk.crawl,
                      .ground_height = self->ground.point.y,

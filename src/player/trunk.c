@@ -1,23 +1,29 @@
 /* The trunk, built from the eye down. The shares and lengths were fitted to real takes: see bench/three_point.c. */
 #include "player/posture.h"
 
-#define YAW_SMOOTHING_S 0.12
+#define YAW_SMOOTHING_S 0.18
 #define MOST_HEAD_TURN_RAD (70 * SNW_DEGREE)
 /* How much a metre between the hands, and a metre of their reach, turn the torso against the head's 1. */
-#define HAND_SPREAD_WEIGHT_PER_M 1.6
-#define HAND_REACH_WEIGHT_PER_M 0.6
-#define CHEST_SHARE_OF_HEAD_TURN 0.2
-#define CHEST_SHARE_OF_HEAD_TILT 0.25
+#define HAND_SPREAD_WEIGHT_PER_M 2.6
+#define HAND_REACH_WEIGHT_PER_M 0.9
+#define CHEST_SHARE_OF_HEAD_TURN 0.15
+#define CHEST_SHARE_OF_HEAD_TILT 0.2
 
 /* A crouch leans further as the neck drops through this range. */
 #define LEAN_FROM_DROP_M 0.0
-#define LEAN_TO_DROP_M 0.7
+#define LEAN_TO_DROP_M 0.55
+/* Hips are steadier than the head: the trunk tilts toward where the neck has moved from its recent place. */
+#define SWAY_MEMORY_S 0.1
+#define SWAY_TILT_RAD_PER_M 0.8
+#define MOST_SWAY_TILT_RAD 0.15
+/* Someone who walks faces partly the way that they go. */
+#define TRAVEL_WEIGHT_S_PER_M 0.5
 #define MOST_LEAN_RAD (43 * SNW_DEGREE)
 #define HIPS_SHARE_OF_LEAN 0.5
 #define MOST_CRAWL_PITCH_RAD (83 * SNW_DEGREE)
 enum { CRAWL_ITERATIONS = 8 };
 
-static double facing_of(const tracker_poses *trackers, double head_yaw, double size) {
+static double facing_of(const tracker_poses *trackers, double head_yaw, snw_vec3 sway, double size) {
     snw_quat heading = quat_from_yaw(head_yaw);
     snw_vec3 left = snw_unrotate(heading, snw_sub(trackers->hands[SNW_LEFT].position, trackers->head.position));
     snw_vec3 right = snw_unrotate(heading, snw_sub(trackers->hands[SNW_RIGHT].position, trackers->head.position));
@@ -27,6 +33,8 @@ static double facing_of(const tracker_poses *trackers, double head_yaw, double s
     double spread_weight = HAND_SPREAD_WEIGHT_PER_M * smoothstep(-0.1, 0.3, spread.x);
     double reach_weight = HAND_REACH_WEIGHT_PER_M * smoothstep(-0.1, 0.2, -reach.z);
     snw_vec3 facing = snw_add_scaled(VEC3_FORWARD, snw_v3(spread.z, 0, -spread.x), spread_weight);
+    snw_vec3 travel = vec3_limit(snw_unrotate(heading, snw_scale(sway, 1 / SWAY_MEMORY_S)), 2);
+    facing = snw_add_scaled(facing, travel, TRAVEL_WEIGHT_S_PER_M * smoothstep(0, 0.6, -travel.z));
     return head_yaw + yaw_of(snw_add_scaled(facing, reach, reach_weight));
 }
 
@@ -89,21 +97,28 @@ static double settle_into_crawl(const trunk_goal *goal, double upright_height, s
 trunk_pose solve_trunk(const proportions *body, const tracker_poses *trackers, bool seated, const trunk_pose *previous,
                        double step_s) {
     snw_pose head = trackers->head;
-    double head_yaw = quat_twist_angle(head.rotation, VEC3_UP), yaw = facing_of(trackers, head_yaw, body->size);
+    /* Measured at the neck, so that a nod is neither a crouch nor a step. */
+    snw_vec3 neck_to_eye = snw_add_scaled(body->eye, body->offsets[LINK_HEAD], 0.5);
+    snw_vec3 neck = snw_sub(head.position, snw_rotate(head.rotation, neck_to_eye)), sway = VEC3_ZERO;
+    if (previous)
+        sway = snw_scale(snw_add(previous->sway, vec3_horizontal(snw_sub(neck, previous->neck))),
+                         exp(-step_s / SWAY_MEMORY_S));
+    double head_yaw = quat_twist_angle(head.rotation, VEC3_UP), yaw = facing_of(trackers, head_yaw, sway, body->size);
     if (previous)
         yaw = previous->yaw - wrap_angle(yaw - previous->yaw) * expm1(-step_s / YAW_SMOOTHING_S);
     double head_turn = snw_clamp(wrap_angle(head_yaw - yaw), -MOST_HEAD_TURN_RAD, MOST_HEAD_TURN_RAD);
-    trunk_pose trunk = {.yaw = wrap_angle(head_yaw - head_turn)};
+    trunk_pose trunk = {.neck = neck, .sway = sway, .yaw = wrap_angle(head_yaw - head_turn)};
     trunk_goal goal = {.body = body, .head = head, .hips_heading = quat_from_yaw(trunk.yaw)};
     goal.chest_heading = quat_from_yaw(trunk.yaw + CHEST_SHARE_OF_HEAD_TURN * head_turn);
     snw_vec3 head_up = snw_unrotate(goal.chest_heading, snw_rotate(head.rotation, VEC3_UP));
     goal.head_tilt = snw_scale(snw_cross(VEC3_UP, head_up), CHEST_SHARE_OF_HEAD_TILT);
-    /* Measured at the neck, so that a nod is no crouch. */
-    snw_vec3 neck_to_eye = snw_add_scaled(body->eye, body->offsets[LINK_HEAD], 0.5);
-    double standing = body->origins[LINK_HEAD].y + body->eye.y - neck_to_eye.y;
-    double drop = (standing - head.position.y + snw_rotate(head.rotation, neck_to_eye).y) / body->size;
+    double drop = (body->origins[LINK_HEAD].y + body->eye.y - neck_to_eye.y - neck.y) / body->size;
     goal.lean = seated ? 0 : MOST_LEAN_RAD * smoothstep(LEAN_FROM_DROP_M, LEAN_TO_DROP_M, drop);
     goal.head_tilt.x *= 1 - goal.lean / MOST_LEAN_RAD;
+    snw_vec3 tilt =
+        snw_scale(snw_cross(VEC3_UP, snw_unrotate(goal.chest_heading, sway)), SWAY_TILT_RAD_PER_M / body->size);
+    tilt = snw_scale(tilt, 1 / hypot(1, snw_length(tilt) / MOST_SWAY_TILT_RAD));
+    goal.head_tilt = snw_add_scaled(goal.head_tilt, tilt, 1 - goal.lean / MOST_LEAN_RAD);
     double height = build_trunk(&goal, 0, trunk.links);
     if (height < LOWEST_HIPS_M * body->size)
         trunk.crawl = settle_into_crawl(&goal, height, trunk.links);

@@ -151,5 +151,7 @@ void follow_tracker_jump(player *self, snw_pose jump) {
     }
     for (int link = 0; link < TRUNK_LINK_COUNT; link++)
         self->goal.trunk.links[link] = snw_pose_mul(jump, self->goal.trunk.links[link]);
+    self->goal.trunk.neck = snw_transform(jump, self->goal.trunk.neck);
+    self->goal.trunk.sway = snw_rotate(jump.rotation, self->goal.trunk.sway);
     self->goal.trunk.yaw += quat_twist_angle(jump.rotation, VEC3_UP);
 }

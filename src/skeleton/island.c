@@ -19,10 +19,9 @@ enum { LEAST_IN_A_PILE = 3, PILE_SWEEP_CAP = 10 };
 /* Joints are never all at their limits while every contact is in use too. */
 solver_capacity skeleton_demand(const skeleton *self) {
     const int couplings_a_body = 3;
-    int bodies = self->link_count + MOST_ADOPTED, usual = self->joint_element_count / 2 + self->point_capacity;
-    return (solver_capacity){
-        bodies, self->drive_count + (usual > self->joint_element_count ? usual : self->joint_element_count),
-        couplings_a_body * bodies};
+    int bodies = self->link_count + MOST_ADOPTED, own = self->joint_element_count + self->drive_count;
+    int usual = own / 2 + self->point_capacity;
+    return (solver_capacity){bodies, usual > own ? usual : own, couplings_a_body * bodies};
 }
 
 WIDE mat3 rotated_inertia(const mat3 *axes, const mat3 *local) {

@@ -16,7 +16,7 @@
 /* A muscle or drive reaches its cap at this slip, in m/s or rad/s. */
 #define SATURATION_SLIP 0.05
 
-enum { MOST_NEIGHBOURS = 28, MOST_ADOPTED = 12 };
+enum { MOST_NEIGHBOURS = 24, MOST_ADOPTED = 12 };
 
 /* What is kept from tick to tick for contacts needs only single precision. */
 typedef float packed4 __attribute__((vector_size(16)));
