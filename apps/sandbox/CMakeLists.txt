@@ -13,7 +13,8 @@ if(OPENXR_INCLUDE_DIR AND XLIB_INCLUDE_DIR)
 else()
     list(FILTER sources EXCLUDE REGEX "/openxr_[a-z]*.c$")
 endif()
-add_executable(sinew_sandbox ${sources} ../cli/flags.c ../cli/messages.c ../cli/load.c ../cli/play_source.c)
+add_executable(sinew_sandbox ${sources} ../cli/flags.c ../cli/messages.c ../cli/load.c ../cli/play_source.c
+                             ../cli/processor.c)
 target_include_directories(sinew_sandbox PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(sinew_sandbox SYSTEM PRIVATE ${EPOXY_INCLUDE_DIR} ${headset_includes})
 target_link_libraries(sinew_sandbox PRIVATE sinew_scenes sinew_io sinew jansson::jansson glfw ${EPOXY_LIBRARY}

@@ -22,7 +22,6 @@ typedef struct app {
     double seek_s;               /* what the keys have asked a replay to skip */
     double frame_s;              /* smoothed */
     snw_pose head;               /* the newest, in play space */
-    snw_pose viewer;             /* the window's camera, in the world */
     snw_player_input tracked[2]; /* the headset's, in the frame before and in this one */
     bool has_floor, was_menu_pressed;
 } app;

@@ -8,7 +8,7 @@ enum { TEXT_SIZE = 512 };
 static const char live_keys[] = "Mouse        look\n"
                                 "W A S D      walk\n"
                                 "C, X         crouch, crawl\n"
-                                "Buttons, Q E hold to grip with that hand\n"
+                                "L, R button  hold to grip with that hand (or Q, E)\n"
                                 "Wheel        hold it nearer or further\n"
                                 "F            throw\n"
                                 "Space        pull up; with W, mantle\n"

@@ -28,13 +28,6 @@ static void interrupt(int signal_number) {
     is_interrupted = 1;
 }
 
-static snw_pose looking_at(snw_vec3 from, snw_vec3 target) {
-    snw_vec3 ahead = snw_sub(target, from);
-    return snw_make_pose(from,
-                         snw_quat_mul(snw_quat_from_axis(snw_v3(0, 1, 0), atan2(-ahead.x, -ahead.z)),
-                                      snw_quat_from_axis(snw_v3(1, 0, 0), atan2(ahead.y, hypot(ahead.x, ahead.z)))));
-}
-
 /* Behind the figure as the mouse looks, and nearer where something is in the way. */
 static snw_pose third_person_pose(const app *self) {
     snw_body_pose pose;
@@ -99,7 +92,8 @@ static void draw(app *self, bool in_headset, image *capture) {
     glfwGetFramebufferSize(self->window, &width, &height);
     camera view = window_camera(self, width > 0 ? width : 1, height > 0 ? height : 1);
     snw_pose origin = game_origin(&self->run), viewer = in_headset ? snw_pose_mul(origin, self->head) : view.pose;
-    self->viewer = view.pose;
+    if (!self->visor)
+        menu_place(&self->panel, snw_pose_mul(snw_pose_inverse(origin), view.pose));
     window_point(self, &view);
     compose(self, viewer, SHADOW_REACH_M);
     hud_draw(self, &view);
@@ -201,7 +195,8 @@ static int choose_screenshot_camera(app *self, const options *asked, camera *out
         return cli_fail(
             "--view takes overview, player, eyes, or six numbers X,Y,Z,X,Y,Z: where from, and what at; not \"%s\"",
             name);
-    *out_view = camera_for_window(looking_at(from, target), THIRD_PERSON_ANGLE, asked->width, asked->height);
+    *out_view = camera_for_window(snw_make_pose(from, rotation_facing(snw_sub(target, from))), THIRD_PERSON_ANGLE,
+                                  asked->width, asked->height);
     *out_shadow_reach_m = fmax(SHADOW_REACH_M, 1.2 * snw_distance(from, target));
     return CLI_CONTINUE;
 }

@@ -25,12 +25,14 @@ typedef enum row {
 static const char *const row_names[ROW_COUNT] = {"Strength",    "Posture",       "Calibrate",  "Turning", "Spectator",
                                                  "Reset props", "Back to start", "Debug draw", "Stats",   "Quit"};
 
-void menu_toggle(menu *self, snw_pose head) {
-    snw_vec3 forward = snw_rotate(head.rotation, snw_v3(0, 0, -1));
-    snw_quat facing = snw_quat_mul(snw_quat_from_axis(snw_v3(0, 1, 0), atan2(-forward.x, -forward.z)),
-                                   snw_quat_from_axis(snw_v3(1, 0, 0), asin(snw_clamp(forward.y, -1, 1))));
+void menu_place(menu *self, snw_pose head) {
+    snw_quat facing = rotation_facing(snw_rotate(head.rotation, snw_v3(0, 0, -1)));
     snw_vec3 corner = snw_v3(-WIDTH_IN_ROWS / 2 * ROW_HEIGHT_M, ROW_COUNT / 2.0 * ROW_HEIGHT_M, -DISTANCE_M);
     self->pose = snw_make_pose(snw_transform(snw_make_pose(head.position, facing), corner), facing);
+}
+
+void menu_toggle(menu *self, snw_pose head) {
+    menu_place(self, head);
     self->is_open = !self->is_open;
 }
 

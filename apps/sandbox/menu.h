@@ -24,6 +24,8 @@ typedef struct menu {
     } pointers[2];
 } menu;
 
+/* Before a head, which is in play space. */
+void menu_place(menu *self, snw_pose head);
 void menu_toggle(menu *self, snw_pose head);
 /* Acts on one pointer. Returns whether it aims at the menu, which then has its stick. */
 bool menu_point(menu *self, game *run, int which, const menu_pointer *pointer);

@@ -64,6 +64,11 @@ static matrix view_projection_of(const camera *view) {
     return seen_from(projection, view->pose);
 }
 
+snw_quat rotation_facing(snw_vec3 direction) {
+    return snw_quat_mul(snw_quat_from_axis(snw_v3(0, 1, 0), atan2(-direction.x, -direction.z)),
+                        snw_quat_from_axis(snw_v3(1, 0, 0), atan2(direction.y, hypot(direction.x, direction.z))));
+}
+
 camera camera_for_window(snw_pose pose, double vertical_angle, int width, int height) {
     double up = tan(vertical_angle / 2), right = up * width / height;
     return (camera){pose, -right, right, -up, up, width, height, .shows_screen_layer = true};

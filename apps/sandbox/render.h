@@ -54,6 +54,8 @@ typedef struct camera {
     bool is_first_person, is_under_water, shows_screen_layer;
 } camera;
 
+/* Turns -Z to this direction, with no roll. */
+snw_quat rotation_facing(snw_vec3 direction);
 camera camera_for_window(snw_pose pose, double vertical_angle, int width, int height);
 
 typedef struct renderer renderer;

@@ -50,8 +50,7 @@ static void add_mass_label(mesh *out, const snw_body_info *info, snw_pose drawn,
     double distance = snw_length(toward);
     if (distance > LABEL_REACH_M || distance < 0.5)
         return;
-    snw_quat facing = snw_quat_mul(snw_quat_from_axis(snw_v3(0, 1, 0), atan2(toward.x, toward.z)),
-                                   snw_quat_from_axis(snw_v3(1, 0, 0), -asin(toward.y / distance)));
+    snw_quat facing = rotation_facing(snw_rotate(viewer.rotation, snw_v3(0, 0, -1)));
     /* It stands before its body, so that the next crate of a stack does not hide it. */
     double nearer_m = fmin(0.6 * snw_distance(info->bounds_min_m, info->bounds_max_m), 0.4 * distance);
     char text[32];

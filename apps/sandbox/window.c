@@ -48,8 +48,7 @@ static void on_key(GLFWwindow *window, int key, int code, int action, int modifi
     self->is_third_person ^= key == GLFW_KEY_V;
     self->hides_keys ^= key == GLFW_KEY_H;
     if (key == GLFW_KEY_TAB || (key == GLFW_KEY_ESCAPE && self->panel.is_open)) {
-        menu_toggle(&self->panel,
-                    self->visor ? self->head : snw_pose_mul(snw_pose_inverse(game_origin(&self->run)), self->viewer));
+        menu_toggle(&self->panel, self->head);
         hold_mouse(self, is_at_desk(self) && !self->panel.is_open);
     } else if (key == GLFW_KEY_ESCAPE) {
         hold_mouse(self, false);

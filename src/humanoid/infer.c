@@ -10,113 +10,6 @@
 #define SIDE_NAMES_VOTE 0.8
 #define LEAST_SIDE_VOTES 0.15
 
-static bool survey_positions(survey *rig) {
-    const snw_rig_def *def = rig->def;
-    snw_pose *world = ALLOCATE(&def->allocator, snw_pose, rig->count);
-    if (!world)
-        return false;
-    for (int j = 0; j < rig->count; j++) {
-        int parent = def->joints[j].parent;
-        snw_pose rest = snw_make_pose(def->joints[j].rest.position, snw_quat_normalize(def->joints[j].rest.rotation));
-        world[j] = parent < 0 ? rest : snw_pose_mul(world[parent], rest);
-        rig->joints[j] = (surveyed_joint){.position = world[j].position,
-                                          .parent = parent,
-                                          .first_child = -1,
-                                          .next_sibling = -1,
-                                          .name = read_joint_name(def->joints[j].name),
-                                          .farthest = j};
-    }
-    memory_release(&def->allocator, world);
-    return true;
-}
-
-static void survey_skin(survey *rig) {
-    const snw_skin *skin = &rig->def->skin;
-    rig->has_skin = skin->vertex_count > 0;
-    for (uint32_t i = 0; i < skin->vertex_count; i++) {
-        const snw_skin_vertex *vertex = &skin->vertices[i];
-        snw_vec3 position = snw_v3(vertex->position_m[0], vertex->position_m[1], vertex->position_m[2]);
-        for (int k = 0; k < 4; k++) {
-            surveyed_joint *joint = &rig->joints[vertex->joints[k]];
-            double share = (double)vertex->weights[k] / skin->vertex_count;
-            joint->skin_weight += share;
-            joint->skin_centre = snw_add_scaled(joint->skin_centre, position, share);
-        }
-    }
-    for (int j = 0; j < rig->count; j++) {
-        surveyed_joint *joint = &rig->joints[j];
-        joint->skin_centre =
-            joint->skin_weight > 0 ? snw_scale(joint->skin_centre, 1 / joint->skin_weight) : joint->position;
-    }
-}
-
-static bool hangs_from_named(const survey *rig, int joint, uint32_t roles) {
-    while (joint >= 0 && !survey_is_named(rig, joint, roles))
-        joint = rig->joints[joint].parent;
-    return joint >= 0;
-}
-
-static bool is_plain(const survey *rig, int joint, uint32_t role) {
-    return (rig->joints[joint].name.roles & ~(uint32_t)ROLE_QUALIFIED) == role && rig->joints[joint].name.side;
-}
-
-/* Some rigs hang their feet or hands from the root, as IK targets that also carry the skin. For the search they are
- * hung from their limb. */
-static void reattach(survey *rig, uint32_t end_role, uint32_t lower_role) {
-    for (int side = -1; side <= 1; side += 2) {
-        int end = -1, lower = -1;
-        bool attached = false;
-        for (int j = rig->count - 1; j >= 0; j--) {
-            if (rig->joints[j].name.side != side)
-                continue;
-            lower = is_plain(rig, j, lower_role) ? j : lower;
-            end = is_plain(rig, j, end_role) ? j : end;
-            attached |= end == j && hangs_from_named(rig, j, lower_role);
-        }
-        int ancestor = lower;
-        while (ancestor >= 0 && ancestor != end)
-            ancestor = rig->joints[ancestor].parent;
-        if (!attached && end >= 0 && lower >= 0 && ancestor < 0)
-            rig->joints[end].parent = lower;
-    }
-}
-
-static void survey_below(survey *rig, int j) {
-    surveyed_joint *joint = &rig->joints[j];
-    joint->weight_below = joint->skin_weight;
-    for (int child = joint->first_child; child >= 0; child = rig->joints[child].next_sibling) {
-        rig->joints[child].depth = joint->depth + 1;
-        survey_below(rig, child);
-        joint->weight_below += rig->joints[child].weight_below;
-        double reach = rig->joints[child].reach + survey_distance(rig, j, child);
-        if (reach > joint->reach && !survey_is_named(rig, child, ROLE_HELPER | ROLE_ACCESSORY)) {
-            joint->reach = reach;
-            joint->farthest = rig->joints[child].farthest;
-        }
-    }
-    if (joint->child_count || joint->parent < 0)
-        return;
-    const char *name = rig->def->joints[j].name, *parent_name = rig->def->joints[joint->parent].name;
-    bool unnamed = !(name && *name) && parent_name && *parent_name;
-    bool bare = rig->has_skin && joint->skin_weight == 0 && !(joint->name.roles & ROLES_OF_BONES);
-    joint->is_end = joint->skin_weight == 0 && (unnamed || bare || (joint->name.roles & ROLE_END));
-}
-
-static void survey_tree(survey *rig) {
-    reattach(rig, ROLE_FOOT, ROLE_SHIN);
-    reattach(rig, ROLE_HAND, ROLE_FOREARM);
-    for (int j = rig->count - 1; j >= 0; j--)
-        if (rig->joints[j].parent >= 0) {
-            surveyed_joint *parent = &rig->joints[rig->joints[j].parent];
-            rig->joints[j].next_sibling = parent->first_child;
-            parent->first_child = j;
-            parent->child_count++;
-        }
-    for (int j = 0; j < rig->count; j++)
-        if (rig->joints[j].parent < 0)
-            survey_below(rig, j);
-}
-
 static snw_vec3 between(const survey *rig, int from, int to) {
     return snw_sub(rig->joints[to].position, rig->joints[from].position);
 }
@@ -171,17 +64,24 @@ static snw_status settle_sides(const survey *rig, int32_t *bones, snw_error *err
     return SNW_OK;
 }
 
-static snw_status infer(survey *rig, int32_t *bones, snw_error *error) {
-    if (!rig->joints || !survey_positions(rig))
+static snw_status infer(survey *rig, bool deforming_only, int32_t *bones, snw_error *error) {
+    if (!rig->joints || !survey_take(rig, deforming_only))
         return error_no_memory(error, "inferring bones");
-    survey_skin(rig);
-    survey_tree(rig);
     for (int bone = 0; bone < SNW_BONE_COUNT; bone++)
         bones[bone] = -1;
     RETURN_IF_FAILED(infer_limbs(rig, bones, error));
     RETURN_IF_FAILED(settle_sides(rig, bones, error));
     infer_details(rig, bones);
     return SNW_OK;
+}
+
+/* Whether a spine says that it carries the skin, and yet the head and arm that were found, if any, are not on it. */
+static bool has_scattered_spine(const survey *rig, const int32_t *bones) {
+    for (int j = 0; j < rig->count; j++)
+        if (rig->joints[j].name.deforms && rig->joints[j].name.roles == ROLE_SPINE)
+            return !bones || !survey_hangs_from(rig, bones[SNW_BONE_HEAD], j) ||
+                   !survey_hangs_from(rig, bones[SNW_BONE_LEFT_UPPER_ARM], j);
+    return false;
 }
 
 snw_status snw_infer_bones(const snw_rig_def *def, int32_t out_bone_joints[SNW_BONE_COUNT], snw_error *error) {
@@ -192,7 +92,9 @@ snw_status snw_infer_bones(const snw_rig_def *def, int32_t out_bone_joints[SNW_B
     survey rig = {
         .def = &full, .joints = ALLOCATE(&full.allocator, surveyed_joint, full.joint_count), .count = full.joint_count};
     int32_t bones[SNW_BONE_COUNT];
-    snw_status status = infer(&rig, bones, error);
+    snw_status status = infer(&rig, false, bones, error);
+    if (status != SNW_NO_MEMORY && has_scattered_spine(&rig, status == SNW_OK ? bones : NULL))
+        status = infer(&rig, true, bones, error);
     memory_release(&full.allocator, rig.joints);
     if (status == SNW_OK)
         memcpy(out_bone_joints, bones, sizeof bones);

@@ -192,7 +192,8 @@ static snw_vec3 guess_trunk(const survey *rig, const limb_pair *arms) {
 /* A last joint does where it is far above the shoulders, or breaks the even spacing that the joints of a neck have. */
 static bool marks_top_of_head(const survey *rig, const limb_pair *arms, snw_vec3 trunk, int j) {
     const surveyed_joint *joint = &rig->joints[j], *parent = &rig->joints[joint->parent];
-    if (joint->is_end || joint->child_count || parent->child_count != 1 || joint->parent == arms->fork)
+    if (joint->is_end || joint->child_count || parent->child_count != 1 || joint->parent == arms->fork ||
+        joint->name.roles == ROLE_SPINE)
         return joint->is_end;
     bool high = snw_distance(joint->position, arms->middle) > 0.6 * snw_length(trunk);
     if (parent->parent == arms->fork)
@@ -205,13 +206,19 @@ static double head_score(const survey *rig, const limb_pair *arms, snw_vec3 trun
     const surveyed_joint *joint = &rig->joints[j];
     const int *left = arms->sides[0]->joints, *right = arms->sides[1]->joints;
     double off_centre = fabs(survey_distance(rig, j, left[0]) - survey_distance(rig, j, right[0])) / arms->length;
-    double score = 3 * name_score(rig, j, ROLE_HEAD) - 8 * off_centre - 2 * joint->is_end - 2 * (joint->name.side != 0);
+    /* Rigify's head is the last of its spine. */
+    double score = (joint->name.roles == ROLE_SPINE ? 0 : 3 * name_score(rig, j, ROLE_HEAD)) - 8 * off_centre -
+                   2 * joint->is_end - 2 * (joint->name.side != 0);
     /* With no name to go by, the head carries the most skin, or the face's joints, or else it ends the neck. */
     score += rig->has_skin ? 4 * sqrt(joint->skin_weight) + 2 * sqrt(joint->weight_below) : 0;
     bool ends_chain = joint->child_count == 1 && marks_top_of_head(rig, arms, trunk, joint->first_child);
     score -= 4 * marks_top_of_head(rig, arms, trunk, j);
-    score += joint->child_count >= 2 ? 1.5 : ends_chain || !joint->child_count ? 1 : 0;
+    bool has_face =
+        joint->child_count == 1 && survey_is_named(rig, joint->first_child, ROLE_ACCESSORY) && !joint->name.side;
+    score += joint->child_count >= 2 || has_face ? 1.5 : ends_chain || !joint->child_count ? 1 : 0;
     score += 0.1 * (joint->parent != arms->fork);
+    for (int child = joint->first_child; child >= 0; child = rig->joints[child].next_sibling)
+        score -= rig->joints[child].name.roles == ROLE_SPINE ? 3 : 0;
     for (int at = joint->parent; at != arms->fork; at = rig->joints[at].parent)
         score -= survey_is_named(rig, at, ROLE_HEAD) ? 2 : rig->joints[at].child_count >= 2 ? 1 : 0;
     /* It lies beyond the shoulders, as seen from the trunk. */
@@ -324,7 +331,12 @@ static snw_status choose_body(search *found, int32_t *bones, snw_error *error) {
             error, SNW_BAD_FILE,
             "not a humanoid: it has no trunk with two legs at one end, and two arms and a head at the other");
     RETURN_IF_FAILED(check_rivals(found, best_legs, best_arms, error));
-    bones[SNW_BONE_HEAD] = found->heads[best_arms];
+    int head = bones[SNW_BONE_HEAD] = found->heads[best_arms];
+    if (!survey_is_named(found->rig, head, ROLE_HEAD) &&
+        (found->rig->joints[head].name.side || survey_is_named(found->rig, head, ROLE_HELPER | ROLE_ACCESSORY)))
+        return error_set(error, SNW_BAD_FILE,
+                         "no head hangs from its chest: the likeliest joint is %s. Give a bone map",
+                         joint_label(found->rig->def->joints, head).text);
     for (int side = 0; side < 2; side++)
         for (int i = 0; i < 3; i++) {
             bones[SNW_BONE_LEFT_UPPER_LEG + i * NEXT_BONE + side] = legs->sides[side]->joints[i];

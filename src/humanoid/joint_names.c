@@ -42,8 +42,9 @@ static const vocabulary latin_words[] = {
     {ROLE_HELPER, "ik pole target ctrl ctl control mch helper share slot handslot socket prop weapon attach dummy heel "
                   "corrective correctiveroot tweak effector camera light footsteps "},
     {ROLE_ACCESSORY, "hair skirt tail wing cape cloak cloth coat sleeve ribbon breast bust ear brow eyebrow lid eyelid "
-                     "lip tongue teeth ponytail hat "},
+                     "lip tongue teeth ponytail hat face chin nose cheek temple forehead "},
     {ROLE_QUALIFIED, "upper lower "},
+    {ROLE_DEFORM, "def "},
 };
 
 /* MMD's names, which are matched anywhere and in this order: wrist and ankle hold the sign for neck. */
@@ -149,6 +150,8 @@ name_hints read_joint_name(const char *name) {
             break;
         }
     hints.side = strstr(name, "左") ? -1 : strstr(name, "右") ? 1 : hints.side;
+    hints.deforms = hints.roles & ROLE_DEFORM;
+    hints.roles &= ~(uint32_t)ROLE_DEFORM;
     /* "HandIndex1" is a finger, and "BigToe" and "IndexToe" are not. */
     if (hints.roles & ROLE_TOES)
         hints.roles &= ~(uint32_t)(ROLES_OF_FINGERS | ROLE_FOOT);

@@ -34,13 +34,15 @@ enum {
     ROLE_HELPER = 1 << 23,    /* IK controls, sockets, correctives */
     ROLE_ACCESSORY = 1 << 24, /* hair, cloth, wings, parts of the face */
     ROLE_QUALIFIED = 1 << 25, /* "upper" or "lower" stands in the name */
+    ROLE_DEFORM = 1 << 26,    /* never among a name's roles: see `deforms` */
     ROLES_OF_FINGERS = (ROLE_FINGER << 1) - ROLE_THUMB,
     ROLES_OF_BONES = ROLE_PALM - 1,
 };
 
 typedef struct name_hints {
     uint32_t roles;
-    int side; /* -1 left, 1 right, 0 neither */
+    int side;     /* -1 left, 1 right, 0 neither */
+    bool deforms; /* it says that it carries skin, as Rigify's DEF- does */
 } name_hints;
 
 name_hints read_joint_name(const char *name);

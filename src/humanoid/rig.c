@@ -90,6 +90,41 @@ static bool copy_arrays(snw_rig *rig, const snw_rig_def *def) {
     return true;
 }
 
+static int find_nearest_bone(const snw_rig *rig, snw_vec3 point) {
+    int nearest = SNW_BONE_HIPS;
+    double least = INFINITY;
+    for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
+        if (!rig_has(rig, bone))
+            continue;
+        snw_vec3 start = rig->details[rig->bones[bone].joint].rest_world.position;
+        snw_vec3 end =
+            bone_is_long(bone) ? rig->details[rig->bones[bone + NEXT_BONE].joint].rest_world.position : start;
+        double share, unused;
+        closest_on_segments(start, end, point, point, &share, &unused);
+        double distance = snw_distance(point, snw_lerp(start, end, share));
+        nearest = distance < least ? bone : nearest;
+        least = min_of(distance, least);
+    }
+    return nearest;
+}
+
+static void find_owners(snw_rig *rig) {
+    for (int j = rig->info.joint_count - 1; j >= 0; j--)
+        if (rig->joints[j].parent >= 0 && (rig->details[j].is_bone || rig->details[j].leads_to_bone))
+            rig->details[rig->joints[j].parent].leads_to_bone = true;
+    for (uint32_t i = 0; i < 4 * rig->info.skin.vertex_count; i++)
+        rig->details[rig->vertices[i / 4].joints[i % 4]].is_adopted |= rig->vertices[i / 4].weights[i % 4] > 0;
+    for (int j = 0; j < rig->info.joint_count; j++) {
+        rig_joint *joint = &rig->details[j];
+        int parent = rig->joints[j].parent;
+        if (!joint->is_bone)
+            joint->owner = (int8_t)(parent < 0 ? SNW_BONE_NONE : rig->details[parent].owner);
+        joint->is_adopted &= joint->owner == SNW_BONE_NONE && !joint->leads_to_bone;
+        if (joint->is_adopted)
+            joint->owner = (int8_t)find_nearest_bone(rig, joint->rest_world.position);
+    }
+}
+
 static snw_status map_bones(snw_rig *rig, const int32_t *bone_joints, snw_error *error) {
     for (int bone = 0; bone < SNW_BONE_COUNT; bone++) {
         int joint = rig->bones[bone].joint = bone_joints[bone], parent = snw_get_bone_parent(bone);
@@ -112,13 +147,7 @@ static snw_status map_bones(snw_rig *rig, const int32_t *bone_joints, snw_error 
         rig->details[joint].is_bone = true;
         rig->details[joint].owner = (int8_t)bone;
     }
-    for (int j = 0; j < rig->info.joint_count; j++)
-        if (!rig->details[j].is_bone)
-            rig->details[j].owner =
-                (int8_t)(rig->joints[j].parent < 0 ? SNW_BONE_NONE : rig->details[rig->joints[j].parent].owner);
-    for (int j = rig->info.joint_count - 1; j >= 0; j--)
-        if (rig->joints[j].parent >= 0 && (rig->details[j].is_bone || rig->details[j].leads_to_bone))
-            rig->details[rig->joints[j].parent].leads_to_bone = true;
+    find_owners(rig);
     return SNW_OK;
 }
 
@@ -143,7 +172,8 @@ static snw_status measure_limbs(snw_rig *rig, snw_error *error) {
 static int find_tip(const snw_rig *rig, int from) {
     int owner = (int)rig->details[from].owner;
     for (int j = from + 1; j < rig->info.joint_count; j++) {
-        if (rig->details[j].owner != owner || rest_distance(rig, from, j) < 0.004 * rig->info.leg_length_m)
+        if (rig->details[j].owner != owner || !joint_is_below(rig->joints, j, from) ||
+            rest_distance(rig, from, j) < 0.004 * rig->info.leg_length_m)
             continue;
         uint32_t roles = 0;
         for (int at = j; at > from; at = rig->joints[at].parent)
@@ -241,6 +271,8 @@ static void find_moving_joints(snw_rig *rig) {
             bool free = joint->owner == SNW_BONE_HIPS || parent < 0 ||
                         rig->details[parent].owner != rig->links[joint->owner].parent;
             joint->tracks = SNW_TRACK_ROTATION | (free ? SNW_TRACK_POSITION : 0);
+        } else if (joint->is_adopted) {
+            joint->tracks = SNW_TRACK_ROTATION | SNW_TRACK_POSITION;
         } else if (bone_is_long(joint->owner)) {
             find_twist(rig, j);
         }

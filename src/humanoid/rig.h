@@ -17,6 +17,7 @@ typedef struct rig_joint {
     int8_t owner; /* the bone that it is, or else the nearest one above it; SNW_BONE_NONE for none */
     bool is_bone;
     bool leads_to_bone;
+    bool is_adopted;     /* it carries skin but hangs from no bone, so the nearest one is its owner */
     uint8_t tracks;      /* what snw_pose_joints moves */
     double twist_share;  /* of the twist at the far end of its owner or, where negative, at the near end */
     snw_vec3 twist_axis; /* in the owner's bone space */

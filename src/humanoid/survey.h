@@ -49,6 +49,8 @@ static inline bool survey_hangs_from(const survey *rig, int joint, int ancestor)
     return joint == ancestor;
 }
 
+/* survey.c. False when memory is out. With `deforming_only`, it keeps just the joints that carry skin, as one tree. */
+bool survey_take(survey *rig, bool deforming_only);
 /* infer_limbs.c: fills the head and the three bones of each limb, and leaves the sides to be settled. */
 snw_status infer_limbs(const survey *rig, int32_t *bones, snw_error *error);
 /* infer_details.c: fills every other bone. */

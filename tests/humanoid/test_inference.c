@@ -90,6 +90,44 @@ static void finds_feet_that_hang_from_the_root(void **state) {
     assert_int_equal(count_wrong("loose feet", &bones, false), 0);
 }
 
+/* As Rigify exports: only constraints, which are lost, joined the deforming chains. */
+static void joins_deforming_joints_that_controls_scatter(void **state) {
+    (void)state;
+    static skeleton bones;
+    skeleton_build(
+        &(layout){
+            "controls",
+            {".L", ".R"},
+            "root - 0 0 0; torso root 0 108 0; ORG-spine.003 torso 0 147 0; ORG-breast@ ORG-spine.003 12 146 5;"
+            "DEF-spine root 0 101 -5 hips; DEF-spine.001 DEF-spine 0 116 -2 spine; DEF-spine.003 DEF-spine.001 0 147 0 "
+            "chest;"
+            "DEF-spine.004 DEF-spine.003 0 166 -1 neck; DEF-spine.006 DEF-spine.004 0 178 2 head; DEF-chin torso 0 174 "
+            "9;"
+            "DEF-shoulder@ ORG-spine.003 2 160 7 Shoulder; DEF-upper_arm@ ORG-spine.003 20 158 -3 UpperArm;"
+            "DEF-forearm@ DEF-upper_arm@ 44 145 -9 LowerArm; DEF-hand@ DEF-forearm@ 66 131 -5 Hand; DEF-thigh@ torso "
+            "10 107 -1 UpperLeg;"
+            "DEF-shin@ DEF-thigh@ 10 54 3 LowerLeg; DEF-foot@ DEF-shin@ 10 9 -2 Foot; DEF-toe@ DEF-foot@ 10 2 9 Toes;"},
+        &bones);
+    assert_int_equal(count_wrong("controls", &bones, false), 0);
+    /* The chin hangs from no bone, yet its skin has to follow the head. */
+    int chin = bones.bones[SNW_BONE_HEAD] + 1;
+    snw_rig_def def = skeleton_def(&bones);
+    def.bone_joints = bones.bones;
+    def.skin =
+        (snw_skin){.vertices = &(snw_skin_vertex){.weights = {1}, .joints = {(uint16_t)chin}}, .vertex_count = 1};
+    snw_rig *rig;
+    snw_error error;
+    assert_ok(snw_create_rig(&def, &rig, &error));
+    snw_body_pose pose;
+    snw_pose world[LAYOUT_MAX_JOINTS];
+    snw_get_t_pose(rig, &pose);
+    pose.pelvis_m.x = 3;
+    snw_pose_joints(rig, &pose, world);
+    snw_place_joints(rig, world, world);
+    assert_near(snw_distance(world[chin].position, world[chin - 1].position), hypot(0.04, 0.07), 1e-9);
+    snw_destroy_rig(rig);
+}
+
 static void expect_refusal(const char *joints, const char *cause) {
     static skeleton bones;
     skeleton_build(&(layout){"", {"1", "2"}, joints}, &bones);
@@ -140,6 +178,7 @@ int main(void) {
         cmocka_unit_test(maps_nameless_rigs),
         cmocka_unit_test(feet_outvote_names_that_say_the_wrong_side),
         cmocka_unit_test(finds_feet_that_hang_from_the_root),
+        cmocka_unit_test(joins_deforming_joints_that_controls_scatter),
         cmocka_unit_test(names_the_cause_of_a_refusal),
         cmocka_unit_test(a_given_facing_settles_the_sides),
     };
