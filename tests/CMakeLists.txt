@@ -34,6 +34,14 @@ endif()
 
 find_program(PYTHON python3)
 if(TARGET sinew_sandbox AND PYTHON)
-    add_test(NAME sandbox_desk COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/sandbox/desk.py ${PROJECT_BINARY_DIR})
-    set_tests_properties(sandbox_desk PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+    # They play in real time, so under a sanitizer only those that reach most code run.
+    set(plays walks_lifts_and_throws pauses_and_scrubs_a_replay falls_back_to_the_window_and_draws)
+    if(NOT SINEW_SANITIZE)
+        list(APPEND plays mantles_a_ledge pulls_up_and_crawls)
+    endif()
+    foreach(play IN LISTS plays)
+        add_test(NAME sandbox_${play} COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/sandbox/desk.py
+                                              ${PROJECT_BINARY_DIR} ${play})
+        set_tests_properties(sandbox_${play} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+    endforeach()
 endif()

@@ -8,6 +8,8 @@ enum { BONE_MAP_VERSION = 1 };
 
 static snw_status find_joint(const loader *load, const json_place *entry, int32_t *out_joint, snw_error *error) {
     const char *name = json_string_value(entry->value);
+    if (name && !*name)
+        return SNW_OK;
     if (!name && !json_is_number(entry->value))
         return json_fail(entry, error, "expected a joint's name or index");
     for (int j = 0; j < load->asset->joint_count; j++) {

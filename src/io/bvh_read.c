@@ -25,9 +25,8 @@ static bool ends_word(char letter) {
 }
 
 static void skip_blanks(parser *in) {
-    /* C2 A0 is the no-break space that pasted text brings. */
-    while (is_blank(*in->at) || (in->at[0] == '\xC2' && in->at[1] == '\xA0'))
-        in->at += is_blank(*in->at) ? 1 : 2;
+    while (is_blank(*in->at))
+        in->at++;
 }
 
 static void skip_space(parser *in) {
@@ -50,8 +49,10 @@ static snw_status fail(const parser *in, const char *format, ...) {
 static snw_status fail_expecting(const parser *in, const char *expected) {
     if (!*in->at)
         return fail(in, "the file ends where %s should follow: it is cut short", expected);
+    if ((unsigned char)*in->at < ' ')
+        return fail(in, "expected %s, not the control character %d", expected, *in->at);
     int length = 1;
-    while (!ends_word(in->at[length]) && (length < SHOWN_WORD_LENGTH || (in->at[length] & 0xC0) == 0x80))
+    while ((unsigned char)in->at[length] > ' ' && (length < SHOWN_WORD_LENGTH || (in->at[length] & 0xC0) == 0x80))
         length++;
     return fail(in, "expected %s, not \"%.*s\"", expected, length, in->at);
 }
@@ -72,7 +73,7 @@ static snw_status expect(parser *in, const char *word) {
 
 static snw_status read_number(parser *in, double *out) {
     const char *end = number_parse(in->at, true, out);
-    if (!end || !(ends_word(*end) || *end == '\xC2'))
+    if (!end || !ends_word(*end))
         return fail_expecting(in, "a number");
     if (fabs(*out) > SOURCE_MAX_VALUE)
         return fail(in, "a number is larger than the limit of %.0f", SOURCE_MAX_VALUE);
@@ -113,6 +114,9 @@ static snw_status open_joint(parser *in, int *current, bool is_end_site) {
     skip_blanks(in);
     const char *name = in->at;
     size_t length = strcspn(name, "\n{");
+    /* In Shift JIS, as from MMD, a brace can be the second half of a letter. */
+    while (length && name[length] == '{' && name[length - 1] & 0x80)
+        length += 1 + strcspn(name + length + 1, "\n{");
     in->at += length;
     while (length && is_blank(name[length - 1]))
         length--;
@@ -175,7 +179,7 @@ static snw_status read_line_of_values(parser *in, float *values, size_t room, si
 static size_t count_words(const char *at) {
     size_t words = 0;
     for (bool inside = false; *at; at++) {
-        bool letter = (unsigned char)*at > ' ' && *at != '\xA0';
+        bool letter = (unsigned char)*at > ' ' ;
         words += letter && !inside;
         inside = letter;
     }
@@ -246,6 +250,9 @@ static snw_status read_motion(parser *in) {
 
 snw_status bvh_read(source *file, file_data *data, snw_error *error) {
     file->format = "bvh";
+    /* Pasted text brings no-break spaces. */
+    for (char *at = data->bytes; (at = strstr(at, "\xC2\xA0"));)
+        at[0] = at[1] = ' ';
     parser in = {file, data->bytes, 1, error};
     RETURN_IF_FAILED(read_hierarchy(&in));
     skip_space(&in);

@@ -31,7 +31,7 @@ static void reads_files_as_people_save_them(void **state) {
                                            {"\n", "\r"},
                                            {"\n", " \t\r\n\n"},
                                            {".", ","},
-                                           {" ", "\t"},
+                                           {" ", "\t"}, {" ", "\xC2\xA0"}, {"JOINT neck", "JOINT \x83{\x81[\x83\x93"},
                                            {"HIERARCHY", "\xEF\xBB\xBFhierarchy"},
                                            {"rotation", "ROTATION"},
                                            {"End Site", "end site"},
