@@ -179,7 +179,7 @@ static snw_status read_line_of_values(parser *in, float *values, size_t room, si
 static size_t count_words(const char *at) {
     size_t words = 0;
     for (bool inside = false; *at; at++) {
-        bool letter = (unsigned char)*at > ' ' ;
+        bool letter = (unsigned char)*at > ' ';
         words += letter && !inside;
         inside = letter;
     }

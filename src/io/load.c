@@ -79,10 +79,7 @@ static snw_status make_rig(loader *load, snw_error *error) {
     def.bone_joints = load->bones;
     def.skin = (snw_skin){file->vertices, file->indices, (uint32_t)file->vertex_count, (uint32_t)file->index_count};
     def.allocator = asset->allocator;
-    snw_status status = snw_create_rig(&def, &asset->rig, error);
-    if (status == SNW_BAD_ARGUMENT && error)
-        error->status = SNW_BAD_FILE;
-    return status == SNW_BAD_ARGUMENT ? SNW_BAD_FILE : status;
+    return snw_create_rig(&def, &asset->rig, error);
 }
 
 /* Roots always have a position, by which the floor is set. Other joints have one where it really moves. */

@@ -2,7 +2,6 @@
  * Lengths and speeds here are for a leg of 0.85 m, and scale with the performer's. */
 #include "base/memory.h"
 #include "base/statistics.h"
-#include "humanoid/bones.h"
 #include "io/asset.h"
 
 #define REFERENCE_LEG_M 0.85
@@ -54,11 +53,12 @@ static double mean_shift(const snw_clip *clip, int frame) {
 static bool has_straight_limbs(const snw_clip *clip) {
     snw_body_pose pose;
     snw_get_clip_pose(clip, 0, &pose, NULL);
+    static const snw_bone hinged[] = {SNW_BONE_LEFT_LOWER_LEG, SNW_BONE_RIGHT_LOWER_LEG, SNW_BONE_LEFT_LOWER_ARM,
+                                      SNW_BONE_RIGHT_LOWER_ARM};
     double bend = 0;
-    for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++)
-        if (bone_is_long(bone) && bone_is_long(snw_get_bone_parent(bone)))
-            bend =
-                max_of(bend, snw_length(snw_rotation_between(pose.rotations[bone - NEXT_BONE], pose.rotations[bone])));
+    for (size_t i = 0; i < COUNT_OF(hinged); i++)
+        bend = max_of(bend, snw_length(snw_rotation_between(pose.rotations[snw_get_bone_parent(hinged[i])],
+                                                            pose.rotations[hinged[i]])));
     return bend < CALIBRATION_BEND;
 }
 

@@ -1,6 +1,5 @@
 /* Which nodes are joints, which pose they rest in, and which of them are the bones. */
 #include "base/memory.h"
-#include "humanoid/bones.h"
 #include "io/asset.h"
 
 #include <string.h>
@@ -133,17 +132,32 @@ static bool stands_on_four_legs(const loader *load) {
            vec3_angle(legs, between(load, SNW_BONE_RIGHT_UPPER_ARM, SNW_BONE_RIGHT_HAND)) < 40 * SNW_DEGREE;
 }
 
-/* In the joints as they are posed now. */
-static snw_status infer_bones(loader *load, snw_error *error) {
-    const source *file = &load->asset->file;
+/* Of the joints as they are posed now, with no skin. */
+static snw_rig_def describe_joints(const loader *load) {
     snw_rig_def def;
     snw_init_rig_def(&def, sizeof def);
     def.joint_count = load->asset->joint_count;
     def.joints = load->joints;
-    def.skin = (snw_skin){.vertices = file->vertices, .vertex_count = (uint32_t)file->vertex_count};
     def.facing = axis_vector(load->def->facing);
     def.allocator = load->asset->allocator;
+    return def;
+}
+
+static snw_status infer_bones(loader *load, snw_error *error) {
+    const source *file = &load->asset->file;
+    snw_rig_def def = describe_joints(load);
+    def.skin = (snw_skin){.vertices = file->vertices, .vertex_count = (uint32_t)file->vertex_count};
     return snw_infer_bones(&def, load->bones, error);
+}
+
+/* A map is good where a rig can be made with it. */
+static snw_status check_given_bones(const loader *load, snw_error *error) {
+    snw_rig_def def = describe_joints(load);
+    def.bone_joints = load->bones;
+    snw_rig *trial;
+    snw_status status = snw_create_rig(&def, &trial, error);
+    snw_destroy_rig(trial);
+    return error_prefix(error, status, "its bone map");
 }
 
 /* Lengths may differ from the stored ones wherever a clip moves a joint's position, and the clip's are the true ones.
@@ -253,11 +267,9 @@ static snw_status find_bones(loader *load, snw_error *error) {
     if (load->def->bone_map_path)
         RETURN_IF_FAILED(bone_map_read(load, error));
     load_pose_joints(load, load->rest);
+    if (!infer)
+        RETURN_IF_FAILED(check_given_bones(load, error));
     snw_status status = infer ? infer_bones(load, error) : SNW_OK;
-    for (int bone = 0; status == SNW_OK && bone < SNW_BODY_BONE_COUNT; bone++)
-        if (load->bones[bone] < 0 && bone_is_required(bone))
-            return error_set(error, SNW_BAD_FILE, "its bone map lacks %s, which a humanoid needs",
-                             snw_get_bone_name(bone));
     if (status == SNW_OK && infer && stands_on_four_legs(load))
         return error_set(error, SNW_BAD_FILE, "not a humanoid: it rests on four legs. If it is one, give a bone map");
     if (may_use_frames && (status == SNW_BAD_FILE || (status == SNW_OK && stance_fault(load) > STANDING_TOLERANCE)))

@@ -5,18 +5,19 @@
 
 enum { MODEL_ID = 100, STACK_ID = 10, LAYER_ID, CURVE_NODE_ID, CURVE_ID };
 
-static void write_models(FILE *out, const snw_rig_info *rig, const char *extra) {
+static void write_models(FILE *out, const snw_rig_info *rig, const char *extra, bool on_all) {
     for (int j = 0; j < rig->joint_count; j++) {
         snw_vec3 at = snw_scale(rig->joints[j].rest.position, 100);
         fprintf(out,
                 "Model: %d, \"Model::%s\", \"LimbNode\" {\nVersion: 232\nProperties70: {\n%s"
                 "P: \"Lcl Translation\", \"Lcl Translation\", \"\", \"A\",%f,%f,%f\n}\n}\n",
-                MODEL_ID + j, rig->joints[j].name, extra, at.x, at.y, at.z);
+                MODEL_ID + j, rig->joints[j].name, on_all || j == SNW_BONE_LEFT_LOWER_ARM ? extra : "", at.x, at.y,
+                at.z);
     }
 }
 
 /* The left elbow turns by 60 degrees about its own X axis in one second. */
-static test_path write_fbx(const char *extra) {
+static test_path write_fbx(const char *extra, bool on_all) {
     snw_rig *rig;
     snw_error error;
     assert_ok(snw_create_mannequin("adult", 0, NULL, &rig, &error));
@@ -27,7 +28,7 @@ static test_path write_fbx(const char *extra) {
           "GlobalSettings: {\nProperties70: {\nP: \"UnitScaleFactor\", \"double\", \"Number\", \"\",1\n"
           "P: \"TimeMode\", \"enum\", \"\", \"\",6\n}\n}\nObjects: {\n",
           out);
-    write_models(out, info, extra);
+    write_models(out, info, extra, on_all);
     fprintf(
         out,
         "AnimationStack: %d, \"AnimStack::Rig|Bend\", \"\" {\n}\nAnimationLayer: %d, \"AnimLayer::Base\", \"\" {\n}\n"
@@ -44,10 +45,10 @@ static test_path write_fbx(const char *extra) {
     return path;
 }
 
-static void expect_bend(const char *extra, snw_vec3 axis) {
+static void expect_bend(const char *extra, bool on_all, snw_vec3 axis, snw_vec3 start) {
     snw_load_def def = plain_def();
     def.clip = "bend";
-    snw_asset *take = load_take(write_fbx(extra).text, &def);
+    snw_asset *take = load_take(write_fbx(extra, on_all).text, &def);
     const snw_asset_info *info = snw_get_asset_info(take);
     assert_int_equal(snw_get_clip_info(info->clip)->frame_count, 31);
     assert_near(info->metres_per_unit, 0.01, 1e-9);
@@ -56,16 +57,16 @@ static void expect_bend(const char *extra, snw_vec3 axis) {
         snw_pose bones[SNW_BONE_COUNT];
         snw_get_clip_pose(info->clip, frame, NULL, bones);
         snw_vec3 forearm = snw_sub(bones[SNW_BONE_LEFT_HAND].position, bones[SNW_BONE_LEFT_LOWER_ARM].position);
-        assert_at_most(
-            snw_distance(forearm, snw_rotate(snw_quat_from_axis(axis, 2 * frame * SNW_DEGREE), snw_v3(-0.259, 0, 0))),
-            1e-4);
+        assert_at_most(snw_distance(forearm, snw_rotate(snw_quat_from_axis(axis, 2 * frame * SNW_DEGREE),
+                                                        snw_scale(start, 0.259))),
+                       1e-4);
     }
     snw_destroy_asset(take);
 }
 
 static void reads_plain_joints(void **state) {
     (void)state;
-    expect_bend("", VEC3_RIGHT);
+    expect_bend("", true, VEC3_RIGHT, snw_v3(-1, 0, 0));
 }
 
 static void reads_pre_and_post_rotations(void **state) {
@@ -73,7 +74,11 @@ static void reads_pre_and_post_rotations(void **state) {
     expect_bend(
         "P: \"RotationActive\", \"bool\", \"\", \"\",1\nP: \"PreRotation\", \"Vector3D\", \"Vector\", \"\",0,0,90\n"
         "P: \"PostRotation\", \"Vector3D\", \"Vector\", \"\",0,0,90\n",
-        VEC3_UP);
+        true, VEC3_UP, snw_v3(-1, 0, 0));
+    /* A pre-rotation alone, as Mixamo's joints have. */
+    expect_bend(
+        "P: \"RotationActive\", \"bool\", \"\", \"\",1\nP: \"PreRotation\", \"Vector3D\", \"Vector\", \"\",0,0,90\n",
+        false, VEC3_UP, snw_v3(0, -1, 0));
 }
 
 static void names_the_place_of_a_cut(void **state) {

@@ -18,7 +18,8 @@ class Player(Sandbox):
         super().__init__(build, ["--plain", "--size", "200x150", *arguments], environment, folder / "errors.txt")
         self.environment = environment
         self.next_state()
-        self.send("search", "--name", "Sinew sandbox", "windowfocus", "mousemove", "--window", "%1", "100", "75", "click", "1")
+        self.send("search", "--name", "Sinew sandbox", "windowfocus", "mousemove", "--window", "%1", "100", "75")
+        self.send("click", "1")
         self.wait(0.3)
 
     def send(self, *words: str) -> None:
@@ -33,7 +34,8 @@ class Player(Sandbox):
             down = math.asin(look[1]) - math.atan2(y, math.hypot(x, z))
             if max(abs(across), abs(down)) < 0.01:
                 return
-            self.send("mousemove_relative", "--", *(str(round(max(-250, min(250, angle / RADIANS_A_PIXEL)))) for angle in (across, down)))
+            pixels = [round(max(-250, min(250, angle / RADIANS_A_PIXEL))) for angle in (across, down)]
+            self.send("mousemove_relative", "--", *map(str, pixels))
         raise AssertionError(f"the mouse does not turn the view to {point}")
 
 
@@ -79,7 +81,8 @@ def change_strength_and_reset(player: Player, book: list[float]) -> None:
 
 
 def expect_same_replay(build: Path, run: Path, states: list[State], folder: Path) -> None:
-    result = subprocess.run([build / "sinew", "play", run, "--trace", folder / "trace.csv"], capture_output=True, text=True, check=True)
+    result = subprocess.run([build / "sinew", "play", run, "--trace", folder / "trace.csv"],
+                            capture_output=True, text=True, check=True)
     assert "differs" not in result.stderr, result.stderr
     with (folder / "trace.csv").open() as file:
         rows = list(csv.DictReader(file))
@@ -95,11 +98,12 @@ def mantles_a_ledge(build: Path, environment: dict[str, str], folder: Path) -> N
         for key, side, across in ("q", "left", -0.2), ("e", "right", 0.2):
             player.look_at([start[0] + across, 0.9, start[2] - 0.55])
             player.send("keydown", key)
-            player.until(f"the {side} hand holds the ledge", lambda state: bool(state[side]["holds"]))
+            player.until(f"the {side} hand holds the ledge", lambda state: state[side]["holds"])
         player.send("keydown", "space")
         player.wait(1)
         player.send("keydown", "w")
-        player.until("the hips are over the ledge", lambda state: state["pelvis"][2] < start[2] - 0.55 and state["pelvis"][1] > 0.95)
+        player.until("the hips are over the ledge",
+                     lambda state: state["pelvis"][2] < start[2] - 0.55 and state["pelvis"][1] > 0.95)
         player.send("keyup", "q", "keyup", "e", "keyup", "space")
         player.until("it stands on the ledge", lambda state: state["pelvis"][1] > 1.65)
         player.send("keyup", "w")
@@ -111,7 +115,7 @@ def pulls_up_and_crawls(build: Path, environment: dict[str, str], folder: Path) 
         for key, side, across in ("q", "left", -0.15), ("e", "right", 0.15):
             player.look_at([start[0] + across, 2.08, -10])
             player.send("keydown", key)
-            player.until(f"the {side} hand holds the bar", lambda state: bool(state[side]["holds"]))
+            player.until(f"the {side} hand holds the bar", lambda state: state[side]["holds"])
         player.send("keydown", "space")
         player.until("the body rises", lambda state: state["pelvis"][1] > start[1] + 0.4)
         player.send("keyup", "q", "keyup", "e", "keyup", "space", "key", "x")
@@ -133,11 +137,13 @@ def pauses_and_scrubs_a_replay(build: Path, environment: dict[str, str], folder:
 
 def falls_back_to_the_window_and_draws(build: Path, environment: dict[str, str], folder: Path) -> None:
     without_runtime = environment | {"XR_RUNTIME_JSON": str(folder / "absent.json")}
-    with Player(build, ["--watch", "-", "--place", "crates", "--capture", str(folder / "window.png")], without_runtime, folder) as player:
+    arguments = ["--watch", "-", "--place", "crates", "--capture", str(folder / "window.png")]
+    with Player(build, arguments, without_runtime, folder) as player:
         player.stop()
         assert sum("uses the window" in line for line in player.log.read_text().splitlines()) == 1
     expect_picture(read_png(folder / "window.png"))
-    subprocess.run([build / "sinew-sandbox", "--screenshot", folder / "overview.png", "--size", "480x270", "--plain"], env=environment, check=True)
+    subprocess.run([build / "sinew-sandbox", "--screenshot", folder / "overview.png", "--size", "480x270", "--plain"],
+                   env=environment, check=True)
     expect_picture(read_png(folder / "overview.png"))
 
 
@@ -145,13 +151,15 @@ def main() -> int:
     if not (shutil.which("Xvfb") and shutil.which("xdotool")):
         print("skipped: the sandbox's tests need Xvfb and xdotool")
         return SKIPPED
-    tests = [walks_lifts_and_throws, mantles_a_ledge, pulls_up_and_crawls, pauses_and_scrubs_a_replay, falls_back_to_the_window_and_draws]
+    tests = [walks_lifts_and_throws, mantles_a_ledge, pulls_up_and_crawls, pauses_and_scrubs_a_replay,
+             falls_back_to_the_window_and_draws]
     for test in tests:
         if sys.argv[2:] and test.__name__ not in sys.argv[2:]:
             continue
         with display() as environment, tempfile.TemporaryDirectory() as folder:
             # The graphics driver keeps memory to the end, which is no leak of ours.
-            test(Path(sys.argv[1]), environment | {"ASAN_OPTIONS": "detect_leaks=0", "LP_NUM_THREADS": "0"}, Path(folder))
+            environment |= {"ASAN_OPTIONS": "detect_leaks=0", "LP_NUM_THREADS": "0"}
+            test(Path(sys.argv[1]), environment, Path(folder))
         print(f"[       OK ] {test.__name__}", flush=True)
     return 0
 

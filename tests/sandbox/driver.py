@@ -9,17 +9,18 @@ import time
 import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 State = dict[str, Any]
+Self = TypeVar("Self")
 STALL_S = 120  # of real time with no frame; every other limit is in simulated time
 
 
 @contextlib.contextmanager
 def display() -> Iterator[dict[str, str]]:
     """An Xvfb that listens on no network; gives the environment for its clients."""
-    server = subprocess.Popen(["Xvfb", "-displayfd", "1", "-screen", "0", "1000x700x24", "-nolisten", "tcp", "-noreset"],
-                              stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+    command = "Xvfb -displayfd 1 -screen 0 1000x700x24 -nolisten tcp -noreset"
+    server = subprocess.Popen(command.split(), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
     try:
         assert server.stdout
         yield os.environ | {"DISPLAY": ":" + server.stdout.readline().strip()}
@@ -39,7 +40,7 @@ class Sandbox:
         self.reader = threading.Thread(target=self.read, daemon=True)
         self.reader.start()
 
-    def __enter__(self) -> "Sandbox":
+    def __enter__(self: Self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -62,7 +63,7 @@ class Sandbox:
             time.sleep(0.002)
         return self.states[-1]
 
-    def until(self, what: str, holds: Callable[[State], bool], within_s: float = 4) -> State:
+    def until(self, what: str, holds: Callable[[State], object], within_s: float = 4) -> State:
         state = self.next_state()
         end_s, last_frame = state["time"] + within_s, len(self.states) + 3000
         while not holds(state):

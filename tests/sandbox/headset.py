@@ -86,7 +86,8 @@ def follows_and_lifts(sandbox: Sandbox, trackers: Trackers) -> None:
         trackers.head((-0.03 * step, 1.64 - 0.06 * step, -0.03 * step), -0.12 * step)
         bent = sandbox.wait(0.15)
     bent = sandbox.wait(0.5)
-    assert abs(standing["view"][1] - bent["view"][1] - 0.3) < 0.02 and bent["pelvis"][1] < standing["pelvis"][1] - 0.1, (standing, bent)
+    assert abs(standing["view"][1] - bent["view"][1] - 0.3) < 0.02, (standing, bent)
+    assert bent["pelvis"][1] < standing["pelvis"][1] - 0.1, (standing, bent)
     brick = bent["position"]
     above = bring_palm(sandbox, trackers, (0.22, 1.15, -0.25), [brick[0], brick[1] + 0.2, brick[2] + 0.05])
     x, y, z = bring_palm(sandbox, trackers, above, [brick[0] + 0.02, brick[1] + 0.08, brick[2] + 0.08])
@@ -105,7 +106,8 @@ def follows_and_lifts(sandbox: Sandbox, trackers: Trackers) -> None:
     trackers.set(HANDS_AT[RIGHT] + SQUEEZE_AT, "f", 0)
     trackers.hand(LEFT, (-0.3, 0.6, -0.45))
     seen = len(sandbox.states)
-    sandbox.until("a hand hits the table", lambda _: any(state["left"]["impact"] > 0 for state in sandbox.states[seen:]))
+    sandbox.until("a hand hits the table",
+                  lambda _: any(state["left"]["impact"] > 0 for state in sandbox.states[seen:]))
     trackers.stand()
 
 
@@ -144,7 +146,8 @@ def expect_two_eyes(path: Path) -> None:
 def play(build: Path, environment: dict[str, str], folder: Path) -> None:
     arguments = ["--plain", "--size", "64x48", "--place", "table", "--watch", "brick"]
     with monado(environment, folder) as (trackers, service):
-        with Sandbox(build, [*arguments, "--capture", str(build / "headset.png")], environment, folder / "errors.txt") as sandbox:
+        log = folder / "errors.txt"
+        with Sandbox(build, [*arguments, "--capture", str(build / "headset.png")], environment, log) as sandbox:
             sandbox.next_state()
             assert "uses the window" not in sandbox.log.read_text(), sandbox.log.read_text()
             follows_and_lifts(sandbox, trackers)
@@ -158,7 +161,7 @@ def play(build: Path, environment: dict[str, str], folder: Path) -> None:
         print("the core validation layer logs no error")
         expect_two_eyes(build / "headset.png")
         trackers.stand()
-        with Sandbox(build, [*arguments, "--no-stage", "--height", "1.5"], environment, folder / "errors.txt") as sandbox:
+        with Sandbox(build, [*arguments, "--no-stage", "--height", "1.5"], environment, log) as sandbox:
             assert abs(sandbox.wait(0.7)["view"][1] - 0.936 * 1.5) < 0.02
             print("with no stage, the floor follows from the stature")
             service.kill()
@@ -169,9 +172,16 @@ def play(build: Path, environment: dict[str, str], folder: Path) -> None:
 
 def main() -> None:
     with display() as environment, tempfile.TemporaryDirectory() as folder:
-        environment |= {"XDG_RUNTIME_DIR": folder, "XR_RUNTIME_JSON": "/usr/share/openxr/1/openxr_monado.json", "XRT_NO_STDIN": "1",
-                        "XRT_COMPOSITOR_FORCE_XCB": "1", "XRT_COMPOSITOR_SCALE_PERCENTAGE": "60", "P_OVERRIDE_ACTIVE_CONFIG": "remote",
-                        "XR_ENABLE_API_LAYERS": "XR_APILAYER_LUNARG_core_validation", "XR_CORE_VALIDATION_EXPORT_TYPE": "text"}
+        environment |= {
+            "XDG_RUNTIME_DIR": folder,
+            "XR_RUNTIME_JSON": "/usr/share/openxr/1/openxr_monado.json",
+            "XRT_NO_STDIN": "1",
+            "XRT_COMPOSITOR_FORCE_XCB": "1",
+            "XRT_COMPOSITOR_SCALE_PERCENTAGE": "60",
+            "P_OVERRIDE_ACTIVE_CONFIG": "remote",
+            "XR_ENABLE_API_LAYERS": "XR_APILAYER_LUNARG_core_validation",
+            "XR_CORE_VALIDATION_EXPORT_TYPE": "text",
+        }
         play(Path(sys.argv[1]), environment, Path(folder))
 
 
