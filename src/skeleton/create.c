@@ -27,9 +27,10 @@ static size_t lay_out(skeleton *self, char *memory, const skeleton_def *def) {
     self->slots = carve(memory, &used, links, sizeof *self->slots);
     self->poses = carve(memory, &used, links, sizeof *self->poses);
     self->self_pairs = carve(memory, &used, def->self_collision ? links * links / 2 : 0, sizeof *self->self_pairs);
-    self->neighbours = carve(memory, &used, MOST_NEIGHBOURS + 1, sizeof *self->neighbours);
     /* What can go limp can end up at the bottom of a pile, and holds its contacts with all above it. */
     int crowding = def->never_sleeps ? 1 : PILE_CROWDING;
+    self->neighbour_capacity = crowding * MOST_NEIGHBOURS;
+    self->neighbours = carve(memory, &used, (size_t)self->neighbour_capacity + 1, sizeof *self->neighbours);
     self->pair_capacity = crowding * PAIRS_A_LINK * def->link_count + SPARE_PAIRS;
     self->point_capacity = crowding * POINTS_A_LINK * def->link_count + SPARE_POINTS;
     contact_set *sets[] = {&self->contacts, &self->old_contacts};

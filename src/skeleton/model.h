@@ -157,7 +157,7 @@ struct skeleton {
     double lying_s;          /* how long it has lain on something, nearly still */
     int joint_element_count; /* the most that its joints can make */
     int link_count, joint_count, drive_count, self_pair_count, pair_capacity, point_capacity;
-    int neighbour_count, adopted_count, touched_count;
+    int neighbour_capacity, neighbour_count, adopted_count, touched_count;
     int awake_index, island, next_in_island; /* indices among the awake */
     uint32_t offence_count, tick_faults;
     bool is_awake, is_keyframed, never_sleeps, resets_itself, is_restless, falls_asleep, has_breakable_joints;

@@ -109,7 +109,7 @@ static void return_to_mark(skeleton *self, mark saved) {
 static bool list_neighbour(skeleton *self, const collider *shape) {
     if (!is_unlisted(self, shape))
         return true;
-    if (self->neighbour_count == MOST_NEIGHBOURS) {
+    if (self->neighbour_count == self->neighbour_capacity) {
         self->tick_faults |= FAULT_OVERFLOW;
         return false;
     }
@@ -139,9 +139,10 @@ static int collide_with_links(skeleton *self, collider *other, double margin_m) 
     return near_count;
 }
 
-/* In a later pass the islands are fixed, so a prop that is outside this one cannot be pushed, and is passed over. */
-static bool is_beyond_island(const collider *shape, int pass) {
-    return pass > 0 && (shape->owner || (shape->is_prop && !shape->is_adopted));
+/* In a later pass the islands are fixed, so a prop that is met only now cannot be pushed, and is passed over. One that
+ * was met before and could not be adopted still bears weight. */
+static bool is_beyond_island(const skeleton *self, const collider *shape, int pass) {
+    return pass > 0 && (shape->owner || (shape->is_prop && is_unlisted(self, shape)));
 }
 
 static void meet_bodies(skeleton *self, int pass) {
@@ -150,7 +151,7 @@ static void meet_bodies(skeleton *self, int pass) {
     for (int k = 0; k < list.count; k++) {
         collider *other = collider_at(self, list.slots[k]);
         mark before = mark_contacts(self);
-        if (is_beyond_island(other, pass) || collide_with_links(self, other, contact_margin(pass)) == 0)
+        if (is_beyond_island(self, other, pass) || collide_with_links(self, other, contact_margin(pass)) == 0)
             continue;
         if (!list_neighbour(self, other))
             return_to_mark(self, before);
@@ -190,7 +191,7 @@ static bool meet_for_prop(skeleton *self, collider *prop, int pass) {
     find_candidates(self, prop->swept_min, prop->swept_max, solid_layers(self->system), &list);
     for (int k = 0; k < list.count; k++) {
         collider *other = collider_at(self, list.slots[k]);
-        if (other == prop || (other->is_adopted && other < prop) || is_beyond_island(other, pass))
+        if (other == prop || (other->is_adopted && other < prop) || is_beyond_island(self, other, pass))
             continue;
         if (colliders_overlap(prop, other) && collide_pair(self, prop, other, contact_margin(pass)) > 0)
             list_neighbour(self, other);

@@ -314,6 +314,22 @@ static void a_pile_does_not_tunnel(void **state) {
     }
 }
 
+static void it_lies_on_more_props_than_it_can_solve_with(void **state) {
+    (void)state;
+    snw_world *world = make_world();
+    add_floor(world);
+    for (int layer = 0; layer < 3; layer++)
+        for (int row = -4; row < 4; row++)
+            for (int column = -4; column < 4; column++)
+                add_box(world, "crate", snw_v3(0.25, 0.25, 0.25), snw_v3(0.275 * column, 0.125 + 0.25 * layer, 0.275 * row), 3);
+    run_to_rest(world, 1);
+    snw_pose prone = snw_make_pose(snw_v3(0, 1.2, -1), snw_quat_from_axis(VEC3_RIGHT, 1.5));
+    snw_ragdoll_id doll = add_ragdoll(world, ragdoll_def(adult_rig(), prone));
+    run_for(world, 1);
+    assert_at_least(body_info(world, bone_body(world, doll, SNW_BONE_HIPS)).bounds_min_m.y, 0.74);
+    finish(world);
+}
+
 static void bones_report_impacts_and_enter_sensors(void **state) {
     (void)state;
     snw_world *world = make_world();
@@ -400,6 +416,7 @@ int main(void) {
         cmocka_unit_test(a_pose_outside_its_limits_is_eased_in),
         cmocka_unit_test(ten_ragdolls_pile_up_and_sleep),
         cmocka_unit_test(a_pile_does_not_tunnel),
+        cmocka_unit_test(it_lies_on_more_props_than_it_can_solve_with),
         cmocka_unit_test(bones_report_impacts_and_enter_sensors),
         cmocka_unit_test(powered_it_follows_real_walks_and_dances),
         cmocka_unit_test(powered_it_staggers_and_recovers),
