@@ -321,7 +321,8 @@ static void it_lies_on_more_props_than_it_can_solve_with(void **state) {
     for (int layer = 0; layer < 3; layer++)
         for (int row = -4; row < 4; row++)
             for (int column = -4; column < 4; column++)
-                add_box(world, "crate", snw_v3(0.25, 0.25, 0.25), snw_v3(0.275 * column, 0.125 + 0.25 * layer, 0.275 * row), 3);
+                add_box(world, "crate", snw_v3(0.25, 0.25, 0.25),
+                        snw_v3(0.275 * column, 0.125 + 0.25 * layer, 0.275 * row), 3);
     run_to_rest(world, 1);
     snw_pose prone = snw_make_pose(snw_v3(0, 1.2, -1), snw_quat_from_axis(VEC3_RIGHT, 1.5));
     snw_ragdoll_id doll = add_ragdoll(world, ragdoll_def(adult_rig(), prone));
