@@ -22,11 +22,11 @@ typedef struct dwell_search {
 } dwell_search;
 
 dwell_rules dwell_rules_for_plants(double size) {
-    return (dwell_rules){0.25 * size, 0.8 * size, 0.02 * size, 0.025 * size, 0.06 * size, 0.06};
+    return (dwell_rules){0.25 * size, 0.8 * size, 0.02 * size, 0.025 * size, 0.06 * size, 0.08};
 }
 
 dwell_rules dwell_rules_for_holds(double size) {
-    return (dwell_rules){0.15 * size, 0.3 * size, 0.008 * size, 0.02 * size, 0.05 * size, 0.25};
+    return (dwell_rules){0.15 * size, 0.3 * size, 0.008 * size, 0.02 * size, 0.05 * size, 0.3};
 }
 
 bool range_list_add(range_list *list, frame_range range, const snw_allocator *allocator) {
@@ -81,7 +81,9 @@ static int central_frame(const dwell_paths *paths, frame_range range) {
 static bool keep_or_cut(const dwell_search *search, frame_range range) {
     const dwell_paths *paths = search->paths;
     double seconds = range_length(range) / paths->rate_hz;
-    if (seconds < search->rules->least_s && range_length(range) < paths->count)
+    /* A slow frame stands for the whole stretch over which its speed was taken. */
+    double stretch_s = (range_length(range) - 1 + 2 * frames_in(SPEED_REACH_S, paths->rate_hz)) / paths->rate_hz;
+    if (range_length(range) < 1 || (stretch_s < search->rules->least_s && range_length(range) < paths->count))
         return true;
     if (farthest_from(paths, central_frame(paths, range), range) <= search->rules->radius_m) {
         double crept = moved(paths, range.first, range.last);
@@ -134,7 +136,8 @@ static bool find_cores(const dwell_search *search) {
 
 static int reach_out(const dwell_search *search, int edge, int step, int limit) {
     int frame = edge;
-    while ((limit - frame) * step > 0 && search->speeds[frame + step] < search->rules->exit_speed_m_s &&
+    while ((limit - frame) * step > 0 &&
+           moved(search->paths, frame, frame + step) * search->paths->rate_hz < search->rules->exit_speed_m_s &&
            moved(search->paths, edge, frame + step) < search->rules->edge_m)
         frame += step;
     return frame;

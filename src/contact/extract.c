@@ -60,10 +60,7 @@ static snw_status add(extraction *job, snw_limb limb, snw_span_type type, frame_
 static snw_status find_dwells(extraction *job, snw_limb limb, const dwell_rules *rules, range_list *out) {
     for (int i = 0; i < job->count; i++) {
         job->paths[0][i] = limb_point(job->take, limb, i + job->origin);
-        job->paths[1][i] = limb_is_foot(limb) ? limb_rear_point(job->take, limb, i + job->origin)
-                           : limb_is_hand(limb)
-                               ? performance_bone(job->take, i + job->origin, chain_bone((int)limb, 2)).position
-                               : job->paths[0][i];
+        job->paths[1][i] = limb_rear_point(job->take, limb, i + job->origin);
     }
     dwell_paths paths = {{job->paths[0], job->paths[1]}, job->count, job->take->rate_hz};
     return dwell_find(&paths, rules, &job->take->allocator, out) ? SNW_OK : error_no_memory(job->error, "extraction");
@@ -273,7 +270,7 @@ static snw_status add_still_spans(extraction *job, snw_limb limb) {
     dwell_rules rules = dwell_rules_for_holds(job->take->body.size);
     if (limb_is_hand(limb)) {
         /* A hand that bears weight in a cartwheel is down for no longer than a running foot. */
-        rules.least_s /= 2;
+        rules.least_s *= 0.6;
     }
     RETURN_IF_FAILED(find_dwells(job, limb, &rules, &job->ranges));
     for (int i = 0; i < job->ranges.count; i++) {

@@ -13,6 +13,9 @@ typedef struct seam_gap {
     snw_vec3 place, turn, place_step, turn_step;
 } seam_gap;
 
+/* A wider gap at a seam is left open, for the audit and the gates to report. */
+#define WIDEST_MENDED_GAP_M 0.3
+
 enum { FLOOR_SURFACE = 0, NO_SURFACE = -1 };
 
 struct snw_performance {

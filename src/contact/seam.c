@@ -5,8 +5,7 @@
 #define MEND_SPEED_S 0.25
 /* A seam that misses by less than this, plus half a frame's motion, is as smooth as any other pair of frames. */
 #define SEAMLESS_M 0.002
-/* A wider gap on the floor is left open, for the audit and the gates to report. */
-#define WIDEST_MENDED_GAP_M 0.3
+
 #define CYCLE_SPEED_M_S 0.15
 #define CYCLE_POSE_TOLERANCE_M 0.12
 

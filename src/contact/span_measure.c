@@ -16,6 +16,8 @@ snw_vec3 limb_point(const snw_performance *take, snw_limb limb, int frame) {
 }
 
 snw_vec3 limb_rear_point(const snw_performance *take, snw_limb limb, int frame) {
+    if (limb_is_hand(limb))
+        return performance_bone(take, frame, chain_bone((int)limb, 2)).position;
     if (!limb_is_foot(limb))
         return limb_point(take, limb, frame);
     return performance_point(take, frame, SNW_BONE_LEFT_FOOT + (int)limb, take->body.feet[limb].heel);

@@ -18,7 +18,7 @@ typedef struct stance {
 
 /* A foot's toe, a palm, or the middle of another limb's flesh. */
 snw_vec3 limb_point(const snw_performance *take, snw_limb limb, int frame);
-/* The heel of a foot; for any other limb, its point. */
+/* The heel of a foot, or the wrist of a hand; for any other limb, its point. */
 snw_vec3 limb_rear_point(const snw_performance *take, snw_limb limb, int frame);
 /* Of whichever part of the limb is nearest. */
 surface_gap limb_gap(const snw_performance *take, snw_limb limb, snw_span_type type, int frame, const surface *solid);

@@ -29,7 +29,8 @@ typedef struct footprint {
 } footprint;
 
 static footprint footprint_at(const snw_performance *result, snw_limb limb, int frame) {
-    return (footprint){{limb_point(result, limb, frame), limb_rear_point(result, limb, frame)}};
+    snw_vec3 front = limb_point(result, limb, frame);
+    return (footprint){{front, limb_is_foot(limb) ? limb_rear_point(result, limb, frame) : front}};
 }
 
 /* How far the end that is down has left its place. The other end's place then follows it, so that a foot may roll and

@@ -111,12 +111,17 @@ static double kink_at(const snw_performance *who, int frame, snw_bone bone) {
     return snw_distance(ends, snw_scale(performance_bone(who, frame, bone).position, 2));
 }
 
-/* A jump in place or in speed is a kink at the seam beyond twice the sharpest near it. */
+/* A jump in place or in speed is a kink at the seam beyond twice the sharpest near it, or the take's own where that
+ * closes. */
 static void check_seam(inspection *job) {
     const snw_performance *result = &job->result;
     finding worst = {0};
+    double scale = human_scale(result->body.rig) / human_scale(job->take->body.rig);
+    bool is_open = snw_distance(performance_bone(job->take, -1, SNW_BONE_HIPS).position,
+                                performance_bone(job->take, 0, SNW_BONE_HIPS).position) >
+                   WIDEST_MENDED_GAP_M * job->take->body.size;
     for (snw_bone bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
-        double nearby = 0;
+        double nearby = is_open ? 0 : scale * max_of(kink_at(job->take, 0, bone), kink_at(job->take, -1, bone));
         for (int away = 1; away <= 3; away++)
             nearby = max_of(nearby, max_of(kink_at(result, away, bone), kink_at(result, -1 - away, bone)));
         double jump = max_of(kink_at(result, 0, bone), kink_at(result, -1, bone)) - 2 * nearby;

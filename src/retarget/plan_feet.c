@@ -30,7 +30,7 @@ typedef struct foot_plan {
     snw_quat tilt;    /* from level ground to this surface */
     snw_vec3 *angles; /* heading, pitch (toes up) and roll, by frame of the span */
     snw_vec3 *ankles;
-    bool lying;
+    bool lying, keeps_toe_down; /* the second, for one that lies with its toes anywhere but up */
 } foot_plan;
 
 static snw_vec3 read_angles(snw_quat rotation) {
@@ -71,6 +71,8 @@ static void read_foot(foot_plan *plan) {
         mean_pitch += fabs(angles.y) / count;
     }
     plan->lying = mean_roll > LYING_ROLL_RAD || mean_pitch > LYING_PITCH_RAD;
+    snw_quat middle = draft_at(plan->motion, plan->range.first + count / 2)->rotations[SNW_BONE_LEFT_FOOT + plan->side];
+    plan->keeps_toe_down = plan->lying && snw_rotate(middle, VEC3_FORWARD).y < sin(HEEL_STAND_RAD);
 }
 
 /* A flat foot keeps its heading, unless the span is a pivot or a drag. A raised heel is free to swing. */
@@ -107,7 +109,7 @@ static void settle_angles(foot_plan *plan) {
 static bool is_heel_lower(const foot_plan *plan, snw_quat rotation) {
     snw_vec3 toe_to_heel = snw_rotate(rotation, snw_sub(plan->shape->heel, plan->shape->toe));
     double heel_height = snw_dot(toe_to_heel, snw_rotate(plan->tilt, VEC3_UP)) + plan->shape->toe_height;
-    return !plan->lying && heel_height < (plan->span->pivot == SNW_PIVOT_HEEL ? FLAT_M : -FLAT_M);
+    return !plan->keeps_toe_down && heel_height < (plan->span->pivot == SNW_PIVOT_HEEL ? FLAT_M : -FLAT_M);
 }
 
 static bool rests_on_heel(const foot_plan *plan, int i) {
