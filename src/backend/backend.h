@@ -57,6 +57,8 @@ const uint32_t *backend_list_awake(backend *engine, size_t *out_count);
  * tasks run at once with the same one. Which worker takes which item is not fixed. */
 typedef void backend_task(void *context, size_t item, uint32_t worker);
 void backend_parallel_for(backend *engine, size_t count, backend_task *task, void *context);
+/* Calls `run` with the threads kept up, for several short loops in a row of up to `most_items` each. */
+void backend_with_team(backend *engine, size_t most_items, void (*run)(void *context), void *context);
 
 typedef struct backend_stream {
     void (*write)(void *context, const void *bytes, size_t size);
@@ -123,6 +125,9 @@ backend_motion backend_get_motion(const backend *engine, uint32_t slot);
 void backend_get_bounds(const backend *engine, uint32_t slot, snw_vec3 *out_min, snw_vec3 *out_max);
 /* None of the setters wakes the body. */
 void backend_set_poses(backend *engine, const uint32_t *slots, const snw_pose *poses, size_t count);
+/* The same from any thread, for bodies that no other touches then. backend_note_poses_set must follow. */
+void backend_set_poses_in_parallel(const backend *engine, const uint32_t *slots, const snw_pose *poses, size_t count);
+void backend_note_poses_set(backend *engine);
 void backend_set_velocity(backend *engine, uint32_t slot, snw_vec3 velocity, snw_vec3 spin);
 /* The change of spin that an angular impulse gives a dynamic body. */
 snw_vec3 backend_spin_from_impulse(const backend *engine, uint32_t slot, snw_vec3 angular_impulse);

@@ -110,17 +110,28 @@ void backend_get_bounds(const backend *engine, uint32_t slot, snw_vec3 *out_min,
 }
 
 // BodyInterface would tell the broad phase of each body on its own, under a lock.
-void backend_set_poses(backend *engine, const uint32_t *slots, const snw_pose *poses, size_t count) {
-    engine->batch.clear();
+void backend_set_poses_in_parallel(const backend *engine, const uint32_t *slots, const snw_pose *poses, size_t count) {
+    auto &broad_phase = static_cast<BroadPhase &>(const_cast<BroadPhaseQuery &>(engine->system.GetBroadPhaseQuery()));
+    StaticArray<BodyID, 64> batch;
     for (size_t i = 0; i < count; i++) {
         Body &body = engine->body(slots[i]);
         body.SetPositionAndRotationInternal(to_jolt(poses[i].position), to_jolt(poses[i].rotation),
                                             body.GetObjectLayer() == BACKEND_LAYER_MOVING);
-        engine->batch.push_back(body.GetID());
+        batch.push_back(body.GetID());
+        if (batch.size() == batch.capacity() || i + 1 == count) {
+            broad_phase.NotifyBodiesAABBChanged(batch.data(), int(batch.size()), false);
+            batch.clear();
+        }
     }
-    auto &broad_phase = static_cast<BroadPhase &>(const_cast<BroadPhaseQuery &>(engine->system.GetBroadPhaseQuery()));
-    broad_phase.NotifyBodiesAABBChanged(engine->batch.data(), int(count), false);
+}
+
+void backend_note_poses_set(backend *engine) {
     engine->trees_widened = true;
+}
+
+void backend_set_poses(backend *engine, const uint32_t *slots, const snw_pose *poses, size_t count) {
+    backend_set_poses_in_parallel(engine, slots, poses, count);
+    backend_note_poses_set(engine);
 }
 
 void backend_set_velocity(backend *engine, uint32_t slot, snw_vec3 velocity, snw_vec3 spin) {

@@ -123,6 +123,8 @@ struct backend {
     JPH::PhysicsSystem system;
     std::unique_ptr<JPH::TempAllocator> scratch;
     std::unique_ptr<JPH::JobSystem> jobs;
+    struct Team;
+    Team *team = nullptr; // while one is up
 
     JPH::Array<BodySlot> slots;
     JPH::Array<WorkerNotes> workers;

@@ -269,29 +269,6 @@ const uint32_t *backend_list_awake(backend *engine, size_t *out_count) {
     return engine->listed.data();
 }
 
-void backend_parallel_for(backend *engine, size_t count, backend_task *task, void *context) {
-    auto job_count = uint32_t(std::min(count, size_t(engine->workers.size())));
-    if (job_count <= 1) {
-        for (size_t item = 0; item < count; item++)
-            task(context, item, 0);
-        return;
-    }
-    struct Work {
-        std::atomic<size_t> next;
-        size_t count;
-        backend_task *task;
-        void *context;
-    } work = {{0}, count, task, context};
-    JobSystem::Barrier *barrier = engine->jobs->CreateBarrier();
-    for (uint32_t worker = 0; worker < job_count; worker++)
-        barrier->AddJob(engine->jobs->CreateJob("tasks", Color::sGreen, [&work, worker] {
-            for (size_t item = work.next++; item < work.count; item = work.next++)
-                work.task(work.context, item, worker);
-        }));
-    engine->jobs->WaitForJobs(barrier);
-    engine->jobs->DestroyBarrier(barrier);
-}
-
 void backend_save(const backend *engine, const backend_stream *stream) {
     StreamRecorder recorder(stream);
     engine->system.SaveState(recorder);

@@ -292,6 +292,7 @@ void solve_island(skeleton_system *system, int first_member, island_scratch *scr
             break_overloaded_joints(member);
         integrate_skeleton(member);
         read_poses(member);
+        world_place_links(system->world, member->slots, member->poses, (size_t)member->link_count);
         rests &= is_at_rest(member);
         member->effort.ticks++;
     }

@@ -168,7 +168,7 @@ static void stop_at_kill_plane(skeleton *self) {
 
 void publish_tick(skeleton *self) {
     const skeleton_system *system = self->system;
-    world_publish_links(system->world, self->slots, self->poses, (size_t)self->link_count, false);
+    world_list_placed_links(system->world, self->slots, (size_t)self->link_count);
     for (int k = 0; k < self->contacts.pair_count; k++)
         if (is_live_pair(&self->contacts.pairs[k]))
             report_pair(self, &self->contacts.pairs[k]);

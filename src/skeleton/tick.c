@@ -1,6 +1,9 @@
 /* One tick of all skeletons: gather contacts, join what touches into islands, solve them side by side, publish. */
 #include "skeleton/model.h"
 
+/* Fewer than this are stepped sooner than a thread wakes. */
+enum { SKELETONS_A_THREAD = 3 };
+
 static void list_awake(skeleton_system *system) {
     system->awake_count = 0;
     for (int k = 0; k < system->count; k++) {
@@ -91,24 +94,36 @@ static bool form_islands(skeleton_system *system) {
             woke |= join_touched(self, self->drives[j].other);
         claim_props(self, &claim_count);
     }
-    system->island_count = 0;
     for (int k = system->awake_count - 1; k >= 0; k--) {
         int first = find_island(system, k);
-        if (first == k) {
-            system->islands[system->island_count++] = k;
+        if (first == k)
             continue;
-        }
         system->awake[k]->next_in_island = system->awake[first]->next_in_island;
         system->awake[first]->next_in_island = k;
     }
+    system->island_count = 0;
+    for (int k = 0; k < system->awake_count; k++)
+        if (system->awake[k]->island == k)
+            system->islands[system->island_count++] = k;
     return !woke;
 }
 
 static void run_for_each(skeleton_system *system, int count, backend_task *task) {
-    if (count == 1)
-        task(system, 0, 0);
-    else if (count > 1)
+    if (system->awake_count >= 2 * SKELETONS_A_THREAD)
         world_parallel_for(system->world, (size_t)count, task, system);
+    else
+        for (int item = 0; item < count; item++)
+            task(system, (size_t)item, 0);
+}
+
+static void gather_and_solve(void *context) {
+    skeleton_system *system = context;
+    do {
+        list_awake(system);
+        run_for_each(system, system->awake_count, foresee_task);
+        run_for_each(system, system->awake_count, gather_task);
+    } while (!form_islands(system));
+    run_for_each(system, system->island_count, solve_task);
 }
 
 void solve_skeletons(void *context, double step_s) {
@@ -121,12 +136,8 @@ void solve_skeletons(void *context, double step_s) {
     for (int k = 0; props_move && system->sleeping_count > 0 && k < system->count; k++)
         if (!system->all[k]->is_awake)
             wake_if_approached(system->all[k]);
-    do {
-        list_awake(system);
-        run_for_each(system, system->awake_count, foresee_task);
-        run_for_each(system, system->awake_count, gather_task);
-    } while (!form_islands(system));
-    run_for_each(system, system->island_count, solve_task);
+    size_t awake_count = (size_t)(system->count - system->sleeping_count);
+    backend_with_team(world_backend(system->world), awake_count / SKELETONS_A_THREAD, gather_and_solve, system);
     for (int k = 0; k < system->awake_count; k++)
         publish_tick(system->awake[k]);
 }

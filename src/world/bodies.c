@@ -113,7 +113,7 @@ void filter_list(snw_world *world, body_list list, bool (*keep)(snw_world *world
     members->count = kept;
 }
 
-void note_moved(snw_world *world, uint32_t slot, snw_pose pose, bool jump) {
+static void record_pose(const snw_world *world, uint32_t slot, snw_pose pose, bool jump) {
     body_state *state = &world->records[slot].state;
     if (jump)
         state->previous_pose = pose;
@@ -121,8 +121,28 @@ void note_moved(snw_world *world, uint32_t slot, snw_pose pose, bool jump) {
         state->previous_pose = state->pose;
     state->pose = pose;
     state->moved_tick = world->tick;
+}
+
+static void list_as_moved(snw_world *world, uint32_t slot) {
     join_list(world, LIST_MOVED, slot);
     join_list(world, LIST_TOUCHED, slot);
+}
+
+void note_moved(snw_world *world, uint32_t slot, snw_pose pose, bool jump) {
+    record_pose(world, slot, pose, jump);
+    list_as_moved(world, slot);
+}
+
+void world_place_links(const snw_world *world, const uint32_t *slots, const snw_pose *poses, size_t count) {
+    backend_set_poses_in_parallel(world->engine, slots, poses, count);
+    for (size_t i = 0; i < count; i++)
+        record_pose(world, slots[i], poses[i], false);
+}
+
+void world_list_placed_links(snw_world *world, const uint32_t *slots, size_t count) {
+    backend_note_poses_set(world->engine);
+    for (size_t i = 0; i < count; i++)
+        list_as_moved(world, slots[i]);
 }
 
 void world_publish_links(snw_world *world, const uint32_t *slots, const snw_pose *poses, size_t count, bool jump) {

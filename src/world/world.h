@@ -170,6 +170,10 @@ void world_set_link_asleep(snw_world *world, uint32_t slot, bool asleep);
  * tick they are interpolated from the last tick's, unless `jump`; outside one they always jump. */
 void world_publish_links(snw_world *world, const uint32_t *slots, const snw_pose *poses, size_t count, bool jump);
 
+/* The same within a tick, in two halves: the first on any thread, and then the second. */
+void world_place_links(const snw_world *world, const uint32_t *slots, const snw_pose *poses, size_t count);
+void world_list_placed_links(snw_world *world, const uint32_t *slots, size_t count);
+
 /* ---- Events and recovery ---- */
 
 /* The time is filled in. */
