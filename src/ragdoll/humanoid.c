@@ -5,7 +5,7 @@
 
 static const double NOMINAL_MASS_KG = 70, NOMINAL_STATURE_M = 1.75;
 /* Of a joint's strength. Flesh resists a little, and that is what brings a limp body to rest. */
-static const double FRICTION_SHARE = 0.008, DAMPING_SHARE_S = 0.003;
+static const double FRICTION_SHARE = 0.012, DAMPING_SHARE_S = 0.003;
 static const double HINGE_LEAST_DEG = -3, HINGE_MOST_DEG = 150;
 
 /* For the right side in the T-pose; the left is its mirror image. */

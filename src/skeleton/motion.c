@@ -4,7 +4,8 @@
 /* A skeleton rests while no point of it strays this far from where it came to rest. */
 #define REST_RADIUS_M 0.004
 #define REST_RADIUS_SHARE 0.25
-/* The longer it has lain, the more creep counts as rest: the radius grows by its own size each second, this far. */
+/* The longer it has lain, the more creep counts as rest: the radius is multiplied at this rate, this far. */
+#define PATIENCE_PER_S 2.0
 #define MOST_PATIENCE 4.0
 #define LYING_SPEED_M_S 0.4
 
@@ -189,7 +190,7 @@ static bool is_lying(const skeleton *self) {
 
 static void track_rest(skeleton *self) {
     self->lying_s = is_lying(self) ? self->lying_s + self->system->step_s : 0;
-    double rest_radius = REST_RADIUS_M * snw_clamp(self->lying_s, 1, MOST_PATIENCE);
+    double rest_radius = REST_RADIUS_M * snw_clamp(self->lying_s * PATIENCE_PER_S, 1, MOST_PATIENCE);
     /* A giant creeps in proportion. */
     if (self->stiffness_scale > 1)
         rest_radius *= cbrt(self->stiffness_scale);
