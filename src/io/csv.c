@@ -148,7 +148,12 @@ snw_status csv_read_row(csv_reader *reader, snw_error *error) {
             return SNW_OK;
         const char *text = reader->text + strspn(reader->text, filler);
         bool is_hint = !reader->is_separator_settled && strncasecmp(text, "sep=", 4) == 0;
-        if (*text && reader->text[0] != '#' && !is_hint)
+        /* Not a spreadsheet's #VALUE!, which must not vanish. */
+        reader->is_comment = reader->text[0] == '#' &&
+                             (!reader->is_separator_settled || !(reader->text[1] >= 'A' && reader->text[1] <= 'Z'));
+        if (reader->is_comment)
+            reader->text[0] = ' ';
+        if (*text && !is_hint && !(reader->is_comment && reader->is_separator_settled))
             break;
     }
     if (!reader->is_separator_settled)

@@ -14,6 +14,7 @@ typedef struct csv_reader {
     int field_count;
     size_t line; /* where the row starts, from 1 */
     bool is_cut; /* the file ends in this row, with no line end */
+    bool is_comment;
     char separator;
     bool is_separator_settled; /* until the caller sets this, each row's separator is found afresh */
 
@@ -26,7 +27,8 @@ typedef struct csv_reader {
 
 /* Reads the byte order mark. Close `stream` when done. */
 snw_status csv_open(csv_reader *reader, const char *path, snw_error *error);
-/* Passes over blank rows and lines that start with '#'. At the end `field_count` is 0. */
+/* Passes over blank rows, and over '#' comments once the separator is settled: NumPy writes its header as one.
+ * At the end `field_count` is 0. */
 snw_status csv_read_row(csv_reader *reader, snw_error *error);
 
 #endif

@@ -18,7 +18,7 @@ enum {
     COLUMN_COUNT = 27,
     ABSENT = -1
 };
-enum { MOST_TITLE_ROWS = 20, MOST_TITLE_FIELDS = 3 };
+enum { MOST_TITLE_ROWS = 100, MOST_TITLE_FIELDS = 3 };
 /* Clocks jitter, so a row a little early counts as a repeat. */
 #define MOST_BACKWARD_S 0.05
 #define MOST_GAP_S 3600.0
@@ -52,9 +52,12 @@ static bool names_match(const char *field, const char *name) {
 
 static bool is_a_title(const csv_reader *csv) {
     int filled = 0;
-    for (int place = 0; place < csv->field_count; place++)
+    bool names_time = false;
+    for (int place = 0; place < csv->field_count; place++) {
         filled += csv->fields[place][0] != '\0';
-    return filled <= MOST_TITLE_FIELDS;
+        names_time |= names_match(csv->fields[place], COLUMN_NAMES[TIME_COLUMN]);
+    }
+    return filled <= MOST_TITLE_FIELDS || (csv->is_comment && !names_time);
 }
 
 static snw_status read_header(snw_tracker_file *file, snw_error *error) {

@@ -76,7 +76,7 @@ static void spreadsheet_spellings_read_the_same(void **state) {
                      {"sep=;\r\n", ",\n", {" ; ", ";;\r\n;;;\r\n\r\n"}},
                      {"\"", ",.\n", {"\",\"", ",", "\"\n\""}},
                      {"Head and hands\r# exported\r", ",\nhx", {"\t", "\r", "H", "X"}},
-                     {"", "-", {"\xE2\x88\x92"}}};
+                     {"# ", "-", {"\xE2\x88\x92"}}};
     char *clean = trace_of(write_scratch_file("clean.csv", CLEAN).text, "");
     assert_contains(clean, "\n5,");
     assert_contains(clean, "\n5.5,");
@@ -111,6 +111,7 @@ static void faults_are_refused_with_their_place_and_nothing_is_written(void **st
         {"time,head_x," HEADER_TAIL "\n0,0,5," ROW_TAIL "\n", "line 2, column 23: the header has only 22"},
         {"time,head_x," HEADER_TAIL "\n0,nan," ROW_TAIL "\n", "no row has a valid head pose"},
         {"time,head_x," HEADER_TAIL "\n", "no rows"},
+        {"time,head_x," HEADER_TAIL "\n#VALUE!,0," ROW_TAIL "\n", "line 2, column 1 (time): '#VALUE!'"},
         {"", "it is empty"}};
     test_path trace = write_scratch_file("kept.csv", "as it was");
     for (size_t k = 0; k < COUNT_OF(cases); k++) {
