@@ -193,9 +193,9 @@ static void map_face(const survey *rig, int32_t *bones) {
     bool sides_swapped = rig->joints[bones[SNW_BONE_LEFT_UPPER_ARM]].name.side > 0;
     for (int j = 0; j < rig->count; j++) {
         const name_hints *name = &rig->joints[j].name;
-        int bone = name->roles == ROLE_EYE && name->side ? SNW_BONE_LEFT_EYE + ((name->side > 0) != sides_swapped)
-                   : name->roles == ROLE_JAW             ? SNW_BONE_JAW
-                                                         : SNW_BONE_NONE;
+        int bone = name->roles == ROLE_EYE && name->side    ? SNW_BONE_LEFT_EYE + ((name->side > 0) != sides_swapped)
+                   : name->roles == ROLE_JAW && !name->side ? SNW_BONE_JAW
+                                                            : SNW_BONE_NONE;
         if (bone >= 0 && bones[bone] < 0 && j != head && survey_hangs_from(rig, j, head))
             bones[bone] = j;
     }

@@ -62,9 +62,24 @@ static double outside(double ratio, double low, double high) {
     return ratio < low ? log(low / ratio) : ratio > high ? log(ratio / high) : 0;
 }
 
+/* Whether a joint goes on with the bone that its parent starts, under the same name: a second segment of a thigh, or a
+ * hand just past a wrist. A "wrist" far up the forearm only twists, and there the hand is the joint that bends. */
+static bool continues_parent(const survey *rig, int joint) {
+    int parent = rig->joints[joint].parent;
+    uint32_t roles = rig->joints[joint].name.roles;
+    if (parent < 0 || roles != rig->joints[parent].name.roles ||
+        survey_distance(rig, joint, parent) < 0.01 * rig->joints[joint].reach)
+        return false;
+    if (roles == ROLE_HAND && rig->joints[parent].parent >= 0)
+        return survey_distance(rig, joint, parent) < 0.375 * survey_distance(rig, parent, rig->joints[parent].parent);
+    return roles == ROLE_THIGH || roles == ROLE_SHIN || roles == ROLE_UPPER_ARM || roles == ROLE_FOREARM;
+}
+
 static double name_score(const survey *rig, int joint, uint32_t role) {
     uint32_t roles = rig->joints[joint].name.roles;
-    double score = roles & role ? NAME_REWARD : roles & ROLES_OF_BONES ? -NAME_REWARD : 0;
+    double score = roles & role && !continues_parent(rig, joint) ? NAME_REWARD
+                   : roles & ROLES_OF_BONES                      ? -NAME_REWARD
+                                                                 : 0;
     /* SMPL's "foot" is the toes, under an "ankle"; the tree settles that. */
     return roles & (ROLE_HELPER | ROLE_ACCESSORY | ROLE_TWIST | ROLE_END) ? -2 * NAME_REWARD : score;
 }
@@ -87,11 +102,11 @@ static double skipped_cost(const survey *rig, int from, int to, bool first_bone)
         if (aside < 0.02 && (fabs(along) < 0.02 || fabs(along - 1) < 0.02))
             /* Of joints in one place, a limb starts at the last, and bends and ends at the first. */
             cost += along > 0.5 || first_bone ? 0.3 : 0.05;
-        else if (survey_is_named(rig, j, ROLE_TWIST))
+        else if (survey_is_named(rig, j, ROLE_TWIST) || continues_parent(rig, j))
             cost += 3 * aside;
         else
             cost += 0.55 + 2 * max_of(fabs(along - 0.55) - 0.15, 0) + 10 * min_of(aside, 0.3) +
-                    (count_branches(rig, j) >= 3);
+                    (count_branches(rig, j) >= 3) + NAME_REWARD * survey_is_named(rig, j, ROLE_UPPER_ARM | ROLE_THIGH);
     }
     return cost;
 }
@@ -99,7 +114,7 @@ static double skipped_cost(const survey *rig, int from, int to, bool first_bone)
 static double shape_score(const survey *rig, const limb *chain) {
     const surveyed_joint *end = &rig->joints[chain->joints[2]];
     double length = chain->lengths[0] + chain->lengths[1];
-    double score = LENGTH_REWARD * log(length) - 5 * outside(chain->lengths[1] / chain->lengths[0], 0.8, 1.15) -
+    double score = LENGTH_REWARD * log(length) - 3.5 * outside(chain->lengths[1] / chain->lengths[0], 0.8, 1.3) -
                    skipped_cost(rig, chain->joints[0], chain->joints[1], true) -
                    skipped_cost(rig, chain->joints[1], chain->joints[2], false) - 3 * end->is_end;
     /* A hand or foot has some length, but less than its limb. A leaf may be one whose end is not marked. */
@@ -160,6 +175,8 @@ static void score_pair(search *found, int kind, const limb *a, const limb *b) {
     pair.score = a->score + b->score - 10 * mismatch - 10 * lopsided - (sides > 0 ? 8 : 0) -
                  (rig->joints[a->joints[2]].depth != rig->joints[b->joints[2]].depth) -
                  (kind == LEG ? 3 * outside(apart, 0.14, 0.9) : 4 * outside(apart, 0.42, 1.3));
+    /* Most arms hang from clavicles, which could otherwise pass for the start of a long upper arm. */
+    pair.score -= kind == ARM && rig->joints[root_a].parent == fork ? 1.5 : 0;
     keep_best(found->pairs[kind], &found->pair_count[kind], KEPT_PAIRS, &pair, sizeof pair);
 }
 
@@ -213,10 +230,13 @@ static double head_score(const survey *rig, const limb_pair *arms, snw_vec3 trun
     score += rig->has_skin ? 4 * sqrt(joint->skin_weight) + 2 * sqrt(joint->weight_below) : 0;
     bool ends_chain = joint->child_count == 1 && marks_top_of_head(rig, arms, trunk, joint->first_child);
     score -= 4 * marks_top_of_head(rig, arms, trunk, j);
-    bool has_face =
-        joint->child_count == 1 && survey_is_named(rig, joint->first_child, ROLE_ACCESSORY) && !joint->name.side;
+    bool has_face = joint->child_count == 1 && !joint->name.side &&
+                    (survey_is_named(rig, joint->first_child, ROLE_ACCESSORY) ||
+                     survey_distance(rig, j, joint->first_child) < 1e-3 * arms->length);
     score += joint->child_count >= 2 || has_face ? 1.5 : ends_chain || !joint->child_count ? 1 : 0;
     score += 0.1 * (joint->parent != arms->fork);
+    /* Of two joints in one place, the second is the root of the face. */
+    score -= joint->parent != arms->fork && survey_distance(rig, j, joint->parent) < 1e-3 * arms->length ? 2 : 0;
     for (int child = joint->first_child; child >= 0; child = rig->joints[child].next_sibling)
         score -= rig->joints[child].name.roles == ROLE_SPINE ? 3 : 0;
     for (int at = joint->parent; at != arms->fork; at = rig->joints[at].parent)

@@ -109,8 +109,11 @@ static void settle_root_channels(loader *load, double floor, double leg) {
     double lift = 0;
     for (int j = load->bones[SNW_BONE_HIPS]; j >= 0; j = load->joints[j].parent) {
         const source_node *node = &asset->file.nodes[asset->joints[j].node];
-        double height =
-            node->tracks & SNW_TRACK_POSITION ? snw_dot(node->stored.pose.position, axis_vector(asset->info.up)) : 0;
+        snw_quat frame =
+            load->joints[j].parent < 0 ? snw_quat_identity() : load->world[load->joints[j].parent].rotation;
+        double height = node->tracks & SNW_TRACK_POSITION
+                            ? snw_dot(snw_rotate(frame, node->stored.pose.position), axis_vector(asset->info.up))
+                            : 0;
         floor -= node->bvh.adds ? height : 0;
         lift += height;
     }

@@ -62,6 +62,37 @@ static void maps_nameless_rigs(void **state) {
     assert_int_equal(wrong, 0);
 }
 
+/* A hand or a foot goes with its lower bone. */
+static void stretch_bone(skeleton *bones, int bone, double factor) {
+    int stop = bone_is_long(bone + NEXT_BONE) ? bones->bones[bone + NEXT_BONE] : -1;
+    for (int j = 0; j < bones->count; j++) {
+        int at = bones->joints[j].parent;
+        while (at >= 0 && at != bones->bones[bone] && at != stop)
+            at = bones->joints[at].parent;
+        if (at == bones->bones[bone])
+            bones->joints[j].rest.position = snw_scale(bones->joints[j].rest.position, factor);
+    }
+}
+
+/* A limb's two bones may differ widely, as a cartoon's do. */
+static void maps_named_rigs_of_odd_proportions(void **state) {
+    (void)state;
+    static skeleton bones;
+    uint64_t seed = 10;
+    int wrong = 0;
+    for (const layout *from = humanoid_layouts; from->name; from++)
+        for (int trial = 0; trial < 8; trial++) {
+            skeleton_build(from, &bones);
+            for (int left = SNW_BONE_LEFT_UPPER_LEG; left < SNW_BODY_BONE_COUNT; left += NEXT_BONE) {
+                double factor = random_between(&seed, 0.6, 1.35);
+                for (int bone = left; bone_is_long(left) && bone <= left + 1; bone++)
+                    stretch_bone(&bones, bone, factor);
+            }
+            wrong += count_wrong(from->name, &bones, true);
+        }
+    assert_int_equal(wrong, 0);
+}
+
 static void feet_outvote_names_that_say_the_wrong_side(void **state) {
     (void)state;
     static skeleton bones;
@@ -152,10 +183,10 @@ static void names_the_cause_of_a_refusal(void **state) {
                    "Toe@ Foot@ 9 0 12; ArmB@ Chest 18 128 0; ElbowB@ ArmB@ 46 120 0; HandB@ ElbowB@ 71 112 0;",
                    "could be the arms");
     expect_refusal(TRUNK ARMS LEGS "Toe@ Foot@ 9 0 12;" TRUNK ARMS LEGS "Toe@ Foot@ 9 0 12;", "two humanoids");
-    expect_refusal("w - 0 0 0; a@ w 2 0 3; b@ a@ 3 0 7; c@ b@ 3 0 10; d@ c@ 3 0 12; e@ w 4 0 2; f@ e@ 6 0 6; g@ f@ 7 0 "
-                   "9; h@ g@ 7 0 11;"
-                   "i w 0 0 3; j i 0 0 8; k j 0 0 11;",
-                   "it is ambiguous");
+    expect_refusal(
+        "w - 0 0 0; ring@a w 2 0 3; ring@b ring@a 3 0 7; ring@c ring@b 3 0 10; ring@d ring@c 3 0 12; index@a w 4 0 2;"
+        "index@b index@a 6 0 6; index@c index@b 7 0 9; index@d index@c 7 0 11; mid1 w 0 0 3; mid2 mid1 0 0 8;",
+        "not a humanoid");
 }
 
 static void a_given_facing_settles_the_sides(void **state) {
@@ -176,6 +207,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(maps_named_rigs_in_any_unit_and_axes),
         cmocka_unit_test(maps_nameless_rigs),
+        cmocka_unit_test(maps_named_rigs_of_odd_proportions),
         cmocka_unit_test(feet_outvote_names_that_say_the_wrong_side),
         cmocka_unit_test(finds_feet_that_hang_from_the_root),
         cmocka_unit_test(joins_deforming_joints_that_controls_scatter),
