@@ -5,6 +5,7 @@ dependencies:
   - jolt-physics=5.5
   - jansson
   - assimp
+  - libpng
   - glfw>=3.4
   - epoxy
   - zlib

@@ -44,7 +44,7 @@ typedef enum snw_axis {
 
 typedef enum snw_choice { SNW_INFER = 0, SNW_YES = 1, SNW_NO = 2 } snw_choice;
 
-/* Every field overrides a guess. The defaults infer everything. */
+/* The defaults infer everything. */
 typedef struct snw_load_def {
     uint32_t struct_size;
     snw_axis up;
@@ -59,6 +59,7 @@ typedef struct snw_load_def {
     double frame_rate_hz;      /* at which glTF and FBX keys are sampled; 0 takes the keys' own */
     const char *clip;          /* a clip's name, or its index in digits; NULL takes the first that moves */
     const char *bone_map_path; /* a saved bone map, or NULL */
+    bool texture_colors;       /* tint a glTF's vertices from its PNG textures, for drawing; it takes longer */
     snw_allocator allocator;
     snw_log log;
 } snw_load_def;

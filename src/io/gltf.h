@@ -20,13 +20,20 @@ typedef struct gltf_bytes {
     void *owned;
 } gltf_bytes;
 
+typedef struct gltf_texture {
+    const json_t *image;
+    uint8_t *pixels;
+    size_t width, height; /* 0 where it could not be read */
+} gltf_texture;
+
 typedef struct gltf_document {
     json_place root;
     char *container;         /* the whole file, for a GLB */
     gltf_bytes other_chunks; /* of a GLB: those after the JSON and the binary one */
     gltf_bytes *buffers;
     size_t buffer_count;
-    int *node_places; /* each node's index in the source */
+    int *node_places;     /* each node's index in the source */
+    gltf_texture texture; /* the last that was used */
 } gltf_document;
 
 /* gltf_document.c */
@@ -39,6 +46,15 @@ snw_status gltf_follow(const gltf_document *document, const json_place *referenc
                        snw_error *error);
 /* The path of the file that a URI names. Only relative ones are followed. Free it with memory_release. */
 snw_status gltf_uri_path(const source *file, const json_place *uri, char **out_path, snw_error *error);
+
+/* The bytes of a data URI, or of a file in the model's folder. Free out->owned, also after a failure. */
+snw_status gltf_read_uri(const source *file, const json_place *uri, gltf_bytes *out, snw_error *error);
+
+/* gltf_texture.c: the base colour texture of a pbrMetallicRoughness, until the next call; NULL for none that can be
+ * read. */
+const gltf_texture *gltf_use_texture(const source *file, const json_place *surface);
+/* Linear, from 0 to 1. */
+double gltf_sample_texture(const gltf_texture *texture, const double uv[2], size_t channel);
 
 /* gltf_accessor.c */
 typedef struct gltf_values {

@@ -13,6 +13,7 @@ static void close_document(source *file) {
         memory_release(file->allocator, document->buffers[i].owned);
     memory_release(file->allocator, document->buffers);
     memory_release(file->allocator, document->container);
+    memory_release(file->allocator, document->texture.pixels);
     memory_release(file->allocator, document->node_places);
     memory_release(file->allocator, document);
 }
@@ -89,6 +90,11 @@ static snw_status read_linked_buffer(const source *file, const json_place *uri, 
     return status;
 }
 
+snw_status gltf_read_uri(const source *file, const json_place *uri, gltf_bytes *out, snw_error *error) {
+    bool is_data = strncmp(json_string_value(uri->value), "data:", strlen("data:")) == 0;
+    return (is_data ? decode_data_uri : read_linked_buffer)(file, uri, out, error);
+}
+
 static snw_status read_buffer(const source *file, const json_place *buffer, gltf_bytes binary_chunk, gltf_bytes *out,
                               snw_error *error) {
     const char *text = NULL;
@@ -98,8 +104,7 @@ static snw_status read_buffer(const source *file, const json_place *buffer, gltf
     RETURN_IF_FAILED(json_read_text(buffer, "uri", &text, error));
     json_place uri = json_member(buffer, "uri");
     if (text)
-        RETURN_IF_FAILED(
-            (strncmp(text, "data:", 5) == 0 ? decode_data_uri : read_linked_buffer)(file, &uri, out, error));
+        RETURN_IF_FAILED(gltf_read_uri(file, &uri, out, error));
     else if (buffer->index == 0 && binary_chunk.bytes)
         *out = binary_chunk;
     else

@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "io/gltf.h"
 
-enum { POSITIONS, NORMALS, COLORS, JOINTS, WEIGHTS, MORE_JOINTS, MORE_WEIGHTS, INDICES, ARRAY_COUNT };
+enum { POSITIONS, NORMALS, COLORS, UVS, JOINTS, WEIGHTS, MORE_JOINTS, MORE_WEIGHTS, INDICES, ARRAY_COUNT };
 enum { MODE_TRIANGLES = 4, MODE_STRIP = 5, MODE_FAN = 6 };
 
 /* The bindings that a mesh's joint indices count through. */
@@ -10,6 +10,11 @@ typedef struct binding_range {
     size_t first, count;
     bool skinned;
 } binding_range;
+
+typedef struct paint {
+    double tint[4];
+    const gltf_texture *texture; /* or NULL */
+} paint;
 
 static snw_status add_skin_bindings(source *file, const json_place *skin, const gltf_values *matrices,
                                     snw_error *error) {
@@ -43,12 +48,13 @@ static snw_status read_arrays(const source *file, const json_place *primitive, g
     static const struct {
         const char *key;
         size_t least_width, most_width;
-    } kinds[ARRAY_COUNT] = {{"POSITION", 3, 3},  {"NORMAL", 3, 3},   {"COLOR_0", 3, 4},   {"JOINTS_0", 4, 4},
-                            {"WEIGHTS_0", 4, 4}, {"JOINTS_1", 4, 4}, {"WEIGHTS_1", 4, 4}, {"indices", 1, 1}};
+    } kinds[ARRAY_COUNT] = {{"POSITION", 3, 3},   {"NORMAL", 3, 3},    {"COLOR_0", 3, 4},
+                            {"TEXCOORD_0", 2, 2}, {"JOINTS_0", 4, 4},  {"WEIGHTS_0", 4, 4},
+                            {"JOINTS_1", 4, 4},   {"WEIGHTS_1", 4, 4}, {"indices", 1, 1}};
     json_place attributes = json_member(primitive, "attributes");
     for (int i = 0; i < ARRAY_COUNT; i++) {
         json_place reference = json_member(i == INDICES ? primitive : &attributes, kinds[i].key);
-        if (!reference.value)
+        if (!reference.value || (i == UVS && !file->reads_textures))
             continue;
         RETURN_IF_FAILED(
             gltf_read_accessor(file, &reference, kinds[i].least_width, kinds[i].most_width, &arrays[i], error));
@@ -63,7 +69,7 @@ static float to_float(double value) {
     return (float)snw_clamp(value, -SOURCE_MAX_VALUE, SOURCE_MAX_VALUE);
 }
 
-static bool make_vertex(const gltf_values *arrays, size_t i, binding_range range, const double tint[4],
+static bool make_vertex(const gltf_values *arrays, size_t i, binding_range range, const paint *coat,
                         snw_skin_vertex *vertex) {
     *vertex = (snw_skin_vertex){.joints = {(uint16_t)range.first}};
     double color[3];
@@ -72,7 +78,9 @@ static bool make_vertex(const gltf_values *arrays, size_t i, binding_range range
             return false;
         vertex->position_m[k] = (float)arrays[POSITIONS].values[3 * i + k];
         vertex->normal[k] = arrays[NORMALS].values ? to_float(arrays[NORMALS].values[3 * i + k]) : 0;
-        color[k] = tint[k] * (arrays[COLORS].values ? arrays[COLORS].values[arrays[COLORS].width * i + k] : 1);
+        color[k] = coat->tint[k] *
+                   (coat->texture ? gltf_sample_texture(coat->texture, arrays[UVS].values + 2 * i, k) : 1) *
+                   (arrays[COLORS].values ? arrays[COLORS].values[arrays[COLORS].width * i + k] : 1);
     }
     vertex_set_color(vertex, color);
     for (int set = JOINTS; range.skinned && set <= MORE_JOINTS && arrays[set].values && arrays[set + 1].values;
@@ -107,16 +115,17 @@ static snw_status add_triangles(source *file, const json_place *primitive, const
 
 static snw_status add_primitive(source *file, const json_place *primitive, const gltf_values *arrays, int mode,
                                 binding_range range, snw_error *error) {
-    double tint[4] = {0.8, 0.8, 0.8, 1};
+    paint coat = {.tint = {0.8, 0.8, 0.8, 1}};
     json_place reference = json_member(primitive, "material");
     gltf_item material;
     if (gltf_follow(file->document, &reference, "materials", &material, NULL) == SNW_OK) {
         json_place surface = json_member(&material.place, "pbrMetallicRoughness");
-        json_read_numbers(&surface, "baseColorFactor", 4, tint, NULL);
+        json_read_numbers(&surface, "baseColorFactor", 4, coat.tint, NULL);
+        coat.texture = arrays[UVS].values ? gltf_use_texture(file, &surface) : NULL;
     }
     RETURN_IF_FAILED(add_triangles(file, primitive, arrays, mode, error));
     for (size_t i = 0; i < arrays[POSITIONS].count; i++)
-        if (!make_vertex(arrays, i, range, tint, &file->vertices[file->vertex_count++]))
+        if (!make_vertex(arrays, i, range, &coat, &file->vertices[file->vertex_count++]))
             return json_fail(primitive, error, "vertex %zu is not finite, or names a joint that its skin lacks", i);
     return SNW_OK;
 }

@@ -165,11 +165,12 @@ static snw_asset *new_asset(const char *path, const snw_load_def *def) {
         memory_release(&def->allocator, asset);
         return NULL;
     }
-    *asset = (snw_asset){.info = {.metres_per_unit = 1, .up = SNW_AXIS_Y, .clip_index = -1},
-                         .allocator = def->allocator,
-                         .path = copy,
-                         .file = {.path = copy, .allocator = &asset->allocator, .log = &def->log},
-                         .to_y_up = snw_quat_identity()};
+    *asset = (snw_asset){
+        .info = {.metres_per_unit = 1, .up = SNW_AXIS_Y, .clip_index = -1},
+        .allocator = def->allocator,
+        .path = copy,
+        .file = {.path = copy, .allocator = &asset->allocator, .log = &def->log, .reads_textures = def->texture_colors},
+        .to_y_up = snw_quat_identity()};
     return asset;
 }
 

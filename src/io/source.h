@@ -57,6 +57,7 @@ struct source {
     const char *path, *format;
     const snw_allocator *allocator;
     const snw_log *log;
+    bool reads_textures;
     source_node *nodes;
     size_t node_count, node_capacity;
     double declared_unit_m;                 /* 0 where the format has none */

@@ -137,8 +137,26 @@ static void a_clip_is_chosen_by_name(void **state) {
     assert_contains(run.err, "no clip \"moonwalk\" among its 76");
 }
 
+static void textures_tint_vertices_on_request(void **state) {
+    (void)state;
+    for (int asked = 0; asked < 2; asked++) {
+        snw_load_def def = plain_def();
+        def.texture_colors = asked;
+        snw_asset *body;
+        snw_error error;
+        assert_ok(snw_load_body(data_path("bodies/kaykit_knight.glb").text, &def, &body, &error));
+        snw_skin skin = snw_get_rig_info(snw_get_asset_info(body)->rig)->skin;
+        int reddish = 0;
+        for (uint32_t i = 0; i < skin.vertex_count; i++)
+            reddish += skin.vertices[i].color[0] > skin.vertices[i].color[2] + 60;
+        assert_int_equal(reddish > 0, asked);
+        snw_destroy_asset(body);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(each_maps_with_no_flag_and_with_no_names),
-                                       cmocka_unit_test(a_clip_is_chosen_by_name)};
+                                       cmocka_unit_test(a_clip_is_chosen_by_name),
+                                       cmocka_unit_test(textures_tint_vertices_on_request)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
