@@ -121,14 +121,15 @@ static void check_pole_fields(hearing *trial) {
     bool wraps = span->type == SNW_SPAN_WRAP;
     int chain = chain_of_limb(span->limb), outside_corridor = 0;
     double outside_band = 0, winding = 0;
+    pole_hold hold = pole_hold_measure(trial->take, trial->solid, span->limb, trial->range);
     for (int frame = trial->range.first; frame <= trial->range.last; frame++) {
         const snw_pose *bones = performance_bones(trial->take, frame);
-        snw_vec3 point = wraps ? bones[chain_bone(chain, 1)].position : limb_point(trial->take, span->limb, frame);
+
         if (span->azimuth_count)
             outside_corridor +=
-                fabs(wrap_angle(pole_azimuth(trial->solid, point) - corridor_azimuth(span, trial->range, frame))) >
+                fabs(wrap_angle(pole_hold_azimuth(&hold, frame) - corridor_azimuth(span, trial->range, frame))) >
                 span->corridor_half_width_rad;
-        double level = pole_level(trial->solid, point);
+        double level = pole_level(trial->solid, limb_point(trial->take, span->limb, frame));
         outside_band = fmax(outside_band, fmax(span->band_m[0] - level, level - span->band_m[1]));
         winding += wraps ? chain_winding(bones, chain, trial->solid) / range_length(trial->range) : 0;
     }

@@ -9,6 +9,9 @@
 #define SIDE_LYING_SINE 0.7
 /* What speed costs in the choice of an anchor, as distance. */
 #define STILLNESS_S 2.0
+/* How far a captured palm may be from the real one, and the time over which its side of a pole is read. */
+#define HAND_DOUBT_M 0.03
+#define SIDE_REACH_S 0.05
 
 snw_vec3 limb_point(const snw_performance *take, snw_limb limb, int frame) {
     limb_place place = body_shape_of_limb(&take->body, limb);
@@ -116,6 +119,44 @@ double stance_excursion(const snw_performance *take, snw_limb limb, frame_range 
     return farthest;
 }
 
+static snw_vec3 back_of_hand(const pole_hold *hold, int frame) {
+    return snw_rotate(performance_bones(hold->take, frame)[chain_bone((int)hold->limb, 2)].rotation, VEC3_UP);
+}
+
+pole_hold pole_hold_measure(const snw_performance *take, const surface *pole, snw_limb limb, frame_range range) {
+    pole_hold hold = {take, pole, range, limb, false};
+    double behind_palm = 0;
+    for (int frame = range.first; limb_is_hand(limb) && frame <= range.last; frame++)
+        behind_palm -=
+            snw_dot(pole_radial(pole, limb_point(take, limb, frame)), back_of_hand(&hold, frame)) / range_length(range);
+    hold.faces_away = behind_palm > HAND_DOUBT_M * take->body.size;
+    return hold;
+}
+
+snw_vec3 pole_hold_side(const pole_hold *hold, int frame) {
+    const snw_performance *take = hold->take;
+    snw_vec3 fallback = vec3_perpendicular(hold->pole->axis), sum = VEC3_ZERO;
+    /* A wrap touches in two places, so its knee or elbow stands for it. */
+    if (!limb_is_hand(hold->limb))
+        return snw_normalize_or(
+            pole_radial(hold->pole, performance_bone(take, frame, chain_bone(chain_of_limb(hold->limb), 1)).position),
+            fallback);
+    for (int step = -1; step <= 1; step++) {
+        int at =
+            (int)snw_clamp(frame + step * frames_in(SIDE_REACH_S, take->rate_hz), hold->range.first, hold->range.last);
+        snw_pose hand = performance_bone(take, at, chain_bone((int)hold->limb, 2));
+        snw_vec3 place = pole_radial(hold->pole, snw_transform(hand, take->body.palms[hold->limb % 2]));
+        snw_vec3 length = vec3_reject(snw_rotate(hand.rotation, VEC3_RIGHT), hold->pole->axis);
+        sum = snw_add(sum, snw_add_scaled(place, length, -snw_dot(place, length)));
+        sum = snw_add_scaled(sum, back_of_hand(hold, at), (hold->faces_away ? -2 : 2) * HAND_DOUBT_M * take->body.size);
+    }
+    return snw_normalize_or(vec3_reject(sum, hold->pole->axis), fallback);
+}
+
+double pole_hold_azimuth(const pole_hold *hold, int frame) {
+    return yaw_of(snw_unrotate(hold->pole->pose.rotation, pole_hold_side(hold, frame)));
+}
+
 double corridor_azimuth(const snw_span *span, frame_range range, int frame) {
     double place = (double)(frame - range.first) * (span->azimuth_count - 1) / max_of(range.last - range.first, 1);
     int before = (int)place, after = before + 1 < span->azimuth_count ? before + 1 : before;
@@ -123,16 +164,16 @@ double corridor_azimuth(const snw_span *span, frame_range range, int frame) {
            wrap_angle(span->azimuths_rad[after] - span->azimuths_rad[before]) * (place - before);
 }
 
-/* A wrap touches in two places, so its knee or elbow stands for it. */
 static void derive_pole_fields(const snw_performance *take, const surface *pole, frame_range range, snw_span *span,
                                double *azimuths) {
     bool wraps = span->type == SNW_SPAN_WRAP;
     int chain = chain_of_limb(span->limb);
     double azimuth = 0, winding = 0;
+    pole_hold hold = pole_hold_measure(take, pole, span->limb, range);
     for (int frame = range.first; frame <= range.last; frame++) {
         const snw_pose *bones = performance_bones(take, frame);
-        snw_vec3 point = wraps ? bones[chain_bone(chain, 1)].position : limb_point(take, span->limb, frame);
-        azimuth += wrap_angle(pole_azimuth(pole, point) - azimuth);
+        snw_vec3 point = limb_point(take, span->limb, frame);
+        azimuth += wrap_angle(pole_hold_azimuth(&hold, frame) - azimuth);
         azimuths[frame - range.first] = azimuth;
         if (wraps) {
             winding += chain_winding(bones, chain, pole);

@@ -35,6 +35,21 @@ stance stance_measure(const snw_performance *take, snw_limb limb, frame_range ra
 /* The farthest that a limb strays from `anchor`, beyond what rolling or pivoting explains. */
 double stance_excursion(const snw_performance *take, snw_limb limb, frame_range range, const stance *held,
                         snw_vec3 anchor);
+/* Where round a pole a grip or a wrap sits. A captured palm may lie anywhere within the pole, and may face away from
+ * it, so the way the hand lies across the pole has as much say as its place. */
+typedef struct pole_hold {
+    const snw_performance *take;
+    const surface *pole;
+    frame_range range;
+    snw_limb limb;
+    bool faces_away;
+} pole_hold;
+
+pole_hold pole_hold_measure(const snw_performance *take, const surface *pole, snw_limb limb, frame_range range);
+/* A unit vector, square to the pole. */
+snw_vec3 pole_hold_side(const pole_hold *hold, int frame);
+double pole_hold_azimuth(const pole_hold *hold, int frame);
+
 /* The middle of a span's corridor, which it must have, in a frame of its range. */
 double corridor_azimuth(const snw_span *span, frame_range range, int frame);
 /* Adds a span over these frames, with every field that its type has derived from the take. */

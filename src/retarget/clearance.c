@@ -103,8 +103,14 @@ static capsule trusted_part(const surface *solid, snw_bone bone, capsule own) {
     return own;
 }
 
-static capsule own_capsule(const term_list *terms, const term_node *node, snw_bone bone) {
+/* What tells a bone its side. About a grip that is the grip's own, and the arm need only follow its hand. */
+static capsule own_capsule(const term_list *terms, const term_node *node, snw_bone bone, const surface *solid) {
     const snw_performance *take = terms->motion->take;
+    if (bone >= SNW_BONE_LEFT_LOWER_ARM) {
+        const end_goal *goal = &node->posed.base->goals[chain_of_bone(bone)];
+        if (goal->hold > 0 && &take->surfaces[goal->surface] == solid && solid->kind == SURFACE_POLE)
+            return bone >= SNW_BONE_LEFT_HAND ? capsule_ball(goal->target, 0) : node->capsules[bone];
+    }
     return capsule_place(performance_bones(take, node->posed.frame)[bone], take->body.capsules[bone]);
 }
 
@@ -125,15 +131,16 @@ static void push_ends_out(term_list *terms, const term_node *node, snw_bone bone
     }
 }
 
-/* The worst moment between two nodes pushes on both. */
-static void add_sweep(term_list *terms, const term_node *const nodes[2], snw_bone bone, const surface *solid,
+/* The worst moment between two nodes pushes on both, but for a hand that holds on. */
+static void add_sweep(term_list *terms, const term_node *const nodes[2], snw_bone bone, int surface_index,
                       double gap_now) {
+    const surface *solid = &terms->motion->take->surfaces[surface_index];
     capsule from = nodes[0]->capsules[bone], to = nodes[1]->capsules[bone];
     double moved = max_of(snw_distance(from.start, to.start), snw_distance(from.end, to.end));
     int steps = (int)min_of(4 * moved / (to.radius + min_of(solid->core.radius, to.radius)) + 1, MOST_SWEEP_STEPS);
     if (steps < 2 || gap_now > moved)
         return;
-    capsule own_from = own_capsule(terms, nodes[0], bone), own_to = own_capsule(terms, nodes[1], bone),
+    capsule own_from = own_capsule(terms, nodes[0], bone, solid), own_to = own_capsule(terms, nodes[1], bone, solid),
             worst_flesh = to;
     surface_gap worst = {.distance = INFINITY};
     for (int step = 1; step < steps; step++) {
@@ -149,7 +156,8 @@ static void add_sweep(term_list *terms, const term_node *const nodes[2], snw_bon
         snw_distance(worst.point, worst_flesh.start) / (snw_distance(worst_flesh.end, worst_flesh.start) + 1e-9);
     for (int i = 0; i < 2; i++) {
         worst.point = snw_lerp(nodes[i]->capsules[bone].start, nodes[i]->capsules[bone].end, share);
-        push_out(terms, nodes[i], bone, worst);
+        if (!is_held_to(nodes[i], bone, surface_index))
+            push_out(terms, nodes[i], bone, worst);
     }
 }
 
@@ -178,8 +186,13 @@ static void add_prop(term_list *terms, const term_node *node, const term_node *b
             continue;
         /* A limb can be far behind a pole and still on the wrong side of it. */
         double range = motion->body.reach[bone] + (is_pole ? 1 : 0.2) * motion->body.rig->leg_length_m;
-        if (!surface_is_near(solid, node->posed.bones[bone].position, range) || is_held_to(node, bone, surface_index))
+        if (!surface_is_near(solid, node->posed.bones[bone].position, range))
             continue;
+        if (is_held_to(node, bone, surface_index)) {
+            if (before && !is_held_to(before, bone, surface_index))
+                add_sweep(terms, (const term_node *[]){before, node}, bone, surface_index, 0);
+            continue;
+        }
         if (bone_is_foot(bone) && (!is_pole || node->posed.base->goals[bone % 2].surface == surface_index)) {
             if (bone <= SNW_BONE_RIGHT_FOOT)
                 add_sole(terms, node, (int)bone % 2, solid);
@@ -187,13 +200,13 @@ static void add_prop(term_list *terms, const term_node *node, const term_node *b
         }
 
         surface_gap gap =
-            sided_gap(solid, node->capsules[bone], trusted_part(solid, bone, own_capsule(terms, node, bone)));
+            sided_gap(solid, node->capsules[bone], trusted_part(solid, bone, own_capsule(terms, node, bone, solid)));
         if (gap.distance < PROP_MARGIN_M + BARRIER_REACH_M) {
             push_out(terms, node, bone, gap);
             push_ends_out(terms, node, bone, solid, gap);
         }
-        if (before && !is_held_to(before, bone, surface_index))
-            add_sweep(terms, (const term_node *[]){before, node}, bone, solid, gap.distance);
+        if (before)
+            add_sweep(terms, (const term_node *[]){before, node}, bone, surface_index, gap.distance);
     }
 }
 

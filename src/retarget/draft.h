@@ -8,7 +8,7 @@ typedef enum goal_kind { GOAL_NONE, GOAL_PIN, GOAL_SLIDE } goal_kind;
 
 /* What a foot or a hand must do in one frame. */
 typedef struct end_goal {
-    snw_vec3 target; /* for a slide, a point of the plane */
+    snw_vec3 target; /* for a slide, a point of the plane; just outside a contact, where that was */
     uint8_t kind;
     bool on_heel;
     int surface;

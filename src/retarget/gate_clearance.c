@@ -2,6 +2,7 @@
 #include "retarget/gates.h"
 
 #define SWEEP_STEP_M 0.01
+#define ON_POLE_M 0.03
 enum { MOST_SWEEP_STEPS = 64 };
 
 typedef struct frame_findings {
@@ -75,6 +76,14 @@ static bool is_beside(const surface *pole, snw_vec3 point) {
     return fabs(snw_dot(snw_sub(point, pole->pose.position), pole->axis)) <= pole->half_size.y;
 }
 
+/* Where the performer's own hand is on the pole, the capture cannot tell its side or the forearm's. A grip's corridor
+ * does. */
+static bool has_a_side(const snw_performance *take, int frame, snw_bone bone, const surface *pole) {
+    return bone < SNW_BONE_LEFT_LOWER_ARM ||
+           surface_gap_to_capsule(pole, flesh_at(take, frame, SNW_BONE_LEFT_HAND + bone % 2)).distance >
+               ON_POLE_M * take->body.size;
+}
+
 /* A bone is on the wrong side if it cannot be slid onto the performer's without passing through the pole: that is, if
  * the pole stands within the outline of the two. The sum of signed crossings of one half plane tells. */
 static void check_sides(const inspection *job, int frame, const surface *pole, finding *worst) {
@@ -100,7 +109,8 @@ static void check_sides(const inspection *job, int frame, const surface *pole, f
         /* The tip of a limb that stops short of the pole is on neither side. */
         bool stops_short =
             bone_is_last(bone) && snw_dot(pole_radial(pole, corners[2]), snw_sub(corners[2], corners[3])) < 0;
-        if (turns && !stops_short && is_beside(pole, corners[1]) && is_beside(pole, corners[2]))
+        if (turns && !stops_short && has_a_side(job->take, frame, bone, pole) && is_beside(pole, corners[1]) &&
+            is_beside(pole, corners[2]))
             finding_offer(worst, 1, frame, snw_get_bone_name(bone));
     }
 }

@@ -72,7 +72,10 @@ static void fade_from(draft *motion, int chain, const end_turns *turns, int edge
         end_goal *goal = &motion->frames[index].goals[chain];
         goal->hold = (float)min_of(goal->hold + share, 1);
         goal->grip = (float)min_of(goal->grip + share * motion->frames[edge].goals[chain].grip, 1);
-        goal->surface = share > 0.5 ? motion->frames[edge].goals[chain].surface : goal->surface;
+        if (share > goal->hold / 2) {
+            goal->surface = motion->frames[edge].goals[chain].surface;
+            goal->target = motion->frames[edge].goals[chain].target;
+        }
     }
 }
 

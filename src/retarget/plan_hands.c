@@ -4,12 +4,11 @@
 #define HAND_SMOOTHING_S 0.12
 /* A hand that moves less than this along its pole does not slide. */
 #define SLIDE_LEAST_M 0.04
-/* The side of the pole is read this far behind the palm, which in a capture may lie inside the pole. */
-#define BACK_OF_HAND_M 0.02
 /* A hand that bears weight turns only while the performer's wrist moves: not below the first speed, and fully from the
  * second. */
 #define WRIST_STILL_M_S 0.08
 #define WRIST_MOVING_M_S 0.25
+#define TURN_OVER_RAD (150 * SNW_DEGREE)
 /* A hand that is tilted further presses with its edge or its fingers. */
 #define MOST_PALM_TILT_RAD (45 * SNW_DEGREE)
 
@@ -51,13 +50,14 @@ static void plan_pole_grip(const hand_plan *plan, const surface *pole) {
     const double *band = plan->span->band_m;
     snw_vec3 *radials = plan->motion->scratch[0], *levels = plan->motion->scratch[1];
     int count = range_length(plan->range);
+    pole_hold hold = pole_hold_measure(take, pole, plan->span->limb, plan->range);
+    /* A forearm turns over to bring the palm round. */
+    snw_quat turn_over = hold.faces_away ? snw_quat_from_axis(VEC3_RIGHT, TURN_OVER_RAD) : snw_quat_identity();
     double lowest = INFINITY, highest = -INFINITY, own_mean = 0, drafted_mean = 0;
     for (int i = 0; i < count; i++) {
         int frame = plan->range.first + i;
-        snw_vec3 palm = limb_point(take, plan->span->limb, frame),
-                 back = snw_rotate(drafted_rotation(plan, frame), VEC3_UP);
-        double level = pole_level(pole, palm);
-        radials[i] = pole_radial(pole, snw_add_scaled(palm, back, BACK_OF_HAND_M * take->body.size));
+        double level = pole_level(pole, limb_point(take, plan->span->limb, frame));
+        radials[i] = pole_hold_side(&hold, frame);
         levels[i] = snw_v3(fmin(fmax(level, band[0]), band[1]), 0, 0);
         lowest = min_of(lowest, levels[i].x);
         highest = max_of(highest, levels[i].x);
@@ -74,7 +74,7 @@ static void plan_pole_grip(const hand_plan *plan, const surface *pole) {
             drafted_mean + min_of(reach_ratio, 1) * ((slides ? levels[i].x : (lowest + highest) / 2) - own_mean);
         snw_vec3 normal = snw_normalize_or(radials[i], vec3_perpendicular(pole->axis));
         set_goal(plan, frame, snw_add_scaled(pole_axis_point(pole, level), normal, pole->core.radius),
-                 with_palm_against(drafted_rotation(plan, frame), normal));
+                 with_palm_against(snw_quat_mul(drafted_rotation(plan, frame), turn_over), normal));
     }
 }
 

@@ -77,8 +77,12 @@ act act_of_poses(double seconds, double rate_hz, void (*change)(double time_s, s
 }
 
 act act_from_frame(const act *whole, int first_frame, int step) {
+    return act_of_frames(whole, first_frame,
+                         (whole->performance->frame_count - 1 - (whole->loop ? 0 : first_frame)) / step + 1, step);
+}
+
+act act_of_frames(const act *whole, int first_frame, int count, int step) {
     const snw_clip_info *info = snw_get_clip_info(whole->clip);
-    int count = (info->frame_count - 1 - (whole->loop ? 0 : first_frame)) / step + 1;
     act self = {.props = {whole->props[0], whole->props[1]}, .prop_count = whole->prop_count, .loop = whole->loop};
     self.clip = self.own_clip = make_clip(info->rig, count, info->frame_rate_hz / step, info->tracks);
     snw_pose *local = calloc((size_t)snw_get_rig_info(info->rig)->joint_count, sizeof *local);

@@ -28,6 +28,7 @@ act act_of_file(const char *name);
 act act_of_poses(double seconds, double rate_hz, void (*pose)(double time_s, snw_body_pose *pose));
 /* The same motion from another frame on. A loop goes once round from there, and any other take to its end. */
 act act_from_frame(const act *whole, int first_frame, int step);
+act act_of_frames(const act *whole, int first_frame, int count, int step);
 /* Makes the performance and extracts the script anew, after the props or `loop` have changed. */
 void act_restage(act *self);
 void act_close(act *self);

@@ -193,6 +193,24 @@ static void a_child_hangs_from_the_same_bar(void **state) {
     act_close(&take);
 }
 
+/* The bar runs through the captured palms, whose side of it is then noise. */
+static void a_real_pull_up_grips_a_bar(void **state) {
+    (void)state;
+    act take = act_of_file("cmu_01_12_pull_up_dangle.bvh");
+    int frame = frames_in(19, take.performance->rate_hz);
+    snw_vec3 left = limb_point(take.performance, SNW_LIMB_LEFT_HAND, frame),
+             right = limb_point(take.performance, SNW_LIMB_RIGHT_HAND, frame);
+    snw_quat along = quat_from_to(VEC3_UP, snw_normalize_or(snw_sub(right, left), VEC3_RIGHT));
+    take.props[take.prop_count++] =
+        (snw_prop){"bar", SNW_PROP_CYLINDER, {snw_lerp(left, right, 0.5), along}, .radius_m = 0.02, .height_m = 0.5};
+    act_restage(&take);
+    assert_true(find_span(take.script, SNW_LIMB_LEFT_HAND, SNW_SPAN_GRIP, 19) >= 0);
+    outcome result = solve_on(&take, take.script, "child");
+    assert_gates_pass(&result);
+    outcome_close(&result);
+    act_close(&take);
+}
+
 static void a_hold_out_of_reach_is_reported_and_no_bone_stretches(void **state) {
     (void)state;
     act take = act_of_poses(0.9, 30, jump_to_a_bar);
@@ -228,6 +246,7 @@ int main(void) {
         cmocka_unit_test(real_dances_clear_a_pole_that_the_performer_just_clears),
         cmocka_unit_test(a_box_keeps_its_height_and_an_inferred_step_scales),
         cmocka_unit_test(a_child_hangs_from_the_same_bar),
+        cmocka_unit_test(a_real_pull_up_grips_a_bar),
         cmocka_unit_test(a_hold_out_of_reach_is_reported_and_no_bone_stretches),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

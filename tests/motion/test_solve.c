@@ -140,6 +140,32 @@ static void stand_arms_close(double time_s, snw_body_pose *pose) {
     pose_chain(pose, SNW_LIMB_RIGHT_HAND, snw_quat_from_axis(snw_v3(0, 0, 1), -88 * SNW_DEGREE));
 }
 
+/* One stride of the routine's walk in, which ends further on and still moving. */
+static void a_cycle_keeps_its_travel(void **state) {
+    (void)state;
+    act routine = act_of_routine(60);
+    routine.loop = false;
+    routine.prop_count = 0;
+    act_restage(&routine);
+    act stride = act_of_frames(&routine, 96, 67, 1);
+    stride.loop = true;
+    act_restage(&stride);
+    assert_int_equal(count_failures(stride.performance, stride.script), 0);
+    assert_int_equal(snw_get_span_count(stride.script), 2);
+    outcome result = solve_on(&stride, stride.script, "child");
+    assert_gates_pass(&result);
+    snw_vec3 travel =
+        snw_sub(bone_at(result.clip, 66, SNW_BONE_HIPS).position, bone_at(result.clip, 0, SNW_BONE_HIPS).position);
+    assert_near(snw_length(travel), 0.33, 0.03);
+    for (snw_bone bone = 0; bone < SNW_BODY_BONE_COUNT; bone++)
+        assert_at_most(snw_distance(snw_add(bone_at(result.clip, 0, bone).position, travel),
+                                    bone_at(result.clip, 66, bone).position),
+                       1e-5);
+    outcome_close(&result);
+    act_close(&stride);
+    act_close(&routine);
+}
+
 static void hold_a_hand_to_the_belly(double time_s, snw_body_pose *pose) {
     (void)time_s;
     pose_chain(pose, SNW_LIMB_RIGHT_HAND, quat_from_yaw(155 * SNW_DEGREE));
@@ -288,6 +314,7 @@ int main(void) {
         cmocka_unit_test(the_start_frame_of_a_loop_leaves_no_trace),
         cmocka_unit_test(the_start_frame_of_a_real_take_leaves_no_trace),
         cmocka_unit_test(a_loop_closes_in_place_and_speed),
+        cmocka_unit_test(a_cycle_keeps_its_travel),
         cmocka_unit_test(a_broad_body_pushes_the_arms_out),
         cmocka_unit_test(edits_to_anchors_and_style_curves_are_followed),
         cmocka_unit_test(the_gates_catch_one_bad_frame),
