@@ -8,6 +8,7 @@
 #define TRUNK_FRICTION 0.3
 #define HAND_FRICTION 1.5
 #define ARM_FRICTION 0.6
+#define SLIDING_HAND_FRICTION 0.05
 /* With full lungs, so that the face floats clear. */
 #define BODY_DENSITY_KG_M3 890.0
 #define EYE_COVER_M 0.03
@@ -141,6 +142,11 @@ snw_status build_player_body(player *self, skeleton **out_skeleton, snw_error *e
     for (int link = 0; link < LINK_COUNT; link++)
         skeleton_set_water_scale(*out_skeleton, link, links[link].mass_kg / (BODY_DENSITY_KG_M3 * volumes[link]));
     return SNW_OK;
+}
+
+void set_hands_sliding(player *self, bool sliding) {
+    for (int link = LINK_FOREARM; link < LINK_COUNT; link++)
+        skeleton_set_link_friction(self->skeleton, link, sliding ? SLIDING_HAND_FRICTION : facts_of(link)->friction);
 }
 
 snw_pose physical_eye(const player *self) {

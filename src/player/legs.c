@@ -26,6 +26,7 @@
 #define MOST_HEEL_LIFT_RAD (55 * SNW_DEGREE)
 #define MOST_KNEE_BEND_RAD (160 * SNW_DEGREE)
 #define LOOSEN_S 0.25
+#define TRAILING_CRAWL 0.15
 #define DANGLE_SHARE 0.96
 #define TRAIL_SHARE 0.93
 #define POINTED_FOOT_RAD (35 * SNW_DEGREE)
@@ -99,7 +100,7 @@ static void continue_step(leg_state *legs, const proportions *body, const leg_go
 }
 
 static void move_feet(leg_state *legs, const proportions *body, const leg_goal *goal, double step_s) {
-    bool stands = goal->is_grounded && goal->crawl < 0.5;
+    bool stands = goal->is_grounded && goal->crawl < TRAILING_CRAWL;
     legs->velocity = snw_lerp(vec3_horizontal(goal->velocity), legs->velocity, exp(-step_s / VELOCITY_SMOOTHING_S));
     legs->looseness = snw_clamp(legs->looseness + (stands ? -step_s : step_s) / LOOSEN_S, 0, 1);
     carry_legs(legs, snw_make_pose(goal->ground_shift, snw_quat_identity()));

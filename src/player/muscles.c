@@ -10,28 +10,29 @@
 #define LOCK_OFF_SPEED_RAD_S 0.3
 #define GUIDE_TOP_SPEED_M_S 14.0
 #define GUIDE_TOP_SPIN_RAD_S 40.0
-#define GUIDE_FORCE_N 36.0
+#define GUIDE_FORCE_N 35.0
 #define GUIDE_TORQUE_N_M 25.0
 /* Bones are strong lengthwise: over this range of error along the arm, the guide gains that much along it. With the
  * elbow's muscle it lifts half of the body's weight, and not all of it. */
 #define LENGTHWISE_FROM_M 0.03
 #define LENGTHWISE_TO_M 0.06
-#define LENGTHWISE_FORCE_N 150.0
+#define LENGTHWISE_FORCE_N 125.0
 /* A loaded arm aims only this far above or below its hand. Aimed at a far target, every joint would strain at once,
  * and the strongest would win by pushing the body sideways. */
 #define LOADED_AIM_M 0.07
+#define CARRYING_AIM_M 0.035
 #define FREEING_S 0.1
 #define ELBOW_CLEARANCE_M 0.055
 #define ELBOW_LIFT_M_S 2.5
 #define ELBOW_DROP_M_S 0.5
 
 static const double TRUNK_TORQUES_N_M[TRUNK_LINK_COUNT] = {0, 320, 300, 40, 30};
-static const double ARM_TORQUES_N_M[ARM_PART_COUNT] = {120, 40, 45, 0};
+static const double ARM_TORQUES_N_M[ARM_PART_COUNT] = {120, 36, 45, 0};
 /* The back and chest press a lowered arm down far harder than the shoulder raises it. */
 #define PULL_DOWN_TORQUE_N_M 110.0
 #define PULL_DOWN_AT_ERROR_M 0.03
 #define PULL_DOWN_BELOW_M 0.15
-#define OVERHEAD_PULL_SHARE 0.42
+#define OVERHEAD_PULL_SHARE 0.56
 
 static double strength_of(const player *self, int link) {
     double torque = link < TRUNK_LINK_COUNT ? TRUNK_TORQUES_N_M[link] : ARM_TORQUES_N_M[(link - TRUNK_LINK_COUNT) / 2];
@@ -111,9 +112,10 @@ static double find_elbow_rest(player *self, int side) {
     double hanging = snw_length(self->body.offsets[LINK_FOREARM + side]),
            clearance = ELBOW_CLEARANCE_M * self->body.size;
     double depth = hanging, reach = palm.y - (shoulder - hanging - clearance);
-    snw_filter fixed = world_probe_filter(self->character, WALLS_ONLY);
+    snw_filter below = world_probe_filter(self->character, SNW_SKIP_BONES | SNW_SKIP_WALKERS);
+    below.skip_body = self->hands[side].is_anchored ? (snw_body_id){0} : self->hands[side].held;
     snw_hit hit;
-    if (reach > 0 && snw_cast_ray(self->world, palm, snw_v3(0, -reach, 0), &fixed, &hit) && hit.point_m.y < shoulder)
+    if (reach > 0 && snw_cast_ray(self->world, palm, snw_v3(0, -reach, 0), &below, &hit) && hit.point_m.y < shoulder)
         depth = shoulder - hit.point_m.y - clearance;
     double *lift = &self->hands[side].elbow_lift_m;
     *lift += snw_clamp(hanging - depth - *lift, -ELBOW_DROP_M_S * self->step_s, ELBOW_LIFT_M_S * self->step_s);
@@ -150,7 +152,7 @@ void drive_arm(player *self, const tick_goals *goals, int side) {
     hand->pulling_down =
         smoothstep(0, PULL_DOWN_AT_ERROR_M, -whole_error.y) *
         mix(OVERHEAD_PULL_SHARE, 1, smoothstep(0, PULL_DOWN_BELOW_M, start.shoulder.y - palm.position.y));
-    double most = LOADED_AIM_M * self->body.size;
+    double most = (is_a_body(hand->held) && !hand->is_anchored ? CARRYING_AIM_M : LOADED_AIM_M) * self->body.size;
     if ((is_a_body(hand->held) || hand->pressing > 0) && fabs(whole_error.y) > most) {
         target.start.position = start.palm.position;
         target.start.position.y = palm.position.y + copysign(most, whole_error.y);

@@ -125,6 +125,7 @@ static inline bool is_same_id(snw_body_id a, snw_body_id b) {
 snw_status find_player(const snw_world *world, snw_player_id id, player **out_player, snw_error *error);
 /* anatomy.c */
 snw_status build_player_body(player *self, skeleton **out_skeleton, snw_error *error);
+void set_hands_sliding(player *self, bool sliding);
 snw_pose physical_eye(const player *self);
 snw_pose physical_palm(const player *self, int side);
 snw_vec3 body_velocity(const player *self);

@@ -16,7 +16,7 @@
 #define STEADYING_TORQUE_N_M 100.0
 /* Sideways force: what standing resists of a push through the arms, and of one on the trunk; and what walking adds. */
 #define BRACED_HOLD_N 150.0
-#define YIELDING_HOLD_N 60.0
+#define YIELDING_HOLD_N 50.0
 #define WALKING_PUSH_N 450.0
 #define CRAWL_CARRY_N 300.0
 #define AIR_CONTROL_N 150.0
@@ -48,10 +48,12 @@ static bool bears_on(const player *self, int side, snw_vec3 force) {
 
 void feel_contacts(player *self) {
     snw_vec3 on_trunk = VEC3_ZERO;
-    for (int link = 0; link < TRUNK_LINK_COUNT; link++)
+    for (int link = 0; link < LINK_FOREARM; link++)
         on_trunk = snw_add(on_trunk, skeleton_link_contact_force(self->skeleton, link));
     self->overhead_force_n = -on_trunk.y;
-    feel(&self->yielding, snw_length(on_trunk) > TOUCH_N * self->force_scale, self->step_s);
+    /* It yields at once: the first few ticks at full force would be enough to shift a light table. */
+    self->yielding =
+        snw_length(on_trunk) > TOUCH_N * self->force_scale ? 1 : max_of(self->yielding - self->step_s / FORGET_S, 0);
     bool is_braced = false, is_vaulting = true;
     self->hand_force = VEC3_ZERO;
     for (int side = 0; side < 2; side++) {
@@ -168,4 +170,6 @@ void support_pelvis(player *self, const tick_goals *goals) {
     else
         steer_in_the_air(self);
     place_bumper(self);
+    /* Someone who crawls by stick leaves their hands on the real floor, where a real crawl would lift them in turn. */
+    set_hands_sliding(self, self->goal.trunk.crawl > 0 && snw_length(stick_direction(self)) > 0);
 }

@@ -3,6 +3,9 @@
 
 /* After a fall out of the world there is no pose worth returning to, so it starts again this far above the limit. */
 #define RESCUE_CLEARANCE_M 3.0
+#define TRUNK_RADIUS_M 0.1
+#define BACK_OFF_STEP_M 0.02
+enum { BACK_OFF_STEPS = 25 };
 
 static player_goal solve_goal(const player *self, const trunk_pose *previous) {
     player_goal goal = {.trackers = self->trackers};
@@ -36,6 +39,23 @@ static void record_stance(player *self) {
     step_legs(&self->legs, &self->body, &goal, self->step_s, &self->stances[1]);
 }
 
+/* A body that appeared inside a table would stay wedged in it, so it starts as far back as it must. */
+static snw_vec3 room_to_appear(const player *self, snw_pose floor) {
+    const snw_pose *trunk = self->goal.trunk.links;
+    snw_vec3 hips = snw_transform(floor, trunk[LINK_SPINE].position),
+             neck = snw_transform(floor, trunk[LINK_NECK].position);
+    snw_vec3 back = snw_rotate(quat_from_yaw(self->space.yaw + self->goal.trunk.yaw), snw_v3(0, 0, BACK_OFF_STEP_M));
+    snw_filter walls = world_probe_filter(self->character, WALLS_ONLY);
+    for (int k = 0; k <= BACK_OFF_STEPS; k++) {
+        snw_vec3 shift = snw_scale(back, k);
+        snw_hit hit;
+        if (!snw_overlap_capsule(self->world, snw_add(hips, shift), snw_add(neck, shift),
+                                 TRUNK_RADIUS_M * self->body.size, &walls, &hit, 1))
+            return shift;
+    }
+    return VEC3_ZERO;
+}
+
 void put_onto_pose(player *self) {
     self->space.duck_m = 0;
     self->goal = solve_goal(self, NULL);
@@ -44,12 +64,17 @@ void put_onto_pose(player *self) {
         return;
     snw_pose floor = floor_pose(&self->space);
     backend_motion links[LINK_COUNT] = {0};
+    snw_pose clear = snw_make_pose(snw_add(floor.position, room_to_appear(self, floor)), floor.rotation);
     for (int link = 0; link < TRUNK_LINK_COUNT; link++)
-        links[link].pose = snw_pose_mul(floor, self->goal.trunk.links[link]);
+        links[link].pose = snw_pose_mul(clear, self->goal.trunk.links[link]);
     for (int side = 0; side < 2; side++) {
         release_grip(self, side);
+        /* Level elbows clear whatever the hands lie on, and sink where there is nothing. */
+        snw_vec3 hand = snw_transform(floor, self->trackers.hands[side].position);
+        arm_hints hints = {NULL, 0, self->def.seated ? hand.y : -INFINITY};
+        self->hands[side].elbow_lift_m = self->def.seated ? snw_length(self->body.offsets[LINK_FOREARM + side]) : 0;
         arm_pose arm = solve_arm(&self->body, side, links[LINK_CHEST].pose,
-                                 snw_pose_mul(floor, self->trackers.hands[side]), &(arm_hints){NULL, 0, -INFINITY});
+                                 snw_pose_mul(floor, self->trackers.hands[side]), &hints);
         self->hands[side].wrist_twist = arm.wrist_twist;
         for (arm_part part = 0; part < ARM_PART_COUNT; part++) {
             int link = arm_link(part, side);
