@@ -26,7 +26,7 @@ static const double rough_stiffnesses[] = {50, 500, 5000};
 #define COARSE_DAMPING 15.0
 #define FINE_DAMPING 1.0
 /* What the coarse solve leaves of a contact beyond this is out of reach, and the fine one does not strain for it. */
-#define REACHABLE_M 0.002
+#define REACHABLE_M 0.015
 #define MOST_ROUNDING 0.0001
 #define ROUNDING_RATE_HZ 48.0
 enum { MOST_COARSE_STEPS = 24, MOST_FINE_STEPS = 20 };
