@@ -147,12 +147,11 @@ void carry_held(player *self, snw_pose change) {
                                                (jointed && jointed == skeleton_of_body(self->world, left->held)));
         if (!is_a_body(held) || is_shared)
             continue;
-        if (self->hands[side].is_anchored || !world_find_body(self->world, held) ||
-            (jointed && skeleton_resets_itself(jointed)))
-            release_grip(self, side);
-        else if (jointed)
+        bool is_loose = !self->hands[side].is_anchored && world_find_body(self->world, held) &&
+                        !(jointed && skeleton_resets_itself(jointed));
+        if (is_loose && jointed)
             skeleton_carry(jointed, change);
-        else if (!carry_prop(self->world, held, change))
+        else if (!is_loose || !carry_prop(self->world, held, change))
             release_grip(self, side);
     }
 }

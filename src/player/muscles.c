@@ -21,6 +21,7 @@
  * and the strongest would win by pushing the body sideways. */
 #define LOADED_AIM_M 0.07
 #define CARRYING_AIM_M 0.035
+#define STUCK_HAND_RAD 0.1
 #define FREEING_S 0.1
 #define ELBOW_CLEARANCE_M 0.055
 #define ELBOW_LIFT_M_S 2.5
@@ -143,7 +144,10 @@ void drive_arm(player *self, const tick_goals *goals, int side) {
     target.end.position = snw_add(target.end.position, shift);
     snw_pose palm = physical_palm(self, side);
     snw_quat turned = skeleton_link_pose(self->skeleton, LINK_HAND + side).rotation;
-    arm_hints hints = {hand->is_anchored ? &turned : NULL, hand->wrist_twist, find_elbow_rest(self, side)};
+    /* A load that will not turn with the tracker moves the wrist that goes with the palm. */
+    bool is_stuck = is_a_body(hand->held) &&
+                    snw_length(snw_rotation_between(palm.rotation, target.start.rotation)) > STUCK_HAND_RAD;
+    arm_hints hints = {hand->is_anchored || is_stuck ? &turned : NULL, hand->wrist_twist, find_elbow_rest(self, side)};
     arm_pose start = solve_arm(&self->body, side, chest.start, target.start, &hints);
     arm_pose end = solve_arm(&self->body, side, chest.end, target.end, &hints);
     snw_vec3 whole_error = snw_sub(start.palm.position, palm.position);

@@ -11,6 +11,11 @@ snw_world *make_world(double tick_hz, uint32_t thread_count) {
     return world;
 }
 
+void finish(snw_world *world) {
+    assert_int_equal(snw_count_recoveries(world), 0);
+    snw_destroy_world(world);
+}
+
 static void describe_box(snw_shape_def *shape, snw_body_def *body, snw_vec3 centre, snw_vec3 size, double mass_kg) {
     snw_init_shape_def(shape, sizeof *shape);
     shape->size_m = size;
@@ -129,6 +134,7 @@ skeleton *build_figure(snw_world *world, figure *made) {
     def.joint_count = made->joint_count;
     def.drive_count = made->drive_count;
     def.self_collision = made->self_collision;
+    def.may_collide = made->may_collide;
     def.character = world_new_character(world);
     for (int link = 0; link < made->link_count; link++)
         def.never_sleeps |= made->torques_n_m[link] > 0;

@@ -15,6 +15,7 @@ typedef struct figure {
     double torques_n_m[FIGURE_MOST_LINKS];
     int link_count, joint_count, drive_count;
     bool self_collision;
+    bool (*may_collide)(void *context, int link, int other_link);
     skeleton *built;
 } figure;
 
@@ -23,6 +24,8 @@ typedef struct worst_figures {
 } worst_figures;
 
 snw_world *make_world(double tick_hz, uint32_t thread_count);
+/* Asserts that nothing had to be repaired, and destroys it. */
+void finish(snw_world *world);
 /* A mass of 0 makes it static. */
 snw_body_id add_box(snw_world *world, snw_vec3 centre, snw_vec3 size, double mass_kg);
 /* A floor whose top is at y = 0. */

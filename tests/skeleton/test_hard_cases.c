@@ -4,11 +4,6 @@
 static const double RATES_HZ[] = {90, 144};
 static figure made;
 
-static void finish(snw_world *world) {
-    assert_int_equal(snw_count_recoveries(world), 0);
-    snw_destroy_world(world);
-}
-
 static void light_links_hold_12_kg_still(void **state) {
     (void)state;
     for (size_t rate = 0; rate < COUNT_OF(RATES_HZ); rate++) {
