@@ -29,6 +29,8 @@
 #define TRAILING_CRAWL 0.15
 #define DANGLE_SHARE 0.96
 #define TRAIL_SHARE 0.93
+/* Up on the arms, the legs hang back, clear of the ledge. */
+#define VAULTING_PITCH_RAD (30 * SNW_DEGREE)
 #define POINTED_FOOT_RAD (35 * SNW_DEGREE)
 /* A foot left this far behind was not walked away from: it is simply put back. */
 #define STRANDED_M 1.2
@@ -148,7 +150,7 @@ static snw_pose standing_ankle(const leg_proportions *leg, snw_vec3 hip, footing
 
 static snw_pose loose_ankle(const leg_proportions *leg, snw_vec3 hip, const leg_goal *goal) {
     double length = leg->thigh_m + leg->shin_m, trail = smoothstep(0, 0.5, goal->crawl);
-    double pitch = goal->is_grounded ? SNW_PI / 2 : trail * SNW_PI / 2;
+    double pitch = goal->is_grounded ? SNW_PI / 2 : mix(VAULTING_PITCH_RAD * goal->vaulting, SNW_PI / 2, trail);
     snw_quat lean = snw_quat_mul(quat_from_yaw(goal->yaw), snw_quat_from_axis(VEC3_RIGHT, -pitch));
     snw_vec3 position = snw_add(hip, snw_rotate(lean, snw_v3(0, -length * mix(DANGLE_SHARE, TRAIL_SHARE, trail), 0)));
     if (goal->is_grounded)

@@ -29,7 +29,7 @@ typedef struct leg_goal {
     snw_vec3 velocity;     /* of the hips over the ground */
     snw_vec3 ground_shift; /* how far the ground itself moved in this step */
     double stick_speed;    /* the part of it that is not real walking */
-    double yaw, crawl, ground_height;
+    double yaw, crawl, vaulting, ground_height;
     bool is_grounded, seated;
     /* Where it is not NULL, gives the ground's height at a place near the feet. */
     double (*find_height)(const void *context, snw_vec3 place);

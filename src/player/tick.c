@@ -29,6 +29,7 @@ static void record_stance(player *self) {
                      .stick_speed = snw_length(self->walk_velocity),
                      .yaw = self->space.yaw + self->goal.trunk.yaw,
                      .crawl = self->goal.trunk.crawl,
+                     .vaulting = self->vaulting,
                      .ground_height = self->ground.point.y,
                      .is_grounded = self->ground.is_grounded,
                      .seated = self->def.seated,

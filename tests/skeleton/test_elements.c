@@ -101,10 +101,15 @@ static void links_collide_with_each_other_unless_filtered(void **state) {
         snw_world *world = make_world(144, 1);
         made = (figure){.self_collision = true, .may_collide = is_filtered ? spares_the_end : NULL};
         add_link(&made, -1, VEC3_ZERO, snw_v3(0, -0.1, 0), snw_v3(2, 0.1, 2), 0);
-        add_link(&made, 0, snw_v3(0, 0.3, 0), snw_v3(0.2, 0.3, 0), snw_v3(0.15, 0.03, 0.03), 1);
-        add_link(&made, 1, snw_v3(0.4, 0.3, 0), snw_v3(0.6, 0.3, 0), snw_v3(0.15, 0.03, 0.03), 1);
+        add_link(&made, 0, snw_v3(0, 0.45, 0), snw_v3(0.2, 0.45, 0), snw_v3(0.15, 0.03, 0.03), 1);
+        add_link(&made, 1, snw_v3(0.4, 0.45, 0), snw_v3(0.6, 0.45, 0), snw_v3(0.15, 0.03, 0.03), 1);
         build_figure(world, &made);
-        assert_int_equal(run_figure(world, &made, 1.5).sink_m > 0.005, is_filtered);
+        double lowest = INFINITY;
+        for (int tick = 0; tick < 200; tick++) {
+            snw_tick_world(world);
+            lowest = min_of(skeleton_link_centre(made.built, 2).y, lowest);
+        }
+        assert_int_equal(lowest < 0.025, is_filtered);
         finish(world);
     }
 }
