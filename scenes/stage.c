@@ -3,6 +3,7 @@
 #include "floor_scene.h"
 #include "playground_scene.h"
 
+#include <stdio.h>
 #include <string.h>
 
 const char *stage_built_in_text(const char *name) {
@@ -22,7 +23,7 @@ snw_status stage_load_scene(const char *name, const snw_log *log, snw_scene_file
     return load_scene(name, NULL, log, out_file, error);
 }
 
-static snw_status fill(stage *self, snw_world_def def, snw_error *error) {
+static snw_status fill(stage *self, const char *name, snw_world_def def, snw_error *error) {
     const size_t spare_bodies = 32768;
     self->def = snw_get_scene_def(self->file);
     def.gravity_m_s2 = self->def->gravity_m_s2;
@@ -30,7 +31,15 @@ static snw_status fill(stage *self, snw_world_def def, snw_error *error) {
     if (def.max_bodies < self->def->object_count + spare_bodies)
         def.max_bodies = (uint32_t)(self->def->object_count + spare_bodies);
     snw_status status = snw_create_world(&def, &self->world, error);
-    return status == SNW_OK ? snw_add_scene(self->world, self->def, &self->scene, error) : status;
+    if (status != SNW_OK)
+        return status;
+    snw_error cause;
+    status = snw_add_scene(self->world, self->def, &self->scene, &cause);
+    if (status != SNW_OK && error) {
+        error->status = status;
+        snprintf(error->message, sizeof error->message, "%s: %s", name, cause.message);
+    }
+    return status;
 }
 
 snw_status stage_open(stage *self, const char *name, const snw_world_def *settings, snw_error *error) {
@@ -46,7 +55,7 @@ snw_status stage_open_text(stage *self, const char *name, const char *text, cons
     *self = (stage){0};
     snw_status status = load_scene(name, text, &def.log, &self->file, error);
     if (status == SNW_OK)
-        status = fill(self, def, error);
+        status = fill(self, name ? name : "floor", def, error);
     if (status != SNW_OK)
         stage_close(self);
     return status;

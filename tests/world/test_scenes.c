@@ -193,6 +193,9 @@ static void simulate_writes_a_row_a_tick(void **state) {
     free(text);
     free(after);
     assert_int_equal(run_cli("simulate floor").status, 2);
+    scene =
+        write_scratch_file("flood.json", "{\"version\": 1, \"water\": [{\"name\": \"sea\", \"size\": [1, 1e30, 1]}]}");
+    assert_contains(run_cli("simulate %s --seconds 1", scene.text).err, "flood.json: water 'sea': size_m.y");
 }
 
 static void simulate_explains_what_it_refused(void **state) {
@@ -214,14 +217,10 @@ static void simulate_explains_what_it_refused(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_version_1_file_opens_whole),
-        cmocka_unit_test(faults_name_the_object_and_the_key),
-        cmocka_unit_test(each_allocation_may_fail),
-        cmocka_unit_test(level_geometry_loads_from_gltf),
-        cmocka_unit_test(a_real_model_loads_as_a_level),
-        cmocka_unit_test(the_playground_rests_resets_and_unloads),
-        cmocka_unit_test(simulate_writes_a_row_a_tick),
-        cmocka_unit_test(simulate_explains_what_it_refused),
+        cmocka_unit_test(a_version_1_file_opens_whole),  cmocka_unit_test(faults_name_the_object_and_the_key),
+        cmocka_unit_test(each_allocation_may_fail),      cmocka_unit_test(level_geometry_loads_from_gltf),
+        cmocka_unit_test(a_real_model_loads_as_a_level), cmocka_unit_test(the_playground_rests_resets_and_unloads),
+        cmocka_unit_test(simulate_writes_a_row_a_tick),  cmocka_unit_test(simulate_explains_what_it_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
