@@ -1,7 +1,7 @@
 #include "contact/body_shape.h"
 
 /* A shin's capsule keeps this share of the ankle's height clear of the ground, so that the ankle can bend. */
-#define SHIN_CLEARANCE 0.6
+#define SHIN_CLEARANCE 0.85
 /* Of the leg's length. */
 #define BARE_TOE_HEIGHT 0.018
 

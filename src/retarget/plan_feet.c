@@ -203,9 +203,13 @@ static snw_vec3 clear_of_props(const foot_plan *plan, snw_vec3 offset) {
 /* `offset` carries the origin of the rolled path, which lies on the ground's plane. */
 static snw_vec3 place_on_ground(const foot_plan *plan, snw_vec3 offset) {
     const snw_performance *take = plan->motion->take;
-    if (span_is_on_inferred_support(take, plan->span))
-        return offset;
     int middle = range_length(plan->range) / 2;
+    if (span_is_on_inferred_support(take, plan->span)) {
+        double own_height =
+            limb_gap(take, plan->span->limb, SNW_SPAN_PLANT, plan->range.first + middle, take->surfaces).distance;
+        offset.y = plan->motion->scale * own_height + plan_anchor_edit(plan->motion, plan->span, plan->range).y;
+        return offset;
+    }
     snw_vec3 toe = snw_add(plan->ankles[middle], snw_rotate(planned_rotation(plan, middle), plan->shape->toe));
     toe = vec3_reject(toe, snw_rotate(plan->tilt, VEC3_UP));
     snw_vec3 own = limb_point(take, plan->span->limb, plan->range.first + middle);
