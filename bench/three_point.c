@@ -46,7 +46,7 @@ typedef struct error_sums {
 static void compare_poses(const snw_world *world, snw_player_id player, const snw_clip *take, double time_s,
                           error_sums *sums) {
     const snw_rig_info *performer = snw_get_rig_info(snw_get_clip_info(take)->rig);
-    snw_player_state state;
+    snw_player_info state;
     snw_body_pose pose;
     snw_pose solved[SNW_BONE_COUNT], real[SNW_BONE_COUNT];
     snw_get_player(world, player, &state, sizeof state, NULL);

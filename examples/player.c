@@ -28,7 +28,7 @@ int main(void) {
 
     snw_player_input input;
     snw_init_player_input(&input, sizeof input);
-    snw_player_state state;
+    snw_player_info state;
     snw_body_pose pose;
     for (int frame = 0; frame < 90; frame++) {
         /* These would come from the headset. */

@@ -68,7 +68,7 @@ snw_status run_step_apply(const run_step *step, stage *scene, snw_player_id play
     return status == SNW_OK ? snw_set_player_input(scene->world, player, &step->input, error) : status;
 }
 
-bool run_step_agrees(const run_step *step, const snw_player_state *state) {
+bool run_step_agrees(const run_step *step, const snw_player_info *state) {
     return !step->has_check || snw_distance(step->pelvis_m, state->pelvis.position) < CHECK_TOLERANCE_M;
 }
 

@@ -41,7 +41,7 @@ void run_step_round(run_step *step);
 snw_status run_step_apply(const run_step *step, stage *scene, snw_player_id player, snw_player_def *def,
                           snw_error *error);
 /* After the tick: whether the player is where it was when the step was recorded. */
-bool run_step_agrees(const run_step *step, const snw_player_state *state);
+bool run_step_agrees(const run_step *step, const snw_player_info *state);
 
 typedef struct recording {
     run_setup setup;

@@ -32,6 +32,15 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     target_compile_options(solver_dense PRIVATE -mavx2)
 endif()
 
+# Programs of earlier releases, on the shared libraries.
+file(GLOB old_programs RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/compat compat/program_*.c)
+foreach(source IN LISTS old_programs)
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(compat_${name} compat/${source})
+    target_link_libraries(compat_${name} PRIVATE sinew::sinew sinew::io m)
+    add_test(NAME compat_${name} COMMAND compat_${name})
+endforeach()
+
 find_program(PYTHON python3)
 if(TARGET sinew_sandbox AND PYTHON)
     # They play in real time, so under a sanitizer only those that reach most code run.

@@ -109,7 +109,7 @@ static int follow_recording(const run_setup *recorded, options *asked) {
 
 static int prepare(play_run *run, options *asked) {
     snw_error error;
-    snw_player_state state;
+    snw_player_info state;
 
     if (play_source_open(&run->source, asked->input, &asked->take_flags, asked->seated) != CLI_CONTINUE)
         return CLI_BAD_INPUT;
@@ -161,7 +161,7 @@ static snw_status play_tick(play_run *run, size_t tick, snw_error *error) {
     snw_world *world = run->scene.world;
     double time_s = run->source.start_s + (double)tick / run->log.tick_hz;
     run_step step;
-    snw_player_state state;
+    snw_player_info state;
     snw_status status = play_source_sample(&run->source, time_s, run->def.stature_m, &step, error);
     if (status != SNW_OK)
         return status;

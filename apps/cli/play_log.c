@@ -19,10 +19,10 @@ static float error_mm(snw_pose physical, snw_pose tracked, bool is_lost) {
     return is_lost ? NAN : (float)(1000 * snw_distance(physical.position, tracked.position));
 }
 
-void play_log_tick(play_log *log, const snw_player_state *state, double step_time_s) {
+void play_log_tick(play_log *log, const snw_player_info *state, double step_time_s) {
     size_t tick = log->tick_count++;
     for (int side = 0; side < 2; side++) {
-        const snw_hand_state *hand = &state->hands[side];
+        const snw_hand_info *hand = &state->hands[side];
         log->series[SERIES_PALM_ERROR_MM + side][tick] = error_mm(hand->palm, hand->tracked, hand->lost);
         log->series[SERIES_ARM_EFFORT_PERCENT + side][tick] = (float)(100 * hand->effort);
     }

@@ -18,7 +18,7 @@ typedef struct play_log {
     float *series[SERIES_COUNT]; /* NaN while a tracker is lost */
     size_t tick_count, out_of_reach_ticks;
     double tick_hz, stature_m;
-    snw_player_state last;
+    snw_player_info last;
 } play_log;
 
 typedef struct spread {
@@ -26,7 +26,7 @@ typedef struct spread {
 } spread;
 
 bool play_log_start(play_log *log, size_t capacity, double tick_hz, double stature_m);
-void play_log_tick(play_log *log, const snw_player_state *state, double step_time_s);
+void play_log_tick(play_log *log, const snw_player_info *state, double step_time_s);
 /* Over `series_count` series from this one on. */
 spread play_log_spread(const play_log *log, play_series first, int series_count);
 void play_log_print(const play_log *log, const play_source *source, const snw_world *world, bool as_json);

@@ -48,7 +48,7 @@ static void sort_bodies(play_replay *replay, uint32_t own_character) {
 
 play_replay *play_replay_start(const snw_world *world, snw_player_id player, size_t tick_count, double tick_hz) {
     play_replay *replay = calloc(1, sizeof *replay);
-    snw_player_state state;
+    snw_player_info state;
     if (!replay)
         return NULL;
     *replay = (play_replay){.world = world, .player = player, .body_count = snw_list_bodies(world, NULL, 0)};
@@ -66,7 +66,7 @@ play_replay *play_replay_start(const snw_world *world, snw_player_id player, siz
     return NULL;
 }
 
-void play_replay_tick(play_replay *replay, const snw_player_state *state) {
+void play_replay_tick(play_replay *replay, const snw_player_info *state) {
     if (replay->tick_count++ % replay->ticks_a_frame != 0)
         return;
     snw_pose *frame = replay->frames + replay->frame_count++ * (FIRST_MOVER + replay->mover_count),

@@ -172,7 +172,7 @@ static void move_hand(desk *self, const game *run, int side, double step_s) {
     hand->roll += EASING_PER_S * step_s * ((is_flat ? 1.3 : 0.3) - hand->roll);
 }
 
-static bool grips(const desk_hand *hand, const snw_hand_state *state) {
+static bool grips(const desk_hand *hand, const snw_hand_info *state) {
     if (hand->task == HAND_REACHING)
         return !hand->has_target || snw_distance(state->palm.position, hand->target_m) < GRIP_NEAR_M;
     if (hand->task == HAND_THROWING)

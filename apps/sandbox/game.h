@@ -20,7 +20,7 @@ typedef struct seen_body {
 } seen_body;
 
 typedef struct seen_player {
-    snw_player_state state;
+    snw_player_info state;
     snw_body_pose pose;
 } seen_player;
 

@@ -23,7 +23,7 @@ static const char replay_keys[] = "Space        pause\n"
                                   "Tab, H       menu, these keys";
 
 static void describe_stats(const app *self, char text[TEXT_SIZE]) {
-    const snw_player_state *player = &self->run.now.state;
+    const snw_player_info *player = &self->run.now.state;
     const snw_world *world = self->run.scene.world;
     snprintf(text, TEXT_SIZE,
              "frame      %5.1f ms\ntick       %5.0f us\nsimulation %5.1f %%\nawake      %5llu\narms   %3.0f%% "
@@ -99,7 +99,7 @@ static json_t *json_of(snw_vec3 v) {
 }
 
 static json_t *describe_hand(const game *run, int side) {
-    const snw_hand_state *hand = &run->now.state.hands[side];
+    const snw_hand_info *hand = &run->now.state.hands[side];
     snw_body_info held;
     bool holds = snw_get_body(run->scene.world, hand->held, &held, sizeof held, NULL) == SNW_OK;
     return json_pack("{s:o, s:o, s:b, s:f}", "palm", json_of(hand->palm.position), "holds",
@@ -109,7 +109,7 @@ static json_t *describe_hand(const game *run, int side) {
 
 void hud_print_state(const app *self, const char *body_name) {
     const game *run = &self->run;
-    const snw_player_state *player = &run->now.state;
+    const snw_player_info *player = &run->now.state;
     snw_pose view = snw_pose_mul(game_origin(run), self->head);
     snw_body_info body = {0};
     snw_get_body(run->scene.world, snw_find_body(run->scene.world, body_name), &body, sizeof body, NULL);

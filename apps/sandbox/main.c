@@ -72,7 +72,7 @@ static void compose(app *self, snw_pose viewer, double shadow_reach_m) {
 
 /* The newest head, which is never interpolated. */
 static void follow_head(app *self) {
-    const snw_player_state *player = &self->run.now.state;
+    const snw_player_info *player = &self->run.now.state;
     if (game_is_live(&self->run))
         self->head = desk_head(&self->hands);
     else if (!self->run.source.take)

@@ -97,7 +97,7 @@ static void add_water(mesh *out, const snw_world *world, const snw_water_def *wa
     }
 }
 
-static void add_ghost(mesh *out, const snw_hand_state *hand) {
+static void add_ghost(mesh *out, const snw_hand_info *hand) {
     double gap = snw_distance(hand->palm.position, hand->tracked.position);
     if (hand->lost || gap < GHOST_FROM_M)
         return;
@@ -132,7 +132,7 @@ void scenery_compose(scenery *self, const game *run, snw_pose viewer, bool debug
         if (!run->scene.def->waters[i]->current)
             add_water(&out->layers[LAYER_GLASS], run->scene.world, run->scene.def->waters[i]);
     for (int side = 0; side < 2; side++) {
-        snw_hand_state hand = run->now.state.hands[side];
+        snw_hand_info hand = run->now.state.hands[side];
         hand.palm.position.y += run->def.spectator; /* with no body, the ghosts are all that there is to see */
         add_ghost(&out->layers[LAYER_GLASS], &hand);
     }

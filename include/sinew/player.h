@@ -68,7 +68,7 @@ SNW_API snw_status snw_set_player_input(snw_world *world, snw_player_id player, 
 SNW_API snw_status snw_move_player(snw_world *world, snw_player_id player, snw_vec3 origin_m, double origin_yaw_rad,
                                    snw_error *error);
 
-typedef struct snw_hand_state {
+typedef struct snw_hand_info {
     snw_pose palm;     /* physical, as a grip pose */
     snw_pose tracked;  /* where its tracker is */
     snw_body_id body;  /* its own bone, as impact events name it */
@@ -76,28 +76,28 @@ typedef struct snw_hand_state {
     double effort;     /* of its shoulder or elbow, whichever works harder: 0 to 1 of that strength */
     bool out_of_reach; /* the tracker is beyond the arm's end */
     bool lost;
-} snw_hand_state;
+} snw_hand_info;
 
 /* In world space, after the last tick; only `drawn_origin` is interpolated. */
-typedef struct snw_player_state {
+typedef struct snw_player_info {
     snw_pose origin, drawn_origin;
     snw_pose view;               /* the origin times the tracked head */
     snw_pose eye, chest, pelvis; /* physical; each has the identity rotation when upright and facing -Z */
-    snw_hand_state hands[2];
+    snw_hand_info hands[2];
     snw_vec3 velocity_m_s; /* of the centre of mass */
     snw_body_id ground;    /* what it stands on; zero in the air or afloat */
     const snw_rig *rig;    /* the def's, or the mannequin, which lasts as long as the player */
     double rig_scale;      /* draw the rig this much larger */
     double mass_kg;
-    double trunk_effort;  /* of the spine or neck, 0 to 1 */
-    double breath_s;      /* left */
+    double trunk_effort; /* of the spine or neck, 0 to 1 */
+    double breath_left_s;
     uint32_t character;   /* for snw_filter.skip_character */
     uint32_t reset_count; /* how often a fault put it back onto its pose */
     bool head_lost, crawling, in_water;
-} snw_player_state;
+} snw_player_info;
 
-SNW_API snw_status snw_get_player(const snw_world *world, snw_player_id player, snw_player_state *out_state,
-                                  size_t size, snw_error *error);
+SNW_API snw_status snw_get_player(const snw_world *world, snw_player_id player, snw_player_info *out_info, size_t size,
+                                  snw_error *error);
 /* The whole body, legs and fingers included, interpolated for drawing. Its pelvis is in the world, so scale the
  * posed rig by `rig_scale` about that point. */
 SNW_API snw_status snw_get_player_pose(const snw_world *world, snw_player_id player, snw_body_pose *out_pose,

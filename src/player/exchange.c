@@ -29,7 +29,7 @@ snw_status snw_move_player(snw_world *world, snw_player_id id, snw_vec3 origin_m
     return SNW_OK;
 }
 
-static void describe_body(const player *self, snw_player_state *state) {
+static void describe_body(const player *self, snw_player_info *state) {
     state->eye = physical_eye(self);
     state->chest = skeleton_link_pose(self->skeleton, LINK_CHEST);
     state->pelvis = skeleton_link_pose(self->skeleton, LINK_PELVIS);
@@ -40,7 +40,7 @@ static void describe_body(const player *self, snw_player_state *state) {
     for (int link = LINK_SPINE; link < TRUNK_LINK_COUNT; link++)
         state->trunk_effort = max_of(state->trunk_effort, muscle_effort(self, link));
     for (int side = 0; side < 2; side++) {
-        snw_hand_state *hand = &state->hands[side];
+        snw_hand_info *hand = &state->hands[side];
         hand->palm = physical_palm(self, side);
         hand->body = skeleton_link_body(self->skeleton, LINK_HAND + side);
         hand->held = self->hands[side].held;
@@ -49,20 +49,20 @@ static void describe_body(const player *self, snw_player_state *state) {
     }
 }
 
-snw_status snw_get_player(const snw_world *world, snw_player_id id, snw_player_state *out_state, size_t size,
+snw_status snw_get_player(const snw_world *world, snw_player_id id, snw_player_info *out_info, size_t size,
                           snw_error *error) {
     player *self;
     RETURN_IF_FAILED(find_player(world, id, &self, error));
-    if (!out_state)
-        return error_set(error, SNW_BAD_ARGUMENT, "out_state is NULL");
-    snw_player_state state = {.origin = origin_pose(&self->space),
-                              .rig = self->body.rig,
-                              .rig_scale = self->body.rig_scale,
-                              .mass_kg = self->mass_kg,
-                              .breath_s = self->breath.left_s,
-                              .character = self->character,
-                              .reset_count = self->reset_count,
-                              .head_lost = self->filter.head.is_lost};
+    if (!out_info)
+        return error_set(error, SNW_BAD_ARGUMENT, "out_info is NULL");
+    snw_player_info state = {.origin = origin_pose(&self->space),
+                             .rig = self->body.rig,
+                             .rig_scale = self->body.rig_scale,
+                             .mass_kg = self->mass_kg,
+                             .breath_left_s = self->breath.left_s,
+                             .character = self->character,
+                             .reset_count = self->reset_count,
+                             .head_lost = self->filter.head.is_lost};
     state.drawn_origin = snw_pose_lerp(self->last_origin, state.origin, world_interpolation(world));
     state.eye = state.chest = state.pelvis = state.view = snw_pose_mul(state.origin, self->trackers.head);
     for (int side = 0; side < 2; side++) {
@@ -71,7 +71,7 @@ snw_status snw_get_player(const snw_world *world, snw_player_id id, snw_player_s
     }
     if (self->skeleton)
         describe_body(self, &state);
-    def_write_result(out_state, size, &state, sizeof state);
+    def_write_result(out_info, size, &state, sizeof state);
     return SNW_OK;
 }
 

@@ -11,7 +11,7 @@ static void bad_defs_and_stale_ids_are_refused_by_name(void **state) {
     snw_world *world = run.scene.world;
     snw_player_def def = run.def;
     snw_player_id other;
-    snw_player_state seen;
+    snw_player_info seen;
     snw_error error;
     def.strength = 4;
     assert_int_equal(snw_create_player(world, &def, &other, &error), SNW_BAD_ARGUMENT);

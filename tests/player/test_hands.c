@@ -6,7 +6,7 @@
 #define STANDING_HIPS_M 0.931
 
 static double sag(const trial_tick *tick) {
-    const snw_hand_state *hand = &tick->player.hands[SNW_RIGHT];
+    const snw_hand_info *hand = &tick->player.hands[SNW_RIGHT];
     return hand->tracked.position.y - hand->palm.position.y;
 }
 
@@ -143,7 +143,7 @@ static void a_shove_moves_the_player_back(void **state) {
 static void hands_reach_their_trackers_when_the_body_is_held_back(void **state) {
     (void)state;
     FOR_EACH_BUILD("reach-over", NULL) {
-        const snw_player_state *player = &LAST(run).player;
+        const snw_player_info *player = &LAST(run).player;
         assert_at_least(player->eye.position.z - player->view.position.z, 0.1);
         assert_at_most(snw_length(player->origin.position), 0.001);
         assert_at_most(snw_distance(player->hands[0].palm.position, player->hands[0].tracked.position), 0.003);
@@ -168,11 +168,11 @@ static void a_seated_chest_yields_to_the_table(void **state) {
 static void it_floats_swims_and_breathes(void **state) {
     (void)state;
     FOR_EACH_BUILD("swim", NULL) {
-        const snw_player_state *afloat = &tick_at(&run, 3.9)->player;
+        const snw_player_info *afloat = &tick_at(&run, 3.9)->player;
         assert_true(afloat->in_water && afloat->ground.generation == 0);
         assert_near(afloat->eye.position.y / run.size - 2.2, 0.2, 0.12);
-        assert_at_most(tick_at(&run, 0.5)->player.breath_s, 29.6);
-        assert_near(LAST(run).player.breath_s, 30, 1e-9);
+        assert_at_most(tick_at(&run, 0.5)->player.breath_left_s, 29.6);
+        assert_near(LAST(run).player.breath_left_s, 30, 1e-9);
         assert_at_most(LAST(run).player.pelvis.position.z / run.size, -0.7);
     }
 }

@@ -72,7 +72,7 @@ static snw_player_input random_input(random_player *self, double time_s) {
 /* As a game would: the head, not the origin, goes to the place. */
 static void teleport(trial *run, uint64_t *seed) {
     const snw_scene_def *scene = run->scene.def;
-    const snw_player_state *now = &LAST(*run).player;
+    const snw_player_info *now = &LAST(*run).player;
     snw_vec3 place = scene->places[random_bits(seed) % scene->place_count].pose.position;
     snw_vec3 head = snw_untransform(now->origin, now->view.position);
     double yaw = random_between(seed, -SNW_PI, SNW_PI);
@@ -96,7 +96,7 @@ static void random_play_stays_finite_outside_walls_and_unlaunched(void **state) 
         snw_player_input input = random_input(&person, tick / run.tick_hz);
         run.count = 0;
         step_trial(&run, &input);
-        const snw_player_state *now = &LAST(run).player;
+        const snw_player_info *now = &LAST(run).player;
         snw_hit wall;
         assert_true(pose_is_usable(now->view) && pose_is_usable(now->pelvis) && pose_is_usable(now->hands[0].palm) &&
                     pose_is_usable(now->hands[1].palm) && pose_is_usable(LAST(run).balls[0]));

@@ -11,7 +11,7 @@ static double eye_error(const trial_tick *tick) {
 }
 
 static double palm_error(const trial_tick *tick) {
-    const snw_hand_state *hands = tick->player.hands;
+    const snw_hand_info *hands = tick->player.hands;
     return max_of(snw_distance(hands[0].palm.position, hands[0].tracked.position),
                   snw_distance(hands[1].palm.position, hands[1].tracked.position));
 }
@@ -150,7 +150,7 @@ static void an_impossible_hand_keeps_its_position_or_stops_at_the_arms_end(void 
     input.hands[SNW_LEFT].rotation = snw_quat_from_axis(VEC3_RIGHT, -1.2);
     input.hands[SNW_RIGHT] = hand_at(input.head.position, snw_v3(0.2, 1.43, -2));
     hold_trial(&run, &input, 2);
-    const snw_hand_state *hands = LAST(run).player.hands;
+    const snw_hand_info *hands = LAST(run).player.hands;
     assert_at_most(snw_distance(hands[SNW_LEFT].palm.position, hands[SNW_LEFT].tracked.position), 0.002);
     assert_at_least(snw_length(snw_rotation_between(hands[SNW_LEFT].palm.rotation, hands[SNW_LEFT].tracked.rotation)),
                     0.5);

@@ -8,7 +8,7 @@
 
 typedef struct trial_tick {
     double time_s;
-    snw_player_state player;
+    snw_player_info player;
     snw_body_info prop; /* the one that the trial watches */
     snw_pose balls[2];  /* of the feet */
 } trial_tick;

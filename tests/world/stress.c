@@ -283,7 +283,7 @@ static snw_status control_player(monkey *self) {
     snw_init_player_input(&input, sizeof input);
     input.head = snw_make_pose(snw_add(vector(self, -0.05, 0.05), snw_v3(0, 1.5, 0)), snw_quat_identity());
     input.move_y = number(self, -1, 1);
-    snw_player_state player;
+    snw_player_info player;
     RETURN_IF_FAILED(snw_get_player(self->world, self->player, &player, sizeof player, &self->error));
     assert_true(pose_is_usable(player.view) && pose_is_usable(player.hands[SNW_LEFT].palm));
     for (int side = 0; side < 2; side++) {

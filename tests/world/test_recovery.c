@@ -201,7 +201,7 @@ static void a_player_is_reset_and_never_parked(void **state) {
     input.hands[SNW_LEFT] = pose_at(-0.25, 0.9, 0);
     input.hands[SNW_RIGHT] = pose_at(0.25, 0.9, 0);
     assert_ok(snw_set_player_input(world, id, &input, &error));
-    snw_player_state player;
+    snw_player_info player;
     for (int fault = 0; fault < 9; fault++) {
         run_for(world, 0.3);
         assert_ok(snw_get_player(world, id, &player, sizeof player, &error));
