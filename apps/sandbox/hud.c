@@ -56,8 +56,8 @@ static void draw_crosshair(const app *self, const canvas *screen, const camera *
 }
 
 static bool describe_breath(const game *run, char text[TEXT_SIZE]) {
-    snprintf(text, TEXT_SIZE, "breath %.0f s", run->now.state.breath_s);
-    return run->now.state.in_water && run->now.state.breath_s < run->def.breath_s;
+    snprintf(text, TEXT_SIZE, "breath %.0f s", run->now.state.breath_left_s);
+    return run->now.state.in_water && run->now.state.breath_left_s < run->def.breath_s;
 }
 
 void hud_draw(app *self, const camera *view) {
