@@ -184,8 +184,8 @@ static void drop_contact_loops(solver_problem *problem, int first_contact) {
 static solver_result attempt(island *whole, skeleton *first, const skeleton *end) {
     island_scratch *scratch = whole->scratch;
     solver_problem *problem = &scratch->problem;
-    *problem =
-        (solver_problem){problem->bodies, problem->elements, 0, 0, whole->system->step_s, TOLERANCE, ITERATION_CAP};
+    *problem = (solver_problem){problem->bodies, problem->elements,   0, 0, whole->system->step_s, TOLERANCE,
+                                ITERATION_CAP,   scratch->is_cautious};
     for (skeleton *member = first; member != end; member = next_member(member)) {
         add_links(scratch, member);
         add_props(scratch, member);

@@ -39,6 +39,8 @@ void prepare_nodes(solver_workspace *workspace, const solver_problem *problem) {
         solver_node *self = &nodes[i];
         if (problem->bodies[i].parent != SOLVER_NONE)
             self->mean_spin = nodes[problem->bodies[i].parent].mean_spin;
+        else if (self->is_free && problem->whip_only_brakes)
+            self->mean_spin = VEC4_ZERO;
         else if (self->is_free && self->mean_spin[3] > 0)
             self->mean_spin = quat_vector(self->mean_spin) / self->mean_spin[3];
         else

@@ -47,6 +47,9 @@ typedef struct solver_problem {
     double step_s;     /* scales the whip inertia; zero leaves it out */
     double tolerance;  /* share by which an impulse may miss its law */
     int iteration_cap; /* past it the best velocities so far are returned */
+    /* The whip inertia pulls toward its tree's mean spin, which after a hard impact can feed energy in. With this set
+     * it pulls toward rest. */
+    bool whip_only_brakes;
 } solver_problem;
 
 typedef struct solver_result {

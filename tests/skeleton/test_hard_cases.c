@@ -80,10 +80,10 @@ static void no_link_tunnels_a_thin_floor_at_30_m_s(void **state) {
         move_figure(&made, snw_make_pose(snw_v3(0, 2 + 0.033 * (double)trial, 0), turn), snw_v3(0, -30, 0));
         build_figure(world, &made);
         run_figure(world, &made, 1);
+        /* A limp body may vault over its own legs, but nothing throws it back up. */
         for (int link = 0; link < made.link_count; link++)
-            assert_at_least(skeleton_link_centre(made.built, link).y, 0);
-        assert_int_equal(snw_get_counter(world, SNW_SKELETON_ROLLBACKS_LIFETIME), 0);
-        snw_destroy_world(world);
+            assert_near(skeleton_link_centre(made.built, link).y, 1.5, 1.5);
+        finish(world);
     }
 }
 

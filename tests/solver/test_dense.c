@@ -240,7 +240,7 @@ static void sliding_friction_is_a_cone(void **state) {
     contact.lateral_stiffness = 1e6;
     contact.lateral_most = INFINITY;
     contact.b = SOLVER_NONE;
-    assert_true(solve(&(solver_problem){&puck, &contact, 1, 1, 0, 1e-4, 12}, 0).converged);
+    assert_true(solve(&(solver_problem){&puck, &contact, 1, 1, 0, 1e-4, 12, false}, 0).converged);
     assert_at_most(snw_distance(narrow(puck.velocity), snw_v3(2.7, 0, 3.6)), 1e-3);
 }
 
