@@ -148,9 +148,8 @@ static void audit_hold(hearing *trial, const double gaps[2]) {
     bool on_pole = trial->solid->kind == SURFACE_POLE;
     if (span->type == SNW_SPAN_WRAP && !on_pole) {
         object(trial, "names \"%.60s\", which is no pole or bar", span->prop);
-    } else if (span->type == SNW_SPAN_GRIP && !span->prop) {
-        check_excursion(trial);
-    } else if (may_be_inferred(trial) && gaps[1] > MOST_GAP_M * trial->take->body.size) {
+    } else if ((span->type == SNW_SPAN_GRIP && !span->prop) ||
+               (may_be_inferred(trial) && gaps[1] > MOST_GAP_M * trial->take->body.size)) {
         check_excursion(trial);
     } else {
         /* One frame well off the pole may be noise; a hand that never comes near is on something else. */
