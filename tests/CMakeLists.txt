@@ -46,7 +46,7 @@ if(TARGET sinew_sandbox AND PYTHON)
     # They play in real time, so under a sanitizer only those that reach most code run.
     set(plays walks_lifts_and_throws pauses_and_scrubs_a_replay falls_back_to_the_window_and_draws)
     if(NOT SINEW_SANITIZE)
-        list(APPEND plays mantles_a_ledge pulls_up_and_crawls)
+        list(APPEND plays mantles_a_ledge pulls_up_and_crawls climbs_the_wall)
     endif()
     foreach(play IN LISTS plays)
         add_test(NAME sandbox_${play} COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/sandbox/desk.py

@@ -7,10 +7,8 @@
 #include <stdlib.h>
 
 #define LABEL_REACH_M 4.5
-#define WATER_CELL_M 0.25
 #define WATER_COLOUR 0x2C86B090U
 #define GHOST_FROM_M 0.025 /* a ghost shows once the hand is this far from it */
-enum { MOST_WATER_CELLS = 32 };
 
 static void add_part(mesh *out, const snw_world *world, snw_body_id body, uint32_t index, rgba colour) {
     snw_shape_part part;
@@ -77,23 +75,19 @@ static void add_bodies(scenery *self, const game *run, snw_pose viewer, picture 
     }
 }
 
-static void add_water(mesh *out, const snw_world *world, const snw_water_def *water) {
-    static const int corners[6][2] = {{0, 0}, {0, 1}, {1, 1}, {0, 0}, {1, 1}, {1, 0}};
-    int columns = (int)snw_clamp(water->size_m.x / WATER_CELL_M, 1, MOST_WATER_CELLS),
-        rows = (int)snw_clamp(water->size_m.z / WATER_CELL_M, 1, MOST_WATER_CELLS);
-    snw_pose box = snw_make_pose(water->position_m, snw_quat_from_axis(snw_v3(0, 1, 0), water->yaw_rad));
-    for (int cell = 0; cell < columns * rows; cell++) {
-        size_t start = out->count;
-        for (int k = 0; k < 6; k++) {
-            int column = cell % columns + corners[k][0], row = cell / columns + corners[k][1];
-            snw_vec3 share = snw_scale(snw_v3((double)column / columns - 0.5, 0.5, (double)row / rows - 0.5), 0.9999);
-            snw_vec3 point = snw_transform(
-                box, snw_v3(share.x * water->size_m.x, share.y * water->size_m.y, share.z * water->size_m.z));
-            snw_water_sample sample;
-            if (snw_sample_water(world, point, &sample, sizeof sample))
-                mesh_add(out, snw_v3(point.x, sample.surface_height_m, point.z), sample.normal, WATER_COLOUR);
-        }
-        out->count = out->count == start + 6 ? out->count : start;
+typedef struct water_painter {
+    const snw_world *world;
+    mesh *out;
+} water_painter;
+
+/* The world's own normals make the waves smooth. */
+static void add_water_triangle(void *context, const snw_vec3 corners_m[3], uint32_t colour) {
+    (void)colour;
+    const water_painter *painter = context;
+    for (int k = 0; k < 3; k++) {
+        snw_water_sample sample;
+        bool found = snw_sample_water(painter->world, corners_m[k], &sample, sizeof sample);
+        mesh_add(painter->out, corners_m[k], found ? sample.normal : snw_v3(0, 1, 0), WATER_COLOUR);
     }
 }
 
@@ -128,9 +122,8 @@ void scenery_compose(scenery *self, const game *run, snw_pose viewer, bool debug
     const snw_rig *rig = game_figure(run, &pose, &scale);
     if (!run->def.spectator)
         figure_add(&out->layers[LAYER_FIGURE], rig, &pose, scale);
-    for (size_t i = 0; i < run->scene.def->water_count; i++)
-        if (!run->scene.def->waters[i]->current)
-            add_water(&out->layers[LAYER_GLASS], run->scene.world, run->scene.def->waters[i]);
+    water_painter painter = {run->scene.world, &out->layers[LAYER_GLASS]};
+    snw_draw_world(run->scene.world, &(snw_debug_draw){NULL, add_water_triangle, &painter, SNW_DRAW_WATER});
     for (int side = 0; side < 2; side++) {
         snw_hand_info hand = run->now.state.hands[side];
         hand.palm.position.y += run->def.spectator; /* with no body, the ghosts are all that there is to see */

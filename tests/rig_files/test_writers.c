@@ -69,6 +69,24 @@ static void scaled_mirrored_and_matrix_nodes_are_honoured(void **state) {
     }
 }
 
+static void a_mirrored_take_is_the_mirror_image(void **state) {
+    (void)state;
+    test_path path = write_walk("body.gltf", stroll);
+    char *text = replace_all(read_whole_file(path.text, NULL), "\"name\": \"Armature\"", "\"scale\": [-1, 1, 1]");
+    snw_load_def def = plain_def();
+    snw_asset *plain = load_take(path.text, &def),
+              *mirrored = load_take(write_scratch_file("mirrored.gltf", text).text, &def);
+    snw_pose bones[SNW_BONE_COUNT], images[SNW_BONE_COUNT];
+    snw_get_clip_pose(plain->clip, 5, NULL, bones);
+    snw_get_clip_pose(mirrored->clip, 5, NULL, images);
+    for (int bone = SNW_BONE_LEFT_UPPER_LEG; bone < SNW_BODY_BONE_COUNT; bone++)
+        assert_at_most(snw_distance(vec3_times(bones[bone].position, snw_v3(-1, 1, 1)), images[bone ^ 1].position),
+                       1e-5);
+    snw_destroy_asset(plain);
+    snw_destroy_asset(mirrored);
+    free(text);
+}
+
 static void the_real_bodies_round_trip(void **state) {
     (void)state;
     static const char *const files[][2] = {{"bodies/cesium_man_unnamed.glb", "out.glb"},
@@ -117,6 +135,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_format_onto_every_other),
         cmocka_unit_test(scaled_mirrored_and_matrix_nodes_are_honoured),
+        cmocka_unit_test(a_mirrored_take_is_the_mirror_image),
         cmocka_unit_test(the_real_bodies_round_trip),
         cmocka_unit_test(refuses_what_cannot_be_written),
         cmocka_unit_test(buffers_stay_within_the_models_folder),

@@ -1,5 +1,6 @@
 """The sandbox under Xvfb, played with synthetic keys and mouse. Usage: desk.py BUILD_FOLDER [TEST...]"""
 import csv
+import json
 import math
 import shutil
 import subprocess
@@ -122,6 +123,25 @@ def pulls_up_and_crawls(build: Path, environment: dict[str, str], folder: Path) 
         player.until("it lies down", lambda state: state["pelvis"][1] < 0.5 and state["view"][1] < 0.6)
 
 
+def climbs_the_wall(build: Path, environment: dict[str, str], folder: Path) -> None:
+    scene = json.loads((Path(__file__).parents[2] / "scenes" / "playground.json").read_text())
+    wall = next(item for item in scene["objects"] if item["name"] == "holds")
+    holds = [[at + by for at, by in zip(wall["position"], hold["position"])] for hold in wall["children"]]
+    with Player(build, ["--desk", "--watch", "-", "--place", "climbing_wall"], environment, folder) as player:
+        start = player.wait(0.3)["pelvis"]
+        for key, side, across in [("q", "left", -0.2), ("e", "right", 0.2)] * 3:
+            player.send("keyup", key)
+            x, y, z = player.wait(0.3)["view"]
+            player.look_at(min(holds, key=lambda hold: math.dist(hold, [x + across, y + 0.15, z])))
+            player.send("keydown", key)
+            state = player.until(f"the {side} hand has a hold", lambda state: state[side]["holds"])
+            if state["left"]["holds"] and state["right"]["holds"]:
+                player.send("keydown", "space")
+                player.wait(0.5)
+                player.send("keyup", "space")
+        assert player.wait(0.3)["pelvis"][1] > start[1] + 0.7, player.states[-1]
+
+
 def pauses_and_scrubs_a_replay(build: Path, environment: dict[str, str], folder: Path) -> None:
     with Player(build, ["throw", "--watch", "ball"], environment, folder) as player:
         player.send("key", "space", "Home")
@@ -151,8 +171,8 @@ def main() -> int:
     if not (shutil.which("Xvfb") and shutil.which("xdotool")):
         print("skipped: the sandbox's tests need Xvfb and xdotool")
         return SKIPPED
-    tests = [walks_lifts_and_throws, mantles_a_ledge, pulls_up_and_crawls, pauses_and_scrubs_a_replay,
-             falls_back_to_the_window_and_draws]
+    tests = [walks_lifts_and_throws, mantles_a_ledge, pulls_up_and_crawls, climbs_the_wall,
+             pauses_and_scrubs_a_replay, falls_back_to_the_window_and_draws]
     for test in tests:
         if sys.argv[2:] and test.__name__ not in sys.argv[2:]:
             continue
