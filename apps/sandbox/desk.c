@@ -9,6 +9,7 @@
 #define CRAWLING_EYE_M 0.42
 #define ARM_REACH_M 0.56
 #define MOST_LEAN_M 0.5
+#define USUAL_LAG_M 0.03
 #define AIM_RADIUS_M 0.025
 #define GRIP_NEAR_M 0.07
 #define HEAD_SPEED_M_S 1.6
@@ -125,10 +126,20 @@ static void choose_task(desk *self, const game *run, int side) {
     }
 }
 
+/* Pressed against a table, the body stays behind the view. What it carries stays with the body, or the arm would be at
+ * full stretch before a throw began. */
+static snw_vec3 before_body(const desk *self, const game *run, double pitch, snw_vec3 offset) {
+    const snw_player_info *player = &run->now.state;
+    snw_vec3 back = snw_rotate(heading_of(self, 0), snw_v3(0, 0, 1));
+    double lag_m =
+        snw_dot(snw_unrotate(player->origin.rotation, snw_sub(player->eye.position, player->view.position)), back);
+    return snw_add_scaled(beside_head(self, run, pitch, offset), back, snw_clamp(lag_m - USUAL_LAG_M, 0, MOST_LEAN_M));
+}
+
 static snw_vec3 throw_position(const desk *self, const game *run, const desk_hand *hand) {
     double swing = snw_clamp((hand->throw_s - WIND_UP_S) / SWING_S, 0, 1);
     snw_vec3 offset = snw_lerp(snw_v3(0.5 * hand->spread_m.x, -0.3, -0.12), snw_v3(0, -0.06, -0.62), swing * swing);
-    return beside_head(self, run, snw_clamp(self->pitch, -0.3, 0.9), snw_add(offset, hand->spread_m));
+    return before_body(self, run, snw_clamp(self->pitch, -0.3, 0.9), snw_add(offset, hand->spread_m));
 }
 
 static snw_vec3 hand_goal(const desk *self, const game *run, int side) {
@@ -140,7 +151,7 @@ static snw_vec3 hand_goal(const desk *self, const game *run, int side) {
                                 : snw_add_scaled(shoulder, snw_rotate(desk_head(self).rotation, snw_v3(0, 0, -1)),
                                                  1.1 * ARM_REACH_M * size_of(run));
     case HAND_CARRYING:
-        return beside_head(self, run, snw_clamp(0.6 * self->pitch, -0.5, 1),
+        return before_body(self, run, snw_clamp(0.6 * self->pitch, -0.5, 1),
                            snw_add(snw_v3(0, -0.27, -0.4 - self->carry_offset_m), hand->spread_m));
     case HAND_HANGING:
         return self->pulls

@@ -47,6 +47,7 @@ def walks_lifts_and_throws(build: Path, environment: dict[str, str], folder: Pat
         player.look_at([book[0], 1.6, book[2]])
         player.send("keydown", "w")
         player.until("it reaches the table", lambda state: state["pelvis"][2] < -3.1, 6)
+        player.wait(0.5)  # and presses against it, however fast the machine is
         player.send("keyup", "w")
         player.wait(0.7)
         player.look_at(book)
