@@ -113,12 +113,13 @@ void hud_print_state(const app *self, const char *body_name) {
     snw_pose view = snw_pose_mul(game_origin(run), self->head);
     snw_body_info body = {0};
     snw_get_body(run->scene.world, snw_find_body(run->scene.world, body_name), &body, sizeof body, NULL);
-    json_t *line = json_pack(
-        "{s:f, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b, s:f, s:i}", "time", game_time_s(run), "view",
-        json_of(view.position), "look", json_of(snw_rotate(view.rotation, snw_v3(0, 0, -1))), "pelvis",
-        json_of(player->pelvis.position), "left", describe_hand(run, SNW_LEFT), "right", describe_hand(run, SNW_RIGHT),
-        "position", json_of(body.pose.position), "velocity", json_of(body.velocity_m_s), "menu", self->panel.is_open,
-        "strength", run->def.strength, "recoveries", (int)snw_count_recoveries(run->scene.world));
+    json_t *line =
+        json_pack("{s:f, s:I, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b, s:f, s:i}", "time", game_time_s(run), "tick",
+                  (json_int_t)run->tick_count - 1, "view", json_of(view.position), "look",
+                  json_of(snw_rotate(view.rotation, snw_v3(0, 0, -1))), "pelvis", json_of(player->pelvis.position),
+                  "left", describe_hand(run, SNW_LEFT), "right", describe_hand(run, SNW_RIGHT), "position",
+                  json_of(body.pose.position), "velocity", json_of(body.velocity_m_s), "menu", self->panel.is_open,
+                  "strength", run->def.strength, "recoveries", (int)snw_count_recoveries(run->scene.world));
     json_dumpf(line, stdout, JSON_COMPACT | JSON_REAL_PRECISION(9));
     json_decref(line);
     putchar('\n');

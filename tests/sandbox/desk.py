@@ -89,7 +89,7 @@ def expect_same_replay(build: Path, run: Path, states: list[State], folder: Path
     with (folder / "trace.csv").open() as file:
         rows = list(csv.DictReader(file))
     for state in states:
-        row = rows[math.ceil(state["time"] * 144 - 1e-4)]
+        row = rows[state["tick"]]
         for key, name in ("pelvis", "pelvis"), ("position", "book"):
             assert math.dist(state[key], [float(row[f"{name}_{axis}"]) for axis in "xyz"]) < 1e-5, (state, name)
 
