@@ -75,8 +75,8 @@ int command_audit(int argc, char **argv) {
     motion_input input;
     status = motion_input_open(&request, &input);
     if (status == CLI_CONTINUE)
-        status = refuse_overwriting((const char *[]){options.output, options.report_path},
-                                    (const char *[]){input.source.take_path, input.source.scene_path, NULL, NULL});
+        status = cli_refuse_overwriting(
+            (cli_paths){{options.output, options.report_path}, {input.source.take_path, input.source.scene_path}});
     if (status == CLI_CONTINUE)
         status = run_audit(&input, &options);
     motion_input_close(&input);

@@ -59,6 +59,15 @@ json_t *cli_json_number(double value);
 /* Prints the object on stdout and releases it. */
 void cli_print_json(json_t *object);
 
+enum { CLI_MOST_PATHS = 4 };
+typedef struct cli_paths {
+    const char *outputs[CLI_MOST_PATHS], *inputs[CLI_MOST_PATHS]; /* any may be NULL */
+} cli_paths;
+
+/* Stops a slip of the hand from replacing an input, or one output with another. Returns CLI_CONTINUE, or CLI_BAD_INPUT
+ * after a message. */
+int cli_refuse_overwriting(cli_paths paths);
+
 /* Fills a temporary file through `write`, then renames it, so that `path` is never half-written.
  * Returns CLI_DONE, or CLI_BAD_INPUT after a message. */
 int cli_write_file(const char *path, void (*write)(FILE *file, const void *context), const void *context);

@@ -45,9 +45,8 @@ int command_contacts(int argc, char **argv) {
         return cli_fail("contacts needs -o SCRIPT.json");
     request.take_path = operands.items[0];
     motion_input input = {0};
-    if ((status = refuse_overwriting((const char *[]){output, report_path},
-                                     (const char *[]){request.take_path, request.scene_path, NULL, NULL})) ==
-            CLI_CONTINUE &&
+    if ((status = cli_refuse_overwriting(
+             (cli_paths){{output, report_path}, {request.take_path, request.scene_path}})) == CLI_CONTINUE &&
         (status = motion_input_open(&request, &input)) == CLI_CONTINUE)
         status = write_script(&input, output, report_path, as_json);
     motion_input_close(&input);

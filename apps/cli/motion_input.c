@@ -126,16 +126,6 @@ int motion_write_script_report(const motion_input *input, const char *path) {
     return report_write(page, path);
 }
 
-int refuse_overwriting(const char *const outputs[2], const char *const inputs[4]) {
-    struct stat written, read;
-    for (int out = 0; out < 2; out++)
-        for (int in = 0; in < 4 && outputs[out] && stat(outputs[out], &written) == 0; in++)
-            if (inputs[in] && stat(inputs[in], &read) == 0 && read.st_dev == written.st_dev &&
-                read.st_ino == written.st_ino)
-                return cli_fail("%s: it is also an input: write to another name", outputs[out]);
-    return CLI_CONTINUE;
-}
-
 const char *file_name_of(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;

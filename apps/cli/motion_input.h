@@ -38,9 +38,6 @@ int motion_print_failures(const json_t *audit, FILE *stream);
 void motion_print_span_counts(const snw_script *script, FILE *stream);
 /* The report of a take and its script alone. Returns CLI_DONE, or CLI_BAD_INPUT after a message. */
 int motion_write_script_report(const motion_input *input, const char *path);
-/* Stops a slip of the hand from replacing an input. Any path may be NULL. Returns CLI_CONTINUE, or CLI_BAD_INPUT after
- * a message. */
-int refuse_overwriting(const char *const outputs[2], const char *const inputs[4]);
 /* The part of a path after its last slash. */
 const char *file_name_of(const char *path);
 

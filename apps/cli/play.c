@@ -9,6 +9,8 @@
 
 #define DEFAULT_TICK_HZ 144.0
 #define DEFAULT_EXPORT_HZ 60.0
+#define LEAST_DEFAULT_EXPORT_HZ 15.0
+#define MOST_DEFAULT_FRAMES 60000
 #define MOST_TICKS 2e8
 
 static const char *const TRACED_POSES[] = {"origin", "view", "eye", "chest", "pelvis", "left", "right"};
@@ -74,6 +76,17 @@ static snw_status set_stage(play_run *run, const options *asked, snw_error *erro
     return status == SNW_OK ? snw_create_player(run->scene.world, def, &run->player, error) : status;
 }
 
+/* The whole motion is held in memory, so a long one gets fewer frames unless more are asked for. */
+static double export_rate_for(double duration_s) {
+    double rate_hz = DEFAULT_EXPORT_HZ;
+    while (rate_hz * duration_s > MOST_DEFAULT_FRAMES && rate_hz > LEAST_DEFAULT_EXPORT_HZ)
+        rate_hz /= 2;
+    if (rate_hz < DEFAULT_EXPORT_HZ)
+        fprintf(stderr, "sinew: the motion is long, so it is written at %g frames/s; --fps sets another rate\n",
+                rate_hz);
+    return rate_hz;
+}
+
 static snw_status start_clip(play_run *run, const options *asked, snw_error *error) {
     const snw_asset *take = run->source.take;
     snw_clip_def def;
@@ -81,7 +94,7 @@ static snw_status start_clip(play_run *run, const options *asked, snw_error *err
     def.rig = run->def.rig;
     def.frame_rate_hz = asked->export_hz > 0 ? asked->export_hz
                         : take               ? snw_get_clip_info(snw_get_asset_info(take)->clip)->frame_rate_hz
-                                             : DEFAULT_EXPORT_HZ;
+                                             : export_rate_for(run->source.end_s - run->source.start_s);
     def.frame_count =
         (int32_t)fmin(floor((run->source.end_s - run->source.start_s) * def.frame_rate_hz + 1e-6) + 1, INT32_MAX);
     return snw_create_clip(&def, &run->clip, error);
@@ -114,6 +127,10 @@ static int prepare(play_run *run, options *asked) {
     if (play_source_open(&run->source, asked->input, &asked->take_flags, asked->seated) != CLI_CONTINUE)
         return CLI_BAD_INPUT;
     if (run->source.run.step_count && follow_recording(&run->source.run.setup, asked) != CLI_CONTINUE)
+        return CLI_BAD_INPUT;
+    if (cli_refuse_overwriting(
+            (cli_paths){{asked->trace_path, asked->clip_path, asked->report_path, asked->trackers_path},
+                        {asked->input, asked->scene, asked->body}}) != CLI_CONTINUE)
         return CLI_BAD_INPUT;
     if (asked->body && !(run->avatar = cli_load_body(&asked->body_flags, asked->body)))
         return CLI_BAD_INPUT;
@@ -259,8 +276,8 @@ int command_play(int argc, char **argv) {
          .text = &asked.trace_path},
         {"--trackers", NULL, "OUT.csv", "write the input as a tracker CSV, a row a tick", .text = &asked.trackers_path},
         {"--output", "-o", "OUT", "write the whole body's motion, as .bvh or .glb", .text = &asked.clip_path},
-        {"--fps", NULL, "RATE", "that motion's frames a second (a take's own, or 60)", .number = &asked.export_hz,
-         .least = 1, .most = 1000},
+        {"--fps", NULL, "RATE", "that motion's frames a second (a take's own, or 60; fewer past 16 minutes)",
+         .number = &asked.export_hz, .least = 1, .most = 1000},
         {"--report", NULL, "OUT.html", "write a replay with plots", .text = &asked.report_path},
         {"--json", NULL, NULL, "print the summary as JSON", .on = &asked.json},
         {"--list", NULL, NULL, "list the built-in scenarios", .on = &asked.list},

@@ -105,9 +105,9 @@ static int run_job(retarget_run *run, json_t *result) {
     /* A glTF body may be its own output: that only adds an animation to it. */
     bool appends = strcmp(snw_get_asset_info(run->body)->format, "bvh") != 0;
     if (motion_input_open(&job->take, &run->input) != CLI_CONTINUE ||
-        refuse_overwriting((const char *[]){job->output, job->report_path},
-                           (const char *[]){source->take_path, source->scene_path, job->take.script_path,
-                                            appends ? NULL : job->body_path}) != CLI_CONTINUE)
+        cli_refuse_overwriting((cli_paths){{job->output, job->report_path},
+                                           {source->take_path, source->scene_path, job->take.script_path,
+                                            appends ? NULL : job->body_path}}) != CLI_CONTINUE)
         return CLI_BAD_INPUT;
     json_t *audit = motion_audit_json(&run->input);
     json_object_set_new(result, "audit", audit);

@@ -148,6 +148,9 @@ int command_simulate(int argc, char **argv) {
     if (asked.seconds < 0 && !asked.census)
         return cli_fail("simulate needs --seconds S: how long to simulate");
 
+    if (cli_refuse_overwriting((cli_paths){{asked.trace_path}, {asked.scene}}) != CLI_CONTINUE)
+        return CLI_BAD_INPUT;
+
     snw_world_def settings;
     snw_init_world_def(&settings, sizeof settings);
     settings.tick_hz = asked.hz;

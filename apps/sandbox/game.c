@@ -248,7 +248,8 @@ int game_seek(game *self, double time_s) {
 }
 
 int game_close(game *self) {
-    bool written = !self->record || (!ferror(self->record) & (fclose(self->record) == 0));
+    bool written = !self->record || !ferror(self->record);
+    written &= !self->record || fclose(self->record) == 0;
     stage_close(&self->scene);
     snw_destroy_rig(self->mannequin);
     snw_destroy_asset(self->avatar);

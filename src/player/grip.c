@@ -129,29 +129,3 @@ void update_grip(player *self, int side) {
     if (is_a_body(hand->leaving))
         let_it_leave(self, side);
 }
-
-static bool carry_prop(snw_world *world, snw_body_id prop, snw_pose change) {
-    backend_motion motion = backend_get_motion(world_backend(world), prop.slot);
-    return snw_teleport_body(world, prop, snw_pose_mul(change, motion.pose), NULL) == SNW_OK &&
-           snw_set_body_velocity(world, prop, snw_rotate(change.rotation, motion.velocity),
-                                 snw_rotate(change.rotation, motion.spin), NULL) == SNW_OK;
-}
-
-/* What cannot come along is let go of. */
-void carry_held(player *self, snw_pose change) {
-    const hand_state *left = &self->hands[SNW_LEFT];
-    for (int side = 0; side < 2; side++) {
-        snw_body_id held = self->hands[side].held;
-        skeleton *jointed = skeleton_of_body(self->world, held);
-        bool is_shared = side == SNW_RIGHT && (is_same_id(held, left->held) ||
-                                               (jointed && jointed == skeleton_of_body(self->world, left->held)));
-        if (!is_a_body(held) || is_shared)
-            continue;
-        bool is_loose = !self->hands[side].is_anchored && world_find_body(self->world, held) &&
-                        !(jointed && skeleton_resets_itself(jointed));
-        if (is_loose && jointed)
-            skeleton_carry(jointed, change);
-        else if (!is_loose || !carry_prop(self->world, held, change))
-            release_grip(self, side);
-    }
-}

@@ -16,6 +16,7 @@ typedef enum player_drive {
     DRIVE_GROUND,
     DRIVE_BALANCE,
     DRIVE_STEADYING,
+    DRIVE_FOOTHOLD,
     DRIVE_GUIDE,
     DRIVE_GUIDE_LENGTHWISE = DRIVE_GUIDE + 2,
     DRIVE_GUIDE_TURN = DRIVE_GUIDE_LENGTHWISE + 2,
@@ -86,6 +87,7 @@ typedef struct player {
     double overhead_force_n;              /* what presses the trunk down */
     double floor_speed_m_s;
     double yielding, bracing; /* 0 to 1: the trunk is against something; the hands are */
+    double lean_freedom;      /* likewise: nothing is in the way of leaning after the eye */
     double vaulting;          /* likewise: it is up on its arms */
     double lead_m;            /* how far the view may now stray from the eye */
     ground_state ground;
@@ -143,18 +145,24 @@ void advance_play_space(player *self);
 void fly_by_dragging(player *self, const tracker_poses *before);
 /* support.c */
 void feel_contacts(player *self);
+void lean_after_the_eye(player *self, tick_goals *goals);
 void support_pelvis(player *self, const tick_goals *goals);
 /* grip.c */
 void update_grip(player *self, int side);
 void release_grip(player *self, int side);
-void carry_held(player *self, snw_pose change);
 /* swim.c */
 void feel_water(player *self);
 /* view.c */
 void correct_view(player *self);
+void move_play_space(play_space *space, snw_pose change);
+snw_vec3 view_position(const player *self);
+bool cast_view(const player *self, snw_vec3 from, snw_vec3 travel, snw_hit *hit);
+/* carry.c */
 void carry_player(player *self, snw_pose change);
 void follow_tracker_jump(player *self, snw_pose jump);
-void move_play_space(play_space *space, snw_pose change);
+void place_arm(player *self, int side, snw_pose palm, double lowest_elbow, backend_motion links[LINK_COUNT]);
+void tuck_blocked_arms(player *self);
+void bring_held_to_hands(player *self);
 /* tick.c */
 void put_onto_pose(player *self);
 void control_player(player *self);

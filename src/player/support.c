@@ -23,6 +23,13 @@
 /* Too little to hold on any slope that cannot be walked. A friction of zero would mean none was given. */
 #define SLIDING_FRICTION 0.5
 #define LEAST_FRICTION 1e-6
+#define FOOTHOLD_REACH_M 0.85
+#define FOOTHOLD_SHARE_OF_HANDS 0.8
+#define FOOTHOLD_PUSH_WEIGHTS 0.4
+#define FOOTHOLD_HOLD_TIMES 1.6
+#define WALL_COSINE 0.5
+#define MIDDLE_SHARE_TO_CHEST 0.65
+#define MOST_CATCH_UP_LEAN_RAD 0.2
 #define TOUCH_N 15.0
 #define BRACING_N 35.0
 #define SHOVE_SMOOTHING_S 0.08
@@ -73,6 +80,38 @@ void feel_contacts(player *self) {
         self->is_mantling = true;
     else if (!self->ground.is_grounded || self->ground.point.y - self->space.floor.y < MANTLE_DONE_M)
         self->is_mantling = false;
+}
+
+static snw_vec3 body_middle(snw_pose pelvis, snw_pose chest) {
+    return snw_lerp(pelvis.position, chest.position, MIDDLE_SHARE_TO_CHEST);
+}
+
+static void lean_about(snw_pose *link, snw_vec3 pivot, snw_quat lean, bool turns) {
+    link->position = snw_add(pivot, snw_rotate(lean, snw_sub(link->position, pivot)));
+    link->rotation = turns ? snw_quat_mul(lean, link->rotation) : link->rotation;
+}
+
+/* Feet cannot shift the whole body as fast as a head can sway. Turning about its middle needs no force from them, so
+ * the trunk leans by as much as the middle is behind, and the eye still gets there. */
+void lean_after_the_eye(player *self, tick_goals *goals) {
+    bool is_free = self->ground.is_walkable && self->goal.trunk.crawl == 0 && self->yielding == 0 && self->bracing == 0;
+    self->lean_freedom = snw_clamp(self->lean_freedom + (is_free ? 1 : -1) * self->step_s / FORGET_S, 0, 1);
+    backend_motion pelvis = skeleton_link_motion(self->skeleton, LINK_PELVIS),
+                   chest = skeleton_link_motion(self->skeleton, LINK_CHEST);
+    snw_vec3 middle = body_middle(pelvis.pose, chest.pose);
+    for (int is_end = 0; is_end < 2; is_end++) {
+        snw_pose *links[TRUNK_LINK_COUNT];
+        for (int link = 0; link < TRUNK_LINK_COUNT; link++)
+            links[link] = is_end ? &goals->trunk[link].end : &goals->trunk[link].start;
+        snw_vec3 pivot = body_middle(*links[LINK_PELVIS], *links[LINK_CHEST]);
+        snw_vec3 up = snw_sub(snw_transform(*links[LINK_HEAD], self->body.eye), pivot);
+        snw_vec3 behind =
+            vec3_horizontal(snw_sub(pivot, snw_add_scaled(middle, body_velocity(self), is_end * self->step_s)));
+        snw_vec3 turn = vec3_limit(snw_scale(snw_cross(up, behind), 1 / snw_dot(up, up)), MOST_CATCH_UP_LEAN_RAD);
+        snw_quat lean = snw_quat_from_vector(snw_scale(turn, self->lean_freedom));
+        for (int link = 0; link < TRUNK_LINK_COUNT; link++)
+            lean_about(links[link], pivot, lean, link != LINK_HEAD);
+    }
 }
 
 static void balance(player *self, pose_span goal) {
@@ -131,8 +170,9 @@ static void push_off_the_ground(player *self, pose_span goal) {
     self->goal_velocity = velocity;
     snw_vec3 closing = snw_scale(error, stiffness / damping), level = vec3_horizontal(closing);
     double braking = 2 * CATCH_UP_BRAKING_SHARE * gravity;
+    double rising = max_of(velocity.y, 0);
     level = vec3_limit(level, sqrt(braking * snw_length(vec3_horizontal(error))));
-    closing = snw_v3(level.x, min_of(closing.y, sqrt(braking * fabs(error.y))), level.z);
+    closing = snw_v3(level.x, min_of(closing.y, sqrt(rising * rising + braking * fabs(error.y)) - rising), level.z);
     acceleration.y += gravity;
     skeleton_drive drive = {.link = LINK_PELVIS,
                             .other = ground->body,
@@ -163,12 +203,41 @@ static void place_bumper(player *self) {
     skeleton_set_bumper(self->skeleton, LINK_PELVIS, bottom, top, is_present ? radius : 0);
 }
 
+/* A climber's feet take a share of the weight from the hands, and more while the body would sink. They need a wall, so
+ * they are no help on a bar, and a hold above the chest, so none on a ledge. */
+static void stand_on_the_wall(player *self) {
+    snw_vec3 hips = skeleton_link_pose(self->skeleton, LINK_PELVIS).position;
+    snw_vec3 toward = snw_rotate(quat_from_yaw(self->space.yaw + self->goal.trunk.yaw), snw_v3(0, -0.7, -0.7));
+    snw_filter walls = world_probe_filter(self->character, WALLS_ONLY);
+    snw_hit wall;
+    bool climbs = false;
+    for (int side = 0; side < 2; side++)
+        climbs |= self->hands[side].is_anchored &&
+                  physical_palm(self, side).position.y > skeleton_link_centre(self->skeleton, LINK_CHEST).y;
+    if (!climbs || self->shove.y <= 0 ||
+        !snw_cast_ray(self->world, hips, snw_scale(toward, FOOTHOLD_REACH_M * self->body.size), &walls, &wall) ||
+        fabs(wall.normal.y) > WALL_COSINE) {
+        skeleton_set_drive(self->skeleton, DRIVE_FOOTHOLD, NULL);
+        return;
+    }
+    double push_n = min_of(FOOTHOLD_SHARE_OF_HANDS * self->shove.y, FOOTHOLD_PUSH_WEIGHTS * self->weight_n);
+    skeleton_drive feet = {.link = LINK_PELVIS,
+                           .other = wall.body,
+                           .point = hips,
+                           .other_point = wall.point_m,
+                           .axis = VEC3_UP,
+                           .axial_least = push_n,
+                           .axial_most = push_n * FOOTHOLD_HOLD_TIMES};
+    skeleton_set_drive(self->skeleton, DRIVE_FOOTHOLD, &feet);
+}
+
 void support_pelvis(player *self, const tick_goals *goals) {
     balance(self, goals->trunk[LINK_PELVIS]);
     if (self->ground.is_grounded)
         push_off_the_ground(self, goals->trunk[LINK_PELVIS]);
     else
         steer_in_the_air(self);
+    stand_on_the_wall(self);
     place_bumper(self);
     /* Someone who crawls by stick leaves their hands on the real floor, where a real crawl would lift them in turn. */
     set_hands_sliding(self, self->goal.trunk.crawl > 0 && snw_length(stick_direction(self)) > 0);

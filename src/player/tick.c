@@ -69,21 +69,14 @@ void put_onto_pose(player *self) {
     for (int link = 0; link < TRUNK_LINK_COUNT; link++)
         links[link].pose = snw_pose_mul(clear, self->goal.trunk.links[link]);
     for (int side = 0; side < 2; side++) {
-        release_grip(self, side);
         /* Level elbows clear whatever the hands lie on, and sink where there is nothing. */
-        snw_vec3 hand = snw_transform(floor, self->trackers.hands[side].position);
-        arm_hints hints = {NULL, 0, self->def.seated ? hand.y : -INFINITY};
+        snw_pose palm = snw_pose_mul(floor, self->trackers.hands[side]);
         self->hands[side].elbow_lift_m = self->def.seated ? snw_length(self->body.offsets[LINK_FOREARM + side]) : 0;
-        arm_pose arm = solve_arm(&self->body, side, links[LINK_CHEST].pose,
-                                 snw_pose_mul(floor, self->trackers.hands[side]), &hints);
-        self->hands[side].wrist_twist = arm.wrist_twist;
-        for (arm_part part = 0; part < ARM_PART_COUNT; part++) {
-            int link = arm_link(part, side);
-            links[link].pose = snw_make_pose(snw_transform(links[LINK_PARENTS[link]].pose, self->body.offsets[link]),
-                                             arm.rotations[part]);
-        }
+        place_arm(self, side, palm, self->def.seated ? palm.position.y : -INFINITY, links);
     }
     skeleton_place(self->skeleton, links);
+    tuck_blocked_arms(self);
+    bring_held_to_hands(self);
     self->walk_velocity = self->goal_velocity = self->hand_force = self->shove = self->sway = VEC3_ZERO;
     self->floor_speed_m_s = self->yielding = self->bracing = self->overhead_force_n = 0;
     self->ground = (ground_state){0};
@@ -100,9 +93,12 @@ static void read_trackers(player *self) {
     snw_pose jump;
     if (find_tracker_jump(&self->filter, &self->input, &jump))
         follow_tracker_jump(self, jump);
+    /* A jump in height changes the pose itself, so the body is put onto the new one. */
+    bool leaps = head_leaps(&self->filter, &self->input);
     tracker_poses before = self->trackers;
-    self->trackers = filter_trackers(&self->filter, &self->body, &self->input, 1 / max_of(ticks_left, 1), self->step_s);
-    if (!had_head && self->filter.head.was_seen)
+    self->trackers =
+        filter_trackers(&self->filter, &self->body, &self->input, leaps ? 1 : 1 / max_of(ticks_left, 1), self->step_s);
+    if (leaps || (!had_head && self->filter.head.was_seen))
         put_onto_pose(self);
     else if (!self->skeleton)
         fly_by_dragging(self, &before);
@@ -131,6 +127,7 @@ void control_player(player *self) {
     tick_goals goals;
     for (int link = 0; link < TRUNK_LINK_COUNT; link++)
         goals.trunk[link] = span_of(floor, start.trunk.links[link], self->goal.trunk.links[link]);
+    lean_after_the_eye(self, &goals);
     for (int side = 0; side < 2; side++) {
         goals.hands[side] = span_of(floor, start.trackers.hands[side], self->goal.trackers.hands[side]);
         update_grip(self, side);
@@ -146,6 +143,8 @@ static void recover(player *self, const char *fault) {
         self->space = (play_space){self->def.origin_m, self->def.origin_yaw_rad, 0};
     self->reset_count++;
     world_count(self->world, SNW_PLAYER_RESETS_LIFETIME, 1, self->name, "it is reset onto its pose: %s", fault);
+    for (int side = 0; side < 2; side++)
+        release_grip(self, side);
     put_onto_pose(self);
 }
 

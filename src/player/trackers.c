@@ -10,6 +10,7 @@
 /* In a recentre the hands keep their place against the head this closely. */
 #define RIGID_WITHIN_M 0.03
 #define RIGID_WITHIN_RAD 0.05
+#define IMPOSSIBLE_TURN_RAD 0.25
 
 static const snw_player_input NO_INPUT = {0};
 
@@ -37,9 +38,10 @@ bool tracker_is_valid(snw_pose pose) {
            fabs(pose.position.y) < MOST_TRACKED_HEIGHT_M;
 }
 
+/* A lost hand says nothing, except that with no witness a turn must be one that no head could make. */
 static bool moved_by(const tracker *hand, snw_pose now, snw_pose change) {
     if (hand->is_lost || !hand->was_seen || !tracker_is_valid(now))
-        return false;
+        return fabs(quat_twist_angle(change.rotation, VEC3_UP)) > IMPOSSIBLE_TURN_RAD;
     snw_pose expected = snw_pose_mul(change, hand->raw);
     return snw_distance(expected.position, now.position) < RIGID_WITHIN_M &&
            snw_length(snw_rotation_between(expected.rotation, snw_quat_normalize(now.rotation))) < RIGID_WITHIN_RAD;
@@ -59,6 +61,11 @@ bool find_tracker_jump(const tracker_filter *filter, const snw_player_input *inp
         vec3_horizontal(snw_sub(input->head.position, snw_rotate(out_change->rotation, before.position)));
     return is_far || (moved_by(&filter->hands[SNW_LEFT], input->hands[SNW_LEFT], *out_change) &&
                       moved_by(&filter->hands[SNW_RIGHT], input->hands[SNW_RIGHT], *out_change));
+}
+
+bool head_leaps(const tracker_filter *filter, const snw_player_input *input) {
+    return filter->head.was_seen && !filter->head.is_lost && tracker_is_valid(input->head) &&
+           fabs(input->head.position.y - filter->head.raw.position.y) > JUMP_DISTANCE_M;
 }
 
 void move_trackers(tracker_filter *filter, snw_pose change) {

@@ -29,6 +29,7 @@ snw_status read_player_input(const snw_player_input *input, snw_player_input *ou
 bool tracker_is_valid(snw_pose pose);
 /* Whether the input is the last one moved as a whole, as when a headset recentres, and by what level change. */
 bool find_tracker_jump(const tracker_filter *filter, const snw_player_input *input, snw_pose *out_change);
+bool head_leaps(const tracker_filter *filter, const snw_player_input *input);
 void move_trackers(tracker_filter *filter, snw_pose change);
 /* Goes `share` of the way to the input. A tracker that has never been seen takes a standing pose. */
 tracker_poses filter_trackers(tracker_filter *filter, const proportions *body, const snw_player_input *input,

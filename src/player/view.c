@@ -1,4 +1,4 @@
-/* Keeping the view with the body and out of walls, by moving the play space; and carrying the body when that jumps. */
+/* Keeping the view with the body and out of walls, by moving the play space. */
 #include "player/player.h"
 
 #define VIEW_BALL_M 0.03
@@ -23,11 +23,11 @@ void move_play_space(play_space *space, snw_pose change) {
     space->yaw = wrap_angle(space->yaw + quat_twist_angle(change.rotation, VEC3_UP));
 }
 
-static snw_vec3 view_position(const player *self) {
+snw_vec3 view_position(const player *self) {
     return snw_transform(origin_pose(&self->space), self->trackers.head.position);
 }
 
-static bool cast_view(const player *self, snw_vec3 from, snw_vec3 travel, snw_hit *hit) {
+bool cast_view(const player *self, snw_vec3 from, snw_vec3 travel, snw_hit *hit) {
     snw_filter walls = world_probe_filter(self->character, WALLS_ONLY);
     return snw_length(travel) > CAST_SKIN_M && snw_cast_sphere(self->world, from, VIEW_BALL_M, travel, &walls, hit);
 }
@@ -92,66 +92,4 @@ void correct_view(player *self) {
     duck_under_ceilings(self, eye);
     keep_view_near(self, eye);
     keep_view_out_of_walls(self, eye);
-}
-
-static void carry_stance(stance *body, snw_pose change) {
-    body->pelvis = snw_transform(change, body->pelvis);
-    for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++)
-        body->rotations[bone] = snw_quat_mul(change.rotation, body->rotations[bone]);
-}
-
-static void carry_body(player *self, snw_pose change) {
-    if (!self->skeleton)
-        return;
-    carry_held(self, change);
-    skeleton_carry(self->skeleton, change);
-    carry_legs(&self->legs, change);
-    carry_stance(&self->stances[0], change);
-    carry_stance(&self->stances[1], change);
-    self->ground.point = snw_transform(change, self->ground.point);
-    self->walk_velocity = snw_rotate(change.rotation, self->walk_velocity);
-    self->goal_velocity = snw_rotate(change.rotation, self->goal_velocity);
-}
-
-void carry_player(player *self, snw_pose change) {
-    move_play_space(&self->space, change);
-    self->last_origin = snw_pose_mul(change, self->last_origin);
-    carry_body(self, change);
-}
-
-/* How far the body can go toward a place before a wall, at the height of its eye or of its hips. */
-static snw_vec3 free_travel(const player *self, snw_vec3 travel) {
-    const double keep_off_m = 0.15;
-    const snw_vec3 starts[] = {physical_eye(self).position, skeleton_link_centre(self->skeleton, LINK_PELVIS)};
-    for (size_t k = 0; k < COUNT_OF(starts); k++) {
-        snw_hit hit;
-        if (cast_view(self, starts[k], travel, &hit))
-            travel = vec3_limit(travel, max_of(hit.distance_m - keep_off_m, 0));
-    }
-    return travel;
-}
-
-void follow_tracker_jump(player *self, snw_pose jump) {
-    snw_pose floor = floor_pose(&self->space);
-    snw_pose change = snw_pose_mul(floor, snw_pose_mul(jump, snw_pose_inverse(floor)));
-    if (self->skeleton) {
-        snw_vec3 view = view_position(self), travel = snw_sub(snw_transform(change, view), view);
-        snw_vec3 blocked = snw_sub(free_travel(self, travel), travel);
-        change.position = snw_add(change.position, blocked);
-        self->space.floor = snw_add(self->space.floor, blocked);
-        self->last_origin.position = snw_add(self->last_origin.position, blocked);
-    }
-    carry_body(self, change);
-    move_trackers(&self->filter, jump);
-    tracker_poses *moved[] = {&self->trackers, &self->goal.trackers};
-    for (size_t k = 0; k < COUNT_OF(moved); k++) {
-        moved[k]->head = snw_pose_mul(jump, moved[k]->head);
-        for (int side = 0; side < 2; side++)
-            moved[k]->hands[side] = snw_pose_mul(jump, moved[k]->hands[side]);
-    }
-    for (int link = 0; link < TRUNK_LINK_COUNT; link++)
-        self->goal.trunk.links[link] = snw_pose_mul(jump, self->goal.trunk.links[link]);
-    self->goal.trunk.neck = snw_transform(jump, self->goal.trunk.neck);
-    self->goal.trunk.sway = snw_rotate(jump.rotation, self->goal.trunk.sway);
-    self->goal.trunk.yaw += quat_twist_angle(jump.rotation, VEC3_UP);
 }

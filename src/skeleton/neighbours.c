@@ -148,8 +148,12 @@ static bool is_beyond_island(const skeleton *self, const collider *shape, int pa
 static void meet_bodies(skeleton *self, int pass) {
     candidates list;
     find_candidates(self, self->swept_min, self->swept_max, solid_layers(self->system), &list);
-    for (int k = 0; k < list.count; k++) {
-        collider *other = collider_at(self, list.slots[k]);
+    /* Props come second, so that where room runs out it is not the floor that is left out. */
+    for (int k = 0; k < 2 * list.count; k++) {
+        uint32_t slot = list.slots[k % list.count];
+        if ((world_body_at(self->system->world, slot)->motion == SNW_DYNAMIC) != (k >= list.count))
+            continue;
+        collider *other = collider_at(self, slot);
         mark before = mark_contacts(self);
         if (is_beyond_island(self, other, pass) || collide_with_links(self, other, contact_margin(pass)) == 0)
             continue;

@@ -121,6 +121,9 @@ static void faults_are_refused_with_their_place_and_nothing_is_written(void **st
         assert_contains(run.err, cases[k][1]);
     }
     assert_int_equal(run_cli("play walk --trace '%s' --report /no/such/folder/r.html", trace.text).status, 2);
+    test_path input = write_scratch_file("input.csv", CLEAN);
+    assert_contains(run_cli("play '%s' --trace '%s'", input.text, input.text).err, "also an input");
+    assert_contains(run_cli("play walk --report '%s' --trace '%s'", trace.text, trace.text).err, "two outputs");
     char *kept = read_whole_file(trace.text, NULL);
     assert_string_equal(kept, "as it was");
     free(kept);

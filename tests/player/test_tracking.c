@@ -101,6 +101,22 @@ static void the_eye_follows_random_head_motion(void **state) {
     }
 }
 
+/* Faster than friction can move the whole body. */
+static void the_eye_follows_a_hard_sway(void **state) {
+    (void)state;
+    trial run = start_trial("floor", BUILDS[0]);
+    snw_player_input input = standing_input(1.75);
+    while (trial_time_s(&run) < 6) {
+        double t = trial_time_s(&run);
+        input.head.position =
+            snw_add_scaled(snw_v3(0, 1.55, 0), snw_v3(sin(10 * t), sin(8 * t), sin(9 * t)), 0.07 * smoothstep(0, 1, t));
+        step_trial(&run, &input);
+    }
+    FIND_MOST(eye, &run, 1, TO_THE_END, eye_error(tick));
+    assert_at_most(eye, 0.010);
+    finish_trial(&run);
+}
+
 /* An error taken by acos is NaN here, and one without a unit axis loses its gain. */
 static void a_slow_drift_is_followed_at_any_yaw(void **state) {
     (void)state;
@@ -224,6 +240,7 @@ int main(void) {
         cmocka_unit_test(standing_still_is_exact_and_calm),
         cmocka_unit_test(swung_hands_barely_lag),
         cmocka_unit_test(the_eye_follows_random_head_motion),
+        cmocka_unit_test(the_eye_follows_a_hard_sway),
         cmocka_unit_test(a_slow_drift_is_followed_at_any_yaw),
         cmocka_unit_test(a_lost_hand_holds_and_blends_back),
         cmocka_unit_test(an_impossible_hand_keeps_its_position_or_stops_at_the_arms_end),
