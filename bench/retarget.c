@@ -70,7 +70,7 @@ static void race_files(const char *title, const char *key, const char *take_name
     if (path)
         bench_check(snw_load_take(path, NULL, &take, &error), &error);
     if (take && (path = bench_data_path(body_name)))
-        bench_check(snw_load_body(path, NULL, &body, &error), &error);
+        bench_check(snw_load_rig(path, NULL, &body, &error), &error);
     if (body)
         race(title, key, snw_get_asset_info(take)->clip, NULL, snw_get_asset_info(body)->rig, sum);
     snw_destroy_asset(take);

@@ -29,7 +29,7 @@ int main(int argc, char **argv) {
     snw_asset *take = NULL, *body = NULL;
     snw_error error = {SNW_BAD_ARGUMENT, "Usage: copy_motion TAKE BODY OUT.glb"};
     bool done = argc == 4 && snw_load_take(argv[1], NULL, &take, &error) == SNW_OK &&
-                snw_load_body(argv[2], NULL, &body, &error) == SNW_OK &&
+                snw_load_rig(argv[2], NULL, &body, &error) == SNW_OK &&
                 copy_motion(snw_get_asset_info(take)->clip, body, argv[3], &error) == SNW_OK;
     if (!done)
         fprintf(stderr, "%s\n", error.message);

@@ -58,7 +58,7 @@ int main(int argc, char **argv) {
     /* A take of your own comes from snw_load_take. */
     bool done = snw_create_mannequin("adult", 0, NULL, &performer, &error) == SNW_OK &&
                 snw_create_pole_routine(performer, 60, &take, &truth, &pole, &error) == SNW_OK &&
-                snw_load_body(argc > 1 ? argv[1] : "stocky", NULL, &body, &error) == SNW_OK &&
+                snw_load_rig(argc > 1 ? argv[1] : "stocky", NULL, &body, &error) == SNW_OK &&
                 retarget(take, &pole, body, argc > 2 ? argv[2] : NULL, &error) == SNW_OK;
     if (!done)
         fprintf(stderr, "%s\n", error.message);

@@ -107,7 +107,7 @@ static snw_asset *load_either(const cli_load *load, const char *path) {
     snw_error error, as_body;
     if (cli_load_def(load, &def) != CLI_CONTINUE || snw_load_take(path, &def, &asset, &error) == SNW_OK)
         return asset;
-    if (def.clip || snw_load_body(path, &def, &asset, &as_body) != SNW_OK)
+    if (def.clip || snw_load_rig(path, &def, &asset, &as_body) != SNW_OK)
         cli_fail_with(def.clip ? &error : &as_body);
     else if (snw_get_asset_info(asset)->clip_count)
         fprintf(stderr, "sinew: warning: %s\n", error.message);

@@ -90,7 +90,7 @@ static snw_asset *load_asset(const cli_load *load, const char *path, bool is_tak
     snw_asset *asset = NULL;
     snw_error error;
     if (cli_load_def(load, &def) == CLI_CONTINUE &&
-        (is_take ? snw_load_take : snw_load_body)(path, &def, &asset, &error) != SNW_OK)
+        (is_take ? snw_load_take : snw_load_rig)(path, &def, &asset, &error) != SNW_OK)
         cli_fail_with(&error);
     return asset;
 }

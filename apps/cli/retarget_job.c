@@ -99,7 +99,7 @@ static int write_result(retarget_run *run) {
 static int run_job(retarget_run *run, json_t *result) {
     const retarget_job *job = run->job;
     const snw_script_file *source = &run->input.source;
-    if (snw_load_body(job->body_path, &job->body_load, &run->body, &run->error) != SNW_OK ||
+    if (snw_load_rig(job->body_path, &job->body_load, &run->body, &run->error) != SNW_OK ||
         snw_check_clip_path(run->body, job->output, &run->error) != SNW_OK)
         return cli_fail_with(&run->error);
     /* A glTF body may be its own output: that only adds an animation to it. */

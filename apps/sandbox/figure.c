@@ -64,7 +64,7 @@ static void add_skinned_vertex(mesh *out, const snw_skin_vertex *source, const j
         head_share += move->is_head ? source->weights[k] : 0;
     }
     mesh_add(out, position, normal,
-             opaque((uint32_t)source->color[0] << 16 | source->color[1] << 8 | source->color[2]));
+             opaque((uint32_t)source->colour[0] << 16 | source->colour[1] << 8 | source->colour[2]));
     out->vertices[out->count - 1].colour[3] = head_share > 0.3 ? 0 : 0xFF;
 }
 

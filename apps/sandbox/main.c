@@ -266,7 +266,7 @@ static int parse_options(int argc, char **argv, options *asked) {
     char rest;
     if (status != CLI_CONTINUE)
         return status;
-    run->take_flags.def.texture_colors = run->body_flags.def.texture_colors = true;
+    run->take_flags.def.texture_colours = run->body_flags.def.texture_colours = true;
     run->input = operands.count ? operands.items[0] : NULL;
     if (sscanf(asked->size, "%4dx%4d%c", &asked->width, &asked->height, &rest) != 2 || asked->width < 16 ||
         asked->height < 16)

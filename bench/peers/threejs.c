@@ -26,7 +26,7 @@ static json_t *append_rotation(json_t *list, snw_quat q) {
 static json_t *describe_rig(const snw_rig *rig) {
     const snw_rig_info *info = snw_get_rig_info(rig);
     json_t *joints = json_array(), *bones = json_array();
-    for (const snw_joint *joint = info->joints; joint < info->joints + info->joint_count; joint++)
+    for (const snw_rig_joint *joint = info->joints; joint < info->joints + info->joint_count; joint++)
         json_array_append_new(joints,
                               json_pack("{si so so s[] s[]}", "parent", joint->parent, "position",
                                         append_position(json_array(), joint->rest.position), "rotation",

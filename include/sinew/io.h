@@ -59,7 +59,7 @@ typedef struct snw_load_def {
     double frame_rate_hz;      /* at which glTF and FBX keys are sampled; 0 takes the keys' own */
     const char *clip;          /* a clip's name, or its index in digits; NULL takes the first that moves */
     const char *bone_map_path; /* a saved bone map, or NULL */
-    bool texture_colors;       /* tint a glTF's vertices from its PNG textures, for drawing; it takes longer */
+    bool texture_colours;      /* tint a glTF's vertices from its PNG textures, for drawing; it takes longer */
     snw_allocator allocator;
     snw_log log;
 } snw_load_def;
@@ -86,7 +86,7 @@ SNW_API void snw_init_load_def(snw_load_def *def, size_t size);
 /* A rig and one clip of it. The format is known from the content. `def` may be NULL. */
 SNW_API snw_status snw_load_take(const char *path, const snw_load_def *def, snw_asset **out_asset, snw_error *error);
 /* A rig alone. Where no file has that name, `path` may be a mannequin's: see snw_get_mannequin_name. */
-SNW_API snw_status snw_load_body(const char *path, const snw_load_def *def, snw_asset **out_asset, snw_error *error);
+SNW_API snw_status snw_load_rig(const char *path, const snw_load_def *def, snw_asset **out_asset, snw_error *error);
 /* Frees its rig and clip too. NULL is allowed. */
 SNW_API void snw_destroy_asset(snw_asset *asset);
 SNW_API const snw_asset_info *snw_get_asset_info(const snw_asset *asset);

@@ -64,18 +64,18 @@ SNW_API snw_bone snw_get_bone_parent(snw_bone bone);
 /* Read-only once made, so threads may share it. */
 typedef struct snw_rig snw_rig;
 
-typedef struct snw_joint {
+typedef struct snw_rig_joint {
     const char *name; /* UTF-8; NULL or "" for none */
     int32_t parent;   /* an earlier joint, or -1 */
     snw_pose rest;    /* in the parent's frame, in metres. Joints have no scale: bake it into the positions. */
-} snw_joint;
+} snw_rig_joint;
 
 /* A point of the skin, in the rest pose, in the space that the root joints are given in. */
 typedef struct snw_skin_vertex {
     float position_m[3], normal[3];
     float weights[4]; /* they sum to 1 */
     uint16_t joints[4];
-    uint8_t color[4]; /* sRGB and alpha */
+    uint8_t colour[4]; /* sRGB and alpha */
 } snw_skin_vertex;
 
 typedef struct snw_skin {
@@ -87,7 +87,7 @@ typedef struct snw_skin {
 typedef struct snw_rig_def {
     uint32_t struct_size;
     int32_t joint_count;
-    const snw_joint *joints; /* copied. The rest pose may be a T, an A or any stance, and face any way. */
+    const snw_rig_joint *joints; /* copied. The rest pose may be a T, an A or any stance, and face any way. */
     /* SNW_BONE_COUNT joint indices, -1 for a bone that the rig lacks. NULL infers them. Hips, head, and the upper,
      * lower and end bones of each limb are required. */
     const int32_t *bone_joints;
@@ -132,16 +132,16 @@ typedef struct snw_bone_info {
 /* Owned by the rig. Later releases may add fields at the end. */
 typedef struct snw_rig_info {
     int32_t joint_count;
-    const snw_joint *joints;    /* names are never NULL */
-    const snw_bone_info *bones; /* SNW_BONE_COUNT of them */
-    snw_skin skin;              /* all zero where there is none */
-    double stature_m;           /* from the soles to the top of the head */
-    double pelvis_height_m;     /* of the hip joints, standing */
-    double leg_length_m;        /* hip to knee to ankle, the mean of both sides */
-    double arm_length_m;        /* shoulder to elbow to wrist, likewise */
-    double mass_kg;             /* an estimate from its size and build */
-    snw_vec3 eye_m;             /* the point between the eyes, in the head's bone space */
-    snw_sole soles[2];          /* by snw_side */
+    const snw_rig_joint *joints; /* names are never NULL */
+    const snw_bone_info *bones;  /* SNW_BONE_COUNT of them */
+    snw_skin skin;               /* all zero where there is none */
+    double stature_m;            /* from the soles to the top of the head */
+    double pelvis_height_m;      /* of the hip joints, standing */
+    double leg_length_m;         /* hip to knee to ankle, the mean of both sides */
+    double arm_length_m;         /* shoulder to elbow to wrist, likewise */
+    double mass_kg;              /* an estimate from its size and build */
+    snw_vec3 eye_m;              /* the point between the eyes, in the head's bone space */
+    snw_sole soles[2];           /* by snw_side */
     /* OpenXR's grip pose, in the hand's bone space. It lies on the skin at the centre of the palm, which faces -Y. */
     snw_pose palms[2];
 } snw_rig_info;

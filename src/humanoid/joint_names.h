@@ -52,7 +52,7 @@ typedef struct joint_label_text {
 } joint_label_text;
 
 /* For messages: the name in quotes, or the index where there is none. */
-static inline joint_label_text joint_label(const snw_joint *joints, int joint) {
+static inline joint_label_text joint_label(const snw_rig_joint *joints, int joint) {
     joint_label_text label;
     if (joints[joint].name && joints[joint].name[0])
         snprintf(label.text, sizeof label.text, "\"%.64s\"", joints[joint].name);

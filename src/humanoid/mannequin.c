@@ -76,7 +76,7 @@ typedef struct ring {
     double tilt;
 } ring;
 
-static void add_ring(snw_rig *rig, ring shape, bool joins_next, const uint8_t color[4]) {
+static void add_ring(snw_rig *rig, ring shape, bool joins_next, const uint8_t colour[4]) {
     snw_skin *skin = &rig->info.skin;
     for (uint32_t segment = 0; segment < SEGMENTS; segment++) {
         double c = cos(2 * SNW_PI * segment / SEGMENTS), s = sin(2 * SNW_PI * segment / SEGMENTS);
@@ -91,7 +91,7 @@ static void add_ring(snw_rig *rig, ring shape, bool joins_next, const uint8_t co
                                                 {(float)out.x, (float)out.y, (float)out.z},
                                                 {1},
                                                 {(uint16_t)shape.bone},
-                                                {color[0], color[1], color[2], color[3]}};
+                                                {colour[0], colour[1], colour[2], colour[3]}};
         if (!joins_next)
             continue;
         uint32_t quad[] = {here, next, next + SEGMENTS, here, next + SEGMENTS, here + SEGMENTS};
@@ -101,27 +101,27 @@ static void add_ring(snw_rig *rig, ring shape, bool joins_next, const uint8_t co
 }
 
 /* A rounded end, `depth` deep: the start of a tube where that is negative, and else its finish. */
-static void add_cap(snw_rig *rig, ring rim, double depth, const uint8_t color[4]) {
+static void add_cap(snw_rig *rig, ring rim, double depth, const uint8_t colour[4]) {
     for (int k = 0; k < CAP_RINGS; k++) {
         ring shape = rim;
         shape.tilt = ((double)k / (CAP_RINGS - 1) - (depth < 0)) * SNW_PI / 2;
         shape.centre = snw_add_scaled(rim.centre, rim.axis, fabs(depth) * sin(shape.tilt));
-        add_ring(rig, shape, depth < 0 || k + 1 < CAP_RINGS, color);
+        add_ring(rig, shape, depth < 0 || k + 1 < CAP_RINGS, colour);
     }
 }
 
 /* `widen` stretches a level capsule along Z. */
 static void add_capsule(snw_rig *rig, int bone, snw_vec3 start, snw_vec3 end, double radius, double widen,
-                        const uint8_t color[4]) {
+                        const uint8_t colour[4]) {
     snw_vec3 axis = snw_normalize_or(snw_sub(end, start), VEC3_UP), u = vec3_perpendicular(axis);
     ring rim = {bone, start, snw_scale(u, radius * widen), snw_scale(snw_cross(axis, u), radius), axis, 0};
-    add_cap(rig, rim, -radius, color);
+    add_cap(rig, rim, -radius, colour);
     rim.centre = end;
-    add_cap(rig, rim, radius, color);
+    add_cap(rig, rim, radius, colour);
 }
 
 /* One tube through the trunk's four capsules. */
-static void add_trunk(snw_rig *rig, const uint8_t color[4]) {
+static void add_trunk(snw_rig *rig, const uint8_t colour[4]) {
     for (int bone = SNW_BONE_HIPS; bone <= SNW_BONE_UPPER_CHEST; bone++) {
         const snw_bone_info *info = &rig->bones[bone];
         double radius = info->capsule_radius_m,
@@ -130,15 +130,15 @@ static void add_trunk(snw_rig *rig, const uint8_t color[4]) {
                     {0, 0, radius}, {half_width, 0, 0},
                     VEC3_UP,        0};
         if (bone == SNW_BONE_HIPS || bone == SNW_BONE_UPPER_CHEST)
-            add_cap(rig, rim, bone == SNW_BONE_HIPS ? -radius : radius, color);
+            add_cap(rig, rim, bone == SNW_BONE_HIPS ? -radius : radius, colour);
         else
-            add_ring(rig, rim, true, color);
+            add_ring(rig, rim, true, colour);
     }
 }
 
 static bool add_skin(snw_rig *rig) {
-    static const uint8_t body_color[] = {222, 184, 140, 255}, trunk_color[] = {70, 120, 170, 255},
-                         visor_color[] = {40, 44, 52, 255};
+    static const uint8_t body_colour[] = {222, 184, 140, 255}, trunk_colour[] = {70, 120, 170, 255},
+                         visor_colour[] = {40, 44, 52, 255};
     memory_release(&rig->allocator, rig->vertices);
     memory_release(&rig->allocator, rig->indices);
     rig->vertices = ALLOCATE(&rig->allocator, snw_skin_vertex, PARTS * RINGS * SEGMENTS);
@@ -146,23 +146,23 @@ static bool add_skin(snw_rig *rig) {
     if (!rig->vertices || !rig->indices)
         return false;
     rig->info.skin = (snw_skin){.vertices = rig->vertices, .indices = rig->indices};
-    add_trunk(rig, trunk_color);
+    add_trunk(rig, trunk_colour);
     for (int bone = SNW_BONE_NECK; bone < SNW_BODY_BONE_COUNT; bone++) {
         const snw_bone_info *info = &rig->bones[bone];
         int left = bone_on_left(bone);
         bool clothed =
             left == SNW_BONE_LEFT_SHOULDER || left == SNW_BONE_LEFT_UPPER_ARM || left == SNW_BONE_LEFT_UPPER_LEG;
         add_capsule(rig, bone, info->capsule_start_m, info->capsule_end_m, info->capsule_radius_m,
-                    left == SNW_BONE_LEFT_HAND ? 2 : 1, clothed ? trunk_color : body_color);
+                    left == SNW_BONE_LEFT_HAND ? 2 : 1, clothed ? trunk_colour : body_colour);
         if (left == SNW_BONE_LEFT_HAND) {
             snw_vec3 thumb = snw_scale(snw_v3(side_sign(bone - left), 0, -1.3), 2.2 * info->capsule_radius_m);
             add_capsule(rig, bone, info->capsule_start_m, snw_add(info->capsule_start_m, thumb),
-                        0.6 * info->capsule_radius_m, 1, body_color);
+                        0.6 * info->capsule_radius_m, 1, body_colour);
         }
     }
     double head = rig->bones[SNW_BONE_HEAD].capsule_radius_m;
     add_capsule(rig, SNW_BONE_HEAD, snw_add_scaled(rig->info.eye_m, VEC3_RIGHT, -0.4 * head),
-                snw_add_scaled(rig->info.eye_m, VEC3_RIGHT, 0.4 * head), 0.26 * head, 1, visor_color);
+                snw_add_scaled(rig->info.eye_m, VEC3_RIGHT, 0.4 * head), 0.26 * head, 1, visor_colour);
     return true;
 }
 
@@ -178,7 +178,7 @@ snw_status rig_create_bare_mannequin(const char *name, double stature_m, const s
         return error_set(error, SNW_BAD_ARGUMENT, "a mannequin's stature is %g m: expected 0.01 to 100", stature_m);
     snw_vec3 at[JOINT_COUNT];
     place_joints(shape, at);
-    snw_joint joints[JOINT_COUNT];
+    snw_rig_joint joints[JOINT_COUNT];
     int32_t bone_joints[SNW_BONE_COUNT];
     for (int bone = 0; bone < SNW_BONE_COUNT; bone++)
         bone_joints[bone] = bone < SNW_BODY_BONE_COUNT ? bone : -1;
@@ -186,7 +186,8 @@ snw_status rig_create_bare_mannequin(const char *name, double stature_m, const s
         int tip = j - SNW_BODY_BONE_COUNT, parent = tip < 0 ? snw_get_bone_parent(j) : tips[tip].bone;
         snw_vec3 offset =
             snw_scale(parent < 0 ? at[j] : snw_sub(at[j], at[parent]), stature_m > 0 ? stature_m : shape->stature_m);
-        joints[j] = (snw_joint){tip < 0 ? snw_get_bone_name(j) : tips[tip].name, parent, {offset, snw_quat_identity()}};
+        joints[j] =
+            (snw_rig_joint){tip < 0 ? snw_get_bone_name(j) : tips[tip].name, parent, {offset, snw_quat_identity()}};
     }
     snw_rig_def def = {
         .struct_size = sizeof def, .joint_count = JOINT_COUNT, .joints = joints, .bone_joints = bone_joints};

@@ -15,7 +15,7 @@ void snw_init_rig_def(snw_rig_def *def, size_t size) {
     def_init(def, size, &(snw_rig_def){0}, sizeof *def);
 }
 
-bool joint_is_below(const snw_joint *joints, int joint, int ancestor) {
+bool joint_is_below(const snw_rig_joint *joints, int joint, int ancestor) {
     int at = joints[joint].parent;
     while (at > ancestor)
         at = joints[at].parent;
@@ -47,7 +47,7 @@ snw_status rig_read_def(const snw_rig_def *def, snw_rig_def *out, snw_error *err
         return error_set(error, SNW_BAD_ARGUMENT, "a rig needs 1 to %d joints, and this has %d", SNW_MAX_JOINTS,
                          out->joints ? out->joint_count : 0);
     for (int j = 0; j < out->joint_count; j++) {
-        const snw_joint *joint = &out->joints[j];
+        const snw_rig_joint *joint = &out->joints[j];
         if (joint->parent < -1 || joint->parent >= j)
             return error_set(error, SNW_BAD_ARGUMENT, "joint %s has parent %d: expected an earlier joint, or -1",
                              joint_label(out->joints, j).text, joint->parent);
@@ -63,7 +63,7 @@ static bool copy_arrays(snw_rig *rig, const snw_rig_def *def) {
     for (int j = 0; j < def->joint_count; j++)
         name_bytes += 1 + (def->joints[j].name ? strlen(def->joints[j].name) : 0);
     rig->names = ALLOCATE(&rig->allocator, char, name_bytes);
-    rig->joints = ALLOCATE(&rig->allocator, snw_joint, def->joint_count);
+    rig->joints = ALLOCATE(&rig->allocator, snw_rig_joint, def->joint_count);
     rig->details = ALLOCATE(&rig->allocator, rig_joint, def->joint_count);
     rig->vertices = ALLOCATE(&rig->allocator, snw_skin_vertex, def->skin.vertex_count);
     rig->indices = ALLOCATE(&rig->allocator, uint32_t, def->skin.index_count);
@@ -71,7 +71,7 @@ static bool copy_arrays(snw_rig *rig, const snw_rig_def *def) {
         return false;
     char *name = rig->names;
     for (int j = 0; j < def->joint_count; j++) {
-        snw_joint joint = def->joints[j];
+        snw_rig_joint joint = def->joints[j];
         char *end = stpcpy(name, joint.name ? joint.name : "");
         joint.name = name;
         name = end + 1;

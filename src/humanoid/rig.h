@@ -39,7 +39,7 @@ typedef struct rig_core_joint {
 struct snw_rig {
     snw_rig_info info;
     snw_allocator allocator;
-    snw_joint *joints;
+    snw_rig_joint *joints;
     char *names;
     rig_joint *details;
     snw_skin_vertex *vertices;
@@ -63,7 +63,7 @@ snw_status rig_read_def(const snw_rig_def *def, snw_rig_def *out, snw_error *err
 snw_status rig_create(const snw_rig_def *def, double girth, snw_rig **out_rig, snw_error *error);
 /* Works out all that follows from the bones' `to_t_pose`. */
 snw_status rig_measure(snw_rig *rig, snw_error *error);
-bool joint_is_below(const snw_joint *joints, int joint, int ancestor);
+bool joint_is_below(const snw_rig_joint *joints, int joint, int ancestor);
 
 /* t_pose.c */
 void t_pose_align_bones(snw_rig *rig);

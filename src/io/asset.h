@@ -35,7 +35,7 @@ typedef struct loader {
     bool wants_clip;
     scaled_pose *rest, *sampled; /* by node */
     int *joint_of_node;          /* a node that is no joint has the nearest one above it, or -1 */
-    snw_joint *joints;
+    snw_rig_joint *joints;
     snw_pose *world; /* scratch, by joint */
     int32_t bones[SNW_BONE_COUNT];
 } loader;

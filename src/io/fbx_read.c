@@ -95,7 +95,7 @@ static snw_status add_mesh(source *file, const struct aiMesh *mesh, int node, sn
     for (unsigned i = 0; i < mesh->mNumVertices; i++) {
         struct aiVector3D p = mesh->mVertices[i], n = mesh->mNormals ? mesh->mNormals[i] : (struct aiVector3D){0};
         vertices[i] = (snw_skin_vertex){{p.x, p.y, p.z}, {n.x, n.y, n.z}, .joints = {(uint16_t)file->binding_count}};
-        vertex_set_color(&vertices[i], (double[]){tint.r, tint.g, tint.b});
+        vertex_set_colour(&vertices[i], (double[]){tint.r, tint.g, tint.b});
     }
     for (unsigned f = 0; f < mesh->mNumFaces; f++)
         for (unsigned k = 0; mesh->mFaces[f].mNumIndices == 3 && k < 3; k++)

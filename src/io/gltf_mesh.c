@@ -72,17 +72,17 @@ static float to_float(double value) {
 static bool make_vertex(const gltf_values *arrays, size_t i, binding_range range, const paint *coat,
                         snw_skin_vertex *vertex) {
     *vertex = (snw_skin_vertex){.joints = {(uint16_t)range.first}};
-    double color[3];
+    double colour[3];
     for (size_t k = 0; k < 3; k++) {
         if (!(fabs(arrays[POSITIONS].values[3 * i + k]) < SOURCE_MAX_VALUE))
             return false;
         vertex->position_m[k] = (float)arrays[POSITIONS].values[3 * i + k];
         vertex->normal[k] = arrays[NORMALS].values ? to_float(arrays[NORMALS].values[3 * i + k]) : 0;
-        color[k] = coat->tint[k] *
-                   (coat->texture ? gltf_sample_texture(coat->texture, arrays[UVS].values + 2 * i, k) : 1) *
-                   (arrays[COLORS].values ? arrays[COLORS].values[arrays[COLORS].width * i + k] : 1);
+        colour[k] = coat->tint[k] *
+                    (coat->texture ? gltf_sample_texture(coat->texture, arrays[UVS].values + 2 * i, k) : 1) *
+                    (arrays[COLORS].values ? arrays[COLORS].values[arrays[COLORS].width * i + k] : 1);
     }
-    vertex_set_color(vertex, color);
+    vertex_set_colour(vertex, colour);
     for (int set = JOINTS; range.skinned && set <= MORE_JOINTS && arrays[set].values && arrays[set + 1].values;
          set += 2)
         for (size_t k = 4 * i; k < 4 * i + 4; k++) {

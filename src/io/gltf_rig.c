@@ -6,7 +6,7 @@
 
 enum { VERTEX_TARGET = 34962, INDEX_TARGET = 34963 };
 
-static json_t *joint_node(gltf_builder *out, const snw_joint *joint) {
+static json_t *joint_node(gltf_builder *out, const snw_rig_joint *joint) {
     json_t *node = json_object();
     char *name = text_copy_as_utf8(out->allocator, joint->name, strlen(joint->name));
     if (!name || *name)
@@ -51,7 +51,7 @@ static snw_skin_vertex tidy_vertex(snw_skin_vertex vertex) {
     for (int k = 0; k < 4; k++) {
         vertex.weights[k] = total > 0 ? vertex.weights[k] / total : (float)(k == 0);
         vertex.joints[k] = vertex.weights[k] > 0 ? vertex.joints[k] : 0;
-        vertex.color[k] = (uint8_t)(UINT8_MAX * pow(vertex.color[k] / (double)UINT8_MAX, 2.2) + 0.5);
+        vertex.colour[k] = (uint8_t)(UINT8_MAX * pow(vertex.colour[k] / (double)UINT8_MAX, 2.2) + 0.5);
     }
     return vertex;
 }
@@ -65,7 +65,7 @@ static void add_mesh(gltf_builder *out, const snw_skin *skin) {
                  {"NORMAL", GLTF_FLOAT, 3, offsetof(snw_skin_vertex, normal), 12},
                  {"WEIGHTS_0", GLTF_FLOAT, 4, offsetof(snw_skin_vertex, weights), 16},
                  {"JOINTS_0", GLTF_UNSIGNED_SHORT, 4, offsetof(snw_skin_vertex, joints), 8},
-                 {"COLOR_0", GLTF_UNSIGNED_BYTE, 4, offsetof(snw_skin_vertex, color), 4}};
+                 {"COLOR_0", GLTF_UNSIGNED_BYTE, 4, offsetof(snw_skin_vertex, colour), 4}};
     json_t *attributes = json_object();
     int accessor = 0;
     for (size_t k = 0; k < COUNT_OF(kinds); k++) {

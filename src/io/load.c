@@ -165,12 +165,14 @@ static snw_asset *new_asset(const char *path, const snw_load_def *def) {
         memory_release(&def->allocator, asset);
         return NULL;
     }
-    *asset = (snw_asset){
-        .info = {.metres_per_unit = 1, .up = SNW_AXIS_Y, .clip_index = -1},
-        .allocator = def->allocator,
-        .path = copy,
-        .file = {.path = copy, .allocator = &asset->allocator, .log = &def->log, .reads_textures = def->texture_colors},
-        .to_y_up = snw_quat_identity()};
+    *asset = (snw_asset){.info = {.metres_per_unit = 1, .up = SNW_AXIS_Y, .clip_index = -1},
+                         .allocator = def->allocator,
+                         .path = copy,
+                         .file = {.path = copy,
+                                  .allocator = &asset->allocator,
+                                  .log = &def->log,
+                                  .reads_textures = def->texture_colours},
+                         .to_y_up = snw_quat_identity()};
     return asset;
 }
 
@@ -261,7 +263,7 @@ snw_status snw_load_take(const char *path, const snw_load_def *def, snw_asset **
     return load_asset(path, def, true, out_asset, error);
 }
 
-snw_status snw_load_body(const char *path, const snw_load_def *def, snw_asset **out_asset, snw_error *error) {
+snw_status snw_load_rig(const char *path, const snw_load_def *def, snw_asset **out_asset, snw_error *error) {
     return load_asset(path, def, false, out_asset, error);
 }
 

@@ -31,7 +31,7 @@ snw_status load_choose_joints(loader *load, snw_error *error) {
     load->rest = ALLOCATE(file->allocator, scaled_pose, count);
     load->sampled = ALLOCATE(file->allocator, scaled_pose, count);
     load->joint_of_node = ALLOCATE(file->allocator, int, count);
-    load->joints = ALLOCATE(file->allocator, snw_joint, count);
+    load->joints = ALLOCATE(file->allocator, snw_rig_joint, count);
     load->world = ALLOCATE(file->allocator, snw_pose, count);
     asset->joints = ALLOCATE(file->allocator, asset_joint, count);
     asset->joint_numbers = ALLOCATE(file->allocator, int32_t, count);
@@ -48,7 +48,7 @@ snw_status load_choose_joints(loader *load, snw_error *error) {
             continue;
         }
         load->joint_of_node[n] = asset->joint_count++;
-        load->joints[joint] = (snw_joint){.name = node->name, .parent = parent};
+        load->joints[joint] = (snw_rig_joint){.name = node->name, .parent = parent};
         asset->joints[joint].node = (int)n;
         asset->joint_numbers[joint] = node->number;
     }
@@ -72,7 +72,7 @@ static void bake_scales(loader *load) {
 
 void load_pose_joints(loader *load, const scaled_pose *nodes) {
     for (int j = 0; j < load->asset->joint_count; j++) {
-        snw_joint *joint = &load->joints[j];
+        snw_rig_joint *joint = &load->joints[j];
         joint->rest = asset_joint_pose(load->asset, j, nodes[load->asset->joints[j].node].pose);
         load->world[j] = joint->parent < 0 ? joint->rest : snw_pose_mul(load->world[joint->parent], joint->rest);
     }

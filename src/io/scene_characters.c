@@ -140,7 +140,7 @@ static snw_status read_asset(scene_reader *reader, const json_place *object, con
     const char *given = json_string_value(place.value);
     snw_status status = strcmp(key, "take") == 0
                             ? snw_load_take(path, &load, &asset, reader->error)
-                            : snw_load_body(is_mannequin(given) ? given : path, &load, &asset, reader->error);
+                            : snw_load_rig(is_mannequin(given) ? given : path, &load, &asset, reader->error);
     if (status != SNW_OK)
         return scene_blame(reader, &place, status);
     RETURN_IF_FAILED(scene_keep(reader, asset, destroy_asset));

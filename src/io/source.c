@@ -97,10 +97,10 @@ void vertex_add_weight(snw_skin_vertex *vertex, size_t binding, float weight) {
     }
 }
 
-void vertex_set_color(snw_skin_vertex *vertex, const double linear[3]) {
+void vertex_set_colour(snw_skin_vertex *vertex, const double linear[3]) {
     for (int k = 0; k < 3; k++)
-        vertex->color[k] = (uint8_t)(UINT8_MAX * pow(snw_clamp(linear[k], 0, 1), 1 / 2.2) + 0.5);
-    vertex->color[3] = UINT8_MAX;
+        vertex->colour[k] = (uint8_t)(UINT8_MAX * pow(snw_clamp(linear[k], 0, 1), 1 / 2.2) + 0.5);
+    vertex->colour[3] = UINT8_MAX;
 }
 
 static void drop_keys(source *file) {

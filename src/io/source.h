@@ -104,7 +104,7 @@ snw_status source_reserve_mesh(source *file, size_t vertices, size_t indices, sn
 snw_status source_add_keys(source *file, key_track shape, key_track **out, snw_error *error);
 /* Keeps a vertex's four heaviest bindings. */
 void vertex_add_weight(snw_skin_vertex *vertex, size_t binding, float weight);
-void vertex_set_color(snw_skin_vertex *vertex, const double linear[3]);
+void vertex_set_colour(snw_skin_vertex *vertex, const double linear[3]);
 
 /* Chooses a clip by name or index, or with NULL the first that moves, if any. Fills *out_index, -1 for none. */
 snw_status source_choose_clip(source *file, const char *name, double frame_rate_hz, int *out_index, snw_error *error);

@@ -169,7 +169,7 @@ static void add_joint(skeleton *out, const char *entry, const layout *from, int 
     int j = out->count++;
     spell(out->names[j], name, from->sides[side]);
     spell(spelled, parent, from->sides[side]);
-    out->joints[j] = (snw_joint){.name = out->names[j], .parent = j - 1};
+    out->joints[j] = (snw_rig_joint){.name = out->names[j], .parent = j - 1};
     while (out->joints[j].parent >= 0 && strcmp(out->names[out->joints[j].parent], spelled) != 0)
         out->joints[j].parent--;
     assert_true(out->joints[j].parent >= 0 || parent[0] == '-');

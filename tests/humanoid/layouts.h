@@ -15,7 +15,7 @@ typedef struct layout {
 
 typedef struct skeleton {
     int count;
-    snw_joint joints[LAYOUT_MAX_JOINTS];
+    snw_rig_joint joints[LAYOUT_MAX_JOINTS];
     char names[LAYOUT_MAX_JOINTS][LAYOUT_NAME_SIZE];
     snw_vec3 positions[LAYOUT_MAX_JOINTS]; /* in the world, in metres */
     int32_t bones[SNW_BONE_COUNT];         /* those that the layout states */

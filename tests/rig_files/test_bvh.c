@@ -70,7 +70,7 @@ static void any_rotation_order_and_six_channels_anywhere(void **state) {
         *strstr(text, "MOTION") = '\0';
         snw_asset *body;
         snw_error error;
-        assert_ok(snw_load_body(write_scratch_file("rig.bvh", text).text, NULL, &body, &error));
+        assert_ok(snw_load_rig(write_scratch_file("rig.bvh", text).text, NULL, &body, &error));
         snw_clip *clip = make_walk(snw_get_asset_info(body)->rig, stroll);
         assert_ok(snw_save_clip(clip, body, NULL, scratch_path("ordered.bvh").text, &error));
         char *written = read_whole_file(scratch_path("ordered.bvh").text, NULL);
@@ -169,7 +169,7 @@ static void infers_unit_and_up_axis(void **state) {
         snw_destroy_rig(rig);
         char *text = replace_all(read_whole_file(scratch_path("sized.gltf").text, NULL), "\"name\": \"Armature\"",
                                  "\"scale\": [100, 100, 100]");
-        assert_ok(snw_load_body(write_scratch_file("sized.gltf", text).text, &def, &body, &error));
+        assert_ok(snw_load_rig(write_scratch_file("sized.gltf", text).text, &def, &body, &error));
         clip = make_walk(snw_get_asset_info(body)->rig, stroll);
         assert_ok(snw_save_clip(clip, body, NULL, scratch_path("turned.bvh").text, &error));
         snw_asset *take = load_take(scratch_path("turned.bvh").text, NULL);

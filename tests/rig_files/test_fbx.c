@@ -86,7 +86,7 @@ static void names_the_place_of_a_cut(void **state) {
     static const char cut[] = "Kaydara FBX Binary  \0\x1A\0\xE8\x1C\0\0\xFF\xFF\0\0 and no more";
     snw_asset *asset;
     snw_error error;
-    assert_int_equal(snw_load_body(write_scratch_bytes("cut.fbx", cut, sizeof cut).text, NULL, &asset, &error),
+    assert_int_equal(snw_load_rig(write_scratch_bytes("cut.fbx", cut, sizeof cut).text, NULL, &asset, &error),
                      SNW_BAD_FILE);
     assert_contains(error.message, "cut.fbx: byte 27");
 }

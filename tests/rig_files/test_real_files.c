@@ -82,7 +82,7 @@ static void expect_bones(const snw_asset_info *info, const char *expected) {
 
 /* A joint in the same place is as good. BVH's End Sites stay known for what they are, as they would in a file. */
 static int count_nameless_misses(const char *path, const snw_rig_info *rig) {
-    static snw_joint joints[SNW_MAX_JOINTS];
+    static snw_rig_joint joints[SNW_MAX_JOINTS];
     static snw_pose world[SNW_MAX_JOINTS];
     for (int j = 0; j < rig->joint_count; j++) {
         joints[j] = rig->joints[j];
@@ -113,8 +113,8 @@ static void each_maps_with_no_flag_and_with_no_names(void **state) {
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         snw_asset *asset;
         snw_error error;
-        assert_ok((files[i].path[0] == 't' ? snw_load_take : snw_load_body)(data_path(files[i].path).text, NULL, &asset,
-                                                                            &error));
+        assert_ok((files[i].path[0] == 't' ? snw_load_take : snw_load_rig)(data_path(files[i].path).text, NULL, &asset,
+                                                                           &error));
         const snw_asset_info *info = snw_get_asset_info(asset);
         expect_bones(info, files[i].bones);
         assert_near(info->metres_per_unit / files[i].metres_per_unit, 1, 0.01);
@@ -141,14 +141,14 @@ static void textures_tint_vertices_on_request(void **state) {
     (void)state;
     for (int asked = 0; asked < 2; asked++) {
         snw_load_def def = plain_def();
-        def.texture_colors = asked;
+        def.texture_colours = asked;
         snw_asset *body;
         snw_error error;
-        assert_ok(snw_load_body(data_path("bodies/kaykit_knight.glb").text, &def, &body, &error));
+        assert_ok(snw_load_rig(data_path("bodies/kaykit_knight.glb").text, &def, &body, &error));
         snw_skin skin = snw_get_rig_info(snw_get_asset_info(body)->rig)->skin;
         int reddish = 0;
         for (uint32_t i = 0; i < skin.vertex_count; i++)
-            reddish += skin.vertices[i].color[0] > skin.vertices[i].color[2] + 60;
+            reddish += skin.vertices[i].colour[0] > skin.vertices[i].colour[2] + 60;
         assert_int_equal(reddish > 0, asked);
         snw_destroy_asset(body);
     }

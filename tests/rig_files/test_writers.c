@@ -28,7 +28,7 @@ static void expect_document_kept(const snw_asset *body, const snw_asset *result)
 static void expect_round_trip(const char *body_path, const char *output) {
     snw_asset *body;
     snw_error error;
-    assert_ok(snw_load_body(body_path, NULL, &body, &error));
+    assert_ok(snw_load_rig(body_path, NULL, &body, &error));
     snw_clip *clip = make_walk(body->rig, stroll);
     assert_ok(snw_save_clip(clip, body, "<my \"stroll\">", scratch_path(output).text, &error));
     snw_load_def def = plain_def();
@@ -125,8 +125,7 @@ static void buffers_stay_within_the_models_folder(void **state) {
                  "{\"asset\": {\"version\": \"2.0\"}, \"buffers\": [{\"byteLength\": 1, \"uri\": \"%s\"}]}", uris[i]);
         snw_asset *body;
         snw_error error;
-        assert_int_equal(snw_load_body(write_scratch_file("linked.gltf", text).text, NULL, &body, &error),
-                         SNW_BAD_FILE);
+        assert_int_equal(snw_load_rig(write_scratch_file("linked.gltf", text).text, NULL, &body, &error), SNW_BAD_FILE);
         assert_contains(error.message, "buffers[0].uri");
     }
 }

@@ -88,7 +88,7 @@ static void every_real_body_comes_to_rest_on_every_ground(void **state) {
         snprintf(name, sizeof name, "bodies/%s", BODIES[i]);
         snw_error error;
         snw_asset *body = NULL;
-        assert_ok(snw_load_body(data_path(name).text, NULL, &body, &error));
+        assert_ok(snw_load_rig(data_path(name).text, NULL, &body, &error));
         int count = count_restless_drops(snw_get_asset_info(body)->rig);
         if (count)
             print_message("in %s\n", name);
