@@ -16,8 +16,8 @@ foreach(layer IN LISTS core_layers)
     sinew_add_layer(${layer})
 endforeach()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    # Jolt needs AVX2 as well. These layers run only inside a world, whose creation checks the processor.
-    foreach(layer solver skeleton)
+    # Jolt needs AVX2 as soon as it loads, so these layers ask for nothing more.
+    foreach(layer solver skeleton contact retarget)
         if(TARGET sinew_${layer}_objects)
             target_compile_options(sinew_${layer}_objects PRIVATE -mavx2)
         endif()

@@ -62,7 +62,6 @@ void body_shape_measure(const snw_rig *rig, body_shape *out) {
     for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
         const capsule *shape = &out->capsules[bone];
         out->reach[bone] = max_of(snw_length(shape->start), snw_length(shape->end)) + shape->radius;
-        out->half_lengths[bone] = snw_distance(shape->start, shape->end) / 2 + shape->radius;
     }
 }
 

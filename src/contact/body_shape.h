@@ -30,9 +30,8 @@ typedef struct foot_shape {
 
 typedef struct body_shape {
     const snw_rig_info *rig;
-    capsule capsules[SNW_BODY_BONE_COUNT];    /* in bone space */
-    double reach[SNW_BODY_BONE_COUNT];        /* of each capsule from its joint */
-    double half_lengths[SNW_BODY_BONE_COUNT]; /* likewise from its middle */
+    capsule capsules[SNW_BODY_BONE_COUNT]; /* in bone space */
+    double reach[SNW_BODY_BONE_COUNT];     /* of each capsule from its joint */
     foot_shape feet[2];
     snw_vec3 palms[2];
     double size; /* its leg over an adult's */

@@ -12,9 +12,21 @@
  * leads back to the right side. */
 surface_gap sided_gap(const surface *solid, capsule flesh, capsule own);
 
-void clearance_add_floor(term_list *terms, const term_node *node);
-/* `before` is the node one earlier, for the sweep from it, or NULL. */
-void clearance_add_props(term_list *terms, const term_node *node, const term_node *before);
-void clearance_add_self(term_list *terms, const term_node *node);
+/* Holds a foot's heel and toe out of something flat. */
+void clearance_add_sole(term_list *terms, const posed_frame *posed, int side, const surface *solid);
+
+/* Each of these screens a whole batch at once, and looks closer at the few bones that may touch. */
+void clearance_add_floor(term_list *terms, const posed_batch *batch);
+/* `earlier` is the full batch before this one, for the sweep from its last node, or NULL. */
+void clearance_add_props(term_list *terms, const posed_batch *batch, const posed_batch *earlier);
+void clearance_add_self(term_list *terms, const posed_batch *batch);
+
+/* A hand that holds a surface is placed by its palm. */
+static inline bool is_held_to(const posed_frame *posed, snw_bone bone, int surface_index) {
+    if (bone < SNW_BONE_LEFT_HAND)
+        return false;
+    const end_goal *goal = &posed->base->goals[chain_of_bone(bone)];
+    return goal->kind && goal->surface == surface_index;
+}
 
 #endif

@@ -62,8 +62,6 @@ static inline snw_vec3 draft_shift(const draft *motion, int frame) {
 bool draft_transfer(draft *motion, const snw_performance *take, const snw_script *script, const snw_rig *rig);
 void draft_release(draft *motion);
 void draft_calm(draft *motion);
-/* Fills the bones' positions from their rotations. */
-void draft_place(const draft *motion, snw_vec3 pelvis, snw_pose bones[SNW_BODY_BONE_COUNT]);
 /* One bone of a frame, in that frame's lap. */
 snw_pose draft_bone(const draft *motion, int frame, snw_bone bone);
 
@@ -87,6 +85,7 @@ snw_vec3 plan_on_same_face(const surface *solid, snw_vec3 own, snw_vec3 wanted);
 void smooth_vectors(snw_vec3 *values, snw_vec3 *spare, int count, int reach, bool wraps);
 
 /* Writes a solved frame into the clip, with the face and fingers that the solve leaves out. */
-void finish_frame(const draft *motion, int frame, const snw_pose solved[SNW_BODY_BONE_COUNT], snw_clip *clip);
+void finish_frame(const draft *motion, int frame, snw_vec3 pelvis, const snw_quat solved[SNW_BODY_BONE_COUNT],
+                  snw_clip *clip);
 
 #endif

@@ -34,11 +34,11 @@ static void curl_fingers(const draft *motion, int frame, snw_side side, snw_body
         pose->rotations[bone] = snw_quat_mul(pose->rotations[snw_get_bone_parent(bone)], curl);
 }
 
-void finish_frame(const draft *motion, int frame, const snw_pose solved[SNW_BODY_BONE_COUNT], snw_clip *clip) {
-    snw_body_pose pose = {.pelvis_m = pelvis_of(solved)};
+void finish_frame(const draft *motion, int frame, snw_vec3 pelvis, const snw_quat solved[SNW_BODY_BONE_COUNT],
+                  snw_clip *clip) {
+    snw_body_pose pose = {.pelvis_m = pelvis};
     for (snw_bone bone = 0; bone < SNW_BONE_COUNT; bone++)
-        pose.rotations[bone] =
-            bone < SNW_BODY_BONE_COUNT ? solved[bone].rotation : pose.rotations[snw_get_bone_parent(bone)];
+        pose.rotations[bone] = bone < SNW_BODY_BONE_COUNT ? solved[bone] : pose.rotations[snw_get_bone_parent(bone)];
     if (has_small_bones(motion->body.rig) && has_small_bones(motion->take->body.rig))
         copy_small_bones(motion, frame, &pose);
     for (snw_side side = SNW_LEFT; side <= SNW_RIGHT; side++)

@@ -1,5 +1,6 @@
 #include "retarget/newton.h"
 
+#include "retarget/assembly.h"
 #include "retarget/clearance.h"
 
 #include <string.h>
@@ -10,86 +11,59 @@
 #define STRAIN_REACH_S 0.17
 #define LARGEST_STEP 0.5
 
-/* A correction costs `weight` for its size, and dies away over `seconds` once nothing holds it. */
-typedef struct habit {
-    double weight, seconds;
-} habit;
+/* The body is solved as one part, and each arm that is not joined to it as another. */
+enum { PART_COUNT = 3 };
 
-static const habit travel_habit = {0.12, 0.18}, pelvis_habit = {3, 0.07}, chest_habit = {3, 0.12},
-                   elbow_habit = {1.4, 0.08};
-static const habit limb_habits[LIMB_UNKNOWNS] = {[LIMB_SWING] = {2, 0.09},
-                                                 [LIMB_SPREAD] = {2, 0.09},
-                                                 [LIMB_TWIST] = {1, 0.11},
-                                                 [LIMB_BEND] = {0.7, 0.09},
-                                                 [LIMB_END_PITCH] = {0.8, 0.035}};
-
-/* The weights of a correction's value, and of its first and second differences. */
-typedef struct smoothness {
-    double value, slope, curve;
-} smoothness;
-
-static smoothness smoothness_of(habit own, double rate_hz) {
-    double nodes = own.seconds * rate_hz;
-    return (smoothness){own.weight, 2 * own.weight * nodes * nodes, own.weight * nodes * nodes * nodes * nodes};
-}
-
-double newton_smoothness_weight(double node_rate_hz) {
-    return smoothness_of(limb_habits[LIMB_SWING], node_rate_hz).curve;
-}
-
-static habit habit_of(int unknown) {
-    if (unknown >= limb_unknown(FIRST_ARM_CHAIN, 0) && (unknown - UNKNOWN_LIMBS) % LIMB_UNKNOWNS == LIMB_BEND)
-        return elbow_habit;
-    if (unknown >= UNKNOWN_LIMBS)
-        return limb_habits[(unknown - UNKNOWN_LIMBS) % LIMB_UNKNOWNS];
-    return unknown >= UNKNOWN_CHEST ? chest_habit : unknown >= UNKNOWN_PELVIS ? pelvis_habit : travel_habit;
-}
-
-/* About how far a unit change of an unknown moves the body, in leg lengths. */
-static void find_levers(const draft *motion, double levers[UNKNOWN_COUNT]) {
+static void find_levers(const draft *motion, float levers[UNKNOWN_COUNT]) {
     const snw_rig_info *rig = motion->body.rig;
     for (int unknown = 0; unknown < UNKNOWN_COUNT; unknown++)
-        levers[unknown] = unknown >= limb_unknown(FIRST_ARM_CHAIN, 0) ? rig->arm_length_m / rig->leg_length_m
+        levers[unknown] = unknown >= limb_unknown(FIRST_ARM_CHAIN, 0) ? (float)(rig->arm_length_m / rig->leg_length_m)
                           : unknown >= UNKNOWN_CHEST && unknown < UNKNOWN_LIMBS
-                              ? 0.7 * (rig->stature_m / rig->leg_length_m - 1)
+                              ? (float)(0.7 * (rig->stature_m / rig->leg_length_m - 1))
                               : 1;
     for (int side = 0; side < 2; side++)
-        levers[limb_unknown(side, LIMB_END_PITCH)] = snw_length(motion->body.feet[side].toe) / rig->leg_length_m;
+        levers[limb_unknown(side, LIMB_END_PITCH)] =
+            (float)(snw_length(motion->body.feet[side].toe) / rig->leg_length_m);
 }
 
-static double node_rate(const newton *solver) {
-    return solver->terms.motion->take->rate_hz / solver->terms.stride;
+static void add_batch_terms(term_list *terms, posed_batch *batch, const posed_batch *earlier) {
+    posing_apply(batch);
+    posing_place_capsules(batch);
+    clearance_add_props(terms, batch, earlier);
+    if (terms->trunk_only)
+        return;
+    for (int lane = 0; lane < batch->count; lane++)
+        terms_add_contacts(terms, &batch->frames[lane]);
+    clearance_add_floor(terms, batch);
+    if (!terms->only_strains)
+        clearance_add_self(terms, batch);
 }
 
 /* With `only_strains`, it looks at the nodes that the last step moved, and makes no rows. */
 static void collect_terms(newton *solver, bool only_strains) {
     term_list *terms = &solver->terms;
     terms->only_strains = only_strains;
-    const draft *motion = terms->motion;
-    term_node pair[2] = {{.index = -2}, {.index = -2}};
     terms->row_count = 0;
     memset(terms->strains, 0, (size_t)solver->node_count * sizeof *terms->strains);
+    memset(terms->last_terms, 0, (size_t)solver->node_count * sizeof *terms->last_terms);
+    posed_batch pair[2], *batch = pair, *earlier = NULL;
+    posing_start(batch, terms->motion);
     for (int i = 0; i < solver->node_count; i++) {
         const node *own = &solver->nodes[i];
-        if (only_strains ? !own->moved : !own->unsettled)
+        if (!(only_strains ? own->moved : own->unsettled) ||
+            !posing_add(batch, i, solver->first_frame + i * terms->stride, &own->unknowns))
             continue;
-        term_node *now = &pair[i % 2], *before = &pair[1 - i % 2];
-        now->index = i;
-        posing_apply(motion, solver->first_frame + i * terms->stride, own->axes, own->unknowns, &now->posed);
-        for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++)
-            now->capsules[bone] = capsule_place(now->posed.bones[bone], motion->body.capsules[bone]);
-        clearance_add_props(terms, now, before->index == i - 1 ? before : NULL);
-        if (terms->trunk_only)
-            continue;
-        terms_add_contacts(terms, now, own->axes, own->unknowns);
-        clearance_add_floor(terms, now);
-        if (!only_strains)
-            clearance_add_self(terms, now);
+        add_batch_terms(terms, batch, earlier);
+        earlier = batch;
+        batch = &pair[batch == pair];
+        posing_start(batch, terms->motion);
     }
+    if (batch->count)
+        add_batch_terms(terms, batch, earlier);
 }
 
 static void spread_wakes(newton *solver) {
-    int reach = frames_in(WAKE_REACH_S, node_rate(solver)), count = solver->node_count;
+    int reach = frames_in(WAKE_REACH_S, newton_node_rate(solver)), count = solver->node_count;
     for (int group = 1; group < 1 << WAKE_GROUPS; group <<= 1)
         for (int i = 0, done = 0; i < count; i++) {
             if (!(solver->terms.wakes[i] & group))
@@ -113,13 +87,12 @@ static unknown_set limb_set(int chain, unknown_set which) {
     return which << limb_unknown(chain, 0);
 }
 
-/* The unknowns of a node that belong to the body's system (lane 0), or to one arm's own (lanes 1 and 2). */
-static unknown_set lane_unknowns(const newton *solver, const node *own, int lane) {
+static unknown_set part_unknowns(const newton *solver, const node *own, int part) {
     const unknown_set arm = (1u << LIMB_END_PITCH) - 1, leg = (1u << LIMB_UNKNOWNS) - 1, twist = 1u << LIMB_TWIST;
     if (!own->unsettled || solver->terms.trunk_only)
-        return own->unsettled && !lane && own->awake ? 5u << UNKNOWN_TRAVEL : 0;
-    if (lane) {
-        int chain = FIRST_ARM_CHAIN + lane - 1;
+        return own->unsettled && !part && own->awake ? 5u << UNKNOWN_TRAVEL : 0;
+    if (part) {
+        int chain = FIRST_ARM_CHAIN + part - 1;
         return own->awake & WAKE_LIMB << chain && !(own->awake & WAKE_JOINED_ARM << chain % 2) ? limb_set(chain, arm)
                                                                                                : 0;
     }
@@ -135,109 +108,38 @@ static unknown_set lane_unknowns(const newton *solver, const node *own, int lane
     return set;
 }
 
-static bool is_free(const newton *solver, int index, int unknown) {
-    return index >= 0 && solver->nodes[index].free >> unknown & 1;
-}
-
-static bool lay_out_system(newton *solver) {
-    int count = 0;
-    for (int i = 0; i < solver->node_count; i++)
-        solver->nodes[i].free = 0;
-    for (int lane = 0; lane < 3; lane++)
-        for (int i = 0; i < solver->node_count; i++) {
-            node *own = &solver->nodes[i];
-            unknown_set set = lane_unknowns(solver, own, lane);
-
-            own->free |= set;
-            for (int node_first = count; set; set &= set - 1) {
-                int unknown = __builtin_ctz(set), first = node_first;
-                for (int back = 1; back <= 2; back++)
-                    if (is_free(solver, i - back, unknown) && own[-back].rows[unknown] < first)
-                        first = own[-back].rows[unknown];
-                solver->system.firsts[count] = first;
-                own->rows[unknown] = count++;
-            }
-        }
-    solver->system.count = count;
-    return skyline_clear(&solver->system);
-}
-
-/* Row `index` of the smoothness matrix for one unknown, on the nodes from two before to two after. */
-static void smoothness_row(smoothness weights, int index, int count, double row[5]) {
-    double before = index >= 2 ? weights.curve : 0, after = index + 2 < count ? weights.curve : 0;
-    double here = index >= 1 && index + 1 < count ? weights.curve : 0;
-    double behind = index >= 1 ? weights.slope : 0, ahead = index + 1 < count ? weights.slope : 0;
-    row[0] = before;
-    row[1] = -2 * (before + here) - behind;
-    row[2] = before + 4 * here + after + behind + ahead + weights.value;
-    row[3] = -2 * (here + after) - ahead;
-    row[4] = after;
-}
-
-static void add_smoothness(newton *solver) {
-    smoothness weights[UNKNOWN_COUNT];
-    for (int unknown = 0; unknown < UNKNOWN_COUNT; unknown++)
-        weights[unknown] = smoothness_of(habit_of(unknown), node_rate(solver));
-    for (int i = 0; i < solver->node_count; i++) {
-        const node *own = &solver->nodes[i];
-        int from = i < 2 ? -i : -2, to = i + 2 < solver->node_count ? 2 : solver->node_count - 1 - i;
-        for (unknown_set set = own->free; set; set &= set - 1) {
-            int unknown = __builtin_ctz(set), row = own->rows[unknown];
-            double stencil[5], gradient = 0;
-            smoothness_row(weights[unknown], i, solver->node_count, stencil);
-            for (int offset = from; offset <= to; offset++)
-                gradient += stencil[offset + 2] * own[offset].unknowns[unknown];
-            solver->system.values[row] = -gradient;
-            for (int offset = from; offset <= 0; offset++)
-                if (own[offset].free >> unknown & 1)
-                    *skyline_at(&solver->system, row, own[offset].rows[unknown]) = stencil[offset + 2];
-        }
-    }
-}
-
-static void add_term(newton *solver, const term_row *term) {
-    const node *own = &solver->nodes[term->node];
-    int rows[MOST_ROW_ENTRIES], count = 0;
-    double slopes[MOST_ROW_ENTRIES];
-    for (int i = 0; i < term->count; i++) {
-        if (!(own->free >> term->unknowns[i] & 1))
+static void apply_step(newton *solver, double tolerance) {
+    for (node *own = solver->nodes; own < solver->nodes + solver->node_count; own++) {
+        if (!own->free)
             continue;
-        int row = rows[count] = own->rows[term->unknowns[i]];
-        double weighted = term->weight * (slopes[count++] = term->slopes[i]);
-        double *diagonal = skyline_at(&solver->system, row, row);
-        solver->system.values[row] -= weighted * term->residual;
-        for (int other = 0; other < count; other++)
-            diagonal[(rows[other] - row) * SKYLINE_PANEL] += weighted * slopes[other];
-        if (term->unknowns[i] >= UNKNOWN_PELVIS)
-            *diagonal += term->damping * solver->levers[term->unknowns[i]];
+        correction step = {0};
+        const float *solution = solver->system.solution + own->first_row;
+        for (unknown_set set = own->free; set; set &= set - 1)
+            step.of[__builtin_ctz(set)] = *solution++;
+        for (int v = 0; v < UNKNOWN_VECTORS; v++) {
+            /* A soft limit keeps the step smooth in time. */
+            lanes ratio = step.vectors[v] * (float)(1 / LARGEST_STEP);
+            own->unknowns.vectors[v] += step.vectors[v] / lanes_sqrt(1 + ratio * ratio);
+            own->moved |= lanes_where(lanes_abs(step.vectors[v]) * solver->levers.vectors[v] > (float)tolerance) != 0;
+        }
     }
 }
 
-static bool apply_step(newton *solver, double tolerance) {
-    int reach = frames_in(UNSETTLED_REACH_S, node_rate(solver)), count = solver->node_count, done = 0;
-    for (int i = 0; i < count; i++)
-        solver->nodes[i].unsettled = false;
-    for (int i = 0; i < count; i++) {
-        node *own = &solver->nodes[i];
-        double largest = 0;
-        for (unknown_set set = own->free; set; set &= set - 1) {
-            int unknown = __builtin_ctz(set);
-            double step = solver->system.values[own->rows[unknown]], ratio = step / LARGEST_STEP;
-            /* A soft limit keeps the step smooth in time. */
-            own->unknowns[unknown] += fabs(ratio) > 0.01 ? step / sqrt(1 + ratio * ratio) : step;
-            largest = max_of(fabs(step) * solver->levers[unknown], largest);
-        }
-        own->moved = largest > tolerance;
-        if (own->moved)
-            for (done = done > i - reach ? done : i - reach; done <= i + reach && done < count; done++)
-                solver->nodes[done].unsettled = true;
+/* Leaves unsettled the nodes that moved, and their neighbours. Returns whether there are any. */
+static bool settle_the_rest(newton *solver) {
+    int reach = frames_in(UNSETTLED_REACH_S, newton_node_rate(solver)), count = solver->node_count, latest = -reach - 1;
+    for (int i = -reach; i < count; i++) {
+        if (i + reach < count && solver->nodes[i + reach].moved)
+            latest = i + 2 * reach;
+        if (i >= 0)
+            solver->nodes[i].unsettled = i <= latest;
     }
-    return done > 0;
+    return latest >= 0;
 }
 
 /* Settles every node that is far from any strain. Returns whether any is left. */
 static bool narrow_to_strains(newton *solver) {
-    int reach = frames_in(STRAIN_REACH_S, node_rate(solver)), count = solver->node_count, latest = -reach - 1;
+    int reach = frames_in(STRAIN_REACH_S, newton_node_rate(solver)), count = solver->node_count, latest = -reach - 1;
     for (int i = -reach; i < count; i++) {
         if (i + reach < count && solver->terms.strains[i + reach])
             latest = i + 2 * reach;
@@ -248,7 +150,7 @@ static bool narrow_to_strains(newton *solver) {
 }
 
 bool newton_step(newton *solver, double tolerance, bool only_strained) {
-    find_levers(solver->terms.motion, solver->levers);
+    find_levers(solver->terms.motion, solver->levers.of);
     if (only_strained) {
         collect_terms(solver, true);
         if (!narrow_to_strains(solver))
@@ -256,13 +158,15 @@ bool newton_step(newton *solver, double tolerance, bool only_strained) {
     }
     collect_terms(solver, false);
     spread_wakes(solver);
-    if (solver->terms.out_of_memory || !lay_out_system(solver)) {
-        solver->terms.out_of_memory = true;
-        return false;
+    for (int i = 0; i < solver->node_count; i++)
+        solver->nodes[i].moved = false;
+    for (int part = 0; part < PART_COUNT && !solver->terms.out_of_memory; part++) {
+        for (int i = 0; i < solver->node_count; i++)
+            solver->nodes[i].free = part_unknowns(solver, &solver->nodes[i], part);
+        if (assembly_solve(solver))
+            apply_step(solver, tolerance);
+        else
+            solver->terms.out_of_memory = true;
     }
-    add_smoothness(solver);
-    for (size_t i = 0; i < solver->terms.row_count; i++)
-        add_term(solver, &solver->terms.rows[i]);
-    skyline_solve(&solver->system);
-    return apply_step(solver, tolerance);
+    return settle_the_rest(solver) && !solver->terms.out_of_memory;
 }

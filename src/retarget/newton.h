@@ -6,10 +6,9 @@
 #include "retarget/terms.h"
 
 typedef struct node {
-    double unknowns[UNKNOWN_COUNT];
-    limb_axes axes[CHAIN_COUNT];
-    int rows[UNKNOWN_COUNT]; /* in the system, for those in `free` */
-    unknown_set free;
+    correction unknowns;
+    unknown_set free; /* in the part that is being solved */
+    int first_row;
     uint8_t awake;     /* the groups that terms near it woke */
     bool unsettled;    /* a step moves only these nodes, and leaves it set on those that moved, and their neighbours */
     bool moved;        /* by more than the tolerance, in the last step */
@@ -21,12 +20,14 @@ typedef struct newton {
     skyline system;
     node *nodes;
     int node_count, first_frame;
-    double levers[UNKNOWN_COUNT];
+    correction levers;        /* about how far a unit change of each unknown moves the body, in leg lengths */
     bool holds_slow_unknowns; /* the trunk and the twists stay as they are, which makes a step a third as dear */
 } newton;
 
-/* The weight that smoothness gives one node of a limb, which a contact must outweigh to hold it. */
-double newton_smoothness_weight(double node_rate_hz);
+static inline double newton_node_rate(const newton *solver) {
+    return solver->terms.motion->take->rate_hz / solver->terms.stride;
+}
+
 /* A node is settled once no unknown near it moves by more than `tolerance`. Returns whether any is still unsettled.
  * `only_strained` gives up the last of the optimum where everything that must be met is met. Sets terms.out_of_memory
  * where it fails. */

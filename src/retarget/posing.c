@@ -1,164 +1,169 @@
 #include "retarget/posing.h"
 
 /* The sine of the bend below which a limb's hinge is the rig's own rather than the plane that it is seen to bend in. */
-#define SEEN_HINGE_SINE 0.3
+#define SEEN_HINGE_SINE 0.3f
 
-void posing_find_axes(const draft *motion, const draft_frame *base, limb_axes out[CHAIN_COUNT]) {
-    for (int chain = 0; chain < CHAIN_COUNT; chain++) {
-        snw_bone first = chain_bone(chain, 0), second = chain_bone(chain, 1);
-        snw_vec3 upper = snw_rotate(base->rotations[first], motion->offsets[second]);
-        snw_vec3 lower = snw_rotate(base->rotations[second], motion->offsets[chain_bone(chain, 2)]);
-        snw_vec3 own = snw_rotate(base->rotations[first], chain_hinge(chain)), seen = snw_cross(upper, lower);
-        double lengths = sqrt(snw_dot(upper, upper) * snw_dot(lower, lower)), sine = snw_length(seen);
-        double agreement = snw_dot(seen, own) / (sine + 1e-12);
-        snw_vec3 hinge = snw_add_scaled(snw_scale(own, SEEN_HINGE_SINE * lengths), seen, agreement);
-        out[chain].along = snw_normalize_or(snw_add(upper, lower), VEC3_UP);
-        out[chain].hinge = snw_normalize_or(vec3_reject(hinge, out[chain].along), own);
-        out[chain].bend = atan2(snw_dot(seen, out[chain].hinge), snw_dot(upper, lower));
-        if (out[chain].bend < -SNW_PI / 2)
-            out[chain].bend += 2 * SNW_PI;
+bool posing_add(posed_batch *batch, int node, int frame, const correction *own) {
+    const draft_frame *base = draft_at(batch->motion, frame);
+    const float *travel = own->of + UNKNOWN_TRAVEL;
+    snw_vec3 pelvis =
+        snw_add_scaled(base->pelvis, snw_v3(travel[0], travel[1], travel[2]), batch->motion->body.rig->leg_length_m);
+    batch->frames[batch->count] = (posed_frame){batch, base, own->of, batch->count, frame, node, pelvis};
+    return ++batch->count == LANE_COUNT;
+}
+
+/* Starts each bone at the draft's rotation. */
+static void gather(posed_batch *batch, lanes unknowns[UNKNOWN_VECTORS * LANE_COUNT], lanes holds[CHAIN_COUNT]) {
+    narrow_quad values[LANE_COUNT];
+    for (int lane = 0; lane < LANE_COUNT; lane++) {
+        if (lane >= batch->count)
+            batch->frames[lane] = batch->frames[0];
+        batch->pelvis_heights[lane] = (float)batch->frames[lane].pelvis.y;
+        for (int chain = 0; chain < CHAIN_COUNT; chain++)
+            holds[chain][lane] = batch->frames[lane].base->goals[chain].hold;
+    }
+    for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
+#pragma GCC unroll 8
+        for (int lane = 0; lane < LANE_COUNT; lane++)
+            values[lane] = narrow_quat(&batch->frames[lane].base->rotations[bone]);
+        batch->bones[bone].rotation = lanes_transpose(values);
+    }
+    for (int first = 0; first < UNKNOWN_COUNT; first += 4) {
+#pragma GCC unroll 8
+        for (int lane = 0; lane < LANE_COUNT; lane++)
+            values[lane] = *(const narrow_quad *)(batch->frames[lane].unknowns + first);
+        lanes_quat four = lanes_transpose(values);
+        unknowns[first] = four.axis.x;
+        unknowns[first + 1] = four.axis.y;
+        unknowns[first + 2] = four.axis.z;
+        unknowns[first + 3] = four.w;
     }
 }
 
 /* Close to the rotation with this vector, and free of trigonometry. */
-static inline snw_quat cayley(snw_vec3 v) {
-    double scale = 1 / sqrt(4 + snw_dot(v, v));
-    return (snw_quat){v.x * scale, v.y * scale, v.z * scale, 2 * scale};
+LANES_INLINE lanes_quat cayley(lanes_vec3 v) {
+    return lanes_quat_normalize((lanes_quat){v, lanes_of(2)});
 }
 
 /* The vector made of three unknowns on their axes. Fills their spins. */
-static inline snw_vec3 combine(const snw_vec3 axes[3], const double *unknowns, snw_vec3 spins[3]) {
-    snw_vec3 v =
-        snw_add_scaled(snw_add_scaled(snw_scale(axes[0], unknowns[0]), axes[1], unknowns[1]), axes[2], unknowns[2]);
-    double shrink = 4 / (4 + snw_dot(v, v));
+static lanes_vec3 combine(const lanes_vec3 axes[3], const lanes *unknowns, lanes_vec3 spins[3]) {
+    lanes_vec3 v = lanes_scale(axes[0], unknowns[0]);
+    v = lanes_add_scaled(lanes_add_scaled(v, axes[1], unknowns[1]), axes[2], unknowns[2]);
+    lanes shrink = 4 / (4 + lanes_dot(v, v));
     for (int i = 0; i < 3; i++)
-        spins[i] = snw_scale(snw_add_scaled(axes[i], snw_cross(v, axes[i]), 0.5), shrink);
+        spins[i] = lanes_scale(lanes_add_scaled(axes[i], lanes_cross(v, axes[i]), lanes_of(0.5)), shrink);
     return v;
 }
 
-static inline void turn(posed_frame *out, snw_bone bone, snw_quat by) {
-    out->bones[bone].rotation = snw_quat_mul(by, out->base->rotations[bone]);
+LANES_INLINE void turn(posed_batch *batch, snw_bone bone, lanes_quat by) {
+    batch->bones[bone].rotation = lanes_quat_mul(by, batch->bones[bone].rotation);
 }
 
-static void pose_trunk(const draft *motion, const double *unknowns, posed_frame *out) {
-    snw_quat hips = out->base->rotations[SNW_BONE_HIPS];
-    snw_vec3 axes[3] = {snw_rotate(hips, VEC3_RIGHT), snw_rotate(hips, VEC3_UP)};
-    axes[2] = snw_cross(axes[0], axes[1]);
-    snw_vec3 pelvis = combine(axes, unknowns + UNKNOWN_PELVIS, out->spins + UNKNOWN_PELVIS);
-    snw_vec3 chest = combine(axes, unknowns + UNKNOWN_CHEST, out->spins + UNKNOWN_CHEST);
-    snw_quat by = snw_quat_identity();
-    double share = -1;
+static void pose_trunk(posed_batch *batch, const lanes *unknowns) {
+    lanes_quat hips = batch->bones[SNW_BONE_HIPS].rotation;
+    lanes_vec3 axes[3] = {lanes_rotate(hips, VEC3_RIGHT), lanes_rotate(hips, VEC3_UP)};
+    axes[2] = lanes_cross(axes[0], axes[1]);
+    lanes_vec3 pelvis = combine(axes, unknowns + UNKNOWN_PELVIS, batch->spins + UNKNOWN_PELVIS);
+    lanes_vec3 onward = lanes_sub(combine(axes, unknowns + UNKNOWN_CHEST, batch->spins + UNKNOWN_CHEST), pelvis);
     for (snw_bone bone = 0; bone <= SNW_BONE_RIGHT_SHOULDER;
-         bone = bone == SNW_BONE_HEAD ? SNW_BONE_LEFT_SHOULDER : bone + 1) {
-        if (motion->chest_shares[bone] != share)
-            by = cayley(snw_lerp(pelvis, chest, share = motion->chest_shares[bone]));
-        turn(out, bone, by);
-    }
+         bone = bone == SNW_BONE_HEAD ? SNW_BONE_LEFT_SHOULDER : bone + 1)
+        turn(batch, bone, cayley(lanes_add_scaled(pelvis, onward, lanes_of(batch->motion->chest_shares[bone]))));
+}
+
+/* The drafted limb's hinge, the axis square to that and to the limb, and the line from its root to its end. */
+static void find_limb_axes(posed_batch *batch, int chain, lanes_vec3 axes[3]) {
+    snw_bone first = chain_bone(chain, 0), second = chain_bone(chain, 1);
+    snw_vec3 to_middle = batch->motion->offsets[second], to_end = batch->motion->offsets[chain_bone(chain, 2)];
+    lanes_vec3 upper = lanes_rotate(batch->bones[first].rotation, to_middle);
+    lanes_vec3 lower = lanes_rotate(batch->bones[second].rotation, to_end);
+    lanes_vec3 own = lanes_rotate(batch->bones[first].rotation, chain_hinge(chain)), seen = lanes_cross(upper, lower);
+    lanes agreement = lanes_dot(seen, own) / (lanes_sqrt(lanes_dot(seen, seen)) + 1e-12f);
+    lanes lengths = lanes_of(sqrt(snw_dot(to_middle, to_middle) * snw_dot(to_end, to_end)));
+    lanes_vec3 hinge = lanes_add_scaled(lanes_scale(own, SEEN_HINGE_SINE * lengths), seen, agreement);
+    axes[2] = lanes_normalize_or(lanes_add(upper, lower), lanes_vec3_of(VEC3_UP));
+    axes[0] = lanes_normalize_or(lanes_add_scaled(hinge, axes[2], -lanes_dot(hinge, axes[2])), own);
+    axes[1] = lanes_cross(axes[2], axes[0]);
+    lanes bend = lanes_atan2(lanes_dot(seen, axes[0]), lanes_dot(upper, lower));
+    batch->drafted_bends[chain] = lanes_select(bend < (float)(-SNW_PI / 2), bend + (float)(2 * SNW_PI), bend);
 }
 
 /* A share of a turn under half a circle. */
-static inline snw_quat part_of(snw_quat q, double share) {
-    return share == 1 ? q : snw_quat_normalize((snw_quat){q.x * share, q.y * share, q.z * share, mix(1, q.w, share)});
+LANES_INLINE lanes_quat part_of(lanes_quat q, lanes share) {
+    return lanes_quat_normalize((lanes_quat){lanes_scale(q.axis, share), 1 + (q.w - 1) * share});
 }
 
-static void pose_limb(const draft *motion, int chain, const limb_axes *own, const double *unknowns, posed_frame *out) {
-    snw_vec3 *spins = out->spins + limb_unknown(chain, 0);
-    snw_vec3 axes[3] = {own->hinge, snw_cross(own->along, own->hinge), own->along};
-    snw_quat swing = cayley(combine(axes, unknowns, spins));
-    double bend = unknowns[LIMB_BEND], follow = 1 - out->base->goals[chain].hold;
-    snw_quat half_bend = cayley(snw_scale(own->hinge, bend / 2)), lower = snw_quat_mul(swing, half_bend);
-    spins[LIMB_BEND] = snw_scale(snw_rotate(swing, own->hinge), 8 / (16 + bend * bend));
-    turn(out, chain_bone(chain, 0), snw_quat_mul(swing, snw_quat_inverse(half_bend)));
-    turn(out, chain_bone(chain, 1), lower);
+static void pose_limb(posed_batch *batch, int chain, const lanes *unknowns, lanes hold) {
+    lanes_vec3 axes[3], *spins = batch->spins + limb_unknown(chain, 0);
+    find_limb_axes(batch, chain, axes);
+    lanes bend = unknowns[LIMB_BEND];
+    lanes_quat swing = cayley(combine(axes, unknowns, spins)), half_bend = cayley(lanes_scale(axes[0], bend / 2));
+    lanes_quat lower = lanes_quat_mul(swing, half_bend);
+    lanes_vec3 twice = lanes_cross(swing.axis, lanes_add(axes[0], axes[0]));
+    lanes_vec3 swung_hinge = lanes_add(lanes_add_scaled(axes[0], twice, swing.w), lanes_cross(swing.axis, twice));
+    spins[LIMB_BEND] = lanes_scale(swung_hinge, 8 / (16 + bend * bend));
+    half_bend.axis = lanes_scale(half_bend.axis, lanes_of(-1));
+    turn(batch, chain_bone(chain, 0), lanes_quat_mul(swing, half_bend));
+    turn(batch, chain_bone(chain, 1), lower);
     snw_bone end = chain_bone(chain, 2);
     if (chain >= FIRST_ARM_CHAIN) {
-        turn(out, end, part_of(lower, follow));
+        turn(batch, end, part_of(lower, 1 - hold));
         return;
     }
-    spins[LIMB_END_PITCH] = snw_rotate(out->base->rotations[end], VEC3_RIGHT);
-    snw_quat pitch = cayley(snw_scale(spins[LIMB_END_PITCH], unknowns[LIMB_END_PITCH]));
-    turn(out, end, pitch);
-    turn(out, SNW_BONE_LEFT_TOES + chain, motion->body.feet[chain].has_toes ? part_of(pitch, follow) : pitch);
+    spins[LIMB_END_PITCH] = lanes_rotate(batch->bones[end].rotation, VEC3_RIGHT);
+    lanes_quat pitch = cayley(lanes_scale(spins[LIMB_END_PITCH], unknowns[LIMB_END_PITCH]));
+    turn(batch, end, pitch);
+    turn(batch, SNW_BONE_LEFT_TOES + chain,
+         batch->motion->body.feet[chain].has_toes ? part_of(pitch, 1 - hold) : pitch);
 }
 
 /* Bends the toes up, just far enough for their tip to clear the floor. */
-static snw_quat lift_toes(const foot_shape *foot, snw_pose toes) {
-    snw_vec3 tip = snw_rotate(toes.rotation, foot->tip);
-    double length = snw_length(tip);
-    double height = max_of(toes.position.y, 0);
-    if (height + tip.y >= 0)
-        return toes.rotation;
-    snw_vec3 ahead = snw_normalize_or(vec3_horizontal(tip), VEC3_FORWARD);
-    double sine = -height / length;
-    snw_vec3 lifted = snw_add_scaled(snw_scale(ahead, sqrt(1 - sine * sine)), VEC3_UP, sine);
-    return snw_quat_mul(quat_from_to(snw_scale(tip, 1 / length), lifted), toes.rotation);
+static void lift_toes(lanes_pose *toes, lanes_vec3 tip, lanes pelvis_height) {
+    lanes height = lanes_max(toes->position.y + pelvis_height, lanes_of(0));
+    lanes_mask sunk = height + tip.y < 0;
+    if (!lanes_where(sunk))
+        return;
+    lanes per_length = 1 / lanes_sqrt(lanes_dot(tip, tip)), sine = -lanes_share(height * per_length);
+    lanes_vec3 ahead = lanes_normalize_or((lanes_vec3){tip.x, lanes_of(0), tip.z}, lanes_vec3_of(VEC3_FORWARD));
+    lanes_vec3 from = lanes_scale(tip, per_length), to = lanes_scale(ahead, lanes_sqrt(1 - sine * sine));
+    to.y = sine;
+    lanes_quat lift = {lanes_scale(lanes_cross(from, to), lanes_select(sunk, lanes_of(1), lanes_of(0))),
+                       lanes_select(sunk, 1 + lanes_dot(from, to), lanes_of(1))};
+    toes->rotation = lanes_quat_mul(lanes_quat_normalize(lift), toes->rotation);
 }
 
-void posing_apply(const draft *motion, int frame, const limb_axes axes[CHAIN_COUNT], const double *unknowns,
-                  posed_frame *out) {
-    out->base = draft_at(motion, frame);
-    out->frame = frame;
-    out->pelvis = snw_add_scaled(out->base->pelvis, snw_v3(unknowns[0], unknowns[1], unknowns[2]),
-                                 motion->body.rig->leg_length_m);
-    pose_trunk(motion, unknowns, out);
-    for (int chain = 0; chain < CHAIN_COUNT; chain++)
-        pose_limb(motion, chain, &axes[chain], unknowns + limb_unknown(chain, 0), out);
-    draft_place(motion, out->pelvis, out->bones);
+static void place_bones(posed_batch *batch) {
+    const draft *motion = batch->motion;
+    lanes_pose *bones = batch->bones;
+    bones[SNW_BONE_HIPS].position = lanes_rotate(bones[SNW_BONE_HIPS].rotation, motion->offsets[SNW_BONE_HIPS]);
+    for (int bone = SNW_BONE_HIPS + 1; bone < SNW_BODY_BONE_COUNT; bone++)
+        bones[bone].position = lanes_transform(bones[motion->parents[bone]], motion->offsets[bone]);
     for (int side = 0; side < 2; side++) {
-        snw_pose *toes = &out->bones[SNW_BONE_LEFT_TOES + side];
-        out->tips[side] = snw_transform(*toes, motion->body.feet[side].tip);
-        if (motion->body.feet[side].has_toes && out->tips[side].y < 0)
-            toes->rotation = lift_toes(&motion->body.feet[side], *toes);
+        const foot_shape *foot = &motion->body.feet[side];
+        lanes_pose *toes = &bones[SNW_BONE_LEFT_TOES + side];
+        lanes_vec3 tip = lanes_rotate(toes->rotation, foot->tip);
+        batch->ends[side] = lanes_transform(bones[SNW_BONE_LEFT_FOOT + side], foot->toe);
+        batch->heels[side] = lanes_transform(bones[SNW_BONE_LEFT_FOOT + side], foot->heel);
+        batch->ends[FIRST_ARM_CHAIN + side] =
+            lanes_transform(bones[SNW_BONE_LEFT_HAND + side], motion->body.palms[side]);
+        batch->tips[side] = lanes_add(toes->position, tip);
+        if (foot->has_toes)
+            lift_toes(toes, tip, batch->pelvis_heights);
     }
 }
 
-static inline unknown_set add_moment(const posed_frame *posed, int first, int count, snw_vec3 moment, double *slopes) {
-    for (int i = first; i < first + count; i++)
-        slopes[i] += snw_dot(posed->spins[i], moment);
-    return ((1u << count) - 1) << first;
+void posing_apply(posed_batch *batch) {
+    lanes unknowns[UNKNOWN_VECTORS * LANE_COUNT], holds[CHAIN_COUNT];
+    gather(batch, unknowns, holds);
+    pose_trunk(batch, unknowns);
+    for (int chain = 0; chain < CHAIN_COUNT; chain++)
+        pose_limb(batch, chain, unknowns + limb_unknown(chain, 0), holds[chain]);
+    place_bones(batch);
 }
 
-/* The lever of one bone of a limb, toward `point` if the bone carries it and else toward the next joint. */
-static inline snw_vec3 limb_lever(const posed_frame *posed, int chain, int link, snw_bone bone, snw_vec3 point) {
-    snw_bone own = chain_bone(chain, link);
-    if (bone < own)
-        return VEC3_ZERO;
-    return snw_sub(bone == own || link == 2 ? point : posed->bones[own + 2].position, posed->bones[own].position);
-}
-
-static unknown_set add_limb_slopes(const posed_frame *posed, int chain, snw_bone bone, snw_vec3 point,
-                                   snw_vec3 direction, double *slopes) {
-    snw_vec3 upper = limb_lever(posed, chain, 0, bone, point), lower = limb_lever(posed, chain, 1, bone, point);
-    snw_vec3 end = limb_lever(posed, chain, 2, bone, point);
-    unknown_set touched = 0;
-    if (chain >= FIRST_ARM_CHAIN)
-        lower = snw_add_scaled(lower, end, 1 - posed->base->goals[chain].hold);
-    else
-        touched = add_moment(posed, limb_unknown(chain, LIMB_END_PITCH), 1, snw_cross(end, direction), slopes);
-    return touched |
-           add_moment(posed, limb_unknown(chain, LIMB_SWING), 3, snw_cross(snw_add(upper, lower), direction), slopes) |
-           add_moment(posed, limb_unknown(chain, LIMB_BEND), 1, snw_cross(snw_sub(lower, upper), direction), slopes);
-}
-
-unknown_set posing_add_slopes(const draft *motion, const posed_frame *posed, snw_bone bone, snw_vec3 point,
-                              snw_vec3 direction, double slopes[UNKNOWN_COUNT]) {
-    double leg = motion->body.rig->leg_length_m;
-    slopes[0] += leg * direction.x;
-    slopes[1] += leg * direction.y;
-    slopes[2] += leg * direction.z;
-    unknown_set touched = 7u << UNKNOWN_TRAVEL;
-    int chain = chain_of_bone(bone);
-    if (chain >= 0) {
-        touched |= add_limb_slopes(posed, chain, bone, point, direction, slopes);
-        point = posed->bones[chain_bone(chain, 0)].position;
-        bone = motion->parents[chain_bone(chain, 0)];
+void posing_place_capsules(posed_batch *batch) {
+    for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
+        const capsule *shape = &batch->motion->body.capsules[bone];
+        batch->capsules[bone] = (lanes_segment){lanes_transform(batch->bones[bone], shape->start),
+                                                lanes_transform(batch->bones[bone], shape->end)};
     }
-    snw_vec3 whole = snw_sub(point, posed->pelvis), by_chest = VEC3_ZERO;
-    if (bone != SNW_BONE_HIPS) {
-        for (; bone != SNW_BONE_HIPS; point = posed->bones[bone].position, bone = motion->parents[bone])
-            by_chest =
-                snw_add_scaled(by_chest, snw_sub(point, posed->bones[bone].position), motion->chest_shares[bone]);
-        touched |= add_moment(posed, UNKNOWN_CHEST, 3, snw_cross(by_chest, direction), slopes);
-    }
-    return touched | add_moment(posed, UNKNOWN_PELVIS, 3, snw_cross(snw_sub(whole, by_chest), direction), slopes);
 }

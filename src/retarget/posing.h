@@ -1,4 +1,4 @@
-/* The unknowns of the solve: small corrections to the draft, and how points of the body move with them.
+/* The unknowns of the solve: small corrections to the draft, and the poses that they make, eight frames at a time.
  *
  * Each correction turns its own bones in the world and leaves the others' directions alone, so its size is the style
  * that it costs. A limb swings as a whole and bends in the plane that it has in the take. */
@@ -6,6 +6,7 @@
 #define SINEW_RETARGET_POSING_H
 
 #include "retarget/draft.h"
+#include "retarget/lanes.h"
 
 enum { LIMB_SWING, LIMB_SPREAD, LIMB_TWIST, LIMB_BEND, LIMB_END_PITCH, LIMB_UNKNOWNS };
 enum {
@@ -14,10 +15,17 @@ enum {
     UNKNOWN_CHEST = 6,
     UNKNOWN_LIMBS = 9,
     UNKNOWN_COUNT = UNKNOWN_LIMBS + CHAIN_COUNT * LIMB_UNKNOWNS,
-    UNKNOWN_PELVIS_ROLL = UNKNOWN_PELVIS + 2
+    UNKNOWN_PELVIS_ROLL = UNKNOWN_PELVIS + 2,
+    UNKNOWN_VECTORS = (UNKNOWN_COUNT + LANE_COUNT - 1) / LANE_COUNT
 };
 
 typedef uint32_t unknown_set;
+
+/* A value for each unknown. */
+typedef union correction {
+    float of[UNKNOWN_VECTORS * LANE_COUNT];
+    lanes vectors[UNKNOWN_VECTORS];
+} correction;
 
 static inline int limb_unknown(int chain, int which) {
     return UNKNOWN_LIMBS + chain * LIMB_UNKNOWNS + which;
@@ -26,31 +34,59 @@ static inline int chain_of_bone(snw_bone bone) {
     return bone_is_leg(bone) ? (int)bone % 2 : bone >= SNW_BONE_LEFT_UPPER_ARM ? FIRST_ARM_CHAIN + (int)bone % 2 : -1;
 }
 
-/* A limb of the draft. */
-typedef struct limb_axes {
-    snw_vec3 hinge, along;
-    double bend; /* from straight; negative where it bends backward */
-} limb_axes;
-
+/* One frame of a batch. */
 typedef struct posed_frame {
+    const struct posed_batch *batch;
     const draft_frame *base;
-    int frame;
+    const float *unknowns;
+    int lane, frame;
+    int node; /* the caller's number for it */
     snw_vec3 pelvis;
-    snw_pose bones[SNW_BODY_BONE_COUNT];
-    snw_vec3 tips[2];              /* of the toes, before the floor bends them */
-    snw_vec3 spins[UNKNOWN_COUNT]; /* the turn in the world for a unit change of each unknown */
 } posed_frame;
 
-void posing_find_axes(const draft *motion, const draft_frame *base, limb_axes out[CHAIN_COUNT]);
-void posing_apply(const draft *motion, int frame, const limb_axes axes[CHAIN_COUNT], const double *unknowns,
-                  posed_frame *out);
+/* Positions are from each frame's pelvis. Lanes past `count` repeat the first. */
+typedef struct posed_batch {
+    const draft *motion;
+    int count;
+    posed_frame frames[LANE_COUNT];
+    lanes pelvis_heights;
+    lanes_pose bones[SNW_BODY_BONE_COUNT];
+    lanes_segment capsules[SNW_BODY_BONE_COUNT];
+    lanes_vec3 ends[CHAIN_COUNT], heels[2]; /* an end is a toe or a palm */
+    lanes_vec3 tips[2];                     /* of the toes, before the floor bends them */
+    lanes drafted_bends[CHAIN_COUNT];       /* from straight; negative where a limb bends backward */
+    lanes_vec3 spins[UNKNOWN_COUNT];        /* the turn in the world for a unit change of each unknown */
+} posed_batch;
+
+static inline void posing_start(posed_batch *batch, const draft *motion) {
+    batch->motion = motion;
+    batch->count = 0;
+}
+/* Returns whether the batch is now full. The correction must outlive it. */
+bool posing_add(posed_batch *batch, int node, int frame, const correction *own);
+/* Poses the frames that were added, of which there must be one. */
+void posing_apply(posed_batch *batch);
+void posing_place_capsules(posed_batch *batch);
+
+static inline snw_vec3 posed_point(const posed_frame *posed, const lanes_vec3 *points) {
+    return snw_add(posed->pelvis, vec3_in_lane(points, posed->lane));
+}
+static inline snw_pose posed_bone(const posed_frame *posed, snw_bone bone) {
+    const lanes_pose *poses = &posed->batch->bones[bone];
+    return snw_make_pose(posed_point(posed, &poses->position), quat_in_lane(&poses->rotation, posed->lane));
+}
+static inline capsule posed_capsule(const posed_frame *posed, snw_bone bone) {
+    const lanes_segment *lines = &posed->batch->capsules[bone];
+    const capsule *shape = &posed->batch->motion->body.capsules[bone];
+    return (capsule){posed_point(posed, &lines->start), posed_point(posed, &lines->end), shape->radius, shape->taper};
+}
+/* Of a comparison across a batch, a bit for each of its frames in which it holds. */
+static inline unsigned posed_where(const posed_batch *batch, lanes_mask mask) {
+    return lanes_where(mask) & ((1u << batch->count) - 1);
+}
 /* The change of a limb's bend, in radians, that a value of its unknown makes. */
 static inline double posing_bend(double unknown) {
     return 4 * atan(unknown / 4);
 }
-/* Adds to `slopes` how far a point of a bone moves along `direction` with each unknown, in metres. Returns the unknowns
- * that it touched; their slopes must start at zero. */
-unknown_set posing_add_slopes(const draft *motion, const posed_frame *posed, snw_bone bone, snw_vec3 point,
-                              snw_vec3 direction, double slopes[UNKNOWN_COUNT]);
 
 #endif

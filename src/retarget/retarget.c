@@ -11,13 +11,8 @@ void snw_init_retarget_def(snw_retarget_def *def, size_t size) {
 }
 
 static void write_copy(const draft *motion, snw_clip *clip) {
-    for (int frame = 0; frame < motion->take->period; frame++) {
-        snw_pose bones[SNW_BODY_BONE_COUNT];
-        for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++)
-            bones[bone].rotation = motion->frames[frame].rotations[bone];
-        draft_place(motion, motion->frames[frame].pelvis, bones);
-        finish_frame(motion, frame, bones, clip);
-    }
+    for (int frame = 0; frame < motion->take->period; frame++)
+        finish_frame(motion, frame, motion->frames[frame].pelvis, motion->frames[frame].rotations, clip);
 }
 
 static bool fill_clip(const snw_retarget_def *def, snw_clip *clip) {

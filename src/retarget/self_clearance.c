@@ -2,18 +2,9 @@
  * flesh, so two may overlap as far as the performer's do. */
 #include "retarget/clearance.h"
 
-typedef struct bounding_ball {
-    snw_vec3 centre;
-    double radius;
-} bounding_ball;
-
 static const snw_bone obstacles[] = {SNW_BONE_HIPS,           SNW_BONE_SPINE, SNW_BONE_CHEST,
                                      SNW_BONE_UPPER_CHEST,    SNW_BONE_HEAD,  SNW_BONE_LEFT_UPPER_LEG,
                                      SNW_BONE_RIGHT_UPPER_LEG};
-
-static unknown_set limb_unknowns(int chain) {
-    return ((1u << LIMB_UNKNOWNS) - 1) << limb_unknown(chain, 0);
-}
 
 /* The overlaps of one bone, each weighted by its depth. One push for them all is cheaper than one for each, and rolls
  * smoothly from one capsule of the trunk to the next. */
@@ -22,12 +13,12 @@ typedef struct overlap {
     double weight, depth;
 } overlap;
 
-static void measure_overlap(const draft *motion, const term_node *node, snw_bone bone, snw_bone obstacle,
+static void measure_overlap(const draft *motion, const posed_frame *node, snw_bone bone, snw_bone obstacle,
                             overlap *sum) {
-    surface_gap gap = capsule_gap(node->capsules[bone], node->capsules[obstacle]);
+    surface_gap gap = capsule_gap(posed_capsule(node, bone), posed_capsule(node, obstacle));
     if (gap.distance >= 0)
         return;
-    const snw_pose *own = performance_bones(motion->take, node->posed.frame);
+    const snw_pose *own = performance_bones(motion->take, node->frame);
     const capsule *shapes = motion->take->body.capsules;
     surface_gap own_gap =
         capsule_gap(capsule_place(own[bone], shapes[bone]), capsule_place(own[obstacle], shapes[obstacle]));
@@ -42,47 +33,59 @@ static void measure_overlap(const draft *motion, const term_node *node, snw_bone
 }
 
 /* `other_leg` gives way too, unless it is SNW_BONE_NONE. */
-static void push_apart(term_list *terms, const term_node *node, snw_bone bone, snw_bone other_leg, overlap sum) {
+static void push_apart(term_list *terms, const posed_frame *node, snw_bone bone, snw_bone other_leg, overlap sum) {
     if (sum.weight == 0)
         return;
     snw_vec3 normal = snw_scale(sum.normal, 1 / sum.weight), point = snw_scale(sum.point, 1 / sum.weight);
-    int chain = chain_of_bone(bone);
-    double slopes[UNKNOWN_COUNT] = {0};
-    unknown_set used =
-        posing_add_slopes(terms->motion, &node->posed, bone, point, normal, slopes) & limb_unknowns(chain);
-    if (other_leg != SNW_BONE_NONE)
-        used |= posing_add_slopes(terms->motion, &node->posed, other_leg, point, snw_scale(normal, -1), slopes) &
-                limb_unknowns(!chain);
-    else
-        terms->wakes[node->index] |= WAKE_LIMB << chain;
-    terms_add_row(terms, node->index, slopes, used, sum.depth, terms->self);
-}
-
-static inline bool may_touch(const bounding_ball *a, const bounding_ball *b) {
-    snw_vec3 apart = snw_sub(a->centre, b->centre);
-    return snw_dot(apart, apart) < (a->radius + b->radius) * (a->radius + b->radius);
-}
-
-void clearance_add_self(term_list *terms, const term_node *node) {
-    bounding_ball balls[SNW_BODY_BONE_COUNT];
-    for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
-        const capsule *flesh = &node->capsules[bone];
-        balls[bone] = (bounding_ball){snw_lerp(flesh->start, flesh->end, 0.5), terms->motion->body.half_lengths[bone]};
+    leverage moves;
+    moves.used = 0;
+    moves.count = 0;
+    leverage_add_limb(node, bone, point, &moves);
+    if (other_leg == SNW_BONE_NONE) {
+        terms->wakes[node->node] |= WAKE_LIMB << chain_of_bone(bone);
+    } else {
+        leverage_add_limb(node, other_leg, point, &moves);
+        for (int i = LIMB_UNKNOWNS; i < moves.count; i++)
+            moves.moves[i] = snw_scale(moves.moves[i], -1);
     }
-    for (snw_bone bone = SNW_BONE_LEFT_LOWER_ARM; bone <= SNW_BONE_RIGHT_HAND; bone++) {
+    terms_add_row(terms, node->node, &moves, normal, sum.depth, terms->self);
+}
+
+/* A bit for each frame of the batch. */
+static unsigned may_touch(const posed_batch *batch, snw_bone bone, snw_bone other) {
+    const capsule *shapes = batch->motion->body.capsules;
+    float reach = (float)(shapes[bone].radius + shapes[other].radius);
+    return posed_where(batch, lanes_square_between(&batch->capsules[bone], &batch->capsules[other]) < reach * reach);
+}
+
+static void add_arm_bone(term_list *terms, const posed_batch *batch, snw_bone bone) {
+    unsigned touching[COUNT_OF(obstacles)], any = 0;
+    for (size_t i = 0; i < COUNT_OF(obstacles); i++)
+        any |= touching[i] = may_touch(batch, bone, obstacles[i]);
+    for (; any; any &= any - 1) {
+        const posed_frame *node = &batch->frames[__builtin_ctz(any)];
         overlap sum = {0};
         for (size_t i = 0; i < COUNT_OF(obstacles); i++)
-            if (may_touch(&balls[bone], &balls[obstacles[i]]))
+            if (touching[i] >> node->lane & 1)
                 measure_overlap(terms->motion, node, bone, obstacles[i], &sum);
         push_apart(terms, node, bone, SNW_BONE_NONE, sum);
     }
-    const end_goal *goals = node->posed.base->goals;
-    for (snw_bone left = SNW_BONE_LEFT_LOWER_LEG; left <= SNW_BONE_LEFT_FOOT && !(goals[0].kind && goals[1].kind);
-         left += 2)
-        for (snw_bone right = SNW_BONE_RIGHT_LOWER_LEG; right <= SNW_BONE_RIGHT_FOOT; right += 2) {
-            overlap sum = {0};
-            if (may_touch(&balls[left], &balls[right]))
-                measure_overlap(terms->motion, node, left, right, &sum);
-            push_apart(terms, node, left, right, sum);
-        }
+}
+
+static void add_leg_bones(term_list *terms, const posed_batch *batch, snw_bone left, snw_bone right) {
+    for (unsigned touching = may_touch(batch, left, right); touching; touching &= touching - 1) {
+        const posed_frame *node = &batch->frames[__builtin_ctz(touching)];
+        overlap sum = {0};
+        if (!node->base->goals[SNW_LEFT].kind || !node->base->goals[SNW_RIGHT].kind)
+            measure_overlap(terms->motion, node, left, right, &sum);
+        push_apart(terms, node, left, right, sum);
+    }
+}
+
+void clearance_add_self(term_list *terms, const posed_batch *batch) {
+    for (snw_bone bone = SNW_BONE_LEFT_LOWER_ARM; bone <= SNW_BONE_RIGHT_HAND; bone++)
+        add_arm_bone(terms, batch, bone);
+    for (snw_bone left = SNW_BONE_LEFT_LOWER_LEG; left <= SNW_BONE_LEFT_FOOT; left += 2)
+        for (snw_bone right = SNW_BONE_RIGHT_LOWER_LEG; right <= SNW_BONE_RIGHT_FOOT; right += 2)
+            add_leg_bones(terms, batch, left, right);
 }

@@ -7,120 +7,157 @@
 /* Far below any weight in the solve; it only keeps rounding from making a pivot vanish. */
 #define LEAST_PIVOT 1e-6
 
-/* Half of a panel's column. The arithmetic is the same, to the bit, with wide registers and without. */
-typedef double quad __attribute__((vector_size(4 * sizeof(double)), aligned(sizeof(double)), may_alias));
-#define ALWAYS_INLINE inline __attribute__((always_inline))
+_Static_assert(SKYLINE_WIDEST + SKYLINE_MOST_OPEN + 3 * SKYLINE_PANEL <= SKYLINE_RING * SKYLINE_PANEL,
+               "the ring holds every panel that is open, and all that those depend on");
+
+/* One column of a panel. */
+typedef struct column {
+    quad low, high;
+} column;
 
 bool skyline_create(skyline *system, int most_rows, const snw_allocator *allocator) {
     size_t rows = (size_t)most_rows + SKYLINE_PANEL;
     *system = (skyline){.allocator = allocator,
-                        .firsts = ALLOCATE(allocator, int, rows),
-                        .panels = ALLOCATE(allocator, skyline_panel, rows / SKYLINE_PANEL),
-                        .values = ALLOCATE(allocator, double, rows),
-                        .inverse_pivots = ALLOCATE(allocator, double, rows)};
-    return system->firsts && system->panels && system->values && system->inverse_pivots;
+                        .tile_firsts = ALLOCATE(allocator, int, rows / SKYLINE_TILE),
+                        .ring = ALLOCATE(allocator, skyline_panel, SKYLINE_RING),
+                        .solution = ALLOCATE(allocator, float, rows)};
+    return system->tile_firsts && system->ring && system->solution;
 }
 
 void skyline_release(skyline *system) {
-    void *buffers[] = {system->firsts, system->panels, system->entries, system->values, system->inverse_pivots};
-    for (size_t i = 0; i < sizeof buffers / sizeof buffers[0]; i++)
+    void *buffers[] = {system->tile_firsts, system->ring, system->factors, system->solution};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
         memory_release(system->allocator, buffers[i]);
 }
 
-bool skyline_clear(skyline *system) {
+static int first_of_panel(const skyline *system, int top) {
+    const int *firsts = &system->tile_firsts[top / SKYLINE_TILE];
+    return firsts[0] < firsts[1] ? firsts[0] : firsts[1];
+}
+
+bool skyline_begin(skyline *system) {
+    while (system->count % SKYLINE_PANEL)
+        skyline_add_row(system, system->count);
     size_t total = 0;
-    for (int top = 0; top < system->count; top += SKYLINE_PANEL) {
-        int first = top;
-        for (int row = top; row < top + SKYLINE_PANEL && row < system->count; row++)
-            first = system->firsts[row] < first ? system->firsts[row] : first;
-        system->panels[top / SKYLINE_PANEL] =
-            (skyline_panel){first, (ptrdiff_t)total - (ptrdiff_t)first * SKYLINE_PANEL};
-        total += (size_t)(top + SKYLINE_PANEL - first) * SKYLINE_PANEL;
-    }
-    memset(system->values, 0, ((size_t)system->count + SKYLINE_PANEL) * sizeof *system->values);
-    if (system->entries && total <= system->entry_capacity) {
-        memset(system->entries, 0, total * sizeof *system->entries);
+    for (int top = 0; top < system->count; top += SKYLINE_PANEL)
+        total += (size_t)(top + SKYLINE_PANEL - first_of_panel(system, top));
+    system->opened = system->closed = 0;
+    system->factor_count = 0;
+    if (total <= system->factor_capacity)
         return true;
+    memory_release(system->allocator, system->factors);
+    system->factors = ALLOCATE(system->allocator, lanes, total + total / 8);
+    system->factor_capacity = system->factors ? total + total / 8 : 0;
+    return system->factors;
+}
+
+LANES_INLINE void subtract(column *from, column own, double factor) {
+    from->low -= own.low * factor;
+    from->high -= own.high * factor;
+}
+
+/* Takes off a tile of four columns what the columns before it account for. `unscaled` holds those, times their pivots.
+ */
+LANES_INLINE void reduce_tile(const skyline *system, int first, int left, const column *unscaled,
+                              column tile[SKYLINE_TILE]) {
+    const skyline_panel *other = skyline_panel_of(system, left);
+    int from = system->tile_firsts[left / SKYLINE_TILE];
+    for (int at = from > first ? from : first; at < left; at++) {
+        const double *factors = &other->entries[at - other->first][left & (SKYLINE_PANEL - 1)];
+        column own = unscaled[at - first];
+#pragma GCC unroll 4
+        for (int i = 0; i < SKYLINE_TILE; i++)
+            subtract(&tile[i], own, factors[i]);
     }
-    memory_release(system->allocator, system->entries);
-    system->entry_capacity = total + total / 4;
-    system->entries = ALLOCATE(system->allocator, double, system->entry_capacity);
-    return system->entries;
 }
 
 /* Lanes above the diagonal are computed with the rest, and never read. */
-static ALWAYS_INLINE void factor_panel(skyline *system, int top) {
-    int first = system->panels[top / SKYLINE_PANEL].first;
-    int end = top + SKYLINE_PANEL < system->count ? top + SKYLINE_PANEL : system->count;
-    quad unscaled[SKYLINE_WIDEST + SKYLINE_PANEL][2], *stored = (quad *)skyline_at(system, top, first);
-    quad values[2] = {*(quad *)(system->values + top), *(quad *)(system->values + top + 4)};
-    for (int column = first; column < end; column++, stored += 2) {
-        int from = system->firsts[column] > first ? system->firsts[column] : first, left = column - from;
-        const double *factor = skyline_at(system, column, from);
-        quad(*own)[2] = unscaled + (from - first);
-        quad low = stored[0], high = stored[1], other_low = {0}, other_high = {0};
-        for (; left >= 2; left -= 2, own += 2, factor += 2 * SKYLINE_PANEL) {
-            low -= own[0][0] * factor[0];
-            high -= own[0][1] * factor[0];
-            other_low -= own[1][0] * factor[SKYLINE_PANEL];
-            other_high -= own[1][1] * factor[SKYLINE_PANEL];
+LANES_INLINE void factor_tile(skyline *system, skyline_panel *panel, int left, bool on_diagonal, column *unscaled,
+                              column *values) {
+    skyline_panel *other = skyline_panel_of(system, left);
+    int place = left - panel->first, lane = left & (SKYLINE_PANEL - 1);
+    column *stored = (column *)panel->entries[place], tile[SKYLINE_TILE] = {stored[0], stored[1], stored[2], stored[3]};
+    reduce_tile(system, panel->first, left, unscaled, tile);
+#pragma GCC unroll 4
+    for (int i = 0; i < SKYLINE_TILE; i++) {
+        if (on_diagonal) {
+            other->inverse_pivots[lane + i] = 1 / max_of((lane ? tile[i].high : tile[i].low)[i], LEAST_PIVOT);
+            other->values[lane + i] = (lane ? values->high : values->low)[i];
         }
-        if (left) {
-            low -= own[0][0] * factor[0];
-            high -= own[0][1] * factor[0];
-        }
-        unscaled[column - first][0] = low += other_low;
-        unscaled[column - first][1] = high += other_high;
-        if (column >= top) {
-            int half = (column - top) / 4, lane = (column - top) % 4;
-            double pivot = unscaled[column - first][half][lane];
-            system->inverse_pivots[column] = 1 / (pivot > LEAST_PIVOT ? pivot : LEAST_PIVOT);
-            system->values[column] = values[half][lane];
-        }
-        stored[0] = low * system->inverse_pivots[column];
-        stored[1] = high * system->inverse_pivots[column];
-        values[0] -= stored[0] * system->values[column];
-        values[1] -= stored[1] * system->values[column];
+        double inverse = other->inverse_pivots[lane + i];
+        column scaled = {tile[i].low * inverse, tile[i].high * inverse};
+        unscaled[place + i] = tile[i];
+        stored[i] = scaled;
+        narrow_quad *kept = (narrow_quad *)&system->factors[system->factor_count + (size_t)(place + i)];
+        kept[0] = __builtin_convertvector(scaled.low, narrow_quad);
+        kept[1] = __builtin_convertvector(scaled.high, narrow_quad);
+        subtract(values, scaled, other->values[lane + i]);
+        quad factors = on_diagonal ? (lane ? scaled.high : scaled.low)
+                                   : *(const quad *)&other->entries[left + i - other->first][lane];
+#pragma GCC unroll 4
+        for (int later = i + 1; later < SKYLINE_TILE; later++)
+            subtract(&tile[later], tile[i], factors[later]);
     }
 }
 
-static ALWAYS_INLINE void substitute_panel(skyline *system, int top) {
-    double *values = system->values;
-    int end = top + SKYLINE_PANEL < system->count ? top + SKYLINE_PANEL : system->count;
-    for (int row = end - 1; row > top; row--)
-        for (int column = top; column < row; column++)
-            values[column] -= *skyline_at(system, row, column) * values[row];
-    quad low = *(quad *)(values + top), high = *(quad *)(values + top + 4);
-    int first = system->panels[top / SKYLINE_PANEL].first;
-    const quad *stored = (const quad *)skyline_at(system, top, first);
-    for (int column = first; column < top; column++, stored += 2) {
-        quad sum = stored[0] * low + stored[1] * high;
-        values[column] -= (sum[0] + sum[2]) + (sum[1] + sum[3]);
+static void factor_panel(skyline *system, int top) {
+    skyline_panel *panel = skyline_panel_of(system, top);
+    column unscaled[SKYLINE_WIDEST + SKYLINE_PANEL], values = *(column *)panel->values;
+    for (int left = panel->first; left < top; left += SKYLINE_TILE)
+        factor_tile(system, panel, left, false, unscaled, &values);
+    factor_tile(system, panel, top, true, unscaled, &values);
+    factor_tile(system, panel, top + SKYLINE_TILE, true, unscaled, &values);
+    system->factor_count += (size_t)(top + SKYLINE_PANEL - panel->first);
+    for (int i = 0; i < SKYLINE_PANEL; i++)
+        system->solution[top + i] = (float)(panel->values[i] * panel->inverse_pivots[i]);
+}
+
+void skyline_open(skyline *system, int start, int end) {
+    for (; system->closed + SKYLINE_PANEL <= start && system->closed < system->opened; system->closed += SKYLINE_PANEL)
+        factor_panel(system, system->closed);
+    for (; system->opened < end; system->opened += SKYLINE_PANEL) {
+        skyline_panel *panel = skyline_panel_of(system, system->opened);
+        panel->first = first_of_panel(system, system->opened);
+        memset(panel->values, 0, sizeof panel->values);
+        memset(panel->entries, 0, (size_t)(system->opened + SKYLINE_PANEL - panel->first) * sizeof panel->entries[0]);
     }
 }
 
-static ALWAYS_INLINE void solve(skyline *system) {
-    int top = 0;
-    for (; top < system->count; top += SKYLINE_PANEL)
-        factor_panel(system, top);
-    for (int row = 0; row < system->count; row++)
-        system->values[row] *= system->inverse_pivots[row];
-    while (top > 0)
-        substitute_panel(system, top -= SKYLINE_PANEL);
+/* The sum of each of four vectors' lanes. */
+LANES_INLINE narrow_quad sum_each(lanes a, lanes b, lanes c, lanes d) {
+    lanes ab = __builtin_shufflevector(a, b, 0, 8, 1, 9, 4, 12, 5, 13) +
+               __builtin_shufflevector(a, b, 2, 10, 3, 11, 6, 14, 7, 15);
+    lanes cd = __builtin_shufflevector(c, d, 0, 8, 1, 9, 4, 12, 5, 13) +
+               __builtin_shufflevector(c, d, 2, 10, 3, 11, 6, 14, 7, 15);
+    lanes all = __builtin_shufflevector(ab, cd, 0, 1, 8, 9, 4, 5, 12, 13) +
+                __builtin_shufflevector(ab, cd, 2, 3, 10, 11, 6, 7, 14, 15);
+    return __builtin_shufflevector(all, all, 0, 1, 2, 3) + __builtin_shufflevector(all, all, 4, 5, 6, 7);
 }
 
-#if defined(__x86_64__)
-__attribute__((target("avx2"))) static void solve_wide(skyline *system) {
-    solve(system);
+/* Single precision is enough on the way back: it costs a step a few parts in 100,000. */
+static void substitute_panel(skyline *system, int top) {
+    const lanes *columns = &system->factors[system->factor_count - SKYLINE_PANEL];
+    float own[SKYLINE_PANEL];
+#pragma GCC unroll 8
+    for (int at = SKYLINE_PANEL - 1; at >= 0; at--) {
+        own[at] = system->solution[top + at];
+#pragma GCC unroll 8
+        for (int row = SKYLINE_PANEL - 1; row > at; row--)
+            own[at] -= columns[at][row] * own[row];
+    }
+    lanes solved = {own[0], own[1], own[2], own[3], own[4], own[5], own[6], own[7]};
+    *(lanes *)&system->solution[top] = solved;
+    for (int left = top, first = first_of_panel(system, top); left > first;) {
+        left -= SKYLINE_TILE;
+        columns -= SKYLINE_TILE;
+        *(narrow_quad *)&system->solution[left] -=
+            sum_each(columns[0] * solved, columns[1] * solved, columns[2] * solved, columns[3] * solved);
+    }
+    system->factor_count = (size_t)(columns - system->factors);
 }
-#endif
 
 void skyline_solve(skyline *system) {
-#if defined(__x86_64__)
-    if (__builtin_cpu_supports("avx2")) {
-        solve_wide(system);
-        return;
-    }
-#endif
-    solve(system);
+    skyline_open(system, system->count, 0);
+    for (int top = system->count - SKYLINE_PANEL; top >= 0; top -= SKYLINE_PANEL)
+        substitute_panel(system, top);
 }

@@ -1,37 +1,66 @@
-/* A symmetric positive definite system that stores each row from its first entry to the diagonal. Rows are interleaved
- * in panels, so that a whole panel is factored at once in vector registers. */
+/* A symmetric positive definite system that stores each row from its first entry to the diagonal.
+ *
+ * Rows are interleaved in panels, so that a whole panel is factored at once in vector registers. They are filled in
+ * order and factored as soon as they are complete, so that only the last few are held in double precision. */
 #ifndef SINEW_RETARGET_SKYLINE_H
 #define SINEW_RETARGET_SKYLINE_H
 
-#include "sinew/base.h"
+#include "retarget/lanes.h"
 
-enum { SKYLINE_PANEL = 8, SKYLINE_WIDEST = 120 };
+enum {
+    SKYLINE_PANEL = LANE_COUNT,
+    SKYLINE_TILE = 4,
+    SKYLINE_WIDEST = 60,   /* the most columns that a row has before its diagonal */
+    SKYLINE_MOST_OPEN = 32 /* rows that are being filled */
+};
 
 typedef struct skyline_panel {
-    int first;        /* the least of its rows' first columns */
-    ptrdiff_t origin; /* where its column 0 would be among the entries */
+    int first; /* the least of its rows' first columns, rounded down to a tile */
+    double values[SKYLINE_PANEL], inverse_pivots[SKYLINE_PANEL];
+    double entries[SKYLINE_WIDEST + SKYLINE_PANEL][SKYLINE_PANEL];
 } skyline_panel;
+
+enum { SKYLINE_RING = 16 };
 
 typedef struct skyline {
     const snw_allocator *allocator;
     int count;
-    int *firsts; /* each row's first column, at most SKYLINE_WIDEST before its diagonal */
-    skyline_panel *panels;
-    double *entries, *values, *inverse_pivots; /* `values` holds the right-hand side, and then the solution */
-    size_t entry_capacity;
+    int *tile_firsts;
+    skyline_panel *ring;
+    int opened, closed; /* rows, in whole panels */
+    lanes *factors;     /* each closed panel's columns, in order */
+    size_t factor_capacity, factor_count;
+    float *solution;
 } skyline;
 
 /* For up to `most_rows`. False when memory is out; release it either way. */
 bool skyline_create(skyline *system, int most_rows, const snw_allocator *allocator);
 void skyline_release(skyline *system);
-/* Once `count` and `firsts` are set, makes every entry and value zero. False when memory is out. */
-bool skyline_clear(skyline *system);
-/* `column` lies from the row's first to the row itself. */
-static inline double *skyline_at(const skyline *system, int row, int column) {
-    return &system->entries[system->panels[(unsigned)row / SKYLINE_PANEL].origin + (ptrdiff_t)column * SKYLINE_PANEL +
-                            (unsigned)row % SKYLINE_PANEL];
+
+/* First set `count` to zero and give each row's first column, in order. */
+static inline void skyline_add_row(skyline *system, int first) {
+    int *least = &system->tile_firsts[(unsigned)system->count / SKYLINE_TILE];
+    first -= first % SKYLINE_TILE;
+    *least = system->count++ % SKYLINE_TILE == 0 || first < *least ? first : *least;
 }
-/* By LDL^T, in place. */
+/* False when memory is out. */
+bool skyline_begin(skyline *system);
+/* Makes the rows up to `end` zero and ready to fill, and takes those before `start` for complete. */
+void skyline_open(skyline *system, int start, int end);
+
+static inline skyline_panel *skyline_panel_of(const skyline *system, int row) {
+    return &system->ring[(unsigned)row / SKYLINE_PANEL % SKYLINE_RING];
+}
+/* Of an open row. Its entry of N columns earlier lies N * SKYLINE_PANEL before it. */
+static inline double *skyline_diagonal(const skyline *system, int row) {
+    skyline_panel *panel = skyline_panel_of(system, row);
+    return (double *)panel->entries + (row - panel->first) * SKYLINE_PANEL + (unsigned)row % SKYLINE_PANEL;
+}
+/* An open row's right-hand side. */
+static inline double *skyline_value(const skyline *system, int row) {
+    return &skyline_panel_of(system, row)->values[(unsigned)row % SKYLINE_PANEL];
+}
+/* Fills `solution`, by LDL^T. */
 void skyline_solve(skyline *system);
 
 #endif

@@ -4,7 +4,7 @@
 #include "retarget/solve.h"
 
 #include "base/memory.h"
-#include "retarget/newton.h"
+#include "retarget/assembly.h"
 
 #include <string.h>
 
@@ -56,19 +56,27 @@ static bool create_window(window *work, draft *motion, int most_frames) {
     size_t count = (size_t)most_frames + 3;
     *work = (window){.solver.terms = {.motion = motion,
                                       .wakes = ALLOCATE(allocator, uint8_t, count),
-                                      .strains = ALLOCATE(allocator, bool, count)},
+                                      .strains = ALLOCATE(allocator, bool, count),
+                                      .last_terms = ALLOCATE(allocator, unsigned, count)},
                      .motion = motion,
                      .rough = create_level(allocator, most_frames, 2 * stride),
                      .coarse = create_level(allocator, most_frames, stride),
                      .fine = create_level(allocator, most_frames, 1),
                      .given_up = ALLOCATE(allocator, snw_vec3, count * CHAIN_COUNT)};
     return skyline_create(&work->solver.system, (int)count * UNKNOWN_COUNT, allocator) && work->solver.terms.wakes &&
-           work->solver.terms.strains && work->rough.nodes && work->coarse.nodes && work->fine.nodes && work->given_up;
+           work->solver.terms.strains && work->solver.terms.last_terms && work->rough.nodes && work->coarse.nodes &&
+           work->fine.nodes && work->given_up;
 }
 
 static void release_window(window *work) {
-    void *buffers[] = {work->solver.terms.wakes, work->solver.terms.strains, work->solver.terms.rows, work->rough.nodes,
-                       work->coarse.nodes,       work->fine.nodes,           work->given_up};
+    void *buffers[] = {work->solver.terms.wakes,
+                       work->solver.terms.strains,
+                       work->solver.terms.last_terms,
+                       work->solver.terms.rows,
+                       work->rough.nodes,
+                       work->coarse.nodes,
+                       work->fine.nodes,
+                       work->given_up};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         memory_release(&work->motion->take->allocator, buffers[i]);
     skyline_release(&work->solver.system);
@@ -78,14 +86,17 @@ static void release_window(window *work) {
 static void interpolate(const level *from, int frame, node *out) {
     frame -= from->first_frame;
     int before = frame / from->stride, last = from->count - 1;
-    double t = (double)(frame - before * from->stride) / from->stride, u = 1 - t;
-    const double weights[4] = {-t * u * u / 2, u * (1 + t - 1.5 * t * t), t * (1 + u - 1.5 * u * u), -u * t * t / 2};
+    float t = (float)(frame - before * from->stride) / (float)from->stride, u = 1 - t;
+    const float weights[4] = {-t * u * u / 2, 0, t * (1 + u - 1.5f * u * u), -u * t * t / 2};
     const node *around[4];
     for (int i = 0; i < 4; i++)
-        around[i] = &from->nodes[(int)snw_clamp(before + i - 1, 0, last)];
-    for (int unknown = 0; unknown < UNKNOWN_COUNT; unknown++)
-        out->unknowns[unknown] = weights[0] * around[0]->unknowns[unknown] + weights[1] * around[1]->unknowns[unknown] +
-                                 weights[2] * around[2]->unknowns[unknown] + weights[3] * around[3]->unknowns[unknown];
+        around[i] = &from->nodes[before + i < 1 ? 0 : before + i > last ? last : before + i - 1];
+    for (int v = 0; v < UNKNOWN_VECTORS; v++) {
+        lanes own = around[1]->unknowns.vectors[v];
+        out->unknowns.vectors[v] = own + (weights[0] * (around[0]->unknowns.vectors[v] - own) +
+                                          weights[2] * (around[2]->unknowns.vectors[v] - own) +
+                                          weights[3] * (around[3]->unknowns.vectors[v] - own));
+    }
     out->awake = around[1]->awake | around[2]->awake;
 }
 
@@ -104,11 +115,10 @@ static void start_level(window *work, level *own, const level *sparser) {
         else
             own->nodes[i] = (node){0};
         const draft_frame *base = draft_at(work->motion, own->first_frame + i * own->stride);
-        posing_find_axes(work->motion, base, own->nodes[i].axes);
         for (int side = 0; side < 2; side++) {
             own->nodes[i].lies_flat[side] = base->goals[side].flat > WHOLLY_FLAT;
             if (own->nodes[i].lies_flat[side])
-                own->nodes[i].unknowns[limb_unknown(side, LIMB_END_PITCH)] = 0;
+                own->nodes[i].unknowns.of[limb_unknown(side, LIMB_END_PITCH)] = 0;
         }
         own->nodes[i].unsettled = true;
         work->solver.terms.wakes[i] = 0;
@@ -139,56 +149,67 @@ static void solve_coarse(window *work) {
 }
 
 static snw_vec3 out_of_reach(const window *work, const posed_frame *posed, int chain) {
-    snw_vec3 point, miss = terms_goal_miss(work->motion, posed, chain, &point);
+    snw_vec3 point, miss = terms_goal_miss(posed, chain, &point);
     double reachable = REACHABLE_M * work->motion->body.size;
     return snw_scale(miss, smoothstep(reachable, 3 * reachable, snw_length(miss)));
 }
 
-/* Spreads what each coarse node could not reach over the frames about it. */
+/* Spreads what a coarse node could not reach over the frames about it. */
+static void give_up_at(window *work, const posed_frame *posed, int chain) {
+    snw_vec3 miss = posed->base->goals[chain].kind ? out_of_reach(work, posed, chain) : VEC3_ZERO;
+    int stride = work->coarse.stride;
+    for (int away = 1 - stride; away < stride && snw_dot(miss, miss) > 0; away++) {
+        int frame = posed->frame + away - work->first_frame, neighbour = posed->frame + (away < 0 ? -stride : stride);
+        if (frame < 0 || frame >= work->frame_count)
+            continue;
+        double share = draft_at(work->motion, neighbour)->goals[chain].kind ? 1 - fabs((double)away) / stride : 1;
+        snw_vec3 *sum = &work->given_up[frame * CHAIN_COUNT + chain];
+        *sum = snw_add_scaled(*sum, miss, share);
+    }
+}
+
+/* Poses up to a batch of evenly spaced nodes. */
+static void pose_nodes(const draft *motion, const node *nodes, int count, int first_frame, int stride,
+                       posed_batch *out) {
+    posing_start(out, motion);
+    for (int i = 0; i < count && !posing_add(out, i, first_frame + i * stride, &nodes[i].unknowns);)
+        i++;
+    posing_apply(out);
+}
+
 static void find_given_up(window *work) {
+    const level *coarse = &work->coarse;
     memset(work->given_up, 0, (size_t)work->frame_count * CHAIN_COUNT * sizeof *work->given_up);
-    for (int i = 0; i < work->coarse.count; i++) {
-        posed_frame posed;
-        int centre = work->coarse.first_frame - work->first_frame + i * work->coarse.stride;
-        posing_apply(work->motion, work->first_frame + centre, work->coarse.nodes[i].axes,
-                     work->coarse.nodes[i].unknowns, &posed);
-        for (int chain = 0; chain < CHAIN_COUNT; chain++) {
-            snw_vec3 miss = posed.base->goals[chain].kind ? out_of_reach(work, &posed, chain) : VEC3_ZERO;
-            for (int away = 1 - work->coarse.stride; away < work->coarse.stride && snw_dot(miss, miss) > 0; away++) {
-                int frame = centre + away,
-                    neighbour = work->first_frame + centre + (away < 0 ? -work->coarse.stride : work->coarse.stride);
-                if (frame < 0 || frame >= work->frame_count)
-                    continue;
-                double share = draft_at(work->motion, neighbour)->goals[chain].kind
-                                   ? 1 - fabs((double)away) / work->coarse.stride
-                                   : 1;
-                snw_vec3 *sum = &work->given_up[frame * CHAIN_COUNT + chain];
-                *sum = snw_add_scaled(*sum, miss, share);
-            }
-        }
+    for (int first = 0; first < coarse->count; first += LANE_COUNT) {
+        posed_batch batch;
+        pose_nodes(work->motion, coarse->nodes + first, coarse->count - first,
+                   coarse->first_frame + first * coarse->stride, coarse->stride, &batch);
+        for (int lane = 0; lane < batch.count; lane++)
+            for (int chain = 0; chain < CHAIN_COUNT; chain++)
+                give_up_at(work, &batch.frames[lane], chain);
     }
 }
 
 /* A stiff contact starts and ends with a step in acceleration, which shows at a high rate. Taking off a sixteenth of
  * the fourth difference rounds the step and leaves the rest. */
 static void round_corners(level *fine) {
-    double earlier[2][UNKNOWN_COUNT];
+    correction earlier[2];
     for (int i = 0; i + 2 < fine->count; i++)
-        for (int unknown = 0; unknown < UNKNOWN_COUNT; unknown++) {
+        for (int v = 0; v < UNKNOWN_VECTORS; v++) {
             node *own = &fine->nodes[i];
-            double value = own->unknowns[unknown];
+            lanes value = own->unknowns.vectors[v], most = lanes_of(MOST_ROUNDING);
             if (i >= 2) {
-                double fourth = earlier[i % 2][unknown] + own[2].unknowns[unknown] + 6 * value -
-                                4 * (earlier[1 - i % 2][unknown] + own[1].unknowns[unknown]);
-                own->unknowns[unknown] -= snw_clamp(fourth / 16, -MOST_ROUNDING, MOST_ROUNDING);
+                lanes far = (earlier[i % 2].vectors[v] - value) + (own[2].unknowns.vectors[v] - value);
+                lanes near = (earlier[1 - i % 2].vectors[v] - value) + (own[1].unknowns.vectors[v] - value);
+                own->unknowns.vectors[v] -= lanes_min(lanes_max((far - 4 * near) / 16, -most), most);
             }
-            earlier[i % 2][unknown] = value;
+            earlier[i % 2].vectors[v] = value;
         }
 }
 
 static void solve_fine(window *work) {
     term_list *terms = &work->solver.terms;
-    double smoothness = newton_smoothness_weight(work->motion->take->rate_hz);
+    double smoothness = assembly_smoothness_weight(work->motion->take->rate_hz);
     find_given_up(work);
     start_level(work, &work->fine, &work->coarse);
     /* On every frame a contact must also outweigh the smoothness that resists cancelling the take's jitter. */
@@ -218,23 +239,30 @@ typedef struct hand_over {
     snw_clip *clip; /* NULL for the path alone, whose shifts go to the draft's first scratch array */
 } hand_over;
 
-static void deliver_frame(draft *motion, int frame, const node *own, snw_clip *clip) {
-    frame = performance_index(motion->take, frame);
-    if (!clip) {
-        const double *travel = own->unknowns + UNKNOWN_TRAVEL;
-        motion->scratch[0][frame] = snw_scale(snw_v3(travel[0], 0, travel[2]), motion->body.rig->leg_length_m);
-        return;
+static void deliver_frames(draft *motion, int first_frame, const node *nodes, int count, snw_clip *clip) {
+    for (int i = 0; !clip && i < count; i++) {
+        const float *travel = nodes[i].unknowns.of + UNKNOWN_TRAVEL;
+        motion->scratch[0][performance_index(motion->take, first_frame + i)] =
+            snw_scale(snw_v3(travel[0], 0, travel[2]), motion->body.rig->leg_length_m);
     }
-    posed_frame posed;
-    posing_apply(motion, frame, own->axes, own->unknowns, &posed);
-    finish_frame(motion, frame, posed.bones, clip);
+    for (int first = 0; clip && first < count; first += LANE_COUNT) {
+        posed_batch batch;
+        pose_nodes(motion, nodes + first, count - first, first_frame + first, 1, &batch);
+        for (const posed_frame *posed = batch.frames; posed < batch.frames + batch.count; posed++) {
+            snw_quat rotations[SNW_BODY_BONE_COUNT];
+            for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++)
+                rotations[bone] = quat_in_lane(&batch.bones[bone].rotation, posed->lane);
+            finish_frame(motion, performance_index(motion->take, posed->frame), posed->pelvis, rotations, clip);
+        }
+    }
 }
 
 static void fade_in(const hand_over *fade, node *nodes) {
     for (int i = 0; i < fade->length; i++)
-        for (int unknown = 0; unknown < UNKNOWN_COUNT; unknown++)
-            nodes[i].unknowns[unknown] =
-                mix(fade->carried[i].unknowns[unknown], nodes[i].unknowns[unknown], smoothstep(-1, fade->length, i));
+        for (int v = 0; v < UNKNOWN_VECTORS; v++) {
+            lanes from = fade->carried[i].unknowns.vectors[v], *to = &nodes[i].unknowns.vectors[v];
+            *to = from + (*to - from) * (float)smoothstep(-1, fade->length, i);
+        }
 }
 
 static void deliver(window *work, frame_range kept, frame_range whole, const hand_over *fade) {
@@ -245,15 +273,13 @@ static void deliver(window *work, frame_range kept, frame_range whole, const han
         fade_in(fade, nodes);
     else if (loop)
         memcpy(fade->opening, nodes, size);
-    for (int i = 0; i < range_length(kept); i++)
-        deliver_frame(work->motion, kept.first + i, &nodes[i], fade->clip);
+    deliver_frames(work->motion, kept.first, nodes, range_length(kept), fade->clip);
     if (kept.last < whole.last || loop)
         memcpy(fade->carried, nodes + range_length(kept), size);
     if (kept.last < whole.last || !loop)
         return;
     fade_in(fade, fade->opening);
-    for (int i = 0; i < fade->length; i++)
-        deliver_frame(work->motion, whole.first + i, &fade->opening[i], fade->clip);
+    deliver_frames(work->motion, whole.first, fade->opening, fade->length, fade->clip);
 }
 
 /* Nodes and windows are laid out from a frame that does not depend on where the take starts: its last, or in a loop the

@@ -2,7 +2,7 @@
 #ifndef SINEW_RETARGET_TERMS_H
 #define SINEW_RETARGET_TERMS_H
 
-#include "retarget/posing.h"
+#include "retarget/leverage.h"
 
 /* Most unknowns sleep until a term near them in time wakes their group, which keeps the usual problem small. An arm
  * that only keeps out of the body does not move the body, and is then solved apart from it. */
@@ -15,14 +15,13 @@ enum {
 
 #define BARRIER_REACH_M 0.003
 
-enum { MOST_ROW_ENTRIES = 16 };
-
 typedef struct term_row {
-    int node, count;
-    double weight, residual;
-    double damping; /* stands in for the curvature of turning, which matters where the force is large */
-    uint8_t unknowns[MOST_ROW_ENTRIES];
-    double slopes[MOST_ROW_ENTRIES];
+    unsigned next; /* the node's term before this one, as in `last_terms` */
+    int rank;      /* a term is one row, or three that share all but their slopes and residuals */
+    unknown_set used;
+    float weight, residual;
+    float damping; /* stands in for the curvature of turning, which matters where the force is large */
+    float slopes[MOST_LEVERS];
 } term_row;
 
 /* A spring that pulls no harder than `most_force`, so that what cannot be met does not tear the pose apart. */
@@ -40,29 +39,24 @@ typedef struct term_list {
     uint8_t *wakes;           /* by node */
     bool *strains;            /* by node: whether something that must be met is not */
     const snw_vec3 *given_up; /* by node and chain, or NULL: the part of each goal that is out of reach */
+    unsigned *last_terms;     /* by node: one more than the index of its last term, or 0 */
     term_row *rows;
     size_t row_capacity, row_count;
     bool out_of_memory;
 } term_list;
 
-/* A node as it now stands, with its capsules in the world. */
-typedef struct term_node {
-    int index;
-    posed_frame posed;
-    capsule capsules[SNW_BODY_BONE_COUNT];
-} term_node;
-
 /* Wants a point of a bone to move by `distance_m` along `direction`, and wakes whatever can move it. */
-void terms_add_push(term_list *terms, const term_node *node, snw_bone bone, snw_vec3 point, snw_vec3 direction,
+void terms_add_push(term_list *terms, const posed_frame *node, snw_bone bone, snw_vec3 point, snw_vec3 direction,
                     double distance_m, spring pull);
 /* Keeps a point out of something: `gap` is negative inside. Just outside, within BARRIER_REACH_M, the point is not
  * pulled but held, since a row that vanished as soon as it was met would let the next step undo it. */
-void terms_add_barrier(term_list *terms, const term_node *node, snw_bone bone, surface_gap gap, spring push);
-/* The row for slopes in metres, from posing_add_slopes, of which it takes the unknowns in `used`. */
-void terms_add_row(term_list *terms, int node, const double *slopes, unknown_set used, double distance_m, spring pull);
+void terms_add_barrier(term_list *terms, const posed_frame *node, snw_bone bone, surface_gap gap, spring push);
+/* The same for whatever unknowns `moves` holds, and with no waking. */
+void terms_add_row(term_list *terms, int node, const leverage *moves, snw_vec3 direction, double distance_m,
+                   spring pull);
 /* Goals, touches and joint limits. */
-void terms_add_contacts(term_list *terms, const term_node *node, const limb_axes *axes, const double *unknowns);
+void terms_add_contacts(term_list *terms, const posed_frame *node);
 /* How far a foot's or a hand's goal lies from where the pose puts it. */
-snw_vec3 terms_goal_miss(const draft *motion, const posed_frame *posed, int chain, snw_vec3 *out_point);
+snw_vec3 terms_goal_miss(const posed_frame *posed, int chain, snw_vec3 *out_point);
 
 #endif

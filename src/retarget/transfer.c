@@ -10,13 +10,6 @@
 /* Style curves are rounded in files; a smaller difference from the take is no edit. */
 #define STYLE_ROUNDING 2e-3
 
-void draft_place(const draft *motion, snw_vec3 pelvis, snw_pose bones[SNW_BODY_BONE_COUNT]) {
-    bones[SNW_BONE_HIPS].position =
-        snw_add(pelvis, snw_rotate(bones[SNW_BONE_HIPS].rotation, motion->offsets[SNW_BONE_HIPS]));
-    for (int bone = SNW_BONE_HIPS + 1; bone < SNW_BODY_BONE_COUNT; bone++)
-        bones[bone].position = snw_transform(bones[motion->parents[bone]], motion->offsets[bone]);
-}
-
 snw_pose draft_bone(const draft *motion, int frame, snw_bone bone) {
     const draft_frame *now = draft_at(motion, frame);
     snw_vec3 position = snw_add(now->pelvis, draft_shift(motion, frame));

@@ -1,0 +1,57 @@
+#include "retarget/leverage.h"
+
+static inline void add_turns(const posed_frame *posed, int first, int count, snw_vec3 lever, leverage *out) {
+    for (int i = 0; i < count; i++)
+        out->moves[out->count + i] = snw_cross(vec3_in_lane(&posed->batch->spins[first + i], posed->lane), lever);
+    out->count += count;
+    out->used |= ((1u << count) - 1) << first;
+}
+
+static inline snw_vec3 joint_of(const posed_frame *posed, snw_bone bone) {
+    return vec3_in_lane(&posed->batch->bones[bone].position, posed->lane);
+}
+
+void leverage_add_limb(const posed_frame *posed, snw_bone bone, snw_vec3 point, leverage *out) {
+    int chain = chain_of_bone(bone);
+    snw_bone root = chain_bone(chain, 0);
+    point = snw_sub(point, posed->pelvis);
+    /* The way to the point, in the parts that each bone carries. */
+    snw_vec3 middle = bone > root ? joint_of(posed, root + 2) : point;
+    snw_vec3 last = bone > root + 2 ? joint_of(posed, root + 4) : point;
+    snw_vec3 upper = snw_sub(middle, joint_of(posed, root)), lower = snw_sub(last, middle), end = snw_sub(point, last);
+    if (chain >= FIRST_ARM_CHAIN)
+        lower = snw_add_scaled(lower, end, 1 - posed->base->goals[chain].hold);
+    add_turns(posed, limb_unknown(chain, LIMB_SWING), 3, snw_add(upper, lower), out);
+    add_turns(posed, limb_unknown(chain, LIMB_BEND), 1, snw_sub(lower, upper), out);
+    if (chain < FIRST_ARM_CHAIN)
+        add_turns(posed, limb_unknown(chain, LIMB_END_PITCH), 1, end, out);
+}
+
+static void add_trunk(const posed_frame *posed, snw_bone bone, snw_vec3 from_pelvis, leverage *out) {
+    const draft *motion = posed->batch->motion;
+    snw_vec3 by_chest = VEC3_ZERO, point = from_pelvis;
+    for (snw_bone link = bone; link != SNW_BONE_HIPS; link = motion->parents[link]) {
+        by_chest = snw_add_scaled(by_chest, snw_sub(point, joint_of(posed, link)), motion->chest_shares[link]);
+        point = joint_of(posed, link);
+    }
+    add_turns(posed, UNKNOWN_PELVIS, 3, snw_sub(from_pelvis, by_chest), out);
+    if (bone != SNW_BONE_HIPS)
+        add_turns(posed, UNKNOWN_CHEST, 3, by_chest, out);
+}
+
+void leverage_of_body(const posed_frame *posed, snw_bone bone, snw_vec3 point, leverage *out) {
+    const draft *motion = posed->batch->motion;
+    double leg = motion->body.rig->leg_length_m;
+    out->moves[0] = snw_v3(leg, 0, 0);
+    out->moves[1] = snw_v3(0, leg, 0);
+    out->moves[2] = snw_v3(0, 0, leg);
+    out->count = 3;
+    out->used = 7u << UNKNOWN_TRAVEL;
+    int chain = chain_of_bone(bone);
+    if (chain < 0) {
+        add_trunk(posed, bone, snw_sub(point, posed->pelvis), out);
+        return;
+    }
+    add_trunk(posed, motion->parents[chain_bone(chain, 0)], joint_of(posed, chain_bone(chain, 0)), out);
+    leverage_add_limb(posed, bone, point, out);
+}

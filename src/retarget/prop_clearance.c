@@ -1,0 +1,214 @@
+/* Whole capsules keep out of the props, between nodes too, and on the performer's side of poles. */
+#include "retarget/clearance.h"
+
+/* Flesh within this angle of the performer's side of a pole is on the right side. */
+#define FREE_SIDE_RAD (55 * SNW_DEGREE)
+/* A normal with more than this along a pole is off its end, where there are no sides. */
+#define PAST_THE_END 0.3
+enum { MOST_SWEEP_STEPS = 6 };
+
+static surface_gap gap_along(const surface *pole, capsule flesh, snw_vec3 normal) {
+    double start = snw_dot(snw_sub(flesh.start, pole->core.start), normal) - flesh.radius;
+    double end = snw_dot(snw_sub(flesh.end, pole->core.start), normal) - flesh.radius + flesh.taper;
+    return (surface_gap){min_of(start, end) - pole->core.radius, normal, start < end ? flesh.start : flesh.end};
+}
+
+surface_gap sided_gap(const surface *solid, capsule flesh, capsule own) {
+    surface_gap gap = surface_gap_to_capsule(solid, flesh);
+    if (solid->kind == SURFACE_FLOOR || (solid->kind != SURFACE_POLE && gap.distance > -flesh.radius))
+        return gap;
+    snw_vec3 side = surface_gap_to_capsule(solid, own).normal;
+    double agreement = snw_dot(side, gap.normal);
+    if (solid->kind != SURFACE_POLE) {
+        /* Deep in a solid, the nearest way out may be on its far side. */
+        gap.normal = agreement < -0.5 ? side : gap.normal;
+        return gap;
+    }
+    if (agreement > cos(FREE_SIDE_RAD) || fabs(snw_dot(side, solid->axis)) > PAST_THE_END ||
+        fabs(snw_dot(gap.normal, solid->axis)) > PAST_THE_END)
+        return gap;
+    /* The normal yields less and less, and not at all at half a turn. A clamp would leap from one edge to the other
+     * there, and the limb would be swept through the pole. */
+    side = snw_normalize_or(vec3_reject(side, solid->axis), side);
+    snw_vec3 across = snw_cross(solid->axis, side);
+    double angle = atan2(snw_dot(gap.normal, across), snw_dot(gap.normal, side));
+    double yielded = copysign(FREE_SIDE_RAD * (1 - smoothstep(FREE_SIDE_RAD, SNW_PI, fabs(angle))), angle);
+    return gap_along(solid, flesh, snw_add_scaled(snw_scale(side, cos(yielded)), across, sin(yielded)));
+}
+
+/* A hand, a toe or a head is only an estimate on the performer, and may pass through a pole that its joint clears. The
+ * deeper it goes, the more its joint alone tells the side. */
+static capsule trusted_part(const surface *solid, snw_bone bone, capsule own) {
+    if (solid->kind != SURFACE_POLE || !bone_is_last(bone))
+        return own;
+    double trust = smoothstep(-own.radius - solid->core.radius / 2, 0, capsule_gap(own, solid->core).distance);
+    own.end = snw_lerp(own.start, own.end, trust);
+    return own;
+}
+
+/* What tells a bone its side. About a grip that is the grip's own, and the arm need only follow its hand. */
+static capsule own_capsule(const term_list *terms, const posed_frame *node, snw_bone bone, const surface *solid) {
+    const snw_performance *take = terms->motion->take;
+    if (bone >= SNW_BONE_LEFT_LOWER_ARM) {
+        const end_goal *goal = &node->base->goals[chain_of_bone(bone)];
+        if (goal->hold > 0 && &take->surfaces[goal->surface] == solid && solid->kind == SURFACE_POLE)
+            return bone >= SNW_BONE_LEFT_HAND ? capsule_ball(goal->target, 0) : posed_capsule(node, bone);
+    }
+    return capsule_place(performance_bones(take, node->frame)[bone], take->body.capsules[bone]);
+}
+
+static void push_out(term_list *terms, const posed_frame *node, snw_bone bone, surface_gap gap) {
+    gap.distance -= PROP_MARGIN_M;
+    terms_add_barrier(terms, node, bone, gap, terms->clearance);
+}
+
+/* A capsule that lies along a surface needs both its ends held out, or it would see-saw about its nearest point. */
+static void push_ends_out(term_list *terms, const posed_frame *node, snw_bone bone, const surface *solid,
+                          surface_gap nearest) {
+    capsule whole = posed_capsule(node, bone), *flesh = &whole;
+    for (int i = 0; i < 2; i++) {
+        capsule end = capsule_ball(i ? flesh->end : flesh->start, flesh->radius - i * flesh->taper);
+        surface_gap gap = surface_gap_to_capsule(solid, end);
+        if (snw_distance(end.start, nearest.point) > flesh->radius && snw_dot(gap.normal, nearest.normal) > 0)
+            push_out(terms, node, bone, gap);
+    }
+}
+
+/* The worst moment between two nodes pushes on both, but for a hand that holds on. */
+static void add_sweep(term_list *terms, const posed_frame *const nodes[2], snw_bone bone, int surface_index,
+                      double gap_now) {
+    const surface *solid = &terms->motion->take->surfaces[surface_index];
+    capsule from = posed_capsule(nodes[0], bone), to = posed_capsule(nodes[1], bone);
+    double moved = max_of(snw_distance(from.start, to.start), snw_distance(from.end, to.end));
+    int steps = (int)min_of(4 * moved / (to.radius + min_of(solid->core.radius, to.radius)) + 1, MOST_SWEEP_STEPS);
+    if (steps < 2 || gap_now > moved)
+        return;
+    capsule own_from = own_capsule(terms, nodes[0], bone, solid), own_to = own_capsule(terms, nodes[1], bone, solid),
+            worst_flesh = to;
+    surface_gap worst = {.distance = INFINITY};
+    for (int step = 1; step < steps; step++) {
+        double t = (double)step / steps;
+        capsule flesh = capsule_lerp(from, to, t);
+        surface_gap gap = sided_gap(solid, flesh, trusted_part(solid, bone, capsule_lerp(own_from, own_to, t)));
+        if (gap.distance < worst.distance) {
+            worst = gap;
+            worst_flesh = flesh;
+        }
+    }
+    double share =
+        snw_distance(worst.point, worst_flesh.start) / (snw_distance(worst_flesh.end, worst_flesh.start) + 1e-9);
+    for (int i = 0; i < 2; i++) {
+        worst.point = i ? snw_lerp(to.start, to.end, share) : snw_lerp(from.start, from.end, share);
+        if (!is_held_to(nodes[i], bone, surface_index))
+            push_out(terms, nodes[i], bone, worst);
+    }
+}
+
+/* The node one earlier, unless a seam that the take leaves open cuts between them. */
+static const posed_frame *node_before(const posed_frame *node, const posed_batch *earlier) {
+    const posed_frame *before = node->lane ? node - 1 : earlier ? &earlier->frames[LANE_COUNT - 1] : NULL;
+    bool follows = before && before->node + 1 == node->node &&
+                   snw_distance(before->pelvis, node->pelvis) <= node->batch->motion->body.rig->leg_length_m / 2;
+    return follows ? before : NULL;
+}
+
+static void add_bone(term_list *terms, const posed_frame *node, const posed_batch *earlier, snw_bone bone,
+                     int surface_index) {
+    const draft *motion = terms->motion;
+    const surface *solid = &motion->take->surfaces[surface_index];
+    bool is_pole = solid->kind == SURFACE_POLE;
+    /* A limb can be far behind a pole and still on the wrong side of it. */
+    double range = motion->body.reach[bone] + (is_pole ? 1 : 0.2) * motion->body.rig->leg_length_m;
+    if (!surface_is_near(solid, posed_point(node, &node->batch->bones[bone].position), range))
+        return;
+    const posed_frame *before = node_before(node, earlier);
+    if (is_held_to(node, bone, surface_index)) {
+        if (before && !is_held_to(before, bone, surface_index))
+            add_sweep(terms, (const posed_frame *[]){before, node}, bone, surface_index, 0);
+        return;
+    }
+    if (bone_is_foot(bone) && (!is_pole || node->base->goals[bone % 2].surface == surface_index)) {
+        if (bone <= SNW_BONE_RIGHT_FOOT)
+            clearance_add_sole(terms, node, (int)bone % 2, solid);
+        return;
+    }
+    surface_gap gap =
+        sided_gap(solid, posed_capsule(node, bone), trusted_part(solid, bone, own_capsule(terms, node, bone, solid)));
+    if (gap.distance < PROP_MARGIN_M + BARRIER_REACH_M) {
+        push_out(terms, node, bone, gap);
+        push_ends_out(terms, node, bone, solid, gap);
+    }
+    if (before)
+        add_sweep(terms, (const posed_frame *[]){before, node}, bone, surface_index, gap.distance);
+}
+
+/* A batch as seen along a pole, with that at the origin. */
+typedef struct pole_view {
+    const surface *pole;
+    const posed_batch *batch, *earlier;
+    lanes_vec3 pelvis, earlier_pelvis;
+    const snw_pose *own_bones[LANE_COUNT];
+} pole_view;
+
+static pole_view view_along(const surface *pole, const posed_batch *batch, const posed_batch *earlier) {
+    pole_view view = {.pole = pole, .batch = batch, .earlier = earlier ? earlier : batch};
+    for (int lane = 0; lane < LANE_COUNT; lane++) {
+        set_lane(&view.pelvis, lane, snw_sub(batch->frames[lane].pelvis, pole->pose.position));
+        set_lane(&view.earlier_pelvis, lane, snw_sub(view.earlier->frames[lane].pelvis, pole->pose.position));
+        view.own_bones[lane] = performance_bones(batch->motion->take, batch->frames[lane].frame);
+    }
+    return view;
+}
+
+/* How far along `direction` a point of the node before lies. */
+LANES_INLINE lanes reach_before(const pole_view *view, lanes_vec3 earlier, lanes_vec3 now, lanes_vec3 direction) {
+    earlier = lanes_add(earlier, view->earlier_pelvis);
+    now = lanes_add(now, view->pelvis);
+    lanes_vec3 before = {lanes_before(earlier.x, now.x), lanes_before(earlier.y, now.y),
+                         lanes_before(earlier.z, now.z)};
+    return lanes_dot(before, direction);
+}
+
+/* Most bones are on the performer's side of a pole, and one plane parts their whole sweep from it. */
+static lanes_mask is_plainly_clear(const pole_view *view, snw_bone bone) {
+    const draft *motion = view->batch->motion;
+    const lanes_segment *now = &view->batch->capsules[bone], *earlier = &view->earlier->capsules[bone];
+    const capsule *own_shape = &motion->take->body.capsules[bone];
+    lanes_pose own = lanes_gather_pose(view->own_bones, bone, view->pole->pose.position);
+    lanes_vec3 own_side = lanes_nearest_to_axis(view->pole->axis, lanes_transform(own, own_shape->start),
+                                                lanes_transform(own, own_shape->end));
+    lanes_vec3 side =
+        lanes_nearest_to_axis(view->pole->axis, lanes_add(now->start, view->pelvis), lanes_add(now->end, view->pelvis));
+    lanes distance = lanes_sqrt(lanes_dot(side, side)), own_distance = lanes_sqrt(lanes_dot(own_side, own_side));
+    double radius = view->pole->core.radius;
+    float least = (float)(radius + motion->body.capsules[bone].radius + PROP_MARGIN_M + BARRIER_REACH_M);
+    lanes before = lanes_min(reach_before(view, earlier->start, now->start, side),
+                             reach_before(view, earlier->end, now->end, side));
+    return (distance > least) & (before > least * distance) & (own_distance > (float)(radius + own_shape->radius)) &
+           (lanes_dot(side, own_side) > (float)cos(FREE_SIDE_RAD) * distance * own_distance);
+}
+
+static void add_prop(term_list *terms, const posed_batch *batch, const posed_batch *earlier, int surface_index,
+                     unsigned near) {
+    const surface *solid = &terms->motion->take->surfaces[surface_index];
+    pole_view view = view_along(solid, batch, earlier);
+    for (snw_bone bone = 0; bone <= (terms->trunk_only ? SNW_BONE_HEAD : SNW_BODY_BONE_COUNT - 1); bone++) {
+        unsigned doubtful = solid->kind == SURFACE_POLE ? near & ~lanes_where(is_plainly_clear(&view, bone)) : near;
+        for (int lane = 0; bone >= SNW_BONE_LEFT_HAND && lane < batch->count; lane++)
+            doubtful |= near & (unsigned)(batch->frames[lane].base->goals[chain_of_bone(bone)].hold > 0) << lane;
+        for (; doubtful; doubtful &= doubtful - 1)
+            add_bone(terms, &batch->frames[__builtin_ctz(doubtful)], earlier, bone, surface_index);
+    }
+}
+
+void clearance_add_props(term_list *terms, const posed_batch *batch, const posed_batch *earlier) {
+    const snw_performance *take = terms->motion->take;
+    double range = terms->motion->body.rig->stature_m + terms->motion->body.rig->arm_length_m;
+    for (int i = 0; i < take->surface_count; i++) {
+        unsigned near = 0;
+        for (int lane = 0; take->surfaces[i].kind != SURFACE_FLOOR && lane < batch->count; lane++)
+            near |= (unsigned)surface_is_near(&take->surfaces[i], batch->frames[lane].pelvis, range) << lane;
+        if (near)
+            add_prop(terms, batch, earlier, i, near);
+    }
+}
