@@ -23,6 +23,10 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
         endif()
     endforeach()
 endif()
+# Pairing up the scalars of a three-vector makes wide loads wait on narrow stores, which costs more than it saves.
+foreach(layer humanoid contact retarget)
+    target_compile_options(sinew_${layer}_objects PRIVATE -fno-tree-slp-vectorize)
+endforeach()
 
 foreach(layer base backend ${core_layers})
     list(APPEND core_objects $<$<TARGET_EXISTS:sinew_${layer}_objects>:$<TARGET_OBJECTS:sinew_${layer}_objects>>)

@@ -45,6 +45,8 @@ void body_shape_measure(const snw_rig *rig, body_shape *out) {
         const snw_bone_info *source = &info->bones[bone];
         out->capsules[bone] = (capsule){source->capsule_start_m, source->capsule_end_m, source->capsule_radius_m, 0};
     }
+    for (int bone = SNW_BODY_BONE_COUNT; bone < SNW_BONE_COUNT; bone++)
+        out->has_small_bones |= info->bones[bone].joint >= 0;
     for (snw_side side = SNW_LEFT; side <= SNW_RIGHT; side++) {
         out->feet[side] = measure_foot(info, side);
         out->palms[side] = info->palms[side].position;

@@ -34,7 +34,8 @@ typedef struct body_shape {
     double reach[SNW_BODY_BONE_COUNT];     /* of each capsule from its joint */
     foot_shape feet[2];
     snw_vec3 palms[2];
-    double size; /* its leg over an adult's */
+    double size;          /* its leg over an adult's */
+    bool has_small_bones; /* of the face or the fingers */
 } body_shape;
 
 typedef struct limb_place {

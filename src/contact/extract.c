@@ -111,8 +111,7 @@ static bool is_on_step(const extraction *job, int side, frame_range range) {
 }
 
 static double foot_height(const extraction *job, int side, int index) {
-    const snw_performance *take = job->take;
-    return limb_gap(take, SNW_LIMB_LEFT_FOOT + side, SNW_SPAN_DRAG, index + job->origin, take->surfaces).distance;
+    return sole_height(job->take, side, index + job->origin);
 }
 
 /* A foot also pauses for a moment at the top of a small step. */

@@ -3,6 +3,7 @@
 #include "base/def.h"
 #include "base/error.h"
 #include "base/memory.h"
+#include "humanoid/rig.h"
 
 #include <string.h>
 
@@ -88,17 +89,26 @@ void performance_read(const snw_performance *take, int frame, snw_pose out_bones
     seam_mend(take, frame, out_bones, SNW_BONE_COUNT);
 }
 
+void performance_place_ends(const body_shape *body, body_frame *frame) {
+    for (int side = 0; side < 2; side++) {
+        frame->ends[side] = snw_transform(frame->bones[SNW_BONE_LEFT_FOOT + side], body->feet[side].toe);
+        frame->heels[side] = snw_transform(frame->bones[SNW_BONE_LEFT_FOOT + side], body->feet[side].heel);
+        frame->ends[FIRST_ARM_CHAIN + side] = snw_transform(frame->bones[SNW_BONE_LEFT_HAND + side], body->palms[side]);
+    }
+}
+
 static void read_frames(snw_performance *take) {
     for (int frame = 0; frame < take->frame_count; frame++) {
-        snw_pose bones[SNW_BONE_COUNT];
-        performance_read(take, frame, bones);
-        memcpy(&take->frames[frame], bones, sizeof take->frames[frame]);
+        clip_read_bones(take->take, frame, SNW_BODY_BONE_COUNT, take->frames[frame].bones);
+        aim_limbs(take, take->frames[frame].bones);
+        performance_place_ends(&take->body, &take->frames[frame]);
     }
-    if (!take->loop)
-        return;
-    seam_measure(take);
-    for (int frame = 0; frame < take->period; frame++)
+    if (take->loop)
+        seam_measure(take);
+    for (int frame = 0; take->mends_seam && frame < take->period; frame++) {
         seam_mend(take, frame, take->frames[frame].bones, SNW_BODY_BONE_COUNT);
+        performance_place_ends(&take->body, &take->frames[frame]);
+    }
 }
 
 snw_status snw_create_performance(const snw_performance_def *given, snw_performance **out_performance,

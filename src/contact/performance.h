@@ -6,6 +6,7 @@
 
 typedef struct body_frame {
     snw_pose bones[SNW_BODY_BONE_COUNT];
+    snw_vec3 ends[CHAIN_COUNT], heels[2]; /* an end is a toe or a palm */
 } body_frame;
 
 /* How far a bone's motion misses itself across a loop's seam: in place and turn, and in their change a frame. */
@@ -56,12 +57,15 @@ static inline snw_vec3 performance_shift(const snw_performance *take, int frame)
     int laps_ahead = frame - performance_index(take, frame);
     return laps_ahead && take->loop ? snw_scale(take->lap_shift, (double)laps_ahead / take->period) : VEC3_ZERO;
 }
+static inline snw_vec3 performance_in_lap(const snw_performance *take, int frame, snw_vec3 stored) {
+    return frame >= 0 && frame < take->period ? stored : snw_add(stored, performance_shift(take, frame));
+}
 static inline const snw_pose *performance_bones(const snw_performance *take, int frame) {
     return take->frames[performance_index(take, frame)].bones;
 }
 static inline snw_pose performance_bone(const snw_performance *take, int frame, snw_bone bone) {
     snw_pose pose = performance_bones(take, frame)[bone];
-    return snw_make_pose(snw_add(pose.position, performance_shift(take, frame)), pose.rotation);
+    return snw_make_pose(performance_in_lap(take, frame, pose.position), pose.rotation);
 }
 static inline snw_vec3 performance_point(const snw_performance *take, int frame, snw_bone bone, snw_vec3 local) {
     return snw_transform(performance_bone(take, frame, bone), local);
@@ -76,6 +80,8 @@ static inline int frames_in(double seconds, double rate_hz) {
 
 /* All 55 bones of a frame within the period, with the seam mended. */
 void performance_read(const snw_performance *take, int frame, snw_pose out_bones[SNW_BONE_COUNT]);
+/* Fills a frame's ends and heels from its bones. */
+void performance_place_ends(const body_shape *body, body_frame *frame);
 /* The frames of a span, cut to the take. */
 frame_range performance_range(const snw_performance *take, const snw_span *span);
 /* The reverse: sets a span's times. */

@@ -13,24 +13,22 @@
 #define HAND_DOUBT_M 0.03
 #define SIDE_REACH_S 0.05
 
-snw_vec3 limb_point(const snw_performance *take, snw_limb limb, int frame) {
+snw_vec3 limb_middle(const snw_performance *take, snw_limb limb, int frame) {
     limb_place place = body_shape_of_limb(&take->body, limb);
     return performance_point(take, frame, place.bone, snw_lerp(place.shape.start, place.shape.end, 0.5));
 }
 
-snw_vec3 limb_rear_point(const snw_performance *take, snw_limb limb, int frame) {
-    if (limb_is_hand(limb))
-        return performance_bone(take, frame, chain_bone((int)limb, 2)).position;
-    if (!limb_is_foot(limb))
-        return limb_point(take, limb, frame);
-    return performance_point(take, frame, SNW_BONE_LEFT_FOOT + (int)limb, take->body.feet[limb].heel);
-}
-
 surface_gap limb_gap(const snw_performance *take, snw_limb limb, snw_span_type type, int frame, const surface *solid) {
+    if (limb_is_foot(limb)) {
+        surface_gap heel = surface_gap_to_point(solid, limb_rear_point(take, limb, frame));
+        surface_gap toe = surface_gap_to_point(solid, limb_point(take, limb, frame));
+        toe.distance -= take->body.feet[limb].toe_height;
+        return toe.distance < heel.distance ? toe : heel;
+    }
+    if (limb_is_hand(limb) && type != SNW_SPAN_PRESS)
+        return surface_gap_to_point(solid, limb_point(take, limb, frame));
     limb_place places[MOST_LIMB_PLACES];
     surface_gap nearest = {.distance = INFINITY};
-    if (limb_is_foot(limb))
-        nearest = surface_gap_to_point(solid, limb_rear_point(take, limb, frame));
     for (int i = body_shape_touching(&take->body, limb, type, places) - 1; i >= 0; i--) {
         surface_gap gap = surface_gap_to_capsule(
             solid, capsule_place(performance_bone(take, frame, places[i].bone), places[i].shape));
@@ -145,7 +143,7 @@ snw_vec3 pole_hold_side(const pole_hold *hold, int frame) {
         int at =
             (int)snw_clamp(frame + step * frames_in(SIDE_REACH_S, take->rate_hz), hold->range.first, hold->range.last);
         snw_pose hand = performance_bone(take, at, chain_bone((int)hold->limb, 2));
-        snw_vec3 place = pole_radial(hold->pole, snw_transform(hand, take->body.palms[hold->limb % 2]));
+        snw_vec3 place = pole_radial(hold->pole, limb_point(take, hold->limb, at));
         snw_vec3 length = vec3_reject(snw_rotate(hand.rotation, VEC3_RIGHT), hold->pole->axis);
         sum = snw_add(sum, snw_add_scaled(place, length, -snw_dot(place, length)));
         sum = snw_add_scaled(sum, back_of_hand(hold, at), (hold->faces_away ? -2 : 2) * HAND_DOUBT_M * take->body.size);

@@ -63,11 +63,12 @@ static surface_gap gap_to_corner(snw_vec3 beyond, snw_vec3 x, snw_vec3 y, snw_ve
     return (surface_gap){.distance = snw_length(out), .normal = snw_normalize_or(out, y)};
 }
 
-surface_gap surface_gap_to_point(const surface *solid, snw_vec3 point) {
-    if (solid->kind == SURFACE_FLOOR)
-        return (surface_gap){point.y, VEC3_UP, point};
-    if (solid->kind == SURFACE_POLE || solid->kind == SURFACE_BALL)
-        return capsule_gap(capsule_ball(point, 0), solid->core);
+surface_gap prop_gap_to_point(const surface *solid, snw_vec3 point) {
+    if (solid->kind == SURFACE_POLE || solid->kind == SURFACE_BALL) {
+        snw_vec3 along = snw_sub(solid->core.end, solid->core.start), apart = snw_sub(point, solid->core.start);
+        apart = snw_add_scaled(apart, along, -snw_clamp(snw_dot(apart, along) / snw_dot(along, along), 0, 1));
+        return (surface_gap){snw_length(apart) - solid->core.radius, snw_normalize_or(apart, VEC3_RIGHT), point};
+    }
     snw_vec3 local = snw_untransform(solid->pose, point), beyond = snw_sub(absolute(local), solid->half_size);
     snw_vec3 x = snw_v3(copysign(1, local.x), 0, 0), y = snw_v3(0, copysign(1, local.y), 0);
     if (solid->kind == SURFACE_DRUM) {

@@ -5,6 +5,9 @@
 #include "base/geometry.h"
 #include "sinew/contact.h"
 
+/* For what takes or gives large values in a hot loop, which a call would copy through memory. */
+#define ALWAYS_INLINE static inline __attribute__((always_inline, unused))
+
 typedef struct capsule {
     snw_vec3 start, end;
     double radius;
@@ -32,7 +35,10 @@ typedef struct surface_gap {
 surface surface_floor(void);
 /* A prop that is flush with the floor comes back as SURFACE_FLOOR. */
 surface surface_from_prop(const snw_prop *prop);
-surface_gap surface_gap_to_point(const surface *solid, snw_vec3 point);
+surface_gap prop_gap_to_point(const surface *solid, snw_vec3 point);
+static inline surface_gap surface_gap_to_point(const surface *solid, snw_vec3 point) {
+    return solid->kind == SURFACE_FLOOR ? (surface_gap){point.y, VEC3_UP, point} : prop_gap_to_point(solid, point);
+}
 surface_gap surface_gap_to_capsule(const surface *solid, capsule flesh);
 
 /* A quick test that errs toward true. */
@@ -65,14 +71,14 @@ snw_vec3 pole_axis_point(const surface *pole, double level);
 static inline capsule capsule_ball(snw_vec3 centre, double radius) {
     return (capsule){centre, centre, radius, 0};
 }
-static inline capsule capsule_place(snw_pose pose, capsule local) {
+ALWAYS_INLINE capsule capsule_place(snw_pose pose, capsule local) {
     return (capsule){snw_transform(pose, local.start), snw_transform(pose, local.end), local.radius, local.taper};
 }
 static inline capsule capsule_lerp(capsule a, capsule b, double t) {
     return (capsule){snw_lerp(a.start, b.start, t), snw_lerp(a.end, b.end, t), a.radius, a.taper};
 }
 /* The gap between two capsules, with the normal from `other` toward `flesh`. */
-static inline surface_gap capsule_gap(capsule flesh, capsule other) {
+ALWAYS_INLINE surface_gap capsule_gap(capsule flesh, capsule other) {
     double own_share, other_share;
     closest_on_segments(flesh.start, flesh.end, other.start, other.end, &own_share, &other_share);
     snw_vec3 point = snw_lerp(flesh.start, flesh.end, own_share);

@@ -35,11 +35,14 @@ static inline snw_pose load_joint(const snw_clip *clip, const float *frame, int 
     return pose;
 }
 
-static void store_joint(const snw_clip *clip, float *frame, int joint, snw_pose pose) {
+static inline void store_joint(const snw_clip *clip, float *frame, int joint, snw_pose pose) {
     float *at = frame + clip->starts[joint];
     if (clip->tracks[joint] & SNW_TRACK_ROTATION) {
         snw_quat q = snw_quat_normalize(pose.rotation);
-        memcpy(at, (float[]){(float)q.x, (float)q.y, (float)q.z, (float)q.w}, 4 * sizeof *at);
+        at[0] = (float)q.x;
+        at[1] = (float)q.y;
+        at[2] = (float)q.z;
+        at[3] = (float)q.w;
         at += 4;
     }
     if (clip->tracks[joint] & SNW_TRACK_POSITION)
@@ -119,8 +122,7 @@ void snw_set_clip_joints(snw_clip *clip, int32_t frame, const snw_pose *local) {
         store_joint(clip, values, j, local[j]);
 }
 
-static void read_between(const snw_clip *clip, int32_t frame, double blend, snw_body_pose *out_pose,
-                         snw_pose *out_bones) {
+static void read_bones(const snw_clip *clip, int32_t frame, double blend, int count, snw_pose *out_bones) {
     const snw_rig *rig = clip->info.rig;
     const float *values = frame_at(clip, frame), *next = blend > 0 ? frame_at(clip, frame + 1) : NULL;
     snw_pose core[RIG_MAX_CORE_JOINTS];
@@ -130,7 +132,19 @@ static void read_between(const snw_clip *clip, int32_t frame, double blend, snw_
             local = snw_pose_lerp(local, load_joint(clip, next, rig->core[i].joint), blend);
         core[i] = rig->core[i].parent < 0 ? local : snw_pose_mul(core[rig->core[i].parent], local);
     }
-    pose_read_core(rig, core, out_pose, out_bones);
+    pose_read_core(rig, core, count, out_bones);
+}
+
+void clip_read_bones(const snw_clip *clip, int32_t frame, int count, snw_pose *out_bones) {
+    read_bones(clip, frame, 0, count, out_bones);
+}
+
+static void read_between(const snw_clip *clip, int32_t frame, double blend, snw_body_pose *out_pose,
+                         snw_pose *out_bones) {
+    snw_pose own[SNW_BONE_COUNT], *bones = out_bones ? out_bones : own;
+    read_bones(clip, frame, blend, SNW_BONE_COUNT, bones);
+    if (out_pose)
+        pose_from_bones(bones, out_pose);
 }
 
 void snw_get_clip_pose(const snw_clip *clip, int32_t frame, snw_body_pose *out_pose,
@@ -147,10 +161,14 @@ void snw_set_clip_pose(snw_clip *clip, int32_t frame, const snw_body_pose *pose)
     if (frame < 0 || frame >= clip->info.frame_count)
         return;
     const snw_rig *rig = clip->info.rig;
-    snw_pose bones[SNW_BONE_COUNT];
-    snw_place_bones(rig, pose, bones);
+    joint_poser poser;
+    joint_poser_start(&poser, rig, pose);
     float *values = frame_at(clip, frame);
-    for (int j = 0; j < rig->info.joint_count; j++)
-        if (clip->tracks[j])
-            store_joint(clip, values, j, pose_one_joint(rig, bones, j));
+    for (int j = 0; j < rig->info.joint_count; j++) {
+        if (!clip->tracks[j])
+            continue;
+        snw_pose local;
+        joint_poser_get(&poser, j, &local);
+        store_joint(clip, values, j, local);
+    }
 }

@@ -19,7 +19,7 @@ void snw_adapt_body_pose(const snw_rig *rig, snw_body_pose *pose) {
             pose->rotations[bone] = pose->rotations[rig->links[bone].parent];
 }
 
-static snw_pose place_on_parent(const snw_rig *rig, const snw_pose *bones, int bone) {
+static inline snw_pose place_on_parent(const snw_rig *rig, const snw_pose *bones, int bone) {
     snw_pose parent = bones[rig->links[bone].parent];
     /* Absent fingers are most of a plain rig's bones, and they lie on their parent. */
     if (bone < SNW_BODY_BONE_COUNT || rig_has(rig, bone))
@@ -38,10 +38,9 @@ void snw_place_bones(const snw_rig *rig, const snw_body_pose *pose, snw_pose out
     }
 }
 
-static snw_quat twist_of(const rig_joint *joint, const snw_pose *bones) {
+static snw_quat twist_of(const rig_joint *joint, const snw_quat *bones) {
     int child = joint->twist_share > 0 ? joint->owner + NEXT_BONE : joint->owner;
-    snw_quat relative =
-        snw_quat_mul(snw_quat_inverse(bones[snw_get_bone_parent(child)].rotation), bones[child].rotation);
+    snw_quat relative = snw_quat_mul(snw_quat_inverse(bones[snw_get_bone_parent(child)]), bones[child]);
     double angle = quat_twist_angle(relative, joint->twist_axis);
     /* It is also undefined where the swing nears half a turn. */
     double along = snw_dot(snw_v3(relative.x, relative.y, relative.z), joint->twist_axis);
@@ -50,42 +49,57 @@ static snw_quat twist_of(const rig_joint *joint, const snw_pose *bones) {
     return snw_quat_from_axis(joint->twist_axis, angle * trust * joint->twist_share);
 }
 
-static snw_quat world_rotation(const snw_rig *rig, const snw_pose *bones, int j) {
+static inline snw_quat world_rotation(const snw_rig *rig, const snw_quat *bones, int j) {
     const rig_joint *joint = &rig->details[j];
     if (joint->owner < 0)
         return joint->rest_world.rotation;
-    snw_quat canonical = bones[joint->owner].rotation;
+    snw_quat canonical = bones[joint->owner];
     if (joint->twist_share != 0)
         canonical = snw_quat_mul(canonical, twist_of(joint, bones));
     return snw_quat_mul(canonical, joint->t_pose.rotation);
 }
 
-static snw_vec3 world_position(const snw_rig *rig, const snw_pose *bones, int j) {
+static snw_vec3 world_position(const snw_rig *rig, const snw_body_pose *pose, int j) {
     const rig_joint *joint = &rig->details[j];
     if (joint->owner < 0)
         return joint->rest_world.position;
-    return snw_transform(bones[joint->owner], snw_sub(joint->t_pose.position, rig->bones[joint->owner].position_m));
+    snw_vec3 within = snw_sub(joint->t_pose.position, rig->bones[joint->owner].position_m);
+    snw_vec3 position = snw_add(pose->pelvis_m, snw_rotate(pose->rotations[joint->owner], within));
+    for (int bone = (int)joint->owner; bone != SNW_BONE_HIPS; bone = (int)rig->links[bone].parent)
+        position = snw_add(position, snw_rotate(pose->rotations[rig->links[bone].parent], rig->links[bone].offset_m));
+    return snw_add(position, snw_rotate(pose->rotations[SNW_BONE_HIPS], rig->links[SNW_BONE_HIPS].offset_m));
 }
 
-snw_pose pose_one_joint(const snw_rig *rig, const snw_pose *bones, int joint) {
-    snw_pose local = rig->joints[joint].rest;
+void joint_poser_start(joint_poser *poser, const snw_rig *rig, const snw_body_pose *pose) {
+    *poser = (joint_poser){rig, *pose, -1, snw_quat_identity()};
+    for (int bone = 1; bone < SNW_BONE_COUNT; bone++)
+        if (!rig_has(rig, bone))
+            poser->pose.rotations[bone] = poser->pose.rotations[rig->links[bone].parent];
+}
+
+void joint_poser_get(joint_poser *poser, int joint, snw_pose *out_local) {
+    const snw_rig *rig = poser->rig;
     int parent = rig->joints[joint].parent, tracks = rig->details[joint].tracks;
+    *out_local = rig->joints[joint].rest;
     if (!tracks)
-        return local;
-    snw_quat parent_rotation = parent < 0 ? snw_quat_identity() : world_rotation(rig, bones, parent);
-    local.rotation = snw_quat_mul(snw_quat_inverse(parent_rotation), world_rotation(rig, bones, joint));
+        return;
+    snw_quat parent_rotation = parent < 0                    ? snw_quat_identity()
+                               : parent == poser->last_joint ? poser->last_rotation
+                                                             : world_rotation(rig, poser->pose.rotations, parent);
+    poser->last_joint = joint;
+    poser->last_rotation = world_rotation(rig, poser->pose.rotations, joint);
+    out_local->rotation = snw_quat_mul(snw_quat_inverse(parent_rotation), poser->last_rotation);
     if (tracks & SNW_TRACK_POSITION) {
-        snw_vec3 origin = parent < 0 ? VEC3_ZERO : world_position(rig, bones, parent);
-        local.position = snw_unrotate(parent_rotation, snw_sub(world_position(rig, bones, joint), origin));
+        snw_vec3 origin = parent < 0 ? VEC3_ZERO : world_position(rig, &poser->pose, parent);
+        out_local->position = snw_unrotate(parent_rotation, snw_sub(world_position(rig, &poser->pose, joint), origin));
     }
-    return local;
 }
 
 void snw_pose_joints(const snw_rig *rig, const snw_body_pose *pose, snw_pose *out_local) {
-    snw_pose bones[SNW_BONE_COUNT];
-    snw_place_bones(rig, pose, bones);
+    joint_poser poser;
+    joint_poser_start(&poser, rig, pose);
     for (int j = 0; j < rig->info.joint_count; j++)
-        out_local[j] = pose_one_joint(rig, bones, j);
+        joint_poser_get(&poser, j, &out_local[j]);
 }
 
 void snw_place_joints(const snw_rig *rig, const snw_pose *local, snw_pose *out_world) {
@@ -113,12 +127,12 @@ static snw_pose read_bone(const snw_rig *rig, const snw_pose *core, int bone) {
     return pose;
 }
 
-void pose_read_core(const snw_rig *rig, const snw_pose *core, snw_body_pose *out_pose, snw_pose *out_bones) {
-    snw_pose own[SNW_BONE_COUNT], *bones = out_bones ? out_bones : own;
-    for (int bone = 0; bone < SNW_BONE_COUNT; bone++)
-        bones[bone] = rig_has(rig, bone) ? read_bone(rig, core, bone) : place_on_parent(rig, bones, bone);
-    if (!out_pose)
-        return;
+void pose_read_core(const snw_rig *rig, const snw_pose *core, int count, snw_pose *out_bones) {
+    for (int bone = 0; bone < count; bone++)
+        out_bones[bone] = rig_has(rig, bone) ? read_bone(rig, core, bone) : place_on_parent(rig, out_bones, bone);
+}
+
+void pose_from_bones(const snw_pose bones[SNW_BONE_COUNT], snw_body_pose *out_pose) {
     out_pose->pelvis_m =
         snw_lerp(bones[SNW_BONE_LEFT_UPPER_LEG].position, bones[SNW_BONE_RIGHT_UPPER_LEG].position, 0.5);
     for (int bone = 0; bone < SNW_BONE_COUNT; bone++)
@@ -129,5 +143,7 @@ void snw_read_body_pose(const snw_rig *rig, const snw_pose *world, snw_body_pose
     snw_pose core[RIG_MAX_CORE_JOINTS];
     for (int i = 0; i < rig->core_count; i++)
         core[i] = world[rig->core[i].joint];
-    pose_read_core(rig, core, out_pose, NULL);
+    snw_pose bones[SNW_BONE_COUNT];
+    pose_read_core(rig, core, SNW_BONE_COUNT, bones);
+    pose_from_bones(bones, out_pose);
 }

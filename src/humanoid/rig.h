@@ -74,9 +74,22 @@ void t_pose_place(snw_rig *rig);
 snw_status flesh_measure(snw_rig *rig, snw_error *error);
 
 /* pose.c */
-snw_pose pose_one_joint(const snw_rig *rig, const snw_pose *bones, int joint);
-/* From the world poses of the core joints. Either output may be NULL. */
-void pose_read_core(const snw_rig *rig, const snw_pose *core, snw_body_pose *out_pose, snw_pose *out_bones);
+/* Goes through a body pose's joints. In their order, each one's rotation serves the next as its parent's. */
+typedef struct joint_poser {
+    const snw_rig *rig;
+    snw_body_pose pose; /* absent bones turn with their parents */
+    int last_joint;
+    snw_quat last_rotation;
+} joint_poser;
+
+void joint_poser_start(joint_poser *poser, const snw_rig *rig, const snw_body_pose *pose);
+void joint_poser_get(joint_poser *poser, int joint, snw_pose *out_local);
+/* The first `count` bones, from the world poses of the core joints. */
+void pose_read_core(const snw_rig *rig, const snw_pose *core, int count, snw_pose *out_bones);
+void pose_from_bones(const snw_pose bones[SNW_BONE_COUNT], snw_body_pose *out_pose);
+
+/* clip.c: as snw_get_clip_pose, for the first `count` bones. */
+void clip_read_bones(const snw_clip *clip, int32_t frame, int count, snw_pose *out_bones);
 
 /* As snw_create_mannequin, with no skin, which is most of its memory. */
 snw_status rig_create_bare_mannequin(const char *name, double stature_m, const snw_allocator *allocator,

@@ -143,8 +143,7 @@ bool assembly_solve(newton *solver) {
     lay_out(solver);
     if (!solver->system.count)
         return true;
-    if (!skyline_begin(&solver->system))
-        return false;
+    skyline_begin(&solver->system);
     smoothness weights = find_smoothness(newton_node_rate(solver));
     const term_list *terms = &solver->terms;
     for (int i = 0; i < solver->node_count; i++) {
@@ -160,6 +159,5 @@ bool assembly_solve(newton *solver) {
                 add_term(solver, &open, term, 3);
         }
     }
-    skyline_solve(&solver->system);
-    return true;
+    return skyline_solve(&solver->system);
 }

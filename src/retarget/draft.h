@@ -42,7 +42,7 @@ typedef struct draft {
     const snw_rig *rig;
     body_shape body;
     double scale; /* its legs over the performer's */
-    snw_bone parents[SNW_BODY_BONE_COUNT];
+    snw_bone parents[SNW_BONE_COUNT];
     snw_vec3 offsets[SNW_BODY_BONE_COUNT];    /* from the parent in the T-pose; the hips' from the pelvis */
     double chest_shares[SNW_BODY_BONE_COUNT]; /* for trunk bones: how much of their correction is the chest's, not the
                                                  pelvis's */

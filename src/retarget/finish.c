@@ -3,13 +3,6 @@
 
 #define GRIP_CURL_RAD (50 * SNW_DEGREE)
 
-static bool has_small_bones(const snw_rig_info *rig) {
-    for (int bone = SNW_BODY_BONE_COUNT; bone < SNW_BONE_COUNT; bone++)
-        if (rig->bones[bone].joint >= 0)
-            return true;
-    return false;
-}
-
 /* They keep the performer's rotation against the hand or the head. */
 static void copy_small_bones(const draft *motion, int frame, snw_body_pose *pose) {
     snw_pose own[SNW_BONE_COUNT];
@@ -19,7 +12,7 @@ static void copy_small_bones(const draft *motion, int frame, snw_body_pose *pose
     for (size_t i = 0; i < COUNT_OF(carriers); i++)
         changes[carriers[i]] = snw_quat_mul(pose->rotations[carriers[i]], snw_quat_inverse(own[carriers[i]].rotation));
     for (snw_bone bone = SNW_BODY_BONE_COUNT; bone < SNW_BONE_COUNT; bone++) {
-        changes[bone] = changes[snw_get_bone_parent(bone)];
+        changes[bone] = changes[motion->parents[bone]];
         pose->rotations[bone] = snw_quat_mul(changes[bone], own[bone].rotation);
     }
 }
@@ -31,15 +24,15 @@ static void curl_fingers(const draft *motion, int frame, snw_side side, snw_body
         return;
     snw_quat curl = snw_quat_from_axis(snw_v3(0, 0, side == SNW_LEFT ? 1 : -1), GRIP_CURL_RAD * grip);
     for (snw_bone bone = SNW_BONE_LEFT_INDEX_PROXIMAL + side; bone < SNW_BONE_COUNT; bone += 2)
-        pose->rotations[bone] = snw_quat_mul(pose->rotations[snw_get_bone_parent(bone)], curl);
+        pose->rotations[bone] = snw_quat_mul(pose->rotations[motion->parents[bone]], curl);
 }
 
 void finish_frame(const draft *motion, int frame, snw_vec3 pelvis, const snw_quat solved[SNW_BODY_BONE_COUNT],
                   snw_clip *clip) {
     snw_body_pose pose = {.pelvis_m = pelvis};
     for (snw_bone bone = 0; bone < SNW_BONE_COUNT; bone++)
-        pose.rotations[bone] = bone < SNW_BODY_BONE_COUNT ? solved[bone] : pose.rotations[snw_get_bone_parent(bone)];
-    if (has_small_bones(motion->body.rig) && has_small_bones(motion->take->body.rig))
+        pose.rotations[bone] = bone < SNW_BODY_BONE_COUNT ? solved[bone] : pose.rotations[motion->parents[bone]];
+    if (motion->body.has_small_bones && motion->take->body.has_small_bones)
         copy_small_bones(motion, frame, &pose);
     for (snw_side side = SNW_LEFT; side <= SNW_RIGHT; side++)
         curl_fingers(motion, frame, side, &pose);

@@ -23,7 +23,7 @@ static void check_floor(const snw_performance *result, int frame, finding *worst
         if (!bone_is_foot(bone))
             height = surface_gap_to_capsule(result->surfaces, flesh_at(result, frame, bone)).distance;
         else if (bone <= SNW_BONE_RIGHT_FOOT)
-            height = limb_gap(result, SNW_LIMB_LEFT_FOOT + bone % 2, SNW_SPAN_PLANT, frame, result->surfaces).distance;
+            height = sole_height(result, (int)bone % 2, frame);
         else
             height = foot->has_toes ? snw_transform(bones[bone], foot->tip).y : 0;
         finding_offer(worst, -1000 * height, frame, snw_get_bone_name(bone));

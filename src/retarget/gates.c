@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "humanoid/rig.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -93,9 +94,8 @@ static void inspect(inspection *job, const snw_clip *clip) {
     body_shape_measure(snw_get_clip_info(clip)->rig, &result->body);
     result->lap_shift = snw_scale(result->lap_shift, result->body.size / job->take->body.size);
     for (int frame = 0; frame < result->frame_count; frame++) {
-        snw_pose bones[SNW_BONE_COUNT];
-        snw_get_clip_pose(clip, frame, NULL, bones);
-        memcpy(&result->frames[frame], bones, sizeof result->frames[frame]);
+        clip_read_bones(clip, frame, SNW_BODY_BONE_COUNT, result->frames[frame].bones);
+        performance_place_ends(&result->body, &result->frames[frame]);
     }
     snw_gates *gates = job->gates;
     for (int id = 0; id < GATE_COUNT; id++)

@@ -20,12 +20,19 @@ bool skyline_create(skyline *system, int most_rows, const snw_allocator *allocat
     *system = (skyline){.allocator = allocator,
                         .tile_firsts = ALLOCATE(allocator, int, rows / SKYLINE_TILE),
                         .ring = ALLOCATE(allocator, skyline_panel, SKYLINE_RING),
+                        .page = ALLOCATE(allocator, skyline_page, 1),
                         .solution = ALLOCATE(allocator, float, rows)};
-    return system->tile_firsts && system->ring && system->solution;
+    return system->tile_firsts && system->ring && system->page && system->solution;
 }
 
 void skyline_release(skyline *system) {
-    void *buffers[] = {system->tile_firsts, system->ring, system->factors, system->solution};
+    while (system->page && system->page->earlier)
+        system->page = system->page->earlier;
+    for (skyline_page *page = system->page, *later; page; page = later) {
+        later = page->later;
+        memory_release(system->allocator, page);
+    }
+    void *buffers[] = {system->tile_firsts, system->ring, system->solution};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         memory_release(system->allocator, buffers[i]);
 }
@@ -35,20 +42,30 @@ static int first_of_panel(const skyline *system, int top) {
     return firsts[0] < firsts[1] ? firsts[0] : firsts[1];
 }
 
-bool skyline_begin(skyline *system) {
+void skyline_begin(skyline *system) {
     while (system->count % SKYLINE_PANEL)
         skyline_add_row(system, system->count);
-    size_t total = 0;
-    for (int top = 0; top < system->count; top += SKYLINE_PANEL)
-        total += (size_t)(top + SKYLINE_PANEL - first_of_panel(system, top));
     system->opened = system->closed = 0;
-    system->factor_count = 0;
-    if (total <= system->factor_capacity)
-        return true;
-    memory_release(system->allocator, system->factors);
-    system->factors = ALLOCATE(system->allocator, lanes, total + total / 8);
-    system->factor_capacity = system->factors ? total + total / 8 : 0;
-    return system->factors;
+}
+
+/* NULL when memory is out. */
+static lanes *push_columns(skyline *system, int count) {
+    skyline_page *page = system->page;
+    if (page->used + count > SKYLINE_PAGE_COLUMNS) {
+        if (!page->later && !(page->later = ALLOCATE(system->allocator, skyline_page, 1)))
+            return NULL;
+        page->later->earlier = page;
+        page = system->page = page->later;
+    }
+    page->used += count;
+    return page->columns + page->used - count;
+}
+
+static const lanes *pop_columns(skyline *system, int count) {
+    if (!system->page->used)
+        system->page = system->page->earlier;
+    system->page->used -= count;
+    return system->page->columns + system->page->used;
 }
 
 LANES_INLINE void subtract(column *from, column own, double factor) {
@@ -73,7 +90,7 @@ LANES_INLINE void reduce_tile(const skyline *system, int first, int left, const 
 
 /* Lanes above the diagonal are computed with the rest, and never read. */
 LANES_INLINE void factor_tile(skyline *system, skyline_panel *panel, int left, bool on_diagonal, column *unscaled,
-                              column *values) {
+                              column *values, lanes *factors) {
     skyline_panel *other = skyline_panel_of(system, left);
     int place = left - panel->first, lane = left & (SKYLINE_PANEL - 1);
     column *stored = (column *)panel->entries[place], tile[SKYLINE_TILE] = {stored[0], stored[1], stored[2], stored[3]};
@@ -88,26 +105,29 @@ LANES_INLINE void factor_tile(skyline *system, skyline_panel *panel, int left, b
         column scaled = {tile[i].low * inverse, tile[i].high * inverse};
         unscaled[place + i] = tile[i];
         stored[i] = scaled;
-        narrow_quad *kept = (narrow_quad *)&system->factors[system->factor_count + (size_t)(place + i)];
+        narrow_quad *kept = (narrow_quad *)&factors[place + i];
         kept[0] = __builtin_convertvector(scaled.low, narrow_quad);
         kept[1] = __builtin_convertvector(scaled.high, narrow_quad);
         subtract(values, scaled, other->values[lane + i]);
-        quad factors = on_diagonal ? (lane ? scaled.high : scaled.low)
-                                   : *(const quad *)&other->entries[left + i - other->first][lane];
+        quad below = on_diagonal ? (lane ? scaled.high : scaled.low)
+                                 : *(const quad *)&other->entries[left + i - other->first][lane];
 #pragma GCC unroll 4
         for (int later = i + 1; later < SKYLINE_TILE; later++)
-            subtract(&tile[later], tile[i], factors[later]);
+            subtract(&tile[later], tile[i], below[later]);
     }
 }
 
 static void factor_panel(skyline *system, int top) {
     skyline_panel *panel = skyline_panel_of(system, top);
+    lanes *factors = push_columns(system, top + SKYLINE_PANEL - panel->first);
+    system->out_of_memory |= !factors;
+    if (!factors)
+        return;
     column unscaled[SKYLINE_WIDEST + SKYLINE_PANEL], values = *(column *)panel->values;
     for (int left = panel->first; left < top; left += SKYLINE_TILE)
-        factor_tile(system, panel, left, false, unscaled, &values);
-    factor_tile(system, panel, top, true, unscaled, &values);
-    factor_tile(system, panel, top + SKYLINE_TILE, true, unscaled, &values);
-    system->factor_count += (size_t)(top + SKYLINE_PANEL - panel->first);
+        factor_tile(system, panel, left, false, unscaled, &values, factors);
+    factor_tile(system, panel, top, true, unscaled, &values, factors);
+    factor_tile(system, panel, top + SKYLINE_TILE, true, unscaled, &values, factors);
     for (int i = 0; i < SKYLINE_PANEL; i++)
         system->solution[top + i] = (float)(panel->values[i] * panel->inverse_pivots[i]);
 }
@@ -136,7 +156,8 @@ LANES_INLINE narrow_quad sum_each(lanes a, lanes b, lanes c, lanes d) {
 
 /* Single precision is enough on the way back: it costs a step a few parts in 100,000. */
 static void substitute_panel(skyline *system, int top) {
-    const lanes *columns = &system->factors[system->factor_count - SKYLINE_PANEL];
+    int first = first_of_panel(system, top);
+    const lanes *columns = pop_columns(system, top + SKYLINE_PANEL - first) + (top - first);
     float own[SKYLINE_PANEL];
 #pragma GCC unroll 8
     for (int at = SKYLINE_PANEL - 1; at >= 0; at--) {
@@ -147,17 +168,17 @@ static void substitute_panel(skyline *system, int top) {
     }
     lanes solved = {own[0], own[1], own[2], own[3], own[4], own[5], own[6], own[7]};
     *(lanes *)&system->solution[top] = solved;
-    for (int left = top, first = first_of_panel(system, top); left > first;) {
+    for (int left = top; left > first;) {
         left -= SKYLINE_TILE;
         columns -= SKYLINE_TILE;
         *(narrow_quad *)&system->solution[left] -=
             sum_each(columns[0] * solved, columns[1] * solved, columns[2] * solved, columns[3] * solved);
     }
-    system->factor_count = (size_t)(columns - system->factors);
 }
 
-void skyline_solve(skyline *system) {
+bool skyline_solve(skyline *system) {
     skyline_open(system, system->count, 0);
-    for (int top = system->count - SKYLINE_PANEL; top >= 0; top -= SKYLINE_PANEL)
+    for (int top = system->count - SKYLINE_PANEL; top >= 0 && !system->out_of_memory; top -= SKYLINE_PANEL)
         substitute_panel(system, top);
+    return !system->out_of_memory;
 }

@@ -20,7 +20,14 @@ typedef struct skyline_panel {
     double entries[SKYLINE_WIDEST + SKYLINE_PANEL][SKYLINE_PANEL];
 } skyline_panel;
 
-enum { SKYLINE_RING = 16 };
+enum { SKYLINE_RING = 16, SKYLINE_PAGE_COLUMNS = 2000 };
+
+/* The columns of panels that are factored, in order. Pages are kept from one system to the next. */
+typedef struct skyline_page {
+    struct skyline_page *earlier, *later;
+    int used;
+    lanes columns[SKYLINE_PAGE_COLUMNS];
+} skyline_page;
 
 typedef struct skyline {
     const snw_allocator *allocator;
@@ -28,8 +35,8 @@ typedef struct skyline {
     int *tile_firsts;
     skyline_panel *ring;
     int opened, closed; /* rows, in whole panels */
-    lanes *factors;     /* each closed panel's columns, in order */
-    size_t factor_capacity, factor_count;
+    skyline_page *page;
+    bool out_of_memory;
     float *solution;
 } skyline;
 
@@ -43,8 +50,7 @@ static inline void skyline_add_row(skyline *system, int first) {
     first -= first % SKYLINE_TILE;
     *least = system->count++ % SKYLINE_TILE == 0 || first < *least ? first : *least;
 }
-/* False when memory is out. */
-bool skyline_begin(skyline *system);
+void skyline_begin(skyline *system);
 /* Makes the rows up to `end` zero and ready to fill, and takes those before `start` for complete. */
 void skyline_open(skyline *system, int start, int end);
 
@@ -60,7 +66,7 @@ static inline double *skyline_diagonal(const skyline *system, int row) {
 static inline double *skyline_value(const skyline *system, int row) {
     return &skyline_panel_of(system, row)->values[(unsigned)row % SKYLINE_PANEL];
 }
-/* Fills `solution`, by LDL^T. */
-void skyline_solve(skyline *system);
+/* Fills `solution`, by LDL^T. False when memory ran out. */
+bool skyline_solve(skyline *system);
 
 #endif

@@ -29,7 +29,7 @@ static const double rough_stiffnesses[] = {50, 500, 5000};
 #define REACHABLE_M 0.015
 #define MOST_ROUNDING 0.0001
 #define ROUNDING_RATE_HZ 48.0
-enum { MOST_COARSE_STEPS = 24, MOST_FINE_STEPS = 20 };
+enum { MOST_COARSE_STEPS = 24, MOST_FINE_STEPS = 20, USUAL_NODE_ROWS = 8 };
 
 /* Evenly spaced nodes that cover a window. */
 typedef struct level {
@@ -63,9 +63,11 @@ static bool create_window(window *work, draft *motion, int most_frames) {
                      .coarse = create_level(allocator, most_frames, stride),
                      .fine = create_level(allocator, most_frames, 1),
                      .given_up = ALLOCATE(allocator, snw_vec3, count * CHAIN_COUNT)};
-    return skyline_create(&work->solver.system, (int)count * UNKNOWN_COUNT, allocator) && work->solver.terms.wakes &&
-           work->solver.terms.strains && work->solver.terms.last_terms && work->rough.nodes && work->coarse.nodes &&
-           work->fine.nodes && work->given_up;
+    term_list *terms = &work->solver.terms;
+    return RESERVE(allocator, terms->rows, terms->row_capacity, USUAL_NODE_ROWS * count) &&
+           skyline_create(&work->solver.system, (int)count * UNKNOWN_COUNT, allocator) && terms->wakes &&
+           terms->strains && terms->last_terms && work->rough.nodes && work->coarse.nodes && work->fine.nodes &&
+           work->given_up;
 }
 
 static void release_window(window *work) {

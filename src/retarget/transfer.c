@@ -25,8 +25,10 @@ static void measure_skeleton(draft *motion) {
     snw_vec3 pelvis =
         snw_lerp(bones[SNW_BONE_LEFT_UPPER_LEG].position_m, bones[SNW_BONE_RIGHT_UPPER_LEG].position_m, 0.5);
     bool has_chest = bones[SNW_BONE_CHEST].joint >= 0 || bones[SNW_BONE_UPPER_CHEST].joint >= 0;
+    for (snw_bone bone = 0; bone < SNW_BONE_COUNT; bone++)
+        motion->parents[bone] = snw_get_bone_parent(bone);
     for (snw_bone bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
-        snw_bone parent = motion->parents[bone] = snw_get_bone_parent(bone);
+        snw_bone parent = motion->parents[bone];
         motion->offsets[bone] = snw_sub(bones[bone].position_m, parent < 0 ? pelvis : bones[parent].position_m);
         if (bone != SNW_BONE_HIPS)
             motion->chest_shares[bone] = bones[bone].joint < 0                 ? motion->chest_shares[parent]
