@@ -63,8 +63,7 @@ static void print_text(const char *path, const snw_asset_info *info) {
     printf("  unit         %.6g m (--scale)\n", info->metres_per_unit);
     printf("  axes         %s is up (--up), and at rest it faces %s (--facing)\n", cli_axis_name(info->up),
            cli_axis_name(info->facing));
-    printf("  rest pose    from its %s (--rest)\n",
-           strcmp(info->rest_pose, "frame") == 0 ? "straightest frame" : info->rest_pose);
+    printf("  rest pose    from its %s (--rest)\n", info->rest_pose);
     printf("  body         %.2f m tall, legs %.2f m, arms %.2f m, about %.0f kg\n", rig->stature_m, rig->leg_length_m,
            rig->arm_length_m, rig->mass_kg);
     print_bones(info);

@@ -69,7 +69,7 @@ typedef struct snw_asset_info {
     const snw_rig *rig;
     const snw_clip *clip;         /* NULL for a body. Its floor is at height 0; it is never turned or recentred. */
     const char *format;           /* "bvh", "gltf", "glb", "vrm", "fbx" or "mannequin" */
-    const char *rest_pose;        /* where it came from: "offsets", "bind pose", "stored pose" or "frame" */
+    const char *rest_pose;        /* where it came from: "offsets", "bind pose", "stored pose" or "motion" */
     const char *bone_source;      /* "inferred", "vrm", "map" or "built in" */
     const int32_t *joint_numbers; /* each joint's index in the file, which stands for it where it has no name */
     const char *const *clip_names;

@@ -72,6 +72,15 @@ static inline snw_quat quat_from_to(snw_vec3 from, snw_vec3 to) {
         axis = vec3_perpendicular(from);
     return snw_quat_normalize((snw_quat){axis.x, axis.y, axis.z, w});
 }
+/* `turn`, followed by the least swing that makes `direction` point along the unit vector `goal`. */
+static inline snw_quat quat_swing_to(snw_quat turn, snw_vec3 direction, snw_vec3 goal) {
+    return snw_quat_mul(quat_from_to(snw_normalize_or(snw_rotate(turn, direction), goal), goal), turn);
+}
+/* `turn`, followed by the twist about `axis` that makes `direction` point toward `goal`. */
+static inline snw_quat quat_twist_to(snw_quat turn, snw_vec3 direction, snw_vec3 axis, snw_vec3 goal) {
+    snw_vec3 now = snw_normalize_or(vec3_reject(snw_rotate(turn, direction), axis), goal);
+    return snw_quat_mul(snw_quat_from_axis(axis, atan2(snw_dot(snw_cross(now, goal), axis), snw_dot(now, goal))), turn);
+}
 static inline snw_quat quat_from_yaw(double yaw) {
     return snw_quat_from_axis(VEC3_UP, yaw);
 }

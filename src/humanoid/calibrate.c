@@ -76,10 +76,15 @@ static void correct_hinge(snw_rig *rig, int upper, snw_vec3 mean_bend) {
     turn_bone(rig, upper + NEXT_BONE, snw_quat_from_axis(axis, angle));
 }
 
-/* However a capture holds a foot, the ball of a flat one lies below its ankle. */
+static double slope_of(snw_vec3 instep) {
+    return atan2(-instep.y, -instep.z);
+}
+
+/* However a capture holds a foot, the ball of a flat one lies below its ankle, unless it was drawn level at rest. */
 static snw_quat keep_ball_down(const snw_rig *rig, int foot, snw_quat turn) {
-    snw_vec3 ball = snw_rotate(turn, snw_sub(rig->bones[foot + NEXT_BONE].position_m, rig->bones[foot].position_m));
-    double lacking = ball.z < 0 ? LEAST_FOOT_SLOPE - atan2(-ball.y, -ball.z) : 0;
+    snw_vec3 resting = snw_sub(rig->bones[foot + NEXT_BONE].position_m, rig->bones[foot].position_m);
+    snw_vec3 ball = snw_rotate(turn, resting);
+    double lacking = ball.z < 0 ? snw_clamp(slope_of(resting), 0, LEAST_FOOT_SLOPE) - slope_of(ball) : 0;
     return snw_quat_mul(snw_quat_from_axis(VEC3_RIGHT, -max_of(lacking, 0)), turn);
 }
 

@@ -14,14 +14,25 @@ static snw_vec3 between(const survey *rig, int from, int to) {
     return snw_sub(rig->joints[to].position, rig->joints[from].position);
 }
 
+/* By its skin and its joints. The last of several is left out, as exporters make up the ends of chains. */
+static snw_vec3 foot_direction(const survey *rig, int ankle) {
+    const surveyed_joint *foot = &rig->joints[ankle];
+    snw_vec3 to_skin = VEC3_ZERO;
+    for (int j = 0; foot->weight_below > 0 && j < rig->count; j++)
+        if (survey_hangs_from(rig, j, ankle))
+            to_skin = snw_add_scaled(to_skin, snw_sub(rig->joints[j].skin_centre, foot->position),
+                                     rig->joints[j].skin_weight / foot->weight_below);
+    int tip = foot->farthest, before = rig->joints[tip].parent;
+    bool has_toes = tip != ankle && survey_distance(rig, ankle, before) > 0.4 * foot->reach;
+    return snw_add(to_skin, between(rig, ankle, has_toes ? before : tip));
+}
+
 /* How strongly a leg agrees that `right` is the body's right: its foot points forward, and its knee bends back. */
 static double leg_vote(const survey *rig, const int32_t *leg, snw_vec3 right) {
     int knee = leg[NEXT_BONE], ankle = leg[2 * NEXT_BONE];
-    const surveyed_joint *foot = &rig->joints[ankle];
+
     snw_vec3 thigh = snw_normalize_or(between(rig, leg[0], knee), VEC3_ZERO), shin = between(rig, knee, ankle);
-    snw_vec3 toward_toes =
-        foot->reach > 0 ? between(rig, ankle, foot->farthest) : snw_sub(foot->skin_centre, foot->position);
-    toward_toes = vec3_limit(snw_scale(toward_toes, 8 / snw_length(shin)), 1);
+    snw_vec3 toward_toes = vec3_limit(snw_scale(foot_direction(rig, ankle), 8 / snw_length(shin)), 1);
     shin = snw_normalize_or(shin, VEC3_ZERO);
     return snw_dot(snw_cross(shin, toward_toes), right) - 0.5 * snw_dot(snw_cross(thigh, shin), right);
 }

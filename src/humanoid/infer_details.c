@@ -47,16 +47,28 @@ static void map_spine(const survey *rig, const path *spine, int32_t *bones) {
     }
 }
 
+/* With no names, the pelvis is told by lying between the hip joints, where the joint that they hang from does not. */
+static bool has_legs_on_spine(const survey *rig, const int32_t *bones, int fork) {
+    int above = rig->joints[fork].parent, left = bones[SNW_BONE_LEFT_UPPER_LEG],
+        right = bones[SNW_BONE_RIGHT_UPPER_LEG];
+    if (above < 0 || survey_is_named(rig, fork, ROLE_HIPS))
+        return false;
+    snw_vec3 middle = snw_lerp(rig->joints[left].position, rig->joints[right].position, 0.5);
+    double width = survey_distance(rig, left, right);
+    return (survey_is_named(rig, fork, ROLE_SPINE) && survey_is_named(rig, above, ROLE_HIPS)) ||
+           (snw_distance(rig->joints[above].position, middle) < 0.05 * width &&
+            survey_distance(rig, fork, above) > 0.25 * width);
+}
+
 static void map_trunk(const survey *rig, int32_t *bones) {
     int chest = survey_common_ancestor(rig, bones[SNW_BONE_LEFT_UPPER_ARM], bones[SNW_BONE_RIGHT_UPPER_ARM]);
-    int fork = survey_common_ancestor(rig, bones[SNW_BONE_LEFT_UPPER_LEG], chest), above = rig->joints[fork].parent;
+    int fork = survey_common_ancestor(rig, bones[SNW_BONE_LEFT_UPPER_LEG], chest);
     for (int side = 0; side < 2; side++) {
         path clavicle = path_down(rig, chest, rig->joints[bones[SNW_BONE_LEFT_UPPER_ARM + side]].parent);
         bones[SNW_BONE_LEFT_SHOULDER + side] = pick_named(rig, &clavicle, ROLE_CLAVICLE);
     }
     /* 3ds Max's Biped hangs the thighs from the first spine joint, and the clavicles from the neck. */
-    bool legs_on_spine = above >= 0 && survey_is_named(rig, fork, ROLE_SPINE) && survey_is_named(rig, above, ROLE_HIPS);
-    bones[SNW_BONE_HIPS] = legs_on_spine ? above : fork;
+    bones[SNW_BONE_HIPS] = has_legs_on_spine(rig, bones, fork) ? rig->joints[fork].parent : fork;
     while (chest != fork && survey_is_named(rig, chest, ROLE_NECK))
         chest = rig->joints[chest].parent;
     path spine = path_down(rig, fork, chest), neck = path_down(rig, chest, rig->joints[bones[SNW_BONE_HEAD]].parent);

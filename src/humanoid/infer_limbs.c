@@ -71,7 +71,7 @@ static bool continues_parent(const survey *rig, int joint) {
         survey_distance(rig, joint, parent) < 0.01 * rig->joints[joint].reach)
         return false;
     if (roles == ROLE_HAND && rig->joints[parent].parent >= 0)
-        return survey_distance(rig, joint, parent) < 0.375 * survey_distance(rig, parent, rig->joints[parent].parent);
+        return survey_distance(rig, joint, parent) < 0.42 * survey_distance(rig, parent, rig->joints[parent].parent);
     return roles == ROLE_THIGH || roles == ROLE_SHIN || roles == ROLE_UPPER_ARM || roles == ROLE_FOREARM;
 }
 
@@ -118,9 +118,9 @@ static double shape_score(const survey *rig, const limb *chain) {
                    skipped_cost(rig, chain->joints[0], chain->joints[1], true) -
                    skipped_cost(rig, chain->joints[1], chain->joints[2], false) - 3 * end->is_end;
     /* A hand or foot has some length, but less than its limb. A leaf may be one whose end is not marked. */
-    score -= end->child_count ? min_of(1.2 * outside(end->reach / length, 0.14, 0.55), 1.2) +
-                                    3 * outside(end->reach / length, 1e-9, 0.7)
-                              : 0.8;
+    double beyond = end->reach / length;
+    score -=
+        beyond > 0 ? min_of(1.2 * outside(beyond, 0.14, 0.55), 1.2) + 3 * log(snw_clamp(beyond / 0.7, 1, 20)) : 0.8;
     for (int i = 0; rig->has_skin && i < 3; i++)
         score -= rig->joints[chain->joints[i]].weight_below > 0 ? 0 : 2;
     return score;
@@ -209,7 +209,9 @@ static snw_vec3 guess_trunk(const survey *rig, const limb_pair *arms) {
 /* A last joint does where it is far above the shoulders, or breaks the even spacing that the joints of a neck have. */
 static bool marks_top_of_head(const survey *rig, const limb_pair *arms, snw_vec3 trunk, int j) {
     const surveyed_joint *joint = &rig->joints[j], *parent = &rig->joints[joint->parent];
-    if (joint->is_end || joint->child_count || parent->child_count != 1 || joint->parent == arms->fork ||
+    int child = joint->first_child;
+    bool is_last = child < 0 || (joint->child_count == 1 && rig->joints[child].is_end && joint->reach == 0);
+    if (joint->is_end || !is_last || parent->child_count != 1 || joint->parent == arms->fork ||
         joint->name.roles == ROLE_SPINE)
         return joint->is_end;
     bool high = snw_distance(joint->position, arms->middle) > 0.6 * snw_length(trunk);
@@ -328,6 +330,17 @@ static snw_status check_rivals(const search *found, int best_legs, int best_arms
     return SNW_OK;
 }
 
+/* A bird has the tree of a humanoid, and only its names tell. */
+static snw_status check_limb_names(const survey *rig, const limb_pair *pair, snw_error *error) {
+    int middle = pair->sides[0]->joints[1];
+    if (survey_is_named(rig, middle, ROLE_ACCESSORY) && !survey_is_named(rig, middle, ROLES_OF_BONES) &&
+        !survey_is_named(rig, pair->fork, ROLE_ACCESSORY))
+        return error_set(error, SNW_BAD_FILE,
+                         "not a humanoid: its likeliest limb bends at joint %s. If it is one, give a bone map",
+                         joint_label(rig->def->joints, middle).text);
+    return SNW_OK;
+}
+
 static snw_status choose_body(search *found, int32_t *bones, snw_error *error) {
     if (!found->pair_count[LEG])
         return error_set(error, SNW_BAD_FILE,
@@ -350,6 +363,8 @@ static snw_status choose_body(search *found, int32_t *bones, snw_error *error) {
         return error_set(
             error, SNW_BAD_FILE,
             "not a humanoid: it has no trunk with two legs at one end, and two arms and a head at the other");
+    RETURN_IF_FAILED(check_limb_names(found->rig, legs, error));
+    RETURN_IF_FAILED(check_limb_names(found->rig, arms, error));
     RETURN_IF_FAILED(check_rivals(found, best_legs, best_arms, error));
     int head = bones[SNW_BONE_HEAD] = found->heads[best_arms];
     if (!survey_is_named(found->rig, head, ROLE_HEAD) &&

@@ -37,12 +37,13 @@ static const vocabulary latin_words[] = {
     {ROLE_EYE, "eye eyeball "},
     {ROLE_JAW, "jaw "},
     {ROLE_PALM, "palm metacarpal carpal inhand meta "},
-    {ROLE_TWIST, "twist roll foretwist "},
+    {ROLE_TWIST, "twist roll foretwist part "},
     {ROLE_END, "end nub tip top site leaf headtop "},
     {ROLE_HELPER, "ik pole target ctrl ctl control mch helper share slot handslot socket prop weapon attach dummy heel "
                   "corrective correctiveroot tweak effector camera light footsteps "},
-    {ROLE_ACCESSORY, "hair skirt tail wing cape cloak cloth coat sleeve ribbon breast bust ear brow eyebrow lid eyelid "
-                     "lip tongue teeth ponytail hat face chin nose cheek temple forehead "},
+    {ROLE_ACCESSORY,
+     "hair skirt tail wing feather fin cape cloak cloth coat sleeve ribbon breast bust ear brow eyebrow lid eyelid "
+     "lip tongue teeth ponytail hat face chin nose cheek temple forehead "},
     {ROLE_QUALIFIED, "upper lower "},
     {ROLE_DEFORM, "def "},
 };

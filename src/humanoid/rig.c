@@ -10,6 +10,7 @@
 
 #define LARGEST_COORDINATE 1e12
 #define SHORTEST_LIMB_BONE_M 1e-6
+#define CLEARLY_BETTER_TIP (30 * SNW_DEGREE)
 
 void snw_init_rig_def(snw_rig_def *def, size_t size) {
     def_init(def, size, &(snw_rig_def){0}, sizeof *def);
@@ -168,20 +169,32 @@ static snw_status measure_limbs(snw_rig *rig, snw_error *error) {
     return SNW_OK;
 }
 
-/* The nearest joint below `from` that lies apart from it and is neither thumb, heel nor prop; -1 for none. */
-static int find_tip(const snw_rig *rig, int from) {
-    int owner = (int)rig->details[from].owner;
+static bool may_be_tip(const snw_rig *rig, int j, int from) {
+    if (rig->details[j].owner != rig->details[from].owner || !joint_is_below(rig->joints, j, from) ||
+        rest_distance(rig, from, j) < 0.004 * rig->info.leg_length_m)
+        return false;
+    uint32_t roles = 0;
+    for (int at = j; at > from; at = rig->joints[at].parent)
+        roles |= read_joint_name(rig->joints[at].name).roles;
+    return !(roles & (ROLE_THUMB | ROLE_HELPER | ROLE_TWIST | ROLE_ACCESSORY));
+}
+
+/* A joint below the bone that lies apart from it and is neither thumb, heel nor prop; -1 for none. For a hand it is
+ * the one most in line with the forearm, for a foot the one that stands out most from the shin, and else the first. */
+static int find_tip(const snw_rig *rig, int bone) {
+    int from = rig->bones[bone].joint, left = bone_on_left(bone), tip = -1;
+    snw_vec3 start = rig->details[from].rest_world.position;
+    snw_vec3 limb = snw_sub(start, rig->details[rig->bones[rig->links[bone].parent].joint].rest_world.position);
+    double best = -INFINITY;
     for (int j = from + 1; j < rig->info.joint_count; j++) {
-        if (rig->details[j].owner != owner || !joint_is_below(rig->joints, j, from) ||
-            rest_distance(rig, from, j) < 0.004 * rig->info.leg_length_m)
-            continue;
-        uint32_t roles = 0;
-        for (int at = j; at > from; at = rig->joints[at].parent)
-            roles |= read_joint_name(rig->joints[at].name).roles;
-        if (!(roles & (ROLE_THUMB | ROLE_HELPER | ROLE_TWIST | ROLE_ACCESSORY)))
-            return j;
+        double angle = vec3_angle(limb, snw_sub(rig->details[j].rest_world.position, start));
+        double score = left == SNW_BONE_LEFT_HAND ? -angle : left == SNW_BONE_LEFT_FOOT ? angle : 0;
+        if (score > best + CLEARLY_BETTER_TIP && may_be_tip(rig, j, from)) {
+            best = score;
+            tip = j;
+        }
     }
-    return -1;
+    return tip;
 }
 
 static int find_aim(const snw_rig *rig, int bone) {
@@ -203,7 +216,7 @@ static int find_aim(const snw_rig *rig, int bone) {
     } else if ((int)snw_get_bone_parent(bone + NEXT_BONE) == bone && rig_has(rig, bone + NEXT_BONE)) {
         return rig->bones[bone + NEXT_BONE].joint;
     }
-    return find_tip(rig, rig->bones[bone].joint);
+    return find_tip(rig, bone);
 }
 
 /* Lists the joints that reading a pose has to place. */

@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 
+enum { FEWEST_NAMED_LIMB_JOINTS = 8 };
+
 static bool survey_positions(survey *rig) {
     const snw_rig_def *def = rig->def;
     snw_pose *world = ALLOCATE(&def->allocator, snw_pose, rig->count);
@@ -16,6 +18,19 @@ static bool survey_positions(survey *rig) {
     }
     memory_release(&def->allocator, world);
     return true;
+}
+
+/* A word in the name of every limb is the character's name, as in "Dummy_LeftArm", and says nothing of a joint. */
+static void drop_shared_roles(survey *rig) {
+    uint32_t shared = UINT32_MAX;
+    int named = 0;
+    for (int j = 0; j < rig->count; j++)
+        if (survey_is_named(rig, j, ROLE_THIGH | ROLE_SHIN | ROLE_FOOT | ROLE_UPPER_ARM | ROLE_FOREARM | ROLE_SPINE)) {
+            shared &= rig->joints[j].name.roles;
+            named++;
+        }
+    for (int j = 0; named >= FEWEST_NAMED_LIMB_JOINTS && j < rig->count; j++)
+        rig->joints[j].name.roles &= ~shared;
 }
 
 static void survey_skin(survey *rig) {
@@ -171,6 +186,7 @@ static void keep_deforming_joints(survey *rig) {
 bool survey_take(survey *rig, bool deforming_only) {
     if (!survey_positions(rig))
         return false;
+    drop_shared_roles(rig);
     survey_skin(rig);
     if (deforming_only)
         keep_deforming_joints(rig);

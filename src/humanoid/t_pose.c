@@ -32,17 +32,6 @@ static snw_vec3 nearest_axis(snw_vec3 v) {
     return fabs(v.x) > fabs(v.z) ? snw_v3(copysign(1, v.x), 0, 0) : snw_v3(0, 0, copysign(1, v.z));
 }
 
-/* `turn`, followed by the least swing that makes `direction` point along `goal`. */
-static snw_quat swing_to(snw_quat turn, snw_vec3 direction, snw_vec3 goal) {
-    return snw_quat_mul(quat_from_to(snw_normalize_or(snw_rotate(turn, direction), goal), goal), turn);
-}
-
-/* `turn`, followed by the twist about `axis` that makes `direction` point toward `goal`. */
-static snw_quat twist_to(snw_quat turn, snw_vec3 direction, snw_vec3 axis, snw_vec3 goal) {
-    snw_vec3 now = snw_normalize_or(vec3_reject(snw_rotate(turn, direction), axis), goal);
-    return snw_quat_mul(snw_quat_from_axis(axis, atan2(snw_dot(snw_cross(now, goal), axis), snw_dot(now, goal))), turn);
-}
-
 static bool is_symmetric(const snw_rig *rig) {
     snw_vec3 right = snw_normalize_or(across_pair(rig, SNW_BONE_LEFT_UPPER_LEG), VEC3_RIGHT);
     for (int left = SNW_BONE_LEFT_LOWER_LEG; left < SNW_BODY_BONE_COUNT; left += NEXT_BONE)
@@ -62,12 +51,12 @@ static void align_trunk(snw_rig *rig, bool symmetric) {
     upright &= rig->info.skin.vertex_count || vec3_angle(trunk, up) < UPRIGHT_TOLERANCE / 3;
     snw_vec3 hip_axis = across_pair(rig, SNW_BONE_LEFT_UPPER_LEG),
              shoulder_axis = across_pair(rig, SNW_BONE_LEFT_UPPER_ARM);
-    snw_quat turn = swing_to(snw_quat_identity(), upright ? up : trunk, VEC3_UP);
-    snw_quat hips = twist_to(turn, symmetric ? snw_add(hip_axis, shoulder_axis) : hip_axis, VEC3_UP, VEC3_RIGHT);
+    snw_quat turn = quat_swing_to(snw_quat_identity(), upright ? up : trunk, VEC3_UP);
+    snw_quat hips = quat_twist_to(turn, symmetric ? snw_add(hip_axis, shoulder_axis) : hip_axis, VEC3_UP, VEC3_RIGHT);
     snw_quat chest = hips;
     if (!symmetric) {
-        chest = swing_to(twist_to(turn, shoulder_axis, VEC3_UP, VEC3_RIGHT), shoulder_axis, VEC3_RIGHT);
-        hips = swing_to(hips, hip_axis, VEC3_RIGHT);
+        chest = quat_swing_to(quat_twist_to(turn, shoulder_axis, VEC3_UP, VEC3_RIGHT), shoulder_axis, VEC3_RIGHT);
+        hips = quat_swing_to(hips, hip_axis, VEC3_RIGHT);
     }
     for (int bone = SNW_BONE_HIPS; bone <= SNW_BONE_HEAD; bone++) {
         turn = snw_slerp(hips, chest, min_of(1, (double)bone / SNW_BONE_UPPER_CHEST));
@@ -89,13 +78,13 @@ static snw_quat inherited(const snw_rig *rig, int bone) {
 /* `bend_goal` is the way that the lower bone moves when the straight limb starts to bend. */
 static void align_limb(snw_rig *rig, int upper, snw_vec3 along, snw_vec3 bend_goal) {
     snw_vec3 first = aim_of(rig, upper), second = aim_of(rig, upper + NEXT_BONE);
-    snw_quat turn = swing_to(inherited(rig, upper), first, along);
-    snw_quat hinged = twist_to(turn, second, along, bend_goal);
+    snw_quat turn = quat_swing_to(inherited(rig, upper), first, along);
+    snw_quat hinged = quat_twist_to(turn, second, along, bend_goal);
     /* A joint that bends backward at rest, as a bird's leg seems to, is not turned round. */
     if (vec3_angle(first, second) > TELLING_BEND && snw_length(snw_rotation_between(turn, hinged)) < 110 * SNW_DEGREE)
         turn = hinged;
     rig->links[upper].to_t_pose = turn;
-    rig->links[upper + NEXT_BONE].to_t_pose = swing_to(turn, second, along);
+    rig->links[upper + NEXT_BONE].to_t_pose = quat_swing_to(turn, second, along);
 }
 
 static void align_foot(snw_rig *rig, int foot, bool symmetric) {
@@ -104,7 +93,7 @@ static void align_foot(snw_rig *rig, int foot, bool symmetric) {
     snw_quat turn = symmetric && rig->info.skin.vertex_count ? with_hips : with_shin;
     snw_vec3 aim = snw_rotate(turn, aim_of(rig, foot));
     if (snw_length(vec3_horizontal(aim)) > 0.3 * snw_length(aim) && aim.z < 0)
-        turn = twist_to(turn, aim_of(rig, foot), VEC3_UP, VEC3_FORWARD);
+        turn = quat_twist_to(turn, aim_of(rig, foot), VEC3_UP, VEC3_FORWARD);
     rig->links[foot].to_t_pose = rig->links[foot + NEXT_BONE].to_t_pose = turn;
 }
 
@@ -117,15 +106,15 @@ static void align_hand(snw_rig *rig, int side) {
             knuckles = snw_add(knuckles, snw_sub(rest_of(rig, outermost), rest_of(rig, hand)));
         }
     bool has_knuckles = rig_has(rig, index) && outermost != index;
-    snw_quat turn = swing_to(inherited(rig, hand), has_knuckles ? knuckles : aim_of(rig, hand), along);
+    snw_quat turn = quat_swing_to(inherited(rig, hand), has_knuckles ? knuckles : aim_of(rig, hand), along);
     if (has_knuckles)
-        turn = twist_to(turn, snw_sub(rest_of(rig, index), rest_of(rig, outermost)), along, VEC3_FORWARD);
+        turn = quat_twist_to(turn, snw_sub(rest_of(rig, index), rest_of(rig, outermost)), along, VEC3_FORWARD);
     rig->links[hand].to_t_pose = turn;
     snw_vec3 thumb = snw_normalize_or(snw_add(along, VEC3_FORWARD), along);
     for (int finger = 0; finger < FINGER_COUNT; finger++)
         for (int segment = 0; segment < FINGER_BONES; segment++) {
             int bone = finger_bone(side, finger, segment);
-            rig->links[bone].to_t_pose = swing_to(inherited(rig, bone), aim_of(rig, bone), finger ? along : thumb);
+            rig->links[bone].to_t_pose = quat_swing_to(inherited(rig, bone), aim_of(rig, bone), finger ? along : thumb);
         }
 }
 

@@ -2,6 +2,7 @@
 #ifndef SINEW_IO_ASSET_H
 #define SINEW_IO_ASSET_H
 
+#include "humanoid/bones.h"
 #include "io/source.h"
 
 typedef struct asset_joint {
@@ -33,8 +34,9 @@ typedef struct loader {
     snw_asset *asset;
     const snw_load_def *def;
     bool wants_clip;
-    scaled_pose *rest, *sampled; /* by node */
-    int *joint_of_node;          /* a node that is no joint has the nearest one above it, or -1 */
+    bool stands_up;                     /* the rest pose is the mean one, until load_stand_up */
+    scaled_pose *rest, *mean, *sampled; /* by node */
+    int *joint_of_node;                 /* a node that is no joint has the nearest one above it, or -1 */
     snw_rig_joint *joints;
     snw_pose *world; /* scratch, by joint */
     int32_t bones[SNW_BONE_COUNT];
@@ -53,6 +55,24 @@ static inline snw_vec3 load_bone_position(const loader *load, int bone) {
 static inline snw_vec3 load_pair_middle(const loader *load, int left) {
     return snw_lerp(load_bone_position(load, left), load_bone_position(load, left + 1), 0.5);
 }
+
+/* Of the upper and lower bones, as the mean of both sides. */
+static inline double load_limb_length(const loader *load, int left_upper) {
+    double length = 0;
+    for (int bone = left_upper; bone < left_upper + 2 * NEXT_BONE; bone++)
+        length += snw_distance(load_bone_position(load, bone), load_bone_position(load, bone + NEXT_BONE)) / 2;
+    return length;
+}
+
+/* load_rest.c. Fills `mean`. */
+void load_average_frames(loader *load);
+/* Whether the rest pose, which the joints are in, is one that a body could stand in. */
+bool load_rest_stands(const loader *load);
+/* Whether a limb's bone hangs from something else than its limb, as a foot that is an IK target does. */
+bool load_has_loose_limbs(const loader *load);
+int load_find_straightest_frame(loader *load);
+/* Makes the rest pose a T-pose, once the up axis is known. */
+void load_stand_up(loader *load);
 
 /* load_space.c: the unit, the up axis, the facing, and how root channels count. */
 void load_find_space(loader *load);

@@ -11,6 +11,7 @@
 enum { CALIBRATION_FRAMES = 20000 };
 /* Of the leg's length: a joint that keeps this near its rest position needs no track for it. */
 #define UNMOVED_SHARE 1e-5
+#define MOST_LASTING_TWIST (60 * SNW_DEGREE)
 
 void snw_init_load_def(snw_load_def *def, size_t size) {
     def_init(def, size, &(snw_load_def){.floor = NAN}, sizeof *def);
@@ -138,20 +139,44 @@ static snw_status choose_clip(loader *load, snw_error *error) {
     return SNW_OK;
 }
 
+/* No spine stays twisted so far. A suit's sensor has slipped, or the map takes an arm or a leg for the other side's. */
+static void warn_of_twisted_trunk(const snw_asset *asset) {
+    int frames = snw_get_clip_info(asset->clip)->frame_count;
+    double least = SNW_PI;
+    for (int frame = 0; frame < frames && least > MOST_LASTING_TWIST; frame++) {
+        snw_pose bones[SNW_BONE_COUNT];
+        snw_get_clip_pose(asset->clip, frame, NULL, bones);
+        least = min_of(
+            least,
+            vec3_angle(snw_sub(bones[SNW_BONE_RIGHT_UPPER_LEG].position, bones[SNW_BONE_LEFT_UPPER_LEG].position),
+                       snw_sub(bones[SNW_BONE_RIGHT_UPPER_ARM].position, bones[SNW_BONE_LEFT_UPPER_ARM].position)));
+    }
+    if (least > MOST_LASTING_TWIST)
+        log_write(asset->file.log, SNW_LOG_WARNING,
+                  "%s: its shoulders are turned %.0f° or more from its hips throughout: the capture or the bone map is "
+                  "at fault",
+                  asset->path, least / SNW_DEGREE);
+}
+
 static snw_status interpret(loader *load, snw_error *error) {
     snw_asset *asset = load->asset;
     RETURN_IF_FAILED(choose_clip(load, error));
     RETURN_IF_FAILED(load_choose_joints(load, error));
     RETURN_IF_FAILED(load_find_skeleton(load, error));
     load_find_space(load);
+    if (load->stands_up)
+        load_stand_up(load);
     RETURN_IF_FAILED(make_rig(load, error));
     if (asset->file.frame_count)
         RETURN_IF_FAILED(make_clip(load, error));
     source_trim(&asset->file);
     if (asset->clip && !snw_get_rig_info(asset->rig)->skin.vertex_count)
         RETURN_IF_FAILED(snw_calibrate_rig(asset->rig, asset->clip, error));
-    if (load->wants_clip)
-        return load_ground_clip(load, error);
+    if (load->wants_clip) {
+        RETURN_IF_FAILED(load_ground_clip(load, error));
+        warn_of_twisted_trunk(asset);
+        return SNW_OK;
+    }
     snw_destroy_clip(asset->clip);
     asset->clip = NULL;
     asset->info.clip_index = -1;
@@ -202,7 +227,7 @@ snw_status asset_from_bytes(const char *path, file_data data, const snw_load_def
     memory_release(&def->allocator, data.bytes);
     if (status == SNW_OK)
         status = interpret(&load, error);
-    void *scratch[] = {load.rest, load.sampled, load.joint_of_node, load.joints, load.world};
+    void *scratch[] = {load.rest, load.mean, load.sampled, load.joint_of_node, load.joints, load.world};
     for (size_t i = 0; i < COUNT_OF(scratch); i++)
         memory_release(&def->allocator, scratch[i]);
     return hand_over(load.asset, status, path, out_asset, error);

@@ -21,19 +21,28 @@
 #define LEAST_STEP_M 0.075
 #define DRIFT_WINDOW_S 0.5
 #define DRIFT_SMOOTHING_S 0.6
+/* A floor that jumps is followed from footfall to footfall, and bends no more sharply than this between them. */
+#define FLOOR_BEND_M_S2 0.6
+#define LONGEST_FLIGHT_S 1.0
+#define SAME_PLACE_M 0.12 /* between ankles: nearer than a foot beside a step can be to one on it */
+#define LIFTED_FOOT_M 0.1
+enum { FEWEST_RAISED_FOOTFALLS = 6, MOST_PLACES_COMPARED = 600 };
 
 /* The lowest point of either sole at one moment. */
 typedef struct footing {
     double height_m;
     snw_vec3 velocity;
     double limb_height_m; /* of the lowest knee or wrist, which bear the weight in a crawl */
+    int side;
+    snw_vec3 ankle_m;
+    bool is_alone; /* the other foot is lifted */
 } footing;
 
 typedef struct ground {
     snw_asset *asset;
     double size; /* the leg, over the reference */
     int step, count;
-    double interval_s;
+    double interval_s, smoothing_s;
     footing *footings;
     double *scratch;
     double *levels; /* the floor in each window of time */
@@ -88,8 +97,11 @@ static void gather_footings(ground *site) {
             snw_vec3 local = k & 1 ? soles[k / 2].ball_m : soles[k / 2].heel_m, point = snw_transform(now[foot], local);
             if (point.y < site->footings[i].height_m)
                 site->footings[i] = (footing){
-                    point.y, snw_scale(snw_sub(snw_transform(next[foot], local), point), 1 / site->interval_s), 0};
+                    point.y, snw_scale(snw_sub(snw_transform(next[foot], local), point), 1 / site->interval_s),
+                    .side = k / 2, .ankle_m = now[foot].position};
         }
+        site->footings[i].is_alone =
+            fabs(now[SNW_BONE_LEFT_FOOT].position.y - now[SNW_BONE_RIGHT_FOOT].position.y) > LIFTED_FOOT_M * site->size;
         double knee = min_of(now[SNW_BONE_LEFT_LOWER_LEG].position.y, now[SNW_BONE_RIGHT_LOWER_LEG].position.y);
         double wrist = min_of(now[SNW_BONE_LEFT_HAND].position.y, now[SNW_BONE_RIGHT_HAND].position.y);
         site->footings[i].limb_height_m = min_of(knee - KNEE_FLESH_M * site->size, wrist - WRIST_FLESH_M * site->size);
@@ -165,7 +177,58 @@ static double find_drift(ground *site, snw_vec3 belt, snw_choice given) {
     bool found = 2 * known > site->level_count && wander > LEAST_DRIFT_M * site->size &&
                  wander < MOST_DRIFT_M * site->size && largest_step < LEAST_STEP_M * site->size;
     site->interval_s *= window;
+    site->smoothing_s = DRIFT_SMOOTHING_S;
     return (given ? given == SNW_YES : found) ? wander : 0;
+}
+
+/* Fills `levels` with the highest floor that stays under the feet and bends gently: what a parabola traces as it is
+ * pushed up against them. */
+static void trace_footfalls(ground *site) {
+    int reach = (int)snw_clamp(LONGEST_FLIGHT_S / site->interval_s, 1, site->count);
+    double drop = FLOOR_BEND_M_S2 * site->size * site->interval_s * site->interval_s / 2, *peaks = site->scratch;
+    for (int i = 0; i < site->count; i++) {
+        peaks[i] = INFINITY;
+        site->levels[i] = -INFINITY;
+    }
+    for (int pass = 0; pass < 2; pass++)
+        for (int i = 0; i < site->count; i++)
+            for (int k = i > reach ? i - reach : 0; k <= i + reach && k < site->count; k++) {
+                if (pass == 0)
+                    peaks[i] = min_of(peaks[i], site->footings[k].height_m + drop * (k - i) * (k - i));
+                else
+                    site->levels[i] = max_of(site->levels[i], peaks[k] - drop * (k - i) * (k - i));
+            }
+    site->level_count = site->count;
+}
+
+static bool stood_lower_there(const ground *site, const footing *raised) {
+    for (int i = 0; i < site->count; i += site->count / MOST_PLACES_COMPARED + 1) {
+        const footing *other = &site->footings[i];
+        if (other->height_m < raised->height_m - LEAST_STEP_M * site->size &&
+            snw_length(vec3_horizontal(snw_sub(other->ankle_m, raised->ankle_m))) < SAME_PLACE_M * site->size)
+            return true;
+    }
+    return false;
+}
+
+/* An inertial capture may lose its floor at a stroke. Real ground has one height in one place, so the floor has jumped
+ * where the feet keep stepping in turn above a place that one of them stood in. Returns how far; 0 where it has not. */
+static double find_floor_jump(ground *site, double floor_m) {
+    trace_footfalls(site);
+    int footfalls = 0, side = -1;
+    double highest = 0;
+    bool contradicted = false;
+    for (int i = 0; i < site->count; i++) {
+        const footing *foot = &site->footings[i];
+        highest = max_of(highest, site->levels[i] - floor_m);
+        if (!foot->is_alone || foot->height_m > site->levels[i] + FLOOR_BAND_M * site->size / 4 ||
+            foot->height_m < floor_m + LEAST_STEP_M * site->size)
+            continue;
+        footfalls += foot->side != side;
+        side = foot->side;
+        contradicted = contradicted || stood_lower_there(site, foot);
+    }
+    return contradicted && footfalls >= FEWEST_RAISED_FOOTFALLS && highest < MOST_DRIFT_M * site->size ? highest : 0;
 }
 
 /* Spreads the known levels over the gaps between them, so that every window has one. */
@@ -181,10 +244,10 @@ static void fill_levels(ground *site) {
 }
 
 static double level_at(const ground *site, double time_s) {
-    int middle = (int)(time_s / site->interval_s), reach = (int)ceil(5 * DRIFT_SMOOTHING_S / site->interval_s) + 1;
+    int middle = (int)(time_s / site->interval_s), reach = (int)ceil(5 * site->smoothing_s / site->interval_s) + 1;
     double sum = 0, total = 0;
     for (int w = middle - reach; w <= middle + reach; w++) {
-        double away = ((w + 0.5) * site->interval_s - time_s) / max_of(DRIFT_SMOOTHING_S, site->interval_s),
+        double away = ((w + 0.5) * site->interval_s - time_s) / max_of(site->smoothing_s, site->interval_s),
                weight = exp(-away * away / 2);
         sum += weight * site->levels[w < 0 ? 0 : w < site->level_count ? w : site->level_count - 1];
         total += weight;
@@ -201,7 +264,10 @@ static void settle(loader *load, ground *site) {
     double floor_m = given ? load->def->floor * info->metres_per_unit : find_floor(site, belt);
     info->ground_velocity_m_s = snw_sub(VEC3_ZERO, belt);
     info->floor = floor_m / info->metres_per_unit;
-    info->floor_drift_m = given ? 0 : find_drift(site, belt, load->def->floor_drifts);
+    if (!given && load->def->floor_drifts != SNW_NO && !info->in_place)
+        info->floor_drift_m = find_floor_jump(site, floor_m);
+    if (!given && info->floor_drift_m == 0)
+        info->floor_drift_m = find_drift(site, belt, load->def->floor_drifts);
     if (info->floor_drift_m > 0)
         fill_levels(site);
     for (int frame = 0; frame < clip->frame_count; frame++) {

@@ -4,9 +4,8 @@
 
 #include <string.h>
 
-enum { STANCE_SAMPLES = 240, INFERENCE_TRIES = 4 };
-/* A pose is fit to rest in while no part of it strays further than this from standing. */
-#define STANDING_TOLERANCE (38 * SNW_DEGREE)
+enum { INFERENCE_TRIES = 4 };
+#define LONGEST_CRAWLING_ARM 0.75 /* of the leg */
 
 /* Where there is a skin, meshes and cameras that nothing hangs from are no joints. Without one they may be the limbs.
  */
@@ -29,14 +28,15 @@ snw_status load_choose_joints(loader *load, snw_error *error) {
     const source *file = &asset->file;
     size_t count = file->node_count;
     load->rest = ALLOCATE(file->allocator, scaled_pose, count);
+    load->mean = ALLOCATE(file->allocator, scaled_pose, count);
     load->sampled = ALLOCATE(file->allocator, scaled_pose, count);
     load->joint_of_node = ALLOCATE(file->allocator, int, count);
     load->joints = ALLOCATE(file->allocator, snw_rig_joint, count);
     load->world = ALLOCATE(file->allocator, snw_pose, count);
     asset->joints = ALLOCATE(file->allocator, asset_joint, count);
     asset->joint_numbers = ALLOCATE(file->allocator, int32_t, count);
-    if (!load->rest || !load->sampled || !load->joint_of_node || !load->joints || !load->world || !asset->joints ||
-        !asset->joint_numbers)
+    if (!load->rest || !load->mean || !load->sampled || !load->joint_of_node || !load->joints || !load->world ||
+        !asset->joints || !asset->joint_numbers)
         return error_no_memory(error, "its joints");
     mark_joints(file, load->joint_of_node);
     for (size_t n = 0; n < count; n++) {
@@ -83,53 +83,23 @@ void load_pose_frame(loader *load, int frame) {
     load_pose_joints(load, load->sampled);
 }
 
-static snw_vec3 between(const loader *load, int from, int to) {
-    return snw_sub(load_bone_position(load, to), load_bone_position(load, from));
+static snw_vec3 across_limbs(const loader *load, int from_left, int to_left) {
+    return snw_sub(load_pair_middle(load, to_left), load_pair_middle(load, from_left));
 }
 
-static int first_child(const loader *load, int joint) {
-    for (int j = joint + 1; j < load->asset->joint_count; j++)
-        if (load->joints[j].parent == joint)
-            return j;
-    return -1;
+static bool is_on_all_fours(const loader *load) {
+    snw_vec3 trunk = across_limbs(load, SNW_BONE_LEFT_UPPER_LEG, SNW_BONE_LEFT_UPPER_ARM);
+    snw_vec3 legs = across_limbs(load, SNW_BONE_LEFT_UPPER_LEG, SNW_BONE_LEFT_FOOT);
+    bool arms_down = true;
+    for (int side = 0; side < 2; side++)
+        arms_down &=
+            vec3_angle(legs, snw_sub(load_bone_position(load, SNW_BONE_LEFT_HAND + side),
+                                     load_bone_position(load, SNW_BONE_LEFT_UPPER_ARM + side))) < 45 * SNW_DEGREE;
+    return arms_down && fabs(vec3_angle(trunk, legs) - SNW_PI / 2) < 35 * SNW_DEGREE;
 }
 
-/* The largest angle by which the posed joints stray from standing straight, and a little of all the others. */
-static double stance_fault(const loader *load) {
-    snw_vec3 pelvis = load_pair_middle(load, SNW_BONE_LEFT_UPPER_LEG),
-             shoulders = load_pair_middle(load, SNW_BONE_LEFT_UPPER_ARM);
-    snw_vec3 down = snw_sub(pelvis, load_bone_position(load, SNW_BONE_HEAD));
-    snw_vec3 right = between(load, SNW_BONE_LEFT_UPPER_LEG, SNW_BONE_RIGHT_UPPER_LEG);
-    double angles[8] = {vec3_angle(right, between(load, SNW_BONE_LEFT_UPPER_ARM, SNW_BONE_RIGHT_UPPER_ARM)),
-                        vec3_angle(down, snw_sub(pelvis, shoulders))};
-    for (int side = 0; side < 2; side++) {
-        int foot = load->bones[SNW_BONE_LEFT_FOOT + side], toes = load->bones[SNW_BONE_LEFT_TOES + side];
-        snw_vec3 shin = between(load, SNW_BONE_LEFT_LOWER_LEG + side, SNW_BONE_LEFT_FOOT + side);
-        angles[2 + side] =
-            vec3_angle(down, between(load, SNW_BONE_LEFT_UPPER_LEG + side, SNW_BONE_LEFT_LOWER_LEG + side));
-        angles[4 + side] = vec3_angle(down, shin);
-        toes = toes >= 0 ? toes : first_child(load, foot);
-        snw_vec3 instep = toes < 0 ? VEC3_ZERO : snw_sub(load->world[toes].position, load->world[foot].position);
-        if (snw_length(instep) > 0.1 * snw_length(shin))
-            angles[6 + side] = fabs(vec3_angle(shin, instep) - 65 * SNW_DEGREE);
-    }
-    double worst = 0, sum = 0;
-    for (size_t i = 0; i < COUNT_OF(angles); i++) {
-        worst = max_of(worst, angles[i]);
-        sum += angles[i];
-    }
-    return snw_length(right) > 0.02 * snw_length(down) ? 0.8 * worst + 0.05 * sum : SNW_PI;
-}
-
-static bool stands_on_four_legs(const loader *load) {
-    snw_vec3 trunk =
-        snw_sub(load_pair_middle(load, SNW_BONE_LEFT_UPPER_ARM), load_pair_middle(load, SNW_BONE_LEFT_UPPER_LEG));
-    snw_vec3 legs =
-        snw_sub(load_pair_middle(load, SNW_BONE_LEFT_FOOT), load_pair_middle(load, SNW_BONE_LEFT_UPPER_LEG));
-    return fabs(vec3_angle(trunk, legs) - SNW_PI / 2) < 30 * SNW_DEGREE &&
-           vec3_angle(legs, axis_vector(axis_nearest(trunk))) < 100 * SNW_DEGREE &&
-           vec3_angle(legs, between(load, SNW_BONE_LEFT_UPPER_ARM, SNW_BONE_LEFT_HAND)) < 40 * SNW_DEGREE &&
-           vec3_angle(legs, between(load, SNW_BONE_RIGHT_UPPER_ARM, SNW_BONE_RIGHT_HAND)) < 40 * SNW_DEGREE;
+static snw_status refuse_four_legs(snw_error *error) {
+    return error_set(error, SNW_BAD_FILE, "not a humanoid: it stands on four legs. If it is one, give a bone map");
 }
 
 /* Of the joints as they are posed now, with no skin. */
@@ -163,11 +133,9 @@ static snw_status check_given_bones(const loader *load, snw_error *error) {
 /* Lengths may differ from the stored ones wherever a clip moves a joint's position, and the clip's are the true ones.
  */
 static void take_lengths_from_clip(loader *load) {
-    const source *file = &load->asset->file;
-    source_sample(file, file->frame_count / 2, load->sampled);
-    for (size_t n = 0; n < file->node_count; n++) {
-        load->rest[n].pose.position = load->sampled[n].pose.position;
-        load->rest[n].scale = load->sampled[n].scale;
+    for (size_t n = 0; n < load->asset->file.node_count; n++) {
+        load->rest[n].pose.position = load->mean[n].pose.position;
+        load->rest[n].scale = load->mean[n].scale;
     }
 }
 
@@ -182,28 +150,30 @@ static void find_adding_joints(loader *load) {
     }
 }
 
-/* Many files' zero pose lays every bone along one axis. They rest in the frame where they stand straightest. */
-static snw_status rest_in_a_frame(loader *load, bool infer, snw_error *error) {
+/* For a file whose zero pose does not stand. The bones are found in the mean pose of its motion, where knees and feet
+ * show which way it faces, or failing that in a frame. */
+static snw_status rest_by_motion(loader *load, bool infer, snw_error *error) {
     const source *file = &load->asset->file;
-    snw_status status = infer ? SNW_BAD_FILE : SNW_OK;
+    load_pose_joints(load, load->mean);
+    snw_status status = infer ? infer_bones(load, error) : SNW_OK;
     for (int attempt = 0; status == SNW_BAD_FILE && attempt < INFERENCE_TRIES; attempt++) {
         load_pose_frame(load, (int)((int64_t)file->frame_count * attempt / INFERENCE_TRIES));
         status = infer_bones(load, error);
     }
     RETURN_IF_FAILED(status);
-    load_pose_joints(load, load->rest);
-    double least = stance_fault(load);
-    int best = -1, step = file->frame_count / STANCE_SAMPLES + 1;
-    for (int frame = 0; frame < file->frame_count && (best >= 0 || least > STANDING_TOLERANCE); frame += step) {
-        load_pose_frame(load, frame);
-        double fault = stance_fault(load);
-        best = fault < least ? frame : best;
-        least = min_of(fault, least);
+    /* A person may crawl throughout, but on arms that are shorter than the legs. */
+    if (infer && is_on_all_fours(load) &&
+        load_limb_length(load, SNW_BONE_LEFT_UPPER_ARM) >
+            LONGEST_CRAWLING_ARM * load_limb_length(load, SNW_BONE_LEFT_UPPER_LEG))
+        return refuse_four_legs(error);
+    load->asset->info.rest_pose = "motion";
+    load->stands_up = !load_has_loose_limbs(load);
+    if (load->stands_up) {
+        memcpy(load->rest, load->mean, file->node_count * sizeof *load->rest);
+        return SNW_OK;
     }
-    if (best >= 0) {
-        source_sample(file, best, load->rest);
-        load->asset->info.rest_pose = "frame";
-    }
+    /* Only a whole frame keeps such a limb's parts together. */
+    source_sample(file, load_find_straightest_frame(load), load->rest);
     load_pose_joints(load, load->rest);
     return infer ? infer_bones(load, error) : SNW_OK;
 }
@@ -256,11 +226,15 @@ static snw_status drop_props(loader *load, const bool *is_attachment, snw_error 
     return SNW_OK;
 }
 
+/* With no mesh to go by, the motion may have a say in the rest pose. */
+static bool has_bare_motion(const source *file) {
+    return file->frame_count && !file->vertex_count;
+}
+
 static snw_status find_bones(loader *load, snw_error *error) {
     snw_asset *asset = load->asset;
     const source *file = &asset->file;
-    bool infer = !load->def->bone_map_path && !file->declares_bones,
-         may_use_frames = file->frame_count && !file->vertex_count;
+    bool infer = !load->def->bone_map_path && !file->declares_bones;
     asset->info.bone_source = infer ? "inferred" : load->def->bone_map_path ? "map" : "vrm";
     for (int bone = 0; file->declares_bones && bone < SNW_BONE_COUNT; bone++)
         load->bones[bone] = file->declared_bones[bone] < 0 ? -1 : load->joint_of_node[file->declared_bones[bone]];
@@ -270,11 +244,9 @@ static snw_status find_bones(loader *load, snw_error *error) {
     if (!infer)
         RETURN_IF_FAILED(check_given_bones(load, error));
     snw_status status = infer ? infer_bones(load, error) : SNW_OK;
-    if (status == SNW_OK && infer && stands_on_four_legs(load))
-        return error_set(error, SNW_BAD_FILE, "not a humanoid: it rests on four legs. If it is one, give a bone map");
-    if (may_use_frames && (status == SNW_BAD_FILE || (status == SNW_OK && stance_fault(load) > STANDING_TOLERANCE)))
-        return rest_in_a_frame(load, infer, error);
-    return status;
+    if (has_bare_motion(file) && (status == SNW_BAD_FILE || (status == SNW_OK && !load_rest_stands(load))))
+        return rest_by_motion(load, infer, error);
+    return status == SNW_OK && infer && is_on_all_fours(load) ? refuse_four_legs(error) : status;
 }
 
 static snw_status find_rest_pose(loader *load, snw_error *error) {
@@ -282,13 +254,14 @@ static snw_status find_rest_pose(loader *load, snw_error *error) {
     const source *file = &asset->file;
     bool bound = file->has_skin && load->def->stored_pose != SNW_YES;
     asset->info.rest_pose = bound ? "bind pose" : file->read_keys ? "stored pose" : "offsets";
-    if (bound) {
+    if (file->channel_values && file->frame_count)
+        find_adding_joints(load);
+    if (has_bare_motion(file))
+        load_average_frames(load);
+    if (bound)
         RETURN_IF_FAILED(source_find_bind_pose(file, load->rest, error));
-    } else if (file->frame_count && !file->vertex_count) {
-        if (file->channel_values)
-            find_adding_joints(load);
+    else if (has_bare_motion(file))
         take_lengths_from_clip(load);
-    }
     bake_scales(load);
     return source_pose_skin(&asset->file, load->rest, error);
 }

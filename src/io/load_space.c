@@ -33,13 +33,6 @@ snw_axis axis_nearest(snw_vec3 direction) {
     return nearest;
 }
 
-static double leg_length(const loader *load) {
-    double length = 0;
-    for (int bone = SNW_BONE_LEFT_UPPER_LEG; bone <= SNW_BONE_RIGHT_LOWER_LEG; bone++)
-        length += snw_distance(load_bone_position(load, bone), load_bone_position(load, bone + 2)) / 2;
-    return length;
-}
-
 static snw_vec3 trunk_of(const loader *load) {
     return snw_sub(load_bone_position(load, SNW_BONE_HEAD), load_pair_middle(load, SNW_BONE_LEFT_UPPER_LEG));
 }
@@ -127,7 +120,7 @@ void load_find_space(loader *load) {
     snw_asset *asset = load->asset;
     const snw_load_def *def = load->def;
     load_pose_joints(load, load->rest);
-    double leg = leg_length(load), size = leg + snw_length(trunk_of(load));
+    double leg = load_limb_length(load, SNW_BONE_LEFT_UPPER_LEG), size = leg + snw_length(trunk_of(load));
     snw_vec3 trunk = trunk_of(load);
     snw_vec3 right =
         snw_sub(load_bone_position(load, SNW_BONE_RIGHT_UPPER_LEG), load_bone_position(load, SNW_BONE_LEFT_UPPER_LEG));
@@ -137,7 +130,7 @@ void load_find_space(loader *load) {
         axis_evidence evidence[2 * SNW_AXIS_Z + 1] = {0}, *by_axis = evidence + SNW_AXIS_Z;
         int count = gather_evidence(load, by_axis);
         if (!def->up)
-            asset->info.up = infer_up(by_axis, count, asset->info.up, leg);
+            asset->info.up = infer_up(by_axis, count, load->stands_up ? SNW_AXIS_INFER : asset->info.up, leg);
         if (asset->file.channel_values)
             settle_root_channels(load, percentile_of(by_axis[asset->info.up].lowest, count, 0.1), leg);
     }

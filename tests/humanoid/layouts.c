@@ -142,6 +142,16 @@ const layout humanoid_layouts[] = {
      "Hand@ Wrist@ 24 82 4;"
      "Hip@ SpineBase 8 94 0 UpperLeg; Knee@ Hip@ 10 52 1 LowerLeg; Ankle@ Knee@ 11 9 -2 Foot; Foot@ Ankle@ 12 2 10 "
      "Toes;"},
+    {"Advanced Skeleton, under a character's name",
+     {"L", "R"},
+     "Dummy_Root - 0 98 0 hips; Dummy_Hip_@ Dummy_Root 9 95 0 UpperLeg; Dummy_HipPart1_@ Dummy_Hip_@ 9 73.5 0;"
+     "Dummy_Knee_@ Dummy_HipPart1_@ 9 52 0 LowerLeg; Dummy_Ankle_@ Dummy_Knee_@ 9 9 0 Foot;"
+     "Dummy_Toes_@ Dummy_Ankle_@ 9 2 13 Toes; Dummy_Spine1 Dummy_Root 0 113 0 spine; Dummy_Chest Dummy_Spine1 0 134 -2 "
+     "chest;"
+     "Dummy_Scapula_@ Dummy_Chest 4 144 -2 Shoulder; Dummy_Shoulder_@ Dummy_Scapula_@ 16 143 -3 UpperArm;"
+     "Dummy_ShoulderPart1_@ Dummy_Shoulder_@ 29.5 143 -3; Dummy_Elbow_@ Dummy_ShoulderPart1_@ 43 143 -3 LowerArm;"
+     "Dummy_Wrist_@ Dummy_Elbow_@ 67 143 -3 Hand; Dummy_Middle1_@ Dummy_Wrist_@ 76 143 -3 MiddleProximal;"
+     "Dummy_Neck Dummy_Chest 0 149 -3 neck; Dummy_Head Dummy_Neck 0 160 0 head;"},
     {"bare cartoon",
      {"L", "R"},
      "Body - 0 45 0 hips; Torso Body 0 70 0 spine; Head Torso 0 105 0 head; Arm1.@ Torso 20 95 0 UpperArm; Arm2.@ "

@@ -17,9 +17,8 @@ static int count_wrong(const char *name, const skeleton *bones, bool only_requir
     int wrong = 0;
     for (int bone = 0; bone < SNW_BONE_COUNT; bone++) {
         int expected = bones->bones[bone];
-        /* With no names, a Biped's pelvis cannot be told from the joint that its legs hang from. */
-        if (expected < 0 || found[bone] == expected ||
-            (only_required && (!bone_is_required(bone) || bone == SNW_BONE_HIPS)))
+
+        if (expected < 0 || found[bone] == expected || (only_required && !bone_is_required(bone)))
             continue;
         print_error("%s: %s is %s, not %s\n", name, snw_get_bone_name(bone),
                     found[bone] < 0 ? "absent" : bones->names[found[bone]], bones->names[expected]);
@@ -121,6 +120,13 @@ static void finds_feet_that_hang_from_the_root(void **state) {
     assert_int_equal(count_wrong("loose feet", &bones, false), 0);
 }
 
+static void a_made_up_end_does_not_turn_the_feet_round(void **state) {
+    (void)state;
+    static skeleton bones;
+    skeleton_build(&(layout){"", {"1", "2"}, TRUNK ARMS LEGS "a@ Foot@ 9 1 4; b@ a@ 9 1 -5;"}, &bones);
+    assert_int_equal(count_wrong("made-up ends", &bones, false), 0);
+}
+
 /* As Rigify exports: only constraints, which are lost, joined the deforming chains. */
 static void joins_deforming_joints_that_controls_scatter(void **state) {
     (void)state;
@@ -179,6 +185,9 @@ static void names_the_cause_of_a_refusal(void **state) {
         "no two chains");
     expect_refusal(TRUNK LEGS "Toe@ Foot@ 9 0 12; a Head 0 170 0; b a 0 175 0; c b 0 180 0;", "not a humanoid");
     expect_refusal(TRUNK ARMS LEGS, "cannot tell left from right");
+    expect_refusal(TRUNK LEGS
+                   "Toe@ Foot@ 9 0 12; Wing@a Chest 18 145 0; Wing@b Wing@a 46 145 0; Wing@c Wing@b 72 145 0;",
+                   "bends at joint \"Wing");
     expect_refusal(TRUNK ARMS LEGS
                    "Toe@ Foot@ 9 0 12; ArmB@ Chest 18 128 0; ElbowB@ ArmB@ 46 120 0; HandB@ ElbowB@ 71 112 0;",
                    "could be the arms");
@@ -210,6 +219,7 @@ int main(void) {
         cmocka_unit_test(maps_named_rigs_of_odd_proportions),
         cmocka_unit_test(feet_outvote_names_that_say_the_wrong_side),
         cmocka_unit_test(finds_feet_that_hang_from_the_root),
+        cmocka_unit_test(a_made_up_end_does_not_turn_the_feet_round),
         cmocka_unit_test(joins_deforming_joints_that_controls_scatter),
         cmocka_unit_test(names_the_cause_of_a_refusal),
         cmocka_unit_test(a_given_facing_settles_the_sides),
