@@ -9,7 +9,7 @@
 #define TICK_HZ 144.0
 
 /* Every take that stays upright on level ground, in order of name. The pose's constants were tuned on the first and
- * every second one after it; the others are only ever reported. */
+ * every second one after it, with the level stretches of the climbing takes; the others are only reported. */
 static const char *const TAKES[] = {"accad_run_turn.bvh",
                                     "accad_sidestep.bvh",
                                     "accad_wait_shuffle.bvh",

@@ -23,3 +23,20 @@ limb_ik_result limb_ik_solve(const limb_ik_goal *goal) {
                             .end = snw_add_scaled(goal->root, along, distance),
                             .hinge_axis = snw_cross(out, along)};
 }
+
+limb_ik_result limb_ik_solve_above(limb_ik_goal goal, limb_floor rest) {
+    limb_ik_result limb = limb_ik_solve(&goal);
+    if (snw_dot(limb.middle, rest.up) >= rest.height)
+        return limb;
+    snw_vec3 along = snw_normalize_or(snw_sub(limb.end, goal.root), VEC3_FORWARD);
+    snw_vec3 out = vec3_reject(snw_sub(limb.middle, goal.root), along), rising = vec3_reject(rest.up, along);
+    double span = snw_length(out) * snw_length(rising), now = snw_dot(out, rest.up);
+    double wanted = min_of(now + rest.height - snw_dot(limb.middle, rest.up), span * rest.highest_sine);
+    if (wanted <= now || span < 1e-6)
+        return limb;
+    rising = snw_normalize_or(rising, VEC3_UP);
+    double sine = wanted / span;
+    goal.bend_toward = snw_add_scaled(snw_scale(rising, sine), snw_cross(along, rising),
+                                      rest.handedness * sqrt(max_of(1 - sine * sine, 0)));
+    return limb_ik_solve(&goal);
+}

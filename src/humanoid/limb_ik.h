@@ -20,4 +20,14 @@ typedef struct limb_ik_result {
 /* Bones keep their lengths. A target out of reach is met as nearly as it can be, on the line toward it. */
 limb_ik_result limb_ik_solve(const limb_ik_goal *goal);
 
+typedef struct limb_floor {
+    snw_vec3 up;
+    double height;       /* along `up` */
+    double highest_sine; /* of how far above level the bend may be swung */
+    double handedness;   /* 1 swings it to the right of someone looking along the limb, and -1 to the left */
+} limb_floor;
+
+/* The same, with the bend swung out as far as keeps the middle joint above a floor. */
+limb_ik_result limb_ik_solve_above(limb_ik_goal goal, limb_floor rest);
+
 #endif

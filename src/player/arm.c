@@ -13,7 +13,7 @@
 #define GIRDLE_AIM_REACH 0.08
 /* How far the elbow moves to line the forearm up with the hand. Below 1, it never loses its side. */
 #define ELBOW_FOLLOWS_HAND 0.45
-#define ELBOW_OUTWARD 0.65
+#define ELBOW_OUTWARD 0.48
 #define HIGHEST_ELBOW_SINE 0.4
 #define ELBOW_SOFTNESS 0.003
 #define STRAIGHT_ENOUGH_RAD (15 * SNW_DEGREE)
@@ -93,28 +93,9 @@ static void keep_in_shoulder_cone(arm_pose *arm, snw_vec3 *wrist, int side) {
     *wrist = snw_add(arm->shoulder, snw_rotate(back, snw_sub(*wrist, arm->shoulder)));
 }
 
-typedef struct elbow_floor {
-    snw_vec3 up;
-    double height;
-} elbow_floor;
-
-static limb_ik_result lift_elbow(limb_ik_goal goal, limb_ik_result limb, int side, elbow_floor rest) {
-    snw_vec3 along = snw_normalize_or(snw_sub(limb.end, goal.root), VEC3_FORWARD);
-    snw_vec3 out = vec3_reject(snw_sub(limb.middle, goal.root), along), rising = vec3_reject(rest.up, along);
-    double span = snw_length(out) * snw_length(rising), now = snw_dot(out, rest.up);
-    double wanted = min_of(now + rest.height - snw_dot(limb.middle, rest.up), span * HIGHEST_ELBOW_SINE);
-    if (wanted <= now || span < 1e-6)
-        return limb;
-    rising = snw_normalize_or(rising, VEC3_UP);
-    double sine = wanted / span;
-    goal.bend_toward = snw_add_scaled(snw_scale(rising, sine), snw_cross(along, rising),
-                                      side_sign(side) * sqrt(max_of(1 - sine * sine, 0)));
-    return limb_ik_solve(&goal);
-}
-
 /* In the chest's space. Returns where the wrist ends. */
 static snw_vec3 reach_for(arm_pose *arm, const proportions *body, int side, snw_vec3 palm, snw_quat hand,
-                          elbow_floor rest) {
+                          limb_floor rest) {
     limb_ik_goal goal = {.root = arm->shoulder,
                          .target = snw_sub(palm, snw_rotate(hand, body->palms[side].position)),
                          .upper_length = snw_length(body->offsets[LINK_FOREARM + side]),
@@ -122,9 +103,7 @@ static snw_vec3 reach_for(arm_pose *arm, const proportions *body, int side, snw_
                          .softness = ELBOW_SOFTNESS,
                          .max_bend = ELBOW_RANGE_RAD - LIMIT_CLEARANCE_RAD};
     goal.bend_toward = natural_elbow(side, snw_normalize_or(snw_sub(goal.target, goal.root), VEC3_FORWARD), hand);
-    limb_ik_result limb = limb_ik_solve(&goal);
-    if (snw_dot(limb.middle, rest.up) < rest.height)
-        limb = lift_elbow(goal, limb, side, rest);
+    limb_ik_result limb = limb_ik_solve_above(goal, rest);
     arm->rotations[ARM_UPPER] = bone_along(snw_sub(limb.middle, goal.root), limb.hinge_axis, side);
     arm->rotations[ARM_FORE] = bone_along(snw_sub(limb.end, limb.middle), limb.hinge_axis, side);
     keep_in_shoulder_cone(arm, &limb.end, side);
@@ -148,7 +127,8 @@ static snw_quat straighten_to_reach(const proportions *body, int side, snw_vec3 
 
 arm_pose solve_arm(const proportions *body, int side, snw_pose chest, snw_pose target, const arm_hints *hints) {
     const snw_quat *fixed_hand = hints->fixed_hand;
-    elbow_floor rest = {snw_unrotate(chest.rotation, VEC3_UP), hints->lowest_elbow - chest.position.y};
+    limb_floor rest = {snw_unrotate(chest.rotation, VEC3_UP), hints->lowest_elbow - chest.position.y,
+                       HIGHEST_ELBOW_SINE, side_sign(side)};
     snw_pose palm = snw_pose_mul(snw_pose_inverse(chest), target);
     snw_quat wanted = snw_quat_mul(palm.rotation, snw_quat_inverse(body->palms[side].rotation));
     arm_pose arm = {.rotations[ARM_CLAVICLE] = turn_girdle(body, side, palm.position, wanted)};

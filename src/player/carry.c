@@ -185,9 +185,5 @@ void follow_tracker_jump(player *self, snw_pose jump) {
         for (int side = 0; side < 2; side++)
             moved[k]->hands[side] = snw_pose_mul(jump, moved[k]->hands[side]);
     }
-    for (int link = 0; link < TRUNK_LINK_COUNT; link++)
-        self->goal.trunk.links[link] = snw_pose_mul(jump, self->goal.trunk.links[link]);
-    self->goal.trunk.neck = snw_transform(jump, self->goal.trunk.neck);
-    self->goal.trunk.sway = snw_rotate(jump.rotation, self->goal.trunk.sway);
-    self->goal.trunk.yaw += quat_twist_angle(jump.rotation, VEC3_UP);
+    carry_trunk(&self->goal.trunk, jump);
 }

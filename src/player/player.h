@@ -95,7 +95,7 @@ typedef struct player {
     leg_state legs;
     stance stances[2]; /* after the tick before the last, and after the last */
     world_breath breath;
-    bool has_snapped, is_mantling, is_in_water, is_afloat;
+    bool is_appearing, has_snapped, is_mantling, is_in_water, is_afloat;
 } player;
 
 /* A pose in the world at the start and at the end of the tick. */

@@ -83,7 +83,7 @@ snw_status snw_update_poser(snw_poser *poser, const snw_player_input *input, dou
     const snw_pose *links = poser->trunk.links;
     leg_goal goal = {.pelvis = links[LINK_PELVIS],
                      .chest = links[LINK_CHEST],
-                     .hands = {trackers.hands[SNW_LEFT].position, trackers.hands[SNW_RIGHT].position},
+
                      .yaw = poser->trunk.yaw,
                      .crawl = poser->trunk.crawl,
                      .is_grounded = true,
@@ -92,7 +92,9 @@ snw_status snw_update_poser(snw_poser *poser, const snw_player_input *input, dou
         goal.velocity = snw_scale(snw_sub(links[LINK_CHEST].position, before.links[LINK_CHEST].position), 1 / step_s);
     stance body;
     pose_upper_body(poser, &trackers, &body);
-    step_legs(&poser->legs, &poser->body, &goal, step_s, &body);
+    follow_gait(&poser->legs.rhythm, &trackers, &poser->trunk, poser->body.size, step_s);
+    move_feet(&poser->legs, &poser->body, &goal, step_s);
+    pose_legs(&poser->legs, &poser->body, &goal, &body);
     complete_body_pose(&body, poser->body.rig, full.grips, out_pose);
     if (out_rig_scale)
         *out_rig_scale = poser->body.rig_scale;

@@ -9,14 +9,17 @@
 
 typedef struct trunk_pose {
     snw_pose links[TRUNK_LINK_COUNT];
-    snw_vec3 neck, sway; /* the second is level, from where the first has lately been */
-    double yaw;          /* of the hips */
-    double crawl;        /* 0 while the hips are off their lowest height, up to 1 lying flat */
+    snw_vec3 neck;
+    snw_vec3 velocity, travel; /* of the neck, level: now, and over the last stride */
+    double yaw, chest_yaw;     /* the first is the hips' */
+    double age_s;
+    double crawl; /* 0 while the hips are off their lowest height, up to 1 lying flat */
 } trunk_pose;
 
 /* `previous` smooths the yaw; NULL starts afresh. */
 trunk_pose solve_trunk(const proportions *body, const tracker_poses *trackers, bool seated, const trunk_pose *previous,
                        double step_s);
+void carry_trunk(trunk_pose *trunk, snw_pose change);
 
 typedef enum arm_part { ARM_CLAVICLE, ARM_UPPER, ARM_FORE, ARM_HAND, ARM_PART_COUNT } arm_part;
 

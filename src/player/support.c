@@ -91,10 +91,20 @@ static void lean_about(snw_pose *link, snw_vec3 pivot, snw_quat lean, bool turns
     link->rotation = turns ? snw_quat_mul(lean, link->rotation) : link->rotation;
 }
 
+static bool leans_on_both_hands(const player *self) {
+    double chest = skeleton_link_pose(self->skeleton, LINK_CHEST).position.y;
+    for (int side = 0; side < 2; side++)
+        if (self->hands[side].pulling_down == 0 || physical_palm(self, side).position.y > chest)
+            return false;
+    return self->bracing > 0 && self->hand_force.y > 0;
+}
+
 /* Feet cannot shift the whole body as fast as a head can sway. Turning about its middle needs no force from them, so
- * the trunk leans by as much as the middle is behind, and the eye still gets there. */
+ * the trunk leans by as much as the middle is behind, and the eye still gets there. So does one whose hips are
+ * stopped by the ledge that it presses on, which brings the shoulders over the hands. */
 void lean_after_the_eye(player *self, tick_goals *goals) {
-    bool is_free = self->ground.is_walkable && self->goal.trunk.crawl == 0 && self->yielding == 0 && self->bracing == 0;
+    bool is_free = self->ground.is_walkable && self->goal.trunk.crawl == 0 &&
+                   ((self->yielding == 0 && self->bracing == 0) || leans_on_both_hands(self));
     self->lean_freedom = snw_clamp(self->lean_freedom + (is_free ? 1 : -1) * self->step_s / FORGET_S, 0, 1);
     backend_motion pelvis = skeleton_link_motion(self->skeleton, LINK_PELVIS),
                    chest = skeleton_link_motion(self->skeleton, LINK_CHEST);
@@ -118,8 +128,8 @@ static void balance(player *self, pose_span goal) {
     snw_quat now = skeleton_link_pose(self->skeleton, LINK_PELVIS).rotation;
     snw_vec3 spin = snw_scale(snw_rotation_between(goal.start.rotation, goal.end.rotation), 1 / self->step_s);
     spin = snw_add_scaled(spin, snw_rotation_between(now, goal.start.rotation), BALANCE_GAIN_PER_S);
-    /* A trunk that yields must still carry what the hands do. */
-    double burden = snw_clamp(-self->hand_force.y / (BURDEN_SHARE * self->weight_n), 0, 1);
+    /* A trunk that yields must still bear what the hands lift or press on. */
+    double burden = min_of(fabs(self->hand_force.y) / (BURDEN_SHARE * self->weight_n), 1);
     double looseness = !self->ground.is_grounded    ? 1 - self->vaulting
                        : self->goal.trunk.crawl > 0 ? 0
                                                     : self->yielding * (1 - burden);

@@ -5,6 +5,7 @@
 #define RESCUE_CLEARANCE_M 3.0
 #define TRUNK_RADIUS_M 0.1
 #define BACK_OFF_STEP_M 0.02
+#define FASTEST_RUN_M_S 5.0
 enum { BACK_OFF_STEPS = 25 };
 
 static player_goal solve_goal(const player *self, const trunk_pose *previous) {
@@ -22,11 +23,11 @@ static void record_stance(player *self) {
         rotations[link] = skeleton_link_pose(self->skeleton, link).rotation;
     leg_goal goal = {.pelvis = skeleton_link_pose(self->skeleton, LINK_PELVIS),
                      .chest = skeleton_link_pose(self->skeleton, LINK_CHEST),
-                     .hands = {physical_palm(self, SNW_LEFT).position, physical_palm(self, SNW_RIGHT).position},
+
                      .velocity =
                          snw_sub(skeleton_link_motion(self->skeleton, LINK_CHEST).velocity, self->ground.velocity),
                      .ground_shift = snw_scale(self->ground.velocity, self->step_s),
-                     .stick_speed = snw_length(self->walk_velocity),
+                     .uses_stick = snw_length(stick_direction(self)) > 0,
                      .yaw = self->space.yaw + self->goal.trunk.yaw,
                      .crawl = self->goal.trunk.crawl,
                      .vaulting = self->vaulting,
@@ -37,7 +38,9 @@ static void record_stance(player *self) {
                      .context = self};
     self->stances[0] = self->stances[1];
     set_upper_body(&self->stances[1], goal.pelvis.position, rotations);
-    step_legs(&self->legs, &self->body, &goal, self->step_s, &self->stances[1]);
+    follow_gait(&self->legs.rhythm, &self->goal.trackers, &self->goal.trunk, self->body.size, self->step_s);
+    move_feet(&self->legs, &self->body, &goal, self->step_s);
+    pose_legs(&self->legs, &self->body, &goal, &self->stances[1]);
 }
 
 /* A body that appeared inside a table would stay wedged in it, so it starts as far back as it must. */
@@ -98,10 +101,25 @@ static void read_trackers(player *self) {
     tracker_poses before = self->trackers;
     self->trackers =
         filter_trackers(&self->filter, &self->body, &self->input, leaps ? 1 : 1 / max_of(ticks_left, 1), self->step_s);
+    self->is_appearing |= !had_head;
     if (leaps || (!had_head && self->filter.head.was_seen))
         put_onto_pose(self);
     else if (!self->skeleton)
         fly_by_dragging(self, &before);
+}
+
+/* A body that appears under someone who is walking appears at their speed, which their second pose is the first to
+ * show. */
+static void appear_in_motion(player *self) {
+    snw_vec3 velocity =
+        vec3_limit(snw_rotate(quat_from_yaw(self->space.yaw), self->goal.trunk.velocity), FASTEST_RUN_M_S);
+    backend_motion links[LINK_COUNT];
+    for (int link = 0; link < LINK_COUNT; link++) {
+        links[link] = skeleton_link_motion(self->skeleton, link);
+        links[link].velocity = snw_add(links[link].velocity, velocity);
+    }
+    skeleton_place(self->skeleton, links);
+    self->goal_velocity = self->legs.velocity = velocity;
 }
 
 static pose_span span_of(pose_span floor, snw_pose start, snw_pose end) {
@@ -124,6 +142,11 @@ void control_player(player *self) {
     floor.end = floor_pose(&self->space);
     player_goal start = self->goal;
     self->goal = solve_goal(self, &start.trunk);
+    if (self->is_appearing && self->filter.head.was_seen && snw_length(self->goal.trunk.velocity) > 0) {
+        if (start.trunk.age_s <= self->step_s)
+            appear_in_motion(self);
+        self->is_appearing = false;
+    }
     tick_goals goals;
     for (int link = 0; link < TRUNK_LINK_COUNT; link++)
         goals.trunk[link] = span_of(floor, start.trunk.links[link], self->goal.trunk.links[link]);

@@ -1,41 +1,99 @@
 /* The trunk, built from the eye down. The shares and lengths were fitted to real takes: see bench/three_point.c. */
 #include "player/posture.h"
 
-#define YAW_SMOOTHING_S 0.18
 #define MOST_HEAD_TURN_RAD (70 * SNW_DEGREE)
-/* How much a metre between the hands, and a metre of their reach, turn the torso against the head's 1. */
-#define HAND_SPREAD_WEIGHT_PER_M 2.6
-#define HAND_REACH_WEIGHT_PER_M 0.9
-#define CHEST_SHARE_OF_HEAD_TURN 0.15
-#define CHEST_SHARE_OF_HEAD_TILT 0.2
+#define MOST_WAIST_TURN_RAD (35 * SNW_DEGREE)
+/* Against the head's 1: how much a metre between the hands, a metre of their reach, and 1 m/s of walking turn it. */
+#define CHEST_SPREAD_WEIGHT_PER_M 1.9
+#define CHEST_REACH_WEIGHT_PER_M 1.7
+#define CHEST_TRAVEL_WEIGHT_S_PER_M 0.77
+#define CHEST_SMOOTHING_S 0.11
+#define HIPS_SPREAD_WEIGHT_PER_M 1.1
+#define HIPS_REACH_WEIGHT_PER_M 0.88
+#define HIPS_TRAVEL_WEIGHT_S_PER_M 0.98
+#define HIPS_SMOOTHING_S 0.14
+#define CHEST_SHARE_OF_HEAD_TILT 0.059
+#define VELOCITY_MEMORY_S 0.085
+#define TRAVEL_MEMORY_S 0.59
+/* The head leads and the hips follow: the trunk tilts with the neck's speed, and more while that is new. */
+#define TRAVEL_TILT_RAD_S_PER_M 0.021
+#define SURGE_TILT_RAD_S_PER_M 0.11
+#define MOST_SWAY_TILT_RAD 0.18
 
 /* A crouch leans further as the neck drops through this range. */
-#define LEAN_FROM_DROP_M 0.0
-#define LEAN_TO_DROP_M 0.55
-/* Hips are steadier than the head: the trunk tilts toward where the neck has moved from its recent place. */
-#define SWAY_MEMORY_S 0.1
-#define SWAY_TILT_RAD_PER_M 0.8
-#define MOST_SWAY_TILT_RAD 0.15
-/* Someone who walks faces partly the way that they go. */
-#define TRAVEL_WEIGHT_S_PER_M 0.5
+#define LEAN_FROM_DROP_M 0.043
+#define LEAN_TO_DROP_M 0.43
 #define MOST_LEAN_RAD (43 * SNW_DEGREE)
 #define HIPS_SHARE_OF_LEAN 0.5
 #define MOST_CRAWL_PITCH_RAD (83 * SNW_DEGREE)
 enum { CRAWL_ITERATIONS = 8 };
 
-static double facing_of(const tracker_poses *trackers, double head_yaw, snw_vec3 sway, double size) {
+typedef struct facing_weights {
+    double spread_per_m, reach_per_m, travel_s_per_m, smoothing_s;
+} facing_weights;
+
+/* What says which way the torso faces, each as a vector in the space of the head's heading. */
+typedef struct facing_signs {
+    snw_vec3 spread, reach, travel;
+} facing_signs;
+
+static facing_signs read_facing(const tracker_poses *trackers, double head_yaw, snw_vec3 velocity, double size) {
     snw_quat heading = quat_from_yaw(head_yaw);
     snw_vec3 left = snw_unrotate(heading, snw_sub(trackers->hands[SNW_LEFT].position, trackers->head.position));
     snw_vec3 right = snw_unrotate(heading, snw_sub(trackers->hands[SNW_RIGHT].position, trackers->head.position));
     snw_vec3 spread = vec3_limit(snw_scale(snw_sub(right, left), 1 / size), 1);
     snw_vec3 reach = vec3_limit(snw_scale(snw_add(right, left), 0.5 / size), 1);
-    /* Crossed arms and hands behind the back say nothing of where the torso faces. */
-    double spread_weight = HAND_SPREAD_WEIGHT_PER_M * smoothstep(-0.1, 0.3, spread.x);
-    double reach_weight = HAND_REACH_WEIGHT_PER_M * smoothstep(-0.1, 0.2, -reach.z);
-    snw_vec3 facing = snw_add_scaled(VEC3_FORWARD, snw_v3(spread.z, 0, -spread.x), spread_weight);
-    snw_vec3 travel = vec3_limit(snw_unrotate(heading, snw_scale(sway, 1 / SWAY_MEMORY_S)), 2);
-    facing = snw_add_scaled(facing, travel, TRAVEL_WEIGHT_S_PER_M * smoothstep(0, 0.6, -travel.z));
-    return head_yaw + yaw_of(snw_add_scaled(facing, reach, reach_weight));
+    snw_vec3 travel = vec3_limit(snw_unrotate(heading, velocity), 2);
+    /* Crossed arms, hands behind the back, and walking backward or sideways say nothing. */
+    return (facing_signs){snw_scale(snw_v3(spread.z, 0, -spread.x), smoothstep(-0.1, 0.3, spread.x)),
+                          snw_scale(reach, smoothstep(-0.1, 0.2, -reach.z)),
+                          snw_scale(travel, smoothstep(0, 0.6, -travel.z))};
+}
+
+/* `before` is NULL to start afresh. */
+static double turn_toward(const facing_signs *signs, facing_weights weights, double head_yaw, const double *before,
+                          double step_s) {
+    snw_vec3 facing = snw_add_scaled(VEC3_FORWARD, signs->spread, weights.spread_per_m);
+    facing = snw_add_scaled(snw_add_scaled(facing, signs->reach, weights.reach_per_m), signs->travel,
+                            weights.travel_s_per_m);
+    double yaw = head_yaw + yaw_of(facing);
+    return before ? *before - wrap_angle(yaw - *before) * expm1(-step_s / weights.smoothing_s) : yaw;
+}
+
+static double yaw_within(double yaw, double centre, double most) {
+    return wrap_angle(centre + snw_clamp(wrap_angle(yaw - centre), -most, most));
+}
+
+/* A mean that fades, and that at first is of all there has been, so that it need not rise from zero. */
+static snw_vec3 remember(snw_vec3 mean, snw_vec3 sample, double memory_s, double age_s, double step_s) {
+    return snw_lerp(mean, sample, expm1(-step_s / memory_s) / expm1(-age_s / memory_s));
+}
+
+/* Sets all but the links and the crawl. */
+static trunk_pose follow_neck(const proportions *body, const tracker_poses *trackers, snw_vec3 neck,
+                              const trunk_pose *previous, double step_s) {
+    const facing_weights chest = {CHEST_SPREAD_WEIGHT_PER_M, CHEST_REACH_WEIGHT_PER_M, CHEST_TRAVEL_WEIGHT_S_PER_M,
+                                  CHEST_SMOOTHING_S};
+    const facing_weights hips = {HIPS_SPREAD_WEIGHT_PER_M, HIPS_REACH_WEIGHT_PER_M, HIPS_TRAVEL_WEIGHT_S_PER_M,
+                                 HIPS_SMOOTHING_S};
+    trunk_pose trunk = {.neck = neck};
+    if (previous) {
+        trunk.age_s = previous->age_s + step_s;
+        trunk.velocity = previous->velocity;
+        trunk.travel = previous->travel;
+    }
+    if (previous && step_s > 0) {
+        snw_vec3 velocity = snw_scale(vec3_horizontal(snw_sub(neck, previous->neck)), 1 / step_s);
+        trunk.velocity = remember(trunk.velocity, velocity, VELOCITY_MEMORY_S, trunk.age_s, step_s);
+        trunk.travel = remember(trunk.travel, velocity, TRAVEL_MEMORY_S, trunk.age_s, step_s);
+    }
+    double head_yaw = quat_twist_angle(trackers->head.rotation, VEC3_UP);
+    facing_signs signs = read_facing(trackers, head_yaw, trunk.velocity, body->size);
+    trunk.chest_yaw = yaw_within(turn_toward(&signs, chest, head_yaw, previous ? &previous->chest_yaw : NULL, step_s),
+                                 head_yaw, MOST_HEAD_TURN_RAD);
+    trunk.yaw = yaw_within(turn_toward(&signs, hips, head_yaw, previous ? &previous->yaw : NULL, step_s),
+                           trunk.chest_yaw, MOST_WAIST_TURN_RAD);
+    return trunk;
 }
 
 typedef struct trunk_goal {
@@ -99,28 +157,35 @@ trunk_pose solve_trunk(const proportions *body, const tracker_poses *trackers, b
     snw_pose head = trackers->head;
     /* Measured at the neck, so that a nod is neither a crouch nor a step. */
     snw_vec3 neck_to_eye = snw_add_scaled(body->eye, body->offsets[LINK_HEAD], 0.5);
-    snw_vec3 neck = snw_sub(head.position, snw_rotate(head.rotation, neck_to_eye)), sway = VEC3_ZERO;
-    if (previous)
-        sway = snw_scale(snw_add(previous->sway, vec3_horizontal(snw_sub(neck, previous->neck))),
-                         exp(-step_s / SWAY_MEMORY_S));
-    double head_yaw = quat_twist_angle(head.rotation, VEC3_UP), yaw = facing_of(trackers, head_yaw, sway, body->size);
-    if (previous)
-        yaw = previous->yaw - wrap_angle(yaw - previous->yaw) * expm1(-step_s / YAW_SMOOTHING_S);
-    double head_turn = snw_clamp(wrap_angle(head_yaw - yaw), -MOST_HEAD_TURN_RAD, MOST_HEAD_TURN_RAD);
-    trunk_pose trunk = {.neck = neck, .sway = sway, .yaw = wrap_angle(head_yaw - head_turn)};
-    trunk_goal goal = {.body = body, .head = head, .hips_heading = quat_from_yaw(trunk.yaw)};
-    goal.chest_heading = quat_from_yaw(trunk.yaw + CHEST_SHARE_OF_HEAD_TURN * head_turn);
+    snw_vec3 neck = snw_sub(head.position, snw_rotate(head.rotation, neck_to_eye));
+    trunk_pose trunk = follow_neck(body, trackers, neck, previous, step_s);
+    trunk_goal goal = {.body = body,
+                       .head = head,
+                       .hips_heading = quat_from_yaw(trunk.yaw),
+                       .chest_heading = quat_from_yaw(trunk.chest_yaw)};
     snw_vec3 head_up = snw_unrotate(goal.chest_heading, snw_rotate(head.rotation, VEC3_UP));
     goal.head_tilt = snw_scale(snw_cross(VEC3_UP, head_up), CHEST_SHARE_OF_HEAD_TILT);
     double drop = (body->origins[LINK_HEAD].y + body->eye.y - neck_to_eye.y - neck.y) / body->size;
     goal.lean = seated ? 0 : MOST_LEAN_RAD * smoothstep(LEAN_FROM_DROP_M, LEAN_TO_DROP_M, drop);
     goal.head_tilt.x *= 1 - goal.lean / MOST_LEAN_RAD;
-    snw_vec3 tilt =
-        snw_scale(snw_cross(VEC3_UP, snw_unrotate(goal.chest_heading, sway)), SWAY_TILT_RAD_PER_M / body->size);
+    snw_vec3 sway = snw_add_scaled(snw_scale(trunk.velocity, TRAVEL_TILT_RAD_S_PER_M),
+                                   snw_sub(trunk.velocity, trunk.travel), SURGE_TILT_RAD_S_PER_M);
+    snw_vec3 tilt = snw_scale(snw_cross(VEC3_UP, snw_unrotate(goal.chest_heading, sway)), 1 / body->size);
     tilt = snw_scale(tilt, 1 / hypot(1, snw_length(tilt) / MOST_SWAY_TILT_RAD));
     goal.head_tilt = snw_add_scaled(goal.head_tilt, tilt, 1 - goal.lean / MOST_LEAN_RAD);
     double height = build_trunk(&goal, 0, trunk.links);
     if (height < LOWEST_HIPS_M * body->size)
         trunk.crawl = settle_into_crawl(&goal, height, trunk.links);
     return trunk;
+}
+
+void carry_trunk(trunk_pose *trunk, snw_pose change) {
+    double turn = quat_twist_angle(change.rotation, VEC3_UP);
+    for (int link = 0; link < TRUNK_LINK_COUNT; link++)
+        trunk->links[link] = snw_pose_mul(change, trunk->links[link]);
+    trunk->neck = snw_transform(change, trunk->neck);
+    trunk->velocity = snw_rotate(change.rotation, trunk->velocity);
+    trunk->travel = snw_rotate(change.rotation, trunk->travel);
+    trunk->yaw += turn;
+    trunk->chest_yaw += turn;
 }

@@ -1,0 +1,130 @@
+/* The drawn legs, through the pose that needs no physics. */
+#include "trial.h"
+
+#define FRAME_S (1.0 / 90)
+
+typedef struct posed {
+    snw_poser *poser;
+    snw_rig *rig;
+    snw_pose bones[SNW_BONE_COUNT];
+} posed;
+
+static posed start_posing(void) {
+    posed body;
+    snw_player_def def;
+    snw_error error;
+    snw_init_player_def(&def, sizeof def);
+    assert_ok(snw_create_mannequin("adult", 1.75, NULL, &body.rig, &error));
+    def.rig = body.rig;
+    assert_ok(snw_create_poser(&def, NULL, &body.poser, &error));
+    return body;
+}
+
+static void pose_for(posed *body, const snw_player_input *input) {
+    snw_body_pose pose;
+    double scale;
+    snw_error error;
+    assert_ok(snw_update_poser(body->poser, input, FRAME_S, &pose, &scale, &error));
+    snw_place_bones(body->rig, &pose, body->bones);
+    for (int bone = 0; bone < SNW_BONE_COUNT; bone++)
+        body->bones[bone].position = snw_lerp(pose.pelvis_m, body->bones[bone].position, scale);
+}
+
+static void finish_posing(posed *body) {
+    snw_destroy_poser(body->poser);
+    snw_destroy_rig(body->rig);
+}
+
+static snw_player_input moved_by(snw_vec3 shift) {
+    snw_player_input input = standing_input(1.75);
+    input.head.position = snw_add(input.head.position, shift);
+    for (int side = 0; side < 2; side++)
+        input.hands[side].position = snw_add(input.hands[side].position, shift);
+    return input;
+}
+
+static void a_real_walker_steps_with_the_opposite_arm(void **state) {
+    (void)state;
+    const double walks[][2] = {{0.7, 0.7}, {1.3, 0.9}, {1.6, 1.05}}; /* m/s, and strides a second */
+    for (size_t k = 0; k < COUNT_OF(walks); k++) {
+        posed body = start_posing();
+        double agreement = 0, arms = 0, feet = 0, sliding = 0;
+        snw_vec3 before[2] = {0};
+        for (int frame = 0; frame * FRAME_S < 8; frame++) {
+            double time_s = frame * FRAME_S, phase = 2 * SNW_PI * walks[k][1] * time_s, swing = 0.15 * cos(phase);
+            snw_player_input input = moved_by(snw_v3(-0.025 * sin(phase), -0.02, -walks[k][0] * time_s));
+            input.hands[SNW_LEFT].position.z += swing;
+            input.hands[SNW_RIGHT].position.z -= swing;
+            pose_for(&body, &input);
+            snw_vec3 left = body.bones[SNW_BONE_LEFT_TOES].position, right = body.bones[SNW_BONE_RIGHT_TOES].position;
+            if (time_s > 2) {
+                agreement += swing * (right.z - left.z);
+                arms += swing * swing;
+                feet += (right.z - left.z) * (right.z - left.z);
+                sliding += min_of(fabs(left.z - before[0].z), fabs(right.z - before[1].z));
+            }
+            before[0] = left;
+            before[1] = right;
+        }
+        /* In the takes the feet follow the arms by about a twentieth of a stride. */
+        assert_at_least(agreement / sqrt(arms * feet), cos(2 * SNW_PI / 10));
+        assert_at_most(sliding / (6 * walks[k][0]), 0.01);
+        finish_posing(&body);
+    }
+}
+
+static void feet_do_not_cross_in_a_sidestep(void **state) {
+    (void)state;
+    posed body = start_posing();
+    double narrowest = INFINITY, furthest = 0;
+    for (int frame = 0; frame * FRAME_S < 4; frame++) {
+        snw_player_input input = moved_by(snw_v3(0.7 * frame * FRAME_S, 0, 0));
+        pose_for(&body, &input);
+        double left = body.bones[SNW_BONE_LEFT_FOOT].position.x;
+        narrowest = min_of(narrowest, body.bones[SNW_BONE_RIGHT_FOOT].position.x - left);
+        furthest = max_of(furthest, input.head.position.x - left);
+    }
+    assert_at_least(narrowest, 0.05);
+    assert_at_most(furthest, 0.5);
+    finish_posing(&body);
+}
+
+static void knees_stay_above_the_floor_in_a_low_lunge(void **state) {
+    (void)state;
+    posed body = start_posing();
+    double lowest = INFINITY;
+    for (int frame = 0; frame * FRAME_S < 3; frame++) {
+        snw_player_input input = moved_by(snw_v3(0, -0.85, -2.5 * frame * FRAME_S));
+        pose_for(&body, &input);
+        for (int side = 0; side < 2; side++)
+            lowest = min_of(lowest, body.bones[SNW_BONE_LEFT_LOWER_LEG + side].position.y);
+    }
+    assert_at_least(lowest, 0.04);
+    finish_posing(&body);
+}
+
+static void a_body_appears_at_the_speed_of_its_walker(void **state) {
+    (void)state;
+    trial run = start_trial("floor", (build){1.75, 90});
+    double behind = 0;
+    for (int tick = 0; tick < 90; tick++) {
+        snw_player_input input = moved_by(snw_v3(0, 0, -2 * tick * FRAME_S));
+        snw_player_info now;
+        snw_set_player_input(run.scene.world, run.player, &input, NULL);
+        snw_tick_world(run.scene.world);
+        snw_get_player(run.scene.world, run.player, &now, sizeof now, NULL);
+        behind = max_of(behind, snw_distance(now.eye.position, input.head.position));
+    }
+    assert_at_most(behind, 0.04);
+    finish_trial(&run);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_real_walker_steps_with_the_opposite_arm),
+        cmocka_unit_test(feet_do_not_cross_in_a_sidestep),
+        cmocka_unit_test(knees_stay_above_the_floor_in_a_low_lunge),
+        cmocka_unit_test(a_body_appears_at_the_speed_of_its_walker),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
