@@ -3,7 +3,7 @@
 #include "player/gait.h"
 
 /* The reference body's pace at 1 m/s, and the power of speed that it rises with. */
-#define USUAL_STRIDES_PER_S 0.74
+#define USUAL_STRIDES_PER_S 0.8
 #define PACE_EXPONENT 0.39
 #define SLOWEST_PACE_SPEED_M_S 0.38
 #define FASTEST_PACE_SPEED_M_S 5.0
@@ -24,7 +24,7 @@
 #define RUN_FROM_M_S 2.0
 #define RUN_TO_M_S 3.3
 /* The share of a stride from the top of the wave to the left foot's landing. */
-#define WALKING_LANDING_DELAY 0.055
+#define WALKING_LANDING_DELAY 0.075
 #define RUNNING_LANDING_DELAY 0.2
 
 /* Above zero where the left foot is ahead. */
