@@ -36,6 +36,8 @@
 #define SHORTEST_STANCE_S 0.13
 /* A foot that has missed this share of its swing waits for the next. */
 #define LATEST_START_SHARE 0.9
+/* Short of a run, a foot waits until the other is this far through its step. */
+#define NEARLY_LANDED_SHARE 0.9
 #define LOOSEN_S 0.25
 #define TRAILING_CRAWL 0.15
 /* A foot left this far behind was not walked away from: it is simply put back. */
@@ -96,7 +98,9 @@ static void begin_strides(leg_state *legs) {
         foot_state *foot = &legs->feet[side];
         double left = stride_until_landing(&legs->rhythm, side) / swing_share(&legs->rhythm);
         bool is_ready = foot->is_stepping ? !foot->strides : foot->planted_s >= SHORTEST_STANCE_S;
-        if (is_ready && left < 1 && left >= 1 - LATEST_START_SHARE)
+        const foot_state *other = &legs->feet[!side];
+        bool is_borne = !other->is_stepping || other->step_share > mix(NEARLY_LANDED_SHARE, 0, legs->rhythm.running);
+        if (is_ready && is_borne && left < 1 && left >= 1 - LATEST_START_SHARE)
             lift(foot, true);
     }
 }
