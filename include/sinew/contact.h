@@ -83,7 +83,7 @@ typedef struct snw_span {
     snw_span_type type;
     snw_pivot pivot;       /* of a plant that turns on the spot */
     double start_s, end_s; /* in a loop, an end before the start wraps the seam */
-    const char *prop;      /* NULL for the floor or an inferred support */
+    const char *prop;      /* NULL for the nearest prop, the floor or an inferred support */
     snw_vec3 anchor_m;     /* where the toes' joint, or the palm, dwells; moving it moves a plant or a hold */
     double heading_rad[2]; /* a plant's least and greatest turn about Y, from -Z */
     double band_m[2];      /* a grip's range along its pole: the height, or for a level bar from its centre */

@@ -17,6 +17,7 @@
 #define MOST_DRAG_LIFT_M 0.08
 #define MOST_GAP_M (HANDHOLD_M + 0.06)
 #define MOST_POLE_GAP_M 0.08
+#define POOR_CAPTURE_SHARE 1.5
 #define BAND_SLACK_M 0.05
 #define LEAST_WINDING_RAD (100 * SNW_DEGREE)
 #define TIME_SLACK_S 0.006
@@ -146,15 +147,17 @@ static void check_pole_fields(hearing *trial) {
 static void audit_hold(hearing *trial, const double gaps[2]) {
     const snw_span *span = trial->span;
     bool on_pole = trial->solid->kind == SURFACE_POLE;
-    if (span->type == SNW_SPAN_WRAP && !on_pole) {
+    if (span->type == SNW_SPAN_WRAP && !on_pole && !span->prop) {
+        object(trial, "has no pole or bar within reach");
+    } else if (span->type == SNW_SPAN_WRAP && !on_pole) {
         object(trial, "names \"%.60s\", which is no pole or bar", span->prop);
-    } else if ((span->type == SNW_SPAN_GRIP && !span->prop) ||
+    } else if ((span->type == SNW_SPAN_GRIP && span_is_on_inferred_support(trial->take, span)) ||
                (may_be_inferred(trial) && gaps[1] > MOST_GAP_M * trial->take->body.size)) {
         check_excursion(trial);
     } else {
-        /* One frame well off the pole may be noise; a hand that never comes near is on something else. */
-        check_gap(trial, gaps[1],
-                  on_pole && gaps[0] < MOST_POLE_GAP_M / 2 * trial->take->body.size ? MOST_POLE_GAP_M : MOST_GAP_M);
+        /* A hand that never comes close is one whose palm was captured poorly, and has more room. */
+        double pole_limit = MOST_POLE_GAP_M + POOR_CAPTURE_SHARE * gaps[0] / trial->take->body.size;
+        check_gap(trial, gaps[1], on_pole ? min_of(pole_limit, MOST_GAP_M) : MOST_GAP_M);
         if (on_pole && trial->verdict.ok && span->type != SNW_SPAN_PRESS)
             check_pole_fields(trial);
     }
@@ -162,7 +165,7 @@ static void audit_hold(hearing *trial, const double gaps[2]) {
 
 snw_verdict audit_alone(const snw_performance *take, const snw_span *span) {
     hearing trial = {take, span, NULL, performance_range(take, span), {.ok = true}};
-    int surface_index = performance_find_surface(take, span->prop);
+    int surface_index = span_surface(take, span);
     if (surface_index == NO_SURFACE)
         object(&trial, "names \"%.60s\", which is not in the scene", span->prop);
     if (!times_are_sound(&trial))

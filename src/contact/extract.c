@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "contact/audit.h"
 #include "contact/span_measure.h"
 
 #include <string.h>
@@ -10,8 +11,6 @@
 #define STEP_LEAST_S 0.2
 #define STEP_TOP_S 0.2
 #define STEP_TOP_M 0.02
-/* The sine of the steepest slope that a foot stands on, against the vertical. */
-#define STEEPEST_FOOTING 0.5
 #define DRAG_LIFT_M 0.012
 #define DRAG_LEAST_M 0.08
 #define DRAG_LEAST_S 0.25
@@ -23,6 +22,11 @@
 #define GRIP_LEAST_S 0.3
 /* A hand that brushes past a pole moves across it faster than this, on average. */
 #define GRIP_CROSSING_M_S 0.15
+/* A hand that is back on its pole this soon, and was never further off, has not let go. */
+#define REGRIP_S 0.35
+#define REGRIP_M 0.07
+/* A wrap has its pole in the crook: within this share of the lower bone's length from the joint. */
+#define WRAP_CROOK_SHARE 0.6
 #define WRAP_WINDING_RAD (130 * SNW_DEGREE)
 #define WRAP_BEND_RAD (45 * SNW_DEGREE)
 
@@ -38,6 +42,7 @@ typedef struct extraction {
     snw_vec3 *paths[2];
     double *gaps;
     uint8_t *footings[2], *busy;
+    int *gripped; /* the pole that a hand is on, or FLOOR_SURFACE */
     range_list plants[2], ranges;
 } extraction;
 
@@ -49,12 +54,67 @@ static double seconds_of(const extraction *job, frame_range range) {
     return range_length(range) / job->take->rate_hz;
 }
 
+/* Shortens a span that its audit would refuse, from the end that is further off its surface. False if that leaves less
+ * than half of it. */
+static bool trim_to_pass(const snw_performance *take, snw_span span, const surface *solid, frame_range *range) {
+    int length = range_length(*range), step = (length + 15) / 16;
+    while (2 * range_length(*range) >= length) {
+        performance_set_times(take, *range, &span);
+        if (audit_alone(take, &span).ok)
+            return true;
+        if (limb_gap(take, span.limb, span.type, range->first, solid).distance >
+            limb_gap(take, span.limb, span.type, range->last, solid).distance)
+            range->first += step;
+        else
+            range->last -= step;
+    }
+    return false;
+}
+
 static snw_status add(extraction *job, snw_limb limb, snw_span_type type, frame_range range, int surface_index) {
     memset(job->busy + range.first, 1, (size_t)range_length(range));
     range = in_take(job, range);
     if (range_length(range) < job->count && (range.first < 0 || range.first >= job->take->period))
         return SNW_OK;
+    const surface *solid = &job->take->surfaces[surface_index];
+    snw_span span = span_make(limb, type);
+    span.prop = surface_index == FLOOR_SURFACE ? NULL : solid->name;
+    if (type != SNW_SPAN_PLANT && !trim_to_pass(job->take, span, solid, &range))
+        return SNW_OK;
     return script_add_derived(job->script, job->take, limb, type, range, surface_index, job->error);
+}
+
+static void mark_grip(extraction *job, frame_range range, int pole_index) {
+    for (int i = range.first; i <= range.last; i++) {
+        job->gripped[i] = pole_index;
+        job->busy[i] = 1;
+    }
+}
+
+/* The last frame of a grip that starts at `first`, across any moment in which the hand only loosens. */
+static int end_of_grip(const extraction *job, snw_limb limb, int first) {
+    const snw_performance *take = job->take;
+    int pole = job->gripped[first], last = first, longest = frames_in(REGRIP_S, take->rate_hz);
+    for (int i = first + 1; i < job->count && i - last <= longest; i++) {
+        if (job->gripped[i] == pole)
+            last = i;
+        else if (job->busy[i] || limb_gap(take, limb, SNW_SPAN_GRIP, i + job->origin, &take->surfaces[pole]).distance >
+                                     REGRIP_M * take->body.size)
+            break;
+    }
+    return last;
+}
+
+static snw_status add_marked_grips(extraction *job, snw_limb limb) {
+    for (int first = 0; first < job->count; first++) {
+        if (job->gripped[first] == FLOOR_SURFACE)
+            continue;
+        frame_range range = {first, end_of_grip(job, limb, first)};
+        RETURN_IF_FAILED(add(job, limb, SNW_SPAN_GRIP, range, job->gripped[first]));
+        first = range.last;
+    }
+    memset(job->gripped, 0, (size_t)job->count * sizeof *job->gripped);
+    return SNW_OK;
 }
 
 static snw_status find_dwells(extraction *job, snw_limb limb, const dwell_rules *rules, range_list *out) {
@@ -81,20 +141,8 @@ static snw_status find_runs(extraction *job, double enter, double exit) {
 
 /* The surface that a limb is nearest in the middle of a dwell, if it is within reach. */
 static int find_support(const extraction *job, snw_limb limb, frame_range range, double reach_m) {
-    const snw_performance *take = job->take;
-    int best = NO_SURFACE, frame = job->origin + (range.first + range.last) / 2;
-    double least = reach_m * take->body.size;
-    for (int i = 0; i < take->surface_count; i++) {
-        surface_gap gap =
-            limb_gap(take, limb, limb_is_hand(limb) ? SNW_SPAN_GRIP : SNW_SPAN_PRESS, frame, &take->surfaces[i]);
-        bool can_bear = !limb_is_foot(limb) || gap.normal.y > STEEPEST_FOOTING;
-        double distance = i == FLOOR_SURFACE ? gap.distance : fabs(gap.distance);
-        if (distance < least && can_bear && (i == FLOOR_SURFACE || take->surfaces[i].name[0])) {
-            least = distance;
-            best = i;
-        }
-    }
-    return best;
+    return limb_support(job->take, limb, limb_is_hand(limb) ? SNW_SPAN_GRIP : SNW_SPAN_PRESS,
+                        job->origin + (range.first + range.last) / 2, reach_m);
 }
 
 static int count_off_floor(const extraction *job, int side, frame_range range) {
@@ -204,7 +252,9 @@ static bool is_hooked(const snw_pose *bones, int chain, const surface *pole) {
                               snw_sub(bones[chain_bone(chain, 2)].position, middle));
     double winding = chain_winding(bones, chain, pole);
     return fabs(winding) > WRAP_WINDING_RAD && winding * snw_dot(turn, pole->axis) > 0 &&
-           chain_bend(bones, chain) > WRAP_BEND_RAD;
+           chain_bend(bones, chain) > WRAP_BEND_RAD &&
+           surface_gap_to_point(pole, middle).distance <
+               WRAP_CROOK_SHARE * snw_distance(middle, bones[chain_bone(chain, 2)].position);
 }
 
 /* Grips and wraps, which may slide, and so are found by their distance rather than their stillness. */
@@ -214,7 +264,11 @@ static snw_status add_pole_spans(extraction *job, snw_limb limb, snw_span_type t
     int chain = chain_of_limb(limb);
     for (int i = 0; i < job->count; i++) {
         const snw_pose *bones = performance_bones(take, i + job->origin);
-        bool near = surface_is_near(pole, bones[chain_bone(chain, 1)].position, take->body.rig->leg_length_m);
+        snw_bone lower = chain_bone(chain, 1);
+        double range = type == SNW_SPAN_WRAP
+                           ? WRAP_CROOK_SHARE * snw_distance(bones[lower].position, bones[lower + 2].position)
+                           : take->body.rig->leg_length_m;
+        bool near = surface_is_near(pole, bones[lower].position, range);
         job->gaps[i] = near ? limb_gap(take, limb, type, i + job->origin, pole).distance : INFINITY;
         if (type == SNW_SPAN_WRAP && job->gaps[i] < GRIP_EXIT_M * take->body.size && !is_hooked(bones, chain, pole))
             job->gaps[i] = INFINITY;
@@ -222,7 +276,9 @@ static snw_status add_pole_spans(extraction *job, snw_limb limb, snw_span_type t
     RETURN_IF_FAILED(find_runs(job, GRIP_ENTER_M * take->body.size, GRIP_EXIT_M * take->body.size));
     for (int i = 0; i < job->ranges.count; i++) {
         frame_range range = trim_to_hold(job, trim_to_hold(job, job->ranges.items[i]));
-        if (type == SNW_SPAN_WRAP ? seconds_of(job, range) >= GRIP_LEAST_S : holds_pole(job, limb, pole, range))
+        if (type == SNW_SPAN_GRIP && holds_pole(job, limb, pole, range))
+            mark_grip(job, range, surface_index);
+        else if (type == SNW_SPAN_WRAP && seconds_of(job, range) >= GRIP_LEAST_S)
             RETURN_IF_FAILED(add(job, limb, type, range, surface_index));
     }
     return SNW_OK;
@@ -277,8 +333,11 @@ static snw_status add_still_spans(extraction *job, snw_limb limb) {
         if (memchr(job->busy + range.first, 1, (size_t)range_length(range)))
             continue;
         int support = find_support(job, limb, range, limb_is_hand(limb) ? HANDHOLD_M : RESTING_M);
-        if (support > FLOOR_SURFACE && limb_is_hand(limb) &&
-            (job->take->surfaces[support].kind == SURFACE_POLE || bears_weight(job, range))) {
+        bool hand_on_prop = support > FLOOR_SURFACE && limb_is_hand(limb);
+        if (hand_on_prop && job->take->surfaces[support].kind == SURFACE_POLE) {
+            if (seconds_of(job, range) >= GRIP_LEAST_S)
+                mark_grip(job, range, support);
+        } else if (hand_on_prop && bears_weight(job, range)) {
             if (seconds_of(job, range) >= GRIP_LEAST_S)
                 RETURN_IF_FAILED(add(job, limb, SNW_SPAN_GRIP, range, support));
         } else if (support != NO_SURFACE) {
@@ -299,7 +358,9 @@ static snw_status add_limb_spans(extraction *job, snw_limb limb) {
     for (int i = 0; i < job->take->surface_count && (is_leg || is_arm || limb_is_hand(limb)); i++)
         if (job->take->surfaces[i].kind == SURFACE_POLE && job->take->surfaces[i].name[0])
             RETURN_IF_FAILED(add_pole_spans(job, limb, limb_is_hand(limb) ? SNW_SPAN_GRIP : SNW_SPAN_WRAP, i));
-    return is_leg ? SNW_OK : add_still_spans(job, limb);
+    if (!is_leg)
+        RETURN_IF_FAILED(add_still_spans(job, limb));
+    return limb_is_hand(limb) ? add_marked_grips(job, limb) : SNW_OK;
 }
 
 static snw_status add_style_curves(extraction *job) {
@@ -316,7 +377,7 @@ static snw_status add_style_curves(extraction *job) {
 }
 
 static snw_status run_extraction(extraction *job, const dwell_rules *plant_rules) {
-    if (!job->paths[0] || !job->gaps || !job->busy)
+    if (!job->paths[0] || !job->gaps || !job->busy || !job->gripped)
         return error_no_memory(job->error, "extraction");
     job->paths[1] = job->paths[0] + job->count;
     job->footings[0] = job->busy + job->count;
@@ -339,9 +400,11 @@ snw_status extract_script(const snw_performance *take, const dwell_rules *plant_
                       .count = (int)count,
                       .paths = {ALLOCATE(allocator, snw_vec3, 2 * count)},
                       .gaps = ALLOCATE(allocator, double, count),
-                      .busy = ALLOCATE(allocator, uint8_t, 3 * count)};
+                      .busy = ALLOCATE(allocator, uint8_t, 3 * count),
+                      .gripped = ALLOCATE(allocator, int, count)};
     snw_status status = run_extraction(&job, plant_rules);
-    void *buffers[] = {job.paths[0], job.gaps, job.busy, job.plants[0].items, job.plants[1].items, job.ranges.items};
+    void *buffers[] = {job.paths[0],        job.gaps,        job.busy, job.gripped, job.plants[0].items,
+                       job.plants[1].items, job.ranges.items};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         memory_release(allocator, buffers[i]);
     if (status != SNW_OK)

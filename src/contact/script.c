@@ -100,8 +100,6 @@ static const char *find_nonsense(const snw_span *span) {
         return "only a hand grips";
     if (span->type == SNW_SPAN_WRAP && (chain_of_limb(span->limb) < 0 || limb_is_hand(span->limb)))
         return "only a leg, a knee or an arm wraps";
-    if (span->type == SNW_SPAN_WRAP && !span->prop)
-        return "a wrap needs the name of its prop";
     if (span->pivot && span->type != SNW_SPAN_PLANT)
         return "only a plant has a pivot";
     if (!(fabs(span->start_s) < FARTHEST_TIME_S && fabs(span->end_s) < FARTHEST_TIME_S))

@@ -9,9 +9,10 @@
 #define SIDE_LYING_SINE 0.7
 /* What speed costs in the choice of an anchor, as distance. */
 #define STILLNESS_S 2.0
-/* How far a captured palm may be from the real one, and the time over which its side of a pole is read. */
+/* The sine of the steepest slope that a foot stands on, against the vertical. */
+#define STEEPEST_FOOTING 0.5
+/* How far a captured palm may be from the real one. */
 #define HAND_DOUBT_M 0.03
-#define SIDE_REACH_S 0.05
 
 snw_vec3 limb_middle(const snw_performance *take, snw_limb limb, int frame) {
     limb_place place = body_shape_of_limb(&take->body, limb);
@@ -43,17 +44,45 @@ double chain_winding(const snw_pose *bones, int chain, const surface *pole) {
            pole_sweep(pole, middle, bones[chain_bone(chain, 2)].position);
 }
 
+int limb_support(const snw_performance *take, snw_limb limb, snw_span_type type, int frame, double reach_m) {
+    int best = NO_SURFACE;
+    double least = reach_m * take->body.size;
+    for (int i = 0; i < take->surface_count; i++) {
+        const surface *solid = &take->surfaces[i];
+        if (!solid->name[0] || (i != FLOOR_SURFACE && solid->kind == SURFACE_FLOOR) ||
+            (type == SNW_SPAN_WRAP && solid->kind != SURFACE_POLE))
+            continue;
+        surface_gap gap = limb_gap(take, limb, type, frame, solid);
+        double distance = i == FLOOR_SURFACE ? gap.distance : fabs(gap.distance);
+        if (distance < least && (!limb_is_foot(limb) || gap.normal.y > STEEPEST_FOOTING)) {
+            least = distance;
+            best = i;
+        }
+    }
+    return best;
+}
+
+int span_surface(const snw_performance *take, const snw_span *span) {
+    if (span->prop || !take->has_props)
+        return performance_find_surface(take, span->prop);
+    frame_range range = performance_range(take, span);
+    int nearest = limb_support(take, span->limb, span->type, (range.first + range.last) / 2, FOOTING_M);
+    return nearest == NO_SURFACE ? FLOOR_SURFACE : nearest;
+}
+
 bool span_can_be_met(const snw_performance *take, const snw_span *span) {
-    return performance_find_surface(take, span->prop) != NO_SURFACE && (take->loop || span->start_s <= span->end_s) &&
-           span->start_s <= take->duration_s + 1 / take->rate_hz && span->end_s >= 0;
+    int index = span_surface(take, span);
+    return index != NO_SURFACE && (span->type != SNW_SPAN_WRAP || take->surfaces[index].kind == SURFACE_POLE) &&
+           (take->loop || span->start_s <= span->end_s) && span->start_s <= take->duration_s + 1 / take->rate_hz &&
+           span->end_s >= 0;
 }
 
 bool span_is_on_inferred_support(const snw_performance *take, const snw_span *span) {
-    if (span->prop || span->type == SNW_SPAN_GRIP || span->type == SNW_SPAN_DRAG)
-        return !span->prop && span->type == SNW_SPAN_GRIP;
+    if (span->prop || span->type == SNW_SPAN_DRAG || span_surface(take, span) != FLOOR_SURFACE)
+        return false;
     frame_range range = performance_range(take, span);
     double gap = limb_gap(take, span->limb, span->type, (range.first + range.last) / 2, take->surfaces).distance;
-    return gap >= FOOTING_M * take->body.size;
+    return span->type == SNW_SPAN_GRIP || gap >= FOOTING_M * take->body.size;
 }
 
 int stance_anchor_frame(const snw_performance *take, snw_limb limb, frame_range range) {
@@ -117,38 +146,50 @@ double stance_excursion(const snw_performance *take, snw_limb limb, frame_range 
     return farthest;
 }
 
-static snw_vec3 back_of_hand(const pole_hold *hold, int frame) {
-    return snw_rotate(performance_bones(hold->take, frame)[chain_bone((int)hold->limb, 2)].rotation, VEC3_UP);
+static snw_quat hand_rotation(const pole_hold *hold, int frame) {
+    return performance_bones(hold->take, frame)[chain_bone((int)hold->limb, 2)].rotation;
+}
+
+/* Where the palm lies from the pole, across the hand's length. */
+static snw_vec3 palm_place(const pole_hold *hold, int frame) {
+    snw_vec3 place = pole_radial(hold->pole, limb_point(hold->take, hold->limb, frame));
+    return vec3_reject(place, vec3_reject(snw_rotate(hand_rotation(hold, frame), VEC3_RIGHT), hold->pole->axis));
+}
+
+static double lean_to_back(const pole_hold *hold) {
+    return (hold->faces_away ? -2 : 2) * HAND_DOUBT_M * hold->take->body.size;
 }
 
 pole_hold pole_hold_measure(const snw_performance *take, const surface *pole, snw_limb limb, frame_range range) {
-    pole_hold hold = {take, pole, range, limb, false};
-    double behind_palm = 0;
-    for (int frame = range.first; limb_is_hand(limb) && frame <= range.last; frame++)
-        behind_palm -=
-            snw_dot(pole_radial(pole, limb_point(take, limb, frame)), back_of_hand(&hold, frame)) / range_length(range);
-    hold.faces_away = behind_palm > HAND_DOUBT_M * take->body.size;
+    pole_hold hold = {take, pole, range, limb, false, VEC3_ZERO};
+    if (!limb_is_hand(limb))
+        return hold;
+    snw_vec3 place = VEC3_ZERO, back = VEC3_ZERO;
+    double share = 1.0 / range_length(range);
+    for (int frame = range.first; frame <= range.last; frame++) {
+        snw_quat hand = hand_rotation(&hold, frame);
+        place = snw_add_scaled(place, snw_unrotate(hand, palm_place(&hold, frame)), share);
+        back = snw_add_scaled(back, vec3_reject(VEC3_UP, snw_unrotate(hand, pole->axis)), share);
+    }
+    hold.faces_away = place.y < -HAND_DOUBT_M * take->body.size;
+    hold.usual_side = snw_normalize_or(snw_add_scaled(place, back, lean_to_back(&hold)), VEC3_ZERO);
     return hold;
 }
 
 snw_vec3 pole_hold_side(const pole_hold *hold, int frame) {
     const snw_performance *take = hold->take;
-    snw_vec3 fallback = vec3_perpendicular(hold->pole->axis), sum = VEC3_ZERO;
-    /* A wrap touches in two places, so its knee or elbow stands for it. */
-    if (!limb_is_hand(hold->limb))
-        return snw_normalize_or(
-            pole_radial(hold->pole, performance_bone(take, frame, chain_bone(chain_of_limb(hold->limb), 1)).position),
-            fallback);
-    for (int step = -1; step <= 1; step++) {
-        int at =
-            (int)snw_clamp(frame + step * frames_in(SIDE_REACH_S, take->rate_hz), hold->range.first, hold->range.last);
-        snw_pose hand = performance_bone(take, at, chain_bone((int)hold->limb, 2));
-        snw_vec3 place = pole_radial(hold->pole, limb_point(take, hold->limb, at));
-        snw_vec3 length = vec3_reject(snw_rotate(hand.rotation, VEC3_RIGHT), hold->pole->axis);
-        sum = snw_add(sum, snw_add_scaled(place, length, -snw_dot(place, length)));
-        sum = snw_add_scaled(sum, back_of_hand(hold, at), (hold->faces_away ? -2 : 2) * HAND_DOUBT_M * take->body.size);
+    snw_vec3 side;
+    if (limb_is_hand(hold->limb)) {
+        snw_vec3 place = vec3_limit(palm_place(hold, frame), HAND_DOUBT_M * take->body.size);
+        side =
+            snw_add_scaled(place, snw_rotate(hand_rotation(hold, frame), hold->usual_side), fabs(lean_to_back(hold)));
+        side = vec3_reject(side, hold->pole->axis);
+    } else {
+        /* A wrap touches in two places, so its knee or elbow stands for it. */
+        side =
+            pole_radial(hold->pole, performance_bone(take, frame, chain_bone(chain_of_limb(hold->limb), 1)).position);
     }
-    return snw_normalize_or(vec3_reject(sum, hold->pole->axis), fallback);
+    return snw_dot(side, side) > 1e-18 ? snw_scale(side, 1 / snw_length(side)) : vec3_perpendicular(hold->pole->axis);
 }
 
 double pole_hold_azimuth(const pole_hold *hold, int frame) {

@@ -41,9 +41,13 @@ surface_gap limb_gap(const snw_performance *take, snw_limb limb, snw_span_type t
 /* The angle that a leg or an arm turns through round a pole, from root to tip, anticlockwise. */
 double chain_winding(const snw_pose *bones, int chain, const surface *pole);
 
+/* The named surface nearest a limb, among those that could bear it, or NO_SURFACE if none is within reach. */
+int limb_support(const snw_performance *take, snw_limb limb, snw_span_type type, int frame, double reach_m);
+/* The prop that a span names, or NO_SURFACE if the scene lacks it. One that names none is on the nearest. */
+int span_surface(const snw_performance *take, const snw_span *span);
 /* Whether it has frames in the take, and its prop is in the scene. */
 bool span_can_be_met(const snw_performance *take, const snw_span *span);
-/* Whether a span that names no prop rests on something unlisted, rather than on the floor. */
+/* Whether a span that names no prop rests on something unlisted, rather than on the floor or a prop. */
 bool span_is_on_inferred_support(const snw_performance *take, const snw_span *span);
 
 int stance_anchor_frame(const snw_performance *take, snw_limb limb, frame_range range);
@@ -52,13 +56,15 @@ stance stance_measure(const snw_performance *take, snw_limb limb, frame_range ra
 double stance_excursion(const snw_performance *take, snw_limb limb, frame_range range, const stance *held,
                         snw_vec3 anchor);
 /* Where round a pole a grip or a wrap sits. A captured palm may lie anywhere within the pole, and may face away from
- * it, so the way the hand lies across the pole has as much say as its place. */
+ * it, so the way the hand lies across the pole has as much say as its place. A hand keeps to one side for a whole grip.
+ */
 typedef struct pole_hold {
     const snw_performance *take;
     const surface *pole;
     frame_range range;
     snw_limb limb;
     bool faces_away;
+    snw_vec3 usual_side; /* in the hand's space; of unit length, or zero */
 } pole_hold;
 
 pole_hold pole_hold_measure(const snw_performance *take, const surface *pole, snw_limb limb, frame_range range);

@@ -64,6 +64,10 @@ static inline double pole_sweep(const surface *pole, snw_vec3 from, snw_vec3 to)
     snw_vec3 a = pole_radial(pole, from), b = pole_radial(pole, to);
     return atan2(snw_dot(snw_cross(a, b), pole->axis), snw_dot(a, b));
 }
+/* Whether a normal of a pole comes off its end, where there are no sides. */
+static inline bool pole_is_passed(const surface *pole, snw_vec3 normal) {
+    return fabs(snw_dot(normal, pole->axis)) > 0.3;
+}
 /* The measure of a grip's band: see snw_span. */
 double pole_level(const surface *pole, snw_vec3 point);
 snw_vec3 pole_axis_point(const surface *pole, double level);

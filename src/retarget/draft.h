@@ -25,6 +25,12 @@ typedef struct touch {
     float raised_m; /* for a support that was only inferred: its height over the floor */
 } touch;
 
+/* The side of a pole on which a hand must lie, where the performer's own hand cannot tell it. */
+typedef struct hand_side {
+    int pole; /* FLOOR_SURFACE for none */
+    float direction[3];
+} hand_side;
+
 #define WHOLLY_FLAT 0.98f
 
 enum { MOST_TOUCHES = 8 };
@@ -33,6 +39,7 @@ typedef struct draft_frame {
     snw_vec3 pelvis;
     snw_quat rotations[SNW_BODY_BONE_COUNT];
     end_goal goals[CHAIN_COUNT];
+    hand_side hand_sides[2];
     touch touches[MOST_TOUCHES];
     int touch_count;
 } draft_frame;
@@ -76,6 +83,10 @@ typedef struct end_turns {
 /* These two leave the draft's rotations as they are. */
 void plan_foot_span(draft *motion, const snw_span *span, int surface_index, const end_turns *turns);
 void plan_hand_span(draft *motion, const snw_span *span, int surface_index, const end_turns *turns);
+/* Fills the hand's sides, once its goals are planned. */
+void plan_hand_sides(draft *motion, snw_side side);
+/* The performer's wrist, moved onto the grip as far as the hand holds this pole. */
+snw_vec3 plan_wrist_at_pole(const draft *motion, int frame, snw_side side, int pole_index);
 /* How far the script moved a span's anchor from where the take has it, at the body's scale. */
 snw_vec3 plan_anchor_edit(const draft *motion, const snw_span *span, frame_range range);
 /* The point of a surface nearest `wanted` that is still on the face on which `own` lies. */

@@ -47,7 +47,7 @@ static double slide_from(footprint *print, footprint now, snw_vec3 ignored_axis)
 
 static void check_span(inspection *job, const snw_span *span, tally *counts) {
     const snw_performance *result = &job->result;
-    const surface *solid = &result->surfaces[performance_find_surface(result, span->prop)];
+    const surface *solid = &result->surfaces[span_surface(job->take, span)];
     frame_range range = performance_range(job->take, span);
     bool inferred = span_is_on_inferred_support(job->take, span), is_hand = limb_is_hand(span->limb);
     bool stays_put = span->type == SNW_SPAN_PLANT || (is_hand && solid->kind != SURFACE_POLE);

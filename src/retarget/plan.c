@@ -137,7 +137,7 @@ static void plan_spans(draft *motion, const snw_script *script, snw_limb limb, b
     for (const snw_span *span = script->spans; span < script->spans + script->span_count; span++) {
         if (span->limb != limb || (span->type == SNW_SPAN_DRAG) != drags || !span_can_be_met(motion->take, span))
             continue;
-        int surface_index = performance_find_surface(motion->take, span->prop);
+        int surface_index = span_surface(motion->take, span);
         if (limb_is_foot(limb))
             plan_foot_span(motion, span, surface_index, turns);
         else if (limb_is_hand(limb))
@@ -163,8 +163,10 @@ bool draft_plan_contacts(draft *motion, const snw_script *script) {
             memset(vectors, 0, 2 * count * sizeof *vectors);
         }
     }
-    lift_swings(motion, SNW_LEFT);
-    lift_swings(motion, SNW_RIGHT);
+    for (snw_side side = SNW_LEFT; side <= SNW_RIGHT; side++) {
+        lift_swings(motion, side);
+        plan_hand_sides(motion, side);
+    }
     memory_release(&take->allocator, vectors);
     return true;
 }

@@ -3,8 +3,8 @@
 
 /* Flesh within this angle of the performer's side of a pole is on the right side. */
 #define FREE_SIDE_RAD (55 * SNW_DEGREE)
-/* A normal with more than this along a pole is off its end, where there are no sides. */
-#define PAST_THE_END 0.3
+/* A hand that misses its grip by this much is kept clear like any other. */
+#define SHORT_OF_GRIP_M 0.015
 enum { MOST_SWEEP_STEPS = 6 };
 
 static surface_gap gap_along(const surface *pole, capsule flesh, snw_vec3 normal) {
@@ -24,8 +24,7 @@ surface_gap sided_gap(const surface *solid, capsule flesh, capsule own) {
         gap.normal = agreement < -0.5 ? side : gap.normal;
         return gap;
     }
-    if (agreement > cos(FREE_SIDE_RAD) || fabs(snw_dot(side, solid->axis)) > PAST_THE_END ||
-        fabs(snw_dot(gap.normal, solid->axis)) > PAST_THE_END)
+    if (agreement > cos(FREE_SIDE_RAD) || pole_is_passed(solid, side) || pole_is_passed(solid, gap.normal))
         return gap;
     /* The normal yields less and less, and not at all at half a turn. A clamp would leap from one edge to the other
      * there, and the limb would be swept through the pole. */
@@ -46,15 +45,17 @@ static capsule trusted_part(const surface *solid, snw_bone bone, capsule own) {
     return own;
 }
 
-/* What tells a bone its side. About a grip that is the grip's own, and the arm need only follow its hand. */
+/* What tells a bone its side: the performer's own, but for a hand whose side is planned and the forearm behind it. */
 static capsule own_capsule(const term_list *terms, const posed_frame *node, snw_bone bone, const surface *solid) {
     const snw_performance *take = terms->motion->take;
-    if (bone >= SNW_BONE_LEFT_LOWER_ARM) {
-        const end_goal *goal = &node->base->goals[chain_of_bone(bone)];
-        if (goal->hold > 0 && &take->surfaces[goal->surface] == solid && solid->kind == SURFACE_POLE)
-            return bone >= SNW_BONE_LEFT_HAND ? capsule_ball(goal->target, 0) : posed_capsule(node, bone);
-    }
-    return capsule_place(performance_bones(take, node->frame)[bone], take->body.capsules[bone]);
+    const snw_pose *own = &performance_bones(take, node->frame)[bone];
+    const hand_side *planned = &node->base->hand_sides[bone % 2];
+    if (bone < SNW_BONE_LEFT_LOWER_ARM || &take->surfaces[planned->pole] != solid)
+        return trusted_part(solid, bone, capsule_place(*own, take->body.capsules[bone]));
+    if (bone < SNW_BONE_LEFT_HAND)
+        return (capsule){own->position, plan_wrist_at_pole(terms->motion, node->frame, bone % 2, planned->pole), 0, 0};
+    snw_vec3 side = {planned->direction[0], planned->direction[1], planned->direction[2]};
+    return capsule_ball(snw_add(pole_axis_point(solid, pole_level(solid, own->position)), side), 0);
 }
 
 static void push_out(term_list *terms, const posed_frame *node, snw_bone bone, surface_gap gap) {
@@ -89,7 +90,7 @@ static void add_sweep(term_list *terms, const posed_frame *const nodes[2], snw_b
     for (int step = 1; step < steps; step++) {
         double t = (double)step / steps;
         capsule flesh = capsule_lerp(from, to, t);
-        surface_gap gap = sided_gap(solid, flesh, trusted_part(solid, bone, capsule_lerp(own_from, own_to, t)));
+        surface_gap gap = sided_gap(solid, flesh, capsule_lerp(own_from, own_to, t));
         if (gap.distance < worst.distance) {
             worst = gap;
             worst_flesh = flesh;
@@ -125,15 +126,16 @@ static void add_bone(term_list *terms, const posed_frame *node, const posed_batc
     if (is_held_to(node, bone, surface_index)) {
         if (before && !is_held_to(before, bone, surface_index))
             add_sweep(terms, (const posed_frame *[]){before, node}, bone, surface_index, 0);
-        return;
+        snw_vec3 palm;
+        if (!is_pole || snw_length(terms_goal_miss(node, chain_of_bone(bone), &palm)) < SHORT_OF_GRIP_M)
+            return;
     }
     if (bone_is_foot(bone) && (!is_pole || node->base->goals[bone % 2].surface == surface_index)) {
         if (bone <= SNW_BONE_RIGHT_FOOT)
             clearance_add_sole(terms, node, (int)bone % 2, solid);
         return;
     }
-    surface_gap gap =
-        sided_gap(solid, posed_capsule(node, bone), trusted_part(solid, bone, own_capsule(terms, node, bone, solid)));
+    surface_gap gap = sided_gap(solid, posed_capsule(node, bone), own_capsule(terms, node, bone, solid));
     if (gap.distance < PROP_MARGIN_M + BARRIER_REACH_M) {
         push_out(terms, node, bone, gap);
         push_ends_out(terms, node, bone, solid, gap);
@@ -194,8 +196,8 @@ static void add_prop(term_list *terms, const posed_batch *batch, const posed_bat
     pole_view view = view_along(solid, batch, earlier);
     for (snw_bone bone = 0; bone <= (terms->trunk_only ? SNW_BONE_HEAD : SNW_BODY_BONE_COUNT - 1); bone++) {
         unsigned doubtful = solid->kind == SURFACE_POLE ? near & ~lanes_where(is_plainly_clear(&view, bone)) : near;
-        for (int lane = 0; bone >= SNW_BONE_LEFT_HAND && lane < batch->count; lane++)
-            doubtful |= near & (unsigned)(batch->frames[lane].base->goals[chain_of_bone(bone)].hold > 0) << lane;
+        for (int lane = 0; bone >= SNW_BONE_LEFT_LOWER_ARM && lane < batch->count; lane++)
+            doubtful |= near & (unsigned)(batch->frames[lane].base->hand_sides[bone % 2].pole == surface_index) << lane;
         for (; doubtful; doubtful &= doubtful - 1)
             add_bone(terms, &batch->frames[__builtin_ctz(doubtful)], earlier, bone, surface_index);
     }

@@ -54,7 +54,6 @@ static void bad_scripts_are_refused_with_place_and_cause(void **state) {
          "spans[0].start"},
         {WITH_SPAN("\"limb\": \"tail\", \"type\": \"press\""), "\"tail\" is not one of: left_foot"},
         {WITH_SPAN("\"limb\": \"left_foot\", \"type\": \"grip\""), "spans[0]: a foot takes a plant or a drag"},
-        {WITH_SPAN("\"limb\": \"left_leg\", \"type\": \"wrap\""), "needs the name of its prop"},
         {WITH_SPAN("\"limb\": \"left_hand\", \"type\": \"grip\", \"band\": [2, 1]"), "from its least to its greatest"},
         {WITH_SPAN("\"limb\": \"left_hand\", \"type\": \"grip\", \"corridor\": {\"azimuths\": [1, null]}"),
          "azimuths[1]"},
