@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-enum { STEPS = 270, SETTLED_STEP = 90, WARM_STEP = 10, MOST_MEN = 100, MOST_SUBSTEPS = 64 };
+enum { STEPS = 270, SETTLED_STEP = 90, WARM_STEP = 10, MOST_MEN = 100, MOST_SUBSTEPS = 64, THREAD_GAIN_REPEATS = 8 };
 /* A man whose head is further than this from where the squat puts it does not stand. */
 static const double STANDING_ERROR_M = 0.1;
 
@@ -113,6 +113,21 @@ static void record_speedup(const char *peer, row theirs, row ours) {
     printf("  Sinew is %.2f times as fast for 1, and %.2f for 100\n", one, hundred);
 }
 
+/* The two take turns, so that both meet the same moods of the machine. */
+static void record_thread_gain(void) {
+    bench_steps steps[2] = {bench_new_steps(STEPS), bench_new_steps(STEPS)};
+    double step_us[2] = {0};
+    for (int repeat = 0; repeat < 2 * THREAD_GAIN_REPEATS; repeat++) {
+        crowd_def def = {.count = MOST_MEN, .thread_count = 1 + repeat % 2, .places = places, .substeps = 1};
+        step_us[repeat % 2] = run_once(&SINEW_CROWD, &def, &steps[repeat % 2]).step_us;
+    }
+    bench_free_steps(&steps[0]);
+    bench_free_steps(&steps[1]);
+    printf("  100 take %.0f us on one thread and %.0f on two: %.2f times as fast\n", step_us[0], step_us[1],
+           step_us[0] / step_us[1]);
+    bench_record("humanoid_two_thread_speedup", step_us[0] / step_us[1]);
+}
+
 int main(void) {
     for (int man = 0; man < MOST_MEN; man++) {
         int rank = man / 10;
@@ -123,6 +138,7 @@ int main(void) {
     row ours = print_row((contender){"Sinew", &SINEW_CROWD, {.substeps = 1}});
     bench_record("humanoid_step_us", ours.one_us);
     bench_record("humanoid_100_step_us", ours.hundred_us);
+    record_thread_gain();
     contender velocity = {"stock Jolt, velocity motors", &JOLT_CROWD, {.substeps = 1}};
     contender position = {"stock Jolt, 20 Hz position motors", &JOLT_CROWD, {.substeps = 1, .position_motors = true}};
     record_speedup("jolt", print_row(velocity), ours);

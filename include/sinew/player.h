@@ -35,14 +35,15 @@ typedef struct snw_player_def {
     double impact_threshold_n; /* contact force at which a bone reports an impact, as for haptics; default 60 */
     snw_vec3 origin_m;         /* where play space starts in the world */
     double origin_yaw_rad;     /* about +Y */
+    uint64_t user_data;        /* of every bone */
 } snw_player_def;
 
 SNW_API void snw_init_player_def(snw_player_def *def, size_t size);
 /* The body appears under the first valid head pose. */
 SNW_API snw_status snw_create_player(snw_world *world, const snw_player_def *def, snw_player_id *out_player,
                                      snw_error *error);
-/* Changes every setting but the name and the origin. A new rig, stature or mass, or leaving spectator mode, builds
- * a new body, which holds nothing and has new bone ids. */
+/* Changes every setting but the name, the origin and the user data. A new rig, stature or mass, or leaving spectator
+ * mode, builds a new body, which holds nothing and has new bone ids. */
 SNW_API snw_status snw_configure_player(snw_world *world, snw_player_id player, const snw_player_def *def,
                                         snw_error *error);
 SNW_API snw_status snw_destroy_player(snw_world *world, snw_player_id player, snw_error *error);

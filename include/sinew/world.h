@@ -265,6 +265,10 @@ typedef struct snw_filter {
     uint32_t flags;
     uint32_t skip_character; /* every body with this snw_body_info.character */
     snw_body_id skip_body;
+    /* Optional, for layers and teams of your own: false skips a body that the rest lets through. It is called on
+     * the querying thread, in no fixed order, and must not call into the world. */
+    bool (*accept)(void *context, snw_body_id body, uint64_t user_data);
+    void *context;
 } snw_filter;
 
 typedef struct snw_hit {

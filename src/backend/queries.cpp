@@ -37,6 +37,11 @@ class UserFilter final : public BodyFilter {
   public:
     explicit UserFilter(const snw_filter &wanted) : filter(wanted) {}
     bool ShouldCollideLocked(const Body &body) const override {
+        return passes_skips(body) && (filter.accept == nullptr || filter.accept(filter.context, {slot_of(body), 0}, 0));
+    }
+
+  private:
+    bool passes_skips(const Body &body) const {
         if (filter.skip_body.generation && slot_of(body) == filter.skip_body.slot)
             return false;
         if (filter.skip_character && character_of(body) == filter.skip_character)
@@ -47,7 +52,6 @@ class UserFilter final : public BodyFilter {
                !(filter.flags & (body.IsDynamic() ? SNW_SKIP_DYNAMIC : SNW_SKIP_KINEMATIC));
     }
 
-  private:
     snw_filter filter;
 };
 

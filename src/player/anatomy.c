@@ -118,6 +118,7 @@ snw_status build_player_body(player *self, skeleton **out_skeleton, snw_error *e
         links[link].friction = facts_of(link)->friction;
         links[link].angular_damping_per_s = 0;
         links[link].impact_threshold_n = self->def.impact_threshold_n;
+        links[link].user_data = self->def.user_data;
         if (link > 0)
             joints[link - 1] = describe_joint(&self->body, link);
     }

@@ -13,7 +13,7 @@
 #define GIRDLE_AIM_REACH 0.08
 /* How far the elbow moves to line the forearm up with the hand. Below 1, it never loses its side. */
 #define ELBOW_FOLLOWS_HAND 0.45
-#define ELBOW_OUTWARD 0.48
+#define ELBOW_OUTWARD 0.46
 #define HIGHEST_ELBOW_SINE 0.4
 #define ELBOW_SOFTNESS 0.003
 #define STRAIGHT_ENOUGH_RAD (15 * SNW_DEGREE)

@@ -12,12 +12,12 @@
 #define STEP_LIFT_M 0.07
 /* A foot lifts this much higher for each m/s. */
 #define STEP_LIFT_S 0.04
-#define LEAST_SHARE_OF_URGE 0.57
-#define VELOCITY_SMOOTHING_S 0.042
-#define LONGEST_LEAD_M 0.62
+#define LEAST_SHARE_OF_URGE 0.59
+#define VELOCITY_SMOOTHING_S 0.029
+#define LONGEST_LEAD_M 0.49
 /* The feet stand under the body's middle, and apart by these multiples of the hips' width. */
-#define STANCE_SHARE_TO_CHEST 0.56
-#define STANCE_SETBACK_M 0.059
+#define STANCE_SHARE_TO_CHEST 0.15
+#define STANCE_SETBACK_M 0.057
 #define STANDING_WIDTH 1.05
 #define STRIDING_WIDTH 0.5
 /* Stepping sideways, a foot stops this far short of the other, and does not cross it. */
@@ -25,19 +25,17 @@
 #define TOE_OUT_RAD (7 * SNW_DEGREE)
 /* Real strides: the share of one that a foot is in the air, and how far the heel rises, about the ball and with it. */
 #define WALKING_SWING_SHARE 0.48
-#define RUNNING_SWING_SHARE 0.7
+#define RUNNING_SWING_SHARE 0.65
 #define WALKING_LIFT_M 0.05
-#define RUNNING_LIFT_M 0.18
-#define STRIDE_HEEL_LIFT_RAD 0.61
+#define RUNNING_LIFT_M 0.26
+#define STRIDE_HEEL_LIFT_RAD 0.52
 /* A foot lands ahead by this share of the way that the body will go over it. */
-#define WALKING_LEAD_SHARE 0.52
+#define WALKING_LEAD_SHARE 0.51
 #define RUNNING_LEAD_SHARE 0.21
 #define SLOWEST_STRIDE_STEP_S 0.8
-#define SHORTEST_STANCE_S 0.13
+#define SHORTEST_STANCE_S 0.12
 /* A foot that has missed this share of its swing waits for the next. */
 #define LATEST_START_SHARE 0.9
-/* Short of a run, a foot waits until the other is this far through its step. */
-#define NEARLY_LANDED_SHARE 0.9
 #define LOOSEN_S 0.25
 #define TRAILING_CRAWL 0.15
 /* A foot left this far behind was not walked away from: it is simply put back. */
@@ -98,8 +96,9 @@ static void begin_strides(leg_state *legs) {
         foot_state *foot = &legs->feet[side];
         double left = stride_until_landing(&legs->rhythm, side) / swing_share(&legs->rhythm);
         bool is_ready = foot->is_stepping ? !foot->strides : foot->planted_s >= SHORTEST_STANCE_S;
+        /* Only in a run are both feet off the ground. */
         const foot_state *other = &legs->feet[!side];
-        bool is_borne = !other->is_stepping || other->step_share > mix(NEARLY_LANDED_SHARE, 0, legs->rhythm.running);
+        bool is_borne = !other->is_stepping || other->step_share > 1 - legs->rhythm.running;
         if (is_ready && is_borne && left < 1 && left >= 1 - LATEST_START_SHARE)
             lift(foot, true);
     }

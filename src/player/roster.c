@@ -179,6 +179,7 @@ snw_status snw_configure_player(snw_world *world, snw_player_id id, const snw_pl
     RETURN_IF_FAILED(read_player_def(def, &full, error));
     full.origin_m = self->def.origin_m;
     full.origin_yaw_rad = self->def.origin_yaw_rad;
+    full.user_data = self->def.user_data;
     if (full.rig != self->def.rig)
         world_note_change(world);
     return apply_def(self, &full, error);

@@ -7,10 +7,25 @@ static bool in_range(snw_vec3 point) {
     return world_accepts_pose(snw_make_pose(point, snw_quat_identity()));
 }
 
-static snw_filter resolve(const snw_world *world, const snw_filter *filter) {
-    snw_filter resolved = filter ? *filter : (snw_filter){0};
-    if (!world_find_body(world, resolved.skip_body))
+typedef struct callers_filter {
+    const snw_world *world;
+    const snw_filter *filter;
+} callers_filter;
+
+/* The backend knows only a body's slot. */
+static bool ask_caller(void *context, snw_body_id body, uint64_t unknown) {
+    (void)unknown;
+    const callers_filter *asked = context;
+    return asked->filter->accept(asked->filter->context, world_body_id(asked->world, body.slot),
+                                 world_body_at(asked->world, body.slot)->user_data);
+}
+
+static snw_filter resolve(callers_filter *asked) {
+    snw_filter resolved = asked->filter ? *asked->filter : (snw_filter){0};
+    if (!world_find_body(asked->world, resolved.skip_body))
         resolved.skip_body = (snw_body_id){0};
+    resolved.accept = resolved.accept ? ask_caller : NULL;
+    resolved.context = asked;
     return resolved;
 }
 
@@ -22,7 +37,8 @@ static bool cast(const snw_world *world, snw_vec3 a, snw_vec3 b, double radius, 
                  const snw_filter *filter, snw_hit *out_hit) {
     if (!world || !in_range(a) || !in_range(b) || !vec3_is_finite(travel))
         return false;
-    snw_filter resolved = resolve(world, filter);
+    callers_filter asked = {world, filter};
+    snw_filter resolved = resolve(&asked);
     snw_hit hit;
     if (!backend_cast(world->engine, a, clamp_far_end(a, b), radius, vec3_limit(travel, SNW_MAX_EXTENT_M), &resolved,
                       &hit) ||
@@ -53,7 +69,8 @@ static size_t overlap(const snw_world *world, snw_vec3 a, snw_vec3 b, double rad
                       const snw_filter *filter, snw_hit *hits, size_t capacity) {
     if (!world || !hits || !in_range(a) || !in_range(b))
         return 0;
-    snw_filter resolved = resolve(world, filter);
+    callers_filter asked = {world, filter};
+    snw_filter resolved = resolve(&asked);
     size_t found = backend_overlap(world->engine, a, clamp_far_end(a, b), radius, margin, &resolved, hits, capacity);
     size_t count = 0;
     for (size_t i = 0; i < found; i++)

@@ -7,6 +7,7 @@ typedef struct posed {
     snw_poser *poser;
     snw_rig *rig;
     snw_pose bones[SNW_BONE_COUNT];
+    double scale;
 } posed;
 
 static posed start_posing(void) {
@@ -22,12 +23,16 @@ static posed start_posing(void) {
 
 static void pose_for(posed *body, const snw_player_input *input) {
     snw_body_pose pose;
-    double scale;
     snw_error error;
-    assert_ok(snw_update_poser(body->poser, input, FRAME_S, &pose, &scale, &error));
+    assert_ok(snw_update_poser(body->poser, input, FRAME_S, &pose, &body->scale, &error));
     snw_place_bones(body->rig, &pose, body->bones);
     for (int bone = 0; bone < SNW_BONE_COUNT; bone++)
-        body->bones[bone].position = snw_lerp(pose.pelvis_m, body->bones[bone].position, scale);
+        body->bones[bone].position = snw_lerp(pose.pelvis_m, body->bones[bone].position, body->scale);
+}
+
+static snw_vec3 ball_of(const posed *body, int side) {
+    return snw_transform(body->bones[SNW_BONE_LEFT_FOOT + side],
+                         snw_scale(snw_get_rig_info(body->rig)->soles[side].ball_m, body->scale));
 }
 
 static void finish_posing(posed *body) {
@@ -56,7 +61,7 @@ static void a_real_walker_steps_with_the_opposite_arm(void **state) {
             input.hands[SNW_LEFT].position.z += swing;
             input.hands[SNW_RIGHT].position.z -= swing;
             pose_for(&body, &input);
-            snw_vec3 left = body.bones[SNW_BONE_LEFT_TOES].position, right = body.bones[SNW_BONE_RIGHT_TOES].position;
+            snw_vec3 left = ball_of(&body, SNW_LEFT), right = ball_of(&body, SNW_RIGHT);
             if (time_s > 2) {
                 agreement += swing * (right.z - left.z);
                 arms += swing * swing;
@@ -68,7 +73,7 @@ static void a_real_walker_steps_with_the_opposite_arm(void **state) {
         }
         /* In the takes the feet follow the arms by about a twentieth of a stride. */
         assert_at_least(agreement / sqrt(arms * feet), cos(2 * SNW_PI / 10));
-        assert_at_most(sliding / (6 * walks[k][0]), 0.01);
+        assert_at_most(sliding, 0.001);
         finish_posing(&body);
     }
 }

@@ -303,7 +303,7 @@ static void check_hits(const snw_hit *hits, size_t count) {
 }
 
 static snw_status query(monkey *self) {
-    snw_filter filter = {below(self, 2) ? 0 : below(self, 64), below(self, 9), any_body(self)};
+    snw_filter filter = {below(self, 2) ? 0 : below(self, 64), below(self, 9), any_body(self), NULL, NULL};
     snw_vec3 a = pose(self).position, b = snw_add(a, vector(self, -1, 1)), travel = vector(self, -5, 5), corners[6];
     double radius = number(self, 0, 0.5);
     snw_hit hits[4];

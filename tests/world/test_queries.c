@@ -68,6 +68,11 @@ static const char *name_hit(const snw_world *world, snw_filter filter) {
                                                                                    : "";
 }
 
+static bool is_another_body(void *context, snw_body_id body, uint64_t user_data) {
+    const snw_body_id *unwanted = context;
+    return user_data == 0 && (body.slot != unwanted->slot || body.generation != unwanted->generation);
+}
+
 static void filters_skip_what_they_name(void **state) {
     (void)state;
     snw_world *world = make_world();
@@ -85,6 +90,7 @@ static void filters_skip_what_they_name(void **state) {
     assert_string_equal(name_hit(world, (snw_filter){.flags = SNW_FIND_SENSORS}), "zone");
     assert_string_equal(name_hit(world, (snw_filter){0}), "prop");
     assert_string_equal(name_hit(world, (snw_filter){.skip_body = prop}), "doll.head");
+    assert_string_equal(name_hit(world, (snw_filter){.accept = is_another_body, .context = &prop}), "doll.head");
     assert_string_equal(name_hit(world, (snw_filter){.flags = SNW_SKIP_DYNAMIC, .skip_character = character}),
                         "walker");
     uint32_t movers = SNW_SKIP_DYNAMIC | SNW_SKIP_BONES | SNW_SKIP_WALKERS;
