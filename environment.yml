@@ -6,6 +6,7 @@ dependencies:
   - jansson
   - assimp
   - libpng
+  - libjpeg-turbo
   - glfw>=3.4
   - epoxy
   - zlib

@@ -1,7 +1,6 @@
 find_package(Threads REQUIRED)
 find_package(Jolt REQUIRED)
 find_package(assimp REQUIRED)
-find_package(PNG REQUIRED)
 
 # The packaged Jolt is a Distribution build, yet it exports defines that follow the consumer's build
 # type. With those left in, class layouts differ from the library's.

@@ -10,7 +10,7 @@ endfunction()
 
 sinew_add_layer(base)
 sinew_add_layer(backend Jolt::Jolt)
-sinew_add_layer(io jansson::jansson assimp::assimp PNG::PNG)
+sinew_add_layer(io jansson::jansson assimp::assimp)
 set(core_layers about humanoid solver world skeleton ragdoll walker scene player contact retarget)
 foreach(layer IN LISTS core_layers)
     sinew_add_layer(${layer})
@@ -37,7 +37,7 @@ add_library(sinew SHARED ${core_objects})
 target_link_libraries(sinew PRIVATE Jolt::Jolt Threads::Threads m)
 # Base exports nothing, so the readers carry their own copy and use the rest through its public API.
 add_library(sinew_io SHARED $<TARGET_OBJECTS:sinew_base_objects> ${io_objects})
-target_link_libraries(sinew_io PUBLIC sinew PRIVATE jansson::jansson assimp::assimp PNG::PNG m)
+target_link_libraries(sinew_io PUBLIC sinew PRIVATE jansson::jansson assimp::assimp m)
 foreach(library sinew sinew_io)
     target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                  $<INSTALL_INTERFACE:include>)
@@ -49,7 +49,7 @@ endforeach()
 add_library(sinew_internal STATIC EXCLUDE_FROM_ALL ${core_objects} ${io_objects})
 target_include_directories(sinew_internal PUBLIC include src)
 target_link_libraries(sinew_internal PUBLIC jansson::jansson Threads::Threads m
-                                     PRIVATE Jolt::Jolt assimp::assimp PNG::PNG)
+                                     PRIVATE Jolt::Jolt assimp::assimp)
 set_target_properties(sinew_internal PROPERTIES LINKER_LANGUAGE CXX)
 
 # Scenes use the public API alone. Whoever links them picks the shared libraries or the archive.

@@ -1,5 +1,6 @@
 #include "scenes/recording.h"
 
+#include "scenes/recording_rig.h"
 #include "sinew/math.h"
 
 #include <errno.h>
@@ -85,10 +86,13 @@ static bool write_line(FILE *file, json_t *line) {
 }
 
 bool recording_write_setup(FILE *file, const run_setup *setup) {
-    return write_line(file, json_pack("{s:s, s:i, s:s, s:f, s:s, s:s*, s:o, s:s*}", "format", FORMAT_NAME, "version",
-                                      RECORDING_VERSION, "sinew", snw_get_version_string(), "hz", setup->tick_hz,
-                                      "scene", setup->scene, "body", setup->body, "settings",
-                                      pack_settings(&setup->settings), "scene_text", setup->scene_text));
+    bool written = write_line(file, json_pack("{s:s, s:i, s:s, s:f, s:s, s:s*, s:o, s:s*}", "format", FORMAT_NAME,
+                                              "version", RECORDING_VERSION, "sinew", snw_get_version_string(), "hz",
+                                              setup->tick_hz, "scene", setup->scene, "body", setup->body, "settings",
+                                              pack_settings(&setup->settings), "scene_text", setup->scene_text));
+    if (setup->rig)
+        recording_write_rig(file, setup->rig);
+    return written;
 }
 
 static void write_numbers(FILE *file, snw_player_input input) {
@@ -201,7 +205,7 @@ static const char *read_tick(const json_t *line, run_step *step, recording *out,
 }
 
 /* Leaves `line_number` at the fault. */
-static const char *read_lines(FILE *file, recording *out, size_t *line_number, bool *is_cut) {
+static const char *read_lines(FILE *file, recording *out, size_t *line_number, bool *is_cut, snw_error *scratch) {
     char *text = NULL;
     size_t text_capacity = 0, step_capacity = 0;
     const char *fault = NULL;
@@ -215,6 +219,8 @@ static const char *read_lines(FILE *file, recording *out, size_t *line_number, b
             fault = *start && !(*is_cut && out->header) ? "it is not valid JSON" : NULL;
         else if (!out->header)
             fault = read_setup(out->header = json_incref(line), &out->setup);
+        else if (json_object_get(line, "rig") && !out->rig)
+            fault = recording_read_rig(json_object_get(line, "rig"), &out->rig, scratch);
         else
             fault = json_is_object(line) ? read_events(line, &step) : read_tick(line, &step, out, &step_capacity);
         json_decref(line);
@@ -235,7 +241,9 @@ snw_status recording_read(const char *path, const snw_log *log, recording *out, 
     }
     size_t line = 0;
     bool is_cut = false;
-    const char *fault = read_lines(file, out, &line, &is_cut);
+    snw_error scratch;
+    const char *fault = read_lines(file, out, &line, &is_cut, &scratch);
+    out->setup.rig = out->rig;
     fclose(file);
     snprintf(error->message, sizeof error->message, "%s: line %zu: %s", path, line,
              fault ? fault : "it is cut short, and is left out");
@@ -247,6 +255,7 @@ snw_status recording_read(const char *path, const snw_log *log, recording *out, 
 }
 
 void recording_free(recording *self) {
+    snw_destroy_rig(self->rig);
     json_decref(self->header);
     free(self->steps);
     *self = (recording){0};

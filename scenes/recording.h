@@ -31,6 +31,7 @@ typedef struct run_setup {
     double tick_hz;
     const char *scene, *scene_text; /* the text is NULL where the scene is a glTF file */
     const char *body;               /* a path or a mannequin; NULL for none */
+    const snw_rig *rig;             /* the avatar itself; NULL for a mannequin, or none */
     run_settings settings;
 } run_setup;
 
@@ -47,6 +48,7 @@ typedef struct recording {
     run_setup setup;
     run_step *steps;
     size_t step_count;
+    snw_rig *rig;
     struct json_t *header; /* owns the setup's strings */
 } recording;
 

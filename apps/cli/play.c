@@ -72,7 +72,7 @@ static snw_status set_stage(play_run *run, const options *asked, snw_error *erro
     /* At the person's own size, so that the exported motion is in the world's metres. */
     if (status == SNW_OK && !run->avatar)
         status = snw_create_mannequin("adult", def->stature_m, NULL, &run->mannequin, error);
-    def->rig = run->avatar ? snw_get_asset_info(run->avatar)->rig : run->mannequin;
+    def->rig = run->avatar ? snw_get_asset_info(run->avatar)->rig : recorded->rig ? recorded->rig : run->mannequin;
     return status == SNW_OK ? snw_create_player(run->scene.world, def, &run->player, error) : status;
 }
 
@@ -116,7 +116,7 @@ static int follow_recording(const run_setup *recorded, options *asked) {
             "%s: a recording holds its own rate and settings: to try others, export it with --trackers and play that",
             asked->input);
     asked->hz = recorded->tick_hz;
-    asked->body = asked->body ? asked->body : recorded->body;
+    asked->body = asked->body || recorded->rig ? asked->body : recorded->body;
     return CLI_CONTINUE;
 }
 

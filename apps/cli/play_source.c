@@ -155,17 +155,15 @@ static snw_pose pose_between(snw_pose before, snw_pose after, double share) {
     return snw_pose_lerp(before, after, share);
 }
 
-static snw_player_input input_between(const tracker_row *before, const tracker_row *after, double time_s) {
-    snw_player_input input = before->input;
-    double span_s = after->time_s - before->time_s, share = snw_clamp((time_s - before->time_s) / span_s, 0, 1);
-    double distance = snw_distance(input.head.position, after->input.head.position);
-    double turn = snw_length(snw_rotation_between(input.head.rotation, after->input.head.rotation));
-    if (is_tracked(input.head) && is_tracked(after->input.head) &&
+snw_player_input play_blend_input(snw_player_input input, const snw_player_input *other, double span_s, double share) {
+    double distance = snw_distance(input.head.position, other->head.position);
+    double turn = snw_length(snw_rotation_between(input.head.rotation, other->head.rotation));
+    if (is_tracked(input.head) && is_tracked(other->head) &&
         ((distance > JUMP_SPEED_M_S * span_s && distance > 0.25) || (turn > JUMP_SPIN_RAD_S * span_s && turn > 0.2)))
         return input;
-    input.head = pose_between(input.head, after->input.head, share);
+    input.head = pose_between(input.head, other->head, share);
     for (int side = 0; side < 2; side++)
-        input.hands[side] = pose_between(input.hands[side], after->input.hands[side], share);
+        input.hands[side] = pose_between(input.hands[side], other->hands[side], share);
     return input;
 }
 
@@ -193,7 +191,9 @@ snw_status play_source_sample(play_source *source, double time_s, double stature
         if (!has_row)
             source->after.time_s = INFINITY;
     }
-    *out_input = input_between(&source->before, &source->after, time_s);
+    double span_s = source->after.time_s - source->before.time_s;
+    *out_input = play_blend_input(source->before.input, &source->after.input, span_s,
+                                  snw_clamp((time_s - source->before.time_s) / span_s, 0, 1));
     return SNW_OK;
 }
 

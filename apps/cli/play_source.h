@@ -33,5 +33,8 @@ int play_source_open(play_source *source, const char *name, const cli_load *take
 snw_status play_source_sample(play_source *source, double time_s, double stature_m, run_step *out_step,
                               snw_error *error);
 void play_source_close(play_source *source);
+/* `input`, with its poses moved by `share` toward those of `other`, which lies `span_s` away. Nothing is blended across
+ * a jump of the play space. */
+snw_player_input play_blend_input(snw_player_input input, const snw_player_input *other, double span_s, double share);
 
 #endif

@@ -40,8 +40,8 @@ static snw_player_input read_controllers(app *self, const headset_frame *seen) {
         menu_pointer pointer = {pose_is_tracked(hand->aim), hand->selects, hand->aim, hand->stick_x, hand->stick_y};
         bool is_taken = menu_point(&self->panel, &self->run, side, &pointer);
         input.hands[side] = hand->grip;
-        /* A hand that loses tracking keeps what it holds. */
-        input.grips[side] = pose_is_tracked(hand->grip) ? hand->squeeze : self->tracked[1].grips[side];
+        /* A controller that drops out keeps what it holds. */
+        input.grips[side] = hand->is_active ? hand->squeeze : self->tracked[1].grips[side];
         *(side == SNW_LEFT ? &input.move_x : &input.turn) = is_taken ? 0 : past_dead_zone(hand->stick_x);
         if (side == SNW_LEFT && !is_taken)
             input.move_y = past_dead_zone(hand->stick_y);
@@ -49,30 +49,39 @@ static snw_player_input read_controllers(app *self, const headset_frame *seen) {
     return input;
 }
 
+/* A runtime may move its space a frame before it says so. No headset runs slower than this, so a head that has gone
+ * too far for it has jumped. */
 static snw_player_input input_between_frames(void *context, const game *run, double share) {
     (void)run;
-    const snw_player_input *before = context;
-    snw_player_input input = before[1];
-    const snw_pose *from[] = {&before->head, &before->hands[0], &before->hands[1]};
-    snw_pose *to[] = {&input.head, &input.hands[0], &input.hands[1]};
-    for (int k = 0; k < 3; k++)
-        if (pose_is_tracked(*from[k]) && pose_is_tracked(*to[k]))
-            *to[k] = snw_pose_lerp(*from[k], *to[k], share);
-    return input;
+    const double longest_frame_s = 1.0 / 45;
+    const snw_player_input *frames = context;
+    return play_blend_input(frames[1], &frames[0], longest_frame_s, 1 - share);
+}
+
+static void count_down_to_calibration(app *self, const headset_frame *seen) {
+    menu *panel = &self->panel;
+    if (panel->calibrates_in_s <= 0 || !seen->is_focused)
+        return;
+    panel->is_open = false;
+    panel->calibrates_in_s = fmax(panel->calibrates_in_s - seen->elapsed_s, 0);
+    if (panel->calibrates_in_s == 0)
+        calibrate(self, seen);
 }
 
 int controllers_advance(app *self, const headset_frame *seen) {
-    bool is_first = !self->tracked[1].struct_size, opens_menu = seen->hands[0].opens_menu || seen->hands[1].opens_menu;
+    bool opens_menu = seen->hands[0].opens_menu || seen->hands[1].opens_menu;
+    /* Recentring mostly happens in the runtime's own menu, so it has to be remembered until play goes on. The player
+     * knows the jump of its trackers for what it is, as long as nothing blends across it. */
+    if (seen->was_recentred)
+        self->has_floor = self->follows_on = self->panel.is_open = false;
     if (pose_is_tracked(seen->head)) {
-        /* This frame's poses are from before the floor moved, so it is passed over. */
-        bool needs_floor = !self->has_floor || seen->was_recentred;
+        bool moves_floor = !self->has_floor && assume_floor(self);
         self->has_floor = true;
-        if (needs_floor && assume_floor(self))
+        /* This frame's poses are from before the floor moved, so it is passed over. */
+        if (moves_floor)
             return CLI_CONTINUE;
         self->head = seen->head;
-        if (self->panel.wants_calibration)
-            calibrate(self, seen);
-        self->panel.wants_calibration = false;
+        count_down_to_calibration(self, seen);
     }
     /* While the runtime shows something of its own, the world waits. */
     if (!seen->is_focused)
@@ -81,7 +90,8 @@ int controllers_advance(app *self, const headset_frame *seen) {
         menu_toggle(&self->panel, self->head);
     self->was_menu_pressed = opens_menu;
     snw_player_input input = read_controllers(self, seen);
-    self->tracked[0] = is_first || seen->was_recentred ? input : self->tracked[1];
+    self->tracked[0] = self->follows_on ? self->tracked[1] : input;
+    self->follows_on = true;
     self->tracked[1] = input;
     int status = game_advance(&self->run, seen->elapsed_s, input_between_frames, self->tracked);
     for (int side = 0; side < 2; side++)

@@ -65,7 +65,10 @@ static void add_skinned_vertex(mesh *out, const snw_skin_vertex *source, const j
     }
     mesh_add(out, position, normal,
              opaque((uint32_t)source->colour[0] << 16 | source->colour[1] << 8 | source->colour[2]));
-    out->vertices[out->count - 1].colour[3] = head_share > 0.3 ? 0 : 0xFF;
+    vertex *added = &out->vertices[out->count - 1];
+    added->colour[3] = head_share > 0.3 ? 0 : 0xFF;
+    memcpy(added->uv, source->uv, sizeof added->uv);
+    added->image = source->image;
 }
 
 static snw_vec3 vec3_of(const float v[3]) {

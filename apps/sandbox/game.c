@@ -1,6 +1,7 @@
 #include "game.h"
 
 #include "mesh.h"
+#include "scenes/recording_rig.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -54,7 +55,7 @@ static int open_world(game *self) {
     settings.log = cli_log();
     snw_init_player_def(&self->def, sizeof self->def);
     run_settings_apply(&setup->settings, &self->def);
-    self->def.rig = self->avatar ? snw_get_asset_info(self->avatar)->rig : self->mannequin;
+    self->def.rig = self->recorded_rig ? self->recorded_rig : setup->rig ? setup->rig : self->mannequin;
     if (stage_open_text(&self->scene, setup->scene, setup->scene_text, &settings, &error) != SNW_OK ||
         (self->source.script &&
          scenario_furnish(self->source.script, &self->scene, self->def.stature_m, &error) != SNW_OK) ||
@@ -101,7 +102,27 @@ static void choose_setup(game *self) {
         self->setup.scene = asked->scene;
         self->setup.scene_text = NULL;
     }
-    self->setup.body = asked->body ? asked->body : self->setup.body;
+    if (asked->body) {
+        self->setup.body = asked->body;
+        self->setup.rig = NULL;
+    }
+}
+
+static int choose_body(game *self) {
+    snw_error error;
+    if (self->setup.body && !self->setup.rig) {
+        self->avatar = cli_load_body(&self->options->body_flags, self->setup.body);
+        if (!self->avatar)
+            return CLI_BAD_INPUT;
+        self->setup.rig = snw_get_asset_info(self->avatar)->rig;
+    }
+    const snw_asset_info *avatar = self->avatar ? snw_get_asset_info(self->avatar) : NULL;
+    bool is_told_by_name = !avatar || (strcmp(avatar->format, "mannequin") == 0 && avatar->metres_per_unit == 1);
+    if ((self->options->record_path && !is_told_by_name &&
+         recording_copy_rig(self->setup.rig, &self->recorded_rig, &error) != SNW_OK) ||
+        snw_create_mannequin("adult", self->setup.settings.stature_m, NULL, &self->mannequin, &error) != SNW_OK)
+        return cli_fail_with(&error);
+    return CLI_CONTINUE;
 }
 
 /* The text of a JSON scene in UTF-8, which a recording carries; NULL for any other file. */
@@ -115,6 +136,7 @@ static char *read_scene_text(const char *path) {
 static int start_recording(game *self) {
     const char *path = self->options->record_path;
     run_setup setup = self->setup;
+    setup.rig = self->recorded_rig ? setup.rig : NULL;
     setup.scene_text = stage_built_in_text(setup.scene);
     if (!setup.scene_text)
         setup.scene_text = self->scene_text = read_scene_text(setup.scene);
@@ -129,17 +151,12 @@ static int start_recording(game *self) {
 
 int game_open(game *self, const game_options *options) {
     *self = (game){.options = options};
-    snw_error error;
     if (options->input &&
         (play_source_open(&self->source, options->input, &options->take_flags, options->seated) != CLI_CONTINUE ||
          (self->source.take && show_last_clip(self) != CLI_CONTINUE)))
         return CLI_BAD_INPUT;
     choose_setup(self);
-    if (self->setup.body && !(self->avatar = cli_load_body(&options->body_flags, self->setup.body)))
-        return CLI_BAD_INPUT;
-    if (snw_create_mannequin("adult", self->setup.settings.stature_m, NULL, &self->mannequin, &error) != SNW_OK)
-        return cli_fail_with(&error);
-    if (open_world(self) != CLI_CONTINUE)
+    if (choose_body(self) != CLI_CONTINUE || open_world(self) != CLI_CONTINUE)
         return CLI_BAD_INPUT;
     if (options->place && !game_go_to_place(self, options->place))
         return cli_fail("%s has no place \"%s\"", self->setup.scene, options->place);
@@ -251,6 +268,7 @@ int game_close(game *self) {
     bool written = !self->record || !ferror(self->record);
     written &= !self->record || fclose(self->record) == 0;
     stage_close(&self->scene);
+    snw_destroy_rig(self->recorded_rig);
     snw_destroy_rig(self->mannequin);
     snw_destroy_asset(self->avatar);
     play_source_close(&self->source);

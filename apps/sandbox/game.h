@@ -31,6 +31,7 @@ typedef struct game {
     char *scene_text;
     snw_asset *avatar;
     snw_rig *mannequin;
+    snw_rig *recorded_rig; /* the avatar, as the recording that is being made holds it */
     stage scene;
     snw_player_def def;
     snw_player_id player; /* zero while a clip is shown */

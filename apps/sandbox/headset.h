@@ -18,6 +18,7 @@ typedef enum headset_phase {
 
 typedef struct controller {
     snw_pose grip, aim; /* all zero while not tracked */
+    bool is_active;     /* it still reports its buttons, which it may do out of the cameras' sight */
     double squeeze, stick_x, stick_y;
     bool selects, opens_menu;
 } controller;

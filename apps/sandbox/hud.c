@@ -72,6 +72,9 @@ void hud_draw(app *self, const camera *view) {
         draw_crosshair(self, &screen, view, size);
     if (at_desk && !self->panel.is_open && !self->is_mouse_held)
         canvas_note(&screen, view->width / 2.0, 0.7 * view->height, 0.5, 0.5, 1.3 * size, "Click to play");
+    if (self->waits_for_headset)
+        canvas_note(&screen, view->width / 2.0, 0.7 * view->height, 0.5, 0.5, 1.3 * size,
+                    "Waiting for the headset (--desk plays here)");
     if (!game_is_live(run))
         draw_timeline(run, &screen, view, size);
     if (run->record)
@@ -87,6 +90,11 @@ void hud_draw_in_headset(app *self, snw_pose viewer) {
     canvas panel = canvas_at(&self->frame.layers[LAYER_PANELS],
                              snw_pose_mul(viewer, snw_make_pose(snw_v3(0, 0, -1), snw_quat_identity())), 1);
     char text[TEXT_SIZE];
+    if (self->panel.calibrates_in_s > 0) {
+        snprintf(text, sizeof text, "%s upright, look ahead,\nand stretch your arms out: %.0f",
+                 self->run.def.seated ? "Sit" : "Stand", ceil(self->panel.calibrates_in_s));
+        canvas_note(&panel, 0, 0, 0.5, 0.5, 0.05, text);
+    }
     if (describe_breath(&self->run, text))
         canvas_note(&panel, 0, 0.2, 0.5, 0, 0.05, text);
     describe_stats(self, text);
@@ -114,12 +122,13 @@ void hud_print_state(const app *self, const char *body_name) {
     snw_body_info body = {0};
     snw_get_body(run->scene.world, snw_find_body(run->scene.world, body_name), &body, sizeof body, NULL);
     json_t *line =
-        json_pack("{s:f, s:I, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b, s:f, s:i}", "time", game_time_s(run), "tick",
-                  (json_int_t)run->tick_count - 1, "view", json_of(view.position), "look",
+        json_pack("{s:f, s:I, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b, s:f, s:f, s:b, s:i}", "time", game_time_s(run),
+                  "tick", (json_int_t)run->tick_count - 1, "view", json_of(view.position), "look",
                   json_of(snw_rotate(view.rotation, snw_v3(0, 0, -1))), "pelvis", json_of(player->pelvis.position),
                   "left", describe_hand(run, SNW_LEFT), "right", describe_hand(run, SNW_RIGHT), "position",
                   json_of(body.pose.position), "velocity", json_of(body.velocity_m_s), "menu", self->panel.is_open,
-                  "strength", run->def.strength, "recoveries", (int)snw_count_recoveries(run->scene.world));
+                  "strength", run->def.strength, "stature", run->def.stature_m, "waits", self->waits_for_headset,
+                  "recoveries", (int)snw_count_recoveries(run->scene.world));
     json_dumpf(line, stdout, JSON_COMPACT | JSON_REAL_PRECISION(9));
     json_decref(line);
     putchar('\n');

@@ -2,58 +2,27 @@
 
 #include "apps/cli/cli.h"
 #include "mesh.h"
-#include "sinew/io.h"
 
 #include <epoxy/gl.h>
+#include <jpeglib.h>
+#include <png.h>
+#include <setjmp.h>
 #include <stdlib.h>
-#include <zlib.h>
 
-enum { CHANNELS = 3, PNG_FILTER_LEFT = 1, PNG_TRUE_COLOUR = 2 };
+enum { RGB = 3, RGBA = 4, LONGEST_SIDE = 8192 };
+
+static void resize(image *self, int width, int height, int channels) {
+    self->width = width;
+    self->height = height;
+    self->pixels = grow(self->pixels, &self->capacity, (size_t)width * height * channels, 1);
+}
 
 void image_read(image *self, unsigned framebuffer, int width, int height, int pane, int pane_count) {
-    self->width = width * pane_count;
-    self->height = height;
-    self->pixels = grow(self->pixels, &self->capacity, (size_t)self->width * height, CHANNELS);
+    resize(self, width * pane_count, height, RGB);
     glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer);
     glPixelStorei(GL_PACK_ALIGNMENT, 1);
     glPixelStorei(GL_PACK_ROW_LENGTH, self->width);
-    glReadPixels(0, 0, width, height, GL_RGB, GL_UNSIGNED_BYTE, self->pixels + (size_t)pane * width * CHANNELS);
-}
-
-static void put_u32(uint8_t *out, size_t value) {
-    for (int k = 0; k < 4; k++)
-        out[k] = (uint8_t)(value >> (24 - 8 * k));
-}
-
-static void write_chunk(FILE *file, const char *type, const uint8_t *data, size_t size) {
-    uint8_t length[4], check[4];
-    put_u32(length, size);
-    put_u32(check, crc32_z(crc32_z(0, (const uint8_t *)type, 4), data, size));
-    fwrite(length, 1, 4, file);
-    fputs(type, file);
-    fwrite(data, 1, size, file);
-    fwrite(check, 1, 4, file);
-}
-
-static void write_png(const image *self, FILE *file) {
-    size_t row_size = (size_t)self->width * CHANNELS, size = (row_size + 1) * self->height, capacity = 0;
-    uLongf packed_size = compressBound(size);
-    uint8_t *rows = grow(NULL, &capacity, size + packed_size, 1), *packed = rows + size, *out = rows;
-    for (int y = self->height - 1; y >= 0; y--) {
-        const uint8_t *row = self->pixels + y * row_size;
-        *out++ = PNG_FILTER_LEFT;
-        for (size_t x = 0; x < row_size; x++)
-            *out++ = (uint8_t)(row[x] - (x < CHANNELS ? 0 : row[x - CHANNELS]));
-    }
-    compress(packed, &packed_size, rows, size);
-    uint8_t header[13] = {[8] = 8, PNG_TRUE_COLOUR};
-    put_u32(header, self->width);
-    put_u32(header + 4, self->height);
-    fputs("\x89PNG\r\n\x1A\n", file);
-    write_chunk(file, "IHDR", header, sizeof header);
-    write_chunk(file, "IDAT", packed, packed_size);
-    write_chunk(file, "IEND", header, 0);
-    free(rows);
+    glReadPixels(0, 0, width, height, GL_RGB, GL_UNSIGNED_BYTE, self->pixels + (size_t)pane * width * RGB);
 }
 
 int image_save(const image *self, const char *path) {
@@ -63,6 +32,56 @@ int image_save(const image *self, const char *path) {
         return cli_fail("%s: no frame was drawn", path);
     if (snw_open_output(path, &output, &error) != SNW_OK)
         return cli_fail_with(&error);
-    write_png(self, snw_get_output_stream(output));
+    png_image png = {
+        .version = PNG_IMAGE_VERSION, .width = self->width, .height = self->height, .format = PNG_FORMAT_RGB};
+    if (!png_image_write_to_stdio(&png, snw_get_output_stream(output), 0, self->pixels, -self->width * RGB, NULL)) {
+        snw_discard_output(output);
+        return cli_fail("%s: cannot write it: %s", path, png.message);
+    }
     return snw_commit_output(output, &error) == SNW_OK ? CLI_DONE : cli_fail_with(&error);
+}
+
+static bool decode_png(image *self, const snw_image *file) {
+    png_image png = {.version = PNG_IMAGE_VERSION};
+    bool fits = png_image_begin_read_from_memory(&png, file->bytes, file->size) && png.width <= LONGEST_SIDE &&
+                png.height <= LONGEST_SIDE;
+    png.format = PNG_FORMAT_RGBA;
+    if (fits)
+        resize(self, (int)png.width, (int)png.height, RGBA);
+    bool decoded = fits && png_image_finish_read(&png, NULL, self->pixels, 0, NULL);
+    png_image_free(&png);
+    return decoded;
+}
+
+static void leave_jpeg(j_common_ptr jpeg) {
+    longjmp(*(jmp_buf *)jpeg->client_data, 1);
+}
+
+static bool read_jpeg(image *self, const snw_image *file, struct jpeg_decompress_struct *jpeg) {
+    jmp_buf way_out;
+    jpeg->client_data = &way_out;
+    if (setjmp(way_out))
+        return false;
+    jpeg_create_decompress(jpeg);
+    jpeg_mem_src(jpeg, file->bytes, file->size);
+    jpeg_read_header(jpeg, TRUE);
+    if (jpeg->image_width > LONGEST_SIDE || jpeg->image_height > LONGEST_SIDE)
+        return false;
+    jpeg->out_color_space = JCS_EXT_RGBA;
+    jpeg_start_decompress(jpeg);
+    resize(self, (int)jpeg->output_width, (int)jpeg->output_height, RGBA);
+    for (int y = 0; y < self->height; y++)
+        jpeg_read_scanlines(jpeg, &(JSAMPROW){self->pixels + (size_t)y * self->width * RGBA}, 1);
+    return true;
+}
+
+bool image_decode(image *self, const snw_image *file) {
+    if (decode_png(self, file))
+        return true;
+    struct jpeg_error_mgr errors;
+    struct jpeg_decompress_struct jpeg = {.err = jpeg_std_error(&errors)};
+    errors.error_exit = leave_jpeg;
+    bool decoded = read_jpeg(self, file, &jpeg);
+    jpeg_destroy_decompress(&jpeg);
+    return decoded;
 }

@@ -1,10 +1,10 @@
-/* Pictures read back from OpenGL, and saved as PNG. */
+/* Pictures: read back from OpenGL and saved as PNG, or decoded from an avatar's file. */
 #ifndef SINEW_SANDBOX_IMAGE_H
 #define SINEW_SANDBOX_IMAGE_H
 
-#include "sinew/base.h"
+#include "sinew/io.h"
 
-/* RGB, with the bottom row first. */
+/* As read back, RGB with the bottom row first. As decoded, RGBA with the top row first. */
 typedef struct image {
     uint8_t *pixels;
     size_t capacity;
@@ -15,5 +15,7 @@ typedef struct image {
 void image_read(image *self, unsigned framebuffer, int width, int height, int pane, int pane_count);
 /* CLI_DONE, or CLI_BAD_INPUT after a message. */
 int image_save(const image *self, const char *path);
+/* False for what is no PNG or JPEG, or is too large. */
+bool image_decode(image *self, const snw_image *file);
 
 #endif

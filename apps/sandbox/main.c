@@ -67,7 +67,7 @@ static void compose(app *self, snw_pose viewer, double shadow_reach_m) {
     self->frame.shadow_centre_m = snw_add(viewer.position, ahead);
     self->frame.shadow_reach_m = shadow_reach_m;
     scenery_compose(&self->shapes, &self->run, viewer, self->panel.debug_draw, &self->frame);
-    menu_draw(&self->panel, &self->run, self->visor, &self->frame);
+    menu_draw(&self->panel, &self->run, &self->frame);
 }
 
 /* The newest head, which is never interpolated. */
@@ -114,6 +114,8 @@ static void use_window(app *self, const char *reason) {
         fprintf(stderr, "sinew: %s, so the sandbox uses the window\n", reason);
     headset_close(self->visor);
     self->visor = NULL;
+    self->panel.is_in_headset = false;
+    self->panel.calibrates_in_s = 0;
     self->is_third_person = !game_is_live(&self->run);
     glfwSwapInterval(1);
 }
@@ -123,6 +125,7 @@ static int run_frame(app *self, double frame_s, image *capture) {
     headset_phase phase = self->visor ? headset_begin_frame(self->visor, &seen) : HEADSET_IDLE;
     if (phase == HEADSET_LOST)
         use_window(self, "the headset is lost");
+    self->waits_for_headset = self->visor && !seen.is_focused;
     if (self->visor && phase == HEADSET_IDLE)
         glfwWaitEventsTimeout(IDLE_WAIT_S);
     int status = !self->visor               ? advance_at_desk(self, frame_s)
@@ -138,7 +141,7 @@ static int play(app *self, const options *asked) {
     if (game_is_live(&self->run) && !asked->desk)
         self->visor = headset_open(self->window, (headset_options){asked->plain, asked->without_stage}, &reason);
     /* With a headset the window shows the player to whoever stands by, and must not hold the frames back. */
-    self->is_third_person = true;
+    self->is_third_person = self->panel.is_in_headset = true;
     glfwSwapInterval(0);
     if (!self->visor)
         use_window(self, reason);
@@ -266,7 +269,7 @@ static int parse_options(int argc, char **argv, options *asked) {
     char rest;
     if (status != CLI_CONTINUE)
         return status;
-    run->take_flags.def.texture_colours = run->body_flags.def.texture_colours = true;
+    run->take_flags.def.keeps_images = run->body_flags.def.keeps_images = true;
     run->input = operands.count ? operands.items[0] : NULL;
     if (sscanf(asked->size, "%4dx%4d%c", &asked->width, &asked->height, &rest) != 2 || asked->width < 16 ||
         asked->height < 16)
@@ -290,6 +293,9 @@ int main(int argc, char **argv) {
     status = game_open(&self.run, &asked.game);
     if (status == CLI_CONTINUE)
         status = window_open(&self, asked.width, asked.height, asked.screenshot_path, asked.plain);
+    const snw_asset *figure = self.run.source.take ? self.run.source.take : self.run.avatar;
+    if (status == CLI_CONTINUE && figure)
+        renderer_use_images(self.painter, snw_get_asset_info(figure));
     if (status == CLI_CONTINUE)
         status = asked.screenshot_path ? take_screenshot(&self, &asked) : play(&self, &asked);
     window_close(&self);

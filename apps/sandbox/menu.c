@@ -7,6 +7,8 @@
 #define WIDTH_IN_ROWS 11.0
 #define PUSHED_STICK 0.6
 #define STRENGTH_STEP 0.25
+#define STATURE_STEP_M 0.05
+#define CALIBRATION_DELAY_S 3.0
 
 typedef enum row {
     ROW_STRENGTH,
@@ -44,13 +46,16 @@ static bool is_enabled(const game *run, int which) {
 static void change_row(menu *self, game *run, int change) {
     run_step *next = &run->pending;
     run_settings *settings = &next->settings;
-    bool *const switches[ROW_COUNT] = {
-        [ROW_POSTURE] = &settings->seated,      [ROW_CALIBRATE] = &self->wants_calibration,
-        [ROW_TURNING] = &settings->smooth_turn, [ROW_SPECTATOR] = &settings->spectator,
-        [ROW_RESET] = &next->resets_props,      [ROW_DEBUG] = &self->debug_draw,
-        [ROW_STATS] = &self->shows_stats,       [ROW_QUIT] = &self->wants_quit};
+    bool *const switches[ROW_COUNT] = {[ROW_POSTURE] = &settings->seated,      [ROW_TURNING] = &settings->smooth_turn,
+                                       [ROW_SPECTATOR] = &settings->spectator, [ROW_RESET] = &next->resets_props,
+                                       [ROW_DEBUG] = &self->debug_draw,        [ROW_STATS] = &self->shows_stats,
+                                       [ROW_QUIT] = &self->wants_quit};
     if (self->row == ROW_STRENGTH)
         settings->strength = snw_clamp(settings->strength + STRENGTH_STEP * change, 0.25, 3);
+    else if (self->row == ROW_CALIBRATE && self->is_in_headset)
+        self->calibrates_in_s = CALIBRATION_DELAY_S;
+    else if (self->row == ROW_CALIBRATE)
+        settings->stature_m = snw_clamp(settings->stature_m + STATURE_STEP_M * change, 0.8, 2.5);
     else if (self->row == ROW_START)
         game_go_to_place(run, "start");
     else
@@ -82,7 +87,7 @@ bool menu_point(menu *self, game *run, int which, const menu_pointer *pointer) {
     if (aims && !self->pointers[which].was_pushed)
         menu_step(self, run, rows, rows ? 0 : change);
     if (aims && pointer->is_pressed && !self->pointers[which].was_pressed)
-        menu_step(self, run, 0, x < 0.78 * WIDTH_IN_ROWS && self->row == ROW_STRENGTH ? -1 : 1);
+        menu_step(self, run, 0, x < 0.78 * WIDTH_IN_ROWS ? -1 : 1);
     self->pointers[which].aims_at_menu = aims;
     self->pointers[which].was_pressed = pointer->is_pressed;
     self->pointers[which].was_pushed = rows || change;
@@ -101,11 +106,12 @@ static int describe_row(const menu *self, const snw_player_def *def, int which, 
                                            [ROW_STATS] = self->shows_stats ? "on" : "off"};
     if (which == ROW_STRENGTH)
         return snprintf(text, size, "< %.2f x >", def->strength);
-    return which == ROW_CALIBRATE ? snprintf(text, size, "%.2f m", def->stature_m)
-                                  : snprintf(text, size, "%s", values[which] ? values[which] : "");
+    if (which == ROW_CALIBRATE)
+        return snprintf(text, size, self->is_in_headset ? "%.2f m" : "< %.2f m >", def->stature_m);
+    return snprintf(text, size, "%s", values[which] ? values[which] : "");
 }
 
-void menu_draw(const menu *self, const game *run, bool with_rays, picture *out) {
+void menu_draw(const menu *self, const game *run, picture *out) {
     if (!self->is_open)
         return;
     const double size = 0.8, margin = 0.5;
@@ -121,8 +127,8 @@ void menu_draw(const menu *self, const game *run, bool with_rays, picture *out) 
         canvas_text(&panel, WIDTH_IN_ROWS - margin - length * FONT_ADVANCE * size, which + 0.1, size,
                     0xFFD58000 | alpha, value);
     }
-    for (int which = 0; with_rays && which < 2; which++)
-        mesh_add_line(&out->layers[LAYER_LINES], snw_transform(origin, self->pointers[which].from),
+    for (int which = 0; self->is_in_headset && which < 2; which++)
+        mesh_add_line(&out->layers[LAYER_RAYS], snw_transform(origin, self->pointers[which].from),
                       snw_transform(origin, self->pointers[which].to),
                       self->pointers[which].aims_at_menu ? 0xFFD580FF : 0xFFFFFF80);
 }

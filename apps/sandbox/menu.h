@@ -14,8 +14,10 @@ typedef struct menu_pointer {
 
 /* All zero to start. */
 typedef struct menu {
-    bool is_open, debug_draw, shows_stats, wants_calibration, wants_quit;
-    snw_pose pose; /* in play space */
+    bool is_open, debug_draw, shows_stats, wants_quit;
+    bool is_in_headset;
+    double calibrates_in_s; /* counts down while the player takes up the pose; 0 otherwise */
+    snw_pose pose;          /* in play space */
     int row;
     struct {
         bool aims_at_menu, was_pressed, was_pushed;
@@ -31,6 +33,6 @@ void menu_toggle(menu *self, snw_pose head);
 bool menu_point(menu *self, game *run, int which, const menu_pointer *pointer);
 /* Moves by rows, and changes the row's value by `change`: -1, 0 or 1. */
 void menu_step(menu *self, game *run, int rows, int change);
-void menu_draw(const menu *self, const game *run, bool with_rays, picture *out);
+void menu_draw(const menu *self, const game *run, picture *out);
 
 #endif

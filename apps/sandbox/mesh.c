@@ -20,9 +20,10 @@ void *grow(void *items, size_t *capacity, size_t needed, size_t item_size) {
 
 void mesh_add(mesh *self, snw_vec3 position, snw_vec3 normal, rgba colour) {
     self->vertices = grow(self->vertices, &self->capacity, self->count + 1, sizeof *self->vertices);
-    self->vertices[self->count++] = (vertex){{(float)position.x, (float)position.y, (float)position.z},
-                                             {(float)normal.x, (float)normal.y, (float)normal.z},
-                                             {colour >> 24, colour >> 16 & 0xFF, colour >> 8 & 0xFF, colour & 0xFF}};
+    self->vertices[self->count++] =
+        (vertex){{(float)position.x, (float)position.y, (float)position.z},
+                 {(float)normal.x, (float)normal.y, (float)normal.z},
+                 .colour = {colour >> 24, colour >> 16 & 0xFF, colour >> 8 & 0xFF, colour & 0xFF}};
 }
 
 void mesh_add_triangle(mesh *self, snw_vec3 a, snw_vec3 b, snw_vec3 c, rgba colour) {

@@ -10,6 +10,8 @@ typedef uint32_t rgba;
 typedef struct vertex {
     float position[3], normal[3];
     uint8_t colour[4];
+    float uv[2];
+    uint32_t image; /* as in snw_skin_vertex */
 } vertex;
 
 /* Three vertices a triangle, or two a line. All zero is empty. */

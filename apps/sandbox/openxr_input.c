@@ -111,6 +111,7 @@ void xr_read_controllers(headset *self, controller out_hands[2]) {
         xr_check(self, self->xr.GetActionStateVector2f(self->session, &stick_query, &stick));
         out_hands[side] = (controller){xr_locate(self, self->hand_spaces[side][ACTION_GRIP]),
                                        xr_locate(self, self->hand_spaces[side][ACTION_AIM]),
+                                       squeeze.isActive,
                                        squeeze.currentState,
                                        stick.currentState.x,
                                        stick.currentState.y,

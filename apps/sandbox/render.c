@@ -3,6 +3,7 @@
 #include "apps/cli/cli.h"
 #include "font.h"
 #include "fragment_shader.h"
+#include "image.h"
 #include "vertex_shader.h"
 
 #include <epoxy/gl.h>
@@ -26,6 +27,8 @@ struct renderer {
     int shadow_size;
     matrix sun_projection;
     gpu_mesh layers[LAYER_COUNT], sky;
+    GLuint *images; /* the first is plain white */
+    size_t image_count, image_capacity;
 };
 
 static snw_quat sun_rotation(void) {
@@ -83,7 +86,8 @@ void gpu_mesh_upload(gpu_mesh *self, const mesh *source) {
         glVertexAttribPointer(0, 3, GL_FLOAT, GL_FALSE, sizeof(vertex), (void *)offsetof(vertex, position));
         glVertexAttribPointer(1, 3, GL_FLOAT, GL_FALSE, sizeof(vertex), (void *)offsetof(vertex, normal));
         glVertexAttribPointer(2, 4, GL_UNSIGNED_BYTE, GL_TRUE, sizeof(vertex), (void *)offsetof(vertex, colour));
-        for (GLuint attribute = 0; attribute < 3; attribute++)
+        glVertexAttribPointer(3, 2, GL_FLOAT, GL_FALSE, sizeof(vertex), (void *)offsetof(vertex, uv));
+        for (GLuint attribute = 0; attribute < 4; attribute++)
             glEnableVertexAttribArray(attribute);
     }
     glBindBuffer(GL_ARRAY_BUFFER, self->buffer);
@@ -147,7 +151,31 @@ static GLuint new_texture(GLenum unit, GLint minify) {
     return texture;
 }
 
+static void add_image(renderer *self, const image *decoded, bool cuts_out) {
+    self->images = grow(self->images, &self->image_capacity, self->image_count + 1, sizeof *self->images);
+    self->images[self->image_count++] = new_texture(GL_TEXTURE2, GL_LINEAR_MIPMAP_LINEAR);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_REPEAT);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_REPEAT);
+    glTexImage2D(GL_TEXTURE_2D, 0, cuts_out ? GL_RGBA8 : GL_RGB8, decoded ? decoded->width : 1,
+                 decoded ? decoded->height : 1, 0, GL_RGBA, GL_UNSIGNED_BYTE,
+                 decoded ? decoded->pixels : (const uint8_t *)"\xFF\xFF\xFF\xFF");
+    glGenerateMipmap(GL_TEXTURE_2D);
+}
+
+void renderer_use_images(renderer *self, const snw_asset_info *figure) {
+    image decoded = {0};
+    for (int i = 0; i < figure->image_count; i++) {
+        bool is_usable = image_decode(&decoded, &figure->images[i]);
+        if (!is_usable)
+            fprintf(stderr,
+                    "sinew: warning: a texture is no PNG or JPEG of up to 8192 pixels a side, and is left out\n");
+        add_image(self, is_usable ? &decoded : NULL, figure->images[i].cuts_out);
+    }
+    free(decoded.pixels);
+}
+
 static void make_textures(renderer *self) {
+    add_image(self, NULL, false);
     static uint8_t atlas[FONT_ATLAS_HEIGHT][FONT_ATLAS_WIDTH];
     font_draw_atlas(atlas);
     self->font = new_texture(GL_TEXTURE1, GL_LINEAR);
@@ -196,28 +224,47 @@ static void begin_pass(renderer *self, pass which, matrix view_projection, const
         return;
     glUniformMatrix4fv(glGetUniformLocation(self->current, "sun_projection"), 1, GL_FALSE, self->sun_projection.at[0]);
     glUniform1i(glGetUniformLocation(self->current, "font"), 1);
+    glUniform1i(glGetUniformLocation(self->current, "image"), 2);
     glUniform1f(glGetUniformLocation(self->current, "under_water"), view->is_under_water);
     set_vec3(self, "eye", view->pose.position);
     set_vec3(self, "sun", snw_rotate(sun_rotation(), snw_v3(0, 0, 1)));
 }
 
-static void draw(const renderer *self, solid item, GLenum mode) {
-    if (!item.shape->count)
-        return;
+static void use_solid(const renderer *self, solid item) {
     matrix model = matrix_of(item.pose);
     glUniformMatrix4fv(self->model_location, 1, GL_FALSE, model.at[0]);
     glUniform1i(self->style_location, (GLint)item.style);
     glBindVertexArray(item.shape->array);
+}
+
+static void draw(const renderer *self, solid item, GLenum mode) {
+    use_solid(self, item);
     glDrawArrays(mode, 0, item.shape->count);
 }
 
 static void draw_layer(const renderer *self, layer which, solid_style style) {
     draw(self, (solid){&self->layers[which], snw_pose_identity(), style},
-         which == LAYER_LINES ? GL_LINES : GL_TRIANGLES);
+         which == LAYER_LINES || which == LAYER_RAYS ? GL_LINES : GL_TRIANGLES);
+}
+
+/* In runs of triangles that share an image. */
+static void draw_figure(const renderer *self, const mesh *figure, solid_style style) {
+    use_solid(self, (solid){&self->layers[LAYER_FIGURE], snw_pose_identity(), style});
+    GLint textured_location = glGetUniformLocation(self->current, "is_textured");
+    glActiveTexture(GL_TEXTURE2);
+    for (size_t first = 0, end = 0; first < figure->count; first = end) {
+        uint32_t shared = figure->vertices[first].image;
+        while (end < figure->count && figure->vertices[end].image == shared)
+            end += 3;
+        glBindTexture(GL_TEXTURE_2D, self->images[shared < self->image_count ? shared : 0]);
+        glUniform1i(textured_location, shared > 0);
+        glDrawArrays(GL_TRIANGLES, (GLint)first, (GLsizei)(end - first));
+    }
+    glUniform1i(textured_location, false);
 }
 
 static void draw_solids(const renderer *self, const picture *frame, bool first_person) {
-    draw_layer(self, LAYER_FIGURE, first_person ? STYLE_HEADLESS : STYLE_PLAIN);
+    draw_figure(self, &frame->layers[LAYER_FIGURE], first_person ? STYLE_HEADLESS : STYLE_PLAIN);
     for (size_t i = frame->solid_count; i-- > 0;)
         draw(self, frame->solids[i], GL_TRIANGLES);
 }
@@ -244,8 +291,8 @@ static void draw_overlays(renderer *self, matrix view_projection, const camera *
     begin_pass(self, PASS_OVERLAY, view_projection, view);
     draw_layer(self, LAYER_LABELS, STYLE_PLAIN);
     glDisable(GL_DEPTH_TEST);
-    draw_layer(self, LAYER_PANELS, STYLE_PLAIN);
-    draw_layer(self, LAYER_LINES, STYLE_PLAIN);
+    for (layer which = LAYER_LINES; which <= LAYER_RAYS; which++)
+        draw_layer(self, which, STYLE_PLAIN);
     if (!view->shows_screen_layer)
         return;
     const double pixels[4][4] = {{2.0 / view->width}, {0, -2.0 / view->height}, {0, 0, 1}, {-1, 1, 0, 1}};
@@ -288,6 +335,8 @@ void renderer_destroy(renderer *self) {
         gpu_mesh_free(&self->layers[k]);
     gpu_mesh_free(&self->sky);
     glDeleteTextures(2, (GLuint[]){self->font, self->shadows});
+    glDeleteTextures((GLsizei)self->image_count, self->images);
+    free(self->images);
     glDeleteFramebuffers(1, &self->shadow_framebuffer);
     free(self);
 }

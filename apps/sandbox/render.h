@@ -3,6 +3,7 @@
 #define SINEW_SANDBOX_RENDER_H
 
 #include "mesh.h"
+#include "sinew/io.h"
 
 /* All zero is empty. */
 typedef struct gpu_mesh {
@@ -22,14 +23,15 @@ typedef struct solid {
     solid_style style;
 } solid;
 
-/* The meshes that are built anew for each frame. Labels are hidden by what is before them; panels and lines are not.
- * The screen's layer is in pixels from the top left. */
+/* The meshes that are built anew for each frame. Labels are hidden by what is before them; lines, panels and rays are
+ * not. The screen's layer is in pixels from the top left. */
 typedef enum layer {
     LAYER_FIGURE,
     LAYER_GLASS,
     LAYER_LABELS,
     LAYER_LINES,
     LAYER_PANELS,
+    LAYER_RAYS,
     LAYER_SCREEN,
     LAYER_COUNT
 } layer;
@@ -62,6 +64,8 @@ typedef struct renderer renderer;
 
 /* NULL after a message. `plain` has coarser shadows. */
 renderer *renderer_create(bool plain);
+/* The textures of the figure. One that cannot be decoded is left white, with a warning. */
+void renderer_use_images(renderer *self, const snw_asset_info *figure);
 /* Once a frame, before its views. */
 void renderer_prepare(renderer *self, const picture *frame);
 void renderer_draw(renderer *self, const picture *frame, const camera *view, unsigned framebuffer);

@@ -59,10 +59,21 @@ typedef struct snw_load_def {
     double frame_rate_hz;      /* at which glTF and FBX keys are sampled; 0 takes the keys' own */
     const char *clip;          /* a clip's name, or its index in digits; NULL takes the first that moves */
     const char *bone_map_path; /* a saved bone map, or NULL */
-    bool texture_colours;      /* tint a glTF's vertices from its PNG textures, for drawing; it takes longer */
+    /* The file's content, as from a game's own archive, or NULL to read it. The path then only names it, in messages
+     * and for the files that it refers to. */
+    const void *bytes;
+    size_t size;
+    bool keeps_images; /* the skin's base colour textures, for drawing */
     snw_allocator allocator;
     snw_log log;
 } snw_load_def;
+
+/* A texture as the file holds it: a PNG, a JPEG, or whatever else its author chose. */
+typedef struct snw_image {
+    const void *bytes;
+    size_t size;
+    bool cuts_out; /* its alpha marks holes, as in hair */
+} snw_image;
 
 /* What was read and inferred. Owned by the asset. Later releases may add fields at the end. */
 typedef struct snw_asset_info {
@@ -80,6 +91,8 @@ typedef struct snw_asset_info {
     double floor_drift_m; /* how far the floor wandered; it has been levelled */
     bool root_adds, calibration, in_place;
     snw_vec3 ground_velocity_m_s; /* what was added to motion in place */
+    const snw_image *images;
+    int32_t image_count; /* 0 unless the def keeps them */
 } snw_asset_info;
 
 SNW_API void snw_init_load_def(snw_load_def *def, size_t size);

@@ -76,6 +76,8 @@ typedef struct snw_skin_vertex {
     float weights[4]; /* they sum to 1 */
     uint16_t joints[4];
     uint8_t colour[4]; /* sRGB and alpha */
+    float uv[2];       /* in its image, from the top left */
+    uint32_t image;    /* counted from 1 in snw_asset_info.images, which `colour` tints; 0 for none */
 } snw_skin_vertex;
 
 typedef struct snw_skin {

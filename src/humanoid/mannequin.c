@@ -91,7 +91,7 @@ static void add_ring(snw_rig *rig, ring shape, bool joins_next, const uint8_t co
                                                 {(float)out.x, (float)out.y, (float)out.z},
                                                 {1},
                                                 {(uint16_t)shape.bone},
-                                                {colour[0], colour[1], colour[2], colour[3]}};
+                                                .colour = {colour[0], colour[1], colour[2], colour[3]}};
         if (!joins_next)
             continue;
         uint32_t quad[] = {here, next, next + SEGMENTS, here, next + SEGMENTS, here + SEGMENTS};

@@ -86,15 +86,43 @@ static snw_status add_weights(source *file, const struct aiMesh *mesh, snw_skin_
     return SNW_OK;
 }
 
+/* Only an image that the file embeds: the paths in an FBX are those of its author's machine. */
+static snw_status use_image(source *file, const struct aiMesh *mesh, uint32_t *out_image, snw_error *error) {
+    const struct aiScene *scene = file->document;
+    struct aiString path;
+    if (!mesh->mTextureCoords[0] || aiGetMaterialString(scene->mMaterials[mesh->mMaterialIndex],
+                                                        AI_MATKEY_TEXTURE_DIFFUSE(0), &path) != aiReturn_SUCCESS)
+        return SNW_OK;
+    for (unsigned i = 0; i < scene->mNumTextures; i++) {
+        const struct aiTexture *texture = scene->mTextures[i];
+        /* With no height, its width is the size of its file. */
+        if (texture->mHeight || strcmp(texture->mFilename.data, path.data) != 0)
+            continue;
+        *out_image = source_find_image(file, texture, false);
+        return *out_image ? SNW_OK
+                          : source_add_image(file, texture, (snw_image){texture->pcData, texture->mWidth, false},
+                                             out_image, error);
+    }
+    return SNW_OK;
+}
+
 static snw_status add_mesh(source *file, const struct aiMesh *mesh, int node, snw_error *error) {
     const struct aiScene *scene = file->document;
     RETURN_IF_FAILED(source_reserve_mesh(file, mesh->mNumVertices, 3 * (size_t)mesh->mNumFaces, error));
     struct aiColor4D tint = {0.8F, 0.8F, 0.8F, 1};
     aiGetMaterialColor(scene->mMaterials[mesh->mMaterialIndex], AI_MATKEY_COLOR_DIFFUSE, &tint);
+    uint32_t image = 0;
+    RETURN_IF_FAILED(use_image(file, mesh, &image, error));
+    tint = image ? (struct aiColor4D){1, 1, 1, 1} : tint;
     snw_skin_vertex *vertices = file->vertices + file->vertex_count;
     for (unsigned i = 0; i < mesh->mNumVertices; i++) {
         struct aiVector3D p = mesh->mVertices[i], n = mesh->mNormals ? mesh->mNormals[i] : (struct aiVector3D){0};
-        vertices[i] = (snw_skin_vertex){{p.x, p.y, p.z}, {n.x, n.y, n.z}, .joints = {(uint16_t)file->binding_count}};
+        struct aiVector3D uv = image ? mesh->mTextureCoords[0][i] : (struct aiVector3D){0, 1, 0};
+        vertices[i] = (snw_skin_vertex){{p.x, p.y, p.z},
+                                        {n.x, n.y, n.z},
+                                        .joints = {(uint16_t)file->binding_count},
+                                        .uv = {uv.x, 1 - uv.y},
+                                        .image = image};
         vertex_set_colour(&vertices[i], (double[]){tint.r, tint.g, tint.b});
     }
     for (unsigned f = 0; f < mesh->mNumFaces; f++)
@@ -174,7 +202,7 @@ snw_status fbx_read(source *file, file_data *data, snw_error *error) {
     struct aiPropertyStore *settings = aiCreatePropertyStore();
     /* When Assimp joins a transform's parts itself, it turns post-rotations the wrong way. */
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, 1);
-    aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_READ_TEXTURES, 0);
+    aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_READ_TEXTURES, file->keeps_images);
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_REMOVE_EMPTY_BONES, 0);
     aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
     const struct aiScene *scene = aiImportFileFromMemoryWithProperties(

@@ -11,6 +11,10 @@
 
 enum { PIPE_CHUNK_BYTES = 1 << 16 };
 
+static snw_status refuse_size(snw_error *error) {
+    return error_set(error, SNW_FULL, "it is larger than the limit of %zu MB", FILE_MAX_BYTES >> 20);
+}
+
 static snw_status read_stream(FILE *stream, const snw_allocator *allocator, file_data *data, snw_error *error) {
     struct stat about;
     if (fstat(fileno(stream), &about) != 0)
@@ -20,7 +24,7 @@ static snw_status read_stream(FILE *stream, const snw_allocator *allocator, file
     size_t capacity = 0, expected = S_ISREG(about.st_mode) ? (size_t)about.st_size : PIPE_CHUNK_BYTES;
     while (!feof(stream)) {
         if (expected > FILE_MAX_BYTES)
-            return error_set(error, SNW_FULL, "it is larger than the limit of %zu MB", FILE_MAX_BYTES >> 20);
+            return refuse_size(error);
         /* One byte for the terminator, and one so that the read meets the end. */
         if (!RESERVE(allocator, data->bytes, capacity, expected + 2))
             return error_no_memory(error, "its content");
@@ -50,6 +54,17 @@ snw_status file_read(const char *path, const snw_allocator *allocator, file_data
         return error_set(error, SNW_IO_FAILED, "%s: cannot open it: %s", path, strerror(errno));
     snw_status status = read_stream(stream, allocator, out, error);
     fclose(stream);
+    return abandon_if_failed(status, path, allocator, out, error);
+}
+
+snw_status file_copy(const char *path, const void *bytes, size_t size, const snw_allocator *allocator, file_data *out,
+                     snw_error *error) {
+    *out = (file_data){size <= FILE_MAX_BYTES ? ALLOCATE(allocator, char, size + 1) : NULL, size};
+    if (out->bytes)
+        memcpy(out->bytes, bytes, size);
+    snw_status status = out->bytes              ? SNW_OK
+                        : size > FILE_MAX_BYTES ? refuse_size(error)
+                                                : error_no_memory(error, "its content");
     return abandon_if_failed(status, path, allocator, out, error);
 }
 

@@ -13,6 +13,9 @@ typedef struct file_data {
 
 /* Errors name the path. */
 snw_status file_read(const char *path, const snw_allocator *allocator, file_data *out, snw_error *error);
+/* As if the file had been read, and held these bytes. */
+snw_status file_copy(const char *path, const void *bytes, size_t size, const snw_allocator *allocator, file_data *out,
+                     snw_error *error);
 /* The same for text, passed through file_decode_text. */
 snw_status file_read_text(const char *path, const snw_allocator *allocator, file_data *out, snw_error *error);
 /* Makes UTF-8 with "\n" line ends out of UTF-8, UTF-16 or Windows-1252, with or without a byte order mark, and with

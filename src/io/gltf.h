@@ -20,20 +20,14 @@ typedef struct gltf_bytes {
     void *owned;
 } gltf_bytes;
 
-typedef struct gltf_texture {
-    const json_t *image;
-    uint8_t *pixels;
-    size_t width, height; /* 0 where it could not be read */
-} gltf_texture;
-
 typedef struct gltf_document {
     json_place root;
     char *container;         /* the whole file, for a GLB */
     gltf_bytes other_chunks; /* of a GLB: those after the JSON and the binary one */
     gltf_bytes *buffers;
     size_t buffer_count;
-    int *node_places;     /* each node's index in the source */
-    gltf_texture texture; /* the last that was used */
+    int *node_places; /* each node's index in the source */
+
 } gltf_document;
 
 /* gltf_document.c */
@@ -50,11 +44,13 @@ snw_status gltf_uri_path(const source *file, const json_place *uri, char **out_p
 /* The bytes of a data URI, or of a file in the model's folder. Free out->owned, also after a failure. */
 snw_status gltf_read_uri(const source *file, const json_place *uri, gltf_bytes *out, snw_error *error);
 
-/* gltf_texture.c: the base colour texture of a pbrMetallicRoughness, until the next call; NULL for none that can be
- * read. */
-const gltf_texture *gltf_use_texture(const source *file, const json_place *surface);
-/* Linear, from 0 to 1. */
-double gltf_sample_texture(const gltf_texture *texture, const double uv[2], size_t channel);
+/* gltf_material.c */
+typedef struct gltf_material {
+    double tint[4]; /* linear */
+    uint32_t image; /* as snw_skin_vertex counts them */
+} gltf_material;
+snw_status gltf_read_material(source *file, const json_place *primitive, bool has_uvs, gltf_material *out,
+                              snw_error *error);
 
 /* gltf_accessor.c */
 typedef struct gltf_values {

@@ -13,7 +13,7 @@ static void close_document(source *file) {
         memory_release(file->allocator, document->buffers[i].owned);
     memory_release(file->allocator, document->buffers);
     memory_release(file->allocator, document->container);
-    memory_release(file->allocator, document->texture.pixels);
+
     memory_release(file->allocator, document->node_places);
     memory_release(file->allocator, document);
 }

@@ -11,11 +11,6 @@ typedef struct binding_range {
     bool skinned;
 } binding_range;
 
-typedef struct paint {
-    double tint[4];
-    const gltf_texture *texture; /* or NULL */
-} paint;
-
 static snw_status add_skin_bindings(source *file, const json_place *skin, const gltf_values *matrices,
                                     snw_error *error) {
     const gltf_document *document = file->document;
@@ -54,7 +49,7 @@ static snw_status read_arrays(const source *file, const json_place *primitive, g
     json_place attributes = json_member(primitive, "attributes");
     for (int i = 0; i < ARRAY_COUNT; i++) {
         json_place reference = json_member(i == INDICES ? primitive : &attributes, kinds[i].key);
-        if (!reference.value || (i == UVS && !file->reads_textures))
+        if (!reference.value || (i == UVS && !file->keeps_images))
             continue;
         RETURN_IF_FAILED(
             gltf_read_accessor(file, &reference, kinds[i].least_width, kinds[i].most_width, &arrays[i], error));
@@ -69,9 +64,11 @@ static float to_float(double value) {
     return (float)snw_clamp(value, -SOURCE_MAX_VALUE, SOURCE_MAX_VALUE);
 }
 
-static bool make_vertex(const gltf_values *arrays, size_t i, binding_range range, const paint *coat,
+static bool make_vertex(const gltf_values *arrays, size_t i, binding_range range, const gltf_material *coat,
                         snw_skin_vertex *vertex) {
-    *vertex = (snw_skin_vertex){.joints = {(uint16_t)range.first}};
+    *vertex = (snw_skin_vertex){.joints = {(uint16_t)range.first}, .image = coat->image};
+    for (size_t k = 0; coat->image && k < 2; k++)
+        vertex->uv[k] = to_float(arrays[UVS].values[2 * i + k]);
     double colour[3];
     for (size_t k = 0; k < 3; k++) {
         if (!(fabs(arrays[POSITIONS].values[3 * i + k]) < SOURCE_MAX_VALUE))
@@ -79,7 +76,7 @@ static bool make_vertex(const gltf_values *arrays, size_t i, binding_range range
         vertex->position_m[k] = (float)arrays[POSITIONS].values[3 * i + k];
         vertex->normal[k] = arrays[NORMALS].values ? to_float(arrays[NORMALS].values[3 * i + k]) : 0;
         colour[k] = coat->tint[k] *
-                    (coat->texture ? gltf_sample_texture(coat->texture, arrays[UVS].values + 2 * i, k) : 1) *
+
                     (arrays[COLORS].values ? arrays[COLORS].values[arrays[COLORS].width * i + k] : 1);
     }
     vertex_set_colour(vertex, colour);
@@ -115,14 +112,8 @@ static snw_status add_triangles(source *file, const json_place *primitive, const
 
 static snw_status add_primitive(source *file, const json_place *primitive, const gltf_values *arrays, int mode,
                                 binding_range range, snw_error *error) {
-    paint coat = {.tint = {0.8, 0.8, 0.8, 1}};
-    json_place reference = json_member(primitive, "material");
-    gltf_item material;
-    if (gltf_follow(file->document, &reference, "materials", &material, NULL) == SNW_OK) {
-        json_place surface = json_member(&material.place, "pbrMetallicRoughness");
-        json_read_numbers(&surface, "baseColorFactor", 4, coat.tint, NULL);
-        coat.texture = arrays[UVS].values ? gltf_use_texture(file, &surface) : NULL;
-    }
+    gltf_material coat;
+    RETURN_IF_FAILED(gltf_read_material(file, primitive, arrays[UVS].values, &coat, error));
     RETURN_IF_FAILED(add_triangles(file, primitive, arrays, mode, error));
     for (size_t i = 0; i < arrays[POSITIONS].count; i++)
         if (!make_vertex(arrays, i, range, &coat, &file->vertices[file->vertex_count++]))

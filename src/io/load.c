@@ -190,14 +190,12 @@ static snw_asset *new_asset(const char *path, const snw_load_def *def) {
         memory_release(&def->allocator, asset);
         return NULL;
     }
-    *asset = (snw_asset){.info = {.metres_per_unit = 1, .up = SNW_AXIS_Y, .clip_index = -1},
-                         .allocator = def->allocator,
-                         .path = copy,
-                         .file = {.path = copy,
-                                  .allocator = &asset->allocator,
-                                  .log = &def->log,
-                                  .reads_textures = def->texture_colours},
-                         .to_y_up = snw_quat_identity()};
+    *asset = (snw_asset){
+        .info = {.metres_per_unit = 1, .up = SNW_AXIS_Y, .clip_index = -1},
+        .allocator = def->allocator,
+        .path = copy,
+        .file = {.path = copy, .allocator = &asset->allocator, .log = &def->log, .keeps_images = def->keeps_images},
+        .to_y_up = snw_quat_identity()};
     return asset;
 }
 
@@ -216,6 +214,8 @@ static snw_status hand_over(snw_asset *asset, snw_status status, const char *pat
     asset->info.joint_numbers = asset->joint_numbers;
     asset->info.clip_names = (const char *const *)asset->file.clip_names;
     asset->info.clip_count = (int32_t)asset->file.clip_count;
+    asset->info.images = asset->file.images;
+    asset->info.image_count = (int32_t)asset->file.image_count;
     *out_asset = asset;
     return SNW_OK;
 }
@@ -274,13 +274,14 @@ static snw_status load_asset(const char *path, const snw_load_def *given, bool w
         abs(def.facing) > SNW_AXIS_Z || fabs(def.floor) > SOURCE_MAX_VALUE)
         return error_set(error, SNW_BAD_ARGUMENT,
                          "snw_load_def: metres_per_unit, frame_rate_hz, floor, up or facing is out of range");
-    if (!wants_clip && names_mannequin(path)) {
+    if (!wants_clip && !def.bytes && names_mannequin(path)) {
         snw_asset *asset = new_asset(path, &def);
         return hand_over(asset, asset ? make_mannequin(asset, &def, error) : error_no_memory(error, "an asset"), path,
                          out_asset, error);
     }
     file_data data;
-    RETURN_IF_FAILED(file_read(path, &def.allocator, &data, error));
+    RETURN_IF_FAILED(def.bytes ? file_copy(path, def.bytes, def.size, &def.allocator, &data, error)
+                               : file_read(path, &def.allocator, &data, error));
     return asset_from_bytes(path, data, &def, wants_clip, out_asset, error);
 }
 

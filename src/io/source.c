@@ -10,6 +10,7 @@
 #define DEFAULT_RATE_HZ 30.0
 #define SPARSE_KEYS_HZ 12.0 /* keys further apart than this were set by hand, and are no frame rate */
 #define FASTEST_KEYS_HZ 1000.0
+enum { MOST_IMAGES = 256 };
 
 snw_status source_add_node(source *file, const char *name, size_t name_length, int parent, snw_error *error) {
     int depth = 1;
@@ -50,6 +51,30 @@ snw_status source_add_binding(source *file, source_binding binding, snw_error *e
         return error_no_memory(error, "its skin");
     file->bindings[file->binding_count++] = binding;
     file->has_skin |= binding.skin >= 0;
+    return SNW_OK;
+}
+
+uint32_t source_find_image(const source *file, const void *key, bool cuts_out) {
+    for (size_t i = 0; i < file->image_count; i++)
+        if (file->image_keys[i] == key && file->images[i].cuts_out == cuts_out)
+            return (uint32_t)i + 1;
+    return 0;
+}
+
+snw_status source_add_image(source *file, const void *key, snw_image image, uint32_t *out_number, snw_error *error) {
+    *out_number = 0;
+    if (!image.size || file->image_count == MOST_IMAGES)
+        return SNW_OK;
+    char *copy = ALLOCATE(file->allocator, char, image.size);
+    if (!copy || !RESERVE(file->allocator, file->images, file->image_capacity, file->image_count + 1) ||
+        !RESERVE(file->allocator, file->image_keys, file->image_key_capacity, file->image_count + 1)) {
+        memory_release(file->allocator, copy);
+        return error_no_memory(error, "its images");
+    }
+    image.bytes = memcpy(copy, image.bytes, image.size);
+    file->image_keys[file->image_count] = key;
+    file->images[file->image_count++] = image;
+    *out_number = (uint32_t)file->image_count;
     return SNW_OK;
 }
 
@@ -313,6 +338,10 @@ void source_destroy(source *file) {
         memory_release(file->allocator, file->nodes[n].name);
     for (size_t i = 0; i < file->clip_count; i++)
         memory_release(file->allocator, file->clip_names[i]);
+    for (size_t i = 0; i < file->image_count; i++)
+        memory_release(file->allocator, (void *)file->images[i].bytes);
+    memory_release(file->allocator, file->images);
+    memory_release(file->allocator, (void *)file->image_keys);
     memory_release(file->allocator, file->nodes);
     memory_release(file->allocator, file->clip_names);
 }

@@ -57,7 +57,7 @@ struct source {
     const char *path, *format;
     const snw_allocator *allocator;
     const snw_log *log;
-    bool reads_textures;
+    bool keeps_images;
     source_node *nodes;
     size_t node_count, node_capacity;
     double declared_unit_m;                 /* 0 where the format has none */
@@ -71,6 +71,10 @@ struct source {
     size_t vertex_count, vertex_capacity;
     uint32_t *indices;
     size_t index_count, index_capacity;
+
+    snw_image *images;
+    const void **image_keys; /* what the reader knows each by */
+    size_t image_count, image_capacity, image_key_capacity;
 
     char **clip_names;
     size_t clip_count, clip_capacity;
@@ -98,6 +102,10 @@ void bvh_sample(const source *file, int frame, scaled_pose *local);
 snw_status source_add_node(source *file, const char *name, size_t name_length, int parent, snw_error *error);
 snw_status source_add_clip(source *file, const char *name, snw_error *error);
 snw_status source_add_binding(source *file, source_binding binding, snw_error *error);
+/* An image's number, counted from 1; 0 where it has not been added. */
+uint32_t source_find_image(const source *file, const void *key, bool cuts_out);
+/* Copies the bytes. An empty image is not added, and has the number 0. */
+snw_status source_add_image(source *file, const void *key, snw_image image, uint32_t *out_number, snw_error *error);
 /* Makes room after the present vertices and indices. */
 snw_status source_reserve_mesh(source *file, size_t vertices, size_t indices, snw_error *error);
 /* Allocates the track's arrays, for the caller to fill. */

@@ -40,7 +40,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     memcpy(data.bytes, bytes, size);
     snw_load_def def;
     snw_init_load_def(&def, sizeof def);
-    def.texture_colours = true;
+    def.keeps_images = true;
     def.allocator = (snw_allocator){allocate, release, NULL};
     snw_asset *asset = NULL;
     snw_error error = {0};

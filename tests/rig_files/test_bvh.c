@@ -58,6 +58,22 @@ static void reads_files_as_people_save_them(void **state) {
     free(text);
 }
 
+static void reads_from_memory(void **state) {
+    (void)state;
+    char *text = stroll_text();
+    snw_load_def def = plain_def();
+    def.bytes = text;
+    def.size = strlen(text);
+    snw_asset *take = load_take("in an archive", &def);
+    assert_int_equal(snw_get_clip_info(snw_get_asset_info(take)->clip)->frame_count, stroll.frames);
+    snw_destroy_asset(take);
+    snw_error error;
+    def.size -= 30;
+    assert_int_equal(snw_load_take("in an archive", &def, &take, &error), SNW_BAD_FILE);
+    assert_contains(error.message, "in an archive: line ");
+    free(text);
+}
+
 /* Writing onto a rig with other channels, and reading that back, checks both against the first file. */
 static void any_rotation_order_and_six_channels_anywhere(void **state) {
     (void)state;
@@ -198,6 +214,7 @@ static void infers_that_root_channels_add(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_files_as_people_save_them),
+        cmocka_unit_test(reads_from_memory),
         cmocka_unit_test(any_rotation_order_and_six_channels_anywhere),
         cmocka_unit_test(refuses_corrupt_files_with_their_place),
         cmocka_unit_test(infers_floor_drift_treadmill_and_calibration),

@@ -137,19 +137,19 @@ static void a_clip_is_chosen_by_name(void **state) {
     assert_contains(run.err, "no clip \"moonwalk\" among its 76");
 }
 
-static void textures_tint_vertices_on_request(void **state) {
+static void textures_are_kept_on_request(void **state) {
     (void)state;
     for (int asked = 0; asked < 2; asked++) {
         snw_load_def def = plain_def();
-        def.texture_colours = asked;
+        def.keeps_images = asked;
         snw_asset *body;
         snw_error error;
         assert_ok(snw_load_rig(data_path("bodies/kaykit_knight.glb").text, &def, &body, &error));
-        snw_skin skin = snw_get_rig_info(snw_get_asset_info(body)->rig)->skin;
-        int reddish = 0;
-        for (uint32_t i = 0; i < skin.vertex_count; i++)
-            reddish += skin.vertices[i].colour[0] > skin.vertices[i].colour[2] + 60;
-        assert_int_equal(reddish > 0, asked);
+        const snw_asset_info *info = snw_get_asset_info(body);
+        const snw_skin_vertex *vertex = snw_get_rig_info(info->rig)->skin.vertices;
+        assert_int_equal(info->image_count, asked);
+        assert_int_equal(vertex->image, asked);
+        assert_true(!asked || (vertex->uv[0] > 0 && memcmp(info->images->bytes, "\x89PNG", 4) == 0));
         snw_destroy_asset(body);
     }
 }
@@ -157,6 +157,6 @@ static void textures_tint_vertices_on_request(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(each_maps_with_no_flag_and_with_no_names),
                                        cmocka_unit_test(a_clip_is_chosen_by_name),
-                                       cmocka_unit_test(textures_tint_vertices_on_request)};
+                                       cmocka_unit_test(textures_are_kept_on_request)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -77,7 +77,9 @@ def change_strength_and_reset(player: Player, book: list[float]) -> None:
     player.wait(0.2)
     player.send("click", "1")
     player.until("strength rises", lambda state: state["strength"] == 1.25)
-    player.send("key", *["Down"] * 5, "Return")
+    player.send("key", "Down", "Down", "Left")
+    player.until("the stature falls", lambda state: abs(state["stature"] - 1.7) < 1e-6)
+    player.send("key", *["Down"] * 3, "Return")
     player.until("the props are back", lambda state: math.dist(state["position"], book) < 0.01)
     player.wait(1)
 

@@ -81,16 +81,28 @@ class Sandbox:
         self.reader.join()
 
 
+def predict(kind: int, left: int, above: int, corner: int) -> int:
+    """What each of PNG's five filters expects a byte to be."""
+    if kind < 4:
+        return (0, left, above, (left + above) // 2)[kind]
+    return min(left, above, corner, key=lambda near: abs(left + above - corner - near))
+
+
 def read_png(path: Path) -> list[list[tuple[int, ...]]]:
-    """Rows of RGB pixels, from a PNG as the sandbox writes them: one IDAT, every row filtered from the left."""
-    data = path.read_bytes()
+    """Rows of pixels, from an RGB PNG."""
+    data, packed, at = path.read_bytes(), b"", 8
     width, height = struct.unpack(">II", data[16:24])
-    raw, rows = zlib.decompressobj().decompress(data[data.index(b"IDAT") + 4:]), []
+    while at < len(data):
+        size, kind = struct.unpack_from(">I4s", data, at)
+        packed += data[at + 8:at + 8 + size] if kind == b"IDAT" else b""
+        at += size + 12
+    raw, rows, above = zlib.decompress(packed), [], bytearray(3 * width + 3)
     for start in range(0, height * (3 * width + 1), 3 * width + 1):
-        row = bytearray(raw[start + 1:start + 1 + 3 * width])
+        row = bytearray(3) + raw[start + 1:start + 1 + 3 * width]
         for k in range(3, len(row)):
-            row[k] = (row[k] + row[k - 3]) & 255
-        rows.append([tuple(row[k:k + 3]) for k in range(0, len(row), 3)])
+            row[k] = (row[k] + predict(raw[start], row[k - 3], above[k], above[k - 3])) & 255
+        rows.append([tuple(row[k:k + 3]) for k in range(3, len(row), 3)])
+        above = row
     return rows
 
 

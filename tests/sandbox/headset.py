@@ -16,7 +16,8 @@ from driver import Sandbox, State, display, expect_picture, read_png
 # The packet of Monado 25's remote driver.
 PORT, PACKET_BYTES = 4242, 376
 HEAD_AT, HANDS_AT = 104, (136, 256)
-SQUEEZE_AT, TRIGGER_AT, STICK_AT, ACTIVE_AT, B_CLICK_AT = 76, 72, 84, 105, 110
+SQUEEZE_AT, STICK_AT, ACTIVE_AT, B_CLICK_AT, TRIGGER_CLICK_AT = 76, 84, 105, 110, 112
+CALIBRATE_ROW_M = 2.5 * 0.055  # above the eyes
 LEFT, RIGHT = 0, 1
 Vector = tuple[float, float, float]
 
@@ -133,6 +134,54 @@ def menu_takes_the_stick(sandbox: Sandbox, trackers: Trackers) -> None:
     print("the stick belongs to the menu while it aims there, and walks otherwise")
 
 
+def calibrates(sandbox: Sandbox, trackers: Trackers, measure: str, stature_m: float) -> None:
+    """Opens the menu, points at Calibrate, and then stands 1.5 m to the eyes with the palms 1.6 m apart."""
+    trackers.stand()
+    trackers.hand(LEFT, (-0.05, 1.55, -0.3), 0)
+    sandbox.wait(0.5)
+    if not sandbox.next_state()["menu"]:
+        trackers.set(HANDS_AT[LEFT] + B_CLICK_AT, "?", True)
+        sandbox.until("the menu opens", lambda state: state["menu"])
+        trackers.set(HANDS_AT[LEFT] + B_CLICK_AT, "?", False)
+    trackers.hand(LEFT, (-0.05, 1.64 + CALIBRATE_ROW_M, -0.8), 0)
+    before = sandbox.wait(0.3)["stature"]
+    trackers.set(HANDS_AT[LEFT] + TRIGGER_CLICK_AT, "?", True)
+    sandbox.until("the menu gives way to the countdown", lambda state: not state["menu"])
+    trackers.set(HANDS_AT[LEFT] + TRIGGER_CLICK_AT, "?", False)
+    trackers.head((0, 1.5, 0))
+    for side in LEFT, RIGHT:
+        trackers.hand(side, (1.6 * side - 0.8, 1.3, 0))
+    after = sandbox.until("the stature is measured", lambda state: state["stature"] != before)["stature"]
+    assert abs(after - stature_m) < 0.02, after
+    print(f"Calibrate finds {after:.2f} m from the {measure}")
+
+
+def survives_recentring(sandbox: Sandbox, trackers: Trackers, environment: dict[str, str]) -> None:
+    for step in range(1, 9):
+        trackers.head((-0.06 * step, 1.5 - 0.02 * step, 0.06 * step))
+        sandbox.wait(0.1)
+    before = sandbox.wait(1)
+    subprocess.run(["monado-ctl", "-c"], env=environment, check=True, capture_output=True)
+    sandbox.until("the floor is found anew", lambda state: state["view"][1] > before["view"][1] + 0.1)
+    after = sandbox.wait(1)
+    assert abs(after["view"][1] - 0.936 * after["stature"]) < 0.02, after
+    assert abs(after["view"][0]) < 0.02 and abs(after["pelvis"][0]) < 0.05 and after["recoveries"] == 0, after
+    print("recentring carries the player to the middle of play space, and finds the floor anew")
+
+
+def waits_out_of_focus(sandbox: Sandbox, rival: Sandbox) -> None:
+    """A second program takes the headset, and gives it back."""
+    with rival:
+        rival.wait(0.2)
+        paused = sandbox.until("the focus is lost", lambda state: state["waits"], 60)
+        rival.wait(0.5)
+        assert sandbox.next_state()["time"] == paused["time"]
+        rival.stop()
+    resumed = sandbox.until("the focus returns", lambda state: not state["waits"])
+    assert resumed["time"] < paused["time"] + 0.11 and sandbox.wait(0.3)["recoveries"] == 0
+    print("the world waits while another program has the focus")
+
+
 def expect_two_eyes(path: Path) -> None:
     rows = read_png(path)
     half = len(rows[0]) // 2
@@ -152,7 +201,9 @@ def play(build: Path, environment: dict[str, str], folder: Path) -> None:
             assert "uses the window" not in sandbox.log.read_text(), sandbox.log.read_text()
             follows_and_lifts(sandbox, trackers)
             menu_takes_the_stick(sandbox, trackers)
-            sandbox.wait(0.3)
+            calibrates(sandbox, trackers, "eyes", 1.5 / 0.936)
+            trackers.stand()
+            waits_out_of_focus(sandbox, Sandbox(build, arguments, environment, folder / "rival.txt"))
             sandbox.stop()
             said = sandbox.log.read_text() + "".join(sandbox.other_output)
             assert "Core Validation Layer is initialized" in said, said
@@ -164,6 +215,8 @@ def play(build: Path, environment: dict[str, str], folder: Path) -> None:
         with Sandbox(build, [*arguments, "--no-stage", "--height", "1.5"], environment, log) as sandbox:
             assert abs(sandbox.wait(0.7)["view"][1] - 0.936 * 1.5) < 0.02
             print("with no stage, the floor follows from the stature")
+            calibrates(sandbox, trackers, "arms", 1.6 / 0.87)
+            survives_recentring(sandbox, trackers, environment)
             service.kill()
             sandbox.until("the window takes over", lambda _: "the headset is lost" in sandbox.log.read_text())
             sandbox.wait(0.3)

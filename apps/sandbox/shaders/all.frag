@@ -1,6 +1,7 @@
 // Light is summed linearly, and leaves as sRGB.
 in vec3 world, facing;
 in vec4 paint;
+in vec2 image_point;
 out vec4 result;
 
 uniform vec3 eye, sun;
@@ -8,7 +9,8 @@ uniform mat4 sun_projection;
 uniform float shadow_texel_m, under_water;
 uniform int style; // 0 plain, 1 with a floor grid, 2 without the head, 3 see-through
 uniform sampler2DShadow shadows;
-uniform sampler2D font;
+uniform sampler2D font, image;
+uniform bool is_textured;
 
 const vec3 HORIZON = vec3(0.72, 0.80, 0.88), ZENITH = vec3(0.20, 0.40, 0.78), DEEP = vec3(0.03, 0.20, 0.30);
 
@@ -54,12 +56,13 @@ float grid() {
 }
 
 void main() {
-    if (style == 2 && paint.a < 0.9)
+    vec4 texel = is_textured ? texture(image, image_point) : vec4(1.0);
+    if ((style == 2 && paint.a < 0.9) || texel.a < 0.5)
         discard;
     vec3 toward_eye = normalize(eye - world), normal = normalize(facing);
     if (!gl_FrontFacing && dot(normal, toward_eye) < 0.0)
         normal = -normal;
-    vec3 base = pow(paint.rgb, vec3(2.2));
+    vec3 base = pow(paint.rgb * texel.rgb, vec3(2.2));
     if (style == 1)
         base *= 1.0 - 0.3 * grid() * step(0.99, normal.y);
     float lit = sunlight(normal), direct = max(dot(normal, sun), 0.0) * lit;
