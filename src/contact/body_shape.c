@@ -29,6 +29,9 @@ static void shorten_shin(capsule *shin, double length, double ankle_height) {
     double lowest = -length - (1 - SHIN_CLEARANCE) * ankle_height;
     shin->radius = min_of(shin->radius, max_of(top - lowest, 0));
     low->y = max_of(low->y, lowest + shin->radius);
+    /* Where it is thicker than the ankle is high, it would reach through the sole as the shin leans. */
+    if (low == &shin->end)
+        shin->taper = snw_clamp(shin->radius - ankle_height, 0, shin->radius / 2);
 }
 
 /* Down to the depth of the palm, so that a hand can lie flat with its forearm. */
@@ -96,7 +99,7 @@ int body_shape_touching(const body_shape *body, snw_limb limb, snw_span_type typ
     }
     int count = two_bones ? 2 : MOST_LIMB_PLACES;
     for (int i = 0; i < count; i++) {
-        snw_bone bone = two_bones ? chain_bone(chain_of_limb(limb), i) : SNW_BONE_SPINE + i;
+        snw_bone bone = two_bones ? chain_bone(chain_of_limb(limb), i) : SNW_BONE_HIPS + i;
         capsule shape = body->capsules[bone];
         if (two_bones && type != SNW_SPAN_WRAP)
             shape = capsule_ball(i ? shape.start : shape.end, shape.radius - (i ? 0 : shape.taper));

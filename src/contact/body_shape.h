@@ -7,7 +7,7 @@
 /* Every threshold in metres is for a leg this long, and scales with the body's. */
 #define ADULT_LEG_M 0.85
 
-enum { LIMB_COUNT = SNW_LIMB_CHEST + 1, MOST_LIMB_PLACES = 3 };
+enum { LIMB_COUNT = SNW_LIMB_CHEST + 1, MOST_LIMB_PLACES = 4 };
 
 /* The legs and the arms, in the order of the first four snw_limb. */
 enum { CHAIN_COUNT = 4, FIRST_ARM_CHAIN = 2 };
@@ -47,10 +47,15 @@ void body_shape_measure(const snw_rig *rig, body_shape *out);
 /* What of a limb rests on a surface. */
 limb_place body_shape_of_limb(const body_shape *body, snw_limb limb);
 /* The same with its neighbours, any of which may be the one that touches: both bones of a knee or of a limb that wraps,
- * and the whole of a back, a chest or a hand that presses. Returns how many. */
+ * the whole trunk for a back or a chest, and the whole of a hand that presses. Returns how many. */
 int body_shape_touching(const body_shape *body, snw_limb limb, snw_span_type type, limb_place out[MOST_LIMB_PLACES]);
 /* The leg or arm that a limb belongs to, or -1 for the trunk. */
 int chain_of_limb(snw_limb limb);
+
+/* The line from heel to toe, which is what an edge meets. */
+static inline capsule sole_between(const foot_shape *foot, snw_vec3 heel, snw_vec3 toe) {
+    return (capsule){heel, toe, 0, -foot->toe_height};
+}
 
 static inline bool limb_is_foot(snw_limb limb) {
     return limb == SNW_LIMB_LEFT_FOOT || limb == SNW_LIMB_RIGHT_FOOT;

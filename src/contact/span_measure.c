@@ -20,12 +20,9 @@ snw_vec3 limb_middle(const snw_performance *take, snw_limb limb, int frame) {
 }
 
 surface_gap limb_gap(const snw_performance *take, snw_limb limb, snw_span_type type, int frame, const surface *solid) {
-    if (limb_is_foot(limb)) {
-        surface_gap heel = surface_gap_to_point(solid, limb_rear_point(take, limb, frame));
-        surface_gap toe = surface_gap_to_point(solid, limb_point(take, limb, frame));
-        toe.distance -= take->body.feet[limb].toe_height;
-        return toe.distance < heel.distance ? toe : heel;
-    }
+    if (limb_is_foot(limb))
+        return surface_gap_to_capsule(solid, sole_between(&take->body.feet[limb], limb_rear_point(take, limb, frame),
+                                                          limb_point(take, limb, frame)));
     if (limb_is_hand(limb) && type != SNW_SPAN_PRESS)
         return surface_gap_to_point(solid, limb_point(take, limb, frame));
     limb_place places[MOST_LIMB_PLACES];

@@ -86,6 +86,10 @@ static surface_gap gap_at_share(const surface *solid, capsule flesh, double shar
 }
 
 surface_gap surface_gap_to_capsule(const surface *solid, capsule flesh) {
+    if (solid->kind == SURFACE_FLOOR)
+        return flesh.end.y + flesh.taper < flesh.start.y
+                   ? (surface_gap){flesh.end.y + flesh.taper - flesh.radius, VEC3_UP, flesh.end}
+                   : (surface_gap){flesh.start.y - flesh.radius, VEC3_UP, flesh.start};
     if (solid->kind == SURFACE_POLE || solid->kind == SURFACE_BALL)
         return capsule_gap(flesh, solid->core);
     /* The distance to a convex solid is convex along a line, so its slope says which half holds the least. */

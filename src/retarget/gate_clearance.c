@@ -61,6 +61,12 @@ static void check_prop(const snw_performance *result, int frame, const surface *
                           -1000 *
                               limb_gap(result, SNW_LIMB_LEFT_FOOT + bone % 2, SNW_SPAN_PLANT, frame, solid).distance,
                           frame, snw_get_bone_name(bone));
+        else if (result->body.feet[bone % 2].has_toes)
+            finding_offer(&found->prop,
+                          -1000 * surface_gap_to_point(solid, snw_transform(performance_bones(result, frame)[bone],
+                                                                            result->body.feet[bone % 2].tip))
+                                      .distance,
+                          frame, snw_get_bone_name(bone));
     }
 }
 

@@ -113,6 +113,7 @@ static void apply_step(newton *solver, double tolerance) {
         if (!own->free)
             continue;
         correction step = {0};
+        float least = (float)(solver->terms.strains[own - solver->nodes] ? solver->strained_tolerance : tolerance);
         const float *solution = solver->system.solution + own->first_row;
         for (unknown_set set = own->free; set; set &= set - 1)
             step.of[__builtin_ctz(set)] = *solution++;
@@ -120,7 +121,7 @@ static void apply_step(newton *solver, double tolerance) {
             /* A soft limit keeps the step smooth in time. */
             lanes ratio = step.vectors[v] * (float)(1 / LARGEST_STEP);
             own->unknowns.vectors[v] += step.vectors[v] / lanes_sqrt(1 + ratio * ratio);
-            own->moved |= lanes_where(lanes_abs(step.vectors[v]) * solver->levers.vectors[v] > (float)tolerance) != 0;
+            own->moved |= lanes_where(lanes_abs(step.vectors[v]) * solver->levers.vectors[v] > least) != 0;
         }
     }
 }

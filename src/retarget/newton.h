@@ -20,8 +20,9 @@ typedef struct newton {
     skyline system;
     node *nodes;
     int node_count, first_frame;
-    correction levers;        /* about how far a unit change of each unknown moves the body, in leg lengths */
-    bool holds_slow_unknowns; /* the trunk and the twists stay as they are, which makes a step a third as dear */
+    correction levers;         /* about how far a unit change of each unknown moves the body, in leg lengths */
+    double strained_tolerance; /* takes the place of a step's own where a node is strained */
+    bool holds_slow_unknowns;  /* the trunk and the twists stay as they are, which makes a step a third as dear */
 } newton;
 
 static inline double newton_node_rate(const newton *solver) {

@@ -15,6 +15,7 @@
 /* A still toe that is raised by more than this stands on its heel. */
 #define HEEL_STAND_RAD (30 * SNW_DEGREE)
 #define ANCHOR_MARGIN_M 0.01
+#define OVERHANG_M 0.003
 #define FLAT_M 0.0005
 #define CLEARING_STEP_S 0.07
 enum { CLEARING_ROUNDS = 8 };
@@ -30,6 +31,7 @@ typedef struct foot_plan {
     snw_quat tilt;    /* from level ground to this surface */
     snw_vec3 *angles; /* heading, pitch (toes up) and roll, by frame of the span */
     snw_vec3 *ankles;
+    bool overhangs;             /* the heel is past an edge, and cannot be stood on */
     bool lying, keeps_toe_down; /* the second, for one that lies with its toes anywhere but up */
 } foot_plan;
 
@@ -95,7 +97,9 @@ static void settle_angles(foot_plan *plan) {
     for (int i = 0; i < count; i++) {
         double pitch = beyond_noise(angles[i].y, FLAT_PITCH_RAD);
         if (pitch > 0)
-            pitch *= 1 - stillness[i].x * (1 - smoothstep(HEEL_STAND_RAD, 1.5 * HEEL_STAND_RAD, pitch));
+            pitch *= plan->overhangs
+                         ? 0
+                         : 1 - stillness[i].x * (1 - smoothstep(HEEL_STAND_RAD, 1.5 * HEEL_STAND_RAD, pitch));
         heading += (angles[i].x - own_heading) * freedom_to_turn(plan, pitch, stillness[i].x);
         own_heading = angles[i].x;
         mean_miss += (own_heading - heading) / count;
@@ -109,7 +113,8 @@ static void settle_angles(foot_plan *plan) {
 static bool is_heel_lower(const foot_plan *plan, snw_quat rotation) {
     snw_vec3 toe_to_heel = snw_rotate(rotation, snw_sub(plan->shape->heel, plan->shape->toe));
     double heel_height = snw_dot(toe_to_heel, snw_rotate(plan->tilt, VEC3_UP)) + plan->shape->toe_height;
-    return !plan->keeps_toe_down && heel_height < (plan->span->pivot == SNW_PIVOT_HEEL ? FLAT_M : -FLAT_M);
+    return !plan->keeps_toe_down && !plan->overhangs &&
+           heel_height < (plan->span->pivot == SNW_PIVOT_HEEL ? FLAT_M : -FLAT_M);
 }
 
 static bool rests_on_heel(const foot_plan *plan, int i) {
@@ -216,6 +221,23 @@ static snw_vec3 place_on_ground(const foot_plan *plan, snw_vec3 offset) {
     return clear_of_props(plan, snw_sub(plan_on_same_face(plan->ground, own, snw_add(toe, offset)), toe));
 }
 
+static snw_vec3 lay_foot(foot_plan *plan) {
+    read_foot(plan);
+    if (!plan->lying)
+        settle_angles(plan);
+    return place_on_ground(plan, snw_add(roll_foot(plan), plan_anchor_edit(plan->motion, plan->span, plan->range)));
+}
+
+static bool stands_on_air(const foot_plan *plan, snw_vec3 offset) {
+    for (int i = 0; plan->ground->kind != SURFACE_FLOOR && !plan->lying && i < range_length(plan->range); i++) {
+        snw_pose foot = snw_make_pose(snw_add(plan->ankles[i], offset), planned_rotation(plan, i));
+        if (rests_on_heel(plan, i) &&
+            surface_gap_to_point(plan->ground, snw_transform(foot, plan->shape->heel)).distance > OVERHANG_M)
+            return true;
+    }
+    return false;
+}
+
 void plan_foot_span(draft *motion, const snw_span *span, int surface_index, const end_turns *turns) {
     const snw_performance *take = motion->take;
     foot_plan plan = {.motion = motion,
@@ -229,10 +251,10 @@ void plan_foot_span(draft *motion, const snw_span *span, int surface_index, cons
                       .ankles = motion->scratch[1]};
     snw_vec3 own = limb_point(take, span->limb, (plan.range.first + plan.range.last) / 2);
     plan.tilt = quat_from_to(VEC3_UP, surface_gap_to_point(plan.ground, own).normal);
-    read_foot(&plan);
-    if (!plan.lying)
-        settle_angles(&plan);
-    snw_vec3 offset = place_on_ground(&plan, snw_add(roll_foot(&plan), plan_anchor_edit(motion, span, plan.range)));
+    snw_vec3 offset = lay_foot(&plan);
+    plan.overhangs = stands_on_air(&plan, offset);
+    if (plan.overhangs)
+        offset = lay_foot(&plan);
     for (int i = 0; i < range_length(plan.range); i++) {
         int frame = plan.range.first + i;
         snw_vec3 pivot = snw_add(plan.ankles[i], snw_rotate(planned_rotation(&plan, i), pivot_point(&plan, i)));

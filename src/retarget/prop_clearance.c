@@ -113,6 +113,23 @@ static const posed_frame *node_before(const posed_frame *node, const posed_batch
     return follows ? before : NULL;
 }
 
+/* An edge may come between the heel and the toe, and toes do not bend out of a prop's way as they do at the floor. */
+static void add_foot(term_list *terms, const posed_frame *node, int side, int surface_index) {
+    const surface *solid = &terms->motion->take->surfaces[surface_index];
+    const foot_shape *foot = &terms->motion->body.feet[side];
+    clearance_add_sole(terms, node, side, solid);
+    if (node->base->goals[side].kind && node->base->goals[side].surface == surface_index)
+        return;
+    capsule sole =
+        sole_between(foot, posed_point(node, &node->batch->heels[side]), posed_point(node, &node->batch->ends[side]));
+    surface_gap gap = surface_gap_to_capsule(solid, sole);
+    if (min_of(snw_distance(gap.point, sole.start), snw_distance(gap.point, sole.end)) > BARRIER_REACH_M)
+        terms_add_barrier(terms, node, SNW_BONE_LEFT_FOOT + side, gap, terms->clearance);
+    if (foot->has_toes)
+        terms_add_barrier(terms, node, SNW_BONE_LEFT_TOES + side,
+                          surface_gap_to_point(solid, posed_point(node, &node->batch->tips[side])), terms->clearance);
+}
+
 static void add_bone(term_list *terms, const posed_frame *node, const posed_batch *earlier, snw_bone bone,
                      int surface_index) {
     const draft *motion = terms->motion;
@@ -132,7 +149,7 @@ static void add_bone(term_list *terms, const posed_frame *node, const posed_batc
     }
     if (bone_is_foot(bone) && (!is_pole || node->base->goals[bone % 2].surface == surface_index)) {
         if (bone <= SNW_BONE_RIGHT_FOOT)
-            clearance_add_sole(terms, node, (int)bone % 2, solid);
+            add_foot(terms, node, (int)bone % 2, surface_index);
         return;
     }
     surface_gap gap = sided_gap(solid, posed_capsule(node, bone), own_capsule(terms, node, bone, solid));

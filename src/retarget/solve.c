@@ -16,13 +16,16 @@
 static const double rough_stiffnesses[] = {50, 500, 5000};
 #define COARSE_STIFFNESS 30000.0
 
-#define CONTACT_FORCE 40.0
-#define CLEARANCE_FORCE 50.0
-#define TOUCH_FORCE 14.0
+#define CONTACT_FORCE 100.0
+#define CLEARANCE_FORCE 100.0
+#define TOUCH_FORCE 40.0
 #define SELF_STIFFNESS 250.0
 #define SELF_FORCE 3.0
 #define COARSE_TOLERANCE 0.025
 #define FINE_TOLERANCE 0.003
+#define STRAINED_TOLERANCE 0.003
+#define COARSE_STRAIN_M 0.004
+#define FINE_STRAIN_M 0.002
 #define COARSE_DAMPING 15.0
 #define FINE_DAMPING 1.0
 /* What the coarse solve leaves of a contact beyond this is out of reach, and the fine one does not strain for it. */
@@ -131,13 +134,15 @@ static bool step_with_stiffness(window *work, double stiffness, double tolerance
     term_list *terms = &work->solver.terms;
     terms->contact = (spring){stiffness, CONTACT_FORCE};
     terms->ground = terms->clearance = (spring){stiffness / 4, CLEARANCE_FORCE};
-    terms->touch = (spring){stiffness / 8, TOUCH_FORCE};
+    terms->touch = (spring){stiffness / 4, TOUCH_FORCE};
     terms->self = (spring){min_of(stiffness, SELF_STIFFNESS), SELF_FORCE};
     terms->most_damping = COARSE_DAMPING;
+    terms->strain_m = COARSE_STRAIN_M * work->motion->body.size;
     return newton_step(&work->solver, tolerance, false);
 }
 
 static void solve_rough(window *work) {
+    work->solver.strained_tolerance = 0;
     start_level(work, &work->rough, NULL);
     for (size_t i = 0; i < COUNT_OF(rough_stiffnesses) && step_with_stiffness(work, rough_stiffnesses[i], 0);)
         i++;
@@ -146,8 +151,10 @@ static void solve_rough(window *work) {
 static void solve_coarse(window *work) {
     start_level(work, &work->coarse, &work->rough);
     bool unsettled = step_with_stiffness(work, rough_stiffnesses[COUNT_OF(rough_stiffnesses) - 1], 0);
-    for (int step = 0; step < MOST_COARSE_STEPS && unsettled; step++)
+    for (int step = 0; step < MOST_COARSE_STEPS && unsettled; step++) {
+        work->solver.strained_tolerance = STRAINED_TOLERANCE;
         unsettled = step_with_stiffness(work, COARSE_STIFFNESS, COARSE_TOLERANCE);
+    }
 }
 
 static snw_vec3 out_of_reach(const window *work, const posed_frame *posed, int chain) {
@@ -217,6 +224,8 @@ static void solve_fine(window *work) {
     /* On every frame a contact must also outweigh the smoothness that resists cancelling the take's jitter. */
     terms->given_up = work->given_up;
     terms->most_damping = FINE_DAMPING;
+    terms->strain_m = FINE_STRAIN_M * work->motion->body.size;
+    work->solver.strained_tolerance = FINE_TOLERANCE;
     work->solver.holds_slow_unknowns = true;
     terms->contact = (spring){4 * COARSE_STIFFNESS + 300 * smoothness, INFINITY};
     terms->ground = (spring){COARSE_STIFFNESS + 30 * smoothness, INFINITY};

@@ -4,16 +4,15 @@
 #include "retarget/clearance.h"
 
 #define CURVATURE_SHARE 0.5
-#define STRAIN_M 0.002
 /* A limb may straighten to this share of the performer's bend, or to the angle below if that is less. */
 #define STRAIGHTENING_SHARE 0.4
 #define SOFT_REACH_RAD (8 * SNW_DEGREE)
 #define MOST_BEND_RAD (150 * SNW_DEGREE)
 #define LIMIT_SLACK_RAD (1 * SNW_DEGREE)
-#define LIMIT_STIFFNESS 300.0
+#define LIMIT_STIFFNESS 600.0
 #define MOST_TRUNK_TURN_RAD (30 * SNW_DEGREE)
 /* Where a body cannot reach both, its feet stay down and its hands fall short. */
-#define HAND_FORCE_SHARE 0.4
+#define HAND_FORCE_SHARE 0.3
 #define FLAT_SOLE_STIFFNESS 1000.0
 
 static term_row *new_term(term_list *terms, int node, int rank, unknown_set used, double weight) {
@@ -71,15 +70,14 @@ static void wake_for(term_list *terms, int node, snw_bone bone) {
 }
 
 static void note_strain(term_list *terms, int node, double distance_m) {
-    terms->strains[node] |= fabs(distance_m) > STRAIN_M * terms->motion->body.size;
+    terms->strains[node] |= fabs(distance_m) > terms->strain_m;
 }
 
 void terms_add_push(term_list *terms, const posed_frame *node, snw_bone bone, snw_vec3 point, snw_vec3 direction,
                     double distance_m, spring pull) {
-    if (terms->only_strains) {
-        note_strain(terms, node->node, distance_m);
+    note_strain(terms, node->node, distance_m);
+    if (terms->only_strains)
         return;
-    }
     leverage moves;
     leverage_of_body(node, bone, point, &moves);
     terms_add_row(terms, node->node, &moves, direction, distance_m, pull);
@@ -89,10 +87,9 @@ void terms_add_push(term_list *terms, const posed_frame *node, snw_bone bone, sn
 /* A push on all three axes. The cap is on the whole force. */
 static void add_pin(term_list *terms, const posed_frame *node, snw_bone bone, snw_vec3 point, snw_vec3 miss,
                     spring pull) {
-    if (terms->only_strains) {
-        note_strain(terms, node->node, max_of(fabs(miss.x), max_of(fabs(miss.y), fabs(miss.z))));
+    note_strain(terms, node->node, max_of(fabs(miss.x), max_of(fabs(miss.y), fabs(miss.z))));
+    if (terms->only_strains)
         return;
-    }
     leverage moves;
     leverage_of_body(node, bone, point, &moves);
     double per_metre = 1 / terms->motion->body.rig->leg_length_m;
@@ -198,6 +195,6 @@ void terms_add_contacts(term_list *terms, const posed_frame *node) {
         if (fabsf(unknowns[turn]) > MOST_TRUNK_TURN_RAD)
             add_angle_row(terms, node->node, turn, unknowns[turn] - copysign(MOST_TRUNK_TURN_RAD, unknowns[turn]),
                           LIMIT_STIFFNESS);
-    for (int i = 0; i < base->touch_count && !terms->only_strains; i++)
+    for (int i = 0; i < base->touch_count; i++)
         add_touch(terms, node, &base->touches[i]);
 }

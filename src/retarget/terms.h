@@ -33,6 +33,7 @@ typedef struct term_list {
     const draft *motion;
     spring contact, ground, clearance, touch, self;
     double most_damping;
+    double strain_m;          /* a push that is further than this from being met is a strain */
     bool only_strains;        /* pushes are measured, and make no rows */
     bool trunk_only;          /* the first pass, which only steers the trunk round the props */
     int stride;               /* frames from node to node */
