@@ -6,6 +6,9 @@
 #define GIRDLE_REACH_RAD (28 * SNW_DEGREE)
 #define GIRDLE_SHRUG_RAD (22 * SNW_DEGREE)
 #define GIRDLE_DROP_RAD (16 * SNW_DEGREE)
+/* From the T-pose, it settles down and forward over a hanging arm. */
+#define GIRDLE_SLUMP_RAD 0.1
+#define GIRDLE_ROUNDING_RAD 0.1
 #define GIRDLE_FROM_REACH 0.88
 #define GIRDLE_TO_REACH 1.1
 /* It draws back from a wrist nearer than this share of the arm, which the elbow alone cannot fold to. */
@@ -55,6 +58,8 @@ static snw_quat turn_girdle(const proportions *body, int side, snw_vec3 palm, sn
     toward = vec3_limit(toward, 1);
     snw_vec3 pull = snw_scale(toward, GIRDLE_REACH_RAD * stretch);
     pull.y = toward.y < 0 ? toward.y * GIRDLE_DROP_RAD * stretch : pull.y + GIRDLE_SHRUG_RAD * toward.y * toward.y;
+    double hanging = toward.y < 0 ? toward.y * toward.y : 0;
+    pull = snw_add_scaled(pull, snw_v3(0, -GIRDLE_SLUMP_RAD, -GIRDLE_ROUNDING_RAD), hanging);
     double cramp = 1 - smoothstep(GIRDLE_CRAMPED_REACH / 3, GIRDLE_CRAMPED_REACH, snw_length(wrist));
     snw_vec3 away =
         vec3_limit(snw_scale(snw_add_scaled(wrist, VEC3_FORWARD, GIRDLE_AIM_REACH), -1 / GIRDLE_AIM_REACH), 1);
