@@ -7,5 +7,9 @@ if [[ $service == sinew ]] && ((CURRENT == 2)); then
 elif [[ $PREFIX == -* ]]; then
     compadd -- --help $($help --help 2>/dev/null | sed -n 's/^  \(-., \)\{0,1\}\(--[a-z-]*\).*/\2/p')
 else
+    case $words[CURRENT-1] in
+    --scene) compadd floor playground ;;
+    --body) compadd adult child lanky stocky ;;
+    esac
     _files
 fi

@@ -1,13 +1,15 @@
 #!/usr/bin/env python3
 """Holds the promise that a program built against one release runs against every later one.
 
-Every line of tests/compat/api_*.txt (a function's type, a field's type and offset, a constant's value) must still be
-true of the headers, and the libraries must export just what the headers declare.
+Every line of tests/compat/api_*.txt (a function's type, a field's type and offset, a struct's size, a constant's value)
+must still be true of the headers, and the libraries must export just what the headers declare. Only a struct that is
+made to grow may gain fields, and only past its old size.
 
 Usage: check_api.py BUILD_FOLDER
        check_api.py --list > tests/compat/api_vN.txt     when a release is made
 """
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -17,6 +19,9 @@ from typing import Any, Iterator
 ROOT = Path(__file__).resolve().parent.parent
 INCLUDES = "".join(f"#include <sinew/{header.name}>\n" for header in sorted((ROOT / "include/sinew").glob("*.h")))
 COMPILE = ["clang", "-x", "c", "-", f"-I{ROOT / 'include'}"]
+# Beside those that start with struct_size: the library owns these, or is given their size.
+GROWING = """snw_asset_info snw_body_info snw_census_entry snw_clip_info snw_event snw_gate snw_miss snw_player_info
+    snw_ragdoll_info snw_rig_info snw_shape_part snw_verdict snw_walker_info snw_water_sample""".split()
 
 
 def run(command: list[str], text: str = "") -> str:
@@ -28,6 +33,8 @@ def facts(node: dict[str, Any]) -> Iterator[tuple[str, str]]:
     name: str = node.get("name", "")
     if node["kind"] == "FunctionDecl" and name.startswith("snw_") and not node.get("inline"):
         yield f"function {name}: {node['type']['qualType']}", ""
+    if node["kind"] == "RecordDecl" and name.startswith("snw_") and node.get("completeDefinition"):
+        yield f"size {name} is", f"sizeof(struct {name})"
     for member in node.get("inner", []):
         if member["kind"] == "FieldDecl" and name.startswith("snw_"):
             field = member["name"]
@@ -46,16 +53,28 @@ def list_api() -> list[str]:
     with tempfile.TemporaryDirectory() as folder:
         program = f"{folder}/list"
         run([*COMPILE, "-o", program], INCLUDES + "#include <stdio.h>\nint main(void) {" + "\n".join(calls) + "}")
-        return sorted(run([program]).splitlines())
+        macros = re.findall(r"^#define (SNW_(?!VERSION|API)\w+) (.+)", run([*COMPILE, "-E", "-dM"], INCLUDES), re.M)
+        return sorted(run([program]).splitlines() + [f"macro {name} is {value}" for name, value in macros])
+
+
+def find_breaks(old: list[str], api: set[str]) -> Iterator[str]:
+    for line in old:
+        size = re.fullmatch(r"size (\w+) is (\d+)", line)
+        fields = [field for field in api if size and field.startswith(f"field {size[1]}.")]
+        may_grow = size and (size[1] in GROWING or any(".struct_size:" in field for field in fields))
+        if line not in api and not may_grow:
+            yield f"no longer holds: {line}"
+        for field in fields:
+            if size and field not in old and int(field.split()[-1]) < int(size[2]):
+                yield f"leaves no room for {field}: a new field goes past byte {size[2]}"
 
 
 def find_faults(build: Path) -> list[str]:
     api = set(list_api())
     faults = [
-        f"{listing.name} no longer holds: {line}"
+        f"{listing.name} {fault}"
         for listing in sorted((ROOT / "tests/compat").glob("api_*.txt"))
-        for line in listing.read_text().splitlines()
-        if line not in api
+        for fault in find_breaks(listing.read_text().splitlines(), api)
     ]
     declared = {line.split()[1].rstrip(":") for line in api if line.startswith("function ")}
     table = run(["nm", "-D", "--defined-only", "-j", str(build / "libsinew.so"), str(build / "libsinew_io.so")])

@@ -20,7 +20,8 @@ static void print_flags(const cli_flag *flags) {
 }
 
 static void print_help(const cli_usage *usage, const cli_flag *flags) {
-    printf("Usage: %s%s\n\n%s\n\nFlags:\n", cli_command_prefix, usage->synopsis, usage->about);
+    printf("Usage: %s%s\n\n%s\n%s", cli_command_prefix, usage->synopsis, usage->about,
+           flags->name || flags->group ? "\nFlags:\n" : "");
     print_flags(flags);
     printf("\nExample:\n  %s\n", usage->example);
 }

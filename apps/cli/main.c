@@ -38,6 +38,11 @@ int main(int argc, char **argv) {
         print_overview(stderr);
         return CLI_BAD_INPUT;
     }
+    if (argc == 3 && strcmp(argv[1], "help") == 0) {
+        static char help_flag[] = "--help";
+        argv[1] = argv[2];
+        argv[2] = help_flag;
+    }
     if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 || strcmp(argv[1], "help") == 0) {
         print_overview(stdout);
         return CLI_DONE;

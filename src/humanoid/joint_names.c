@@ -21,7 +21,7 @@ static const vocabulary latin_words[] = {
     {ROLE_THIGH | ROLE_SHIN, "leg "},
     {ROLE_SHIN, "shin calf knee tibia lowleg lowerleg leglower loleg "},
     {ROLE_FOOT, "foot ankle "},
-    {ROLE_TOES, "toe toes ball toebase "},
+    {ROLE_TOES, "toe toes ball toebase forefoot "},
     {ROLE_CLAVICLE, "clavicle collar clav "},
     {ROLE_CLAVICLE | ROLE_UPPER_ARM, "shoulder shldr "},
     {ROLE_UPPER_ARM, "upperarm uparm armupper humerus bicep "},

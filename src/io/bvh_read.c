@@ -215,7 +215,7 @@ static snw_status read_frames(parser *in) {
     return SNW_OK;
 }
 
-/* Frame times are rounded, often to 0.0083 or 0.033333. The rate is the whole one that rounds to what is written. */
+/* Frame times are rounded, often to 0.008333 or 0.033333. The rate is the whole one that rounds to what is written. */
 static double rate_of(double frame_time_s) {
     double rate = 1 / frame_time_s;
     return fabs(1 / round(rate) - frame_time_s) < 1e-6 ? round(rate) : rate;
