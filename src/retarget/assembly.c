@@ -10,6 +10,8 @@ typedef struct habit {
 
 static const habit travel_habit = {0.12, 0.18}, pelvis_habit = {3, 0.07}, chest_habit = {3, 0.12},
                    elbow_habit = {1.4, 0.08};
+/* A slow path backs a broad trunk away from a pole, where a quick one would slide round it and lengthen the steps. */
+static const habit path_habit = {0.12, 0.4};
 static const habit limb_habits[LIMB_UNKNOWNS] = {[LIMB_SWING] = {2, 0.09},
                                                  [LIMB_SPREAD] = {2, 0.09},
                                                  [LIMB_TWIST] = {1, 0.11},
@@ -33,10 +35,10 @@ static habit habit_of(int unknown) {
     return unknown >= UNKNOWN_CHEST ? chest_habit : unknown >= UNKNOWN_PELVIS ? pelvis_habit : travel_habit;
 }
 
-static smoothness find_smoothness(double rate_hz) {
+static smoothness find_smoothness(double rate_hz, bool path_only) {
     smoothness weights = {0};
     for (int unknown = 0; unknown < UNKNOWN_COUNT; unknown++) {
-        habit own = habit_of(unknown);
+        habit own = path_only ? path_habit : habit_of(unknown);
         double nodes = own.seconds * rate_hz;
         weights.value.of[unknown] = (float)own.weight;
         weights.slope.of[unknown] = (float)(2 * own.weight * nodes * nodes);
@@ -144,7 +146,7 @@ bool assembly_solve(newton *solver) {
     if (!solver->system.count)
         return true;
     skyline_begin(&solver->system);
-    smoothness weights = find_smoothness(newton_node_rate(solver));
+    smoothness weights = find_smoothness(newton_node_rate(solver), solver->terms.trunk_only);
     const term_list *terms = &solver->terms;
     for (int i = 0; i < solver->node_count; i++) {
         if (!solver->nodes[i].free)

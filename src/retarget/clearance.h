@@ -12,8 +12,12 @@
  * leads back to the right side. */
 surface_gap sided_gap(const surface *solid, capsule flesh, capsule own);
 
-/* Holds a foot's heel and toe out of something flat. */
-void clearance_add_sole(term_list *terms, const posed_frame *posed, int side, const surface *solid);
+/* What tells a bone its side: the performer's own, unless the plan says otherwise. */
+capsule own_capsule(const term_list *terms, const posed_frame *posed, snw_bone bone, const surface *solid);
+
+/* Holds a foot's heel and toe out of something flat, given the gaps of those two points. */
+void clearance_add_sole(term_list *terms, const posed_frame *posed, int side, surface_gap toe, surface_gap heel,
+                        spring push);
 
 /* Each of these screens a whole batch at once, and looks closer at the few bones that may touch. */
 void clearance_add_floor(term_list *terms, const posed_batch *batch);

@@ -12,10 +12,11 @@ typedef struct end_goal {
     uint8_t kind;
     bool on_heel;
     int surface;
-    float hold;   /* 1 in contact, fading to 0 outside: how far the end keeps its own rotation as its limb is moved */
-    float flat;   /* 1 where a sole must lie flat */
-    float lift_m; /* how far a swinging foot keeps off the ground */
-    float grip;   /* as `hold`, for a hand that closes round something */
+    float hold;     /* 1 in contact, fading to 0 outside: how far the end keeps its own rotation as its limb is moved */
+    float flat;     /* 1 where a sole must lie flat */
+    float lift_m;   /* how far a swinging foot keeps off the ground */
+    float ground_m; /* the height at which its toes bend up */
+    float grip;     /* as `hold`, for a hand that closes round something */
 } end_goal;
 
 /* Flesh that must rest on a surface, anywhere on it. */
@@ -25,11 +26,11 @@ typedef struct touch {
     float raised_m; /* for a support that was only inferred: its height over the floor */
 } touch;
 
-/* The side of a pole on which a hand must lie, where the performer's own hand cannot tell it. */
-typedef struct hand_side {
+/* The side of a pole on which a hand or a whole leg must lie, where the performer's own cannot tell it. */
+typedef struct planned_side {
     int pole; /* FLOOR_SURFACE for none */
     float direction[3];
-} hand_side;
+} planned_side;
 
 #define WHOLLY_FLAT 0.98f
 
@@ -39,7 +40,7 @@ typedef struct draft_frame {
     snw_vec3 pelvis;
     snw_quat rotations[SNW_BODY_BONE_COUNT];
     end_goal goals[CHAIN_COUNT];
-    hand_side hand_sides[2];
+    planned_side sides[CHAIN_COUNT];
     touch touches[MOST_TOUCHES];
     int touch_count;
 } draft_frame;
@@ -85,6 +86,8 @@ void plan_foot_span(draft *motion, const snw_span *span, int surface_index, cons
 void plan_hand_span(draft *motion, const snw_span *span, int surface_index, const end_turns *turns);
 /* Fills the hand's sides, once its goals are planned. */
 void plan_hand_sides(draft *motion, snw_side side);
+/* Keeps a leg that is too short to hook round the pole in front of it. */
+void plan_wrap_side(draft *motion, const snw_span *span, int pole_index);
 /* The performer's wrist, moved onto the grip as far as the hand holds this pole. */
 snw_vec3 plan_wrist_at_pole(const draft *motion, int frame, snw_side side, int pole_index);
 /* How far the script moved a span's anchor from where the take has it, at the body's scale. */

@@ -5,16 +5,15 @@
 #define BENDABLE_TOES 0.9
 #define SOLE_SLOP_M 0.0003
 
-void clearance_add_sole(term_list *terms, const posed_frame *node, int side, const surface *solid) {
+void clearance_add_sole(term_list *terms, const posed_frame *node, int side, surface_gap toe, surface_gap heel,
+                        spring push) {
     const end_goal *goal = &node->base->goals[side];
     for (int on_heel = 0; on_heel < 2; on_heel++) {
         if (goal->kind && (goal->on_heel == on_heel || goal->flat > WHOLLY_FLAT))
             continue;
-        snw_vec3 point = posed_point(node, on_heel ? &node->batch->heels[side] : &node->batch->ends[side]);
-        surface_gap gap = surface_gap_to_point(solid, point);
+        surface_gap gap = on_heel ? heel : toe;
         gap.distance += SOLE_SLOP_M - goal->lift_m - (on_heel ? 0 : terms->motion->body.feet[side].toe_height);
-        terms_add_barrier(terms, node, SNW_BONE_LEFT_FOOT + side, gap,
-                          solid->kind == SURFACE_FLOOR ? terms->ground : terms->clearance);
+        terms_add_barrier(terms, node, SNW_BONE_LEFT_FOOT + side, gap, push);
     }
 }
 
@@ -51,7 +50,9 @@ void clearance_add_floor(term_list *terms, const posed_batch *batch) {
     }
     for (int side = 0; side < 2; side++)
         for (const posed_frame *node = batch->frames; node < batch->frames + batch->count; node++) {
-            clearance_add_sole(terms, node, side, terms->motion->take->surfaces);
+            snw_vec3 toe = posed_point(node, &batch->ends[side]), heel = posed_point(node, &batch->heels[side]);
+            clearance_add_sole(terms, node, side, (surface_gap){toe.y, VEC3_UP, toe},
+                               (surface_gap){heel.y, VEC3_UP, heel}, terms->ground);
             add_toe_tip(terms, node, side);
         }
 }

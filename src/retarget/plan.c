@@ -46,6 +46,8 @@ static void plan_touch(draft *motion, const snw_span *span, int surface_index) {
         snw_pose middle = draft_bone(motion, (range.first + range.last) / 2, place.bone);
         wanted.raised_m = (float)surface_gap_to_capsule(take->surfaces, capsule_place(middle, place.shape)).distance;
     }
+    if (span->type == SNW_SPAN_WRAP)
+        plan_wrap_side(motion, span, surface_index);
     for (int frame = range.first; frame <= range.last; frame++) {
         draft_frame *now = draft_at(motion, frame);
         if (now->touch_count < MOST_TOUCHES)
@@ -72,6 +74,7 @@ static void fade_from(draft *motion, int chain, const end_turns *turns, int edge
         end_goal *goal = &motion->frames[index].goals[chain];
         goal->hold = (float)min_of(goal->hold + share, 1);
         goal->grip = (float)min_of(goal->grip + share * motion->frames[edge].goals[chain].grip, 1);
+        goal->ground_m = (float)max_of(goal->ground_m, share * motion->frames[edge].goals[chain].ground_m);
         if (share > goal->hold / 2) {
             goal->surface = motion->frames[edge].goals[chain].surface;
             goal->target = motion->frames[edge].goals[chain].target;

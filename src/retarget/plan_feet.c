@@ -16,6 +16,7 @@
 #define HEEL_STAND_RAD (30 * SNW_DEGREE)
 #define ANCHOR_MARGIN_M 0.01
 #define OVERHANG_M 0.003
+#define LEVEL_COSINE 0.999
 #define FLAT_M 0.0005
 #define CLEARING_STEP_S 0.07
 enum { CLEARING_ROUNDS = 8 };
@@ -255,6 +256,7 @@ void plan_foot_span(draft *motion, const snw_span *span, int surface_index, cons
     plan.overhangs = stands_on_air(&plan, offset);
     if (plan.overhangs)
         offset = lay_foot(&plan);
+    bool is_level = snw_rotate(plan.tilt, VEC3_UP).y > LEVEL_COSINE;
     for (int i = 0; i < range_length(plan.range); i++) {
         int frame = plan.range.first + i;
         snw_vec3 pivot = snw_add(plan.ankles[i], snw_rotate(planned_rotation(&plan, i), pivot_point(&plan, i)));
@@ -264,6 +266,7 @@ void plan_foot_span(draft *motion, const snw_span *span, int surface_index, cons
                        .on_heel = rests_on_heel(&plan, i),
                        .surface = surface_index,
                        .hold = 1,
+                       .ground_m = is_level ? (float)offset.y : 0,
                        .flat = plan.lying ? 0 : (float)(1 - smoothstep(0, 2 * FLAT_PITCH_RAD, -plan.angles[i].y))};
     }
 }

@@ -1,4 +1,6 @@
-/* The side of the nearest pole on which each hand lies. A captured hand may pass through a pole, or leave a grip by
+/* The side of a pole on which a limb lies, where that is not simply the performer's.
+ *
+ * A captured hand may pass through a pole, or leave a grip by
  * its far side. The side is therefore kept as an angle from the wrist that changes only so fast: to change sides, a
  * hand draws back and passes with its fingertips. */
 #include "retarget/draft.h"
@@ -7,6 +9,9 @@
 #define MOST_SIDE_TURN_RAD_S 9.0
 /* A smaller change leaves the performer's own side as it is. */
 #define LEAST_CHANGE_RAD 0.05
+/* A leg is in front of a pole while its foot is within this angle of its hip, round the pole. */
+#define IN_FRONT_RAD (45 * SNW_DEGREE)
+#define LONGEST_HOOKING_S 1.2
 
 snw_vec3 plan_wrist_at_pole(const draft *motion, int frame, snw_side side, int pole_index) {
     const draft_frame *now = draft_at(motion, frame);
@@ -40,13 +45,13 @@ static int nearest_pole(const draft *motion, int frame, snw_side side) {
 
 static bool holds(const draft *motion, int frame, snw_side side) {
     const end_goal *goal = &motion->frames[frame].goals[FIRST_ARM_CHAIN + side];
-    return goal->kind && goal->surface == motion->frames[frame].hand_sides[side].pole;
+    return goal->kind && goal->surface == motion->frames[frame].sides[FIRST_ARM_CHAIN + side].pole;
 }
 
 static double own_angle(const draft *motion, int frame, snw_side side) {
     const snw_performance *take = motion->take;
     const draft_frame *now = &motion->frames[frame];
-    int pole_index = now->hand_sides[side].pole;
+    int pole_index = now->sides[FIRST_ARM_CHAIN + side].pole;
     const surface *pole = &take->surfaces[pole_index];
     if (holds(motion, frame, side))
         return pole_sweep(pole, plan_wrist_at_pole(motion, frame, side, pole_index),
@@ -65,20 +70,25 @@ static void spread_bounds(const draft *motion, snw_side side, snw_vec3 *bounds) 
         for (int i = 1; i < count; i++) {
             int frame = step > 0 ? i : count - 1 - i;
             int own = performance_index(take, frame), other = performance_index(take, frame - step);
-            if (motion->frames[own].hand_sides[side].pole != motion->frames[other].hand_sides[side].pole)
+            if (motion->frames[own].sides[FIRST_ARM_CHAIN + side].pole !=
+                motion->frames[other].sides[FIRST_ARM_CHAIN + side].pole)
                 continue;
             bounds[own].x = max_of(bounds[own].x, bounds[other].x - slack);
             bounds[own].y = min_of(bounds[own].y, bounds[other].y + slack);
         }
 }
 
+static planned_side side_toward(int pole_index, snw_vec3 direction) {
+    return (planned_side){pole_index, {(float)direction.x, (float)direction.y, (float)direction.z}};
+}
+
 static void set_side(draft *motion, int frame, snw_side side, double angle) {
-    hand_side *own = &motion->frames[frame].hand_sides[side];
+    planned_side *own = &motion->frames[frame].sides[FIRST_ARM_CHAIN + side];
     const surface *pole = &motion->take->surfaces[own->pole];
     snw_vec3 wrist = snw_normalize_or(pole_radial(pole, plan_wrist_at_pole(motion, frame, side, own->pole)),
                                       vec3_perpendicular(pole->axis));
     snw_vec3 direction = snw_add_scaled(snw_scale(wrist, cos(angle)), snw_cross(pole->axis, wrist), sin(angle));
-    *own = (hand_side){own->pole, {(float)direction.x, (float)direction.y, (float)direction.z}};
+    *own = side_toward(own->pole, direction);
 }
 
 void plan_hand_sides(draft *motion, snw_side side) {
@@ -87,7 +97,7 @@ void plan_hand_sides(draft *motion, snw_side side) {
         return;
     snw_vec3 *seen = motion->scratch[0], *held = motion->scratch[1];
     for (int frame = 0; frame < take->period; frame++) {
-        int pole = motion->frames[frame].hand_sides[side].pole = nearest_pole(motion, frame, side);
+        int pole = motion->frames[frame].sides[FIRST_ARM_CHAIN + side].pole = nearest_pole(motion, frame, side);
         double angle = pole == FLOOR_SURFACE ? 0 : own_angle(motion, frame, side);
         seen[frame] = snw_v3(angle, angle, angle);
         held[frame] = holds(motion, frame, side) ? seen[frame] : snw_v3(-SNW_PI, SNW_PI, 0);
@@ -100,8 +110,37 @@ void plan_hand_sides(draft *motion, snw_side side) {
                            ? (held[frame].x + held[frame].y) / 2
                            : snw_clamp((seen[frame].x + seen[frame].y) / 2, held[frame].x, held[frame].y);
         if (now->goals[FIRST_ARM_CHAIN + side].hold == 0 && fabs(angle - seen[frame].z) < LEAST_CHANGE_RAD)
-            now->hand_sides[side].pole = FLOOR_SURFACE;
-        if (now->hand_sides[side].pole != FLOOR_SURFACE)
+            now->sides[FIRST_ARM_CHAIN + side].pole = FLOOR_SURFACE;
+        if (now->sides[FIRST_ARM_CHAIN + side].pole != FLOOR_SURFACE)
             set_side(motion, frame, side, holds(motion, frame, side) ? seen[frame].z : angle);
+    }
+}
+
+/* The knee must get past the pole, which the belly keeps away from the hip. */
+static bool can_hook(const draft *motion, int chain, const surface *pole) {
+    const capsule *flesh = motion->body.capsules;
+    snw_bone shin = chain_bone(chain, 1);
+    return snw_length(motion->offsets[shin]) > flesh[SNW_BONE_HIPS].radius + pole->core.radius + flesh[shin].radius;
+}
+
+static int leave_hook(const snw_performance *take, int chain, const surface *pole, int frame, int step) {
+    for (int left = frames_in(LONGEST_HOOKING_S, take->rate_hz); left > 0; left--, frame += step)
+        if (fabs(chain_winding(performance_bones(take, frame), chain, pole)) < IN_FRONT_RAD)
+            break;
+    return frame;
+}
+
+void plan_wrap_side(draft *motion, const snw_span *span, int pole_index) {
+    const snw_performance *take = motion->take;
+    const surface *pole = &take->surfaces[pole_index];
+    int chain = chain_of_limb(span->limb);
+    if (chain >= FIRST_ARM_CHAIN || can_hook(motion, chain, pole))
+        return;
+    frame_range range = performance_range(take, span);
+    int last = leave_hook(take, chain, pole, range.last, 1);
+    for (int frame = leave_hook(take, chain, pole, range.first, -1); frame <= last; frame++) {
+        snw_vec3 hip = pole_radial(pole, performance_bones(take, frame)[chain_bone(chain, 0)].position);
+        draft_at(motion, frame)->sides[chain] =
+            side_toward(pole_index, snw_normalize_or(hip, vec3_perpendicular(pole->axis)));
     }
 }

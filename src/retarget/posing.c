@@ -116,7 +116,7 @@ static void pose_limb(posed_batch *batch, int chain, const lanes *unknowns, lane
          batch->motion->body.feet[chain].has_toes ? part_of(pitch, 1 - hold) : pitch);
 }
 
-/* Bends the toes up, just far enough for their tip to clear the floor. */
+/* Bends the toes up, just far enough for their tip to clear the ground. */
 static void lift_toes(lanes_pose *toes, lanes_vec3 tip, lanes pelvis_height) {
     lanes height = lanes_max(toes->position.y + pelvis_height, lanes_of(0));
     lanes_mask sunk = height + tip.y < 0;
@@ -146,8 +146,11 @@ static void place_bones(posed_batch *batch) {
         batch->ends[FIRST_ARM_CHAIN + side] =
             lanes_transform(bones[SNW_BONE_LEFT_HAND + side], motion->body.palms[side]);
         batch->tips[side] = lanes_add(toes->position, tip);
+        lanes over_ground = batch->pelvis_heights;
+        for (int lane = 0; lane < LANE_COUNT; lane++)
+            over_ground[lane] -= batch->frames[lane].base->goals[side].ground_m;
         if (foot->has_toes)
-            lift_toes(toes, tip, batch->pelvis_heights);
+            lift_toes(toes, tip, over_ground);
     }
 }
 

@@ -53,7 +53,7 @@ typedef struct posed_batch {
     lanes_pose bones[SNW_BODY_BONE_COUNT];
     lanes_segment capsules[SNW_BODY_BONE_COUNT];
     lanes_vec3 ends[CHAIN_COUNT], heels[2]; /* an end is a toe or a palm */
-    lanes_vec3 tips[2];                     /* of the toes, before the floor bends them */
+    lanes_vec3 tips[2];                     /* of the toes, before the ground bends them */
     lanes drafted_bends[CHAIN_COUNT];       /* from straight; negative where a limb bends backward */
     lanes_vec3 spins[UNKNOWN_COUNT];        /* the turn in the world for a unit change of each unknown */
 } posed_batch;

@@ -5,6 +5,8 @@
 #define FREE_SIDE_RAD (55 * SNW_DEGREE)
 /* A hand that misses its grip by this much is kept clear like any other. */
 #define SHORT_OF_GRIP_M 0.015
+/* How much more upward the performer's way out of a prop must be, to replace the nearest. */
+#define OVER_A_STEP 0.4
 enum { MOST_SWEEP_STEPS = 6 };
 
 static surface_gap gap_along(const surface *pole, capsule flesh, snw_vec3 normal) {
@@ -45,14 +47,20 @@ static capsule trusted_part(const surface *solid, snw_bone bone, capsule own) {
     return own;
 }
 
-/* What tells a bone its side: the performer's own, but for a hand whose side is planned and the forearm behind it. */
-static capsule own_capsule(const term_list *terms, const posed_frame *node, snw_bone bone, const surface *solid) {
+/* An upper arm follows its shoulder. */
+static bool has_planned_side(const posed_frame *node, snw_bone bone, const surface *solid) {
+    return (bone_is_leg(bone) || bone >= SNW_BONE_LEFT_LOWER_ARM) &&
+           &node->batch->motion->take->surfaces[node->base->sides[chain_of_bone(bone)].pole] == solid &&
+           solid->kind == SURFACE_POLE;
+}
+
+capsule own_capsule(const term_list *terms, const posed_frame *node, snw_bone bone, const surface *solid) {
     const snw_performance *take = terms->motion->take;
     const snw_pose *own = &performance_bones(take, node->frame)[bone];
-    const hand_side *planned = &node->base->hand_sides[bone % 2];
-    if (bone < SNW_BONE_LEFT_LOWER_ARM || &take->surfaces[planned->pole] != solid)
+    if (!has_planned_side(node, bone, solid))
         return trusted_part(solid, bone, capsule_place(*own, take->body.capsules[bone]));
-    if (bone < SNW_BONE_LEFT_HAND)
+    const planned_side *planned = &node->base->sides[chain_of_bone(bone)];
+    if (bone == SNW_BONE_LEFT_LOWER_ARM || bone == SNW_BONE_RIGHT_LOWER_ARM)
         return (capsule){own->position, plan_wrist_at_pole(terms->motion, node->frame, bone % 2, planned->pole), 0, 0};
     snw_vec3 side = {planned->direction[0], planned->direction[1], planned->direction[2]};
     return capsule_ball(snw_add(pole_axis_point(solid, pole_level(solid, own->position)), side), 0);
@@ -113,21 +121,34 @@ static const posed_frame *node_before(const posed_frame *node, const posed_batch
     return follows ? before : NULL;
 }
 
-/* An edge may come between the heel and the toe, and toes do not bend out of a prop's way as they do at the floor. */
+/* A foot that is inside something leaves it the way that the performer's lies: over a step, and not back out of it. */
+static surface_gap foot_gap(const surface *solid, snw_vec3 point, snw_vec3 own) {
+    surface_gap gap = surface_gap_to_point(solid, point), side = surface_gap_to_point(solid, own);
+    if (gap.distance >= 0 || side.normal.y < gap.normal.y + OVER_A_STEP)
+        return gap;
+    return (surface_gap){side.distance + snw_dot(snw_sub(point, own), side.normal), side.normal, point};
+}
+
+/* Feet meet flat things with their soles, and an edge may come between heel and toe. */
 static void add_foot(term_list *terms, const posed_frame *node, int side, int surface_index) {
-    const surface *solid = &terms->motion->take->surfaces[surface_index];
+    const snw_performance *take = terms->motion->take;
+    const surface *solid = &take->surfaces[surface_index];
     const foot_shape *foot = &terms->motion->body.feet[side];
-    clearance_add_sole(terms, node, side, solid);
-    if (node->base->goals[side].kind && node->base->goals[side].surface == surface_index)
+    const end_goal *goal = &node->base->goals[side];
+    const body_frame *own = &take->frames[performance_index(take, node->frame)];
+    snw_vec3 heel = posed_point(node, &node->batch->heels[side]), toe = posed_point(node, &node->batch->ends[side]);
+    clearance_add_sole(terms, node, side, foot_gap(solid, toe, own->ends[side]),
+                       foot_gap(solid, heel, own->heels[side]), terms->clearance);
+    if (goal->kind && goal->surface == surface_index)
         return;
-    capsule sole =
-        sole_between(foot, posed_point(node, &node->batch->heels[side]), posed_point(node, &node->batch->ends[side]));
-    surface_gap gap = surface_gap_to_capsule(solid, sole);
-    if (min_of(snw_distance(gap.point, sole.start), snw_distance(gap.point, sole.end)) > BARRIER_REACH_M)
+    surface_gap gap = surface_gap_to_capsule(solid, sole_between(foot, heel, toe));
+    if (min_of(snw_distance(gap.point, heel), snw_distance(gap.point, toe)) > BARRIER_REACH_M)
         terms_add_barrier(terms, node, SNW_BONE_LEFT_FOOT + side, gap, terms->clearance);
+    snw_bone toes = SNW_BONE_LEFT_TOES + side;
     if (foot->has_toes)
-        terms_add_barrier(terms, node, SNW_BONE_LEFT_TOES + side,
-                          surface_gap_to_point(solid, posed_point(node, &node->batch->tips[side])), terms->clearance);
+        terms_add_barrier(terms, node, toes,
+                          foot_gap(solid, snw_transform(posed_bone(node, toes), foot->tip), own->ends[side]),
+                          terms->clearance);
 }
 
 static void add_bone(term_list *terms, const posed_frame *node, const posed_batch *earlier, snw_bone bone,
@@ -137,6 +158,8 @@ static void add_bone(term_list *terms, const posed_frame *node, const posed_batc
     bool is_pole = solid->kind == SURFACE_POLE;
     /* A limb can be far behind a pole and still on the wrong side of it. */
     double range = motion->body.reach[bone] + (is_pole ? 1 : 0.2) * motion->body.rig->leg_length_m;
+    if (bone == SNW_BONE_LEFT_FOOT || bone == SNW_BONE_RIGHT_FOOT)
+        range += motion->body.reach[bone + 2];
     if (!surface_is_near(solid, posed_point(node, &node->batch->bones[bone].position), range))
         return;
     const posed_frame *before = node_before(node, earlier);
@@ -211,10 +234,14 @@ static void add_prop(term_list *terms, const posed_batch *batch, const posed_bat
                      unsigned near) {
     const surface *solid = &terms->motion->take->surfaces[surface_index];
     pole_view view = view_along(solid, batch, earlier);
+    unsigned planned[CHAIN_COUNT] = {0};
+    for (int lane = 0; lane < batch->count; lane++)
+        for (int chain = 0; chain < CHAIN_COUNT; chain++)
+            planned[chain] |= (unsigned)(batch->frames[lane].base->sides[chain].pole == surface_index) << lane;
     for (snw_bone bone = 0; bone <= (terms->trunk_only ? SNW_BONE_HEAD : SNW_BODY_BONE_COUNT - 1); bone++) {
         unsigned doubtful = solid->kind == SURFACE_POLE ? near & ~lanes_where(is_plainly_clear(&view, bone)) : near;
-        for (int lane = 0; bone >= SNW_BONE_LEFT_LOWER_ARM && lane < batch->count; lane++)
-            doubtful |= near & (unsigned)(batch->frames[lane].base->hand_sides[bone % 2].pole == surface_index) << lane;
+        if (bone_is_leg(bone) || bone >= SNW_BONE_LEFT_LOWER_ARM)
+            doubtful |= near & planned[chain_of_bone(bone)];
         for (; doubtful; doubtful &= doubtful - 1)
             add_bone(terms, &batch->frames[__builtin_ctz(doubtful)], earlier, bone, surface_index);
     }

@@ -153,7 +153,7 @@ static void add_touch(term_list *terms, const posed_frame *node, const touch *wa
     snw_bone bone = SNW_BONE_HIPS;
     for (int i = body_shape_touching(&motion->body, wanted->limb, wanted->type, places) - 1; i >= 0; i--) {
         snw_bone candidate = places[i].bone;
-        capsule own = capsule_place(performance_bones(take, node->frame)[candidate], take->body.capsules[candidate]);
+        capsule own = own_capsule(terms, node, candidate, solid);
         surface_gap found = sided_gap(solid, capsule_place(posed_bone(node, candidate), places[i].shape), own);
         if (found.distance < gap.distance) {
             gap = found;
