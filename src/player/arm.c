@@ -7,8 +7,8 @@
 #define GIRDLE_SHRUG_RAD (22 * SNW_DEGREE)
 #define GIRDLE_DROP_RAD (16 * SNW_DEGREE)
 /* From the T-pose, it settles down and forward over a hanging arm. */
-#define GIRDLE_SLUMP_RAD 0.1
-#define GIRDLE_ROUNDING_RAD 0.1
+#define GIRDLE_SLUMP_RAD 0.097
+#define GIRDLE_ROUNDING_RAD 0.099
 #define GIRDLE_FROM_REACH 0.88
 #define GIRDLE_TO_REACH 1.1
 /* It draws back from a wrist nearer than this share of the arm, which the elbow alone cannot fold to. */
@@ -16,7 +16,7 @@
 #define GIRDLE_AIM_REACH 0.08
 /* How far the elbow moves to line the forearm up with the hand. Below 1, it never loses its side. */
 #define ELBOW_FOLLOWS_HAND 0.45
-#define ELBOW_OUTWARD 0.46
+#define ELBOW_OUTWARD 0.64
 #define HIGHEST_ELBOW_SINE 0.4
 #define ELBOW_SOFTNESS 0.003
 #define STRAIGHT_ENOUGH_RAD (15 * SNW_DEGREE)

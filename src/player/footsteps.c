@@ -12,12 +12,12 @@
 #define STEP_LIFT_M 0.07
 /* A foot lifts this much higher for each m/s. */
 #define STEP_LIFT_S 0.04
-#define LEAST_SHARE_OF_URGE 0.59
-#define VELOCITY_SMOOTHING_S 0.029
-#define LONGEST_LEAD_M 0.49
+#define LEAST_SHARE_OF_URGE 0.55
+#define VELOCITY_SMOOTHING_S 0.05
+#define LONGEST_LEAD_M 0.41
 /* The feet stand under the body's middle, and apart by these multiples of the hips' width. */
-#define STANCE_SHARE_TO_CHEST 0.15
-#define STANCE_SETBACK_M 0.057
+#define STANCE_SHARE_TO_CHEST 0.25
+#define STANCE_SETBACK_M 0.063
 #define STANDING_WIDTH 1.05
 #define STRIDING_WIDTH 0.5
 /* Stepping sideways, a foot stops this far short of the other, and does not cross it. */
@@ -25,15 +25,15 @@
 #define TOE_OUT_RAD (7 * SNW_DEGREE)
 /* Real strides: the share of one that a foot is in the air, and how far the heel rises, about the ball and with it. */
 #define WALKING_SWING_SHARE 0.48
-#define RUNNING_SWING_SHARE 0.65
+#define RUNNING_SWING_SHARE 0.7
 #define WALKING_LIFT_M 0.05
-#define RUNNING_LIFT_M 0.26
-#define STRIDE_HEEL_LIFT_RAD 0.52
+#define RUNNING_LIFT_M 0.29
+#define STRIDE_HEEL_LIFT_RAD 0.61
 /* A foot lands ahead by this share of the way that the body will go over it. */
-#define WALKING_LEAD_SHARE 0.51
-#define RUNNING_LEAD_SHARE 0.21
+#define WALKING_LEAD_SHARE 0.52
+#define RUNNING_LEAD_SHARE 0.19
 #define SLOWEST_STRIDE_STEP_S 0.8
-#define SHORTEST_STANCE_S 0.12
+#define SHORTEST_STANCE_S 0.13
 /* A foot that has missed this share of its swing waits for the next. */
 #define LATEST_START_SHARE 0.9
 #define LOOSEN_S 0.25

@@ -3,29 +3,29 @@
 #include "player/gait.h"
 
 /* The reference body's pace at 1 m/s, and the power of speed that it rises with. */
-#define USUAL_STRIDES_PER_S 0.77
-#define PACE_EXPONENT 0.65
-#define SLOWEST_PACE_SPEED_M_S 0.45
+#define USUAL_STRIDES_PER_S 0.79
+#define PACE_EXPONENT 0.45
+#define SLOWEST_PACE_SPEED_M_S 0.39
 #define FASTEST_PACE_SPEED_M_S 5.0
 /* What 1 m/s of sideways sway counts for, beside 1 m by which one hand is ahead. */
-#define SWAY_WEIGHT_S 1.0
+#define SWAY_WEIGHT_S 1.2
 /* How much of a surprise each state takes, for each radian of the stride. */
-#define WAVE_GAIN 0.58
-#define QUARTER_WAVE_GAIN 0.97
-#define HABIT_GAIN 0.37
-#define TEMPO_GAIN 0.13
+#define WAVE_GAIN 0.57
+#define QUARTER_WAVE_GAIN 1.2
+#define HABIT_GAIN 0.39
+#define TEMPO_GAIN 0.17
 #define TEMPO_MEMORY_S 1.4
 #define MOST_TEMPO 0.4
 /* With nothing to go on at first, it believes what it sees this much more, for a moment. */
-#define FIRST_GAIN_TIMES 13.0
-#define FIRST_MOMENT_S 0.15
-#define CLEAR_WAVE_M 0.069
-#define LEAST_WALKING_SPEED_M_S 0.19
-#define RUN_FROM_M_S 1.9
-#define RUN_TO_M_S 3.5
+#define FIRST_GAIN_TIMES 7.6
+#define FIRST_MOMENT_S 0.2
+#define CLEAR_WAVE_M 0.07
+#define LEAST_WALKING_SPEED_M_S 0.18
+#define RUN_FROM_M_S 2.0
+#define RUN_TO_M_S 3.6
 /* The share of a stride from the top of the wave to the left foot's landing. */
-#define WALKING_LANDING_DELAY 0.072
-#define RUNNING_LANDING_DELAY 0.27
+#define WALKING_LANDING_DELAY 0.065
+#define RUNNING_LANDING_DELAY 0.22
 
 /* Above zero where the left foot is ahead. */
 static double sign_of_stride(const tracker_poses *trackers, const trunk_pose *trunk) {

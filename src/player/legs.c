@@ -8,7 +8,7 @@
 #define KNEE_RADIUS_M 0.05
 #define HIGHEST_KNEE_SINE 0.4
 /* In a leap the knees draw the feet up by this share more than the body rises. */
-#define LEAP_TUCK_SHARE 0.45
+#define LEAP_TUCK_SHARE 0.36
 #define DANGLE_SHARE 0.96
 #define TRAIL_SHARE 0.93
 /* Up on the arms, the legs hang back, clear of the ledge. */

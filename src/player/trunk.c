@@ -4,25 +4,25 @@
 #define MOST_HEAD_TURN_RAD (70 * SNW_DEGREE)
 #define MOST_WAIST_TURN_RAD (35 * SNW_DEGREE)
 /* Against the head's 1: how much a metre between the hands, a metre of their reach, and 1 m/s of walking turn it. */
-#define CHEST_SPREAD_WEIGHT_PER_M 1.4
-#define CHEST_REACH_WEIGHT_PER_M 1.9
-#define CHEST_TRAVEL_WEIGHT_S_PER_M 0.82
-#define CHEST_SMOOTHING_S 0.1
-#define HIPS_SPREAD_WEIGHT_PER_M 0.92
-#define HIPS_REACH_WEIGHT_PER_M 0.8
-#define HIPS_TRAVEL_WEIGHT_S_PER_M 1.2
-#define HIPS_SMOOTHING_S 0.13
-#define CHEST_SHARE_OF_HEAD_TILT 0.053
-#define VELOCITY_MEMORY_S 0.1
-#define TRAVEL_MEMORY_S 0.4
+#define CHEST_SPREAD_WEIGHT_PER_M 1.7
+#define CHEST_REACH_WEIGHT_PER_M 2.5
+#define CHEST_TRAVEL_WEIGHT_S_PER_M 0.7
+#define CHEST_SMOOTHING_S 0.11
+#define HIPS_SPREAD_WEIGHT_PER_M 0.8
+#define HIPS_REACH_WEIGHT_PER_M 0.6
+#define HIPS_TRAVEL_WEIGHT_S_PER_M 1.3
+#define HIPS_SMOOTHING_S 0.16
+#define CHEST_SHARE_OF_HEAD_TILT 0.046
+#define VELOCITY_MEMORY_S 0.13
+#define TRAVEL_MEMORY_S 0.43
 /* The head leads and the hips follow: the trunk tilts with the neck's speed, and more while that is new. */
-#define TRAVEL_TILT_RAD_S_PER_M 0.024
-#define SURGE_TILT_RAD_S_PER_M 0.11
-#define MOST_SWAY_TILT_RAD 0.23
+#define TRAVEL_TILT_RAD_S_PER_M 0.026
+#define SURGE_TILT_RAD_S_PER_M 0.14
+#define MOST_SWAY_TILT_RAD 0.21
 
 /* A crouch leans further as the neck drops through this range. */
-#define LEAN_FROM_DROP_M 0.053
-#define LEAN_TO_DROP_M 0.42
+#define LEAN_FROM_DROP_M 0.027
+#define LEAN_TO_DROP_M 0.45
 #define MOST_LEAN_RAD (43 * SNW_DEGREE)
 #define HIPS_SHARE_OF_LEAN 0.5
 #define MOST_CRAWL_PITCH_RAD (83 * SNW_DEGREE)
