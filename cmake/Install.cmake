@@ -14,6 +14,7 @@ set_target_properties(${programs} PROPERTIES INSTALL_RPATH "$ORIGIN/${to_librari
 set_target_properties(sinew sinew_io PROPERTIES INSTALL_RPATH "$ORIGIN;$ORIGIN/sinew")
 set_target_properties(sinew_io PROPERTIES EXPORT_NAME io)
 
+install(CODE "if(POLICY CMP0207)\n cmake_policy(SET CMP0207 NEW)\n endif()")
 install(TARGETS sinew sinew_io EXPORT sinew_targets RUNTIME_DEPENDENCY_SET needed)
 install(TARGETS ${programs} RUNTIME_DEPENDENCY_SET needed)
 install(DIRECTORY include/sinew TYPE INCLUDE)

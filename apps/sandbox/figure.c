@@ -5,9 +5,16 @@
 
 #define SKIN_COLOUR 0xDEB88C00U
 #define CLOTH_COLOUR 0x4678AA00U
+#define VISOR_COLOUR 0x282C3400U
 
 static snw_vec3 scaled_about(snw_vec3 point, snw_vec3 centre, double scale) {
     return snw_lerp(centre, point, scale);
+}
+
+static rgba colour_of(int bone) {
+    bool is_clothed = bone < SNW_BONE_NECK || bone == SNW_BONE_LEFT_UPPER_LEG || bone == SNW_BONE_RIGHT_UPPER_LEG ||
+                      (bone >= SNW_BONE_LEFT_SHOULDER && bone <= SNW_BONE_RIGHT_UPPER_ARM);
+    return (is_clothed ? CLOTH_COLOUR : SKIN_COLOUR) | (bone == SNW_BONE_HEAD || bone == SNW_BONE_NECK ? 0 : 0xFF);
 }
 
 static void add_capsules(mesh *out, const snw_rig *rig, const snw_body_pose *pose, double scale) {
@@ -17,10 +24,17 @@ static void add_capsules(mesh *out, const snw_rig *rig, const snw_body_pose *pos
         const snw_bone_info *info = &snw_get_rig_info(rig)->bones[bone];
         mesh_add_capsule(out, scaled_about(snw_transform(bones[bone], info->capsule_start_m), pose->pelvis_m, scale),
                          scaled_about(snw_transform(bones[bone], info->capsule_end_m), pose->pelvis_m, scale),
-                         info->capsule_radius_m * scale,
-                         (bone < SNW_BONE_NECK ? CLOTH_COLOUR : SKIN_COLOUR) |
-                             (bone == SNW_BONE_HEAD || bone == SNW_BONE_NECK ? 0 : 0xFF));
+                         info->capsule_radius_m * scale, colour_of(bone));
     }
+    /* A visor shows which way it looks. */
+    const snw_rig_info *info = snw_get_rig_info(rig);
+    double head_m = info->bones[SNW_BONE_HEAD].capsule_radius_m;
+    snw_vec3 ends[2];
+    for (int side = 0; side < 2; side++)
+        ends[side] = scaled_about(
+            snw_transform(bones[SNW_BONE_HEAD], snw_add(info->eye_m, snw_v3((side - 0.5) * 0.8 * head_m, 0, 0))),
+            pose->pelvis_m, scale);
+    mesh_add_capsule(out, ends[0], ends[1], 0.26 * head_m * scale, VISOR_COLOUR);
 }
 
 /* A joint's move from its rest, as the columns of a matrix. */

@@ -2,7 +2,7 @@
  * along one axis. Their motion shows the body's shape, and their joints' axes show what straight is. */
 #include "io/asset.h"
 
-enum { POSE_SAMPLES = 240 };
+enum { POSE_SAMPLES = 120 };
 /* A pose is fit to rest in while no part of it strays further than this from standing. */
 #define STANDING_TOLERANCE (38 * SNW_DEGREE)
 #define SYMMETRY_TOLERANCE 0.08              /* of the leg */

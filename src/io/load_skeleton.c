@@ -196,7 +196,9 @@ static bool is_prop(const loader *load, int joint, bool is_attachment) {
     for (; joint >= 0; joint = load->joints[joint].parent) {
         if (joint == load->bones[SNW_BONE_LEFT_HAND] || joint == load->bones[SNW_BONE_RIGHT_HAND])
             return skinned;
-        if (joint == load->bones[SNW_BONE_HIPS])
+        /* Feet need not hang from the hips. */
+        if (joint == load->bones[SNW_BONE_HIPS] || joint == load->bones[SNW_BONE_LEFT_FOOT] ||
+            joint == load->bones[SNW_BONE_RIGHT_FOOT])
             return false;
     }
     return is_attachment || !load->asset->file.has_skin;
