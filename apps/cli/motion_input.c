@@ -35,6 +35,9 @@ static int load_take(const motion_request *request, motion_input *input) {
     snw_load_def load = request->load;
     snw_error error;
     load.clip = input->source.clip;
+    /* A floor that drifted would not come back to where it began. */
+    if (input->source.loop && !load.floor_drifts)
+        load.floor_drifts = SNW_NO;
     if (snw_load_take(input->source.take_path, &load, &input->asset, &error) != SNW_OK)
         return cli_fail_with(&error);
     input->clip = snw_get_asset_info(input->asset)->clip;

@@ -11,6 +11,7 @@
 #define STEP_LEAST_S 0.2
 #define STEP_TOP_S 0.2
 #define STEP_TOP_M 0.02
+#define TURNING_HEIGHT_M 0.04
 #define DRAG_LIFT_M 0.012
 #define DRAG_LEAST_M 0.08
 #define DRAG_LEAST_S 0.25
@@ -169,6 +170,14 @@ static bool is_top_of_step(const extraction *job, int side, frame_range range) {
     return range_length(range) <= reach && foot_height(job, side, middle) - around > STEP_TOP_M * job->take->body.size;
 }
 
+/* Or in the air, where it turns back: the other foot then stands well below it. */
+static bool is_turning_point(const extraction *job, int side, frame_range range) {
+    int middle = (range.first + range.last) / 2, frame = middle + job->origin;
+    double over_other = foot_height(job, side, middle) - foot_height(job, !side, middle);
+    return seconds_of(job, range) < STEP_TOP_S && over_other > TURNING_HEIGHT_M * job->take->body.size &&
+           limb_support(job->take, SNW_LIMB_LEFT_FOOT + side, SNW_SPAN_PLANT, frame, TURNING_HEIGHT_M) == NO_SURFACE;
+}
+
 static snw_status find_footings(extraction *job, const dwell_rules *rules) {
     for (int side = 0; side < 2; side++) {
         RETURN_IF_FAILED(find_dwells(job, SNW_LIMB_LEFT_FOOT + side, rules, &job->plants[side]));
@@ -176,7 +185,7 @@ static snw_status find_footings(extraction *job, const dwell_rules *rules) {
         job->plants[side].count = 0;
         for (int i = 0; i < found; i++) {
             frame_range range = job->plants[side].items[i];
-            if (is_top_of_step(job, side, range))
+            if (is_top_of_step(job, side, range) || is_turning_point(job, side, range))
                 continue;
             job->plants[side].items[job->plants[side].count++] = range;
             bool on_floor = find_support(job, SNW_LIMB_LEFT_FOOT + side, range, FOOTING_M) == FLOOR_SURFACE;

@@ -6,6 +6,8 @@
 /* A seam that misses by less than this, plus half a frame's motion, is as smooth as any other pair of frames. */
 #define SEAMLESS_M 0.002
 
+#define STEP_SPREAD 1.5
+
 #define CYCLE_SPEED_M_S 0.15
 #define CYCLE_POSE_TOLERANCE_M 0.12
 
@@ -32,6 +34,28 @@ static bool is_cycle(const snw_performance *take) {
            frame_distance(take, 0, last, travel) < CYCLE_POSE_TOLERANCE_M * take->body.size;
 }
 
+static double mean_kink(const body_frame *before, const body_frame *now, const body_frame *after, snw_vec3 shift) {
+    double sum = 0;
+    for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++)
+        sum += snw_distance(snw_add(snw_add(before->bones[bone].position, after->bones[bone].position), shift),
+                            snw_scale(now->bones[bone].position, 2));
+    return sum / SNW_BODY_BONE_COUNT;
+}
+
+/* Whether the seam is a step of the usual length, and turns about as sharply as the take does elsewhere, or less. */
+static bool is_like_any_step(const snw_performance *take, snw_vec3 shift) {
+    const body_frame *frames = take->frames;
+    int last = take->frame_count - 1;
+    double across = frame_distance(take, 0, last, shift), sharpest = 0;
+    double steps[2] = {frame_distance(take, 0, 1, VEC3_ZERO), frame_distance(take, last - 1, last, VEC3_ZERO)};
+    if (across < min_of(steps[0], steps[1]) / STEP_SPREAD || across > STEP_SPREAD * max_of(steps[0], steps[1]))
+        return false;
+    for (int frame = 1; frame < last; frame++)
+        sharpest = max_of(sharpest, mean_kink(&frames[frame - 1], &frames[frame], &frames[frame + 1], VEC3_ZERO));
+    return max_of(mean_kink(&frames[last - 1], &frames[last], frames, shift),
+                  mean_kink(&frames[last], frames, &frames[1], snw_scale(shift, -1))) <= STEP_SPREAD * sharpest;
+}
+
 /* Whether the first frame follows the last as any frame follows another, in a loop that travels by `shift`. */
 static bool first_follows_last(const snw_performance *take, snw_vec3 shift) {
     const body_frame *first = take->frames, *last = first + take->frame_count - 1;
@@ -43,7 +67,7 @@ static bool first_follows_last(const snw_performance *take, snw_vec3 shift) {
         miss += snw_distance(across, snw_lerp(before, after, 0.5));
         step += snw_length(snw_lerp(before, after, 0.5));
     }
-    return miss < 0.5 * step;
+    return miss < 0.5 * step || is_like_any_step(take, shift);
 }
 
 static void measure_gaps(snw_performance *take) {

@@ -5,7 +5,7 @@
 #include "base/statistics.h"
 #include "humanoid/rig.h"
 
-enum { MOST_SAMPLES = 600, FEWEST_STANDING_SAMPLES = 3, FOOT_PARTS = 4 };
+enum { MOST_SAMPLES = 4000, FEWEST_STANDING_SAMPLES = 3, FOOT_PARTS = 4 };
 
 #define STANDING_SHIN_TILT (25 * SNW_DEGREE)
 #define STANDING_FOOT_TILT (35 * SNW_DEGREE)

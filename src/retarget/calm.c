@@ -1,5 +1,6 @@
 /* Capture faults that another body would make worse: flips from one frame to the next, and jitter. */
 #include "retarget/draft.h"
+#include "retarget/lanes.h"
 
 #include <string.h>
 
@@ -35,7 +36,7 @@ static void spread_flip(draft *motion, int bone, int frame, int reach) {
 }
 
 static void soften_leap(draft *motion, int bone, int frame) {
-    snw_quat *sides[2] = {&motion->frames[frame].rotations[bone], &motion->frames[frame + 1].rotations[bone]};
+    snw_quat *sides[2] = {&draft_at(motion, frame)->rotations[bone], &draft_at(motion, frame + 1)->rotations[bone]};
     snw_vec3 along = snw_normalize_or(motion->offsets[bone + 2], VEC3_UP);
     snw_vec3 leap = snw_quat_to_vector(quat_from_to(snw_rotate(*sides[0], along), snw_rotate(*sides[1], along)));
     for (int i = 0; i < 2 && snw_length(leap) * motion->take->rate_hz > LEAP_RAD_S; i++)
@@ -47,7 +48,8 @@ static void calm_flips(draft *motion) {
     double flip_size = 1 - cos(min_of(FLIP_RAD_S / rate_hz, SNW_PI) / 2),
            leap_size = 1 - cos(min_of(LEAP_RAD_S / rate_hz, SNW_PI) / 2);
     int reach = frames_in(FLIP_SPREAD_S, rate_hz), calm_from[SNW_BODY_BONE_COUNT] = {0};
-    for (int frame = FLIP_CONTRAST_FRAMES; frame + 1 < motion->take->period; frame++)
+    bool loop = motion->take->loop;
+    for (int frame = loop ? 0 : FLIP_CONTRAST_FRAMES; frame + !loop < motion->take->period; frame++)
         for (snw_bone bone = SNW_BONE_LEFT_UPPER_LEG; bone < SNW_BODY_BONE_COUNT; bone++) {
             bool is_end = bone_is_foot(bone) || bone >= SNW_BONE_LEFT_HAND;
             if (frame < calm_from[bone] || !stands_out(motion, bone, frame, is_end ? flip_size : leap_size))
@@ -67,51 +69,54 @@ static void calm_travel(draft *motion) {
     int reach = frames_in(TRAVEL_JITTER_S, take->rate_hz), count = take->period;
     snw_vec3 *jitter = motion->scratch[0], *blurred = motion->scratch[1];
     for (int frame = 0; frame < count; frame++)
-        jitter[frame] = motion->frames[frame].pelvis;
+        jitter[frame] = snw_add_scaled(motion->frames[frame].pelvis, take->lap_shift, -motion->scale * frame / count);
     for (int pass = 0; pass < 2; pass++) {
         memcpy(blurred, jitter, (size_t)count * sizeof *blurred);
-        smooth_vectors(blurred, motion->scratch[2], count, reach, false);
+        smooth_vectors(blurred, motion->scratch[2], count, reach, take->loop);
         for (int frame = 0; frame < count; frame++)
             jitter[frame] = snw_sub(jitter[frame], blurred[frame]);
     }
     for (int frame = 0; frame < count; frame++) {
-        double inside = smoothstep(reach, 4 * reach, min_of(frame, count - 1 - frame));
+        double inside = take->loop ? 1 : smoothstep(reach, 4 * reach, min_of(frame, count - 1 - frame));
         motion->frames[frame].pelvis = snw_add_scaled(motion->frames[frame].pelvis, jitter[frame], -inside);
     }
 }
 
-/* Signs are made to agree from frame to frame, so that rotations can be added. */
-static void align_signs(draft *motion) {
-    for (int frame = 1; frame < motion->take->period; frame++)
-        for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
-            snw_quat *q = &motion->frames[frame].rotations[bone];
-            if (snw_quat_dot(*q, motion->frames[frame - 1].rotations[bone]) < 0)
-                *q = (snw_quat){-q->x, -q->y, -q->z, -q->w};
-        }
+static inline double dot_of(quad a, quad b) {
+    quad products = a * b;
+    return (products[0] + products[2]) + (products[1] + products[3]);
 }
 
-static inline snw_quat add_scaled(snw_quat a, snw_quat b, double weight) {
-    return (snw_quat){a.x + weight * b.x, a.y + weight * b.y, a.z + weight * b.z, a.w + weight * b.w};
-}
-
-/* Takes a sixteenth of the fourth difference off each rotation. That removes frame-to-frame jitter whole and leaves
+/* Takes a sixteenth of the fourth difference off the middle one. That removes frame-to-frame jitter whole and leaves
  * what a body can do; the cap spares a deliberate snap. */
+static inline void calm_rotation(const snw_quat *const around[5], int bone, snw_quat *out) {
+    static const double weights[5] = {1, -4, 6, -4, 1};
+    quad own = *(const quad *)&around[2][bone], fourth = {0};
+#pragma GCC unroll 5
+    for (int i = 0; i < 5; i++) {
+        quad other = *(const quad *)&around[i][bone];
+        fourth += other * (dot_of(other, own) < 0 ? -weights[i] : weights[i]);
+    }
+    own = own * (16 + dot_of(fourth, fourth) / (4 * MOST_JITTER_RAD * MOST_JITTER_RAD)) - fourth;
+    *(quad *)out = own * (1 / sqrt(dot_of(own, own)));
+}
+
 static void calm_rotations(draft *motion) {
-    snw_quat earlier[2][SNW_BODY_BONE_COUNT];
-    align_signs(motion);
-    for (int frame = 0; frame + 2 < motion->take->period; frame++) {
-        draft_frame *now = &motion->frames[frame];
-        for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
-            snw_quat own = now->rotations[bone];
-            if (frame >= 2) {
-                snw_quat far = add_scaled(earlier[frame % 2][bone], now[2].rotations[bone], 1);
-                snw_quat near = add_scaled(earlier[1 - frame % 2][bone], now[1].rotations[bone], 1);
-                snw_quat fourth = add_scaled(add_scaled(far, near, -4), own, 6);
-                double excess = snw_quat_dot(fourth, fourth) / (64 * MOST_JITTER_RAD * MOST_JITTER_RAD);
-                now->rotations[bone] = snw_quat_normalize(add_scaled(own, fourth, -1 / (16 + 16 * excess)));
-            }
-            earlier[frame % 2][bone] = own;
-        }
+    int count = motion->take->period, margin = motion->take->loop ? 0 : 2;
+    /* The frames that have already changed are read from copies: the last three, and a loop's first two. */
+    snw_quat recent[3][SNW_BODY_BONE_COUNT], opening[2][SNW_BODY_BONE_COUNT];
+    for (int i = 0; i < 2; i++) {
+        memcpy(recent[(margin + i + 1) % 3], draft_at(motion, margin + i - 2)->rotations, sizeof recent[0]);
+        memcpy(opening[i], draft_at(motion, i)->rotations, sizeof opening[0]);
+    }
+    for (int frame = margin; frame + margin < count; frame++) {
+        snw_quat *own = motion->frames[frame].rotations;
+        memcpy(recent[frame % 3], own, sizeof recent[0]);
+        const snw_quat *around[5] = {recent[(frame + 1) % 3], recent[(frame + 2) % 3], recent[frame % 3]};
+        for (int ahead = frame + 1; ahead <= frame + 2; ahead++)
+            around[2 + ahead - frame] = ahead < count ? motion->frames[ahead].rotations : opening[ahead - count];
+        for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++)
+            calm_rotation(around, bone, &own[bone]);
     }
 }
 

@@ -300,9 +300,12 @@ static int find_origin(const snw_performance *take) {
     double most = 0;
     for (int frame = 0; take->loop && frame < take->period; frame++) {
         double moved = 0;
-        for (int chain = 0; chain < CHAIN_COUNT; chain++)
-            moved += snw_distance(performance_bone(take, frame, chain_bone(chain, 2)).position,
-                                  performance_bone(take, frame + 1, chain_bone(chain, 2)).position);
+        for (int chain = 0; chain < CHAIN_COUNT; chain++) {
+            snw_vec3 step = snw_sub(performance_bone(take, frame + 1, chain_bone(chain, 2)).position,
+                                    performance_bone(take, frame, chain_bone(chain, 2)).position);
+            /* Rising counts for more, or a loop that plays forth and back would have two such frames. */
+            moved += snw_length(step) + step.y / 2;
+        }
         origin = moved > most ? frame : origin;
         most = max_of(moved, most);
     }
