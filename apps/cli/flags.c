@@ -1,5 +1,6 @@
 #include "cli.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -64,18 +65,20 @@ static int store_value(const cli_flag *flag, char *value) {
 
 /* Reads the flag at argv[*at] and its values, and leaves *at on the last word used. */
 static int read_flag(int argc, char **argv, int *at, const char *command, const cli_flag *flags) {
-    char *word = argv[*at], *equals = strchr(word, '=');
-    size_t length = equals ? (size_t)(equals - word) : strlen(word);
+    char *word = argv[*at];
+    /* A value may follow in the same word, as in --jobs=4 and -j4. */
+    size_t length = word[1] != '-' && isdigit((unsigned char)word[2]) ? 2 : strcspn(word, "=");
+    char *attached = word[length] ? word + length + (word[length] == '=') : NULL;
     const cli_flag *flag = find_flag(flags, word, length);
     if (!flag)
         return cli_fail("%s has no flag %s: see %s%s --help", command, word, cli_command_prefix, command);
     if (flag->on) {
         *flag->on = true;
-        return equals ? cli_fail("%s takes no value", flag->name) : CLI_CONTINUE;
+        return attached ? cli_fail("%s takes no value", flag->name) : CLI_CONTINUE;
     }
-    if (!equals && (*at + 1 == argc || strncmp(argv[*at + 1], "--", 2) == 0))
+    if (!attached && (*at + 1 == argc || strncmp(argv[*at + 1], "--", 2) == 0))
         return cli_fail("%s needs a value: %s", flag->name, flag->value_name);
-    int status = store_value(flag, equals ? equals + 1 : argv[++*at]);
+    int status = store_value(flag, attached ? attached : argv[++*at]);
     while (status == CLI_CONTINUE && flag->list && *at + 1 < argc && !is_flag(argv[*at + 1]))
         status = store_value(flag, argv[++*at]);
     return status;

@@ -83,8 +83,9 @@ static snw_axis infer_up(axis_evidence *by_axis, int count, snw_axis rest_up, do
     for (snw_axis axis = SNW_AXIS_MINUS_Z; axis <= SNW_AXIS_Z; axis++) {
         double *lowest = by_axis[axis].lowest, floor = percentile_of(lowest, count, 0.1) / leg;
         double wander = percentile_of(lowest, count, 0.8) / leg - floor;
-        double score = by_axis[axis].uprightness + 0.55 * (axis == rest_up) + 0.4 * (fabs(floor) < 0.2) -
-                       0.8 * min_of(2 * wander, 1) +
+        /* Along a level axis a body near the origin straddles zero, and does not rest on it. */
+        double on_zero = floor > -0.03 && floor < 0.12 ? 0.8 : 0.4 * (fabs(floor) < 0.2);
+        double score = by_axis[axis].uprightness + 0.55 * (axis == rest_up) + on_zero - 0.8 * min_of(2 * wander, 1) +
                        (axis == SNW_AXIS_Y   ? 0.3
                         : axis == SNW_AXIS_Z ? 0.2
                                              : -0.2);

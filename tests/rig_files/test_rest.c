@@ -138,6 +138,21 @@ static void a_crawling_person_is_told_from_a_beast(void **state) {
     }
 }
 
+static void lie_face_down(snw_body_pose *pose, int frame) {
+    (void)frame;
+    for (int bone = 0; bone < SNW_BONE_COUNT; bone++)
+        pose->rotations[bone] = snw_quat_mul(snw_quat_mul(quat_from_yaw(SNW_PI), snw_quat_from_axis(VEC3_RIGHT, -1.4)),
+                                             pose->rotations[bone]);
+    pose->pelvis_m = snw_v3(0, 0.35, 0);
+}
+
+static void a_lying_body_is_not_taken_to_stand_along_z(void **state) {
+    (void)state;
+    performer made = perform("adult", (walk){.frames = 1}, lie_face_down);
+    assert_contains(run_cli("inspect %s", write_along_x(made).text).out, "y is up");
+    dismiss(made);
+}
+
 static void twist_hips(snw_body_pose *pose, int frame) {
     (void)frame;
     turn_bone(pose, SNW_BONE_HIPS, VEC3_UP, 110);
@@ -181,6 +196,7 @@ static void a_floor_that_jumps_is_levelled_and_a_step_is_not(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_zero_pose_along_one_axis_keeps_the_posture),
                                        cmocka_unit_test(a_crawling_person_is_told_from_a_beast),
+                                       cmocka_unit_test(a_lying_body_is_not_taken_to_stand_along_z),
                                        cmocka_unit_test(a_trunk_that_stays_twisted_gets_a_warning),
                                        cmocka_unit_test(a_floor_that_jumps_is_levelled_and_a_step_is_not)};
     return cmocka_run_group_tests(tests, NULL, NULL);
