@@ -64,8 +64,8 @@ typedef struct cli_paths {
     const char *outputs[CLI_MOST_PATHS], *inputs[CLI_MOST_PATHS]; /* any may be NULL */
 } cli_paths;
 
-/* Stops a slip of the hand from replacing an input, or one output with another. Returns CLI_CONTINUE, or CLI_BAD_INPUT
- * after a message. */
+/* Refuses an output that cannot be written, or would replace an input or another output. Returns CLI_CONTINUE, or
+ * CLI_BAD_INPUT after a message. */
 int cli_refuse_overwriting(cli_paths paths);
 
 /* Fills a temporary file through `write`, then renames it, so that `path` is never half-written.

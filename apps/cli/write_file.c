@@ -23,7 +23,24 @@ static bool is_same_file(const char *a, const char *b) {
     return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
+/* So that a command with two outputs does not write one and then fail on the other. A pipe is not tried, since its
+ * reader would take that for the end. */
+static int try_output(const char *path) {
+    struct stat about;
+    snw_output *output;
+    snw_error error;
+    if (!path || (stat(path, &about) == 0 && !S_ISREG(about.st_mode) && !S_ISDIR(about.st_mode)))
+        return CLI_CONTINUE;
+    if (snw_open_output(path, &output, &error) != SNW_OK)
+        return cli_fail_with(&error);
+    snw_discard_output(output);
+    return CLI_CONTINUE;
+}
+
 int cli_refuse_overwriting(cli_paths paths) {
+    for (int out = 0; out < CLI_MOST_PATHS; out++)
+        if (try_output(paths.outputs[out]) != CLI_CONTINUE)
+            return CLI_BAD_INPUT;
     for (int out = 0; out < CLI_MOST_PATHS; out++)
         for (int k = 0; k < CLI_MOST_PATHS; k++) {
             if (is_same_file(paths.outputs[out], paths.inputs[k]))

@@ -3,6 +3,7 @@
 
 #include "base/def.h"
 #include "base/error.h"
+#include "contact/dwell.h"
 #include "contact/span_measure.h"
 
 #include <stdarg.h>
@@ -78,6 +79,29 @@ static void check_gap(hearing *trial, double gap, double limit_m) {
         object(trial, "is %.0f mm off \"%.60s\"", 1000 * gap, trial->solid->name);
 }
 
+/* Of the end that moves less. */
+static double speed_between(const hearing *trial, int from, int to) {
+    const snw_performance *take = trial->take;
+    snw_limb limb = trial->span->limb;
+    return min_of(snw_distance(limb_point(take, limb, from), limb_point(take, limb, to)),
+                  snw_distance(limb_rear_point(take, limb, from), limb_rear_point(take, limb, to))) *
+           take->rate_hz / (to - from);
+}
+
+/* A span may be too short for a limb in full swing to stray far. */
+static void check_rest(hearing *trial) {
+    double size = trial->take->body.size;
+    double limit =
+        (limb_is_foot(trial->span->limb) ? dwell_rules_for_plants : dwell_rules_for_holds)(size).exit_speed_m_s;
+    if (range_length(trial->range) < 2)
+        return;
+    double slowest = speed_between(trial, trial->range.first, trial->range.last);
+    for (int frame = trial->range.first; frame < trial->range.last && slowest > limit; frame++)
+        slowest = min_of(speed_between(trial, frame, frame + 1), slowest);
+    if (slowest > limit)
+        object(trial, "never slows below %.0f mm/s", 1000 * slowest);
+}
+
 static stance check_excursion(hearing *trial) {
     const snw_span *span = trial->span;
     stance held = stance_measure(trial->take, span->limb, trial->range);
@@ -90,6 +114,8 @@ static stance check_excursion(hearing *trial) {
         if (trial->verdict.travel_m > limit)
             object(trial, "strays %.0f mm from its anchor", 1000 * trial->verdict.travel_m);
     }
+    if (trial->verdict.ok)
+        check_rest(trial);
     return held;
 }
 

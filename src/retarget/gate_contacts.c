@@ -19,7 +19,9 @@ typedef struct tally {
 
 static void count_fault(tally *counts, int *kind, int frame, snw_limb limb) {
     if (counts->missed + counts->extra == 0)
-        counts->first_fault = (finding){0, frame, snw_get_limb_name(limb)};
+        counts->first_fault =
+            (finding){0, frame, snw_get_limb_name(limb),
+                      kind == &counts->extra ? "; it rests here, and the script has no span for that" : NULL};
     ++*kind;
 }
 

@@ -26,7 +26,7 @@ static finding fastest_joint(const snw_performance *who, int frame) {
             fastest = bone;
         }
     }
-    return (finding){sqrt(most) * who->rate_hz / human_scale(who->body.rig), frame, snw_get_bone_name(fastest)};
+    return (finding){sqrt(most) * who->rate_hz / human_scale(who->body.rig), frame, snw_get_bone_name(fastest), NULL};
 }
 
 static void check_speed(inspection *job) {

@@ -58,7 +58,8 @@ static void add_miss(inspection *job, gate_id id, finding found, const snw_span 
         span_title(span, title);
     else
         snprintf(title, sizeof title, "%s at %s s", found.part ? found.part : "the body, worst", time);
-    snprintf(miss->text, sizeof miss->text, "%s: %s%s", title, value, gate_table[id].complaint);
+    snprintf(miss->text, sizeof miss->text, "%s: %s%s%s", title, value, gate_table[id].complaint,
+             found.cause ? found.cause : "");
 }
 
 void gates_record(inspection *job, gate_id id, finding found, const snw_span *span) {

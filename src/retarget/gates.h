@@ -42,11 +42,12 @@ typedef struct finding {
     double value; /* in the gate's unit */
     int frame;
     const char *part;
+    const char *cause; /* follows the complaint, or is NULL */
 } finding;
 
 static inline void finding_offer(finding *worst, double value, int frame, const char *part) {
     if (!(value <= worst->value))
-        *worst = (finding){value, frame, part};
+        *worst = (finding){value, frame, part, NULL};
 }
 
 /* Raises the gate's value to the finding's, and records a miss if that is over the limit. `span` may be NULL. */

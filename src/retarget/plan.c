@@ -1,5 +1,5 @@
 /* From spans to what each frame must touch. Each span is planned from the take and the draft alone, never from
- * another span, so that an edit stays local. */
+ * another span, so that an edit stays local. Only spans that touch are one hold, since the limb never lets go. */
 #include "retarget/draft.h"
 
 #include "base/memory.h"
@@ -136,40 +136,108 @@ static void lift_swings(draft *motion, int side) {
     }
 }
 
-static void plan_spans(draft *motion, const snw_script *script, snw_limb limb, bool drags, const end_turns *turns) {
-    for (const snw_span *span = script->spans; span < script->spans + script->span_count; span++) {
-        if (span->limb != limb || (span->type == SNW_SPAN_DRAG) != drags || !span_can_be_met(motion->take, span))
+/* The spans of one foot or hand, by frame. */
+typedef struct span_track {
+    draft *motion;
+    const snw_span **spans;
+} span_track;
+
+static const snw_span *span_at(const span_track *track, int frame) {
+    return track->spans[performance_index(track->motion->take, frame)];
+}
+
+/* Whether the hold of the frame before goes on in this one. */
+static bool goes_on(const span_track *track, int frame) {
+    const snw_performance *take = track->motion->take;
+    const snw_span *before = span_at(track, frame - 1), *now = span_at(track, frame);
+    return before && now &&
+           (before == now || (before->type == now->type && span_surface(take, before) == span_surface(take, now)));
+}
+
+/* One span for all within the range. It pivots if any does, and moves with the anchor that was moved furthest. */
+static snw_span join_spans(const span_track *track, frame_range range) {
+    const snw_performance *take = track->motion->take;
+    const snw_span *own = span_at(track, range.first), *counted = NULL;
+    if (range_length(performance_range(take, own)) == range_length(range) && own == span_at(track, range.last))
+        return *own;
+    snw_span joined = span_make(own->limb, own->type);
+    joined.prop = own->prop;
+    performance_set_times(take, range, &joined);
+    snw_vec3 edit = VEC3_ZERO;
+    for (int frame = range.first; frame <= range.last; frame++, counted = own) {
+        if ((own = span_at(track, frame)) == counted)
             continue;
-        int surface_index = span_surface(motion->take, span);
-        if (limb_is_foot(limb))
-            plan_foot_span(motion, span, surface_index, turns);
-        else if (limb_is_hand(limb))
-            plan_hand_span(motion, span, surface_index, turns);
-        else
-            plan_touch(motion, span, surface_index);
+        snw_vec3 moved = plan_anchor_edit(track->motion, own, performance_range(take, own));
+        edit = snw_length(moved) > snw_length(edit) ? moved : edit;
+        joined.pivot = joined.pivot ? joined.pivot : own->pivot;
     }
+    int stillest = stance_anchor_frame(take, joined.limb, performance_range(take, &joined));
+    joined.anchor_m = snw_add_scaled(limb_point(take, joined.limb, stillest), edit, 1 / track->motion->scale);
+    return joined;
+}
+
+static void plan_holds(const span_track *track, const end_turns *turns) {
+    const snw_performance *take = track->motion->take;
+    int start = 0;
+    while (take->loop && start < take->period && goes_on(track, start))
+        start++;
+    for (int first = start, end; first < start + take->period; first = end) {
+        for (end = first + 1; end < start + take->period && goes_on(track, end);)
+            end++;
+        if (!span_at(track, first))
+            continue;
+        snw_span hold = join_spans(track, (frame_range){first, end - 1});
+        int surface_index = span_surface(take, span_at(track, first));
+        (limb_is_foot(hold.limb) ? plan_foot_span : plan_hand_span)(track->motion, &hold, surface_index, turns);
+    }
+}
+
+static void plan_end(const span_track *track, const snw_script *script, snw_limb limb, bool drags,
+                     const end_turns *turns) {
+    const snw_performance *take = track->motion->take;
+    bool any = false;
+    for (const snw_span *span = script->spans; span < script->spans + script->span_count; span++) {
+        if (span->limb != limb || (span->type == SNW_SPAN_DRAG) != drags || !span_can_be_met(take, span))
+            continue;
+        frame_range range = performance_range(take, span);
+        for (int frame = range.first; frame <= range.last; frame++)
+            track->spans[performance_index(take, frame)] = span;
+        any = true;
+    }
+    if (!any)
+        return;
+    plan_holds(track, turns);
+    memset(track->spans, 0, (size_t)take->period * sizeof *track->spans);
+}
+
+static void plan_limbs(const span_track *track, const snw_script *script, const end_turns *turns) {
+    draft *motion = track->motion;
+    for (snw_limb limb = 0; (int)limb < CHAIN_COUNT; limb++) {
+        /* A frame that a drag shares with a plant is the plant's. */
+        plan_end(track, script, limb, true, turns);
+        plan_end(track, script, limb, false, turns);
+        apply_turns(motion, (int)limb, turns);
+        memset(turns->end, 0, (size_t)motion->take->period * sizeof *turns->end);
+        memset(turns->toes, 0, (size_t)motion->take->period * sizeof *turns->toes);
+    }
+    for (const snw_span *span = script->spans; span < script->spans + script->span_count; span++)
+        if ((int)span->limb >= CHAIN_COUNT && span_can_be_met(motion->take, span))
+            plan_touch(motion, span, span_surface(motion->take, span));
 }
 
 bool draft_plan_contacts(draft *motion, const snw_script *script) {
     const snw_performance *take = motion->take;
     size_t count = (size_t)take->period;
     snw_vec3 *vectors = ALLOCATE(&take->allocator, snw_vec3, 2 * count);
-    if (!vectors)
-        return false;
-    end_turns turns = {vectors, vectors + count};
-    for (snw_limb limb = 0; (int)limb < LIMB_COUNT && script->span_count; limb++) {
-        /* A frame that a drag shares with a plant is the plant's. */
-        plan_spans(motion, script, limb, true, &turns);
-        plan_spans(motion, script, limb, false, &turns);
-        if ((int)limb < CHAIN_COUNT) {
-            apply_turns(motion, (int)limb, &turns);
-            memset(vectors, 0, 2 * count * sizeof *vectors);
-        }
-    }
-    for (snw_side side = SNW_LEFT; side <= SNW_RIGHT; side++) {
+    span_track track = {motion, ALLOCATE(&take->allocator, const snw_span *, count)};
+    bool done = vectors && track.spans;
+    if (done && script->span_count)
+        plan_limbs(&track, script, &(end_turns){vectors, vectors + count});
+    for (snw_side side = SNW_LEFT; done && side <= SNW_RIGHT; side++) {
         lift_swings(motion, side);
         plan_hand_sides(motion, side);
     }
     memory_release(&take->allocator, vectors);
-    return true;
+    memory_release(&take->allocator, track.spans);
+    return done;
 }
