@@ -22,6 +22,8 @@
 #define STRIDING_WIDTH 0.5
 /* Stepping sideways, a foot stops this far short of the other, and does not cross it. */
 #define LEAST_FEET_APART_M 0.1
+/* Hips lower than this leave no room for the feet under them, so those go ahead, as on a chair. */
+#define SITTING_BELOW_M 0.45
 #define TOE_OUT_RAD (7 * SNW_DEGREE)
 /* Real strides: the share of one that a foot is in the air, and how far the heel rises, about the ball and with it. */
 #define WALKING_SWING_SHARE 0.48
@@ -48,8 +50,9 @@ static snw_vec3 lead_of(const leg_state *legs, const proportions *body, double l
 }
 
 static footing home_of(const proportions *body, const leg_goal *goal, int side, double width, snw_vec3 lead) {
-    snw_vec3 beside = snw_v3(body->legs[side].hip.x * width, 0,
-                             goal->seated ? -body->legs[side].thigh_m : STANCE_SETBACK_M * body->size);
+    double sitting = 1 - smoothstep(0, SITTING_BELOW_M * body->size, goal->pelvis.position.y - goal->ground_height);
+    double behind = mix(STANCE_SETBACK_M * body->size, -body->legs[side].thigh_m, goal->seated ? 1 : sitting);
+    snw_vec3 beside = snw_v3(body->legs[side].hip.x * width, 0, behind);
     snw_vec3 middle = snw_add(snw_lerp(goal->pelvis.position, goal->chest.position, STANCE_SHARE_TO_CHEST), lead);
     footing home = {snw_add(middle, snw_rotate(quat_from_yaw(goal->yaw), beside)),
                     goal->yaw - side_sign(side) * TOE_OUT_RAD};

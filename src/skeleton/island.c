@@ -284,7 +284,7 @@ void solve_island(skeleton_system *system, int first_member, island_scratch *scr
         for (skeleton *member = whole.first; member; member = next_member(member))
             sweep_skeleton(member, whole.pass);
         for (skeleton *member = whole.first; member; member = next_member(member))
-            gather_contacts(member, whole.pass);
+            gather_contacts_again(member, whole.pass);
     }
     bool rests = true;
     for (skeleton *member = whole.first; member; member = next_member(member)) {

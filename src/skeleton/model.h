@@ -288,7 +288,9 @@ void publish_tick(skeleton *self);
 void finish_tick(skeleton *self);
 void release_props(skeleton *self);
 /* neighbours.c. A later pass keeps to the skeleton's island, and adopts nothing new. */
-void gather_contacts(skeleton *self, int pass);
+void gather_contacts(skeleton *self);
+/* Looking further, after a solve. Where that finds more than fit, the contacts stay as they were. */
+void gather_contacts_again(skeleton *self, int pass);
 void wake_if_approached(skeleton *self);
 /* manifold.c. Returns the number of near points; sets FAULT_OVERFLOW where they do not fit. */
 int collide_pair(skeleton *self, collider *a, collider *b, double margin_m);

@@ -205,23 +205,19 @@ static bool meet_for_prop(skeleton *self, collider *prop, int pass) {
     return fits;
 }
 
-/* A prop that cannot be adopted, for lack of room, stays Jolt's, and is immovable to the skeleton. */
-static void adopt_props(skeleton *self, int pass) {
-    for (int k = 0; k < self->neighbour_count; k++) {
+/* A prop that cannot be adopted, for lack of room, stays Jolt's, and stands firm in the solve. */
+static void adopt_props(skeleton *self) {
+    for (int k = 0; k < self->neighbour_count && self->adopted_count < MOST_ADOPTED; k++) {
         collider *prop = &self->neighbours[k];
-        bool is_due = pass > 0 ? prop->is_adopted && prop->carrier == prop : self->adopted_count < MOST_ADOPTED;
-        if (!prop->is_prop || !is_due)
+        if (!prop->is_prop)
             continue;
         mark before = mark_contacts(self);
         int neighbour_count = self->neighbour_count;
-        if (pass > 0)
-            foresee_collider(prop, self->system, pass);
-        if (!meet_for_prop(self, prop, pass)) {
+        prop->is_adopted = meet_for_prop(self, prop, 0);
+        self->adopted_count += prop->is_adopted;
+        if (!prop->is_adopted) {
             return_to_mark(self, before);
             self->neighbour_count = neighbour_count;
-        } else if (pass == 0) {
-            prop->is_adopted = true;
-            self->adopted_count++;
         }
     }
 }
@@ -236,22 +232,43 @@ static void find_drive_partners(skeleton *self) {
     }
 }
 
-void gather_contacts(skeleton *self, int pass) {
-    contact_set emptied = self->old_contacts;
+static void swap_contact_sets(skeleton *self) {
+    contact_set older = self->old_contacts;
     self->old_contacts = self->contacts;
-    self->contacts = (contact_set){emptied.pairs, emptied.points, 0, 0};
-    if (pass == 0) {
-        self->neighbour_count = self->adopted_count = 0;
-        find_drive_partners(self);
-    } else {
-        /* Jolt has left these props' contacts to us, so they get room first. */
-        adopt_props(self, pass);
-    }
+    self->contacts = older;
+}
+
+static void meet_everything(skeleton *self, int pass) {
     meet_bodies(self, pass);
     meet_skeletons(self, pass);
     meet_self(self, pass);
-    if (pass == 0)
-        adopt_props(self, pass);
+}
+
+void gather_contacts(skeleton *self) {
+    swap_contact_sets(self);
+    self->contacts.pair_count = self->contacts.point_count = 0;
+    self->neighbour_count = self->adopted_count = 0;
+    find_drive_partners(self);
+    meet_everything(self, 0);
+    adopt_props(self);
+}
+
+void gather_contacts_again(skeleton *self, int pass) {
+    uint32_t faults = self->tick_faults;
+    swap_contact_sets(self);
+    self->contacts.pair_count = self->contacts.point_count = 0;
+    self->tick_faults = 0;
+    for (collider *prop = self->neighbours; prop < self->neighbours + self->neighbour_count && !self->tick_faults;
+         prop++) {
+        if (!prop->is_adopted || prop->carrier != prop)
+            continue;
+        foresee_collider(prop, self->system, pass);
+        self->tick_faults = meet_for_prop(self, prop, pass) ? 0 : FAULT_OVERFLOW;
+    }
+    meet_everything(self, pass);
+    if (self->tick_faults)
+        swap_contact_sets(self);
+    self->tick_faults = faults;
 }
 
 void wake_if_approached(skeleton *self) {

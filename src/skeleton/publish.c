@@ -1,6 +1,8 @@
 /* Handing a tick's outcome to the world: poses, props' velocities, events, penalties and sleep. */
 #include "skeleton/model.h"
 
+#define NUDGE_SPEED_M_S 1.0
+
 void read_poses(skeleton *self) {
     for (int i = 0; i < self->link_count; i++) {
         const skeleton_link *link = &self->links[i];
@@ -12,6 +14,24 @@ void read_poses(skeleton *self) {
 void publish_jump(skeleton *self) {
     read_poses(self);
     world_publish_links(self->system->world, self->slots, self->poses, (size_t)self->link_count, true);
+}
+
+/* A prop that there was no room to adopt stood firm in the solve. Were it not moved now, a heap of small things would
+ * be a wall. It took the impulse that stops a whole body, so it gets only as much as brings it to a walking pace. */
+static void nudge_prop(const skeleton_system *system, const collider *prop, vec4 impulse) {
+    vec4 down = widen(snw_normalize_or(system->settings->gravity_m_s2, VEC3_ZERO));
+    vec4 level = impulse - down * dot3(impulse, down);
+    double size = length3(level);
+    if (size <= fabs(dot3(impulse, down)))
+        return;
+    backend *engine = world_backend(system->world);
+    backend_motion motion = backend_get_motion(engine, prop->body.slot);
+    double gain = min_of(size / backend_get_inertia(engine, prop->body.slot).mass_kg,
+                         NUDGE_SPEED_M_S - dot3(widen(motion.velocity), level) / size);
+    if (!(gain > 0))
+        return;
+    backend_wake(engine, prop->body.slot);
+    backend_set_velocity(engine, prop->body.slot, narrow(widen(motion.velocity) + level * (gain / size)), motion.spin);
 }
 
 static void report_pair(skeleton *self, const contact_pair *pair) {
@@ -37,6 +57,8 @@ static void report_pair(skeleton *self, const contact_pair *pair) {
         a->owner->links[a->link].contact_impulse += total;
     if (b->owner && a->owner != b->owner)
         b->owner->links[b->link].contact_impulse -= total;
+    if (a->owner && a->owner->never_sleeps && b->is_prop && !b->is_adopted)
+        nudge_prop(self->system, b, -total);
     if (!world_wants_impacts(self->system->world, a->body.slot, b->body.slot))
         return;
     contact_frame frame = frame_of_contact(pair, chief);

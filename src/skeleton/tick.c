@@ -29,7 +29,7 @@ static void foresee_task(void *context, size_t item, uint32_t worker) {
 
 static void gather_task(void *context, size_t item, uint32_t worker) {
     (void)worker;
-    gather_contacts(((skeleton_system *)context)->awake[item], 0);
+    gather_contacts(((skeleton_system *)context)->awake[item]);
 }
 
 static void solve_task(void *context, size_t item, uint32_t worker) {

@@ -192,6 +192,31 @@ static void a_ragdoll_can_be_lifted_by_its_hand(void **state) {
     finish_trial(&run);
 }
 
+static void a_wall_of_small_boxes_gives_way(void **state) {
+    (void)state;
+    const double side_m = 0.15;
+    trial run = start_trial("floor", (build){1.75, 90});
+    snw_error error;
+    snw_shape_def cube;
+    snw_body_def box;
+    snw_init_shape_def(&cube, sizeof cube);
+    snw_init_body_def(&box, sizeof box);
+    cube.size_m = snw_v3(side_m, side_m, side_m);
+    box.shape = &cube;
+    box.motion = SNW_DYNAMIC;
+    box.mass_kg = 0.5;
+    for (int row = 0; row < 10; row++)
+        for (int k = 0; k < 16; k++) {
+            box.pose.position = snw_scale(snw_v3(1.01 * (k % 8 - 3.5), row + 0.5, k < 8 ? -6 : -7), side_m);
+            assert_ok(snw_create_body(run.scene.world, &box, NULL, &error));
+        }
+    snw_player_input input = standing_input(1.75);
+    input.move_y = 1;
+    hold_trial(&run, &input, 4.5);
+    assert_at_most(LAST(run).player.pelvis.position.z, -2.5);
+    finish_trial(&run);
+}
+
 static void a_spectator_has_no_body_and_flies_by_dragging(void **state) {
     (void)state;
     trial run = start_trial("floor", BUILDS[0]);
@@ -325,6 +350,7 @@ int main(void) {
         cmocka_unit_test(strength_scales_what_can_be_held),
         cmocka_unit_test(a_grip_takes_only_what_is_near_and_grabbable),
         cmocka_unit_test(a_ragdoll_can_be_lifted_by_its_hand),
+        cmocka_unit_test(a_wall_of_small_boxes_gives_way),
         cmocka_unit_test(a_spectator_has_no_body_and_flies_by_dragging),
         cmocka_unit_test(a_restored_player_continues_bit_for_bit),
         cmocka_unit_test(a_player_is_small_allocates_nothing_in_a_tick_and_survives_failed_allocation),
