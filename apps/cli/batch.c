@@ -76,11 +76,17 @@ static void describe_job(const batch *self, int slot, job_files *out) {
     note_load(out->note, &job->body_load);
 }
 
-/* NULL unless the job is done, from the same inputs. */
+static json_int_t size_of_file(const char *path) {
+    struct stat found;
+    return stat(path, &found) == 0 ? found.st_size : -1;
+}
+
+/* NULL unless the job is done, from the same inputs, and its output is still whole. */
 static json_t *read_result(const job_files *files) {
     json_t *result = access(files->output, F_OK) == 0 ? json_load_file(files->result, 0, NULL) : NULL;
     json_t *note = cli_json_text(files->note);
-    bool is_current = json_equal(json_object_get(result, "inputs"), note);
+    bool is_current = json_equal(json_object_get(result, "inputs"), note) &&
+                      json_integer_value(json_object_get(result, "output_bytes")) == size_of_file(files->output);
     json_decref(note);
     if (!is_current) {
         json_decref(result);
@@ -103,6 +109,7 @@ static _Noreturn void work(const job_files *files, FILE *messages) {
     remove(files->result);
     if (retarget_job_run(&files->job, &result) != CLI_BAD_INPUT) {
         json_object_set_new(result, "inputs", cli_json_text(files->note));
+        json_object_set_new(result, "output_bytes", json_integer(size_of_file(files->output)));
         cli_write_file(files->result, write_result, result);
     }
     _exit(0);

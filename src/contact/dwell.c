@@ -12,6 +12,9 @@
 #define CUT_REACH_S 0.07
 /* What creeps on at this share of the entry speed is sliding, however short the way. */
 #define CREEP_SHARE 0.7
+/* This long before and after a rebound, a thing is this many of a dwell's radii away. */
+#define REBOUND_S 0.25
+#define REBOUND_RADII 2.0
 
 typedef struct dwell_search {
     const dwell_paths *paths;
@@ -50,13 +53,10 @@ static double farthest_from(const dwell_paths *paths, int frame, frame_range ran
     return farthest;
 }
 
-static void measure_speeds(const dwell_paths *paths, double *speeds) {
+static double speed_at(const dwell_paths *paths, int frame) {
     int reach = frames_in(SPEED_REACH_S, paths->rate_hz);
-    for (int frame = 0; frame < paths->count; frame++) {
-        int from = frame > reach ? frame - reach : 0,
-            to = frame + reach < paths->count ? frame + reach : paths->count - 1;
-        speeds[frame] = to > from ? moved(paths, from, to) * paths->rate_hz / (to - from) : 0;
-    }
+    int from = frame > reach ? frame - reach : 0, to = frame + reach < paths->count ? frame + reach : paths->count - 1;
+    return to > from ? moved(paths, from, to) * paths->rate_hz / (to - from) : 0;
 }
 
 /* The frame in which both points are nearest their mean places. */
@@ -155,12 +155,27 @@ static void widen_edges(const dwell_search *search) {
     }
 }
 
+bool dwell_rebounds(const dwell_paths *paths, const dwell_rules *rules, int frame, frame_range *out) {
+    int reach = frames_in(REBOUND_S, paths->rate_hz);
+    if (frame < reach || frame + reach >= paths->count)
+        return false;
+    double speed = speed_at(paths, frame);
+    if (speed >= rules->exit_speed_m_s || speed > speed_at(paths, frame - 1) || speed >= speed_at(paths, frame + 1) ||
+        min_of(moved(paths, frame - reach, frame), moved(paths, frame, frame + reach)) <
+            REBOUND_RADII * rules->radius_m)
+        return false;
+    dwell_search search = {.paths = paths, .rules = rules};
+    *out = (frame_range){reach_out(&search, frame, -1, frame - reach), reach_out(&search, frame, 1, frame + reach)};
+    return range_length(*out) > 1;
+}
+
 bool dwell_find(const dwell_paths *paths, const dwell_rules *rules, const snw_allocator *allocator, range_list *out) {
     out->count = 0;
     dwell_search search = {paths, rules, allocator, ALLOCATE(allocator, double, (size_t)paths->count), out};
     if (!search.speeds)
         return false;
-    measure_speeds(paths, search.speeds);
+    for (int frame = 0; frame < paths->count; frame++)
+        search.speeds[frame] = speed_at(paths, frame);
     bool done = find_cores(&search);
     widen_edges(&search);
     memory_release(allocator, search.speeds);

@@ -29,6 +29,10 @@ typedef struct range_list {
 dwell_rules dwell_rules_for_plants(double size);
 dwell_rules dwell_rules_for_holds(double size);
 
+/* Whether something comes down from speed, is slowest in this frame, and is thrown off again. `out` is the moment
+ * about it in which it has hardly moved. */
+bool dwell_rebounds(const dwell_paths *paths, const dwell_rules *rules, int frame, frame_range *out);
+
 /* These return false when memory is out. The caller releases out->items either way. */
 bool dwell_find(const dwell_paths *paths, const dwell_rules *rules, const snw_allocator *allocator, range_list *out);
 bool range_list_add(range_list *list, frame_range range, const snw_allocator *allocator);

@@ -12,6 +12,9 @@
 #define STEP_TOP_S 0.2
 #define STEP_TOP_M 0.02
 #define TURNING_HEIGHT_M 0.04
+/* A hop comes this near the floor, and is as much higher this long before and after. */
+#define HOP_M 0.05
+#define HOP_S 0.25
 #define DRAG_LIFT_M 0.012
 #define DRAG_LEAST_M 0.08
 #define DRAG_LEAST_S 0.25
@@ -178,6 +181,33 @@ static bool is_turning_point(const extraction *job, int side, frame_range range)
            limb_support(job->take, SNW_LIMB_LEFT_FOOT + side, SNW_SPAN_PLANT, frame, TURNING_HEIGHT_M) == NO_SURFACE;
 }
 
+static bool has_footing(const extraction *job, int side, frame_range range) {
+    for (int i = range.first; i <= range.last; i++)
+        if (job->footings[side][i] != FREE)
+            return true;
+    return false;
+}
+
+/* In a quick hop a captured foot may never come to rest. It still drops to the floor, slows and is thrown up again. The
+ * paths are this foot's. */
+static snw_status find_hops(extraction *job, int side, const dwell_rules *rules) {
+    dwell_paths paths = {{job->paths[0], job->paths[1]}, job->count, job->take->rate_hz};
+    int reach = frames_in(HOP_S, job->take->rate_hz);
+    double height = HOP_M * job->take->body.size;
+    for (int i = reach; i + reach < job->count; i++) {
+        double own = foot_height(job, side, i);
+        frame_range range;
+        if (job->footings[side][i] || own > height ||
+            min_of(foot_height(job, side, i - reach), foot_height(job, side, i + reach)) < own + height ||
+            has_footing(job, side, (frame_range){i - reach, i + reach}) || !dwell_rebounds(&paths, rules, i, &range))
+            continue;
+        if (!range_list_add(&job->plants[side], range, &job->take->allocator))
+            return error_no_memory(job->error, "extraction");
+        memset(job->footings[side] + range.first, ON_FLOOR, (size_t)range_length(range));
+    }
+    return SNW_OK;
+}
+
 static snw_status find_footings(extraction *job, const dwell_rules *rules) {
     for (int side = 0; side < 2; side++) {
         RETURN_IF_FAILED(find_dwells(job, SNW_LIMB_LEFT_FOOT + side, rules, &job->plants[side]));
@@ -191,6 +221,7 @@ static snw_status find_footings(extraction *job, const dwell_rules *rules) {
             bool on_floor = find_support(job, SNW_LIMB_LEFT_FOOT + side, range, FOOTING_M) == FLOOR_SURFACE;
             memset(job->footings[side] + range.first, on_floor ? ON_FLOOR : RAISED, (size_t)range_length(range));
         }
+        RETURN_IF_FAILED(find_hops(job, side, rules));
     }
     return SNW_OK;
 }

@@ -9,8 +9,6 @@
 #define SIDE_LYING_SINE 0.7
 /* What speed costs in the choice of an anchor, as distance. */
 #define STILLNESS_S 2.0
-/* The sine of the steepest slope that a foot stands on, against the vertical. */
-#define STEEPEST_FOOTING 0.5
 /* How far a captured palm may be from the real one. */
 #define HAND_DOUBT_M 0.03
 
@@ -51,7 +49,7 @@ int limb_support(const snw_performance *take, snw_limb limb, snw_span_type type,
             continue;
         surface_gap gap = limb_gap(take, limb, type, frame, solid);
         double distance = i == FLOOR_SURFACE ? gap.distance : fabs(gap.distance);
-        if (distance < least && (!limb_is_foot(limb) || gap.normal.y > STEEPEST_FOOTING)) {
+        if (distance < least && limb_can_rest_on(limb, gap)) {
             least = distance;
             best = i;
         }

@@ -41,6 +41,10 @@ surface_gap limb_gap(const snw_performance *take, snw_limb limb, snw_span_type t
 /* The angle that a leg or an arm turns through round a pole, from root to tip, anticlockwise. */
 double chain_winding(const snw_pose *bones, int chain, const surface *pole);
 
+/* A foot stands on no slope past 60 degrees. */
+static inline bool limb_can_rest_on(snw_limb limb, surface_gap gap) {
+    return !limb_is_foot(limb) || gap.normal.y > 0.5;
+}
 /* The named surface nearest a limb, among those that could bear it, or NO_SURFACE if none is within reach. */
 int limb_support(const snw_performance *take, snw_limb limb, snw_span_type type, int frame, double reach_m);
 /* The prop that a span names, or NO_SURFACE if the scene lacks it. One that names none is on the nearest. */

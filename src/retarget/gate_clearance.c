@@ -2,6 +2,7 @@
 #include "retarget/gates.h"
 
 #define SWEEP_STEP_M 0.01
+#define OWN_CROSSING_S 0.25
 #define ON_POLE_M 0.03
 enum { MOST_SWEEP_STEPS = 64 };
 
@@ -121,6 +122,16 @@ static void check_sides(const inspection *job, int frame, const surface *pole, f
     }
 }
 
+static bool take_crosses_near(const snw_performance *take, int middle) {
+    frame_findings found = {0};
+    int reach = frames_in(OWN_CROSSING_S, take->rate_hz);
+    for (int frame = middle - reach; frame <= middle + reach; frame++)
+        for (int i = 0; i < take->surface_count; i++)
+            for (snw_bone bone = 0; bone < SNW_BONE_LEFT_HAND && take->surfaces[i].kind != SURFACE_FLOOR; bone++)
+                check_sweep(take, frame, bone, &take->surfaces[i], &found);
+    return found.crossing.value > 0;
+}
+
 void gates_check_clearance(inspection *job) {
     const snw_performance *result = &job->result;
     frame_findings stretches = {0};
@@ -139,6 +150,8 @@ void gates_check_clearance(inspection *job) {
         }
         gates_follow(job, GATE_FLOOR, &stretches.floor, found.floor);
         gates_follow(job, GATE_PROP, &stretches.prop, found.prop);
+        if (found.crossing.value > stretches.crossing.value && take_crosses_near(job->take, frame))
+            found.crossing.cause = "; the performer passes through it too, so move the prop";
         gates_follow(job, GATE_CROSSINGS, &stretches.crossing, found.crossing);
         gates_follow(job, GATE_SIDES, &stretches.side, found.side);
     }

@@ -90,9 +90,11 @@ static bool rests_on_something(const snw_performance *result, snw_limb limb, int
     if (slide_from(&before, footprint_at(result, limb, frame), VEC3_ZERO) * result->rate_hz >
         RESTING_M_S * result->body.size)
         return false;
-    for (int i = 0; i < result->surface_count; i++)
-        if (limb_gap(result, limb, SNW_SPAN_GRIP, frame, &result->surfaces[i]).distance < TOUCHING_M)
+    for (int i = 0; i < result->surface_count; i++) {
+        surface_gap gap = limb_gap(result, limb, SNW_SPAN_GRIP, frame, &result->surfaces[i]);
+        if (gap.distance < TOUCHING_M && limb_can_rest_on(limb, gap))
             return true;
+    }
     return false;
 }
 

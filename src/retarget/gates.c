@@ -80,8 +80,8 @@ void gates_follow(inspection *job, gate_id id, finding *stretch, finding now) {
     }
     if (passes(gate, now.value))
         gates_record(job, id, now, NULL);
-    else
-        finding_offer(stretch, now.value, now.frame, now.part);
+    else if (!(now.value <= stretch->value))
+        *stretch = now;
 }
 
 static int compare_misses(const void *left, const void *right) {
