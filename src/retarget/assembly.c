@@ -75,8 +75,8 @@ typedef struct neighbours {
 
 /* From differences, so that single precision loses nothing. */
 static correction smoothness_pull(const node *own, neighbours has, const smoothness *weights) {
-    const node *around[5] = {own - (has.before ? 2 : 0), own - (has.behind != 0), own, own + (has.ahead != 0),
-                             own + (has.after ? 2 : 0)};
+    const node *around[5] = {own - (has.before != 0 ? 2 : 0), own - (has.behind != 0), own, own + (has.ahead != 0),
+                             own + (has.after != 0 ? 2 : 0)};
     correction pull;
     for (int v = 0; v < UNKNOWN_VECTORS; v++) {
         lanes steps[4];
