@@ -21,6 +21,7 @@ struct backend::Team {
     }
 
     void help(uint32_t worker) {
+        present++;
         for (uint32_t last_loop = 0; !is_dismissed;) {
             uint32_t loop = open_loop;
             if (loop == 0 || loop == last_loop) {
@@ -33,6 +34,7 @@ struct backend::Team {
             helping--;
             last_loop = loop;
         }
+        present--;
     }
 
     // It waits only for helpers that have joined in, so one that never gets a core holds nothing up.
@@ -52,7 +54,7 @@ struct backend::Team {
         std::atomic<size_t> next{0};
         size_t end = 0;
     } shares[MOST_WORKERS];
-    std::atomic<uint32_t> open_loop{0}, helping{0};
+    std::atomic<uint32_t> open_loop{0}, helping{0}, present{0};
     std::atomic<bool> is_dismissed{false};
     uint32_t size = 0, loops = 0;
     backend_task *task = nullptr;
@@ -73,6 +75,9 @@ void backend_with_team(backend *engine, size_t most_items, void (*run)(void *con
         barrier->AddJob(engine->jobs->CreateJob("help", JPH::Color::sGreen, [&team, worker] { team.help(worker); }));
     run(context);
     team.is_dismissed = true;
+    // They leave at once, and the barrier would put this thread to sleep for far longer.
+    while (team.present > 0)
+        std::this_thread::yield();
     engine->jobs->WaitForJobs(barrier);
     engine->jobs->DestroyBarrier(barrier);
     engine->team = nullptr;

@@ -291,6 +291,7 @@ void solve_island(skeleton_system *system, int first_member, island_scratch *scr
         if (member->has_breakable_joints)
             break_overloaded_joints(member);
         integrate_skeleton(member);
+        tally_contacts(member);
         read_poses(member);
         world_place_links(system->world, member->slots, member->poses, (size_t)member->link_count);
         rests &= is_at_rest(member);

@@ -161,6 +161,7 @@ struct skeleton {
     int awake_index, island, next_in_island; /* indices among the awake */
     uint32_t offence_count, tick_faults;
     bool is_awake, is_keyframed, never_sleeps, resets_itself, is_restless, falls_asleep, has_breakable_joints;
+    bool has_news; /* of props, impacts or broken joints, in this tick */
 };
 
 /* One thread's room for the largest island that is solved whole. */
@@ -284,6 +285,9 @@ void stop_skeleton(skeleton *self);
 /* publish.c */
 void read_poses(skeleton *self);
 void publish_jump(skeleton *self);
+/* On its island's thread: sums the impulses on its links, and finds whether publish_tick has more to do than list them.
+ */
+void tally_contacts(skeleton *self);
 void publish_tick(skeleton *self);
 void finish_tick(skeleton *self);
 void release_props(skeleton *self);

@@ -34,6 +34,29 @@ static void nudge_prop(const skeleton_system *system, const collider *prop, vec4
     backend_set_velocity(engine, prop->body.slot, narrow(widen(motion.velocity) + level * (gain / size)), motion.spin);
 }
 
+void tally_contacts(skeleton *self) {
+    bool has_news = self->has_breakable_joints || self->touched_count > 0;
+    for (int k = 0; k < self->neighbour_count; k++)
+        has_news |= self->neighbours[k].is_prop;
+    for (const contact_pair *pair = self->contacts.pairs; pair < self->contacts.pairs + self->contacts.pair_count;
+         pair++) {
+        if (!is_live_pair(pair))
+            continue;
+        const collider *a = pair->a->carrier, *b = pair->b->carrier;
+        has_news |= world_wants_impacts(self->system->world, a->body.slot, b->body.slot);
+        if (a->owner == b->owner)
+            continue;
+        vec4 total = VEC4_ZERO;
+        for (int k = 0; k < pair->point_count; k++)
+            total += unpack(self->contacts.points[pair->first_point + k].warm.impulse);
+        if (a->owner)
+            a->owner->links[a->link].contact_impulse += total;
+        if (b->owner)
+            b->owner->links[b->link].contact_impulse -= total;
+    }
+    self->has_news = has_news;
+}
+
 static void report_pair(skeleton *self, const contact_pair *pair) {
     collider *a = pair->a->carrier, *b = pair->b->carrier;
     vec4 total = VEC4_ZERO;
@@ -53,10 +76,6 @@ static void report_pair(skeleton *self, const contact_pair *pair) {
     if (!chief)
         return;
     pair->b->is_touched |= a->owner != NULL;
-    if (a->owner && a->owner != b->owner)
-        a->owner->links[a->link].contact_impulse += total;
-    if (b->owner && a->owner != b->owner)
-        b->owner->links[b->link].contact_impulse -= total;
     if (a->owner && a->owner->never_sleeps && b->is_prop && !b->is_adopted)
         nudge_prop(self->system, b, -total);
     if (!world_wants_impacts(self->system->world, a->body.slot, b->body.slot))
@@ -191,6 +210,8 @@ static void stop_at_kill_plane(skeleton *self) {
 void publish_tick(skeleton *self) {
     const skeleton_system *system = self->system;
     world_list_placed_links(system->world, self->slots, (size_t)self->link_count);
+    if (!self->has_news)
+        return;
     for (int k = 0; k < self->contacts.pair_count; k++)
         if (is_live_pair(&self->contacts.pairs[k]))
             report_pair(self, &self->contacts.pairs[k]);

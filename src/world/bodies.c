@@ -108,7 +108,7 @@ void filter_list(snw_world *world, body_list list, bool (*keep)(snw_world *world
         if (keep && record_lives(&world->records[slot]) && keep(world, slot))
             members->slots[kept++] = slot;
         else
-            world->records[slot].state.lists &= ~(1U << list);
+            world->list_bits[slot] &= ~(1U << list);
     }
     members->count = kept;
 }

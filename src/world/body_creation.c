@@ -163,7 +163,8 @@ static bool reserve_slots(snw_world *world, size_t count) {
     for (slot_list *list = world->lists; list < world->lists + LIST_COUNT; list++)
         if (!RESERVE(world_allocator(world), list->slots, list->capacity, needed))
             return false;
-    return RESERVE(world_allocator(world), world->records, world->record_capacity, needed);
+    return RESERVE(world_allocator(world), world->list_bits, world->list_bits_capacity, needed) &&
+           RESERVE(world_allocator(world), world->records, world->record_capacity, needed);
 }
 
 static uint32_t take_slot(snw_world *world) {
@@ -171,7 +172,7 @@ static uint32_t take_slot(snw_world *world) {
     if (!free_slots->count)
         return (uint32_t)world->record_count++;
     uint32_t slot = free_slots->slots[--free_slots->count];
-    world->records[slot].state.lists &= ~(1U << LIST_FREE);
+    world->list_bits[slot] &= ~(1U << LIST_FREE);
     return slot;
 }
 
@@ -206,7 +207,7 @@ static void stage(snw_world *world, new_body *body, const link_role *role) {
     uint32_t generation = record->body.generation + 1;
     record->body = describe(body, role);
     record->body.generation = generation;
-    record->state = (body_state){.pose = body->def.pose, .previous_pose = body->def.pose, .lists = record->state.lists};
+    record->state = (body_state){.pose = body->def.pose, .previous_pose = body->def.pose};
     body->id = (snw_body_id){slot, generation};
     body->name = NULL;
     body->shape = NULL;

@@ -73,6 +73,7 @@ static void transfer_bodies(world_stream *stream, snw_world *world) {
         TRANSFER(stream, record->body.generation);
         TRANSFER(stream, record->body.layer);
         TRANSFER(stream, record->state);
+        TRANSFER(stream, world->list_bits[slot]);
         if (layer != record->body.layer)
             backend_set_layer(world->engine, slot, record->body.layer);
     }
@@ -164,8 +165,10 @@ snw_status snw_restore_world(snw_world *world, const snw_snapshot *snapshot, snw
         !RESERVE(allocator, world->pressing.pairs, world->pressing.capacity, snapshot->pressing_count) ||
         !RESERVE(allocator, world->sensed.pairs, world->sensed.capacity, snapshot->sensed_count))
         return error_no_memory(error, "restoring a snapshot");
-    for (size_t slot = snapshot->record_count; slot < world->record_count; slot++)
+    for (size_t slot = snapshot->record_count; slot < world->record_count; slot++) {
         world->records[slot] = (body_record){0};
+        world->list_bits[slot] = 0;
+    }
     world_stream stream = {.bytes = snapshot->bytes};
     backend_stream for_backend = world_stream_for_backend(&stream);
     transfer_world(&stream, world);

@@ -28,7 +28,6 @@ typedef struct body_state {
     uint64_t moved_tick; /* when the two poses were last set */
     uint32_t offence_count;
     bool in_water, killed, has_target;
-    uint8_t lists; /* a bit for each list that holds its slot; the bits outlive the body */
     double target_left_s;
     snw_pose target;
 } body_state;
@@ -79,6 +78,10 @@ struct snw_world {
     body_record *records;
     size_t record_count, record_capacity;
     slot_list lists[LIST_COUNT];
+    /* For each slot, a bit for each list that holds it. They outlive the body, and lie apart from its record, which
+     * another thread may have in its cache. */
+    uint8_t *list_bits;
+    size_t list_bits_capacity;
     size_t sensor_count;
 
     snw_event *events;
@@ -103,12 +106,12 @@ static inline bool record_lives(const body_record *record) {
     return record->body.generation & 1;
 }
 static inline bool is_listed(const snw_world *world, body_list list, uint32_t slot) {
-    return world->records[slot].state.lists >> list & 1;
+    return world->list_bits[slot] >> list & 1;
 }
 static inline void join_list(snw_world *world, body_list list, uint32_t slot) {
     if (is_listed(world, list, slot))
         return;
-    world->records[slot].state.lists |= 1U << list;
+    world->list_bits[slot] |= 1U << list;
     world->lists[list].slots[world->lists[list].count++] = slot;
 }
 /* Keeps the live bodies that `keep` passes, in order; NULL keeps none. */

@@ -130,9 +130,17 @@ void snw_destroy_world(snw_world *world) {
         memory_release(&allocator, (void *)world->waters[slot].def.surface_corners_m);
     for (int list = 0; list < LIST_COUNT; list++)
         memory_release(&allocator, world->lists[list].slots);
-    void *arrays[] = {
-        world->records,     world->events,       world->impacts, world->pressing.pairs, world->sensed.pairs,
-        world->found.pairs, world->merged.pairs, world->waters,  world->refusals,       world};
+    void *arrays[] = {world->records,
+                      world->list_bits,
+                      world->events,
+                      world->impacts,
+                      world->pressing.pairs,
+                      world->sensed.pairs,
+                      world->found.pairs,
+                      world->merged.pairs,
+                      world->waters,
+                      world->refusals,
+                      world};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         memory_release(&allocator, arrays[i]);
 }
