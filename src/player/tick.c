@@ -6,6 +6,8 @@
 #define TRUNK_RADIUS_M 0.1
 #define BACK_OFF_STEP_M 0.02
 #define FASTEST_RUN_M_S 5.0
+/* Recordings often repeat their first sample. This outlasts that at 30 samples a second. */
+#define APPEARING_S 0.05
 enum { BACK_OFF_STEPS = 25 };
 
 static player_goal solve_goal(const player *self, const trunk_pose *previous) {
@@ -108,11 +110,12 @@ static void read_trackers(player *self) {
         fly_by_dragging(self, &before);
 }
 
-/* A body that appears under someone who is walking appears at their speed, which their second pose is the first to
- * show. */
-static void appear_in_motion(player *self) {
-    snw_vec3 velocity =
-        vec3_limit(snw_rotate(quat_from_yaw(self->space.yaw), self->goal.trunk.velocity), FASTEST_RUN_M_S);
+/* A body that appears under someone who is walking appears at their speed, which one pose cannot show. */
+static void appear_in_motion(player *self, const trunk_pose *before) {
+    trunk_pose *trunk = &self->goal.trunk;
+    trunk->velocity = trunk->travel =
+        vec3_limit(snw_scale(vec3_horizontal(snw_sub(trunk->neck, before->neck)), 1 / self->step_s), FASTEST_RUN_M_S);
+    snw_vec3 velocity = snw_rotate(quat_from_yaw(self->space.yaw), trunk->velocity);
     backend_motion links[LINK_COUNT];
     for (int link = 0; link < LINK_COUNT; link++) {
         links[link] = skeleton_link_motion(self->skeleton, link);
@@ -143,8 +146,8 @@ void control_player(player *self) {
     player_goal start = self->goal;
     self->goal = solve_goal(self, &start.trunk);
     if (self->is_appearing && self->filter.head.was_seen && snw_length(self->goal.trunk.velocity) > 0) {
-        if (start.trunk.age_s <= self->step_s)
-            appear_in_motion(self);
+        if (start.trunk.age_s <= APPEARING_S)
+            appear_in_motion(self, &start.trunk);
         self->is_appearing = false;
     }
     tick_goals goals;

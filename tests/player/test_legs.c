@@ -108,20 +108,25 @@ static void knees_stay_above_the_floor_in_a_low_lunge(void **state) {
     finish_posing(&body);
 }
 
-static void a_body_appears_at_the_speed_of_its_walker(void **state) {
-    (void)state;
+static double lag_behind_a_walker(int first_sample_repeats) {
     trial run = start_trial("floor", (build){1.75, 90});
     double behind = 0;
     for (int tick = 0; tick < 90; tick++) {
-        snw_player_input input = moved_by(snw_v3(0, 0, -2 * tick * FRAME_S));
+        snw_player_input input = moved_by(snw_v3(0, 0, -2 * max_of(tick - first_sample_repeats, 0) * FRAME_S));
         snw_player_info now;
         snw_set_player_input(run.scene.world, run.player, &input, NULL);
         snw_tick_world(run.scene.world);
         snw_get_player(run.scene.world, run.player, &now, sizeof now, NULL);
         behind = max_of(behind, snw_distance(now.eye.position, input.head.position));
     }
-    assert_at_most(behind, 0.04);
     finish_trial(&run);
+    return behind;
+}
+
+static void a_body_appears_at_the_speed_of_its_walker(void **state) {
+    (void)state;
+    assert_at_most(lag_behind_a_walker(0), 0.04);
+    assert_at_most(lag_behind_a_walker(3), 0.04);
 }
 
 int main(void) {
