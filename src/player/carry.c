@@ -6,6 +6,8 @@
 #define MOST_OVERLAP_M 0.012
 #define KEEP_OFF_WALLS_M 0.15
 #define SAME_HOLD_M 0.03
+#define ROOM_SEARCH_STEP_M 0.05
+enum { ROOM_SEARCH_STEPS = 10, ROOM_SEARCH_HEADINGS = 8 };
 
 /* Where a hand that has no room is drawn in to, in the chest's space; for the right. */
 static const snw_vec3 TUCKED_PALM_M = {0.1, -0.15, -0.08};
@@ -52,6 +54,20 @@ static bool trunk_has_room(const player *self, snw_pose change) {
         if (!has_room(self, skeleton_link_body(self->skeleton, link), change))
             return false;
     return true;
+}
+
+bool find_room_near(const player *self, snw_pose change, snw_vec3 *out_shift) {
+    *out_shift = VEC3_ZERO;
+    if (!self->skeleton || trunk_has_room(self, change))
+        return true;
+    for (int step = 1; step <= ROOM_SEARCH_STEPS; step++)
+        for (int heading = 0; heading <= ROOM_SEARCH_HEADINGS; heading++) {
+            snw_vec3 level = snw_rotate(quat_from_yaw(2 * SNW_PI * heading / ROOM_SEARCH_HEADINGS), VEC3_FORWARD);
+            *out_shift = snw_scale(heading < ROOM_SEARCH_HEADINGS ? level : VEC3_UP, step * ROOM_SEARCH_STEP_M);
+            if (trunk_has_room(self, snw_make_pose(snw_add(change.position, *out_shift), change.rotation)))
+                return true;
+        }
+    return false;
 }
 
 static bool can_be_carried(const player *self, snw_pose change) {

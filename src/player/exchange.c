@@ -11,20 +11,29 @@ snw_status snw_set_player_input(snw_world *world, snw_player_id id, const snw_pl
     return SNW_OK;
 }
 
+static snw_status refuse_origin(const player *self, const char *cause, snw_error *error) {
+    world_count(self->world, SNW_POSES_REFUSED_LIFETIME, 1, self->name, "%s", cause);
+    return error_set(error, SNW_BAD_ARGUMENT, "'%s': %s", self->name, cause);
+}
+
 snw_status snw_move_player(snw_world *world, snw_player_id id, snw_vec3 origin_m, double origin_yaw_rad,
                            snw_error *error) {
     player *self;
     RETURN_IF_FAILED(find_player(world, id, &self, error));
     snw_pose from = floor_pose(&self->space), to = snw_make_pose(origin_m, quat_from_yaw(origin_yaw_rad));
-    if (!world_accepts_pose(to)) {
-        world_count(world, SNW_POSES_REFUSED_LIFETIME, 1, self->name, "its new origin is not finite, or out of range");
-        return error_set(error, SNW_BAD_ARGUMENT, "'%s': its new origin is not finite, or out of range", self->name);
-    }
+    if (!world_accepts_pose(to))
+        return refuse_origin(self, "its new origin is not finite, or out of range", error);
     snw_pose change = snw_pose_mul(to, snw_pose_inverse(from));
-    if (snw_distance(from.position, origin_m) > JUMP_DISTANCE_M ||
-        fabs(wrap_angle(origin_yaw_rad - self->space.yaw)) > JUMP_TURN_RAD)
+    snw_vec3 eye = self->skeleton ? physical_eye(self).position : from.position, shift = VEC3_ZERO;
+    bool jumps = snw_distance(from.position, origin_m) > JUMP_DISTANCE_M ||
+                 fabs(wrap_angle(origin_yaw_rad - self->space.yaw)) > JUMP_TURN_RAD;
+    if (jumps && snw_distance(snw_transform(change, eye), eye) >= JUMP_DISTANCE_M &&
+        !find_room_near(self, change, &shift))
+        return refuse_origin(self, "there is no room for its body at its new origin", error);
+    change.position = snw_add(change.position, shift);
+    if (jumps)
         carry_player(self, change);
-    self->space.floor = origin_m;
+    self->space.floor = snw_add(origin_m, shift);
     self->space.yaw = origin_yaw_rad;
     return SNW_OK;
 }

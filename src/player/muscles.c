@@ -4,8 +4,7 @@
 
 #define MUSCLE_GAIN_PER_S 30.0
 #define MUSCLE_TOP_SPEED_RAD_S 30.0
-/* Forced back, a muscle resists with more than it can pull. A climber locks an arm off, and so sinks only slowly. */
-#define ECCENTRIC_SHARE 0.8
+/* At these speeds a muscle resists with all of its eccentric share. A climber locks an arm off, and sinks slowly. */
 #define ECCENTRIC_SPEED_RAD_S 1.3
 #define LOCK_OFF_SPEED_RAD_S 0.3
 #define GUIDE_TOP_SPEED_M_S 14.0
@@ -158,8 +157,10 @@ void drive_arm(player *self, const tick_goals *goals, int side) {
         mix(OVERHEAD_PULL_SHARE, 1, smoothstep(0, PULL_DOWN_BELOW_M, start.shoulder.y - palm.position.y));
     double most = (is_a_body(hand->held) && !hand->is_anchored ? CARRYING_AIM_M : LOADED_AIM_M) * self->body.size;
     if ((is_a_body(hand->held) || hand->pressing > 0) && fabs(whole_error.y) > most) {
-        target.start.position = start.palm.position;
-        target.start.position.y = palm.position.y + copysign(most, whole_error.y);
+        /* Nor does it drag the trunk any harder into what already stops it, while there is lifting to do. */
+        snw_vec3 level = vec3_horizontal(whole_error);
+        level = snw_lerp(level, vec3_limit(level, most), whole_error.y < 0 ? self->yielding : 0);
+        target.start.position = snw_add(palm.position, snw_v3(level.x, copysign(most, whole_error.y), level.z));
         target.end.position =
             snw_add(target.start.position, vec3_horizontal(snw_sub(end.palm.position, start.palm.position)));
         target.end.position.y += chest.end.position.y - chest.start.position.y;

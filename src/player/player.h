@@ -9,6 +9,8 @@
 /* The highest step that the reference body walks up; what is higher blocks it. */
 #define STEP_HEIGHT_M 0.36
 #define WALK_SPEED_M_S 2.2
+/* Forced back, a muscle resists with this much more than it can pull. */
+#define ECCENTRIC_SHARE 0.8
 #define WALLS_ONLY (SNW_SKIP_DYNAMIC | SNW_SKIP_BONES | SNW_SKIP_WALKERS)
 
 /* Add snw_side for a hand's. */
@@ -158,6 +160,8 @@ void move_play_space(play_space *space, snw_pose change);
 snw_vec3 view_position(const player *self);
 bool cast_view(const player *self, snw_vec3 from, snw_vec3 travel, snw_hit *hit);
 /* carry.c */
+/* The least further shift, aside or up, after which the trunk is in nothing solid. */
+bool find_room_near(const player *self, snw_pose change, snw_vec3 *out_shift);
 void carry_player(player *self, snw_pose change);
 void follow_tracker_jump(player *self, snw_pose jump);
 void place_arm(player *self, int side, snw_pose palm, double lowest_elbow, backend_motion links[LINK_COUNT]);

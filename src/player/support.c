@@ -5,6 +5,9 @@
 
 #define SPRING_RAD_S (2 * SNW_PI * 4)
 #define MOST_SUPPORT_WEIGHTS 2.0
+/* Legs that are forced to bend this fast resist with all that a muscle can. Without that, a fall of a metre takes
+ * another metre to stop. */
+#define LANDING_SPEED_M_S 0.5
 /* The spring cannot pull, so it closes a gap no faster than this share of gravity could stop. */
 #define CATCH_UP_BRAKING_SHARE 0.5
 #define BALANCE_TORQUE_N_M 400.0
@@ -184,13 +187,14 @@ static void push_off_the_ground(player *self, pose_span goal) {
     level = vec3_limit(level, sqrt(braking * snw_length(vec3_horizontal(error))));
     closing = snw_v3(level.x, min_of(closing.y, sqrt(rising * rising + braking * fabs(error.y)) - rising), level.z);
     acceleration.y += gravity;
+    double landing = smoothstep(0, LANDING_SPEED_M_S, ground->velocity.y - body_velocity(self).y);
     skeleton_drive drive = {.link = LINK_PELVIS,
                             .other = ground->body,
                             .point = hips,
                             .other_point = ground->point,
                             .velocity = snw_add_scaled(snw_add(velocity, closing), acceleration, 1 / damping),
                             .axis = VEC3_UP,
-                            .axial_most = MOST_SUPPORT_WEIGHTS * self->weight_n,
+                            .axial_most = MOST_SUPPORT_WEIGHTS * self->weight_n * (1 + ECCENTRIC_SHARE * landing),
                             .lateral_most = sideways_cap(self),
                             .friction = self->goal.trunk.crawl > 0 ? 0 : max_of(ground->friction, LEAST_FRICTION),
                             .axial_damping = damping * self->mass_kg,

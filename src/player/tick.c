@@ -185,4 +185,6 @@ void finish_player_tick(player *self) {
     feel_contacts(self);
     correct_view(self);
     record_stance(self);
+    world_set_legs(self->world, skeleton_link_body(self->skeleton, LINK_PELVIS).slot,
+                   self->stances[1].pelvis.y - self->ground.point.y);
 }

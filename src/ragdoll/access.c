@@ -120,7 +120,7 @@ static snw_status set_goals(snw_world *world, ragdoll *self, const snw_pose *goa
             body->target = goal;
     }
     if (changed)
-        self->goal_left_s = max_of(duration_s, world_step_s(world));
+        self->goal_left_s = world_ticked_time_until(world, duration_s);
     self->has_target = true;
     self->plays_clip = false;
     return SNW_OK;

@@ -46,7 +46,7 @@ snw_status snw_move_body(snw_world *world, snw_body_id body, snw_pose target, do
         return reject(world, body, "only a kinematic body takes a target", error);
     if (!world_accepts_pose(target) || !isfinite(duration_s))
         return refuse_pose(world, body, "its kinematic target is not finite, or is out of range", error);
-    duration_s = max_of(duration_s, world->step_s);
+    duration_s = world_ticked_time_until(world, duration_s);
     if (snw_distance(target.position, record->state.pose.position) > world->settings.max_speed_m_s * duration_s)
         return refuse_pose(world, body, "its kinematic target needs more than the top speed: teleport it instead",
                            error);

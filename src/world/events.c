@@ -184,6 +184,23 @@ static void note_overlap(void *context, const snw_hit *hit) {
              search->asker_is_sensor ? (body_pair){other, search->asker} : (body_pair){search->asker, other});
 }
 
+void world_set_legs(snw_world *world, uint32_t slot, double length_m) {
+    world->records[slot].body.legs_m = length_m;
+}
+
+static void sense_legs(sensor_search *search, const body_record *record) {
+    enum { MOST_SENSORS = 32 };
+    const double radius_m = 0.12;
+    const snw_filter sensors_only = {.flags = SNW_SKIP_STATIC | SNW_SKIP_KINEMATIC | SNW_SKIP_DYNAMIC | SNW_SKIP_BONES |
+                                              SNW_SKIP_WALKERS | SNW_FIND_SENSORS};
+    snw_hit hits[MOST_SENSORS];
+    snw_vec3 hips = record->state.pose.position;
+    snw_vec3 feet = snw_add_scaled(hips, VEC3_UP, -max_of(record->body.legs_m - radius_m, 0));
+    size_t count = backend_overlap(search->world->engine, hips, feet, radius_m, 0, &sensors_only, hits, MOST_SENSORS);
+    for (size_t k = 0; k < count; k++)
+        note_overlap(search, &hits[k]);
+}
+
 static bool neither_moved(const snw_world *world, body_pair pair) {
     return !is_listed(world, LIST_TOUCHED, pair.first.slot) && !is_listed(world, LIST_TOUCHED, pair.second.slot);
 }
@@ -216,6 +233,8 @@ void raise_sensor_events(snw_world *world) {
         sensor_search search = {world, world_body_id(world, slot), record->body.layer == BACKEND_LAYER_SENSOR};
         backend_visit_touching(world->engine, slot, search.asker_is_sensor ? sensed_layers : 1U << BACKEND_LAYER_SENSOR,
                                0, note_overlap, &search);
+        if (record->body.legs_m > 0)
+            sense_legs(&search, record);
     }
     if (world->found.count)
         qsort(world->found.pairs, world->found.count, sizeof(body_pair), compare_pairs);

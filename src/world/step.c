@@ -111,6 +111,10 @@ double world_frame_remainder_s(const snw_world *world) {
     return world->accumulated_s;
 }
 
+double world_ticked_time_until(const snw_world *world, double from_now_s) {
+    return max_of(world->accumulated_s + max_of(from_now_s, 0), world->step_s);
+}
+
 uint32_t world_ticks_left(const snw_world *world) {
     return world->ticks_left;
 }

@@ -20,6 +20,8 @@ double world_interpolation(const snw_world *world);
 uint32_t world_ticks_left(const snw_world *world);
 /* How far the frame reaches beyond its last tick. */
 double world_frame_remainder_s(const snw_world *world);
+/* From the last tick, which lags the host's clock by that remainder, to a time on that clock; at least one tick. */
+double world_ticked_time_until(const snw_world *world, double from_now_s);
 /* Usable, and within the world's range. */
 bool world_accepts_pose(snw_pose pose);
 /* The one clamp for extents. NaN gives the floor. */
@@ -123,6 +125,7 @@ typedef struct world_body {
     char *name;              /* NULL where it has none: see world_body_name */
     world_shape *shape;
     double mass_kg, friction, restitution, impact_threshold_n;
+    double legs_m; /* how far straight below it sensors still count as this body */
     uint64_t user_data;
     uint32_t colour;
 } world_body;
@@ -160,6 +163,8 @@ snw_status world_create_link(snw_world *world, const snw_body_def *def, world_sy
 void world_destroy_link(snw_world *world, snw_body_id body);
 /* Makes a link part of jointed scenery, which filters and walkers take for a prop. */
 void world_mark_scenery(snw_world *world, uint32_t slot);
+/* For a link that stands on legs which are not simulated. Snapshots do not keep it, so set it in every tick. */
+void world_set_legs(snw_world *world, uint32_t slot, double length_m);
 /* A second shape for a link, such as a crouching one. NULL when memory is out. */
 world_shape *world_build_spare_shape(snw_world *world, const snw_shape_def *def);
 void world_release_spare_shape(snw_world *world, world_shape *shape);

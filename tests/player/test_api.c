@@ -106,6 +106,45 @@ static void a_turn_or_a_teleport_leaves_no_arm_through_a_wall(void **state) {
     }
 }
 
+static void a_teleport_into_something_solid_lands_beside_it_or_is_refused(void **state) {
+    (void)state;
+    const char *scene = "{\"version\": 1, \"objects\": [{\"shape\": \"plane\"}, "
+                        "{\"shape\": \"box\", \"size\": [4, 4, 4], \"position\": [5, 2, 0]}]}";
+    trial run = start_trial(write_scratch_file("block.json", scene).text, BUILDS[0]);
+    snw_player_input input = standing_input(1.75);
+    snw_error error;
+    hold_trial(&run, &input, 0.5);
+    assert_ok(snw_move_player(run.scene.world, run.player, snw_v3(3.2, 0, 0), 0, &error));
+    hold_trial(&run, &input, 1);
+    FIND_MOST(deepest, &run, 0, TO_THE_END, tick->player.view.position.x);
+    assert_near(deepest, 2.85, 0.12);
+    assert_int_equal(snw_move_player(run.scene.world, run.player, snw_v3(5, 0, 0), 0, &error), SNW_BAD_ARGUMENT);
+    assert_non_null(strstr(error.message, "no room"));
+    hold_trial(&run, &input, 0.1);
+    assert_at_most(LAST(run).player.view.position.x, 3);
+    finish_trial(&run);
+}
+
+static void a_sensor_on_the_floor_notices_the_legs(void **state) {
+    (void)state;
+    const char *scene = "{\"version\": 1, \"objects\": [{\"shape\": \"plane\"}, "
+                        "{\"shape\": \"box\", \"size\": [1, 0.1, 1], \"position\": [0, 0.05, -2], \"sensor\": true}]}";
+    trial run = start_trial(write_scratch_file("plate.json", scene).text, BUILDS[0]);
+    snw_player_input input = standing_input(1.75);
+    int enters = 0, exits = 0;
+    input.move_y = 1;
+    while (trial_time_s(&run) < 2) {
+        snw_event events[8];
+        step_trial(&run, &input);
+        for (size_t k = snw_get_events(run.scene.world, events, COUNT_OF(events), sizeof *events); k-- > 0;) {
+            enters += events[k].kind == SNW_EVENT_SENSOR_ENTER;
+            exits += events[k].kind == SNW_EVENT_SENSOR_EXIT;
+        }
+    }
+    assert_true(enters == 1 && exits == 1);
+    finish_trial(&run);
+}
+
 static void a_snap_turn_does_not_let_go_of_a_bar(void **state) {
     (void)state;
     trial run = play_scenario("pull-up", NULL, BUILDS[0]);
@@ -345,6 +384,8 @@ int main(void) {
         cmocka_unit_test(teleports_and_recentres_carry_the_body_and_its_load),
         cmocka_unit_test(a_jump_in_height_or_with_a_hand_lost_is_carried_too),
         cmocka_unit_test(a_turn_or_a_teleport_leaves_no_arm_through_a_wall),
+        cmocka_unit_test(a_teleport_into_something_solid_lands_beside_it_or_is_refused),
+        cmocka_unit_test(a_sensor_on_the_floor_notices_the_legs),
         cmocka_unit_test(a_snap_turn_does_not_let_go_of_a_bar),
         cmocka_unit_test(smooth_turning_keeps_the_view_in_place),
         cmocka_unit_test(strength_scales_what_can_be_held),

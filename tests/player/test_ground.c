@@ -71,7 +71,9 @@ static void steps_stairs_and_slopes_are_walked_without_a_launch(void **state) {
         FIND_MOST(falling_lead, &run, 0, TO_THE_END,
                   tick->player.ground.generation ? 0
                                                  : snw_distance(tick->player.view.position, tick->player.eye.position));
+        FIND_MOST(crouch, &run, 0, TO_THE_END, (tick->player.view.position.y - tick->player.eye.position.y) / run.size);
         assert_near(top, 1, 0.001);
+        assert_at_most(crouch, 0.4);
         assert_near(falling_lead, 0.03, 0.02);
         assert_near(LAST(run).player.origin.position.y, 0, 0.001);
     }

@@ -87,6 +87,24 @@ static void a_kinematic_target_is_reached_and_pushes(void **state) {
     finish(world);
 }
 
+static void a_target_set_each_frame_gives_one_speed_at_any_frame_rate(void **state) {
+    (void)state;
+    const double frame_rates[] = {60, 90, 240};
+    for (size_t k = 0; k < COUNT_OF(frame_rates); k++) {
+        double frame_s = 1 / frame_rates[k];
+        snw_error error;
+        snw_world *world = make_world();
+        snw_body_id lift = add_box(world, "lift", snw_v3(1, 1, 1), VEC3_ZERO, 0);
+        assert_ok(snw_set_body_motion(world, lift, SNW_KINEMATIC, &error));
+        for (int frame = 1; frame <= 60; frame++) {
+            assert_ok(snw_move_body(world, lift, pose_at(frame * frame_s, 0, 0), frame_s, &error));
+            if (snw_step_world(world, frame_s) > 0)
+                assert_near(body_info(world, lift).velocity_m_s.x, 1, 1e-3);
+        }
+        finish(world);
+    }
+}
+
 static void everything_that_starts_motion_wakes_a_resting_world(void **state) {
     (void)state;
     for (int cause = 0; cause < 7; cause++) {
@@ -390,6 +408,7 @@ int main(void) {
         cmocka_unit_test(an_overloaded_world_runs_slow_and_skips_nothing),
         cmocka_unit_test(moved_bodies_are_interpolated_and_listed_until_they_rest),
         cmocka_unit_test(a_kinematic_target_is_reached_and_pushes),
+        cmocka_unit_test(a_target_set_each_frame_gives_one_speed_at_any_frame_rate),
         cmocka_unit_test(everything_that_starts_motion_wakes_a_resting_world),
         cmocka_unit_test(streamed_bodies_stay_asleep_and_unloading_frees_them),
         cmocka_unit_test(bodies_come_and_go_without_a_step),
