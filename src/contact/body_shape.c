@@ -95,7 +95,11 @@ int body_shape_touching(const body_shape *body, snw_limb limb, snw_span_type typ
         out[0] = body_shape_of_limb(body, limb);
         if (limb_is_hand(limb) && type == SNW_SPAN_PRESS)
             out[0].shape = body->capsules[out[0].bone];
-        return 1;
+        if (limb != SNW_LIMB_LEFT_ARM && limb != SNW_LIMB_RIGHT_ARM)
+            return 1;
+        snw_bone upper = chain_bone(chain_of_limb(limb), 0);
+        out[1] = (limb_place){upper, capsule_ball(body->capsules[upper].end, body->capsules[upper].radius)};
+        return 2;
     }
     int count = two_bones ? 2 : MOST_LIMB_PLACES;
     for (int i = 0; i < count; i++) {

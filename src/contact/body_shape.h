@@ -47,7 +47,7 @@ void body_shape_measure(const snw_rig *rig, body_shape *out);
 /* What of a limb rests on a surface. */
 limb_place body_shape_of_limb(const body_shape *body, snw_limb limb);
 /* The same with its neighbours, any of which may be the one that touches: both bones of a knee or of a limb that wraps,
- * the whole trunk for a back or a chest, and the whole of a hand that presses. Returns how many. */
+ * the elbow for a forearm, the whole trunk for a back or a chest, and the whole of a hand that presses. Returns how many. */
 int body_shape_touching(const body_shape *body, snw_limb limb, snw_span_type type, limb_place out[MOST_LIMB_PLACES]);
 /* The leg or arm that a limb belongs to, or -1 for the trunk. */
 int chain_of_limb(snw_limb limb);

@@ -2,6 +2,7 @@
 #include "retarget/draft.h"
 
 #include "base/memory.h"
+#include "retarget/trunk.h"
 
 /* Props that the performer never comes this near have no say in where the body goes. */
 #define PROP_INFLUENCE_M 1.2
@@ -84,8 +85,9 @@ static double ankle_height(const snw_rig_info *rig) {
     return rig->pelvis_height_m - rig->leg_length_m;
 }
 
-static void copy_frames(draft *motion, const snw_vec3 *centres) {
+static void copy_frames(draft *motion, const snw_vec3 *centres, bool is_plain_copy) {
     const snw_performance *take = motion->take;
+    trunk_map trunk = trunk_map_measure(take->body.rig, motion->body.rig);
     double lift = ankle_height(motion->body.rig) - motion->scale * ankle_height(take->body.rig);
     snw_body_pose pose;
     snw_get_t_pose(motion->rig, &pose);
@@ -94,6 +96,8 @@ static void copy_frames(draft *motion, const snw_vec3 *centres) {
         draft_frame *now = &motion->frames[frame];
         for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++)
             pose.rotations[bone] = bones[bone].rotation;
+        if (!is_plain_copy)
+            trunk_map_apply(&trunk, bones, &pose);
         snw_adapt_body_pose(motion->rig, &pose);
         for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++)
             now->rotations[bone] = pose.rotations[bone];
@@ -164,7 +168,7 @@ bool draft_transfer(draft *motion, const snw_performance *take, const snw_script
     motion->scale = motion->body.size / take->body.size;
     measure_skeleton(motion);
     find_centres(motion, motion->scratch[0]);
-    copy_frames(motion, motion->scratch[0]);
+    copy_frames(motion, motion->scratch[0], !script);
     if (script)
         draft_calm(motion);
     for (snw_style style = 0; script && (int)style < STYLE_COUNT; style++)
