@@ -85,13 +85,30 @@ static surface_gap gap_at_share(const surface *solid, capsule flesh, double shar
     return gap;
 }
 
+/* Tapered flesh touches on the thick side of where its centre line is nearest. */
+static surface_gap gap_to_round(const surface *solid, capsule flesh) {
+    surface_gap by_centre = capsule_gap(flesh, solid->core);
+    if (flesh.taper <= 0)
+        return by_centre;
+    snw_vec3 axis = solid->kind == SURFACE_POLE ? solid->axis : VEC3_ZERO;
+    snw_vec3 start = vec3_reject(snw_sub(flesh.start, solid->pose.position), axis);
+    snw_vec3 along = vec3_reject(snw_sub(flesh.end, flesh.start), axis);
+    double square = snw_dot(along, along), spare = square - flesh.taper * flesh.taper, share = 0;
+    if (spare > 0) {
+        share = -snw_dot(start, along) / square;
+        share -= flesh.taper * snw_length(snw_add_scaled(start, along, share)) / sqrt(square * spare);
+    }
+    surface_gap by_skin = gap_at_share(solid, flesh, snw_clamp(share, 0, 1));
+    return by_skin.distance < by_centre.distance ? by_skin : by_centre;
+}
+
 surface_gap surface_gap_to_capsule(const surface *solid, capsule flesh) {
     if (solid->kind == SURFACE_FLOOR)
         return flesh.end.y + flesh.taper < flesh.start.y
                    ? (surface_gap){flesh.end.y + flesh.taper - flesh.radius, VEC3_UP, flesh.end}
                    : (surface_gap){flesh.start.y - flesh.radius, VEC3_UP, flesh.start};
     if (solid->kind == SURFACE_POLE || solid->kind == SURFACE_BALL)
-        return capsule_gap(flesh, solid->core);
+        return gap_to_round(solid, flesh);
     /* The distance to a convex solid is convex along a line, so its slope says which half holds the least. */
     snw_vec3 along = snw_sub(flesh.end, flesh.start);
     double shares[2] = {0, 1};

@@ -34,9 +34,9 @@ static void add_flesh(term_list *terms, const posed_frame *node, snw_bone bone) 
         return;
     capsule flesh = posed_capsule(node, bone);
     terms_add_barrier(terms, node, bone, (surface_gap){flesh.start.y - flesh.radius, VEC3_UP, flesh.start},
-                      terms->clearance);
+                      terms->ground);
     terms_add_barrier(terms, node, bone, (surface_gap){flesh.end.y - flesh.radius + flesh.taper, VEC3_UP, flesh.end},
-                      terms->clearance);
+                      terms->ground);
 }
 
 void clearance_add_floor(term_list *terms, const posed_batch *batch) {

@@ -229,7 +229,7 @@ static void solve_fine(window *work) {
     work->solver.holds_slow_unknowns = true;
     terms->contact = (spring){4 * COARSE_STIFFNESS + 300 * smoothness, INFINITY};
     terms->ground = (spring){COARSE_STIFFNESS + 30 * smoothness, INFINITY};
-    terms->clearance = (spring){COARSE_STIFFNESS + 2 * smoothness, CLEARANCE_FORCE + smoothness / 200};
+    terms->clearance = (spring){COARSE_STIFFNESS + 2 * smoothness, 4 * CLEARANCE_FORCE + smoothness / 30};
     terms->touch.stiffness += smoothness;
     terms->touch.most_force += smoothness / 200;
     for (int step = 0; step < MOST_FINE_STEPS && newton_step(&work->solver, FINE_TOLERANCE, step > 0); step++) {
