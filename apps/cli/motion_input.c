@@ -7,6 +7,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
+/* No jump lasts this long. */
+#define LONGEST_FLIGHT_S 2.5
+
 static int choose_sources(const motion_request *request, motion_input *input) {
     snw_log log = cli_log();
     snw_error error;
@@ -47,6 +50,29 @@ static int load_take(const motion_request *request, motion_input *input) {
     return CLI_CONTINUE;
 }
 
+/* A body that touches nothing passes every gate, and most often its floor was misjudged. */
+static void warn_of_floating(const motion_input *input) {
+    double duration_s = snw_get_clip_info(input->clip)->duration_s, borne_until_s = 0;
+    int32_t count = snw_get_span_count(input->extracted);
+    for (int32_t i = 0; i < count; i++) {
+        const snw_span *span = snw_get_span(input->extracted, i);
+        borne_until_s = span->end_s < span->start_s ? fmax(span->end_s, borne_until_s) : borne_until_s;
+    }
+    for (int32_t i = 0; i <= count; i++) {
+        const snw_span *span = snw_get_span(input->extracted, i);
+        double start_s = span ? span->start_s : duration_s;
+        if (start_s - borne_until_s > LONGEST_FLIGHT_S) {
+            fprintf(stderr,
+                    "sinew: warning: %s: nothing bears the body from %.2f to %.2f s. If it stands there, give "
+                    "--take-floor; if it is on a prop, list that in a scene\n",
+                    input->source.take_path, borne_until_s, start_s);
+            return;
+        }
+        if (span)
+            borne_until_s = fmax(span->end_s < span->start_s ? duration_s : span->end_s, borne_until_s);
+    }
+}
+
 int motion_input_open(const motion_request *request, motion_input *out) {
     *out = (motion_input){0};
     if (choose_sources(request, out) != CLI_CONTINUE ||
@@ -63,6 +89,8 @@ int motion_input_open(const motion_request *request, motion_input *out) {
         (!out->loaded && snw_extract_script(out->performance, &out->extracted, &error) != SNW_OK))
         return cli_fail("%s: %s", out->source.take_path, error.message);
     out->source.script = out->loaded ? out->source.script : out->extracted;
+    if (out->extracted)
+        warn_of_floating(out);
     return CLI_CONTINUE;
 }
 

@@ -131,7 +131,10 @@ static void audit_plant(hearing *trial, const double gaps[2]) {
     double off_centre =
         wrap_angle((held.heading[0] + held.heading[1] - span->heading_rad[0] - span->heading_rad[1]) / 2);
     double outside = fabs(off_centre) + (turn - span->heading_rad[1] + span->heading_rad[0]) / 2;
-    if (turn > MOST_TURN_RAD && !span->pivot)
+    if (turn > MOST_TURN_RAD && !span->pivot && trial->verdict.ok)
+        object(trial, "turns %.0f° on the spot, and has no \"pivot\": \"%s\"", turn / SNW_DEGREE,
+               held.pivot == SNW_PIVOT_HEEL ? "heel" : "toe");
+    else if (turn > MOST_TURN_RAD && !span->pivot)
         object(trial, "turns %.0f°", turn / SNW_DEGREE);
     else if (outside > HEADING_SLACK_RAD && trial->verdict.ok)
         object(trial, "points %.0f° outside its headings", outside / SNW_DEGREE);

@@ -1,5 +1,8 @@
 #include "contact/body_shape.h"
 
+#include "humanoid/anthropometry.h"
+
+#define ADULT_ARM_M 0.56
 /* A shin's capsule keeps this share of the ankle's height clear of the ground, so that the ankle can bend. */
 #define SHIN_CLEARANCE 0.85
 /* Of the leg's length. */
@@ -44,6 +47,8 @@ static void taper_forearm(capsule *forearm, double palm_depth) {
 void body_shape_measure(const snw_rig *rig, body_shape *out) {
     const snw_rig_info *info = snw_get_rig_info(rig);
     *out = (body_shape){.rig = info, .size = info->leg_length_m / ADULT_LEG_M};
+    out->human_scale =
+        max_of(max_of(out->size, info->arm_length_m / ADULT_ARM_M), info->stature_m / REFERENCE_STATURE_M);
     for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
         const snw_bone_info *source = &info->bones[bone];
         out->capsules[bone] = (capsule){source->capsule_start_m, source->capsule_end_m, source->capsule_radius_m, 0};

@@ -6,6 +6,8 @@
 
 /* Every threshold in metres is for a leg this long, and scales with the body's. */
 #define ADULT_LEG_M 0.85
+/* Of any joint, at human scale. */
+#define TOP_SPEED_M_S 18
 
 enum { LIMB_COUNT = SNW_LIMB_CHEST + 1, MOST_LIMB_PLACES = 4 };
 
@@ -35,6 +37,7 @@ typedef struct body_shape {
     foot_shape feet[2];
     snw_vec3 palms[2];
     double size;          /* its leg over an adult's */
+    double human_scale;   /* the most of its leg, arm and height over an adult's, which sets how fast joints travel */
     bool has_small_bones; /* of the face or the fingers */
 } body_shape;
 
@@ -47,7 +50,8 @@ void body_shape_measure(const snw_rig *rig, body_shape *out);
 /* What of a limb rests on a surface. */
 limb_place body_shape_of_limb(const body_shape *body, snw_limb limb);
 /* The same with its neighbours, any of which may be the one that touches: both bones of a knee or of a limb that wraps,
- * the elbow for a forearm, the whole trunk for a back or a chest, and the whole of a hand that presses. Returns how many. */
+ * the elbow for a forearm, the whole trunk for a back or a chest, and the whole of a hand that presses. Returns how
+ * many. */
 int body_shape_touching(const body_shape *body, snw_limb limb, snw_span_type type, limb_place out[MOST_LIMB_PLACES]);
 /* The leg or arm that a limb belongs to, or -1 for the trunk. */
 int chain_of_limb(snw_limb limb);

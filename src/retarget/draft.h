@@ -70,6 +70,8 @@ static inline snw_vec3 draft_shift(const draft *motion, int frame) {
 bool draft_transfer(draft *motion, const snw_performance *take, const snw_script *script, const snw_rig *rig);
 void draft_release(draft *motion);
 void draft_calm(draft *motion);
+/* Keeps hands and feet under TOP_SPEED_M_S, or the take's fastest. */
+void draft_limit_speed(draft *motion);
 /* One bone of a frame, in that frame's lap. */
 snw_pose draft_bone(const draft *motion, int frame, snw_bone bone);
 

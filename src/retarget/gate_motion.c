@@ -1,20 +1,11 @@
 /* Whether the result moves as the performer does: speed, jerk, style, and the seam of a loop. */
 #include "retarget/gates.h"
 
-#include "humanoid/anthropometry.h"
-
 #include <string.h>
 
-#define ADULT_ARM_M 0.56
 /* Jerk below this is none to the eye, and keeps the ratio meaningful for a take that stands still. */
 #define UNSEEN_JERK_RAD_S3 20.0
 enum { LIMB_BONES = 2 * CHAIN_COUNT, JERK_FRAMES = 4 };
-
-/* By whichever of its legs, arms and height is largest for a human, since that sets how fast its joints travel. */
-static double human_scale(const snw_rig_info *rig) {
-    return max_of(max_of(rig->leg_length_m / ADULT_LEG_M, rig->arm_length_m / ADULT_ARM_M),
-                  rig->stature_m / REFERENCE_STATURE_M);
-}
 
 static finding fastest_joint(const snw_performance *who, int frame) {
     double most = 0;
@@ -26,7 +17,7 @@ static finding fastest_joint(const snw_performance *who, int frame) {
             fastest = bone;
         }
     }
-    return (finding){sqrt(most) * who->rate_hz / human_scale(who->body.rig), frame, snw_get_bone_name(fastest), NULL};
+    return (finding){sqrt(most) * who->rate_hz / who->body.human_scale, frame, snw_get_bone_name(fastest), NULL};
 }
 
 static void check_speed(inspection *job) {
@@ -116,7 +107,7 @@ static double kink_at(const snw_performance *who, int frame, snw_bone bone) {
 static void check_seam(inspection *job) {
     const snw_performance *result = &job->result;
     finding worst = {0};
-    double scale = human_scale(result->body.rig) / human_scale(job->take->body.rig);
+    double scale = result->body.human_scale / job->take->body.human_scale;
     bool is_open = snw_distance(performance_bone(job->take, -1, SNW_BONE_HIPS).position,
                                 performance_bone(job->take, 0, SNW_BONE_HIPS).position) >
                    WIDEST_MENDED_GAP_M * job->take->body.size;

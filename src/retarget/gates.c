@@ -19,7 +19,7 @@ static const struct {
     [GATE_PROP] = {{"prop_penetration", "mm", .limit = 5}, " mm into a prop"},
     [GATE_CROSSINGS] = {{"swept_crossings", "", .limit = 0}, " crossing of a prop"},
     [GATE_SIDES] = {{"side_violations", "", .limit = 0}, " stretch on the wrong side of a pole"},
-    [GATE_SPEED] = {{"top_speed", "m/s", .limit = 18}, " m/s at human scale"},
+    [GATE_SPEED] = {{"top_speed", "m/s", .limit = TOP_SPEED_M_S}, " m/s at human scale"},
     [GATE_JERK] = {{"jerk_ratio", "", .limit = 1.5}, " times the jerk of the take"},
     [GATE_STYLE] = {{"style_error", "deg", .limit = 15}, "° from the take's limb directions, on average"},
     [GATE_AGREEMENT] = {{"contact_f1", "", .limit = 0.98, .at_least = true},

@@ -230,6 +230,24 @@ static lanes_mask is_plainly_clear(const pole_view *view, snw_bone bone) {
            (lanes_dot(side, own_side) > (float)cos(FREE_SIDE_RAD) * distance * own_distance);
 }
 
+/* The path moves the trunk as one piece, so only its deepest bone pushes. Two pushes of unequal depth and nearly one
+ * direction could both be met exactly only by a long slide to the side. */
+static void add_trunk(term_list *terms, const posed_batch *batch, const surface *solid, unsigned near) {
+    pole_view view = view_along(solid, batch, NULL);
+    unsigned doubtful = solid->kind == SURFACE_POLE ? 0 : near;
+    for (snw_bone bone = 0; bone <= SNW_BONE_HEAD && doubtful != near; bone++)
+        doubtful |= near & ~lanes_where(is_plainly_clear(&view, bone));
+    for (; doubtful; doubtful &= doubtful - 1) {
+        const posed_frame *node = &batch->frames[__builtin_ctz(doubtful)];
+        surface_gap deepest = {.distance = INFINITY};
+        for (snw_bone bone = 0; bone <= SNW_BONE_HEAD; bone++) {
+            surface_gap gap = sided_gap(solid, posed_capsule(node, bone), own_capsule(terms, node, bone, solid));
+            deepest = gap.distance < deepest.distance ? gap : deepest;
+        }
+        push_out(terms, node, SNW_BONE_HIPS, deepest);
+    }
+}
+
 static void add_prop(term_list *terms, const posed_batch *batch, const posed_batch *earlier, int surface_index,
                      unsigned near) {
     const surface *solid = &terms->motion->take->surfaces[surface_index];
@@ -238,7 +256,7 @@ static void add_prop(term_list *terms, const posed_batch *batch, const posed_bat
     for (int lane = 0; lane < batch->count; lane++)
         for (int chain = 0; chain < CHAIN_COUNT; chain++)
             planned[chain] |= (unsigned)(batch->frames[lane].base->sides[chain].pole == surface_index) << lane;
-    for (snw_bone bone = 0; bone <= (terms->trunk_only ? SNW_BONE_HEAD : SNW_BODY_BONE_COUNT - 1); bone++) {
+    for (snw_bone bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
         unsigned doubtful = solid->kind == SURFACE_POLE ? near & ~lanes_where(is_plainly_clear(&view, bone)) : near;
         if (bone_is_leg(bone) || bone >= SNW_BONE_LEFT_LOWER_ARM)
             doubtful |= near & planned[chain_of_bone(bone)];
@@ -254,7 +272,9 @@ void clearance_add_props(term_list *terms, const posed_batch *batch, const posed
         unsigned near = 0;
         for (int lane = 0; take->surfaces[i].kind != SURFACE_FLOOR && lane < batch->count; lane++)
             near |= (unsigned)surface_is_near(&take->surfaces[i], batch->frames[lane].pelvis, range) << lane;
-        if (near)
+        if (near && terms->trunk_only)
+            add_trunk(terms, batch, &take->surfaces[i], near);
+        else if (near)
             add_prop(terms, batch, earlier, i, near);
     }
 }

@@ -18,6 +18,7 @@ static const double rough_stiffnesses[] = {50, 500, 5000};
 
 #define CONTACT_FORCE 100.0
 #define CLEARANCE_FORCE 100.0
+#define FINE_CLEARANCE_FORCE 400.0
 #define TOUCH_FORCE 40.0
 #define SELF_STIFFNESS 250.0
 #define SELF_FORCE 3.0
@@ -229,7 +230,7 @@ static void solve_fine(window *work) {
     work->solver.holds_slow_unknowns = true;
     terms->contact = (spring){4 * COARSE_STIFFNESS + 300 * smoothness, INFINITY};
     terms->ground = (spring){COARSE_STIFFNESS + 30 * smoothness, INFINITY};
-    terms->clearance = (spring){COARSE_STIFFNESS + 2 * smoothness, 4 * CLEARANCE_FORCE + smoothness / 30};
+    terms->clearance = (spring){COARSE_STIFFNESS + 2 * smoothness, FINE_CLEARANCE_FORCE + smoothness / 30};
     terms->touch.stiffness += smoothness;
     terms->touch.most_force += smoothness / 200;
     for (int step = 0; step < MOST_FINE_STEPS && newton_step(&work->solver, FINE_TOLERANCE, step > 0); step++) {

@@ -169,8 +169,10 @@ bool draft_transfer(draft *motion, const snw_performance *take, const snw_script
     measure_skeleton(motion);
     find_centres(motion, motion->scratch[0]);
     copy_frames(motion, motion->scratch[0], !script);
-    if (script)
+    if (script) {
         draft_calm(motion);
+        draft_limit_speed(motion);
+    }
     for (snw_style style = 0; script && (int)style < STYLE_COUNT; style++)
         if (script->curve_lengths[style])
             apply_style_edits(motion, script, style);

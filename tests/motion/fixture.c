@@ -151,17 +151,25 @@ int count_failures(const snw_performance *performance, const snw_script *script)
     return failures;
 }
 
-outcome solve_on(const act *self, const snw_script *script, const char *mannequin) {
+outcome solve_on_rig(const act *self, const snw_script *script, const snw_rig *body) {
     outcome result = {0};
     snw_error error;
-    assert_ok(snw_create_mannequin(mannequin, 0, NULL, &result.body, &error));
     snw_retarget_def def;
     snw_init_retarget_def(&def, sizeof def);
     def.performance = self->performance;
     def.script = script;
-    def.body = result.body;
+    def.body = body;
     assert_ok(snw_retarget(&def, &result.clip, &error));
     assert_ok(snw_measure_gates(self->performance, script ? script : self->script, result.clip, &result.gates, &error));
+    return result;
+}
+
+outcome solve_on(const act *self, const snw_script *script, const char *mannequin) {
+    snw_rig *body;
+    snw_error error;
+    assert_ok(snw_create_mannequin(mannequin, 0, NULL, &body, &error));
+    outcome result = solve_on_rig(self, script, body);
+    result.body = body;
     return result;
 }
 

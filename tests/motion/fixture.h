@@ -53,6 +53,8 @@ typedef struct outcome {
 
 /* On a mannequin. A NULL script gives the rotation copy, measured against the act's own script. */
 outcome solve_on(const act *self, const snw_script *script, const char *mannequin);
+/* The rig stays the caller's, and the outcome's `body` is NULL. */
+outcome solve_on_rig(const act *self, const snw_script *script, const snw_rig *body);
 void outcome_close(outcome *self);
 const snw_gate *gate_named(const snw_gates *gates, const char *name);
 /* Fails with the first miss. */

@@ -74,7 +74,7 @@ static void a_turn_needs_its_pivot(void **state) {
     int index;
     snw_span plant = found(SNW_LIMB_LEFT_FOOT, SNW_SPAN_PLANT, 8.8, &index);
     plant.pivot = SNW_PIVOT_NONE;
-    assert_caught(&routine, index, plant, "turns ");
+    assert_caught(&routine, index, plant, "° on the spot, and has no \"pivot\": \"toe\"");
 }
 
 static void a_grip_off_its_prop_is_caught(void **state) {

@@ -65,6 +65,13 @@ static void a_false_script_is_reported_first_and_still_solved(void **state) {
     assert_contains(run_cli("audit fixed.json").out, "4 of 4 spans pass");
 }
 
+static void a_body_that_floats_gets_a_warning(void **state) {
+    (void)state;
+    assert_contains(run_cli("contacts " TAKE " --scene " SCENE " --take-floor -50 -o high.json").err,
+                    "nothing bears the body from 0.00 to 28.00 s");
+    assert_null(strstr(run_cli("contacts " TAKE " --scene " SCENE " --loop -o level.json").err, "nothing bears"));
+}
+
 static void bad_input_writes_nothing(void **state) {
     (void)state;
     write_scratch_file("kept.bvh", "precious");
@@ -146,6 +153,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_script_is_extracted_audited_and_solved),
         cmocka_unit_test(a_false_script_is_reported_first_and_still_solved),
+        cmocka_unit_test(a_body_that_floats_gets_a_warning),
         cmocka_unit_test(bad_input_writes_nothing),
         cmocka_unit_test(the_rate_changes_and_travel_comes_out),
         cmocka_unit_test(names_stay_text_in_the_report),
