@@ -30,7 +30,7 @@ const scenario GROUND_SCENARIOS[] = {
                BOX("walls", {0.1, 0.6, 2}, .centre_m = {-0.55, 0.3, -2.5}, .repeats = 1, .spacing_m = {1.1, 0, 0}))},
     {"under-table", "stands up under a table, crawls on, and rises beyond it", 10,
      MOVES(GET_DOWN, AT(1.6, 0, STICK, 0, 0.5, 0), AT(3, 0, STICK, 0, 0, 0), AT(3.3, 1.2, HEAD, 0, 1.638, -0.4),
-           AT(3.3, 1.2, HANDS, 0.25, 1.2, -0.55), AT(5, 0, STICK, 0, 0.5, 0), AT(8.5, 0, STICK, 0, 0, 0)),
+           AT(3.3, 1.2, HANDS, 0.22, 0.92, -0.45), AT(5, 0, STICK, 0, 0.5, 0), AT(8.5, 0, STICK, 0, 0, 0)),
      OBSTACLES(BOX("table", {1.6, 0.04, 1.6}, .centre_m = {0, 0.745, -1.8}))},
     {"wall-stick", "walks into a wall by stick", 3.5, MOVES(WALK(2.8)), OBSTACLES(BOX("wall", {6, 3, 0.05}, .centre_m = {0, 1.5, -2.025}))},
     {"wall-walk", "really walks through where a wall is", 4,

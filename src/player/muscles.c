@@ -4,9 +4,9 @@
 
 #define MUSCLE_GAIN_PER_S 30.0
 #define MUSCLE_TOP_SPEED_RAD_S 30.0
-/* At these speeds a muscle resists with all of its eccentric share. A climber locks an arm off, and sinks slowly. */
+/* At these speeds a muscle resists with all of its eccentric share. A climber locks an arm off, and barely sinks. */
 #define ECCENTRIC_SPEED_RAD_S 1.3
-#define LOCK_OFF_SPEED_RAD_S 0.3
+#define LOCK_OFF_SPEED_RAD_S 0.03
 #define GUIDE_TOP_SPEED_M_S 14.0
 #define GUIDE_TOP_SPIN_RAD_S 40.0
 #define GUIDE_FORCE_N 35.0
@@ -20,6 +20,7 @@
  * and the strongest would win by pushing the body sideways. */
 #define LOADED_AIM_M 0.07
 #define CARRYING_AIM_M 0.035
+#define BLOCKED_AIM_M 0.015
 #define STUCK_HAND_RAD 0.1
 #define FREEING_S 0.1
 #define ELBOW_CLEARANCE_M 0.055
@@ -31,13 +32,22 @@ static const double ARM_TORQUES_N_M[ARM_PART_COUNT] = {120, 36, 45, 0};
 /* The back and chest press a lowered arm down far harder than the shoulder raises it. */
 #define PULL_DOWN_TORQUE_N_M 110.0
 #define PULL_DOWN_AT_ERROR_M 0.03
+#define HANGING_PULL_AT_ERROR_M 0.005
 #define PULL_DOWN_BELOW_M 0.15
 #define OVERHEAD_PULL_SHARE 0.56
+/* Of an arm that draws the body up. The lengths are of its hand above its shoulder. */
+#define HAULING_FROM_M 0.1
+#define STRETCHED_FROM_M 0.3
+#define STRETCHED_TO_M 0.5
+#define STRETCHED_LOSS 0.1
+#define HALF_STRENGTH_SPEED_M_S 1.5
 
 static double strength_of(const player *self, int link) {
     double torque = link < TRUNK_LINK_COUNT ? TRUNK_TORQUES_N_M[link] : ARM_TORQUES_N_M[(link - TRUNK_LINK_COUNT) / 2];
     if (link == LINK_UPPER_ARM + SNW_LEFT || link == LINK_UPPER_ARM + SNW_RIGHT)
         torque = mix(torque, PULL_DOWN_TORQUE_N_M, self->hands[link - LINK_UPPER_ARM].pulling_down);
+    if (link >= LINK_UPPER_ARM)
+        torque *= 1 - self->hands[(link - TRUNK_LINK_COUNT) % 2].hauling_loss;
     return torque * self->torque_scale;
 }
 
@@ -70,6 +80,10 @@ void drive_trunk(player *self, const tick_goals *goals) {
     }
 }
 
+static bool hangs_by(const player *self, int side) {
+    return self->hands[side].is_anchored && !self->ground.is_grounded;
+}
+
 static void set_guides(player *self, int side, pose_span chest, const arm_pose *start, const arm_pose *end,
                        snw_vec3 whole_error) {
     snw_pose palm = physical_palm(self, side);
@@ -90,10 +104,16 @@ static void set_guides(player *self, int side, pose_span chest, const arm_pose *
     guide.axis = snw_normalize_or(snw_sub(palm.position, shoulder), VEC3_UP);
     double along = snw_dot(whole_error, guide.axis) / self->body.size;
     double share = snw_clamp((fabs(along) - LENGTHWISE_FROM_M) / (LENGTHWISE_TO_M - LENGTHWISE_FROM_M), 0, 1);
-    guide.axial_most = share * LENGTHWISE_FORCE_N * self->force_scale;
+    guide.axial_most = share * LENGTHWISE_FORCE_N * self->force_scale * (1 - self->hands[side].hauling_loss);
     guide.axial_least = -guide.axial_most;
     guide.lateral_most = 0;
     skeleton_set_drive(self->skeleton, DRIVE_GUIDE_LENGTHWISE + side, share > 0 ? &guide : NULL);
+    /* A hanging arm has the rest of that at once, but only against being drawn out: it holds, and cannot lift. */
+    guide.velocity = snw_scale(guide.axis, max_of(snw_dot(guide.velocity, guide.axis), 0));
+    guide.axial_least = guide.axial_most - LENGTHWISE_FORCE_N * self->force_scale;
+    guide.axial_most = 0;
+    skeleton_set_drive(self->skeleton, DRIVE_LOCK_OFF + side,
+                       hangs_by(self, side) && guide.axial_least < 0 ? &guide : NULL);
 
     snw_vec3 spin = snw_scale(snw_rotation_between(start->palm.rotation, coming.rotation), 1 / self->step_s);
     spin = snw_add_scaled(spin, snw_rotation_between(palm.rotation, start->palm.rotation), MUSCLE_GAIN_PER_S);
@@ -120,6 +140,19 @@ static double find_elbow_rest(player *self, int side) {
     double *lift = &self->hands[side].elbow_lift_m;
     *lift += snw_clamp(hanging - depth - *lift, -ELBOW_DROP_M_S * self->step_s, ELBOW_LIFT_M_S * self->step_s);
     return *lift > 0 ? shoulder - hanging + *lift : -INFINITY;
+}
+
+/* A muscle is weaker at full stretch, and the faster it shortens. Without that, one straight arm could snatch the body
+ * up fast enough to coast past the bend at which it fails. */
+static double hauling_loss(const player *self, int side) {
+    if (!self->hands[side].is_anchored)
+        return 0;
+    double shoulder = skeleton_link_pose(self->skeleton, LINK_UPPER_ARM + side).position.y;
+    double overhead = (physical_palm(self, side).position.y - shoulder) / self->body.size;
+    double speed = max_of(body_velocity(self).y, 0) / sqrt(self->body.size);
+    double stretched = STRETCHED_LOSS * smoothstep(STRETCHED_FROM_M, STRETCHED_TO_M, overhead);
+    double hurried = speed / (speed + HALF_STRENGTH_SPEED_M_S) * smoothstep(-HAULING_FROM_M, HAULING_FROM_M, overhead);
+    return 1 - (1 - stretched) * (1 - hurried);
 }
 
 /* A body that is held back aims its arms from where its shoulders really are, seen from above, or its hands would
@@ -151,15 +184,17 @@ void drive_arm(player *self, const tick_goals *goals, int side) {
     arm_pose end = solve_arm(&self->body, side, chest.end, target.end, &hints);
     snw_vec3 whole_error = snw_sub(start.palm.position, palm.position);
     hand->wrist_twist = end.wrist_twist;
+    hand->hauling_loss = hauling_loss(self, side);
     hand->is_out_of_reach = end.out_of_reach;
     hand->pulling_down =
-        smoothstep(0, PULL_DOWN_AT_ERROR_M, -whole_error.y) *
+        smoothstep(0, hangs_by(self, side) ? HANGING_PULL_AT_ERROR_M : PULL_DOWN_AT_ERROR_M, -whole_error.y) *
         mix(OVERHEAD_PULL_SHARE, 1, smoothstep(0, PULL_DOWN_BELOW_M, start.shoulder.y - palm.position.y));
     double most = (is_a_body(hand->held) && !hand->is_anchored ? CARRYING_AIM_M : LOADED_AIM_M) * self->body.size;
     if ((is_a_body(hand->held) || hand->pressing > 0) && fabs(whole_error.y) > most) {
         /* Nor does it drag the trunk any harder into what already stops it, while there is lifting to do. */
         snw_vec3 level = vec3_horizontal(whole_error);
-        level = snw_lerp(level, vec3_limit(level, most), whole_error.y < 0 ? self->yielding : 0);
+        level =
+            snw_lerp(level, vec3_limit(level, BLOCKED_AIM_M * self->body.size), whole_error.y < 0 ? self->yielding : 0);
         target.start.position = snw_add(palm.position, snw_v3(level.x, copysign(most, whole_error.y), level.z));
         target.end.position =
             snw_add(target.start.position, vec3_horizontal(snw_sub(end.palm.position, start.palm.position)));

@@ -21,7 +21,8 @@ typedef enum player_drive {
     DRIVE_FOOTHOLD,
     DRIVE_GUIDE,
     DRIVE_GUIDE_LENGTHWISE = DRIVE_GUIDE + 2,
-    DRIVE_GUIDE_TURN = DRIVE_GUIDE_LENGTHWISE + 2,
+    DRIVE_LOCK_OFF = DRIVE_GUIDE_LENGTHWISE + 2,
+    DRIVE_GUIDE_TURN = DRIVE_LOCK_OFF + 2,
     DRIVE_GRIP = DRIVE_GUIDE_TURN + 2,
     DRIVE_GRIP_TURN = DRIVE_GRIP + 2,
     DRIVE_PADDLE = DRIVE_GRIP_TURN + 2,
@@ -58,6 +59,7 @@ typedef struct hand_state {
     double freedom;      /* 0 to 1: it holds nothing up, in the air */
     double pressing;     /* 0 to 1: the hand or forearm is against something */
     double pulling_down; /* 0 to 1: the hand is held above where it should be */
+    double hauling_loss; /* the share of its strength that the arm lacks as it draws the body up */
     bool is_squeezing, is_anchored, is_out_of_reach;
 } hand_state;
 

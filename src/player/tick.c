@@ -5,6 +5,7 @@
 #define RESCUE_CLEARANCE_M 3.0
 #define TRUNK_RADIUS_M 0.1
 #define BACK_OFF_STEP_M 0.02
+#define LOWEST_DUCKED_PALM_M 0.08
 #define FASTEST_RUN_M_S 5.0
 /* Recordings often repeat their first sample. This outlasts that at 30 samples a second. */
 #define APPEARING_S 0.05
@@ -13,8 +14,11 @@ enum { BACK_OFF_STEPS = 25 };
 static player_goal solve_goal(const player *self, const trunk_pose *previous) {
     player_goal goal = {.trackers = self->trackers};
     goal.trackers.head.position.y -= self->space.duck_m;
-    for (int side = 0; side < 2; side++)
-        goal.trackers.hands[side].position.y -= self->space.duck_m;
+    /* Hands that a duck took under the floor would jack the body up against the ceiling. */
+    for (int side = 0; side < 2; side++) {
+        double *height = &goal.trackers.hands[side].position.y;
+        *height = max_of(*height - self->space.duck_m, min_of(*height, LOWEST_DUCKED_PALM_M * self->body.size));
+    }
     goal.trunk = solve_trunk(&self->body, &goal.trackers, self->def.seated, previous, self->step_s);
     return goal;
 }

@@ -93,10 +93,13 @@ static void two_hands_pull_up_and_one_does_not(void **state) {
         assert_at_least(LAST(run).player.pelvis.position.y / run.size - STANDING_HIPS_M, 0.9 * ARM_M);
         assert_at_most(lead, 0.05);
     }
-    FOR_EACH_BUILD("pull-up-one-hand", NULL) {
-        FIND_MOST(lift, &run, 0, TO_THE_END, tick->player.pelvis.position.y / run.size - STANDING_HIPS_M);
-        assert_true(holds(&LAST(run), SNW_RIGHT));
-        assert_at_most(lift, 0.45 * ARM_M);
+    const char *const one_handed[] = {"pull-up-one-hand", "snatch-one-hand"};
+    for (size_t k = 0; k < COUNT_OF(one_handed); k++) {
+        FOR_EACH_BUILD(one_handed[k], NULL) {
+            FIND_MOST(lift, &run, 0, TO_THE_END, tick->player.pelvis.position.y / run.size - STANDING_HIPS_M);
+            assert_true(holds(&LAST(run), SNW_RIGHT));
+            assert_at_most(lift, 0.45 * ARM_M);
+        }
     }
 }
 
@@ -108,6 +111,9 @@ static void two_hands_mantle_and_one_does_not(void **state) {
         assert_near(LAST(run).player.origin.position.y / run.size, 0.9, 0.001);
         assert_at_most(highest - LAST(run).player.pelvis.position.y, 0.02);
     }
+    FOR_EACH_BUILD("mantle-in-one-stroke", NULL) {
+        assert_near(LAST(run).player.origin.position.y / run.size, 0.9, 0.001);
+    }
     FOR_EACH_BUILD("mantle-one-hand", NULL) {
         assert_true(holds(tick_at(&run, 3), SNW_RIGHT));
         FIND_MOST(floor_height, &run, 0, TO_THE_END, tick->player.origin.position.y);
@@ -117,6 +123,10 @@ static void two_hands_mantle_and_one_does_not(void **state) {
 
 static void it_goes_hand_over_hand(void **state) {
     (void)state;
+    FOR_EACH_BUILD("lock-off", NULL) {
+        double sunk = tick_at(&run, 2.4)->player.origin.position.y - LAST(run).player.origin.position.y;
+        assert_at_most(sunk / run.size, 0.1);
+    }
     FOR_EACH_BUILD("monkey-bars", NULL) {
         FIND_MOST(touched_ground, &run, 1.5, TO_THE_END, tick->player.ground.generation);
         assert_at_most(touched_ground, 0);
