@@ -199,6 +199,25 @@ static void a_powered_spec_follows_its_target(void **state) {
     finish(world);
 }
 
+static void a_keyframed_spec_moves_steadily_between_frames(void **state) {
+    (void)state;
+    const double frame_s = 1.0 / 90;
+    snw_error error;
+    snw_world *world = make_world();
+    snw_ragdoll_id bar = add_bar(world, bar_joint(SNW_JOINT_HINGE));
+    snw_body_id body = ragdoll_info(world, bar).bodies[0];
+    assert_ok(snw_set_ragdoll_mode(world, bar, SNW_RAGDOLL_KEYFRAMED, &error));
+    for (int frame = 1; frame <= 90; frame++) {
+        snw_quat raised = snw_quat_from_axis(VEC3_RIGHT, frame * frame_s);
+        snw_pose target = snw_make_pose(snw_rotate(raised, snw_v3(0, 0, -0.5)), raised);
+        assert_ok(snw_drive_ragdoll(world, bar, &target, frame_s, &error));
+        snw_step_world(world, frame_s);
+        if (frame > 45)
+            assert_near(body_info(world, body).spin_rad_s.x, 1, 0.01);
+    }
+    finish(world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_kind_allows_what_it_should),
@@ -207,6 +226,7 @@ int main(void) {
         cmocka_unit_test(a_knee_bends_the_right_way_in_every_convention),
         cmocka_unit_test(inverted_masses_are_kept_and_hold_together),
         cmocka_unit_test(a_powered_spec_follows_its_target),
+        cmocka_unit_test(a_keyframed_spec_moves_steadily_between_frames),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
