@@ -83,7 +83,10 @@ static snw_status add(extraction *job, snw_limb limb, snw_span_type type, frame_
     const surface *solid = &job->take->surfaces[surface_index];
     snw_span span = span_make(limb, type);
     span.prop = surface_index == FLOOR_SURFACE ? NULL : solid->name;
-    if (type != SNW_SPAN_PLANT && !trim_to_pass(job->take, span, solid, &range))
+    /* A long plant passes by the way that it was found, and any plant gets a pivot if it needs one. */
+    span.pivot = type == SNW_SPAN_PLANT ? SNW_PIVOT_TOE : SNW_PIVOT_NONE;
+    if ((type != SNW_SPAN_PLANT || seconds_of(job, range) < STEP_LEAST_S) &&
+        !trim_to_pass(job->take, span, solid, &range))
         return SNW_OK;
     return script_add_derived(job->script, job->take, limb, type, range, surface_index, job->error);
 }

@@ -7,6 +7,8 @@
 #define SEAMLESS_M 0.002
 
 #define STEP_SPREAD 1.5
+/* A last frame repeats the first if its pose is nearer than this share of a frame's change. */
+#define REPEAT_SHARE 0.25
 
 #define CYCLE_SPEED_M_S 0.15
 #define CYCLE_POSE_TOLERANCE_M 0.12
@@ -70,6 +72,12 @@ static bool first_follows_last(const snw_performance *take, snw_vec3 shift) {
     return miss < 0.5 * step || is_like_any_step(take, shift);
 }
 
+/* In a cycle whose limbs move little, a repeated pose that is carried one step on looks like a next frame too. */
+static bool last_repeats_first(const snw_performance *take, snw_vec3 travel) {
+    return frame_distance(take, 0, take->frame_count - 1, travel) <
+           REPEAT_SHARE * frame_distance(take, 0, 1, pelvis_travel(take, 0, 1));
+}
+
 static void measure_gaps(snw_performance *take) {
     snw_pose start[2][SNW_BONE_COUNT], end[2][SNW_BONE_COUNT];
     for (int i = 0; i < 2; i++) {
@@ -99,7 +107,7 @@ void seam_measure(snw_performance *take) {
         step = snw_lerp(pelvis_travel(take, 0, 1), pelvis_travel(take, last - 1, last), 0.5);
     }
     take->lap_shift = snw_add(travel, step);
-    if (first_follows_last(take, take->lap_shift))
+    if (!last_repeats_first(take, travel) && first_follows_last(take, take->lap_shift))
         return;
     take->lap_shift = travel;
     take->period = last;

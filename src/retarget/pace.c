@@ -3,8 +3,8 @@
 
 /* The solve may add a little to a swing. */
 #define SPEED_MARGIN 0.92
-/* No other proportions make a limb too fast that is under this share of the limit in the take. */
-#define SAFE_SHARE 0.5
+/* A step that is under this share of the limit, once grown as the limbs are, needs no closer look. */
+#define SAFE_SHARE 0.6
 #define SPREAD_S 0.1
 #define SLACK_SHARE 0.01
 enum { MOST_ROUNDS = 30 };
@@ -51,8 +51,9 @@ void draft_limit_speed(draft *motion) {
         for (int chain = 0; chain < CHAIN_COUNT; chain++)
             own_longest = max_of(own_step(take, frame, last_bone(chain)), own_longest);
     double longest = SPEED_MARGIN * own_longest * motion->body.human_scale / take->body.human_scale;
+    double growth = max_of(motion->scale, motion->body.rig->arm_length_m / take->body.rig->arm_length_m);
     for (int frame = 0; frame + 1 < take->period; frame++)
         for (int chain = 0; chain < CHAIN_COUNT; chain++)
-            if (own_step(take, frame, last_bone(chain)) > SAFE_SHARE * own_longest)
+            if (growth * own_step(take, frame, last_bone(chain)) > SAFE_SHARE * longest)
                 spread_swing(motion, chain, frame, longest);
 }

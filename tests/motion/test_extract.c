@@ -133,6 +133,19 @@ static void a_foot_held_in_the_air_is_on_no_step(void **state) {
     act_close(&take);
 }
 
+static void shiver_in_passing(double time_s, snw_body_pose *pose) {
+    static const double places[] = {-0.3, -0.2, -0.1, 0.034, 0, 0.034, 0, 0.14, 0.24, 0.34};
+    pose->pelvis_m.x += places[(int)(time_s * 30 + 0.5)];
+}
+
+/* A foot that goes to and fro is slow over two frames, and fast in each. */
+static void a_brief_plant_passes_its_own_audit(void **state) {
+    (void)state;
+    act take = act_of_poses(0.3, 30, shiver_in_passing);
+    assert_int_equal(count_failures(take.performance, take.script), 0);
+    act_close(&take);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_span_of_the_synthetic_routine_is_found_with_its_type),
@@ -140,6 +153,7 @@ int main(void) {
         cmocka_unit_test(every_real_take_passes_its_own_audit_and_covers_still_toes),
         cmocka_unit_test(climbers_grip_with_both_hands_and_stand_on_steps),
         cmocka_unit_test(a_foot_held_in_the_air_is_on_no_step),
+        cmocka_unit_test(a_brief_plant_passes_its_own_audit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -166,6 +166,25 @@ static void a_cycle_keeps_its_travel(void **state) {
     act_close(&routine);
 }
 
+static void glide_and_wave(double time_s, snw_body_pose *pose) {
+    pose->pelvis_m.z -= time_s;
+    pose_chain(pose, SNW_LIMB_LEFT_HAND, quat_from_yaw(0.2 * sin(2 * SNW_PI * time_s)));
+}
+
+static void a_cycle_with_quiet_limbs_knows_whether_its_last_frame_repeats(void **state) {
+    (void)state;
+    act whole = act_of_poses(1, 30, glide_and_wave);
+    whole.loop = true;
+    act_restage(&whole);
+    act open = act_of_frames(&whole, 0, 30, 1);
+    assert_int_equal(whole.performance->period, 30);
+    assert_int_equal(open.performance->period, 30);
+    assert_near(whole.performance->lap_shift.z, -1, 1e-4);
+    assert_near(open.performance->lap_shift.z, -1, 1e-4);
+    act_close(&open);
+    act_close(&whole);
+}
+
 static void hold_a_hand_to_the_belly(double time_s, snw_body_pose *pose) {
     (void)time_s;
     pose_chain(pose, SNW_LIMB_RIGHT_HAND, quat_from_yaw(155 * SNW_DEGREE));
@@ -315,6 +334,7 @@ int main(void) {
         cmocka_unit_test(the_start_frame_of_a_real_take_leaves_no_trace),
         cmocka_unit_test(a_loop_closes_in_place_and_speed),
         cmocka_unit_test(a_cycle_keeps_its_travel),
+        cmocka_unit_test(a_cycle_with_quiet_limbs_knows_whether_its_last_frame_repeats),
         cmocka_unit_test(a_broad_body_pushes_the_arms_out),
         cmocka_unit_test(edits_to_anchors_and_style_curves_are_followed),
         cmocka_unit_test(the_gates_catch_one_bad_frame),
