@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-enum { STEPS = 270, SETTLED_STEP = 90, WARM_STEP = 10, MOST_MEN = 100, MOST_SUBSTEPS = 64, THREAD_GAIN_REPEATS = 8 };
+enum { STEPS = 270, SETTLED_STEP = 90, WARM_STEP = 10, MOST_MEN = 100, MOST_SUBSTEPS = 64, ROUNDS = 8 };
 /* A man whose head is further than this from where the squat puts it does not stand. */
 static const double STANDING_ERROR_M = 0.1;
 
@@ -51,16 +51,18 @@ static result run_once(const crowd_engine *engine, const crowd_def *def, bench_s
     return outcome;
 }
 
-static result measure(contender who, int count, int thread_count, int repeats) {
+static result run_crowd(contender who, int count, int thread_count, bench_steps *steps) {
     who.def.count = count;
     who.def.thread_count = thread_count;
     who.def.places = places;
+    return run_once(who.engine, &who.def, steps);
+}
+
+static double head_error_of(contender who) {
     bench_steps steps = bench_new_steps(STEPS);
-    result outcome = {0};
-    for (int repeat = 0; repeat < repeats; repeat++)
-        outcome = run_once(who.engine, &who.def, &steps);
+    double error_m = run_crowd(who, 1, 1, &steps).head_error_m;
     bench_free_steps(&steps);
-    return outcome;
+    return error_m;
 }
 
 /* The fewest substeps at which it stands, or else the most accurate; and the best servo gain and armature there. */
@@ -75,7 +77,7 @@ static contender tune(contender who) {
         for (size_t i = 0; i < tries; i++) {
             who.def.servo_gain_s_per_rad = SERVO_GAINS[i % COUNT_OF(SERVO_GAINS)];
             who.def.armature_kg_m2 = ARMATURES[i / COUNT_OF(SERVO_GAINS)];
-            double error = measure(who, 1, 1, 1).head_error_m;
+            double error = head_error_of(who);
             if (error < least_error) {
                 least_error = error;
                 best = who;
@@ -84,48 +86,64 @@ static contender tune(contender who) {
     return best;
 }
 
+enum { ONE, ONE_ON_TWO_THREADS, HUNDRED, HUNDRED_ON_ONE_THREAD, SETTING_COUNT };
+
 typedef struct row {
-    double one_us, hundred_us;
+    contender who;
+    const char *key; /* in bench.json; NULL for none */
+    result results[SETTING_COUNT];
+    bench_steps steps[SETTING_COUNT];
 } row;
 
+/* The engines take turns, so that all meet the same moods of the machine. Only the first runs in every setting. */
+static void measure_in_turns(row *rows, size_t count) {
+    static const int MEN[SETTING_COUNT] = {1, 1, MOST_MEN, MOST_MEN}, THREADS[SETTING_COUNT] = {1, 2, 2, 1};
+    for (row *own = rows; own < rows + count; own++)
+        for (int k = 0; k < SETTING_COUNT; k++)
+            own->steps[k] = bench_new_steps(STEPS);
+    for (int round = 0; round < ROUNDS; round++)
+        for (int k = 0; k < SETTING_COUNT; k++)
+            for (row *own = rows; own < rows + (k == HUNDRED_ON_ONE_THREAD ? 1 : count); own++)
+                own->results[k] = run_crowd(own->who, MEN[k], THREADS[k], &own->steps[k]);
+    for (row *own = rows; own < rows + count; own++)
+        for (int k = 0; k < SETTING_COUNT; k++)
+            bench_free_steps(&own->steps[k]);
+}
+
 /* One man gains nothing from a second thread, so each engine gets whichever is faster. */
-static row print_row(contender who) {
-    result one = measure(who, 1, 1, 15);
-    row times = {min_of(one.step_us, measure(who, 1, 2, 3).step_us),
-                 measure(who, MOST_MEN, 2, who.def.substeps > 1 ? 1 : 5).step_us};
-    printf("%-36s %8d %7s %11.1f %9.2f %10.1f %12.0f\n", who.name, who.def.substeps,
-           one.head_error_m <= STANDING_ERROR_M ? "yes" : "no", 1e3 * one.head_error_m, 1e3 * one.joint_gap_m,
-           times.one_us, times.hundred_us);
-    fflush(stdout);
-    return times;
+static double one_us(const row *own) {
+    return min_of(own->results[ONE].step_us, own->results[ONE_ON_TWO_THREADS].step_us);
+}
+
+static void print_row(const row *own) {
+    const result *one = &own->results[ONE];
+    printf("%-36s %8d %7s %11.1f %9.2f %10.1f %12.0f\n", own->who.name, own->who.def.substeps,
+           one->head_error_m <= STANDING_ERROR_M ? "yes" : "no", 1e3 * one->head_error_m, 1e3 * one->joint_gap_m,
+           one_us(own), own->results[HUNDRED].step_us);
 }
 
 /* The headline figure is the worse of the two. */
-static void record_speedup(const char *peer, row theirs, row ours) {
+static void record_speedup(const row *theirs, const row *ours) {
     char key[96];
-    double one = theirs.one_us / ours.one_us, hundred = theirs.hundred_us / ours.hundred_us;
-    snprintf(key, sizeof key, "humanoid_speedup_vs_%s", peer);
+    double one = one_us(theirs) / one_us(ours),
+           hundred = theirs->results[HUNDRED].step_us / ours->results[HUNDRED].step_us;
+    snprintf(key, sizeof key, "humanoid_speedup_vs_%s", theirs->key);
     bench_record(key, min_of(one, hundred));
-    snprintf(key, sizeof key, "humanoid_speedup_vs_%s_1", peer);
+    snprintf(key, sizeof key, "humanoid_speedup_vs_%s_1", theirs->key);
     bench_record(key, one);
-    snprintf(key, sizeof key, "humanoid_speedup_vs_%s_100", peer);
+    snprintf(key, sizeof key, "humanoid_speedup_vs_%s_100", theirs->key);
     bench_record(key, hundred);
     printf("  Sinew is %.2f times as fast for 1, and %.2f for 100\n", one, hundred);
 }
 
-/* The two take turns, so that both meet the same moods of the machine. */
-static void record_thread_gain(void) {
-    bench_steps steps[2] = {bench_new_steps(STEPS), bench_new_steps(STEPS)};
-    double step_us[2] = {0};
-    for (int repeat = 0; repeat < 2 * THREAD_GAIN_REPEATS; repeat++) {
-        crowd_def def = {.count = MOST_MEN, .thread_count = 1 + repeat % 2, .places = places, .substeps = 1};
-        step_us[repeat % 2] = run_once(&SINEW_CROWD, &def, &steps[repeat % 2]).step_us;
-    }
-    bench_free_steps(&steps[0]);
-    bench_free_steps(&steps[1]);
-    printf("  100 take %.0f us on one thread and %.0f on two: %.2f times as fast\n", step_us[0], step_us[1],
-           step_us[0] / step_us[1]);
-    bench_record("humanoid_two_thread_speedup", step_us[0] / step_us[1]);
+static void record_own(const row *ours) {
+    double one_thread_us = ours->results[HUNDRED_ON_ONE_THREAD].step_us,
+           two_threads_us = ours->results[HUNDRED].step_us;
+    printf("  100 take %.0f us on one thread: two are %.2f times as fast\n", one_thread_us,
+           one_thread_us / two_threads_us);
+    bench_record("humanoid_step_us", one_us(ours));
+    bench_record("humanoid_100_step_us", two_threads_us);
+    bench_record("humanoid_two_thread_speedup", one_thread_us / two_threads_us);
 }
 
 int main(void) {
@@ -135,20 +153,27 @@ int main(void) {
     }
     bench_heading("16-link humanoids squatting at 90 Hz (time a step; 100 of them on two threads)");
     printf("%-36s %8s %7s %11s %9s %10s %12s\n", "", "substeps", "stands", "head, mm", "gap, mm", "1, us", "100, us");
-    row ours = print_row((contender){"Sinew", &SINEW_CROWD, {.substeps = 1}});
-    bench_record("humanoid_step_us", ours.one_us);
-    bench_record("humanoid_100_step_us", ours.hundred_us);
-    record_thread_gain();
     contender velocity = {"stock Jolt, velocity motors", &JOLT_CROWD, {.substeps = 1}};
     contender position = {"stock Jolt, 20 Hz position motors", &JOLT_CROWD, {.substeps = 1, .position_motors = true}};
-    record_speedup("jolt", print_row(velocity), ours);
-    record_speedup("standing_jolt", print_row(tune(velocity)), ours);
-    print_row(position);
-    print_row(tune(position));
+    row rows[] = {
+        {.who = {"Sinew", &SINEW_CROWD, {.substeps = 1}}},
+        {.who = velocity, .key = "jolt"},
+        {.who = tune(velocity), .key = "standing_jolt"},
+        {.who = position},
+        {.who = tune(position)},
 #ifdef SINEW_HAS_MUJOCO
-    record_speedup("mujoco", print_row(tune((contender){"MuJoCo, velocity servos", &MUJOCO_CROWD, {.substeps = 1}})),
-                   ours);
-#else
+        {.who = tune((contender){"MuJoCo, velocity servos", &MUJOCO_CROWD, {.substeps = 1}}), .key = "mujoco"},
+#endif
+    };
+    measure_in_turns(rows, COUNT_OF(rows));
+    for (const row *own = rows; own < rows + COUNT_OF(rows); own++) {
+        print_row(own);
+        if (own == rows)
+            record_own(own);
+        else if (own->key)
+            record_speedup(own, rows);
+    }
+#ifndef SINEW_HAS_MUJOCO
     printf("skipped: MuJoCo is not installed\n");
 #endif
     return 0;

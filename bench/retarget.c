@@ -9,7 +9,7 @@
 
 #define LONG_TAKE SINEW_BINARY_DIR "/long_take.bvh"
 #define LONG_RESULT SINEW_BINARY_DIR "/long_take.glb"
-enum { RUNS = 6, SHORT_TAKE_S = 60, LONG_TAKE_S = 600, LONG_RATE_HZ = 120 };
+enum { ROUNDS = 3, RUNS = 6, SHORT_TAKE_S = 60, LONG_TAKE_S = 600, LONG_RATE_HZ = 120 };
 
 typedef struct totals {
     double sinew_s, threejs_s;
@@ -49,12 +49,16 @@ static void race(const char *title, const char *key, const snw_clip *take, const
                  totals *sum) {
     int frames = snw_get_clip_info(take)->frame_count;
     double least_s = INFINITY;
-    for (int run = 0; run < RUNS; run++)
-        least_s = fmin(least_s, time_pipeline(take, pole, body));
-    threejs_result peer;
-    if (!threejs_retarget(take, body, &peer)) {
-        printf("%-44s %8.0f   (three.js needs Node and npm)\n", title, frames / least_s);
-        return;
+    threejs_result peer = {0}, latest;
+    /* The two take turns, so that both meet the same moods of the machine. */
+    for (int round = 0; round < ROUNDS; round++) {
+        for (int run = 0; run < RUNS; run++)
+            least_s = fmin(least_s, time_pipeline(take, pole, body));
+        if (!threejs_retarget(take, body, &latest)) {
+            printf("%-44s %8.0f   (three.js needs Node and npm)\n", title, frames / least_s);
+            return;
+        }
+        peer = latest.frames_per_s > peer.frames_per_s ? latest : peer;
     }
     printf("%-44s %8.0f %9.0f %7.1fx %9.1f\n", title, frames / least_s, peer.frames_per_s,
            frames / least_s / peer.frames_per_s, peer.direction_error_deg);
