@@ -285,8 +285,7 @@ void stop_skeleton(skeleton *self);
 /* publish.c */
 void read_poses(skeleton *self);
 void publish_jump(skeleton *self);
-/* On its island's thread: sums the impulses on its links, and finds whether publish_tick has more to do than list them.
- */
+/* On its island's thread: sums the impulses on its links, and sets has_news. */
 void tally_contacts(skeleton *self);
 void publish_tick(skeleton *self);
 void finish_tick(skeleton *self);

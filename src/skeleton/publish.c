@@ -34,6 +34,13 @@ static void nudge_prop(const skeleton_system *system, const collider *prop, vec4
     backend_set_velocity(engine, prop->body.slot, narrow(widen(motion.velocity) + level * (gain / size)), motion.spin);
 }
 
+static vec4 total_impulse(const skeleton *self, const contact_pair *pair) {
+    vec4 total = VEC4_ZERO;
+    for (int k = 0; k < pair->point_count; k++)
+        total += unpack(self->contacts.points[pair->first_point + k].warm.impulse);
+    return total;
+}
+
 void tally_contacts(skeleton *self) {
     bool has_news = self->has_breakable_joints || self->touched_count > 0;
     for (int k = 0; k < self->neighbour_count; k++)
@@ -46,9 +53,7 @@ void tally_contacts(skeleton *self) {
         has_news |= world_wants_impacts(self->system->world, a->body.slot, b->body.slot);
         if (a->owner == b->owner)
             continue;
-        vec4 total = VEC4_ZERO;
-        for (int k = 0; k < pair->point_count; k++)
-            total += unpack(self->contacts.points[pair->first_point + k].warm.impulse);
+        vec4 total = total_impulse(self, pair);
         if (a->owner)
             a->owner->links[a->link].contact_impulse += total;
         if (b->owner)
@@ -59,14 +64,12 @@ void tally_contacts(skeleton *self) {
 
 static void report_pair(skeleton *self, const contact_pair *pair) {
     collider *a = pair->a->carrier, *b = pair->b->carrier;
-    vec4 total = VEC4_ZERO;
     double force = 0, strongest = 0;
     const contact_point *chief = NULL;
     for (int k = 0; k < pair->point_count; k++) {
         const contact_point *point = &self->contacts.points[pair->first_point + k];
         vec4 impulse = unpack(point->warm.impulse);
         double pressing = dot3(impulse, mat3_apply(&pair->b->axes, unpack(point->normal)));
-        total += impulse;
         force += pressing / self->system->step_s;
         if (pressing > strongest) {
             strongest = pressing;
@@ -77,7 +80,7 @@ static void report_pair(skeleton *self, const contact_pair *pair) {
         return;
     pair->b->is_touched |= a->owner != NULL;
     if (a->owner && a->owner->never_sleeps && b->is_prop && !b->is_adopted)
-        nudge_prop(self->system, b, -total);
+        nudge_prop(self->system, b, -total_impulse(self, pair));
     if (!world_wants_impacts(self->system->world, a->body.slot, b->body.slot))
         return;
     contact_frame frame = frame_of_contact(pair, chief);
