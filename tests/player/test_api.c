@@ -1,4 +1,5 @@
 /* The player as a host meets it: defs, teleports, spectators, memory, snapshots, and the pose with no physics. */
+#include "scenes/recording.h"
 #include "trial.h"
 
 #include <stdio.h>
@@ -120,6 +121,8 @@ static void a_teleport_into_something_solid_lands_beside_it_or_is_refused(void *
     assert_near(deepest, 2.85, 0.12);
     assert_int_equal(snw_move_player(run.scene.world, run.player, snw_v3(5, 0, 0), 0, &error), SNW_BAD_ARGUMENT);
     assert_non_null(strstr(error.message, "no room"));
+    run_step step = {.input = input, .moves_origin = true, .origin_m = {5, 0, 0}};
+    assert_ok(run_step_apply(&step, &run.scene, run.player, &run.def, &error));
     hold_trial(&run, &input, 0.1);
     assert_at_most(LAST(run).player.view.position.x, 3);
     finish_trial(&run);
