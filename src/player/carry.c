@@ -56,9 +56,14 @@ static bool trunk_has_room(const player *self, snw_pose change) {
     return true;
 }
 
+static bool stays_on_the_spot(const player *self, snw_pose change) {
+    snw_vec3 eye = physical_eye(self).position;
+    return snw_distance(snw_transform(change, eye), eye) < JUMP_DISTANCE_M;
+}
+
 bool find_room_near(const player *self, snw_pose change, snw_vec3 *out_shift) {
     *out_shift = VEC3_ZERO;
-    if (!self->skeleton || trunk_has_room(self, change))
+    if (!self->skeleton || stays_on_the_spot(self, change) || trunk_has_room(self, change))
         return true;
     for (int step = 1; step <= ROOM_SEARCH_STEPS; step++)
         for (int heading = 0; heading <= ROOM_SEARCH_HEADINGS; heading++) {
@@ -149,9 +154,9 @@ static void carry_stance(stance *body, snw_pose change) {
 static void carry_body(player *self, snw_pose change) {
     if (!self->skeleton)
         return;
-    snw_vec3 eye = physical_eye(self).position;
-    if (snw_distance(snw_transform(change, eye), eye) < JUMP_DISTANCE_M && !can_be_carried(self, change))
+    if (stays_on_the_spot(self, change) && !can_be_carried(self, change))
         return;
+    snw_vec3 eye = physical_eye(self).position;
     snw_pose unturned = snw_make_pose(snw_sub(snw_transform(change, eye), eye), snw_quat_identity());
     if (!trunk_has_room(self, change) && trunk_has_room(self, unturned))
         change = unturned;

@@ -24,15 +24,13 @@ snw_status snw_move_player(snw_world *world, snw_player_id id, snw_vec3 origin_m
     if (!world_accepts_pose(to))
         return refuse_origin(self, "its new origin is not finite, or out of range", error);
     snw_pose change = snw_pose_mul(to, snw_pose_inverse(from));
-    snw_vec3 eye = self->skeleton ? physical_eye(self).position : from.position, shift = VEC3_ZERO;
-    bool jumps = snw_distance(from.position, origin_m) > JUMP_DISTANCE_M ||
-                 fabs(wrap_angle(origin_yaw_rad - self->space.yaw)) > JUMP_TURN_RAD;
-    if (jumps && snw_distance(snw_transform(change, eye), eye) >= JUMP_DISTANCE_M &&
-        !find_room_near(self, change, &shift))
-        return refuse_origin(self, "there is no room for its body at its new origin", error);
-    change.position = snw_add(change.position, shift);
-    if (jumps)
-        carry_player(self, change);
+    snw_vec3 shift = VEC3_ZERO;
+    if (snw_distance(from.position, origin_m) > JUMP_DISTANCE_M ||
+        fabs(wrap_angle(origin_yaw_rad - self->space.yaw)) > JUMP_TURN_RAD) {
+        if (!find_room_near(self, change, &shift))
+            return refuse_origin(self, "there is no room for its body at its new origin", error);
+        carry_player(self, snw_make_pose(snw_add(change.position, shift), change.rotation));
+    }
     self->space.floor = snw_add(origin_m, shift);
     self->space.yaw = origin_yaw_rad;
     return SNW_OK;

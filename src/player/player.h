@@ -162,7 +162,7 @@ void move_play_space(play_space *space, snw_pose change);
 snw_vec3 view_position(const player *self);
 bool cast_view(const player *self, snw_vec3 from, snw_vec3 travel, snw_hit *hit);
 /* carry.c */
-/* The least further shift, aside or up, after which the trunk is in nothing solid. */
+/* The least further shift, aside or up, after which the trunk is in nothing solid. A turn on the spot needs none. */
 bool find_room_near(const player *self, snw_pose change, snw_vec3 *out_shift);
 void carry_player(player *self, snw_pose change);
 void follow_tracker_jump(player *self, snw_pose jump);
