@@ -64,9 +64,11 @@ snw_status run_step_apply(const run_step *step, stage *scene, snw_player_id play
     }
     if (status == SNW_OK && step->resets_props)
         status = stage_reset(scene, error);
-    /* With no room there, the player stays and the run goes on. The world counts and logs the refusal. */
     if (status == SNW_OK && step->moves_origin)
-        snw_move_player(scene->world, player, step->origin_m, step->origin_yaw_rad, NULL);
+        status = snw_move_player(scene->world, player, step->origin_m, step->origin_yaw_rad, error);
+    /* The player then stays, and the run goes on. The world counts and logs the refusal. */
+    if (status == SNW_NO_ROOM)
+        status = SNW_OK;
     return status == SNW_OK ? snw_set_player_input(scene->world, player, &step->input, error) : status;
 }
 

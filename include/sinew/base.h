@@ -46,6 +46,7 @@ typedef enum snw_status {
     SNW_BAD_FILE = 5,    /* a file's content is corrupt, ambiguous or not what was asked for */
     SNW_IO_FAILED = 6,   /* a file cannot be opened, read or written */
     SNW_UNSUPPORTED = 7, /* this processor, build or format version cannot do it */
+    SNW_NO_ROOM = 8,     /* something solid is in the way */
 } snw_status;
 
 typedef struct snw_error {

@@ -66,7 +66,7 @@ SNW_API snw_status snw_set_player_input(snw_world *world, snw_player_id player, 
                                         snw_error *error);
 /* Moves the origin. Over 0.5 m or 0.1 rad it is a teleport, which carries the body and what it holds; below that
  * the body follows by its own strength. A teleport that would put the trunk in something solid lands up to 0.5 m
- * aside or higher, or is refused. */
+ * aside or higher, or is refused with SNW_NO_ROOM. */
 SNW_API snw_status snw_move_player(snw_world *world, snw_player_id player, snw_vec3 origin_m, double origin_yaw_rad,
                                    snw_error *error);
 

@@ -11,9 +11,9 @@ snw_status snw_set_player_input(snw_world *world, snw_player_id id, const snw_pl
     return SNW_OK;
 }
 
-static snw_status refuse_origin(const player *self, const char *cause, snw_error *error) {
+static snw_status refuse_origin(const player *self, snw_status status, const char *cause, snw_error *error) {
     world_count(self->world, SNW_POSES_REFUSED_LIFETIME, 1, self->name, "%s", cause);
-    return error_set(error, SNW_BAD_ARGUMENT, "'%s': %s", self->name, cause);
+    return error_set(error, status, "'%s': %s", self->name, cause);
 }
 
 snw_status snw_move_player(snw_world *world, snw_player_id id, snw_vec3 origin_m, double origin_yaw_rad,
@@ -22,13 +22,13 @@ snw_status snw_move_player(snw_world *world, snw_player_id id, snw_vec3 origin_m
     RETURN_IF_FAILED(find_player(world, id, &self, error));
     snw_pose from = floor_pose(&self->space), to = snw_make_pose(origin_m, quat_from_yaw(origin_yaw_rad));
     if (!world_accepts_pose(to))
-        return refuse_origin(self, "its new origin is not finite, or out of range", error);
+        return refuse_origin(self, SNW_BAD_ARGUMENT, "its new origin is not finite, or out of range", error);
     snw_pose change = snw_pose_mul(to, snw_pose_inverse(from));
     snw_vec3 shift = VEC3_ZERO;
     if (snw_distance(from.position, origin_m) > JUMP_DISTANCE_M ||
         fabs(wrap_angle(origin_yaw_rad - self->space.yaw)) > JUMP_TURN_RAD) {
         if (!find_room_near(self, change, &shift))
-            return refuse_origin(self, "there is no room for its body at its new origin", error);
+            return refuse_origin(self, SNW_NO_ROOM, "there is no room for its body at its new origin", error);
         carry_player(self, snw_make_pose(snw_add(change.position, shift), change.rotation));
     }
     self->space.floor = snw_add(origin_m, shift);

@@ -119,10 +119,12 @@ static void a_teleport_into_something_solid_lands_beside_it_or_is_refused(void *
     hold_trial(&run, &input, 1);
     FIND_MOST(deepest, &run, 0, TO_THE_END, tick->player.view.position.x);
     assert_near(deepest, 2.85, 0.12);
-    assert_int_equal(snw_move_player(run.scene.world, run.player, snw_v3(5, 0, 0), 0, &error), SNW_BAD_ARGUMENT);
+    assert_int_equal(snw_move_player(run.scene.world, run.player, snw_v3(5, 0, 0), 0, &error), SNW_NO_ROOM);
     assert_non_null(strstr(error.message, "no room"));
     run_step step = {.input = input, .moves_origin = true, .origin_m = {5, 0, 0}};
     assert_ok(run_step_apply(&step, &run.scene, run.player, &run.def, &error));
+    step.origin_m.x = 1e30;
+    assert_int_equal(run_step_apply(&step, &run.scene, run.player, &run.def, &error), SNW_BAD_ARGUMENT);
     hold_trial(&run, &input, 0.1);
     assert_at_most(LAST(run).player.view.position.x, 3);
     finish_trial(&run);
