@@ -1,6 +1,6 @@
 # One object library a layer, joined into libsinew, libsinew_io, and an archive that lets tests reach inside.
 function(sinew_add_layer layer)
-    file(GLOB sources CONFIGURE_DEPENDS src/${layer}/*.c src/${layer}/*.cpp)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${layer}/*.c src/${layer}/*.cpp)
     if(sources)
         add_library(sinew_${layer}_objects OBJECT ${sources})
         target_include_directories(sinew_${layer}_objects PRIVATE include src ${PROJECT_BINARY_DIR}/generated)

@@ -1,6 +1,6 @@
 /* A clip that is written onto a body reads back the same, and a user's glTF keeps all that it had. */
 #include "io/asset.h"
-#include "io/gltf.h"
+#include "io/gltf/gltf.h"
 #include "takes.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "io/script_format.h"
+#include "io/script/script_format.h"
 
 #include "base/def.h"
 #include "base/memory.h"

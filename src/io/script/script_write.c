@@ -1,7 +1,7 @@
 /* realpath */
 #define _XOPEN_SOURCE 700 // NOLINT(bugprone-reserved-identifier)
 
-#include "io/script_format.h"
+#include "io/script/script_format.h"
 
 #include "base/def.h"
 #include "base/error.h"

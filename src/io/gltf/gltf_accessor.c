@@ -1,6 +1,6 @@
 /* glTF accessors, of any component type, as doubles. */
 #include "base/memory.h"
-#include "io/gltf.h"
+#include "io/gltf/gltf.h"
 
 #include <string.h>
 

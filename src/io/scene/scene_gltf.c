@@ -1,8 +1,8 @@
 /* Level geometry: the triangles of each node of a glTF file's scene. Bad triangles are left for the world to count. */
-#include "io/scene_reader.h"
+#include "io/scene/scene_reader.h"
 
 #include "base/memory.h"
-#include "io/gltf.h"
+#include "io/gltf/gltf.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* A new glTF document of a rig's joints and skin. */
 #include "base/memory.h"
-#include "io/gltf_build.h"
+#include "io/gltf/gltf_build.h"
 
 #include <string.h>
 

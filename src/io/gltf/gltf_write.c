@@ -1,6 +1,6 @@
 /* Writing a clip as glTF or GLB: one animation, added to the body's own document or to a new one. */
 #include "base/memory.h"
-#include "io/gltf_build.h"
+#include "io/gltf/gltf_build.h"
 #include "io/save.h"
 
 #include <string.h>

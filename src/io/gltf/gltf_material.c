@@ -1,6 +1,6 @@
 /* What a glTF material looks like: its colour, and the image that its colour is multiplied by. */
 #include "base/memory.h"
-#include "io/gltf.h"
+#include "io/gltf/gltf.h"
 
 #include <string.h>
 

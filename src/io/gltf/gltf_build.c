@@ -1,4 +1,4 @@
-#include "io/gltf_build.h"
+#include "io/gltf/gltf_build.h"
 
 #include "base/memory.h"
 

@@ -1,6 +1,6 @@
 /* The glTF, GLB and VRM reader: nodes, the VRM bone map and animations. */
 #include "base/memory.h"
-#include "io/gltf.h"
+#include "io/gltf/gltf.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef SINEW_IO_GLTF_BUILD_H
 #define SINEW_IO_GLTF_BUILD_H
 
-#include "io/gltf.h"
+#include "io/gltf/gltf.h"
 
 typedef struct gltf_builder {
     const snw_allocator *allocator;

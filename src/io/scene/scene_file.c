@@ -1,5 +1,5 @@
 /* Scene files: the document as a whole, its memory, and the values that its parts share. */
-#include "io/scene_reader.h"
+#include "io/scene/scene_reader.h"
 
 #include "base/memory.h"
 #include "io/file.h"

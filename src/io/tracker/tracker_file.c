@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/geometry.h"
 #include "base/memory.h"
-#include "io/csv.h"
+#include "io/tracker/csv.h"
 #include "io/file.h"
 
 #include <string.h>

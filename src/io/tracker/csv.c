@@ -1,4 +1,4 @@
-#include "io/csv.h"
+#include "io/tracker/csv.h"
 
 #include "base/error.h"
 

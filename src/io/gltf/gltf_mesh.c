@@ -1,6 +1,6 @@
 /* glTF skins and meshes. */
 #include "base/memory.h"
-#include "io/gltf.h"
+#include "io/gltf/gltf.h"
 
 enum { POSITIONS, NORMALS, COLORS, UVS, JOINTS, WEIGHTS, MORE_JOINTS, MORE_WEIGHTS, INDICES, ARRAY_COUNT };
 enum { MODE_TRIANGLES = 4, MODE_STRIP = 5, MODE_FAN = 6 };

@@ -1,6 +1,6 @@
 /* Opening a glTF or GLB: its JSON and its buffers. */
 #include "base/memory.h"
-#include "io/gltf.h"
+#include "io/gltf/gltf.h"
 
 #include <ctype.h>
 #include <stdlib.h>

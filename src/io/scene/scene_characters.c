@@ -1,5 +1,5 @@
 /* Scene files: ragdolls and walkers. */
-#include "io/scene_reader.h"
+#include "io/scene/scene_reader.h"
 
 #include <float.h>
 #include <string.h>
