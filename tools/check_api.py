@@ -20,8 +20,8 @@ ROOT = Path(__file__).resolve().parent.parent
 INCLUDES = "".join(f"#include <sinew/{header.name}>\n" for header in sorted((ROOT / "include/sinew").glob("*.h")))
 COMPILE = ["clang", "-x", "c", "-", f"-I{ROOT / 'include'}"]
 # Beside those that start with struct_size: the library owns these, or is given their size.
-GROWING = """snw_asset_info snw_body_info snw_census_entry snw_clip_info snw_event snw_gate snw_miss snw_player_info
-    snw_ragdoll_info snw_rig_info snw_shape_part snw_verdict snw_walker_info snw_water_sample""".split()
+GROWING = """snw_analysis snw_asset_info snw_body_info snw_census_entry snw_clip_info snw_event snw_gate snw_miss
+    snw_player_info snw_ragdoll_info snw_rig_info snw_shape_part snw_verdict snw_walker_info snw_water_sample""".split()
 
 
 def run(command: list[str], text: str = "") -> str:

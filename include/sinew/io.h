@@ -2,7 +2,7 @@
 #ifndef SINEW_IO_H
 #define SINEW_IO_H
 
-#include "sinew/rig.h"
+#include "sinew/analysis.h"
 #include "sinew/tracker_file.h"
 #include "sinew/script_file.h"
 #include "sinew/scene_file.h"
@@ -31,18 +31,6 @@ SNW_API void snw_discard_output(snw_output *output);
 
 /* What was read from a BVH, glTF, GLB, VRM or FBX file: a rig in metres with Y up and, for a take, its clip. */
 typedef struct snw_asset snw_asset;
-
-typedef enum snw_axis {
-    SNW_AXIS_INFER = 0,
-    SNW_AXIS_X = 1,
-    SNW_AXIS_Y = 2,
-    SNW_AXIS_Z = 3,
-    SNW_AXIS_MINUS_X = -1,
-    SNW_AXIS_MINUS_Y = -2,
-    SNW_AXIS_MINUS_Z = -3
-} snw_axis;
-
-typedef enum snw_choice { SNW_INFER = 0, SNW_YES = 1, SNW_NO = 2 } snw_choice;
 
 /* The defaults infer everything. */
 typedef struct snw_load_def {

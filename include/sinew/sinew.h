@@ -2,6 +2,7 @@
 #ifndef SINEW_SINEW_H
 #define SINEW_SINEW_H
 
+#include "sinew/analysis.h"
 #include "sinew/base.h"
 #include "sinew/contact.h"
 #include "sinew/diagnostics.h"

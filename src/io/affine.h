@@ -58,10 +58,23 @@ static inline scaled_pose affine_split(affine m, snw_vec3 like) {
     return (scaled_pose){{m.origin, quat_from_axes(x, y, snw_cross(x, y))}, scale};
 }
 
-/* A rotation as it looks through the mirrors among the signs of `scale`. Applied twice, it gives the rotation back. */
-static inline snw_quat quat_mirrored(snw_quat q, snw_vec3 scale) {
-    return (snw_quat){scale.y * scale.z < 0 ? -q.x : q.x, scale.x * scale.z < 0 ? -q.y : q.y,
-                      scale.x * scale.y < 0 ? -q.z : q.z, q.w};
+static inline affine affine_from_rotation(snw_quat q) {
+    double x = 2 * q.x, y = 2 * q.y, z = 2 * q.z;
+    return (affine){{1 - y * q.y - z * q.z, x * q.y + z * q.w, x * q.z - y * q.w},
+                    {x * q.y - z * q.w, 1 - x * q.x - z * q.z, y * q.z + x * q.w},
+                    {x * q.z + y * q.w, y * q.z - x * q.w, 1 - x * q.x - y * q.y},
+                    {0, 0, 0}};
+}
+/* The axes turned, with the origin where it was. */
+static inline affine affine_turn_axes(snw_quat q, affine m) {
+    return (affine){snw_rotate(q, m.x), snw_rotate(q, m.y), snw_rotate(q, m.z), m.origin};
+}
+/* Whether it keeps shapes: its axes are square to each other, and of one length to within this share. */
+static inline bool affine_is_uniform(const affine *m, double tolerance) {
+    double xx = snw_dot(m->x, m->x);
+    return fabs(snw_dot(m->y, m->y) - xx) + fabs(snw_dot(m->z, m->z) - xx) + fabs(snw_dot(m->x, m->y)) +
+               fabs(snw_dot(m->y, m->z)) + fabs(snw_dot(m->z, m->x)) <=
+           2 * tolerance * xx;
 }
 
 #endif

@@ -8,32 +8,8 @@
 #include <strings.h>
 #include <unistd.h>
 
-enum { CALIBRATION_FRAMES = 20000 };
-/* Of the leg's length: a joint that keeps this near its rest position needs no track for it. */
-#define UNMOVED_SHARE 1e-5
-#define MOST_LASTING_TWIST (60 * SNW_DEGREE)
-
 void snw_init_load_def(snw_load_def *def, size_t size) {
     def_init(def, size, &(snw_load_def){.floor = NAN}, sizeof *def);
-}
-
-static bool is_root(const snw_asset *asset, int joint) {
-    return asset->file.nodes[asset->joints[joint].node].parent < 0;
-}
-
-snw_pose asset_joint_pose(const snw_asset *asset, int joint, snw_pose node) {
-    snw_vec3 scale = asset->joints[joint].parent_scale;
-    snw_pose local = {snw_scale(vec3_times(node.position, scale), asset->info.metres_per_unit),
-                      quat_mirrored(node.rotation, scale)};
-    return is_root(asset, joint) ? snw_pose_mul(snw_make_pose(VEC3_ZERO, asset->to_y_up), local) : local;
-}
-
-snw_pose asset_node_pose(const snw_asset *asset, int joint, snw_pose local) {
-    snw_vec3 scale = snw_scale(asset->joints[joint].parent_scale, asset->info.metres_per_unit);
-    if (is_root(asset, joint))
-        local = snw_pose_mul(snw_make_pose(VEC3_ZERO, snw_quat_inverse(asset->to_y_up)), local);
-    snw_vec3 shrink = {scale.x != 0 ? 1 / scale.x : 0, scale.y != 0 ? 1 / scale.y : 0, scale.z != 0 ? 1 / scale.z : 0};
-    return snw_make_pose(vec3_times(local.position, shrink), quat_mirrored(local.rotation, scale));
 }
 
 static snw_status read_source(source *file, file_data *data, snw_error *error) {
@@ -60,73 +36,6 @@ static snw_status read_source(source *file, file_data *data, snw_error *error) {
     return error_set(error, SNW_BAD_FILE, "it is not a BVH, glTF, GLB, VRM or FBX file");
 }
 
-static void turn_floats(float v[3], snw_quat turn, double scale) {
-    snw_vec3 turned = snw_scale(snw_rotate(turn, snw_v3(v[0], v[1], v[2])), scale);
-    memcpy(v, (float[]){(float)turned.x, (float)turned.y, (float)turned.z}, 3 * sizeof *v);
-}
-
-static snw_status make_rig(loader *load, snw_error *error) {
-    snw_asset *asset = load->asset;
-    const source *file = &asset->file;
-    for (size_t i = 0; i < file->vertex_count; i++) {
-        turn_floats(file->vertices[i].position_m, asset->to_y_up, asset->info.metres_per_unit);
-        turn_floats(file->vertices[i].normal, asset->to_y_up, 1);
-    }
-    load_pose_joints(load, load->rest);
-    snw_rig_def def;
-    snw_init_rig_def(&def, sizeof def);
-    def.joint_count = asset->joint_count;
-    def.joints = load->joints;
-    def.bone_joints = load->bones;
-    def.skin = (snw_skin){file->vertices, file->indices, (uint32_t)file->vertex_count, (uint32_t)file->index_count};
-    def.allocator = asset->allocator;
-    return snw_create_rig(&def, &asset->rig, error);
-}
-
-/* Roots always have a position, by which the floor is set. Other joints have one where it really moves. */
-static void choose_tracks(loader *load, int frames, uint8_t *tracks) {
-    const snw_asset *asset = load->asset;
-    const snw_rig_info *rig = snw_get_rig_info(asset->rig);
-    bool undecided = false;
-    for (int j = 0; j < asset->joint_count; j++) {
-        const source_node *node = &asset->file.nodes[asset->joints[j].node];
-        snw_quat stored = asset_joint_pose(asset, j, node->stored.pose).rotation;
-        bool turned = fabs(snw_quat_dot(stored, rig->joints[j].rest.rotation)) < 1 - 1e-12;
-        tracks[j] = (turned ? SNW_TRACK_ROTATION : node->tracks & SNW_TRACK_ROTATION) |
-                    (node->parent < 0 ? SNW_TRACK_POSITION : 0);
-        undecided |= node->parent >= 0 && (node->tracks & SNW_TRACK_POSITION);
-    }
-    for (int frame = 0; frame < (undecided ? frames : 1); frame++) {
-        source_sample(&asset->file, frame, load->sampled);
-        for (int j = 0; j < asset->joint_count; j++) {
-            snw_vec3 position = asset_joint_pose(asset, j, load->sampled[asset->joints[j].node].pose).position;
-            if (snw_distance(position, rig->joints[j].rest.position) > UNMOVED_SHARE * rig->leg_length_m)
-                tracks[j] |= SNW_TRACK_POSITION;
-        }
-    }
-}
-
-static snw_status make_clip(loader *load, snw_error *error) {
-    snw_asset *asset = load->asset;
-    uint8_t tracks[SNW_MAX_JOINTS];
-    snw_clip_def def;
-    snw_init_clip_def(&def, sizeof def);
-    def.rig = asset->rig;
-    def.frame_count =
-        load->wants_clip || asset->file.frame_count < CALIBRATION_FRAMES ? asset->file.frame_count : CALIBRATION_FRAMES;
-    def.frame_rate_hz = asset->file.frame_rate_hz;
-    def.tracks = tracks;
-    choose_tracks(load, def.frame_count, tracks);
-    RETURN_IF_FAILED(snw_create_clip(&def, &asset->clip, error));
-    for (int frame = 0; frame < def.frame_count; frame++) {
-        source_sample(&asset->file, frame, load->sampled);
-        for (int j = 0; j < asset->joint_count; j++)
-            load->world[j] = asset_joint_pose(asset, j, load->sampled[asset->joints[j].node].pose);
-        snw_set_clip_joints(asset->clip, frame, load->world);
-    }
-    return SNW_OK;
-}
-
 static snw_status choose_clip(loader *load, snw_error *error) {
     snw_asset *asset = load->asset;
     /* A body's clips say something about it only where it has no mesh. */
@@ -139,47 +48,11 @@ static snw_status choose_clip(loader *load, snw_error *error) {
     return SNW_OK;
 }
 
-/* No spine stays twisted so far. A suit's sensor has slipped, or the map takes an arm or a leg for the other side's. */
-static void warn_of_twisted_trunk(const snw_asset *asset) {
-    int frames = snw_get_clip_info(asset->clip)->frame_count;
-    double least = SNW_PI;
-    for (int frame = 0; frame < frames && least > MOST_LASTING_TWIST; frame++) {
-        snw_pose bones[SNW_BONE_COUNT];
-        snw_get_clip_pose(asset->clip, frame, NULL, bones);
-        least = min_of(
-            least,
-            vec3_angle(snw_sub(bones[SNW_BONE_RIGHT_UPPER_LEG].position, bones[SNW_BONE_LEFT_UPPER_LEG].position),
-                       snw_sub(bones[SNW_BONE_RIGHT_UPPER_ARM].position, bones[SNW_BONE_LEFT_UPPER_ARM].position)));
-    }
-    if (least > MOST_LASTING_TWIST)
-        log_write(asset->file.log, SNW_LOG_WARNING,
-                  "%s: its shoulders are turned %.0f° or more from its hips throughout: the capture or the bone map is "
-                  "at fault",
-                  asset->path, least / SNW_DEGREE);
-}
-
 static snw_status interpret(loader *load, snw_error *error) {
-    snw_asset *asset = load->asset;
     RETURN_IF_FAILED(choose_clip(load, error));
-    RETURN_IF_FAILED(load_choose_joints(load, error));
-    RETURN_IF_FAILED(load_find_skeleton(load, error));
-    load_find_space(load);
-    if (load->stands_up)
-        load_stand_up(load);
-    RETURN_IF_FAILED(make_rig(load, error));
-    if (asset->file.frame_count)
-        RETURN_IF_FAILED(make_clip(load, error));
-    source_trim(&asset->file);
-    if (asset->clip && !snw_get_rig_info(asset->rig)->skin.vertex_count)
-        RETURN_IF_FAILED(snw_calibrate_rig(asset->rig, asset->clip, error));
-    if (load->wants_clip) {
-        RETURN_IF_FAILED(load_ground_clip(load, error));
-        warn_of_twisted_trunk(asset);
-        return SNW_OK;
-    }
-    snw_destroy_clip(asset->clip);
-    asset->clip = NULL;
-    asset->info.clip_index = -1;
+    RETURN_IF_FAILED(load_skeleton(load, error));
+    RETURN_IF_FAILED(load_analyse(load, error));
+    source_trim(&load->asset->file);
     return SNW_OK;
 }
 
@@ -227,7 +100,7 @@ snw_status asset_from_bytes(const char *path, file_data data, const snw_load_def
     memory_release(&def->allocator, data.bytes);
     if (status == SNW_OK)
         status = interpret(&load, error);
-    void *scratch[] = {load.rest, load.mean, load.sampled, load.joint_of_node, load.joints, load.world};
+    void *scratch[] = {load.rest, load.sampled, load.joint_of_node, load.joints, load.stretches};
     for (size_t i = 0; i < COUNT_OF(scratch); i++)
         memory_release(&def->allocator, scratch[i]);
     return hand_over(load.asset, status, path, out_asset, error);

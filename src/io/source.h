@@ -16,17 +16,22 @@ enum { BVH_MAX_CHANNELS = 9 };
 /* Each is followed by its Y and Z. */
 enum { BVH_POSITION = 0, BVH_ROTATION = 3, BVH_SCALE = 6 };
 
+/* Beside the SNW_TRACK_ flags. */
+enum { SOURCE_TRACK_SCALE = 4 };
+
 typedef struct source_node {
     char *name;
-    int parent; /* an earlier node, or -1 */
-    int number; /* its index in the file */
-    scaled_pose stored;
+    int parent;        /* an earlier node, or -1 */
+    int number;        /* its index in the file */
+    affine stored;     /* in its parent's space; it may mirror and shear */
+    scaled_pose parts; /* the same, in a format whose keys replace one part each */
     /* FBX spells a transform out as a chain of parts. Each is a node that is no joint, with its `own` transform. */
     bool is_part, is_keyed;
     int part_before; /* the part that this node follows, or -1 */
     scaled_pose own;
-    uint8_t tracks;  /* what the chosen clip moves, as SNW_TRACK_ flags */
+    uint8_t tracks;  /* what the chosen clip moves */
     bool is_fixture; /* it holds a mesh or a camera */
+    bool is_hidden;  /* it is no part of the scene that the file shows */
     struct {
         uint8_t channels[BVH_MAX_CHANNELS], channel_count;
         bool is_end_site, adds;
@@ -39,18 +44,6 @@ typedef struct source_binding {
     int skin; /* bindings of one skin share this; -1 for a rigid mesh */
     affine inverse_bind;
 } source_binding;
-
-typedef enum key_kind { KEY_POSITION, KEY_ROTATION, KEY_SCALE } key_kind;
-typedef enum key_blend { BLEND_LINEAR, BLEND_STEP, BLEND_CUBIC } key_blend;
-
-typedef struct key_track {
-    int node;
-    key_kind kind;
-    key_blend blend;
-    size_t count;
-    double *times_s;
-    float *values; /* 3 or 4 a key; cubic keys have a tangent before and after */
-} key_track;
 
 typedef struct source source;
 struct source {
@@ -78,14 +71,16 @@ struct source {
 
     char **clip_names;
     size_t clip_count, clip_capacity;
-    /* Adds one clip's key tracks. NULL for BVH, whose one clip is in `channel_values`. */
-    snw_status (*read_keys)(source *file, size_t clip, snw_error *error);
-    key_track *keys;
-    size_t key_count, key_capacity;
+    /* Chooses a clip: sets frame_count (0 where it has no keys), frame_rate_hz and the nodes' `tracks`, which start at
+     * zero. A rate of 0 takes the clip's own. NULL for BVH, whose one clip is in `channel_values`. */
+    snw_status (*open_clip)(source *file, size_t clip, double rate_hz, bool *out_moves, snw_error *error);
+    /* Overwrites the transforms of the nodes that the chosen clip moves. */
+    void (*sample)(const source *file, int frame, affine *local);
+    struct key_set *keys; /* see io/keys.h */
     float *channel_values;
     size_t channel_count;
     int frame_count; /* of the chosen clip; 0 for none */
-    double frame_rate_hz, start_s;
+    double frame_rate_hz;
     double declared_rate_hz; /* 0 where the format has none */
 
     void *document; /* the reader's own */
@@ -96,7 +91,6 @@ struct source {
 snw_status bvh_read(source *file, file_data *data, snw_error *error);
 snw_status gltf_read(source *file, file_data *data, snw_error *error);
 snw_status fbx_read(source *file, file_data *data, snw_error *error);
-void bvh_sample(const source *file, int frame, scaled_pose *local);
 
 /* The new node is the last, and is stored at the identity. */
 snw_status source_add_node(source *file, const char *name, size_t name_length, int parent, snw_error *error);
@@ -108,23 +102,19 @@ uint32_t source_find_image(const source *file, const void *key, bool cuts_out);
 snw_status source_add_image(source *file, const void *key, snw_image image, uint32_t *out_number, snw_error *error);
 /* Makes room after the present vertices and indices. */
 snw_status source_reserve_mesh(source *file, size_t vertices, size_t indices, snw_error *error);
-/* Allocates the track's arrays, for the caller to fill. */
-snw_status source_add_keys(source *file, key_track shape, key_track **out, snw_error *error);
 /* Keeps a vertex's four heaviest bindings. */
 void vertex_add_weight(snw_skin_vertex *vertex, size_t binding, float weight);
 void vertex_set_colour(snw_skin_vertex *vertex, const double linear[3]);
 
 /* Chooses a clip by name or index, or with NULL the first that moves, if any. Fills *out_index, -1 for none. */
 snw_status source_choose_clip(source *file, const char *name, double frame_rate_hz, int *out_index, snw_error *error);
-/* The transform of a part, followed by that of the node after it. */
-scaled_pose source_join_parts(scaled_pose before, scaled_pose after);
 /* Every node's transform in a frame of the chosen clip. */
-void source_sample(const source *file, int frame, scaled_pose *local);
+void source_sample(const source *file, int frame, affine *local);
 
 /* source_skin.c. `rest` starts as the stored pose, and stays so wherever the bind pose agrees with it. */
-snw_status source_find_bind_pose(const source *file, scaled_pose *rest, snw_error *error);
+snw_status source_find_bind_pose(const source *file, affine *rest, snw_error *error);
 /* Puts the vertices where the pose takes them, and makes their `joints` name nodes. */
-snw_status source_pose_skin(source *file, const scaled_pose *rest, snw_error *error);
+snw_status source_pose_skin(source *file, const affine *rest, snw_error *error);
 
 /* Frees the motion and the mesh, and keeps what writers need. */
 void source_trim(source *file);

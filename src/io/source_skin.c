@@ -5,10 +5,10 @@
 #define SAME_ROTATION_RAD 2e-4
 #define SAME_LENGTH_SHARE 2e-4
 
-static void place_nodes(const source *file, const scaled_pose *local, affine *world) {
+static void place_nodes(const source *file, const affine *local, affine *world) {
     for (size_t n = 0; n < file->node_count; n++) {
         int parent = file->nodes[n].parent;
-        world[n] = parent < 0 ? affine_from(local[n]) : affine_mul(world[parent], affine_from(local[n]));
+        world[n] = parent < 0 ? local[n] : affine_mul(world[parent], local[n]);
     }
 }
 
@@ -65,31 +65,31 @@ static void bind_skin(const source *file, size_t first, bind_search *search, boo
 }
 
 /* A bind pose with other bone lengths is not believed. */
-static void take_bind_pose(const source *file, bind_search *search, scaled_pose *rest) {
+static void take_bind_pose(const source *file, bind_search *search, affine *rest) {
     int agreeing = 0, differing = 0;
     for (size_t n = 0; n < file->node_count; n++) {
         int parent = file->nodes[n].parent;
         affine above = parent < 0 ? AFFINE_IDENTITY : search->bound[parent];
         if (!search->is_bound[n]) {
-            search->bound[n] = affine_mul(above, affine_from(rest[n]));
+            search->bound[n] = affine_mul(above, rest[n]);
             continue;
         }
-        snw_pose bound = affine_split(affine_mul(affine_inverse(above), search->bound[n]), rest[n].scale).pose;
-        snw_pose *pose = &rest[n].pose;
-        double length = snw_length(pose->position);
+        snw_pose bound = affine_split(affine_mul(affine_inverse(above), search->bound[n]), snw_v3(1, 1, 1)).pose;
+        snw_pose pose = affine_split(rest[n], snw_v3(1, 1, 1)).pose;
+        double length = snw_length(pose.position);
         if (!pose_is_usable(bound))
             continue;
         ++*(fabs(snw_length(bound.position) - length) <= 0.25 * length + 1e-6 ? &agreeing : &differing);
-        if (snw_length(snw_rotation_between(pose->rotation, bound.rotation)) > SAME_ROTATION_RAD)
-            pose->rotation = bound.rotation;
-        if (snw_distance(pose->position, bound.position) > SAME_LENGTH_SHARE * length + 1e-6)
-            pose->position = bound.position;
+        if (snw_length(snw_rotation_between(pose.rotation, bound.rotation)) > SAME_ROTATION_RAD)
+            rest[n] = affine_turn_axes(snw_quat_mul(bound.rotation, snw_quat_inverse(pose.rotation)), rest[n]);
+        if (snw_distance(pose.position, bound.position) > SAME_LENGTH_SHARE * length + 1e-6)
+            rest[n].origin = bound.position;
     }
     for (size_t n = 0; differing > agreeing && n < file->node_count; n++)
         rest[n] = file->nodes[n].stored;
 }
 
-snw_status source_find_bind_pose(const source *file, scaled_pose *rest, snw_error *error) {
+snw_status source_find_bind_pose(const source *file, affine *rest, snw_error *error) {
     bind_search search = {ALLOCATE(file->allocator, affine, file->node_count),
                           ALLOCATE(file->allocator, affine, file->node_count),
                           ALLOCATE(file->allocator, bool, file->node_count)};
@@ -136,7 +136,7 @@ static void pose_vertex(const source *file, const affine *placements, snw_skin_v
     store_floats(vertex->normal, snw_normalize_or(normal, VEC3_ZERO));
 }
 
-snw_status source_pose_skin(source *file, const scaled_pose *rest, snw_error *error) {
+snw_status source_pose_skin(source *file, const affine *rest, snw_error *error) {
     affine *world = ALLOCATE(file->allocator, affine, file->node_count + file->binding_count);
     if (!world)
         return error_no_memory(error, "its skin");

@@ -133,7 +133,7 @@ static snw_status open_joint(parser *in, int *current, bool is_end_site) {
 static snw_status read_statement(parser *in, int *current) {
     source_node *node = &in->file->nodes[*current];
     if (accept(in, "OFFSET")) {
-        snw_vec3 *offset = &node->stored.pose.position;
+        snw_vec3 *offset = &node->stored.origin;
         RETURN_IF_FAILED(next_number(in, &offset->x));
         RETURN_IF_FAILED(next_number(in, &offset->y));
         return next_number(in, &offset->z);
@@ -248,6 +248,43 @@ static snw_status read_motion(parser *in) {
     return in->file->frame_count ? source_add_clip(in->file, "", in->error) : SNW_OK;
 }
 
+/* Turns the axes about one of themselves. */
+static void turn_about_axis(affine *transform, int axis, double degrees) {
+    snw_vec3 *axes[] = {&transform->x, &transform->y, &transform->z};
+    snw_vec3 first = *axes[(axis + 1) % 3], second = *axes[(axis + 2) % 3];
+    double s = sin(degrees * SNW_DEGREE), c = cos(degrees * SNW_DEGREE);
+    *axes[(axis + 1) % 3] = snw_add_scaled(snw_scale(first, c), second, s);
+    *axes[(axis + 2) % 3] = snw_add_scaled(snw_scale(second, c), first, -s);
+}
+
+static void sample_channels(const source *file, int frame, affine *local) {
+    const float *value = file->channel_values + (size_t)frame * file->channel_count;
+    for (size_t n = 0; n < file->node_count; n++) {
+        const source_node *node = &file->nodes[n];
+        double *position[] = {&local[n].origin.x, &local[n].origin.y, &local[n].origin.z};
+        for (int i = 0; i < node->bvh.channel_count; i++, value++) {
+            int channel = node->bvh.channels[i];
+            if (channel < BVH_ROTATION)
+                *position[channel] = *value + (node->bvh.adds ? *position[channel] : 0);
+            else if (channel < BVH_SCALE && *value != 0)
+                turn_about_axis(&local[n], channel - BVH_ROTATION, *value);
+        }
+    }
+}
+
+/* Some exporters give every joint position channels that add to its offset, and leave them at zero. */
+static void find_adding_joints(source *file) {
+    const float *value = file->channel_values + (size_t)(file->frame_count / 2) * file->channel_count;
+    for (source_node *node = file->nodes; node < file->nodes + file->node_count; node++) {
+        snw_vec3 place = node->stored.origin;
+        double *position[] = {&place.x, &place.y, &place.z};
+        for (int i = 0; i < node->bvh.channel_count; i++, value++)
+            if (node->bvh.channels[i] < BVH_ROTATION)
+                *position[node->bvh.channels[i]] = *value;
+        node->bvh.adds = node->parent >= 0 && snw_length(place) < 0.2 * snw_length(node->stored.origin);
+    }
+}
+
 snw_status bvh_read(source *file, file_data *data, snw_error *error) {
     file->format = "bvh";
     /* Pasted text brings no-break spaces. */
@@ -256,26 +293,10 @@ snw_status bvh_read(source *file, file_data *data, snw_error *error) {
     parser in = {file, data->bytes, 1, error};
     RETURN_IF_FAILED(read_hierarchy(&in));
     skip_space(&in);
-    return *in.at ? read_motion(&in) : SNW_OK;
-}
-
-static snw_quat turn_about_axis(snw_quat q, int axis, double degrees) {
-    double half = degrees * SNW_DEGREE / 2, s = sin(half), c = cos(half);
-    return snw_quat_mul(q, (snw_quat){axis == 0 ? s : 0, axis == 1 ? s : 0, axis == 2 ? s : 0, c});
-}
-
-void bvh_sample(const source *file, int frame, scaled_pose *local) {
-    const float *value = file->channel_values + (size_t)frame * file->channel_count;
-    for (size_t n = 0; n < file->node_count; n++) {
-        const source_node *node = &file->nodes[n];
-        snw_pose *pose = &local[n].pose;
-        double *position[] = {&pose->position.x, &pose->position.y, &pose->position.z};
-        for (int i = 0; i < node->bvh.channel_count; i++, value++) {
-            int channel = node->bvh.channels[i];
-            if (channel < BVH_ROTATION)
-                *position[channel] = *value + (node->bvh.adds ? *position[channel] : 0);
-            else if (channel < BVH_SCALE && *value != 0)
-                pose->rotation = turn_about_axis(pose->rotation, channel - BVH_ROTATION, *value);
-        }
-    }
+    if (*in.at)
+        RETURN_IF_FAILED(read_motion(&in));
+    file->sample = sample_channels;
+    if (file->frame_count)
+        find_adding_joints(file);
+    return SNW_OK;
 }

@@ -59,7 +59,7 @@ static void plan_from_bvh(writer *out) {
         *joint = (written_joint){true,
                                  node->bvh.is_end_site,
                                  out->rig->joints[j].parent,
-                                 .offset = node->stored.pose.position,
+                                 .offset = node->stored.origin,
                                  .to_file = snw_quat_identity(),
                                  .channel_count = node->bvh.channel_count};
         memcpy(joint->channels, node->bvh.channels, node->bvh.channel_count);

@@ -1,6 +1,6 @@
 /* The FBX reader, through Assimp. */
 #include "base/memory.h"
-#include "io/source.h"
+#include "io/keys.h"
 
 #include <assimp/cimport.h>
 #include <assimp/config.h>
@@ -61,7 +61,8 @@ static snw_status add_children(source *file, const struct aiNode *node, int plac
         RETURN_IF_FAILED(source_add_node(file, child->mName.data, child->mName.length, parent, error));
         source_node *added = &file->nodes[file->node_count - 1];
         added->own = affine_split(affine_from_rows(&child->mTransformation), snw_v3(1, 1, 1));
-        added->stored = after_part ? source_join_parts(file->nodes[place].stored, added->own) : added->own;
+        added->parts = after_part ? source_join_parts(file->nodes[place].parts, added->own) : added->own;
+        added->stored = affine_from(added->parts);
         added->part_before = after_part ? place : -1;
         added->is_part = strstr(added->name, "_$AssimpFbx$_") != NULL;
         added->is_fixture = child->mNumMeshes > 0;
@@ -152,7 +153,7 @@ static snw_status add_keys(source *file, const struct aiNodeAnim *channel, key_t
     key_track *track;
     if (!shape.count)
         return SNW_OK;
-    RETURN_IF_FAILED(source_add_keys(file, shape, &track, error));
+    RETURN_IF_FAILED(keys_add(file, shape, &track, error));
     for (size_t i = 0; i < shape.count; i++) {
         if (shape.kind == KEY_ROTATION) {
             struct aiQuaternion q = channel->mRotationKeys[i].mValue;
@@ -179,6 +180,12 @@ static snw_status read_keys(source *file, size_t clip, snw_error *error) {
                 add_keys(file, channel, (key_track){.node = node, .kind = kind, .count = counts[kind]}, tick_s, error));
     }
     return SNW_OK;
+}
+
+static snw_status open_clip(source *file, size_t clip, double rate_hz, bool *out_moves, snw_error *error) {
+    keys_drop(file);
+    RETURN_IF_FAILED(read_keys(file, clip, error));
+    return keys_time(file, rate_hz, out_moves, error);
 }
 
 static double declared_unit(const struct aiMetadata *metadata) {
@@ -213,7 +220,7 @@ snw_status fbx_read(source *file, file_data *data, snw_error *error) {
                          aiGetErrorString());
     file->document = (void *)scene;
     file->close_document = close_document;
-    file->read_keys = read_keys;
+    file->open_clip = open_clip;
     file->declared_unit_m = declared_unit(scene->mMetaData);
     /* Assimp's own root holds its change of axes. Leaving it out keeps the file's. */
     int place = 0;

@@ -3,7 +3,7 @@
 #define SINEW_IO_GLTF_H
 
 #include "io/json_file.h"
-#include "io/source.h"
+#include "io/keys.h"
 
 enum {
     GLB_MAGIC = 0x46546C67,

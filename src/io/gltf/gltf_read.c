@@ -34,7 +34,8 @@ static snw_status add_tree(source *file, const json_place *node, int parent, snw
     json_place children = json_member(node, "children");
     file->nodes[place].number = (int)node->index;
     file->nodes[place].is_fixture = json_member(node, "mesh").value || json_member(node, "camera").value;
-    RETURN_IF_FAILED(read_transform(node, &file->nodes[place].stored, error));
+    RETURN_IF_FAILED(read_transform(node, &file->nodes[place].parts, error));
+    file->nodes[place].stored = affine_from(file->nodes[place].parts);
     for (size_t i = 0; i < json_array_size(children.value); i++) {
         json_place reference = json_item(&children, i);
         gltf_item child;
@@ -131,7 +132,7 @@ static snw_status add_keys(source *file, const json_place *sampler, key_track sh
     if (arrays[1].count != shape.count * (shape.blend == BLEND_CUBIC ? 3 : 1))
         return json_fail(sampler, error, "it has %zu values for %zu times", arrays[1].count, shape.count);
     key_track *track;
-    RETURN_IF_FAILED(source_add_keys(file, shape, &track, error));
+    RETURN_IF_FAILED(keys_add(file, shape, &track, error));
     memcpy(track->times_s, arrays[0].values, shape.count * sizeof *track->times_s);
     for (size_t i = 0; i < arrays[1].count * width; i++)
         track->values[i] = (float)arrays[1].values[i];
@@ -163,7 +164,8 @@ static snw_status read_channel(source *file, const json_place *channel, const js
     return status;
 }
 
-static snw_status read_keys(source *file, size_t clip, snw_error *error) {
+static snw_status open_clip(source *file, size_t clip, double rate_hz, bool *out_moves, snw_error *error) {
+    keys_drop(file);
     const gltf_document *document = file->document;
     json_place animations = json_member(&document->root, "animations"), animation = json_item(&animations, clip);
     json_place channels = json_member(&animation, "channels"), samplers = json_member(&animation, "samplers");
@@ -171,7 +173,7 @@ static snw_status read_keys(source *file, size_t clip, snw_error *error) {
         json_place channel = json_item(&channels, i);
         RETURN_IF_FAILED(read_channel(file, &channel, &samplers, error));
     }
-    return SNW_OK;
+    return keys_time(file, rate_hz, out_moves, error);
 }
 
 snw_status gltf_read(source *file, file_data *data, snw_error *error) {
@@ -179,7 +181,7 @@ snw_status gltf_read(source *file, file_data *data, snw_error *error) {
     const gltf_document *document = file->document;
     file->format = document->container ? "glb" : "gltf";
     file->declared_unit_m = 1;
-    file->read_keys = read_keys;
+    file->open_clip = open_clip;
     RETURN_IF_FAILED(read_nodes(file, error));
     RETURN_IF_FAILED(read_vrm_bones(file, error));
     RETURN_IF_FAILED(gltf_read_meshes(file, error));

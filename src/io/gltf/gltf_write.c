@@ -20,24 +20,34 @@ typedef struct animation_writer {
     const snw_rig_info *rig;
     const snw_asset *body; /* NULL for a new document */
     json_t *animation;
-    int times[2]; /* the accessors of one key, and of all; -1 until needed */
+    int times[2];    /* the accessors of one key, and of all; -1 until needed */
+    snw_pose *poses; /* scratch, by joint: the first frame, until the channels are laid out */
+    affine *nodes;
 } animation_writer;
 
-static snw_pose node_pose(const animation_writer *writer, int joint, snw_pose local) {
-    return writer->body ? asset_node_pose(writer->body, joint, local) : local;
+static const source_node *node_of(const animation_writer *writer, int joint) {
+    return &writer->body->file.nodes[writer->body->joints[joint].node];
+}
+
+/* Turns joint poses into their nodes' positions and rotations. */
+static void pose_nodes(const animation_writer *writer, snw_pose *poses) {
+    if (writer->body)
+        asset_pose_nodes(writer->body, poses, writer->nodes);
+    for (int j = 0; writer->body && j < writer->rig->joint_count; j++)
+        poses[j] = affine_split(writer->nodes[j], node_of(writer, j)->parts.scale).pose;
 }
 
 static int count_keys(const animation_writer *writer, int joint, key_kind kind) {
     const snw_clip_info *clip = snw_get_clip_info(writer->clip);
-    if (clip->tracks[joint] & (kind == KEY_ROTATION ? SNW_TRACK_ROTATION : SNW_TRACK_POSITION))
+    uint8_t tracks = writer->body ? asset_node_tracks(writer->body, writer->clip, joint) : clip->tracks[joint];
+    if (tracks & (kind == KEY_ROTATION ? SNW_TRACK_ROTATION : SNW_TRACK_POSITION))
         return clip->frame_count;
     if (!writer->body)
         return 0;
-    snw_pose rest = writer->rig->joints[joint].rest;
-    snw_pose stored =
-        asset_joint_pose(writer->body, joint, writer->body->file.nodes[writer->body->joints[joint].node].stored.pose);
-    return (kind == KEY_ROTATION ? snw_length(snw_rotation_between(rest.rotation, stored.rotation))
-                                 : snw_distance(rest.position, stored.position)) > 1e-7;
+    snw_pose rest = writer->poses[joint], stored = node_of(writer, joint)->parts.pose;
+    return (kind == KEY_ROTATION
+                ? snw_length(snw_rotation_between(rest.rotation, stored.rotation))
+                : snw_distance(rest.position, stored.position) / (1 + snw_length(stored.position))) > 1e-7;
 }
 
 static int time_accessor(animation_writer *writer, int keys) {
@@ -68,7 +78,7 @@ static channel add_channel(animation_writer *writer, int joint, key_kind kind) {
     /* glTF forbids animating a node that has a matrix, so that node gets the same transform in parts. */
     json_t *node = json_array_get(json_object_get(out->root, "nodes"), number);
     if (writer->body && json_object_del(node, "matrix") == 0)
-        gltf_set_transform(out, node, writer->body->file.nodes[writer->body->joints[joint].node].stored);
+        gltf_set_transform(out, node, node_of(writer, joint)->parts);
     return added;
 }
 
@@ -103,24 +113,33 @@ static json_t *unused_name(const gltf_builder *out, const char *wanted) {
 static void add_animation(gltf_builder *out, const snw_clip *clip, const snw_asset *body, const char *name) {
     const snw_clip_info *info = snw_get_clip_info(clip);
     animation_writer writer = {
-        out, clip, snw_get_rig_info(info->rig), body, json_pack("{s:o}", "name", unused_name(out, name)), {-1, -1}};
+        out,  clip, snw_get_rig_info(info->rig), body, json_pack("{s:o}", "name", unused_name(out, name)), {-1, -1},
+        NULL, NULL};
     size_t joints = writer.rig->joint_count, floats = info->frame_count + 1;
-    for (int j = 0; j < (int)joints; j++)
+    snw_pose *local = writer.poses = ALLOCATE(out->allocator, snw_pose, joints);
+    writer.nodes = ALLOCATE(out->allocator, affine, joints);
+    out->failed |= !local || !writer.nodes;
+    if (!out->failed) {
+        snw_get_clip_joints(clip, 0, local);
+        pose_nodes(&writer, local);
+    }
+    for (int j = 0; !out->failed && j < (int)joints; j++)
         floats += 3 * (size_t)count_keys(&writer, j, KEY_POSITION) + 4 * (size_t)count_keys(&writer, j, KEY_ROTATION);
     channel *channels = ALLOCATE(out->allocator, channel, PATHS * joints);
-    snw_pose *local = ALLOCATE(out->allocator, snw_pose, joints);
-    out->failed |= !channels || !local ||
+    out->failed |= !channels ||
                    !RESERVE(out->allocator, out->added, out->added_capacity, out->added_size + floats * sizeof(float));
     for (size_t i = 0; !out->failed && i < PATHS * joints; i++)
         channels[i] = add_channel(&writer, (int)(i / PATHS), i % PATHS);
     for (int frame = 0; !out->failed && frame < info->frame_count; frame++) {
         snw_get_clip_joints(clip, frame, local);
+        pose_nodes(&writer, local);
         for (size_t j = 0; j < joints; j++)
-            store_keys(out->added, channels + PATHS * j, frame, node_pose(&writer, (int)j, local[j]));
+            store_keys(out->added, channels + PATHS * j, frame, local[j]);
     }
     gltf_append(out, out->root, "animations", writer.animation);
     memory_release(out->allocator, channels);
     memory_release(out->allocator, local);
+    memory_release(out->allocator, writer.nodes);
 }
 
 static void embed(gltf_builder *out, json_t *holder, const char *media_type, const uint8_t *bytes, size_t size) {

@@ -2,7 +2,7 @@
  * Lengths and speeds here are for a leg of 0.85 m, and scale with the performer's. */
 #include "base/memory.h"
 #include "base/statistics.h"
-#include "io/asset.h"
+#include "analysis/raw_take.h"
 
 #define REFERENCE_LEG_M 0.85
 #define SAMPLE_RATE_HZ 30.0
@@ -39,7 +39,8 @@ typedef struct footing {
 } footing;
 
 typedef struct ground {
-    snw_asset *asset;
+    snw_clip *clip;
+    snw_analysis *found;
     double size; /* the leg, over the reference */
     int step, count;
     double interval_s, smoothing_s;
@@ -85,12 +86,12 @@ static int count_calibration_frames(const snw_clip *clip, double size) {
 }
 
 static void gather_footings(ground *site) {
-    const snw_sole *soles = snw_get_rig_info(site->asset->rig)->soles;
+    const snw_sole *soles = snw_get_rig_info(snw_get_clip_info(site->clip)->rig)->soles;
     snw_pose bones[2][SNW_BONE_COUNT];
-    snw_get_clip_pose(site->asset->clip, 0, NULL, bones[0]);
+    snw_get_clip_pose(site->clip, 0, NULL, bones[0]);
     for (int i = 0; i < site->count; i++) {
         const snw_pose *now = bones[i & 1], *next = bones[~i & 1];
-        snw_get_clip_pose(site->asset->clip, (i + 1) * site->step, NULL, bones[~i & 1]);
+        snw_get_clip_pose(site->clip, (i + 1) * site->step, NULL, bones[~i & 1]);
         site->footings[i].height_m = INFINITY;
         for (int k = 0; k < 4; k++) {
             int foot = SNW_BONE_LEFT_FOOT + k / 2;
@@ -125,13 +126,13 @@ static snw_vec3 find_belt_velocity(ground *site, snw_choice given) {
         agreeing += site->footings[i].height_m < low &&
                     snw_distance(vec3_horizontal(site->footings[i].velocity), belt) < 0.5 * snw_length(belt);
     snw_body_pose first, last;
-    snw_get_clip_pose(site->asset->clip, 0, &first, NULL);
-    snw_get_clip_pose(site->asset->clip, site->count * site->step, &last, NULL);
+    snw_get_clip_pose(site->clip, 0, &first, NULL);
+    snw_get_clip_pose(site->clip, site->count * site->step, &last, NULL);
     double travel = snw_length(vec3_horizontal(snw_sub(last.pelvis_m, first.pelvis_m))), speed = snw_length(belt);
     bool found = speed > SLOWEST_TREADMILL_M_S * site->size && agreeing >= 3 && agreeing >= 0.55 * count &&
                  travel < 0.25 * speed * site->count * site->interval_s;
-    site->asset->info.in_place = given ? given == SNW_YES : found;
-    return site->asset->info.in_place ? belt : VEC3_ZERO;
+    site->found->in_place = given ? given == SNW_YES : found;
+    return site->found->in_place ? belt : VEC3_ZERO;
 }
 
 /* The heights at which a foot stands still, within these samples. */
@@ -255,55 +256,56 @@ static double level_at(const ground *site, double time_s) {
     return sum / total;
 }
 
-static void settle(loader *load, ground *site) {
-    snw_asset_info *info = &load->asset->info;
-    const snw_clip_info *clip = snw_get_clip_info(load->asset->clip);
+static void settle(raw_take *take, ground *site) {
+    snw_analysis *info = site->found;
+    const snw_clip_info *clip = snw_get_clip_info(site->clip);
     gather_footings(site);
-    snw_vec3 belt = find_belt_velocity(site, load->def->in_place);
-    bool given = isfinite(load->def->floor);
-    double floor_m = given ? load->def->floor * info->metres_per_unit : find_floor(site, belt);
+    snw_vec3 belt = find_belt_velocity(site, take->def->in_place);
+    bool given = isfinite(take->def->floor);
+    double floor_m = given ? take->def->floor * info->metres_per_unit : find_floor(site, belt);
     info->ground_velocity_m_s = snw_sub(VEC3_ZERO, belt);
     info->floor = floor_m / info->metres_per_unit;
-    if (!given && load->def->floor_drifts != SNW_NO && !info->in_place)
+    if (!given && take->def->floor_drifts != SNW_NO && !info->in_place)
         info->floor_drift_m = find_floor_jump(site, floor_m);
     if (!given && info->floor_drift_m == 0)
-        info->floor_drift_m = find_drift(site, belt, load->def->floor_drifts);
+        info->floor_drift_m = find_drift(site, belt, take->def->floor_drifts);
     if (info->floor_drift_m > 0)
         fill_levels(site);
     for (int frame = 0; frame < clip->frame_count; frame++) {
         double time_s = frame / clip->frame_rate_hz;
         snw_vec3 shift = snw_scale(info->ground_velocity_m_s, time_s);
         shift.y = -(info->floor_drift_m > 0 ? level_at(site, time_s) : floor_m);
-        snw_get_clip_joints(load->asset->clip, frame, load->world);
-        for (int j = 0; j < load->asset->joint_count; j++)
-            if (load->joints[j].parent < 0)
-                load->world[j].position = snw_add(load->world[j].position, shift);
-        snw_set_clip_joints(load->asset->clip, frame, load->world);
+        snw_get_clip_joints(site->clip, frame, take->world);
+        for (int j = 0; j < take->joint_count; j++)
+            if (take->joints[j].parent < 0)
+                take->world[j].position = snw_add(take->world[j].position, shift);
+        snw_set_clip_joints(site->clip, frame, take->world);
     }
 }
 
-snw_status load_ground_clip(loader *load, snw_error *error) {
-    snw_asset *asset = load->asset;
-    const snw_clip_info *clip = snw_get_clip_info(asset->clip);
-    ground site = {.asset = asset, .size = snw_get_rig_info(asset->rig)->leg_length_m / REFERENCE_LEG_M};
-    snw_choice given = load->def->calibration;
-    int spoiled = given == SNW_NO ? 0 : count_calibration_frames(asset->clip, site.size);
+snw_status ground_clip(raw_take *take, snw_clip *motion, snw_error *error) {
+    const snw_allocator *allocator = &take->skeleton.allocator;
+    const snw_clip_info *clip = snw_get_clip_info(motion);
+    ground site = {
+        .clip = motion, .found = &take->found, .size = snw_get_rig_info(clip->rig)->leg_length_m / REFERENCE_LEG_M};
+    snw_choice given = take->def->calibration;
+    int spoiled = given == SNW_NO ? 0 : count_calibration_frames(motion, site.size);
     spoiled += !spoiled && given == SNW_YES;
-    asset->info.calibration = spoiled > 0;
-    snw_get_clip_joints(asset->clip, spoiled, load->world);
+    take->found.calibration = spoiled > 0;
+    snw_get_clip_joints(motion, spoiled, take->world);
     for (int frame = 0; frame < spoiled; frame++)
-        snw_set_clip_joints(asset->clip, frame, load->world);
+        snw_set_clip_joints(motion, frame, take->world);
     site.step = (int)snw_clamp(round(clip->frame_rate_hz / SAMPLE_RATE_HZ), 1, clip->frame_count);
     site.count = (int)max_of((clip->frame_count - 1.0) / site.step, 1);
     site.interval_s = site.step / clip->frame_rate_hz;
-    site.footings = ALLOCATE(&asset->allocator, footing, site.count);
-    site.scratch = ALLOCATE(&asset->allocator, double, 3 * (size_t)site.count);
+    site.footings = ALLOCATE(allocator, footing, site.count);
+    site.scratch = ALLOCATE(allocator, double, 3 * (size_t)site.count);
     bool allocated = site.footings && site.scratch;
     if (allocated) {
         site.levels = site.scratch + 2 * (size_t)site.count;
-        settle(load, &site);
+        settle(take, &site);
     }
-    memory_release(&asset->allocator, site.footings);
-    memory_release(&asset->allocator, site.scratch);
+    memory_release(allocator, site.footings);
+    memory_release(allocator, site.scratch);
     return allocated ? SNW_OK : error_no_memory(error, "finding the floor");
 }
