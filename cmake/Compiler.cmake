@@ -1,6 +1,9 @@
-# Language levels, warnings and floating-point rules for every target of the project.
+# Language levels and floating-point rules, for Sinew and for the dependencies that are built with it.
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+if(CMAKE_C_COMPILER_ID STREQUAL "MSVC")
+    message(FATAL_ERROR "Sinew uses the vector types of GCC and Clang: with Visual Studio, choose clang-cl (-T ClangCL)")
 endif()
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_STANDARD_REQUIRED ON)
@@ -10,24 +13,48 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_C_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+if(NOT EMSCRIPTEN)
+    set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+endif()
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-
-add_compile_definitions(_POSIX_C_SOURCE=200809L)
-# Contraction would make results depend on whether the processor has fused multiply-add.
-add_compile_options(-ffp-contract=off -fno-math-errno -fno-semantic-interposition)
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wformat=2 -Wundef -Wvla -Wfloat-conversion
-                    "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
-                    "$<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>")
-if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
-    # Messages are cut to their buffer on purpose.
-    add_compile_options(-Wno-format-truncation)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    set(SINEW_IS_X64 ON)
 endif()
-if(SINEW_WARNINGS_AS_ERRORS)
-    add_compile_options(-Werror)
+
+# Takes options as GCC spells them, which clang-cl wants behind a prefix.
+function(sinew_compile_options)
+    if(MSVC)
+        list(TRANSFORM ARGN PREPEND /clang:)
+    endif()
+    add_compile_options(${ARGN})
+endfunction()
+
+# Contraction would make results depend on whether the processor has fused multiply-add.
+sinew_compile_options(-ffp-contract=off -fno-math-errno -ffunction-sections -fdata-sections)
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:$<IF:$<BOOL:${MSVC}>,/GR-,-fno-rtti>>)
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+    add_compile_options(-fno-semantic-interposition)
+endif()
+if(MINGW)
+    # Its own printf rounds as the other platforms' do. Windows' does so only in later versions.
+    add_compile_definitions(__USE_MINGW_ANSI_STDIO=1)
+endif()
+if(EMSCRIPTEN)
+    if(SINEW_SIMD)
+        add_compile_options(-msimd128)
+    endif()
+    # The programs run in node, on its files.
+    add_link_options(-sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=8MB -sINITIAL_MEMORY=32MB -sNODERAWFS
+                     -sEXIT_RUNTIME -sENVIRONMENT=node)
+else()
+    find_package(Threads REQUIRED)
+    link_libraries($<BUILD_INTERFACE:Threads::Threads>)
+endif()
+if(NOT WIN32)
+    set(SINEW_LIBM m)
 endif()
 if(SINEW_SANITIZE)
     # Jolt has no RTTI, which the vptr check needs.

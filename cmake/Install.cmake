@@ -14,21 +14,33 @@ set_target_properties(${programs} PROPERTIES INSTALL_RPATH "$ORIGIN/${to_librari
 set_target_properties(sinew sinew_io PROPERTIES INSTALL_RPATH "$ORIGIN;$ORIGIN/sinew")
 set_target_properties(sinew_io PROPERTIES EXPORT_NAME io)
 
-install(CODE "if(POLICY CMP0207)\n cmake_policy(SET CMP0207 NEW)\n endif()")
-install(TARGETS sinew sinew_io EXPORT sinew_targets RUNTIME_DEPENDENCY_SET needed)
-install(TARGETS ${programs} RUNTIME_DEPENDENCY_SET needed)
+if(SINEW_BUNDLE_FROM)
+    install(CODE "if(POLICY CMP0207)\n cmake_policy(SET CMP0207 NEW)\n endif()")
+    set(with_needs RUNTIME_DEPENDENCY_SET needed)
+endif()
+install(TARGETS sinew sinew_io EXPORT sinew_targets ${with_needs})
+install(TARGETS ${programs} ${with_needs})
+if(EMSCRIPTEN)
+    # Static libraries cannot hold their dependencies.
+    install(TARGETS $CACHE{SINEW_SHIPPED_DEPENDENCIES} EXPORT sinew_targets)
+    install(FILES ${PROJECT_BINARY_DIR}/sinew.wasm TYPE BIN)
+endif()
 install(DIRECTORY include/sinew TYPE INCLUDE)
 install(FILES LICENSE README.md TYPE DOC OPTIONAL)
 install(DIRECTORY docs examples TYPE DOC OPTIONAL)
-install(FILES packaging/sinew.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME sinew)
-install(FILES packaging/sinew.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME sinew-sandbox)
-install(FILES packaging/sinew.zsh DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions RENAME _sinew)
+if(UNIX AND NOT EMSCRIPTEN)
+    install(FILES packaging/sinew.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME sinew)
+    install(FILES packaging/sinew.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME sinew-sandbox)
+    install(FILES packaging/sinew.zsh DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions RENAME _sinew)
+endif()
 
-# The manual is the programs' own help, so the two cannot differ.
-set(manual ${PROJECT_BINARY_DIR}/sinew.1)
-install(CODE "execute_process(COMMAND sh \"${PROJECT_SOURCE_DIR}/packaging/write-manual\" \"${PROJECT_BINARY_DIR}\"
-                              OUTPUT_FILE \"${manual}\" COMMAND_ERROR_IS_FATAL ANY)")
-install(FILES ${manual} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+# The manual is the programs' own help, so the two cannot differ. That takes a program that runs here.
+if(UNIX AND CMAKE_SYSTEM_NAME STREQUAL CMAKE_HOST_SYSTEM_NAME AND CMAKE_SYSTEM_PROCESSOR STREQUAL CMAKE_HOST_SYSTEM_PROCESSOR)
+    set(manual ${PROJECT_BINARY_DIR}/sinew.1)
+    install(CODE "execute_process(COMMAND sh \"${PROJECT_SOURCE_DIR}/packaging/write-manual\" \"${PROJECT_BINARY_DIR}\"
+                                  OUTPUT_FILE \"${manual}\" COMMAND_ERROR_IS_FATAL ANY)")
+    install(FILES ${manual} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+endif()
 
 if(SINEW_BUNDLE_FROM)
     # Graphics drivers and the display's libraries must be the machine's own.
@@ -45,8 +57,6 @@ if(SINEW_BUNDLE_FROM)
                                         "$<INSTALL_INTERFACE:LINKER:-rpath,$<INSTALL_PREFIX>/${bundle}>")
     set(bundle_flags "-Wl,-rpath,\${libdir} -Wl,-rpath,\${libdir}/sinew -Wl,--allow-shlib-undefined")
 endif()
-# sinew/math.h is inline code.
-target_link_libraries(sinew INTERFACE m)
 
 set(config ${CMAKE_INSTALL_LIBDIR}/cmake/sinew)
 install(EXPORT sinew_targets NAMESPACE sinew:: FILE sinewConfig.cmake DESTINATION ${config})

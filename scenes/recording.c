@@ -1,5 +1,6 @@
 #include "scenes/recording.h"
 
+#include "platform/platform.h"
 #include "scenes/recording_rig.h"
 #include "sinew/math.h"
 
@@ -139,7 +140,7 @@ void trackers_write_row(FILE *file, double time_s, const snw_player_input *input
 
 bool is_recording(const char *path) {
     char start[256] = "";
-    FILE *file = fopen(path, "rb");
+    FILE *file = platform_open(path, OPEN_TO_READ);
     bool found = file && fread(start, 1, sizeof start - 1, file) && strstr(start, "\"" FORMAT_NAME "\"");
     if (file)
         fclose(file);
@@ -207,13 +208,28 @@ static const char *read_tick(const json_t *line, run_step *step, recording *out,
     return NULL;
 }
 
+/* Reads a line, with its end, into a buffer that grows. Returns its length: 0 at the file's end or on a fault. */
+static size_t read_line(FILE *file, char **text, size_t *capacity, const char **out_fault) {
+    size_t length = 0;
+    for (int byte = 0; byte != '\n' && (byte = platform_read_byte(file)) != EOF; (*text)[length] = '\0') {
+        char *grown = length + 2 > *capacity ? realloc(*text, *capacity = 2 * *capacity + 1024) : *text;
+        if (!grown) {
+            *out_fault = "out of memory for a line";
+            return 0;
+        }
+        *text = grown;
+        grown[length++] = (char)byte;
+    }
+    return length;
+}
+
 /* Leaves `line_number` at the fault. */
 static const char *read_lines(FILE *file, recording *out, size_t *line_number, bool *is_cut, snw_error *scratch) {
     char *text = NULL;
     size_t text_capacity = 0, step_capacity = 0;
     const char *fault = NULL;
     run_step step = {0};
-    for (ssize_t length; !fault && (length = getline(&text, &text_capacity, file)) > 0;) {
+    for (size_t length; !fault && (length = read_line(file, &text, &text_capacity, &fault));) {
         const char *start = text + strspn(text, "\xEF\xBB\xBF \t\r\n");
         json_t *line = json_loads(start, JSON_DECODE_INT_AS_REAL, NULL);
         ++*line_number;
@@ -237,7 +253,7 @@ static const char *read_lines(FILE *file, recording *out, size_t *line_number, b
 
 snw_status recording_read(const char *path, const snw_log *log, recording *out, snw_error *error) {
     *out = (recording){0};
-    FILE *file = fopen(path, "rb");
+    FILE *file = platform_open(path, OPEN_TO_READ);
     if (!file) {
         snprintf(error->message, sizeof error->message, "%s: cannot open it: %s", path, strerror(errno));
         return error->status = SNW_IO_FAILED;

@@ -1,13 +1,13 @@
 # Each tests/AREA/test_NAME.c is one cmocka program, AREA_NAME. The other C files of AREA are its helpers.
-find_package(cmocka REQUIRED)
 set(SINEW_TEST_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH "Real takes, rigs and recordings")
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR})
-target_link_libraries(test_support PUBLIC sinew_scenes sinew_internal cmocka::cmocka)
+target_link_libraries(test_support PUBLIC sinew_scenes sinew_internal sinew_platform cmocka::cmocka)
 target_compile_definitions(test_support PUBLIC SINEW_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-                           SINEW_BINARY_DIR="${PROJECT_BINARY_DIR}" SINEW_TEST_DATA="${SINEW_TEST_DATA}")
+                           SINEW_BINARY_DIR="${PROJECT_BINARY_DIR}" SINEW_TEST_DATA="${SINEW_TEST_DATA}"
+                           SINEW_CLI_NAME="sinew${CMAKE_EXECUTABLE_SUFFIX}")
 add_dependencies(test_support sinew_cli)
 
 file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
@@ -28,16 +28,14 @@ foreach(source IN LISTS test_sources)
     target_link_libraries(${name} PRIVATE ${area}_helpers)
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    target_compile_options(solver_dense PRIVATE -mavx2)
-endif()
+target_compile_options(solver_dense PRIVATE ${SINEW_VECTOR_OPTIONS})
 
 # Programs of earlier releases, on the shared libraries.
 file(GLOB old_programs RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/compat compat/program_*.c)
 foreach(source IN LISTS old_programs)
     get_filename_component(name ${source} NAME_WE)
     add_executable(compat_${name} compat/${source})
-    target_link_libraries(compat_${name} PRIVATE sinew::sinew sinew::io m)
+    target_link_libraries(compat_${name} PRIVATE sinew::sinew sinew::io)
     add_test(NAME compat_${name} COMMAND compat_${name})
 endforeach()
 
@@ -53,4 +51,9 @@ if(TARGET sinew_sandbox AND PYTHON)
                                               ${PROJECT_BINARY_DIR} ${play})
         set_tests_properties(sandbox_${play} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
     endforeach()
+endif()
+
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND NOT CMAKE_CROSSCOMPILING)
+    add_test(NAME platform_imports COMMAND ${PROJECT_SOURCE_DIR}/tools/check-imports $<TARGET_FILE:sinew>
+                                           $<TARGET_FILE:sinew_io> $<TARGET_FILE:sinew_cli>)
 endif()

@@ -8,13 +8,16 @@ typedef struct audit_options {
 } audit_options;
 
 static int write_repair(const motion_input *input, const audit_options *options, json_t *audit) {
+    snw_output *output = cli_open_output(options->output);
+    if (!output)
+        return CLI_BAD_INPUT;
     snw_script *repaired;
     snw_error error;
     if (snw_repair_script(input->performance, input->source.script, &repaired, &error) != SNW_OK)
         return cli_fail_with(&error);
     snw_script_file file = input->source;
     file.script = repaired;
-    int status = snw_save_script(&file, options->output, &error) == SNW_OK ? CLI_DONE : cli_fail_with(&error);
+    int status = snw_write_script(&file, output, &error) == SNW_OK ? CLI_DONE : cli_fail_with(&error);
     json_object_set_new(audit, "repaired_spans", json_integer(snw_get_span_count(repaired)));
     snw_destroy_script(repaired);
     return status;
@@ -72,6 +75,7 @@ int command_audit(int argc, char **argv) {
     if (options.repair != (options.output != NULL))
         return cli_fail("--repair and -o FIXED.json go together");
     request.script_path = options.script_path = operands.items[0];
+    cli_allow_update(options.script_path, options.output);
     motion_input input;
     status = motion_input_open(&request, &input);
     if (status == CLI_CONTINUE)

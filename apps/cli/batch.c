@@ -1,33 +1,25 @@
 /* Each job runs in a process of its own, so that no file can take the batch down. A finished job leaves its result as
  * JSON beside its output, with a note of the inputs and flags that it came from. */
 #include "batch_plan.h"
+#include "batch_workers.h"
 #include "commands.h"
 #include "load.h"
+#include "platform/program.h"
 #include "retarget_job.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-enum { MOST_WORKERS = 256, BAR_WIDTH = 30, NOTE_SIZE = 2048 };
-
-typedef struct worker {
-    pid_t process;
-    int slot;
-    FILE *messages;
-} worker;
+enum { BAR_WIDTH = 30, NOTE_SIZE = 2048 };
 
 typedef struct batch {
     retarget_job shared;
     const char *folder, *format;
     batch_files takes, bodies;
     int shard, shard_count, job_count; /* slot S of this shard is job shard + S * shard_count */
-    int worker_count, running, finished, skipped, failed, errors;
-    worker workers[MOST_WORKERS];
+    int worker_count, finished, skipped, failed, errors;
     json_t *results; /* by slot */
 } batch;
 
@@ -37,11 +29,10 @@ typedef struct job_files {
 } job_files;
 
 static void note_file(char note[NOTE_SIZE], const char *path) {
-    struct stat found = {0};
-    if (path)
-        stat(path, &found);
-    snprintf(note + strlen(note), NOTE_SIZE - strlen(note), " %lld@%lld.%09ld", (long long)found.st_size,
-             (long long)found.st_mtim.tv_sec, found.st_mtim.tv_nsec);
+    const int64_t second_ns = 1000000000;
+    path_facts found = path ? platform_examine(path) : (path_facts){0};
+    snprintf(note + strlen(note), NOTE_SIZE - strlen(note), " %lld@%lld.%09lld", (long long)found.size,
+             (long long)(found.modified_ns / second_ns), (long long)(found.modified_ns % second_ns));
 }
 
 static void note_load(char note[NOTE_SIZE], const snw_load_def *load) {
@@ -51,7 +42,24 @@ static void note_load(char note[NOTE_SIZE], const snw_load_def *load) {
     note_file(note, load->bone_map_path);
 }
 
-static void describe_job(const batch *self, int slot, job_files *out) {
+static void describe_job(const batch *self, const char *take, const char *body, const char *output, job_files *out) {
+    snprintf(out->output, sizeof out->output, "%s", output);
+    snprintf(out->result, sizeof out->result, "%s.json", out->output);
+    retarget_job *job = &out->job;
+    *job = self->shared;
+    job->take.take_path = take;
+    job->body_path = body;
+    job->output = out->output;
+    snprintf(out->note, sizeof out->note, "%s %d %d %g %.200s", snw_get_version_string(), job->take.loop, job->in_place,
+             job->take.rate_hz, job->take.scene_path ? file_name_of(job->take.scene_path) : "");
+    note_file(out->note, take);
+    note_file(out->note, body);
+    note_file(out->note, job->take.scene_path);
+    note_load(out->note, &job->take.load);
+    note_load(out->note, &job->body_load);
+}
+
+static void describe_slot(const batch *self, int slot, job_files *out) {
     long long index = self->shard + (long long)slot * self->shard_count;
     const batch_file *take = &self->takes.items[index / self->bodies.count],
                      *body = &self->bodies.items[index % self->bodies.count];
@@ -60,33 +68,18 @@ static void describe_job(const batch *self, int slot, job_files *out) {
                          : strcasecmp(own, ".bvh") == 0 ? "bvh"
                          : strcasecmp(own, ".vrm") == 0 ? "vrm"
                                                         : "glb";
-    snprintf(out->output, sizeof out->output, "%s/%s@%s.%s", self->folder, take->name, body->name, format);
-    snprintf(out->result, sizeof out->result, "%s.json", out->output);
-    retarget_job *job = &out->job;
-    *job = self->shared;
-    job->take.take_path = take->path;
-    job->body_path = body->path;
-    job->output = out->output;
-    snprintf(out->note, sizeof out->note, "%s %d %d %g %.200s", snw_get_version_string(), job->take.loop, job->in_place,
-             job->take.rate_hz, job->take.scene_path ? file_name_of(job->take.scene_path) : "");
-    note_file(out->note, take->path);
-    note_file(out->note, body->path);
-    note_file(out->note, job->take.scene_path);
-    note_load(out->note, &job->take.load);
-    note_load(out->note, &job->body_load);
-}
-
-static json_int_t size_of_file(const char *path) {
-    struct stat found;
-    return stat(path, &found) == 0 ? found.st_size : -1;
+    char output[BATCH_PATH_SIZE];
+    snprintf(output, sizeof output, "%s/%s@%s.%s", self->folder, take->name, body->name, format);
+    describe_job(self, take->path, body->path, output, out);
 }
 
 /* NULL unless the job is done, from the same inputs, and its output is still whole. */
 static json_t *read_result(const job_files *files) {
-    json_t *result = access(files->output, F_OK) == 0 ? json_load_file(files->result, 0, NULL) : NULL;
+    json_t *result = platform_exists(files->output) ? cli_read_json(files->result) : NULL;
     json_t *note = cli_json_text(files->note);
-    bool is_current = json_equal(json_object_get(result, "inputs"), note) &&
-                      json_integer_value(json_object_get(result, "output_bytes")) == size_of_file(files->output);
+    bool is_current =
+        json_equal(json_object_get(result, "inputs"), note) &&
+        json_integer_value(json_object_get(result, "output_bytes")) == platform_examine(files->output).size;
     json_decref(note);
     if (!is_current) {
         json_decref(result);
@@ -103,22 +96,27 @@ static void write_result(FILE *file, const void *result) {
     fputc('\n', file);
 }
 
-static _Noreturn void work(const job_files *files, FILE *messages) {
-    dup2(fileno(messages), STDERR_FILENO);
+/* What a worker does. */
+static int run_job(const batch *self, const char *take, const char *body, const char *output) {
+    job_files files;
+    describe_job(self, take, body, output, &files);
+    files.job.output = output;
+    platform_remove(files.result);
     json_t *result;
-    remove(files->result);
-    if (retarget_job_run(&files->job, &result) != CLI_BAD_INPUT) {
-        json_object_set_new(result, "inputs", cli_json_text(files->note));
-        json_object_set_new(result, "output_bytes", json_integer(size_of_file(files->output)));
-        cli_write_file(files->result, write_result, result);
+    int status = retarget_job_run(&files.job, &result);
+    if (status != CLI_BAD_INPUT && (status = cli_commit_outputs()) == CLI_DONE) {
+        json_object_set_new(result, "inputs", cli_json_text(files.note));
+        json_object_set_new(result, "output_bytes", json_integer(platform_examine(output).size));
+        status = cli_write_file(files.result, write_result, result);
     }
-    _exit(0);
+    json_decref(result);
+    return status;
 }
 
 static void show_progress(const batch *self) {
     int filled = self->job_count ? (int)((long long)BAR_WIDTH * self->finished / self->job_count) : BAR_WIDTH;
     bool moved = !self->finished || filled != (long long)BAR_WIDTH * (self->finished - 1) / self->job_count;
-    bool is_terminal = isatty(STDERR_FILENO);
+    bool is_terminal = program_stderr_is_terminal();
     if (is_terminal || moved)
         fprintf(stderr, "%s[%-*.*s] %d/%d%s", is_terminal ? "\r" : "", BAR_WIDTH, filled,
                 "##############################", self->finished, self->job_count,
@@ -138,75 +136,54 @@ static json_t *error_result(const job_files *files, const char *cause) {
                      cli_json_text(files->job.body_path), "error", cli_json_text(cause));
 }
 
-/* Passes the worker's messages on. Where it left no result, the last of them says why. */
-static void finish_worker(batch *self, const worker *done, int wait_status) {
-    job_files files;
-    describe_job(self, done->slot, &files);
-    char line[1024] = "sinew: it left no result";
-    rewind(done->messages);
-    while (fgets(line, sizeof line, done->messages))
-        fprintf(stderr, "%s%s", isatty(STDERR_FILENO) ? "\r\033[K" : "", line);
-    fclose(done->messages);
-    line[strcspn(line, "\n")] = '\0';
-    if (WIFSIGNALED(wait_status)) {
-        snprintf(line, sizeof line, "sinew: %s was stopped by signal %d", files.output, WTERMSIG(wait_status));
-        fprintf(stderr, "%s\n", line);
-    }
-    json_t *result = read_result(&files);
-    record(self, done->slot,
-           result ? result : error_result(&files, strncmp(line, "sinew: ", 7) == 0 ? line + 7 : line));
-}
-
 static void wait_for_worker(batch *self) {
-    int wait_status = 0;
-    pid_t process = wait(&wait_status);
-    for (int i = 0; i < self->running; i++)
-        if (self->workers[i].process == process || (process < 0 && errno == ECHILD)) {
-            finish_worker(self, &self->workers[i], wait_status);
-            self->workers[i] = self->workers[--self->running];
-            return;
-        }
+    char cause[BATCH_CAUSE_SIZE];
+    int slot = workers_wait(cause);
+    job_files files;
+    describe_slot(self, slot, &files);
+    json_t *result = read_result(&files);
+    record(self, slot, result ? result : error_result(&files, cause));
 }
 
 static void start_job(batch *self, int slot) {
     job_files files;
-    describe_job(self, slot, &files);
+    describe_slot(self, slot, &files);
     json_t *earlier = read_result(&files);
     if (earlier) {
         self->skipped++;
         record(self, slot, earlier);
         return;
     }
-    while (self->running == self->worker_count)
+    while (workers_running() == self->worker_count)
         wait_for_worker(self);
-    FILE *messages = tmpfile();
-    pid_t process = messages ? fork() : -1;
-    if (process == 0)
-        work(&files, messages);
-    if (process > 0) {
-        self->workers[self->running++] = (worker){process, slot, messages};
+    if (workers_start(slot, files.job.take.take_path, files.job.body_path, files.output))
         return;
-    }
     cli_fail("%s: its process cannot start: %s", files.output, strerror(errno));
     record(self, slot, error_result(&files, "its process could not start"));
-    if (messages)
-        fclose(messages);
 }
 
 static int make_folders(const char *folder) {
     char path[BATCH_PATH_SIZE / 2];
     if (snprintf(path, sizeof path, "%s/", folder) >= (int)sizeof path || !folder[0])
         return cli_fail("--out needs a folder's name of under %zu bytes", sizeof path - 1);
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0777);
-        *slash = '/';
+    for (char *end = path + 1; (end = strpbrk(end, PATH_SEPARATORS)); end++) {
+        char separator = *end;
+        *end = '\0';
+        platform_make_folder(path);
+        *end = separator;
     }
-    return access(path, W_OK) == 0 ? CLI_CONTINUE
-                                   : cli_fail("%s: the folder cannot be written: %s", folder, strerror(errno));
+    return platform_examine(folder).kind == PATH_FOLDER ? CLI_CONTINUE
+                                                        : cli_fail("%s: the folder cannot be made", folder);
 }
 
 static int run_batch(batch *self, bool as_json) {
+    char summary[BATCH_PATH_SIZE];
+    if (self->shard_count > 1)
+        snprintf(summary, sizeof summary, "%s/summary-%d-of-%d.csv", self->folder, self->shard + 1, self->shard_count);
+    else
+        snprintf(summary, sizeof summary, "%s/summary.csv", self->folder);
+    if (cli_refuse_overwriting((cli_paths){.outputs = {summary}}) != CLI_CONTINUE)
+        return CLI_BAD_INPUT;
     long long total = (long long)self->takes.count * self->bodies.count;
     self->job_count = (int)((total - self->shard + self->shard_count - 1) / self->shard_count);
     self->results = json_array();
@@ -214,13 +191,8 @@ static int run_batch(batch *self, bool as_json) {
         json_array_append_new(self->results, json_null());
     for (int slot = 0; slot < self->job_count; slot++)
         start_job(self, slot);
-    while (self->running)
+    while (workers_running())
         wait_for_worker(self);
-    char summary[BATCH_PATH_SIZE];
-    if (self->shard_count > 1)
-        snprintf(summary, sizeof summary, "%s/summary-%d-of-%d.csv", self->folder, self->shard + 1, self->shard_count);
-    else
-        snprintf(summary, sizeof summary, "%s/summary.csv", self->folder);
     int status = batch_write_summary(summary, self->results), passed = self->job_count - self->failed - self->errors;
     if (status == CLI_DONE && as_json)
         cli_print_json(json_pack("{sb so si si si si sO}", "ok", passed == self->job_count, "summary",
@@ -260,14 +232,14 @@ int command_batch(int argc, char **argv) {
     batch self = {0};
     cli_load take, body;
     cli_list bodies = {0}, operands;
-    const char *shard = "1/1";
-    double jobs = (double)sysconf(_SC_NPROCESSORS_ONLN);
+    const char *shard = "1/1", *job_output = NULL;
+    double jobs = platform_core_count();
     bool as_json = false;
     const cli_flag flags[] = {
         {"--body", NULL, "RIG...", "the bodies: files, folders or built-in names", .list = &bodies},
         {"--out", "-o", "FOLDER", "where to write", .text = &self.folder},
-        {"--jobs", "-j", "N", "how many at once (default: every core)", .number = &jobs, .least = 1,
-         .most = MOST_WORKERS},
+        {"--jobs", "-j", "N", "how many at once (default: the cores that it may use)", .number = &jobs, .least = 1,
+         .most = BATCH_MOST_WORKERS},
         {"--shard", NULL, "K/N", "do only the Kth of N equal parts, from 1", .text = &shard},
         {"--format", NULL, "EXT", "bvh, glb, gltf or vrm (default: the body's own, or glb)", .text = &self.format},
         {"--scene", NULL, "SCENE", "the props of every take", .text = &self.shared.take.scene_path},
@@ -276,20 +248,30 @@ int command_batch(int argc, char **argv) {
          .most = 1000},
         {"--no-root-motion", NULL, NULL, "take the travel out", .on = &self.shared.in_place},
         {"--json", NULL, NULL, "print every job's gates as JSON", .on = &as_json},
+        {BATCH_JOB_FLAG, .value_name = "OUT", .text = &job_output},
         CLI_GROUP(cli_take_flags(&take)),
         CLI_GROUP(cli_body_flags(&body)),
         {0}};
+    /* Parsing reorders the words. */
+    cli_list words = {malloc((size_t)argc * sizeof *argv), argc};
+    if (!words.items)
+        return cli_fail("out of memory");
+    memcpy(words.items, argv, (size_t)argc * sizeof *argv);
     int status = cli_parse(argc, argv, &usage, flags, &operands);
-    self.worker_count = jobs < 1 ? 1 : jobs > MOST_WORKERS ? MOST_WORKERS : (int)jobs;
+    self.worker_count = jobs < 1 ? 1 : jobs > BATCH_MOST_WORKERS ? BATCH_MOST_WORKERS : (int)jobs;
     if (status == CLI_CONTINUE && (status = cli_load_def(&take, &self.shared.take.load)) == CLI_CONTINUE &&
-        (status = cli_load_def(&body, &self.shared.body_load)) == CLI_CONTINUE &&
-        (status = check_options(&self, shard, &bodies)) == CLI_CONTINUE &&
+        (status = cli_load_def(&body, &self.shared.body_load)) == CLI_CONTINUE && job_output && bodies.count)
+        status = run_job(&self, operands.items[0], bodies.items[0], job_output);
+    if (status == CLI_CONTINUE && (status = check_options(&self, shard, &bodies)) == CLI_CONTINUE &&
         (status = batch_files_gather(&operands, self.folder, &self.takes)) == CLI_CONTINUE &&
         (status = batch_files_gather(&bodies, self.folder, &self.bodies)) == CLI_CONTINUE &&
-        (status = make_folders(self.folder)) == CLI_CONTINUE)
+        (status = make_folders(self.folder)) == CLI_CONTINUE &&
+        (status = workers_open(&words, &operands, &bodies)) == CLI_CONTINUE)
         status = run_batch(&self, as_json);
     batch_files_free(&self.takes);
     batch_files_free(&self.bodies);
+    workers_close();
     cli_free_list(&bodies);
+    cli_free_list(&words);
     return status;
 }

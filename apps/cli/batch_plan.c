@@ -1,13 +1,12 @@
 #include "batch_plan.h"
 
 #include "motion_input.h"
+#include "platform/platform.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 enum { LONGEST_STEM = 100 };
 
@@ -36,24 +35,32 @@ static int add_file(batch_files *files, const char *path) {
     return CLI_CONTINUE;
 }
 
-static int add_folder(batch_files *files, const char *folder, const struct stat *skipped) {
-    DIR *listing = opendir(folder);
-    if (!listing)
+typedef struct folder_search {
+    batch_files *files;
+    const char *folder;
+    path_facts skipped;
+    int status;
+} folder_search;
+
+static int add_folder(batch_files *files, const char *folder, path_facts skipped);
+
+static void add_entry(void *context, const char *name, bool is_folder) {
+    folder_search *search = context;
+    char path[BATCH_PATH_SIZE];
+    snprintf(path, sizeof path, "%s%s%s", search->folder, *path_file_name(search->folder) ? "/" : "", name);
+    if (name[0] == '.' || search->status != CLI_CONTINUE)
+        return;
+    if (!is_folder && is_motion_file(path))
+        search->status = add_file(search->files, path);
+    else if (is_folder && !path_facts_match(platform_examine(path), search->skipped))
+        search->status = add_folder(search->files, path, search->skipped);
+}
+
+static int add_folder(batch_files *files, const char *folder, path_facts skipped) {
+    folder_search search = {files, folder, skipped, CLI_CONTINUE};
+    if (!platform_list_folder(folder, add_entry, &search))
         return cli_fail("%s: the folder cannot be read: %s", folder, strerror(errno));
-    int status = CLI_CONTINUE;
-    for (const struct dirent *entry; status == CLI_CONTINUE && (entry = readdir(listing));) {
-        char path[BATCH_PATH_SIZE];
-        struct stat found;
-        snprintf(path, sizeof path, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", entry->d_name);
-        if (entry->d_name[0] == '.' || lstat(path, &found) != 0)
-            continue;
-        if (!S_ISDIR(found.st_mode))
-            status = is_motion_file(path) ? add_file(files, path) : CLI_CONTINUE;
-        else if (found.st_dev != skipped->st_dev || found.st_ino != skipped->st_ino)
-            status = add_folder(files, path, skipped);
-    }
-    closedir(listing);
-    return status;
+    return search.status;
 }
 
 static int compare_files(const void *left, const void *right) {
@@ -85,15 +92,15 @@ static void name_files(batch_files *files) {
 
 int batch_files_gather(const cli_list *operands, const char *skipped_folder, batch_files *out) {
     *out = (batch_files){0};
-    struct stat skipped = {0}, found;
-    stat(skipped_folder, &skipped);
+    path_facts skipped = platform_examine(skipped_folder);
     for (int i = 0; i < operands->count; i++) {
         const char *path = operands->items[i];
         int before = out->count;
-        bool is_folder = stat(path, &found) == 0 && S_ISDIR(found.st_mode);
-        if (is_folder && found.st_dev == skipped.st_dev && found.st_ino == skipped.st_ino)
+        path_facts found = platform_examine(path);
+        bool is_folder = found.kind == PATH_FOLDER;
+        if (is_folder && path_facts_match(found, skipped))
             return cli_fail("%s: it is also the output folder, whose results would be read back as inputs", path);
-        if ((is_folder ? add_folder(out, path, &skipped) : add_file(out, path)) != CLI_CONTINUE)
+        if ((is_folder ? add_folder(out, path, skipped) : add_file(out, path)) != CLI_CONTINUE)
             return CLI_BAD_INPUT;
         if (out->count == before)
             return cli_fail("%s: the folder holds no BVH, FBX, glTF or VRM file", path);

@@ -1,8 +1,8 @@
-/* What the commands share: exit statuses, flag parsing, messages and JSON output. */
+/* What the commands share: exit statuses, flag parsing, messages, JSON and output files. */
 #ifndef SINEW_CLI_H
 #define SINEW_CLI_H
 
-#include "sinew/base.h"
+#include "sinew/io.h"
 
 #include <jansson.h>
 
@@ -10,6 +10,8 @@ enum { CLI_DONE = 0, CLI_CHECK_FAILED = 1, CLI_BAD_INPUT = 2, CLI_CONTINUE = -1 
 
 /* What stands before a command's name in help and messages. */
 extern const char *cli_command_prefix;
+/* As main was given it. */
+extern const char *cli_program_name;
 
 typedef struct cli_list {
     char **items; /* points into argv, except for the array itself: see cli_free_list */
@@ -21,7 +23,7 @@ typedef struct cli_flag {
     const char *name;       /* "--hz" */
     const char *short_name; /* "-o", or NULL */
     const char *value_name; /* "RATE"; NULL for a switch */
-    const char *help;
+    const char *help;       /* NULL hides the flag */
     bool *on;
     const char **text;
     double *number; /* must lie from `least` to `most` */
@@ -58,18 +60,36 @@ json_t *cli_json_text(const char *text);
 json_t *cli_json_number(double value);
 /* Prints the object on stdout and releases it. */
 void cli_print_json(json_t *object);
+/* NULL, with no message, where the file is absent or is not JSON in UTF-8. */
+json_t *cli_read_json(const char *path);
 
-enum { CLI_MOST_PATHS = 4 };
+/* Refuses a motion of more frames than the readers take. Returns CLI_CONTINUE, or CLI_BAD_INPUT after a message. */
+int cli_check_frame_count(const char *path, const snw_rig *rig, double duration_s, double rate_hz);
+
+/* ---- Output files: a command only writes them. They are put in place together when it ends with another status than
+ * CLI_BAD_INPUT, and are removed when it fails or is interrupted. ---- */
+
+enum { CLI_MOST_PATHS = 4, CLI_PATH_SIZE = 4096 };
 typedef struct cli_paths {
     const char *outputs[CLI_MOST_PATHS], *inputs[CLI_MOST_PATHS]; /* any may be NULL */
 } cli_paths;
 
-/* Refuses an output that cannot be written, or would replace an input or another output. Returns CLI_CONTINUE, or
- * CLI_BAD_INPUT after a message. */
+/* Call it before long work. It refuses an output that cannot be written, or would replace an input or another output.
+ * Every other word of the command line counts as an input, listed or not. Returns CLI_CONTINUE, or CLI_BAD_INPUT after
+ * a message. */
 int cli_refuse_overwriting(cli_paths paths);
-
-/* Fills a temporary file through `write`, then renames it, so that `path` is never half-written.
- * Returns CLI_DONE, or CLI_BAD_INPUT after a message. */
+/* Lets this one output replace this one input. Both are words of the command line. */
+void cli_allow_update(const char *input, const char *output);
+/* NULL after a message, also where it would replace an input. Do not commit or discard it. */
+snw_output *cli_open_output(const char *path);
+/* Opens an output and fills it through `write`. Returns CLI_DONE, or CLI_BAD_INPUT after a message. */
 int cli_write_file(const char *path, void (*write)(FILE *file, const void *context), const void *context);
+/* Puts the outputs so far in place at once. Returns CLI_DONE, or CLI_BAD_INPUT after a message. */
+int cli_commit_outputs(void);
+
+/* main calls these round a command, whose argv starts at its name. cli_finish also checks stdout, and returns the exit
+ * status. */
+int cli_start(int argc, char **argv);
+int cli_finish(int status);
 
 #endif

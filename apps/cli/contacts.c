@@ -4,9 +4,10 @@
 
 static int write_script(const motion_input *input, const char *output, const char *report_path, bool as_json) {
     snw_error error;
-    if (report_path && motion_write_script_report(input, report_path) != CLI_DONE)
+    snw_output *file = cli_open_output(output);
+    if (!file || (report_path && motion_write_script_report(input, report_path) != CLI_DONE))
         return CLI_BAD_INPUT;
-    if (snw_save_script(&input->source, output, &error) != SNW_OK)
+    if (snw_write_script(&input->source, file, &error) != SNW_OK)
         return cli_fail_with(&error);
     json_t *audit = motion_audit_json(input);
     int status = motion_print_failures(audit, stderr) ? CLI_CHECK_FAILED : CLI_DONE;

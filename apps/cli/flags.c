@@ -6,13 +6,14 @@
 #include <string.h>
 
 const char *cli_command_prefix = "sinew ";
+const char *cli_program_name = "sinew";
 
 static void print_flags(const cli_flag *flags) {
     for (const cli_flag *flag = flags; flag->name; flag++) {
-        if (flag->group) {
+        if (flag->group)
             print_flags(flag->group);
+        if (!flag->help)
             continue;
-        }
         char form[64];
         snprintf(form, sizeof form, "%s%s%s %s", flag->short_name ? flag->short_name : "", flag->short_name ? ", " : "",
                  flag->name, flag->value_name ? flag->value_name : "");

@@ -131,11 +131,13 @@ int command_inspect(int argc, char **argv) {
     int status = cli_parse(argc, argv, &usage, flags, &operands);
     if (status != CLI_CONTINUE)
         return status;
-    snw_asset *asset = load_either(&load, operands.items[0]);
+    cli_allow_update(load.def.bone_map_path, map_path);
+    snw_output *map = map_path ? cli_open_output(map_path) : NULL;
+    snw_asset *asset = map || !map_path ? load_either(&load, operands.items[0]) : NULL;
     if (!asset)
         return CLI_BAD_INPUT;
     snw_error error;
-    status = map_path && snw_save_bone_map(asset, map_path, &error) != SNW_OK ? cli_fail_with(&error) : CLI_DONE;
+    status = map && snw_write_bone_map(asset, map, &error) != SNW_OK ? cli_fail_with(&error) : CLI_DONE;
     if (status == CLI_DONE && json)
         cli_print_json(describe(snw_get_asset_info(asset)));
     else if (status == CLI_DONE)

@@ -2,6 +2,7 @@
 
 #include "sinew/math.h"
 
+#include <math.h>
 #include <string.h>
 #include <strings.h>
 
@@ -113,4 +114,14 @@ void cli_describe_asset(const snw_asset *asset, char *text, size_t size) {
              info->metres_per_unit, cli_axis_name(info->up), info->root_adds ? ", root channels add to the offset" : "",
              info->calibration ? ", calibration frame replaced" : "", info->floor_drift_m > 0 ? ", floor levelled" : "",
              info->in_place ? ", moves in place" : "");
+}
+
+int cli_check_frame_count(const char *path, const snw_rig *rig, double duration_s, double rate_hz) {
+    int32_t joint_count = snw_get_rig_info(rig)->joint_count;
+    double frames = floor(duration_s * rate_hz + 1e-6) + 1;
+    double limit = fmin(SNW_MAX_FILE_FRAMES, floor((double)SNW_MAX_FILE_SAMPLES / joint_count));
+    if (frames <= limit)
+        return CLI_CONTINUE;
+    return cli_fail("%s: at %g frames a second it would have %.0f frames, and the limit for %d joints is %.0f", path,
+                    rate_hz, frames, joint_count, limit);
 }

@@ -1,5 +1,6 @@
 #include "cli.h"
 #include "commands.h"
+#include "platform/program.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -33,7 +34,7 @@ int command_version(int argc, char **argv) {
     return CLI_DONE;
 }
 
-int main(int argc, char **argv) {
+static int run_command(int argc, char **argv) {
     if (argc < 2) {
         print_overview(stderr);
         return CLI_BAD_INPUT;
@@ -52,4 +53,11 @@ int main(int argc, char **argv) {
         if (strcmp(name, command->name) == 0)
             return command->run(argc - 1, argv + 1);
     return cli_fail("there is no command \"%s\": see sinew --help", name);
+}
+
+int main(int argc, char **argv) {
+    program_start(&argc, &argv);
+    cli_program_name = argv[0];
+    int status = cli_start(argc - 1, argv + 1);
+    return cli_finish(status == CLI_CONTINUE ? run_command(argc, argv) : status);
 }

@@ -1,5 +1,7 @@
 #include "cli.h"
 
+#include "platform/platform.h"
+
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -55,4 +57,12 @@ void cli_print_json(json_t *object) {
     json_dumpf(object, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(JSON_DIGITS));
     putchar('\n');
     json_decref(object);
+}
+
+json_t *cli_read_json(const char *path) {
+    FILE *file = platform_open(path, OPEN_TO_READ);
+    json_t *value = file ? json_loadf(file, 0, NULL) : NULL;
+    if (file)
+        fclose(file);
+    return value;
 }

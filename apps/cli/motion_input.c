@@ -2,10 +2,10 @@
 
 #include "clip_edit.h"
 #include "motion_report.h"
+#include "platform/platform.h"
 #include "sinew/math.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 /* No jump lasts this long. */
 #define LONGEST_FLIGHT_S 2.5
@@ -44,6 +44,10 @@ static int load_take(const motion_request *request, motion_input *input) {
     if (snw_load_take(input->source.take_path, &load, &input->asset, &error) != SNW_OK)
         return cli_fail_with(&error);
     input->clip = snw_get_asset_info(input->asset)->clip;
+    const snw_clip_info *info = snw_get_clip_info(input->clip);
+    if (request->rate_hz > 0 &&
+        cli_check_frame_count(input->source.take_path, info->rig, info->duration_s, request->rate_hz) != CLI_CONTINUE)
+        return CLI_BAD_INPUT;
     if (request->rate_hz > 0 && !clip_resample(input->clip, request->rate_hz, input->source.loop, &input->resampled))
         return cli_fail("%s: out of memory for %g frames a second", input->source.take_path, request->rate_hz);
     input->clip = input->resampled ? input->resampled : input->clip;
@@ -158,6 +162,5 @@ int motion_write_script_report(const motion_input *input, const char *path) {
 }
 
 const char *file_name_of(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+    return path_file_name(path);
 }

@@ -1,11 +1,10 @@
 /* sinew play: a physical body follows recorded or scripted trackers. */
 #include "commands.h"
 
+#include "platform/platform.h"
 #include "play_report.h"
 #include "sinew/math.h"
 #include "trace.h"
-
-#include <time.h>
 
 #define DEFAULT_TICK_HZ 144.0
 #define DEFAULT_EXPORT_HZ 60.0
@@ -37,15 +36,9 @@ typedef struct play_run {
     snw_clip *clip;
     snw_body_pose last_pose;
     int32_t frames_written;
-    snw_output *trackers;
+    snw_output *trackers, *trace_file, *clip_file;
     bool has_diverged;
 } play_run;
-
-static double read_clock_s(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 static snw_status set_stage(play_run *run, const options *asked, snw_error *error) {
     const scenario *script = run->source.script;
@@ -87,7 +80,7 @@ static double export_rate_for(double duration_s) {
     return rate_hz;
 }
 
-static snw_status start_clip(play_run *run, const options *asked, snw_error *error) {
+static int start_clip(play_run *run, const options *asked) {
     const snw_asset *take = run->source.take;
     snw_clip_def def;
     snw_init_clip_def(&def, sizeof def);
@@ -95,17 +88,12 @@ static snw_status start_clip(play_run *run, const options *asked, snw_error *err
     def.frame_rate_hz = asked->export_hz > 0 ? asked->export_hz
                         : take               ? snw_get_clip_info(snw_get_asset_info(take)->clip)->frame_rate_hz
                                              : export_rate_for(run->source.end_s - run->source.start_s);
-    def.frame_count =
-        (int32_t)fmin(floor((run->source.end_s - run->source.start_s) * def.frame_rate_hz + 1e-6) + 1, INT32_MAX);
-    return snw_create_clip(&def, &run->clip, error);
-}
-
-/* Fails where a file could not be written there, so that this shows before the work and not after it. */
-static snw_status try_output(const char *path, snw_error *error) {
-    snw_output *output = NULL;
-    snw_status status = path ? snw_open_output(path, &output, error) : SNW_OK;
-    snw_discard_output(output);
-    return status;
+    double duration_s = run->source.end_s - run->source.start_s;
+    if (cli_check_frame_count(asked->clip_path, def.rig, duration_s, def.frame_rate_hz) != CLI_CONTINUE)
+        return CLI_BAD_INPUT;
+    def.frame_count = (int32_t)floor(duration_s * def.frame_rate_hz + 1e-6) + 1;
+    snw_error error;
+    return snw_create_clip(&def, &run->clip, &error) == SNW_OK ? CLI_CONTINUE : cli_fail_with(&error);
 }
 
 /* A recording brings its own rate, settings and avatar. Only the scene and the avatar's file can be given anew. */
@@ -138,14 +126,18 @@ static int prepare(play_run *run, options *asked) {
     if (ticks > MOST_TICKS)
         return cli_fail("%s: it lasts %g s, which is too long: time is in seconds", asked->input, ticks / asked->hz);
     run->tick_count = (size_t)ticks;
+    if ((asked->trace_path && !(run->trace_file = cli_open_output(asked->trace_path))) ||
+        (asked->trackers_path && !(run->trackers = cli_open_output(asked->trackers_path))) ||
+        (asked->clip_path && !(run->clip_file = cli_open_output(asked->clip_path))))
+        return CLI_BAD_INPUT;
     if ((asked->clip_path && snw_check_clip_path(run->avatar, asked->clip_path, &error) != SNW_OK) ||
-        try_output(asked->clip_path, &error) != SNW_OK || try_output(asked->report_path, &error) != SNW_OK ||
-        (asked->trackers_path && snw_open_output(asked->trackers_path, &run->trackers, &error) != SNW_OK) ||
-        set_stage(run, asked, &error) != SNW_OK || (asked->clip_path && start_clip(run, asked, &error) != SNW_OK) ||
+        set_stage(run, asked, &error) != SNW_OK ||
         snw_get_player(run->scene.world, run->player, &state, sizeof state, &error) != SNW_OK ||
-        trace_open(asked->trace_path, run->scene.world, TRACED_POSES, sizeof TRACED_POSES / sizeof *TRACED_POSES,
+        trace_open(run->trace_file, run->scene.world, TRACED_POSES, sizeof TRACED_POSES / sizeof *TRACED_POSES,
                    state.character, &run->rows, &error) != SNW_OK)
         return cli_fail_with(&error);
+    if (asked->clip_path && start_clip(run, asked) != CLI_CONTINUE)
+        return CLI_BAD_INPUT;
     if (run->trackers)
         trackers_write_header(snw_get_output_stream(run->trackers));
     if (asked->report_path)
@@ -189,9 +181,9 @@ static snw_status play_tick(play_run *run, size_t tick, snw_error *error) {
         return status;
     if (run->trackers)
         trackers_write_row(snw_get_output_stream(run->trackers), time_s, &step.input);
-    double start_s = read_clock_s();
+    double start_s = platform_clock_s();
     snw_tick_world(world);
-    double step_time_s = read_clock_s() - start_s;
+    double step_time_s = platform_clock_s() - start_s;
     snw_get_player(world, run->player, &state, sizeof state, NULL);
     if (!run->has_diverged && !run_step_agrees(&step, &state)) {
         fprintf(stderr,
@@ -216,17 +208,12 @@ static int play(play_run *run, const options *asked) {
     for (size_t tick = 0; tick < run->tick_count; tick++)
         if (play_tick(run, tick, &error) != SNW_OK)
             return cli_fail_with(&error);
-    if (run->clip && snw_save_clip(run->clip, run->avatar, "play", asked->clip_path, &error) != SNW_OK)
+    if (run->clip && snw_write_clip(run->clip, run->avatar, "play", run->clip_file, &error) != SNW_OK)
         return cli_fail_with(&error);
     if (run->replay && play_report_write(run->replay, &run->log, &run->source, asked->report_path) != CLI_DONE)
         return CLI_BAD_INPUT;
-    snw_output *trackers = run->trackers;
-    run->trackers = NULL;
-    if (trackers && snw_commit_output(trackers, &error) != SNW_OK)
-        return cli_fail_with(&error);
-    trace *rows = run->rows;
-    run->rows = NULL;
-    if (trace_commit(rows, &error) != SNW_OK)
+    if ((run->trackers && snw_flush_output(run->trackers, &error) != SNW_OK) ||
+        (run->trace_file && snw_flush_output(run->trace_file, &error) != SNW_OK))
         return cli_fail_with(&error);
     play_log_print(&run->log, &run->source, run->scene.world, asked->json);
     if (asked->report_path && !asked->json)
@@ -235,8 +222,7 @@ static int play(play_run *run, const options *asked) {
 }
 
 static void clean_up(play_run *run) {
-    trace_discard(run->rows);
-    snw_discard_output(run->trackers);
+    trace_free(run->rows);
     play_replay_free(run->replay);
     play_log_free(&run->log);
     snw_destroy_clip(run->clip);

@@ -1,11 +1,11 @@
 #include "play_source.h"
 
+#include "platform/platform.h"
 #include "scenes/take_trackers.h"
 #include "sinew/math.h"
 
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 #define USUAL_STATURE_M 1.75
 /* People stand upright for at least this share of a recording, or their arms tell more than their eyes. */
@@ -121,17 +121,17 @@ static int open_recording(play_source *source) {
 }
 
 int play_source_open(play_source *source, const char *name, const cli_load *take_flags, bool seated) {
-    struct stat facts;
-    bool exists = stat(name, &facts) == 0;
+    path_kind kind = platform_examine(name).kind;
+    bool exists = kind != PATH_ABSENT;
     *source = (play_source){.name = name, .stature_m = USUAL_STATURE_M};
-    source->script = exists && !S_ISDIR(facts.st_mode) ? NULL : scenario_find(name);
+    source->script = exists && kind != PATH_FOLDER ? NULL : scenario_find(name);
     if (source->script) {
         source->end_s = scenario_duration_s(source->script);
         return CLI_CONTINUE;
     }
     if (!exists && !strpbrk(name, "./"))
         return cli_fail("%s: no such file or scenario: 'sinew play --list' names the scenarios", name);
-    if (exists && !S_ISREG(facts.st_mode))
+    if (exists && kind != PATH_FILE)
         return cli_fail("%s: it is not a plain file, and play reads its input twice", name);
     if (is_recording(name))
         return open_recording(source);

@@ -92,8 +92,11 @@ static int write_result(retarget_run *run) {
     char *dot = run->input.source.clip ? NULL : strrchr(name, '.');
     if (dot && dot > name)
         *dot = '\0';
-    return snw_save_clip(run->result, run->body, name, job->output, &run->error) == SNW_OK ? CLI_DONE
-                                                                                           : cli_fail_with(&run->error);
+    snw_output *output = cli_open_output(job->output);
+    if (!output)
+        return CLI_BAD_INPUT;
+    return snw_write_clip(run->result, run->body, name, output, &run->error) == SNW_OK ? CLI_DONE
+                                                                                       : cli_fail_with(&run->error);
 }
 
 static int run_job(retarget_run *run, json_t *result) {
@@ -103,11 +106,15 @@ static int run_job(retarget_run *run, json_t *result) {
         snw_check_clip_path(run->body, job->output, &run->error) != SNW_OK)
         return cli_fail_with(&run->error);
     /* A glTF body may be its own output: that only adds an animation to it. */
-    bool appends = strcmp(snw_get_asset_info(run->body)->format, "bvh") != 0;
+    if (strcmp(snw_get_asset_info(run->body)->format, "bvh") != 0)
+        cli_allow_update(job->body_path, job->output);
     if (motion_input_open(&job->take, &run->input) != CLI_CONTINUE ||
-        cli_refuse_overwriting((cli_paths){{job->output, job->report_path},
-                                           {source->take_path, source->scene_path, job->take.script_path,
-                                            appends ? NULL : job->body_path}}) != CLI_CONTINUE)
+        cli_refuse_overwriting((cli_paths){{job->output, job->report_path}, {source->take_path, source->scene_path}}) !=
+            CLI_CONTINUE)
+        return CLI_BAD_INPUT;
+    const snw_clip_info *take = snw_get_clip_info(run->input.clip);
+    if (cli_check_frame_count(job->output, snw_get_asset_info(run->body)->rig, take->duration_s, take->frame_rate_hz) !=
+        CLI_CONTINUE)
         return CLI_BAD_INPUT;
     json_t *audit = motion_audit_json(&run->input);
     json_object_set_new(result, "audit", audit);

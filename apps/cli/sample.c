@@ -1,9 +1,9 @@
 #include "commands.h"
 #include "motion_input.h"
+#include "platform/platform.h"
 
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { PATH_SIZE = 4096 };
 
@@ -24,7 +24,7 @@ static int write_files(const char *folder, const snw_clip *take, const snw_scrip
     snprintf(scene_path, sizeof scene_path, "%s/synthetic_pole.scene.json", folder);
     if (snprintf(script_path, sizeof script_path, "%s/synthetic_pole.script.json", folder) >= PATH_SIZE)
         return cli_fail("%s: the path is too long", folder);
-    if (mkdir(folder, 0777) != 0 && errno != EEXIST)
+    if (!platform_make_folder(folder) && errno != EEXIST)
         return cli_fail("%s: the folder cannot be made: %s", folder, strerror(errno));
     snw_script_file file;
     snw_init_script_file(&file, sizeof file);
@@ -32,11 +32,12 @@ static int write_files(const char *folder, const snw_clip *take, const snw_scrip
     file.script = truth;
     file.take_path = take_path;
     file.scene_path = scene_path;
+    snw_output *take_file = cli_open_output(take_path), *script_file = take_file ? cli_open_output(script_path) : NULL;
     snw_error error;
-    if (cli_write_file(scene_path, write_scene, pole) != CLI_DONE)
+    if (!script_file || cli_write_file(scene_path, write_scene, pole) != CLI_DONE)
         return CLI_BAD_INPUT;
-    if (snw_save_clip(take, NULL, NULL, take_path, &error) != SNW_OK ||
-        snw_save_script(&file, script_path, &error) != SNW_OK)
+    if (snw_write_clip(take, NULL, NULL, take_file, &error) != SNW_OK ||
+        snw_write_script(&file, script_file, &error) != SNW_OK)
         return cli_fail_with(&error);
     printf("Wrote the synthetic pole routine, its scene and its true contacts. Try:\n"
            "  sinew retarget %s --script %s --body stocky -o stocky.glb --report stocky.html\n",

@@ -101,7 +101,10 @@ static void report(const snw_world *world, const options *asked, const event_log
 static int run(snw_world *world, const options *asked) {
     snw_error error;
     trace *rows = NULL;
-    if (trace_open(asked->trace_path, world, NULL, 0, 0, &rows, &error) != SNW_OK)
+    snw_output *output = NULL;
+    if (asked->trace_path && !(output = cli_open_output(asked->trace_path)))
+        return CLI_BAD_INPUT;
+    if (trace_open(output, world, NULL, 0, 0, &rows, &error) != SNW_OK)
         return cli_fail_with(&error);
     event_log log = {json_array(), 0};
     for (long long left = llround(asked->seconds * asked->hz); left > 0; left--) {
@@ -109,7 +112,8 @@ static int run(snw_world *world, const options *asked) {
         trace_write_row(rows, snw_get_world_time(world), NULL);
         gather_events(world, &log);
     }
-    int status = trace_commit(rows, &error) == SNW_OK ? CLI_DONE : cli_fail_with(&error);
+    trace_free(rows);
+    int status = !output || snw_flush_output(output, &error) == SNW_OK ? CLI_DONE : cli_fail_with(&error);
     if (status == CLI_DONE)
         report(world, asked, &log);
     json_decref(log.listed);

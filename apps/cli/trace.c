@@ -54,27 +54,24 @@ static void write_header(trace *self, const char *const *pose_names, uint32_t sk
     fputc('\n', file);
 }
 
-snw_status trace_open(const char *path, const snw_world *world, const char *const *pose_names, size_t pose_count,
+snw_status trace_open(snw_output *output, const snw_world *world, const char *const *pose_names, size_t pose_count,
                       uint32_t skip_character, trace **out_trace, snw_error *error) {
     *out_trace = NULL;
-    if (!path)
+    if (!output)
         return SNW_OK;
     size_t body_count = snw_list_bodies(world, NULL, 0);
     trace *self = malloc(sizeof *self);
     if (self)
-        *self = (trace){.world = world,
+        *self = (trace){.output = output,
+                        .world = world,
                         .pose_count = pose_count,
                         .body_count = body_count,
                         .bodies = calloc(body_count + 1, sizeof(snw_body_id)),
                         .row = malloc((pose_count + body_count + 1) * POSE_FIELDS * FIELD_SIZE)};
-    snw_status status = SNW_NO_MEMORY;
-    if (self && self->bodies && self->row)
-        status = snw_open_output(path, &self->output, error);
-    else
-        *error = (snw_error){status, "out of memory for the trace"};
-    if (status != SNW_OK) {
-        trace_discard(self);
-        return status;
+    if (!self || !self->bodies || !self->row) {
+        trace_free(self);
+        *error = (snw_error){SNW_NO_MEMORY, "out of memory for the trace"};
+        return SNW_NO_MEMORY;
     }
     write_header(self, pose_names, skip_character);
     *out_trace = self;
@@ -130,19 +127,9 @@ void trace_write_row(trace *self, double time_s, const snw_pose *poses) {
     fwrite(self->row, 1, (size_t)(end - self->row), snw_get_output_stream(self->output));
 }
 
-snw_status trace_commit(trace *self, snw_error *error) {
-    if (!self)
-        return SNW_OK;
-    snw_status status = snw_commit_output(self->output, error);
-    self->output = NULL;
-    trace_discard(self);
-    return status;
-}
-
-void trace_discard(trace *self) {
+void trace_free(trace *self) {
     if (!self)
         return;
-    snw_discard_output(self->output);
     free(self->bodies);
     free(self->row);
     free(self);

@@ -1,12 +1,12 @@
 #include "game.h"
 
 #include "mesh.h"
+#include "platform/platform.h"
 #include "scenes/recording_rig.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 /* After a stall the world runs slow, rather than spend still longer catching up. */
 #define LONGEST_FRAME_S 0.1
@@ -14,12 +14,6 @@
 #define LONGEST_BLEND_M 0.5
 #define WIDEST_BLEND_RAD 0.1
 enum { MOST_EVENTS = 64 };
-
-static double clock_s(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 static void look_at_bodies(game *self) {
     const snw_world *world = self->scene.world;
@@ -127,7 +121,7 @@ static int choose_body(game *self) {
 
 /* The text of a JSON scene in UTF-8, which a recording carries; NULL for any other file. */
 static char *read_scene_text(const char *path) {
-    json_t *scene = json_load_file(path, 0, NULL);
+    json_t *scene = cli_read_json(path);
     char *text = json_object_get(scene, "version") ? json_dumps(scene, JSON_COMPACT) : NULL;
     json_decref(scene);
     return text;
@@ -143,7 +137,7 @@ static int start_recording(game *self) {
     if (!setup.scene_text)
         fprintf(stderr, "sinew: warning: %s is not plain scene JSON, so the recording holds only its path\n",
                 setup.scene);
-    self->record = fopen(path, "wx");
+    self->record = platform_open(path, OPEN_NEW);
     if (!self->record || !recording_write_setup(self->record, &setup))
         return cli_fail("%s: cannot start the recording: %s", path, strerror(errno));
     return CLI_CONTINUE;
@@ -191,9 +185,9 @@ static int run_tick(game *self, run_step *step) {
                               (double)self->tick_count / self->setup.tick_hz, 1 / self->setup.tick_hz);
     if (!self->source.take && run_step_apply(step, &self->scene, self->player, &self->def, &error) != SNW_OK)
         return cli_fail_with(&error);
-    double start_s = clock_s();
+    double start_s = platform_clock_s();
     snw_tick_world(self->scene.world);
-    self->tick_cost_s += 0.02 * (clock_s() - start_s - self->tick_cost_s);
+    self->tick_cost_s += 0.02 * (platform_clock_s() - start_s - self->tick_cost_s);
     self->tick_count++;
     look_at_player(self);
     feel_impacts(self);

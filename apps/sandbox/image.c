@@ -26,19 +26,16 @@ void image_read(image *self, unsigned framebuffer, int width, int height, int pa
 }
 
 int image_save(const image *self, const char *path) {
-    snw_output *output;
-    snw_error error;
     if (!self->pixels)
         return cli_fail("%s: no frame was drawn", path);
-    if (snw_open_output(path, &output, &error) != SNW_OK)
-        return cli_fail_with(&error);
+    snw_output *output = cli_open_output(path);
+    if (!output)
+        return CLI_BAD_INPUT;
     png_image png = {
         .version = PNG_IMAGE_VERSION, .width = self->width, .height = self->height, .format = PNG_FORMAT_RGB};
-    if (!png_image_write_to_stdio(&png, snw_get_output_stream(output), 0, self->pixels, -self->width * RGB, NULL)) {
-        snw_discard_output(output);
+    if (!png_image_write_to_stdio(&png, snw_get_output_stream(output), 0, self->pixels, -self->width * RGB, NULL))
         return cli_fail("%s: cannot write it: %s", path, png.message);
-    }
-    return snw_commit_output(output, &error) == SNW_OK ? CLI_DONE : cli_fail_with(&error);
+    return CLI_DONE;
 }
 
 static bool decode_png(image *self, const snw_image *file) {

@@ -1,5 +1,6 @@
 /* sinew-sandbox: the playground in a headset or a window, replays, and screenshots. It uses the public API alone. */
 #include "app.h"
+#include "platform/program.h"
 
 #include <epoxy/gl.h>
 #define GLFW_INCLUDE_NONE
@@ -276,15 +277,17 @@ static int parse_options(int argc, char **argv, options *asked) {
         return cli_fail("--size takes a width and a height from 16 to 9999, as in 1280x720, not \"%s\"", asked->size);
     if (run->input && (run->record_path || run->place))
         return cli_fail("--record and --place are for a live run, not for a replay");
-    return CLI_CONTINUE;
+    return cli_refuse_overwriting(
+        (cli_paths){.outputs = {asked->screenshot_path, asked->capture_path, run->record_path}});
 }
 
 int main(int argc, char **argv) {
     static options asked = {.game.tick_hz = 144, .size = "1280x720", .at_s = 0.5};
     static app self = {.boom_m = 3.2, .head.rotation.w = 1};
-    int status = parse_options(argc, argv, &asked);
-    if (status != CLI_CONTINUE)
-        return status;
+    program_start(&argc, &argv);
+    int status = cli_start(argc, argv);
+    if (status != CLI_CONTINUE || (status = parse_options(argc, argv, &asked)) != CLI_CONTINUE)
+        return cli_finish(status);
     if (asked.game.input) {
         /* A replay is watched from the side. */
         self.hands.yaw = 1.0;
@@ -300,5 +303,5 @@ int main(int argc, char **argv) {
         status = asked.screenshot_path ? take_screenshot(&self, &asked) : play(&self, &asked);
     window_close(&self);
     picture_free(&self.frame);
-    return game_close(&self.run) == CLI_CONTINUE ? status : CLI_BAD_INPUT;
+    return cli_finish(game_close(&self.run) == CLI_CONTINUE ? status : CLI_BAD_INPUT);
 }

@@ -17,7 +17,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#if defined(__GNUC__)
+/* Sinew's own build defines SNW_BUILDING. The API has no variables, so a user on Windows needs no import mark. */
+#if defined(_WIN32) && defined(SNW_BUILDING)
+#define SNW_API __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
 #define SNW_API __attribute__((visibility("default")))
 #else
 #define SNW_API

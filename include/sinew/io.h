@@ -22,12 +22,25 @@ typedef struct snw_output snw_output;
 SNW_API snw_status snw_open_output(const char *path, snw_output **out_output, snw_error *error);
 /* Write to this with stdio, and do not close it. The commit reports any write that failed. */
 SNW_API FILE *snw_get_output_stream(snw_output *output);
+/* Appends bytes, for a caller that has no stdio, or another C library's. */
+SNW_API snw_status snw_write_output(snw_output *output, const void *bytes, size_t size, snw_error *error);
+/* Reports any write that has failed so far, and leaves the output open. */
+SNW_API snw_status snw_flush_output(snw_output *output, snw_error *error);
+/* The file to remove if the program is interrupted. NULL where the system removes it by itself, as Linux mostly does.
+ */
+SNW_API const char *snw_get_output_temporary_path(const snw_output *output);
 /* Puts the file in its place. It frees `output`, also when it fails. */
 SNW_API snw_status snw_commit_output(snw_output *output, snw_error *error);
+/* The same for several: none is put in its place until all are whole, and all their places are found writable. */
+SNW_API snw_status snw_commit_outputs(snw_output *const *outputs, size_t count, snw_error *error);
 /* Removes the temporary file and frees `output`. NULL is allowed. */
 SNW_API void snw_discard_output(snw_output *output);
 
 /* ---- Takes and bodies ---- */
+
+/* The most frames that a take may have, and the most frames times joints. */
+#define SNW_MAX_FILE_FRAMES 4000000
+#define SNW_MAX_FILE_SAMPLES 100000000
 
 /* What was read from a BVH, glTF, GLB, VRM or FBX file: a rig in metres with Y up and, for a take, its clip. */
 typedef struct snw_asset snw_asset;
@@ -104,6 +117,13 @@ SNW_API snw_status snw_check_clip_path(const snw_asset *body, const char *path, 
  *                    other, a new file of the joints, the skin and the animation (.vrm needs a VRM body). */
 SNW_API snw_status snw_save_clip(const snw_clip *clip, const snw_asset *body, const char *name, const char *path,
                                  snw_error *error);
+
+/* Each writes what its snw_save_ twin does into an open output, so that several files can be committed together.
+ * After a failure, discard the output. */
+SNW_API snw_status snw_write_clip(const snw_clip *clip, const snw_asset *body, const char *name, snw_output *output,
+                                  snw_error *error);
+SNW_API snw_status snw_write_bone_map(const snw_asset *asset, snw_output *output, snw_error *error);
+SNW_API snw_status snw_write_script(const snw_script_file *file, snw_output *output, snw_error *error);
 
 #ifdef __cplusplus
 }

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "humanoid/rig.h"
+#include "platform/platform.h"
 
 #include <string.h>
 
@@ -116,6 +117,9 @@ snw_status snw_create_performance(const snw_performance_def *given, snw_performa
     if (!out_performance)
         return error_set(error, SNW_BAD_ARGUMENT, "out_performance is NULL");
     *out_performance = NULL;
+    const char *lack = platform_check_processor();
+    if (lack)
+        return error_set(error, SNW_UNSUPPORTED, "%s", lack);
     snw_performance_def def = default_def;
     RETURN_IF_FAILED(def_read(&def, sizeof def, given, "performance_def", error));
     RETURN_IF_FAILED(check_def(&def, error));

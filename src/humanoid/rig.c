@@ -73,9 +73,9 @@ static bool copy_arrays(snw_rig *rig, const snw_rig_def *def) {
     char *name = rig->names;
     for (int j = 0; j < def->joint_count; j++) {
         snw_rig_joint joint = def->joints[j];
-        char *end = stpcpy(name, joint.name ? joint.name : "");
-        joint.name = name;
-        name = end + 1;
+        const char *given = joint.name ? joint.name : "";
+        joint.name = memcpy(name, given, strlen(given) + 1);
+        name += strlen(given) + 1;
         joint.rest.rotation = snw_quat_normalize(joint.rest.rotation);
         rig->joints[j] = joint;
         rig->details[j].rest_world =

@@ -63,15 +63,21 @@ static json_t *joint_reference(const snw_asset *asset, int joint) {
     return unique ? json_string(name) : json_integer(asset->joint_numbers[joint]);
 }
 
-snw_status snw_save_bone_map(const snw_asset *asset, const char *path, snw_error *error) {
-    if (!asset)
-        return error_set(error, SNW_BAD_ARGUMENT, "the asset is NULL");
+snw_status snw_write_bone_map(const snw_asset *asset, snw_output *output, snw_error *error) {
+    if (!asset || !output)
+        return error_set(error, SNW_BAD_ARGUMENT, "the asset or the output is NULL");
     json_t *bones = json_object();
     for (int bone = 0; bone < SNW_BONE_COUNT; bone++)
         json_object_set_new(bones, snw_get_bone_name(bone),
                             joint_reference(asset, snw_get_rig_info(asset->rig)->bones[bone].joint));
     json_t *root = json_pack("{s:i, s:o}", "version", BONE_MAP_VERSION, "bones", bones);
-    snw_status status = json_file_write(path, root, JSON_INDENT(2), error);
+    snw_status status = json_file_write(output, root, JSON_INDENT(2), error);
     json_decref(root);
     return status;
+}
+
+snw_status snw_save_bone_map(const snw_asset *asset, const char *path, snw_error *error) {
+    snw_output *output;
+    RETURN_IF_FAILED(snw_open_output(path, &output, error));
+    return output_finish(output, snw_write_bone_map(asset, output, error), error);
 }

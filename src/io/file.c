@@ -2,12 +2,12 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "platform/platform.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 enum { PIPE_CHUNK_BYTES = 1 << 16 };
 
@@ -15,13 +15,11 @@ static snw_status refuse_size(snw_error *error) {
     return error_set(error, SNW_FULL, "it is larger than the limit of %zu MB", FILE_MAX_BYTES >> 20);
 }
 
-static snw_status read_stream(FILE *stream, const snw_allocator *allocator, file_data *data, snw_error *error) {
-    struct stat about;
-    if (fstat(fileno(stream), &about) != 0)
-        return error_set(error, SNW_IO_FAILED, "cannot read it: %s", strerror(errno));
-    if (S_ISDIR(about.st_mode))
-        return error_set(error, SNW_IO_FAILED, "it is a folder, not a file");
-    size_t capacity = 0, expected = S_ISREG(about.st_mode) ? (size_t)about.st_size : PIPE_CHUNK_BYTES;
+static snw_status read_stream(FILE *stream, path_facts facts, const snw_allocator *allocator, file_data *data,
+                              snw_error *error) {
+    if (facts.size > (int64_t)FILE_MAX_BYTES)
+        return refuse_size(error);
+    size_t capacity = 0, expected = facts.kind == PATH_FILE ? (size_t)facts.size : PIPE_CHUNK_BYTES;
     while (!feof(stream)) {
         if (expected > FILE_MAX_BYTES)
             return refuse_size(error);
@@ -49,10 +47,13 @@ snw_status file_read(const char *path, const snw_allocator *allocator, file_data
     *out = (file_data){0};
     if (!path)
         return error_set(error, SNW_BAD_ARGUMENT, "the path is NULL");
-    FILE *stream = fopen(path, "rb");
+    path_facts facts = platform_examine(path);
+    if (facts.kind == PATH_FOLDER)
+        return error_set(error, SNW_IO_FAILED, "%s: it is a folder, not a file", path);
+    FILE *stream = platform_open(path, OPEN_TO_READ);
     if (!stream)
         return error_set(error, SNW_IO_FAILED, "%s: cannot open it: %s", path, strerror(errno));
-    snw_status status = read_stream(stream, allocator, out, error);
+    snw_status status = read_stream(stream, facts, allocator, out, error);
     fclose(stream);
     return abandon_if_failed(status, path, allocator, out, error);
 }
@@ -74,8 +75,7 @@ snw_status file_read_text(const char *path, const snw_allocator *allocator, file
 }
 
 char *path_beside(const snw_allocator *allocator, const char *file, const char *relative) {
-    const char *slash = strrchr(file, '/');
-    size_t folder = slash && relative[0] != '/' ? (size_t)(slash - file) + 1 : 0, size = strlen(relative) + 1;
+    size_t folder = path_is_absolute(relative) ? 0 : (size_t)(path_file_name(file) - file), size = strlen(relative) + 1;
     char *path = ALLOCATE(allocator, char, folder + size);
     if (path) {
         memcpy(path, file, folder);

@@ -24,6 +24,12 @@ snw_status file_decode_text(file_data *data, const snw_allocator *allocator, snw
 /* A copy of `text` in UTF-8: what is not valid is read as Windows-1252. NULL when memory is out. */
 char *text_copy_as_utf8(const snw_allocator *allocator, const char *text, size_t length);
 
+struct snw_output;
+/* As it was given to snw_open_output; NULL for NULL. */
+const char *output_path(const struct snw_output *output);
+/* Commits the output if `status`, that of writing it, is SNW_OK, and else discards it. Returns the status of both. */
+snw_status output_finish(struct snw_output *output, snw_status status, snw_error *error);
+
 /* `relative` as seen from the folder that holds `file`; an absolute one stays as it is. NULL when memory is out. */
 char *path_beside(const snw_allocator *allocator, const char *file, const char *relative);
 /* `extension` has its dot; letter case is ignored. */

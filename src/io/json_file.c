@@ -47,16 +47,12 @@ snw_status json_file_check_version(const json_place *root, int newest, snw_error
     return SNW_OK;
 }
 
-snw_status json_file_write(const char *path, const json_t *root, size_t flags, snw_error *error) {
-    snw_output *output;
-    RETURN_IF_FAILED(snw_open_output(path, &output, error));
+snw_status json_file_write(snw_output *output, const json_t *root, size_t flags, snw_error *error) {
     FILE *stream = snw_get_output_stream(output);
-    if ((!root || json_dumpf(root, stream, flags) != 0) && !ferror(stream)) {
-        snw_discard_output(output);
-        return error_no_memory(error, path);
-    }
+    if ((!root || json_dumpf(root, stream, flags) != 0) && !ferror(stream))
+        return error_no_memory(error, output_path(output));
     fputc('\n', stream);
-    return snw_commit_output(output, error);
+    return snw_flush_output(output, error);
 }
 
 json_place json_member(const json_place *object, const char *key) {

@@ -3,6 +3,7 @@
 #define SINEW_IO_JSON_FILE_H
 
 #include "base/error.h"
+#include "sinew/io.h"
 
 #include <jansson.h>
 
@@ -20,8 +21,8 @@ snw_status json_file_read(const char *path, const snw_allocator *allocator, json
 snw_status json_file_parse(const char *name, const char *text, size_t size, json_place *out_root, snw_error *error);
 /* Requires "version", from 1 to `newest`. */
 snw_status json_file_check_version(const json_place *root, int newest, snw_error *error);
-/* Whole or not at all. `flags` are jansson's, such as JSON_INDENT(1) | JSON_REAL_PRECISION(9). */
-snw_status json_file_write(const char *path, const json_t *root, size_t flags, snw_error *error);
+/* `flags` are jansson's, such as JSON_INDENT(1) | JSON_REAL_PRECISION(9). */
+snw_status json_file_write(snw_output *output, const json_t *root, size_t flags, snw_error *error);
 
 json_place json_member(const json_place *object, const char *key);
 json_place json_item(const json_place *array, size_t index);

@@ -2,11 +2,11 @@
 #include "base/def.h"
 #include "base/memory.h"
 #include "io/asset.h"
+#include "platform/platform.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 void snw_init_load_def(snw_load_def *def, size_t size) {
     def_init(def, size, &(snw_load_def){.floor = NAN}, sizeof *def);
@@ -129,7 +129,7 @@ static snw_status make_mannequin(snw_asset *asset, const snw_load_def *def, snw_
 static bool names_mannequin(const char *path) {
     for (int i = 0; snw_get_mannequin_name(i); i++)
         if (strcmp(path, snw_get_mannequin_name(i)) == 0)
-            return access(path, F_OK) != 0;
+            return !platform_exists(path);
     return false;
 }
 

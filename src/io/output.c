@@ -1,70 +1,62 @@
 /* Files that appear whole or not at all. */
-#define _XOPEN_SOURCE 700 /* NOLINT(bugprone-reserved-identifier): for realpath */
 #include "sinew/io.h"
 
 #include "base/error.h"
+#include "base/memory.h"
+#include "io/file.h"
+#include "platform/platform.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-enum { TEMPORARY_NAME_SIZE = 64, MOST_ATTEMPTS = 10000, BUFFER_BYTES = 1 << 16 };
+enum { TEMPORARY_NAME_SIZE = 64, MOST_ATTEMPTS = 100, BUFFER_BYTES = 1 << 16 };
 
 struct snw_output {
     FILE *stream;
-    char *path;
-    char *temporary_path; /* NULL where the path is written directly */
+    char *given_path;
+    char *path;           /* what is replaced: through a symbolic link, its target. NULL for a device or a pipe. */
+    char *temporary_path; /* it starts with the folder of `path` */
+    bool has_name;        /* there is a file at temporary_path */
     char buffer[BUFFER_BYTES];
 };
 
 static snw_status cannot_write(const char *path, int cause, snw_error *error) {
-    return error_set(error, SNW_IO_FAILED, "%s: cannot write it: %s", path, strerror(cause));
+    return error_set(error, SNW_IO_FAILED, "%s: cannot write it: %s", path,
+                     cause == EBUSY ? "another program has it open" : strerror(cause));
 }
 
-/* Returns a descriptor, or -1 with errno set. */
-static int create_temporary(snw_output *output) {
-    const char *slash = strrchr(output->path, '/');
-    size_t folder = slash ? (size_t)(slash - output->path) + 1 : 0;
-    char *name = malloc(folder + TEMPORARY_NAME_SIZE);
-    if (!name)
-        return -1;
-    memcpy(name, output->path, folder);
-    int descriptor = -1;
+/* Creates the temporary file or, where it is open already, names it. The clock only makes a clash unlikely. */
+static bool name_temporary(snw_output *output) {
+    char *name = output->temporary_path + (path_file_name(output->path) - output->path);
     errno = EEXIST;
-    for (int attempt = 0; descriptor < 0 && errno == EEXIST && attempt < MOST_ATTEMPTS; attempt++) {
-        snprintf(name + folder, TEMPORARY_NAME_SIZE, ".sinew-%ld-%d.part", (long)getpid(), attempt);
-        descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    for (int attempt = 0; !output->has_name && errno == EEXIST && attempt < MOST_ATTEMPTS; attempt++) {
+        snprintf(name, TEMPORARY_NAME_SIZE, ".sinew-%.0f-%d.part", 1e6 * platform_clock_s(), attempt);
+        output->has_name = output->stream ? platform_give_name(output->stream, output->temporary_path)
+                                          : (output->stream = platform_open(output->temporary_path, OPEN_NEW)) != NULL;
     }
-    if (descriptor < 0)
-        free(name);
-    else
-        output->temporary_path = name;
-    return descriptor;
+    return output->has_name;
 }
 
-/* Returns 0, or the cause as errno gives it. */
-static int open_stream(snw_output *output, const char *path) {
-    struct stat about;
-    bool exists = stat(path, &about) == 0, direct = exists && !S_ISREG(about.st_mode);
-    /* Through a symbolic link it is the target that is replaced. */
-    output->path = exists && !direct ? realpath(path, NULL) : strdup(path);
-    if (!output->path || (exists && access(path, W_OK) != 0))
-        return errno;
-    int descriptor = direct ? open(path, O_WRONLY | O_CLOEXEC) : create_temporary(output);
-    if (descriptor < 0)
-        return errno;
-    if (exists && !direct)
-        fchmod(descriptor, about.st_mode & 0777);
-    output->stream = fdopen(descriptor, "wb");
-    if (!output->stream) {
-        close(descriptor);
-        return ENOMEM;
-    }
-    setvbuf(output->stream, output->buffer, _IOFBF, sizeof output->buffer);
-    return 0;
+/* Whether `path` could take a file's place now. */
+static bool is_replaceable(const char *path) {
+    path_kind kind = platform_examine(path).kind;
+    if (kind == PATH_FOLDER)
+        errno = EISDIR;
+    return kind == PATH_ABSENT ? errno == ENOENT : kind != PATH_FOLDER && platform_is_writable(path);
+}
+
+static bool open_stream(snw_output *output, const char *path) {
+    path_kind kind = platform_examine(path).kind;
+    if (kind == PATH_DEVICE)
+        return (output->stream = platform_open(path, OPEN_TO_WRITE)) != NULL;
+    output->path = kind == PATH_FILE ? platform_full_path(path) : memory_copy_text(NULL, path);
+    if (!output->path || !is_replaceable(path))
+        return false;
+    size_t folder = (size_t)(path_file_name(output->path) - output->path);
+    if (!(output->temporary_path = calloc(folder + TEMPORARY_NAME_SIZE, 1)))
+        return false;
+    memcpy(output->temporary_path, output->path, folder);
+    output->stream = platform_open_nameless(folder ? output->temporary_path : ".");
+    return output->stream || name_temporary(output);
 }
 
 snw_status snw_open_output(const char *path, snw_output **out_output, snw_error *error) {
@@ -74,11 +66,12 @@ snw_status snw_open_output(const char *path, snw_output **out_output, snw_error 
     snw_output *output = calloc(1, sizeof *output);
     if (!output)
         return error_no_memory(error, "an output file");
-    int cause = open_stream(output, path);
-    if (cause) {
+    if (!(output->given_path = memory_copy_text(NULL, path)) || !open_stream(output, path)) {
+        snw_status status = cannot_write(path, errno, error);
         snw_discard_output(output);
-        return cannot_write(path, cause, error);
+        return status;
     }
+    setvbuf(output->stream, output->buffer, _IOFBF, sizeof output->buffer);
     *out_output = output;
     return SNW_OK;
 }
@@ -87,25 +80,66 @@ FILE *snw_get_output_stream(snw_output *output) {
     return output->stream;
 }
 
-static int finish(snw_output *output) {
+const char *snw_get_output_temporary_path(const snw_output *output) {
+    return output && output->has_name ? output->temporary_path : NULL;
+}
+
+const char *output_path(const snw_output *output) {
+    return output ? output->given_path : NULL;
+}
+
+snw_status snw_write_output(snw_output *output, const void *bytes, size_t size, snw_error *error) {
+    if (!output || (size && !bytes))
+        return error_set(error, SNW_BAD_ARGUMENT, "the output or its bytes are NULL");
+    if (size && fwrite(bytes, 1, size, output->stream) != size)
+        return cannot_write(output->given_path, errno, error);
+    return SNW_OK;
+}
+
+snw_status snw_flush_output(snw_output *output, snw_error *error) {
+    if (!output)
+        return error_set(error, SNW_BAD_ARGUMENT, "the output is NULL");
     int cause = fflush(output->stream) != 0 ? errno : ferror(output->stream) ? EIO : 0;
-    if (fclose(output->stream) != 0 && !cause)
-        cause = errno;
+    return cause ? cannot_write(output->given_path, cause, error) : SNW_OK;
+}
+
+/* Does all that is likely to fail, and leaves only the renaming. */
+static snw_status prepare(snw_output *output, snw_error *error) {
+    RETURN_IF_FAILED(snw_flush_output(output, error));
+    if (output->path && !(is_replaceable(output->path) && name_temporary(output)))
+        return cannot_write(output->given_path, errno, error);
+    FILE *stream = output->stream;
     output->stream = NULL;
-    if (cause || !output->temporary_path)
-        return cause;
-    if (rename(output->temporary_path, output->path) != 0)
-        return errno;
-    free(output->temporary_path);
-    output->temporary_path = NULL;
-    return 0;
+    return fclose(stream) == 0 ? SNW_OK : cannot_write(output->given_path, errno, error);
+}
+
+static snw_status put_in_place(snw_output *output, snw_error *error) {
+    if (output->path && !platform_replace(output->temporary_path, output->path))
+        return cannot_write(output->given_path, errno, error);
+    output->has_name = false;
+    return SNW_OK;
+}
+
+snw_status snw_commit_outputs(snw_output *const *outputs, size_t count, snw_error *error) {
+    if (count && !outputs)
+        return error_set(error, SNW_BAD_ARGUMENT, "the outputs are NULL");
+    snw_status status = SNW_OK;
+    for (size_t i = 0; i < count && status == SNW_OK; i++)
+        status = prepare(outputs[i], error);
+    for (size_t i = 0; i < count && status == SNW_OK; i++)
+        status = put_in_place(outputs[i], error);
+    for (size_t i = 0; i < count; i++)
+        snw_discard_output(outputs[i]);
+    return status;
 }
 
 snw_status snw_commit_output(snw_output *output, snw_error *error) {
-    if (!output)
-        return error_set(error, SNW_BAD_ARGUMENT, "the output is NULL");
-    int cause = finish(output);
-    snw_status status = cause ? cannot_write(output->path, cause, error) : SNW_OK;
+    return snw_commit_outputs(&output, 1, error);
+}
+
+snw_status output_finish(snw_output *output, snw_status status, snw_error *error) {
+    if (status == SNW_OK)
+        return snw_commit_output(output, error);
     snw_discard_output(output);
     return status;
 }
@@ -115,9 +149,10 @@ void snw_discard_output(snw_output *output) {
         return;
     if (output->stream)
         fclose(output->stream);
-    if (output->temporary_path)
-        unlink(output->temporary_path);
+    if (output->has_name)
+        platform_remove(output->temporary_path);
     free(output->temporary_path);
     free(output->path);
+    free(output->given_path);
     free(output);
 }

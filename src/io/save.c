@@ -25,8 +25,9 @@ static bool is_finite(const snw_clip *clip, int frame) {
     return pose_is_usable(bones[SNW_BONE_HEAD]);
 }
 
-snw_status snw_save_clip(const snw_clip *clip, const snw_asset *body, const char *name, const char *path,
-                         snw_error *error) {
+snw_status snw_write_clip(const snw_clip *clip, const snw_asset *body, const char *name, snw_output *output,
+                          snw_error *error) {
+    const char *path = output_path(output);
     RETURN_IF_FAILED(snw_check_clip_path(body, path, error));
     if (!clip || (body && body->rig != snw_get_clip_info(clip)->rig))
         return error_set(error, SNW_BAD_ARGUMENT, "%s: the clip is NULL, or does not move the body's rig", path);
@@ -35,14 +36,17 @@ snw_status snw_save_clip(const snw_clip *clip, const snw_asset *body, const char
             return error_set(error, SNW_BAD_ARGUMENT, "%s: frame %d of the clip is not finite", path, frame);
     if (body && !body->joints)
         body = NULL; /* a mannequin has no file to follow */
-    snw_output *output;
-    RETURN_IF_FAILED(snw_open_output(path, &output, error));
     FILE *stream = snw_get_output_stream(output);
     snw_status status = path_has_extension(path, ".bvh")
                             ? bvh_write(clip, body, stream, error)
                             : gltf_write(clip, body, name && *name ? name : "sinew", path, stream, error);
-    if (status == SNW_OK)
-        return snw_commit_output(output, error);
-    snw_discard_output(output);
-    return error_prefix(error, status, "%s", path);
+    return status == SNW_OK ? snw_flush_output(output, error) : error_prefix(error, status, "%s", path);
+}
+
+snw_status snw_save_clip(const snw_clip *clip, const snw_asset *body, const char *name, const char *path,
+                         snw_error *error) {
+    snw_output *output;
+    RETURN_IF_FAILED(snw_check_clip_path(body, path, error));
+    RETURN_IF_FAILED(snw_open_output(path, &output, error));
+    return output_finish(output, snw_write_clip(clip, body, name, output, error), error);
 }

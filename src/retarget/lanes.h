@@ -4,16 +4,9 @@
 #define SINEW_RETARGET_LANES_H
 
 #include "base/geometry.h"
+#include "base/simd.h"
 
-#define LANES_INLINE static inline __attribute__((always_inline, unused))
-
-enum { LANE_COUNT = 8 };
-
-typedef float lanes __attribute__((vector_size(LANE_COUNT * sizeof(float)), aligned(sizeof(float)), may_alias));
-/* What a comparison gives: all bits set in each lane where it holds. */
-typedef int32_t lanes_mask __attribute__((vector_size(sizeof(lanes))));
-typedef double quad __attribute__((vector_size(4 * sizeof(double)), aligned(sizeof(double)), may_alias));
-typedef float narrow_quad __attribute__((vector_size(4 * sizeof(float)), aligned(sizeof(float)), may_alias));
+#define LANES_INLINE SIMD_INLINE
 
 typedef struct lanes_vec3 {
     lanes x, y, z;
@@ -37,44 +30,6 @@ LANES_INLINE lanes lanes_of(double value) {
     float own = (float)value;
     return (lanes){own, own, own, own, own, own, own, own};
 }
-LANES_INLINE lanes lanes_select(lanes_mask first, lanes a, lanes b) {
-    return (lanes)((first & (lanes_mask)a) | (~first & (lanes_mask)b));
-}
-
-#ifdef __AVX__
-LANES_INLINE lanes lanes_min(lanes a, lanes b) {
-    return __builtin_ia32_minps256(a, b);
-}
-LANES_INLINE lanes lanes_max(lanes a, lanes b) {
-    return __builtin_ia32_maxps256(a, b);
-}
-LANES_INLINE lanes lanes_sqrt(lanes a) {
-    return __builtin_ia32_sqrtps256(a);
-}
-/* A bit for each lane. */
-LANES_INLINE unsigned lanes_where(lanes_mask mask) {
-    return (unsigned)__builtin_ia32_movmskps256((lanes)mask);
-}
-#else
-LANES_INLINE lanes lanes_min(lanes a, lanes b) {
-    return lanes_select(a < b, a, b);
-}
-LANES_INLINE lanes lanes_max(lanes a, lanes b) {
-    return lanes_select(a > b, a, b);
-}
-LANES_INLINE lanes lanes_sqrt(lanes a) {
-    for (int lane = 0; lane < LANE_COUNT; lane++)
-        a[lane] = sqrtf(a[lane]);
-    return a;
-}
-LANES_INLINE unsigned lanes_where(lanes_mask mask) {
-    unsigned bits = 0;
-    for (int lane = 0; lane < LANE_COUNT; lane++)
-        bits |= (mask[lane] & 1u) << lane;
-    return bits;
-}
-#endif
-
 LANES_INLINE lanes lanes_abs(lanes a) {
     return lanes_max(a, -a);
 }
@@ -84,7 +39,7 @@ LANES_INLINE lanes lanes_share(lanes a) {
 }
 /* Each lane's predecessor, of which the first is the last of `earlier`. */
 LANES_INLINE lanes lanes_before(lanes earlier, lanes now) {
-    return __builtin_shufflevector(earlier, now, 7, 8, 9, 10, 11, 12, 13, 14);
+    return SIMD_SHUFFLE(earlier, now, 7, 8, 9, 10, 11, 12, 13, 14);
 }
 /* Within 2e-5 radians. */
 LANES_INLINE lanes lanes_atan2(lanes y, lanes x) {
@@ -175,19 +130,18 @@ LANES_INLINE lanes_quat lanes_transpose(const narrow_quad values[LANE_COUNT]) {
     lanes rows[4];
 #pragma GCC unroll 4
     for (int i = 0; i < 4; i++)
-        rows[i] = __builtin_shufflevector(values[i], values[i + 4], 0, 1, 2, 3, 4, 5, 6, 7);
-    lanes a = __builtin_shufflevector(rows[0], rows[1], 0, 8, 1, 9, 4, 12, 5, 13);
-    lanes b = __builtin_shufflevector(rows[2], rows[3], 0, 8, 1, 9, 4, 12, 5, 13);
-    lanes c = __builtin_shufflevector(rows[0], rows[1], 2, 10, 3, 11, 6, 14, 7, 15);
-    lanes d = __builtin_shufflevector(rows[2], rows[3], 2, 10, 3, 11, 6, 14, 7, 15);
-    return (lanes_quat){{__builtin_shufflevector(a, b, 0, 1, 8, 9, 4, 5, 12, 13),
-                         __builtin_shufflevector(a, b, 2, 3, 10, 11, 6, 7, 14, 15),
-                         __builtin_shufflevector(c, d, 0, 1, 8, 9, 4, 5, 12, 13)},
-                        __builtin_shufflevector(c, d, 2, 3, 10, 11, 6, 7, 14, 15)};
+        rows[i] = SIMD_SHUFFLE(values[i], values[i + 4], 0, 1, 2, 3, 4, 5, 6, 7);
+    lanes a = SIMD_SHUFFLE(rows[0], rows[1], 0, 8, 1, 9, 4, 12, 5, 13);
+    lanes b = SIMD_SHUFFLE(rows[2], rows[3], 0, 8, 1, 9, 4, 12, 5, 13);
+    lanes c = SIMD_SHUFFLE(rows[0], rows[1], 2, 10, 3, 11, 6, 14, 7, 15);
+    lanes d = SIMD_SHUFFLE(rows[2], rows[3], 2, 10, 3, 11, 6, 14, 7, 15);
+    return (lanes_quat){{SIMD_SHUFFLE(a, b, 0, 1, 8, 9, 4, 5, 12, 13), SIMD_SHUFFLE(a, b, 2, 3, 10, 11, 6, 7, 14, 15),
+                         SIMD_SHUFFLE(c, d, 0, 1, 8, 9, 4, 5, 12, 13)},
+                        SIMD_SHUFFLE(c, d, 2, 3, 10, 11, 6, 7, 14, 15)};
 }
 
 LANES_INLINE narrow_quad narrow_quat(const snw_quat *q) {
-    return __builtin_convertvector(*(const quad *)q, narrow_quad);
+    return SIMD_CONVERT(*(const quad *)q, narrow_quad);
 }
 
 /* One bone of eight frames, with its position measured from `from`. */
@@ -196,7 +150,7 @@ LANES_INLINE lanes_pose lanes_gather_pose(const snw_pose *const frames[LANE_COUN
     narrow_quad positions[LANE_COUNT], rotations[LANE_COUNT];
 #pragma GCC unroll 8
     for (int lane = 0; lane < LANE_COUNT; lane++) {
-        positions[lane] = __builtin_convertvector(*(const quad *)&frames[lane][bone] - origin, narrow_quad);
+        positions[lane] = SIMD_CONVERT(*(const quad *)&frames[lane][bone] - origin, narrow_quad);
         rotations[lane] = narrow_quat(&frames[lane][bone].rotation);
     }
     return (lanes_pose){lanes_transpose(positions).axis, lanes_transpose(rotations)};

@@ -106,8 +106,8 @@ LANES_INLINE void factor_tile(skyline *system, skyline_panel *panel, int left, b
         unscaled[place + i] = tile[i];
         stored[i] = scaled;
         narrow_quad *kept = (narrow_quad *)&factors[place + i];
-        kept[0] = __builtin_convertvector(scaled.low, narrow_quad);
-        kept[1] = __builtin_convertvector(scaled.high, narrow_quad);
+        kept[0] = SIMD_CONVERT(scaled.low, narrow_quad);
+        kept[1] = SIMD_CONVERT(scaled.high, narrow_quad);
         subtract(values, scaled, other->values[lane + i]);
         quad below = on_diagonal ? (lane ? scaled.high : scaled.low)
                                  : *(const quad *)&other->entries[left + i - other->first][lane];
@@ -145,13 +145,10 @@ void skyline_open(skyline *system, int start, int end) {
 
 /* The sum of each of four vectors' lanes. */
 LANES_INLINE narrow_quad sum_each(lanes a, lanes b, lanes c, lanes d) {
-    lanes ab = __builtin_shufflevector(a, b, 0, 8, 1, 9, 4, 12, 5, 13) +
-               __builtin_shufflevector(a, b, 2, 10, 3, 11, 6, 14, 7, 15);
-    lanes cd = __builtin_shufflevector(c, d, 0, 8, 1, 9, 4, 12, 5, 13) +
-               __builtin_shufflevector(c, d, 2, 10, 3, 11, 6, 14, 7, 15);
-    lanes all = __builtin_shufflevector(ab, cd, 0, 1, 8, 9, 4, 5, 12, 13) +
-                __builtin_shufflevector(ab, cd, 2, 3, 10, 11, 6, 7, 14, 15);
-    return __builtin_shufflevector(all, all, 0, 1, 2, 3) + __builtin_shufflevector(all, all, 4, 5, 6, 7);
+    lanes ab = SIMD_SHUFFLE(a, b, 0, 8, 1, 9, 4, 12, 5, 13) + SIMD_SHUFFLE(a, b, 2, 10, 3, 11, 6, 14, 7, 15);
+    lanes cd = SIMD_SHUFFLE(c, d, 0, 8, 1, 9, 4, 12, 5, 13) + SIMD_SHUFFLE(c, d, 2, 10, 3, 11, 6, 14, 7, 15);
+    lanes all = SIMD_SHUFFLE(ab, cd, 0, 1, 8, 9, 4, 5, 12, 13) + SIMD_SHUFFLE(ab, cd, 2, 3, 10, 11, 6, 7, 14, 15);
+    return SIMD_SHUFFLE(all, all, 0, 1, 2, 3) + SIMD_SHUFFLE(all, all, 4, 5, 6, 7);
 }
 
 /* Single precision is enough on the way back: it costs a step a few parts in 100,000. */

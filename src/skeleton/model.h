@@ -19,13 +19,11 @@
 enum { MOST_NEIGHBOURS = 24, MOST_ADOPTED = 12 };
 
 /* What is kept from tick to tick for contacts needs only single precision. */
-typedef float packed4 __attribute__((vector_size(16)));
-
 WIDE packed4 pack(vec4 v) {
-    return __builtin_convertvector(v, packed4);
+    return SIMD_CONVERT(v, packed4);
 }
 WIDE vec4 unpack(packed4 v) {
-    return __builtin_convertvector(v, vec4);
+    return SIMD_CONVERT(v, vec4);
 }
 
 /* An element's last outcome, which starts the next solve. */
@@ -197,8 +195,7 @@ typedef struct prop_claim {
 } prop_claim;
 
 WIDE bool boxes_overlap(packed4 min_a, packed4 max_a, packed4 min_b, packed4 max_b) {
-    typedef int64_t halves __attribute__((vector_size(16)));
-    halves apart = (halves)((min_a > max_b) | (min_b > max_a));
+    packed4_mask_halves apart = (packed4_mask_halves)((min_a > max_b) | (min_b > max_a));
     return (apart[0] | apart[1]) == 0;
 }
 

@@ -10,14 +10,12 @@
 #define LYING_SPEED_M_S 0.4
 
 WIDE vec4 absolute(vec4 v) {
-    typedef int64_t bits __attribute__((vector_size(32)));
-    return (vec4)((bits)v & INT64_MAX);
+    return (vec4)((vec4_mask)v & INT64_MAX);
 }
 
 WIDE packed4 least_of(packed4 a, packed4 b) {
-    typedef int32_t bits __attribute__((vector_size(16)));
-    bits is_less = a < b;
-    return (packed4)(((bits)a & is_less) | ((bits)b & ~is_less));
+    packed4_mask is_less = a < b;
+    return (packed4)(((packed4_mask)a & is_less) | ((packed4_mask)b & ~is_less));
 }
 
 WIDE packed4 most_of(packed4 a, packed4 b) {

@@ -1,15 +1,13 @@
-/* Three-vectors, quaternions and 3x3 matrices in four-lane registers. Include it only where AVX2 is enabled. */
+/* Three-vectors, quaternions and 3x3 matrices in four-lane registers. */
 #ifndef SINEW_SOLVER_WIDE_H
 #define SINEW_SOLVER_WIDE_H
 
+#include "base/simd.h"
 #include "sinew/base.h"
 
-#include <math.h>
+#define WIDE SIMD_INLINE
 
-#define WIDE static inline __attribute__((always_inline, unused))
-
-/* A vector keeps its fourth lane zero; a quaternion keeps w there. Aligned only as malloc aligns. */
-typedef double vec4 __attribute__((vector_size(32), aligned(16)));
+/* In a vec4, a vector keeps its fourth lane zero, and a quaternion keeps w there. */
 
 /* By columns. */
 typedef struct mat3 {
@@ -44,22 +42,22 @@ WIDE double length3(vec4 v) {
     return sqrt(dot3(v, v));
 }
 WIDE vec4 lanes_yzx(vec4 v) {
-    return __builtin_shufflevector(v, v, 1, 2, 0, 3);
+    return SIMD_SHUFFLE(v, v, 1, 2, 0, 3);
 }
 WIDE vec4 cross3(vec4 a, vec4 b) {
     return lanes_yzx(a * lanes_yzx(b) - lanes_yzx(a) * b);
 }
 
 WIDE vec4 quat_vector(vec4 q) {
-    return __builtin_shufflevector(q, VEC4_ZERO, 0, 1, 2, 7);
+    return SIMD_SHUFFLE(q, VEC4_ZERO, 0, 1, 2, 7);
 }
 WIDE vec4 quat_conjugate(vec4 q) {
     return q * (vec4){-1, -1, -1, 1};
 }
 WIDE vec4 quat_product(vec4 a, vec4 b) {
-    return (b * a[3] + __builtin_shufflevector(b, b, 3, 2, 1, 0) * (vec4){1, -1, 1, -1} * a[0]) +
-           (__builtin_shufflevector(b, b, 2, 3, 0, 1) * (vec4){1, 1, -1, -1} * a[1] +
-            __builtin_shufflevector(b, b, 1, 0, 3, 2) * (vec4){-1, 1, 1, -1} * a[2]);
+    return (b * a[3] + SIMD_SHUFFLE(b, b, 3, 2, 1, 0) * (vec4){1, -1, 1, -1} * a[0]) +
+           (SIMD_SHUFFLE(b, b, 2, 3, 0, 1) * (vec4){1, 1, -1, -1} * a[1] +
+            SIMD_SHUFFLE(b, b, 1, 0, 3, 2) * (vec4){-1, 1, 1, -1} * a[2]);
 }
 WIDE vec4 quat_rotate(vec4 q, vec4 v) {
     vec4 twice = cross3(q, v + v);
@@ -87,12 +85,11 @@ WIDE mat3 mat3_product(const mat3 *a, const mat3 *b) {
                   a->x * b->z[0] + a->y * b->z[1] + a->z * b->z[2]};
 }
 WIDE mat3 mat3_transpose(mat3 m) {
-    vec4 even = __builtin_shufflevector(m.x, m.y, 0, 4, 2, 6), odd = __builtin_shufflevector(m.x, m.y, 1, 5, 3, 7);
-    vec4 last_even = __builtin_shufflevector(m.z, VEC4_ZERO, 0, 4, 2, 6);
-    vec4 last_odd = __builtin_shufflevector(m.z, VEC4_ZERO, 1, 5, 3, 7);
-    return (mat3){__builtin_shufflevector(even, last_even, 0, 1, 4, 5),
-                  __builtin_shufflevector(odd, last_odd, 0, 1, 4, 5),
-                  __builtin_shufflevector(even, last_even, 2, 3, 6, 7)};
+    vec4 even = SIMD_SHUFFLE(m.x, m.y, 0, 4, 2, 6), odd = SIMD_SHUFFLE(m.x, m.y, 1, 5, 3, 7);
+    vec4 last_even = SIMD_SHUFFLE(m.z, VEC4_ZERO, 0, 4, 2, 6);
+    vec4 last_odd = SIMD_SHUFFLE(m.z, VEC4_ZERO, 1, 5, 3, 7);
+    return (mat3){SIMD_SHUFFLE(even, last_even, 0, 1, 4, 5), SIMD_SHUFFLE(odd, last_odd, 0, 1, 4, 5),
+                  SIMD_SHUFFLE(even, last_even, 2, 3, 6, 7)};
 }
 WIDE vec4 mat3_apply_transposed(const mat3 *m, vec4 v) {
     mat3 rows = mat3_transpose(*m);

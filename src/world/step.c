@@ -1,7 +1,7 @@
 /* Frames and ticks. */
 #include "world/state.h"
 
-#include <time.h>
+#include "platform/platform.h"
 
 /* Of a tick: lets frames that are a whole number of ticks, but for rounding, run that many. */
 static const double TICK_ROUNDING = 1e-6;
@@ -55,21 +55,15 @@ static bool is_still_interpolated(snw_world *world, uint32_t slot) {
     return world->records[slot].state.moved_tick == world->tick;
 }
 
-static double read_clock_s(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 static uint32_t run_frame(snw_world *world, uint32_t tick_count) {
     begin_frame_events(world);
     if (!world->just_restored)
         filter_list(world, LIST_MOVED, is_still_interpolated);
     world->just_restored = false;
     bool timed = world->settings.time_budget_s > 0 && tick_count > 1;
-    double deadline_s = timed ? read_clock_s() + world->settings.time_budget_s : 0;
+    double deadline_s = timed ? platform_clock_s() + world->settings.time_budget_s : 0;
     uint32_t ran = 0;
-    while (ran < tick_count && !(timed && ran && read_clock_s() > deadline_s)) {
+    while (ran < tick_count && !(timed && ran && platform_clock_s() > deadline_s)) {
         world->ticks_left = tick_count - ran++;
         run_tick(world);
     }

@@ -2,6 +2,7 @@
 #include "world/state.h"
 
 #include "base/def.h"
+#include "platform/platform.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -79,11 +80,8 @@ snw_status world_check_ranges(const named_range *ranges, size_t count, snw_error
 }
 
 static const char *check_platform(void) {
-#if defined(__x86_64__) || defined(__i386__)
-    if (!__builtin_cpu_supports("avx2"))
-        return "this processor lacks AVX2, which the physics needs";
-#endif
-    return backend_start();
+    const char *lack = platform_check_processor();
+    return lack ? lack : backend_start();
 }
 
 snw_status snw_create_world(const snw_world_def *def, snw_world **out_world, snw_error *error) {

@@ -1,10 +1,10 @@
 #include "support/support.h"
 
+#include "platform/program.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 void check_range(double value, double low, double high, const char *name, const char *file, int line) {
     bool inside = value >= low && value <= high;
@@ -27,29 +27,51 @@ void check_ok(snw_status status, const snw_error *error, const char *file, int l
 test_path data_path(const char *relative) {
     test_path path;
     snprintf(path.text, sizeof path.text, "%s/%s", SINEW_TEST_DATA, relative);
-    if (access(SINEW_TEST_DATA, R_OK) != 0) {
+    if (!platform_exists(SINEW_TEST_DATA)) {
         printf("skipped: no real data at %s\n", SINEW_TEST_DATA);
         skip();
     }
     return path;
 }
 
-static char scratch_folder[] = "/tmp/sinew-test-XXXXXX";
+void skip_because(const char *reason) {
+    printf("skipped: %s\n", reason);
+    skip();
+}
+
+void need_posix_shell(void) {
+#if defined(_WIN32) || defined(__EMSCRIPTEN__)
+    skip_because("it needs POSIX processes and a shell");
+#endif
+}
+
+static char scratch_folder[512];
+
+static void remove_entry(void *folder, const char *name, bool is_folder) {
+    test_path path;
+    snprintf(path.text, sizeof path.text, "%s/%s", (const char *)folder, name);
+    if (is_folder)
+        platform_list_folder(path.text, remove_entry, path.text);
+    platform_remove(path.text);
+}
 
 static void remove_scratch_folder(void) {
-    char command[64];
-    snprintf(command, sizeof command, "rm -rf %s", scratch_folder);
-    if (system(command) != 0)
-        printf("could not remove %s\n", scratch_folder);
+    platform_list_folder(scratch_folder, remove_entry, scratch_folder);
+    platform_remove(scratch_folder);
+}
+
+static void make_scratch_folder(void) {
+    char *parent = platform_full_path(getenv("TEMP") ? getenv("TEMP") : "/tmp");
+    assert_non_null(parent);
+    snprintf(scratch_folder, sizeof scratch_folder, "%s/sinew-test-%.0f", parent, 1e9 * platform_clock_s());
+    free(parent);
+    assert_true(platform_make_folder(scratch_folder));
+    atexit(remove_scratch_folder);
 }
 
 test_path scratch_path(const char *name) {
-    static bool made;
-    if (!made) {
-        assert_non_null(mkdtemp(scratch_folder));
-        atexit(remove_scratch_folder);
-        made = true;
-    }
+    if (!scratch_folder[0])
+        make_scratch_folder();
     test_path path;
     snprintf(path.text, sizeof path.text, "%s/%s", scratch_folder, name);
     return path;
@@ -57,7 +79,7 @@ test_path scratch_path(const char *name) {
 
 test_path write_scratch_file(const char *name, const char *text) {
     test_path path = scratch_path(name);
-    FILE *file = fopen(path.text, "wb");
+    FILE *file = platform_open(path.text, OPEN_TO_WRITE);
     assert_non_null(file);
     fputs(text, file);
     assert_int_equal(fclose(file), 0);
@@ -65,7 +87,7 @@ test_path write_scratch_file(const char *name, const char *text) {
 }
 
 char *read_whole_file(const char *path, size_t *size) {
-    FILE *file = fopen(path, "rb");
+    FILE *file = platform_open(path, OPEN_TO_READ);
     if (!file)
         fail_msg("cannot open %s", path);
     fseek(file, 0, SEEK_END);
@@ -79,16 +101,46 @@ char *read_whole_file(const char *path, size_t *size) {
     return text;
 }
 
+const char *cli_path(void) {
+    return getenv("SINEW_CLI") ? getenv("SINEW_CLI") : SINEW_BINARY_DIR "/" SINEW_CLI_NAME;
+}
+
+/* In place, at spaces that are not within single or double quotes. */
+static void split_words(char *text, const char **words, size_t room) {
+    char *out = text;
+    while (*(text += strspn(text, " "))) {
+        assert_true(--room > 0);
+        *words++ = out;
+        for (char quote = 0; *text && (quote || *text != ' '); text++)
+            if (quote ? *text == quote : *text == '"' || *text == '\'')
+                quote = (char)(quote ? 0 : *text);
+            else
+                *out++ = *text;
+        text += *text != 0;
+        *out++ = '\0';
+    }
+    *words = NULL;
+}
+
 cli_run run_cli(const char *format, ...) {
     static char *out, *err;
-    char words[4096], command[8192];
+    char words[4096], split[4096];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(words, sizeof words, format, arguments);
     va_end(arguments);
+    /* SINEW_EMULATOR runs a program that was built for another processor. */
+    const char *list[128] = {getenv("SINEW_EMULATOR"), cli_path()};
+    split_words(memcpy(split, words, sizeof split), list + 2, COUNT_OF(list) - 2);
     test_path out_path = scratch_path("cli.out"), err_path = scratch_path("cli.err");
-    snprintf(command, sizeof command, "'%s/sinew' %s >%s 2>%s", SINEW_BINARY_DIR, words, out_path.text, err_path.text);
-    int status = system(command);
+    FILE *out_file = platform_open(out_path.text, OPEN_TO_WRITE),
+         *err_file = platform_open(err_path.text, OPEN_TO_WRITE);
+    process child = 0;
+    int status;
+    assert_true(out_file && err_file && process_start(list + !list[0], out_file, err_file, &child));
+    process_wait(&child, 1, &status);
+    fclose(out_file);
+    fclose(err_file);
     free(out);
     free(err);
     out = read_whole_file(out_path.text, NULL);
@@ -96,7 +148,7 @@ cli_run run_cli(const char *format, ...) {
     /* A sanitizer exits with 1, as a failed gate does. */
     if (strstr(err, "Sanitizer") || strstr(err, "runtime error:"))
         fail_msg("sinew %s\n%s", words, err);
-    return (cli_run){WIFEXITED(status) ? WEXITSTATUS(status) : -1, out, err};
+    return (cli_run){status, out, err};
 }
 
 /* SplitMix64. */

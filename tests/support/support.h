@@ -24,6 +24,10 @@ void check_range(double value, double low, double high, const char *name, const 
 void check_contains(const char *text, const char *part, const char *file, int line);
 void check_ok(snw_status status, const snw_error *error, const char *file, int line);
 
+void skip_because(const char *reason);
+/* Skips the test on Windows and in WebAssembly. */
+void need_posix_shell(void);
+
 typedef struct test_path {
     char text[1024];
 } test_path;
@@ -41,7 +45,9 @@ typedef struct cli_run {
     const char *out, *err; /* valid until the next run */
 } cli_run;
 
-/* Runs the CLI with these arguments, which a shell splits. */
+/* The CLI under test: the build's own, or the one that SINEW_CLI names. */
+const char *cli_path(void);
+/* Runs it with these arguments, split at spaces outside quotes. There is no shell. */
 cli_run run_cli(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* An allocator that counts its blocks, and fails when told to. */

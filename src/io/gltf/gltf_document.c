@@ -1,6 +1,7 @@
 /* Opening a glTF or GLB: its JSON and its buffers. */
 #include "base/memory.h"
 #include "io/gltf/gltf.h"
+#include "platform/platform.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -36,7 +37,8 @@ snw_status gltf_uri_path(const source *file, const json_place *uri, char **out_p
         return error_no_memory(error, "a path");
     for (; *text; text++) {
         bool escaped = text[0] == '%' && isxdigit((unsigned char)text[1]) && isxdigit((unsigned char)text[2]);
-        *out++ = (char)(escaped ? strtol((char[]){text[1], text[2], 0}, NULL, 16) : *text == '\\' ? '/' : *text);
+        char letter = (char)(escaped ? strtol((char[]){text[1], text[2], 0}, NULL, 16) : *text);
+        *out++ = (char)(letter == '\\' ? '/' : letter);
         text += escaped ? 2 : 0;
     }
     *out = '\0';
@@ -79,7 +81,7 @@ static snw_status read_linked_buffer(const source *file, const json_place *uri, 
     char *path;
     RETURN_IF_FAILED(gltf_uri_path(file, uri, &path, error));
     /* A buffer is copied into what is written, so a model must not be able to name just any file. */
-    const char *slash = strrchr(file->path, '/'), *own = path + (slash ? slash - file->path + 1 : 0);
+    const char *own = path + (path_file_name(file->path) - file->path);
     file_data data = {0};
     snw_status status =
         strncmp(own, "../", 3) == 0 || strstr(own, "/../")

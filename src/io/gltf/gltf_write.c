@@ -2,9 +2,9 @@
 #include "base/memory.h"
 #include "io/gltf/gltf_build.h"
 #include "io/save.h"
+#include "platform/platform.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 enum { PATHS = 2 };
 
@@ -181,9 +181,9 @@ static void embed_images(gltf_builder *out, const source *file) {
         json_place uri = {.value = json_object_get(image, "uri"), .key = file->path};
         char *path = NULL;
         file_data data = {0};
-        struct stat about;
-        if (is_link(image) && gltf_uri_path(file, &uri, &path, NULL) == SNW_OK && stat(path, &about) == 0 &&
-            S_ISREG(about.st_mode) && file_read(path, file->allocator, &data, NULL) == SNW_OK && image_type(&data))
+        if (is_link(image) && gltf_uri_path(file, &uri, &path, NULL) == SNW_OK &&
+            platform_examine(path).kind == PATH_FILE && file_read(path, file->allocator, &data, NULL) == SNW_OK &&
+            image_type(&data))
             embed(out, image, image_type(&data), (const uint8_t *)data.bytes, data.size);
         memory_release(file->allocator, path);
         memory_release(file->allocator, data.bytes);
@@ -192,9 +192,8 @@ static void embed_images(gltf_builder *out, const source *file) {
 
 static bool share_folder(const snw_allocator *allocator, const char *path, const char *other) {
     char *folders[] = {path_beside(allocator, path, "."), path_beside(allocator, other, ".")};
-    struct stat a, b;
-    bool same = folders[0] && folders[1] && stat(folders[0], &a) == 0 && stat(folders[1], &b) == 0 &&
-                a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+    bool same =
+        folders[0] && folders[1] && path_facts_match(platform_examine(folders[0]), platform_examine(folders[1]));
     memory_release(allocator, folders[0]);
     memory_release(allocator, folders[1]);
     return same;

@@ -4,9 +4,9 @@
 #include "base/memory.h"
 #include "io/file.h"
 #include "io/json_file.h"
+#include "platform/platform.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #define LONGEST_TIME_S 1e6
 enum { MOST_SPANS = 100000, MOST_NAMES = 16 };
@@ -123,7 +123,7 @@ static snw_status read_path(loaded_script *self, const json_place *root, const c
     if (!text || !text[0])
         return SNW_OK;
     char *path = path_beside(&self->allocator, root->key, text);
-    if (path && access(path, F_OK) != 0) {
+    if (path && !platform_exists(path)) {
         for (char *slash = strchr(path, '\\'); slash; slash = strchr(slash, '\\'))
             *slash = '/';
         if (!strpbrk(text, "./\\"))

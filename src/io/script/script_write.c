@@ -1,12 +1,10 @@
-/* realpath */
-#define _XOPEN_SOURCE 700 // NOLINT(bugprone-reserved-identifier)
-
 #include "io/script/script_format.h"
 
 #include "base/def.h"
 #include "base/error.h"
 #include "base/memory.h"
 #include "io/file.h"
+#include "platform/platform.h"
 #include "sinew/io.h"
 
 #include <jansson.h>
@@ -43,11 +41,33 @@ static void write_list(FILE *stream, const char *before, const double *values, i
     fputc(']', stream);
 }
 
+/* Also of a file that has yet to be committed, in a folder that exists. NULL for a bare name that is no file. */
+static char *full_path_of(const char *path) {
+    char *full = platform_full_path(path);
+    const char *name = path_file_name(path);
+    if (full || name == path)
+        return full;
+    char *folder = path_beside(NULL, path, "."), *full_folder = folder ? platform_full_path(folder) : NULL;
+    size_t size = full_folder ? strlen(full_folder) + strlen(name) + sizeof "/" : 0;
+    if (size && (full = malloc(size)))
+        snprintf(full, size, "%s%s%s", full_folder, *path_file_name(full_folder) ? "/" : "", name);
+    free(full_folder);
+    memory_release(NULL, folder);
+    return full;
+}
+
+/* On Windows no relative path leads to another drive or server, which a full path names before its first lone slash. */
+static bool share_a_root(const char *a, const char *b) {
+    size_t start = strncmp(a, "//", 2) == 0 ? 2 : 0;
+    return strncmp(a, b, start + strcspn(a + start, "/") + 1) == 0 && (start || strncmp(b, "//", 2) != 0);
+}
+
 /* The way from the folder of `from` to `path`. What is no file, such as a built-in scene's name, stays as it is. */
 static bool write_path(FILE *stream, const char *before, const char *path, const char *from) {
     char *folder = path_beside(NULL, from, ".");
-    char *origin = folder ? realpath(folder, NULL) : NULL, *target = path ? realpath(path, NULL) : NULL;
-    char *relative = origin && target ? malloc(3 * strlen(origin) + strlen(target) + 1) : NULL;
+    char *origin = folder ? platform_full_path(folder) : NULL, *target = path ? full_path_of(path) : NULL;
+    char *relative =
+        origin && target && share_a_root(origin, target) ? malloc(3 * strlen(origin) + strlen(target) + 1) : NULL;
     if (relative) {
         size_t shared = 0, length = 0;
         for (size_t i = 0; i == 0 || (origin[i - 1] && origin[i - 1] == target[i - 1]); i++)
@@ -58,7 +78,7 @@ static bool write_path(FILE *stream, const char *before, const char *path, const
                 length += (size_t)snprintf(relative + length, sizeof "../", "../");
         memcpy(relative + length, target + shared + 1, strlen(target + shared));
     }
-    bool done = write_text(stream, before, relative ? relative : path);
+    bool done = write_text(stream, before, relative ? relative : target ? target : path);
     free(relative);
     free(origin);
     free(target);
@@ -103,13 +123,12 @@ static void write_style(FILE *stream, const snw_script *script) {
     fputs(started ? "\n }" : "", stream);
 }
 
-snw_status snw_save_script(const snw_script_file *given, const char *path, snw_error *error) {
+snw_status snw_write_script(const snw_script_file *given, snw_output *output, snw_error *error) {
+    const char *path = output_path(output);
     snw_script_file file = {0};
     RETURN_IF_FAILED(def_read(&file, sizeof file, given, "script_file", error));
     if (!file.script || !path)
         return error_set(error, SNW_BAD_ARGUMENT, "saving needs a script and a path");
-    snw_output *output;
-    RETURN_IF_FAILED(snw_open_output(path, &output, error));
     FILE *stream = snw_get_output_stream(output);
     fprintf(stream, "{\n \"version\": %d", SCRIPT_VERSION);
     bool done = write_path(stream, ",\n \"take\": ", file.take_path, path) &&
@@ -123,8 +142,11 @@ snw_status snw_save_script(const snw_script_file *given, const char *path, snw_e
     fputs("\n ]", stream);
     write_style(stream, file.script);
     fputs("\n}\n", stream);
-    if (done)
-        return snw_commit_output(output, error);
-    snw_discard_output(output);
-    return error_no_memory(error, path);
+    return done ? snw_flush_output(output, error) : error_no_memory(error, path);
+}
+
+snw_status snw_save_script(const snw_script_file *file, const char *path, snw_error *error) {
+    snw_output *output;
+    RETURN_IF_FAILED(snw_open_output(path, &output, error));
+    return output_finish(output, snw_write_script(file, output, error), error);
 }

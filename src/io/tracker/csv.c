@@ -1,6 +1,7 @@
 #include "io/tracker/csv.h"
 
 #include "base/error.h"
+#include "platform/platform.h"
 
 #include <errno.h>
 #include <string.h>
@@ -9,19 +10,15 @@
 enum { NARROW = -1, NO_BREAK_SPACE = 0xA0, UNICODE_MINUS = 0x2212 };
 
 static int next_byte(csv_reader *reader) {
-    return reader->pushed_count > 0 ? reader->pushed_back[--reader->pushed_count] : getc_unlocked(reader->stream);
+    return reader->pushed_count > 0 ? reader->pushed_back[--reader->pushed_count] : platform_read_byte(reader->stream);
 }
 
 snw_status csv_open(csv_reader *reader, const char *path, snw_error *error) {
     unsigned char start[3] = {0};
-    reader->stream = fopen(path, "rb");
+    reader->stream = platform_open(path, OPEN_TO_READ);
     size_t count = reader->stream ? fread(start, 1, sizeof start, reader->stream) : 0, mark = 0;
-    if (!reader->stream || ferror(reader->stream)) {
-        char cause[128];
-        if (strerror_r(errno, cause, sizeof cause) != 0)
-            cause[0] = '\0';
-        return error_set(error, SNW_IO_FAILED, "cannot be read: %s", cause);
-    }
+    if (!reader->stream || ferror(reader->stream))
+        return error_set(error, SNW_IO_FAILED, "cannot be read: %s", strerror(errno));
     reader->wide_low_byte = NARROW;
     if (count == 3 && memcmp(start, "\xEF\xBB\xBF", 3) == 0) {
         mark = 3;
