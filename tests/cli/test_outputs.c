@@ -167,12 +167,8 @@ static void a_rate_cannot_pass_the_frame_limit(void **state) {
     step[strlen("Frame Time: ")] = '9';
     put("slow.bvh", text);
     free(text);
-    put("long.csv", "time,head_x,head_y,head_z,head_qx,head_qy,head_qz,head_qw,left_x,left_y,left_z,left_qx,left_qy,"
-                    "left_qz,left_qw,right_x,right_y,right_z,right_qx,right_qy,right_qz,right_qw\n"
-                    "0,0,1.6,0,0,0,0,1,,,,,,,,,,,,,,\n0.01,0,1.6,0,0,0,0,1,,,,,,,,,,,,,,\n"
-                    "0.02,0,1.6,0,0,0,0,1,,,,,,,,,,,,,,\n5000,0,1.6,0,0,0,0,1,,,,,,,,,,,,,,\n");
     assert_refused(run_cli("retarget slow.bvh --body child --rate 1000 -o x.bvh"), "frames, and the limit for");
-    assert_refused(run_cli("play long.csv --fps 1000 -o x.bvh"), "frames, and the limit for");
+    assert_refused(run_cli("play slow.bvh --fps 1000 -o x.bvh"), "frames, and the limit for");
 }
 
 static void names_are_utf8_and_files_are_replaced(void **state) {
