@@ -38,7 +38,10 @@ static void print_motion(const snw_asset_info *info) {
     const snw_clip_info *clip = snw_get_clip_info(info->clip);
     printf("\nMotion\n  frames       %d at %.6g a second, %.2f s\n", clip->frame_count, clip->frame_rate_hz,
            clip->duration_s);
-    printf("  floor        at %.4g in the file's units (--floor)\n", info->floor);
+    printf("  floor        at %.4g in the file's units, %s (--floor)\n", info->floor,
+           strcmp(info->floor_source, "motion") == 0 ? "where the body stands"
+           : strcmp(info->floor_source, "file") == 0 ? "the file's own"
+                                                     : "as given");
     if (info->floor_drift_m > 0)
         printf("  drift        the floor wanders by %.0f mm, and is levelled (--drift)\n", 1e3 * info->floor_drift_m);
     if (strcmp(info->format, "bvh") == 0)
@@ -60,6 +63,8 @@ static void print_motion(const snw_asset_info *info) {
 static void print_text(const char *path, const snw_asset_info *info) {
     const snw_rig_info *rig = snw_get_rig_info(info->rig);
     printf("%s: %s, %d joints, %u vertices\n", path, info->format, rig->joint_count, rig->skin.vertex_count);
+    if (info->figure_count > 1)
+        printf("  figure       %d, of %d (--figure)\n", info->figure_index, info->figure_count);
     printf("  unit         %.6g m (--scale)\n", info->metres_per_unit);
     printf("  axes         %s is up (--up), and at rest it faces %s (--facing)\n", cli_axis_name(info->up),
            cli_axis_name(info->facing));
@@ -90,6 +95,8 @@ static json_t *describe(const snw_asset_info *info) {
                   cli_axis_name(info->facing), "rest_pose", info->rest_pose, "stature_m", rig->stature_m,
                   "leg_length_m", rig->leg_length_m, "arm_length_m", rig->arm_length_m, "bone_source",
                   info->bone_source, "bones", bones, "clips", clips, "frames", clip ? clip->frame_count : 0);
+    json_object_update_new(object, json_pack("{s:i, s:i, s:s*}", "figure", info->figure_index, "figures",
+                                             info->figure_count, "floor_source", info->floor_source));
     if (clip)
         json_object_update_new(object, json_pack("{s:i, s:f, s:f, s:f, s:b, s:b, s:b, s:f}", "clip", info->clip_index,
                                                  "frame_rate_hz", clip->frame_rate_hz, "floor", info->floor,

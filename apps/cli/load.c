@@ -13,7 +13,7 @@ const char *cli_axis_name(snw_axis axis) {
 }
 
 static const cli_flag *prepare(cli_load *load, const char *prefix, bool moves) {
-    enum { BODY_FLAG_COUNT = 5 };
+    enum { BODY_FLAG_COUNT = 6 };
     *load = (cli_load){.prefix = prefix};
     snw_load_def *def = &load->def;
     snw_init_load_def(def, sizeof *def);
@@ -24,6 +24,7 @@ static const cli_flag *prepare(cli_load *load, const char *prefix, bool moves) {
         {"up", NULL, "AXIS", "the file's up axis: x, y, z, -x, -y or -z", .text = &load->up},
         {"facing", NULL, "AXIS", "the way its rest pose faces, which settles left and right", .text = &load->facing},
         {"rest", NULL, "bind|stored", "rest in the skin's bind pose, or as the nodes are stored", .text = &load->rest},
+        {"figure", NULL, "NAME", "which of the file's humanoids, by index or a joint's name", .text = &def->figure},
         {"--clip", NULL, "NAME", "which of the file's clips, by name or index", .text = &def->clip},
         {"rate", NULL, "HZ", "frames a second at which glTF and FBX keys are sampled", .number = &def->frame_rate_hz,
          .least = 1, .most = 10000},

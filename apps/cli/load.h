@@ -11,7 +11,7 @@
 #include "cli.h"
 #include "sinew/io.h"
 
-enum { CLI_LOAD_FLAG_COUNT = 12, CLI_LOAD_FLAG_LENGTH = 32 };
+enum { CLI_LOAD_FLAG_COUNT = 13, CLI_LOAD_FLAG_LENGTH = 32 };
 
 /* It points into itself, so do not copy it. */
 typedef struct cli_load {

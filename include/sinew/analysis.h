@@ -50,8 +50,11 @@ typedef struct snw_analysis_def {
 /* What was inferred. Later releases may add fields at the end. */
 typedef struct snw_analysis {
     double metres_per_unit;
-    snw_axis up, facing;          /* the second is the rest pose's */
-    double floor;                 /* in the source's units */
+    snw_axis up, facing; /* the second is the rest pose's */
+    double floor;        /* in the source's units */
+    /* "given"; "file", where the source's own height 0 was kept; or "motion", where the body's contacts showed it. The
+     * string is static. */
+    const char *floor_source;
     double floor_drift_m;         /* how far the floor wandered; it has been levelled */
     snw_vec3 ground_velocity_m_s; /* what was added to motion in place */
     bool calibration, in_place;

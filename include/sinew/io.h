@@ -67,6 +67,9 @@ typedef struct snw_load_def {
     bool keeps_images; /* the skin's base colour textures, for drawing */
     snw_allocator allocator;
     snw_log log;
+    /* In a file with several humanoids, the one to read: its index in digits, or the name of a joint that it alone has.
+     */
+    const char *figure;
 } snw_load_def;
 
 /* A texture as the file holds it: a PNG, a JPEG, or whatever else its author chose. */
@@ -93,7 +96,9 @@ typedef struct snw_asset_info {
     bool root_adds, calibration, in_place;
     snw_vec3 ground_velocity_m_s; /* what was added to motion in place */
     const snw_image *images;
-    int32_t image_count; /* 0 unless the def keeps them */
+    int32_t image_count;                /* 0 unless the def keeps them */
+    const char *floor_source;           /* of a take: as in snw_analysis */
+    int32_t figure_count, figure_index; /* the humanoids that were found, and the one that was read */
 } snw_asset_info;
 
 SNW_API void snw_init_load_def(snw_load_def *def, size_t size);

@@ -264,6 +264,7 @@ static void settle(raw_take *take, ground *site) {
     bool given = isfinite(take->def->floor);
     double floor_m = given ? take->def->floor * info->metres_per_unit : find_floor(site, belt);
     info->ground_velocity_m_s = snw_sub(VEC3_ZERO, belt);
+    info->floor_source = given ? "given" : "motion";
     info->floor = floor_m / info->metres_per_unit;
     if (!given && take->def->floor_drifts != SNW_NO && !info->in_place)
         info->floor_drift_m = find_floor_jump(site, floor_m);

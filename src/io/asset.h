@@ -53,6 +53,11 @@ void load_rest_joints(loader *load);
 /* A frame of the chosen clip, as joint poses. `context` is the loader. */
 void load_sample_joints(void *context, int32_t frame, snw_pose *out_local);
 
+/* load_figure.c. Where the def names a figure, hides the others. */
+snw_status load_choose_figure(loader *load, snw_error *error);
+/* Where it names none and the file holds several, lists them: in the error that loading ended with, or in a warning. */
+snw_status load_name_figures(loader *load, snw_status status, snw_error *error);
+
 /* load_skeleton.c: chooses the joints, and gives them their rest pose, their skin and any bone map. */
 snw_status load_skeleton(loader *load, snw_error *error);
 snw_rig_def load_describe_skeleton(const loader *load);

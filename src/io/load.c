@@ -50,8 +50,9 @@ static snw_status choose_clip(loader *load, snw_error *error) {
 
 static snw_status interpret(loader *load, snw_error *error) {
     RETURN_IF_FAILED(choose_clip(load, error));
-    RETURN_IF_FAILED(load_skeleton(load, error));
-    RETURN_IF_FAILED(load_analyse(load, error));
+    RETURN_IF_FAILED(load_choose_figure(load, error));
+    snw_status status = load_skeleton(load, error);
+    RETURN_IF_FAILED(load_name_figures(load, status == SNW_OK ? load_analyse(load, error) : status, error));
     source_trim(&load->asset->file);
     return SNW_OK;
 }
@@ -64,7 +65,7 @@ static snw_asset *new_asset(const char *path, const snw_load_def *def) {
         return NULL;
     }
     *asset = (snw_asset){
-        .info = {.metres_per_unit = 1, .up = SNW_AXIS_Y, .clip_index = -1},
+        .info = {.metres_per_unit = 1, .up = SNW_AXIS_Y, .clip_index = -1, .figure_count = 1},
         .allocator = def->allocator,
         .path = copy,
         .file = {.path = copy, .allocator = &asset->allocator, .log = &def->log, .keeps_images = def->keeps_images},

@@ -125,6 +125,7 @@ snw_status load_analyse(loader *load, snw_error *error) {
         return SNW_OK;
     }
     info->floor = found.floor;
+    info->floor_source = found.floor_source;
     info->floor_drift_m = found.floor_drift_m;
     info->calibration = found.calibration;
     info->in_place = found.in_place;

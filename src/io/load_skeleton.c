@@ -9,12 +9,14 @@
 static void mark_joints(const source *file, int *is_joint) {
     bool skinned = file->has_skin;
     for (size_t i = 0; i < file->binding_count; i++)
-        is_joint[file->bindings[i].node] |= file->bindings[i].skin >= 0;
+        is_joint[file->bindings[i].node] |=
+            file->bindings[i].skin >= 0 && !file->nodes[file->bindings[i].node].is_hidden;
     for (int bone = 0; file->declares_bones && bone < SNW_BONE_COUNT; bone++)
         if (file->declared_bones[bone] >= 0)
             is_joint[file->declared_bones[bone]] = true;
     for (size_t n = file->node_count; n-- > 0;) {
-        is_joint[n] |= !file->nodes[n].is_part && (!file->nodes[n].is_fixture || !(skinned || file->declares_bones));
+        is_joint[n] |= !file->nodes[n].is_hidden && !file->nodes[n].is_part &&
+                       (!file->nodes[n].is_fixture || !(skinned || file->declares_bones));
         if (is_joint[n] && file->nodes[n].parent >= 0)
             is_joint[file->nodes[n].parent] = true;
     }
@@ -69,13 +71,18 @@ snw_rig_def load_describe_skeleton(const loader *load) {
     return def;
 }
 
-/* Marks the vertices of rigid meshes that are no joints of their own, and has every vertex name joints. */
-static void bind_to_joints(loader *load, bool *is_attachment) {
+/* An attachment is a rigid mesh that is no joint of its own. A stranger hangs from no joint, or is another figure's. */
+typedef enum vertex_kind { VERTEX_SKIN, VERTEX_ATTACHMENT, VERTEX_STRANGER } vertex_kind;
+
+/* Has every vertex name joints. */
+static void bind_to_joints(loader *load, uint8_t *kinds) {
     const source *file = &load->asset->file;
     for (size_t i = 0; i < file->vertex_count; i++) {
         uint16_t *joints = file->vertices[i].joints;
         int first = load->joint_of_node[joints[0]];
-        is_attachment[i] = first < 0 || load->asset->joints[first].node != joints[0];
+        kinds[i] = first >= 0 && load->asset->joints[first].node == joints[0] ? VERTEX_SKIN
+                   : first < 0 || file->nodes[joints[0]].is_hidden            ? VERTEX_STRANGER
+                                                                              : VERTEX_ATTACHMENT;
         for (int k = 0; k < 4; k++)
             joints[k] = (uint16_t)(load->joint_of_node[joints[k]] < 0 ? 0 : load->joint_of_node[joints[k]]);
     }
@@ -95,24 +102,17 @@ static bool is_prop(const loader *load, int joint, bool is_attachment) {
     return is_attachment || !load->asset->file.has_skin;
 }
 
-static snw_status drop_props(loader *load, const bool *is_attachment, snw_error *error) {
-    source *file = &load->asset->file;
-    bool has_rigid_mesh = false;
-    for (size_t i = 0; i < file->vertex_count; i++)
-        has_rigid_mesh |= is_attachment[i] || !file->has_skin;
-    if (!has_rigid_mesh)
-        return SNW_OK;
-    snw_rig_def skeleton = load_describe_skeleton(load);
-    if (!load->has_bone_map)
-        RETURN_IF_FAILED(snw_infer_bones(&skeleton, load->bones, error));
+static snw_status drop_strangers(source *file, uint8_t *kinds, snw_error *error) {
     uint32_t *places = ALLOCATE(file->allocator, uint32_t, file->vertex_count);
     if (!places)
         return error_no_memory(error, "its skin");
     size_t vertices = 0, indices = 0;
     for (size_t i = 0; i < file->vertex_count; i++) {
-        places[i] = is_prop(load, file->vertices[i].joints[0], is_attachment[i]) ? UINT32_MAX : (uint32_t)vertices;
-        if (places[i] != UINT32_MAX)
-            file->vertices[vertices++] = file->vertices[i];
+        places[i] = kinds[i] == VERTEX_STRANGER ? UINT32_MAX : (uint32_t)vertices;
+        if (places[i] == UINT32_MAX)
+            continue;
+        kinds[vertices] = kinds[i];
+        file->vertices[vertices++] = file->vertices[i];
     }
     for (size_t i = 0; i < file->index_count; i += 3) {
         uint32_t triangle[] = {places[file->indices[i]], places[file->indices[i + 1]], places[file->indices[i + 2]]};
@@ -125,6 +125,20 @@ static snw_status drop_props(loader *load, const bool *is_attachment, snw_error 
     file->index_count = indices;
     memory_release(file->allocator, places);
     return SNW_OK;
+}
+
+static snw_status drop_props(loader *load, uint8_t *kinds, snw_error *error) {
+    source *file = &load->asset->file;
+    RETURN_IF_FAILED(drop_strangers(file, kinds, error));
+    if (!file->vertex_count || (file->has_skin && !memchr(kinds, VERTEX_ATTACHMENT, file->vertex_count)))
+        return SNW_OK;
+    snw_rig_def skeleton = load_describe_skeleton(load);
+    if (!load->has_bone_map)
+        RETURN_IF_FAILED(snw_infer_bones(&skeleton, load->bones, error));
+    for (size_t i = 0; i < file->vertex_count; i++)
+        if (is_prop(load, file->vertices[i].joints[0], kinds[i] == VERTEX_ATTACHMENT))
+            kinds[i] = VERTEX_STRANGER;
+    return drop_strangers(file, kinds, error);
 }
 
 static snw_status read_bone_map(loader *load, snw_error *error) {
@@ -151,11 +165,11 @@ snw_status load_skeleton(loader *load, snw_error *error) {
     RETURN_IF_FAILED(choose_joints(load, error));
     RETURN_IF_FAILED(find_rest_pose(load, error));
     RETURN_IF_FAILED(read_bone_map(load, error));
-    bool *is_attachment = ALLOCATE(file->allocator, bool, file->vertex_count);
-    if (!is_attachment)
+    uint8_t *kinds = ALLOCATE(file->allocator, uint8_t, file->vertex_count);
+    if (!kinds)
         return error_no_memory(error, "its skin");
-    bind_to_joints(load, is_attachment);
-    snw_status status = drop_props(load, is_attachment, error);
-    memory_release(file->allocator, is_attachment);
+    bind_to_joints(load, kinds);
+    snw_status status = drop_props(load, kinds, error);
+    memory_release(file->allocator, kinds);
     return status;
 }

@@ -13,6 +13,8 @@ enum {
     SOURCE_MAX_FRAMES = SNW_MAX_FILE_FRAMES,
     SOURCE_MAX_VERTICES = 8000000
 };
+/* Hips, head and four limbs. */
+enum { FEWEST_HUMANOID_NODES = 14 };
 /* Frames times joints. */
 #define SOURCE_MAX_SAMPLES ((double)SNW_MAX_FILE_SAMPLES)
 #define SOURCE_MAX_VALUE 1e9
@@ -36,7 +38,7 @@ typedef struct source_node {
     scaled_pose own;
     uint8_t tracks;  /* what the chosen clip moves */
     bool is_fixture; /* it holds a mesh or a camera */
-    bool is_hidden;  /* it is no part of the scene that the file shows */
+    bool is_hidden;  /* it is in another scene, or in another figure */
     struct {
         uint8_t channels[BVH_MAX_CHANNELS], channel_count;
         bool is_end_site, adds;

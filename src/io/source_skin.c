@@ -98,7 +98,8 @@ snw_status source_find_bind_pose(const source *file, affine *rest, snw_error *er
         place_nodes(file, rest, search.stored);
         size_t largest = 0, most = 0;
         for (size_t first = 0; first < file->binding_count; first += skin_length(file, first))
-            if (file->bindings[first].skin >= 0 && skin_length(file, first) > most) {
+            if (file->bindings[first].skin >= 0 && !file->nodes[file->bindings[first].node].is_hidden &&
+                skin_length(file, first) > most) {
                 most = skin_length(file, first);
                 largest = first;
             }

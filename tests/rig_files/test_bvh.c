@@ -211,6 +211,18 @@ static void infers_that_root_channels_add(void **state) {
     free(text);
 }
 
+/* Some readers add position channels to the offset, and the rest replace it. */
+static void a_written_root_reads_the_same_either_way(void **state) {
+    (void)state;
+    char *text = replace_all(stroll_text(), "OFFSET 0 0 0\n", "OFFSET 3 0.9 -2\n");
+    test_path body = write_scratch_file("offset.bvh", text), out = scratch_path("out.bvh");
+    assert_int_equal(run_cli("retarget %s --body %s -o %s", body.text, body.text, out.text).status, 0);
+    char *written = read_whole_file(out.text, NULL);
+    assert_contains(written, "ROOT hips\n{\n  OFFSET 0 0 0\n");
+    free(written);
+    free(text);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_files_as_people_save_them),
@@ -220,6 +232,7 @@ int main(void) {
         cmocka_unit_test(infers_floor_drift_treadmill_and_calibration),
         cmocka_unit_test(infers_unit_and_up_axis),
         cmocka_unit_test(infers_that_root_channels_add),
+        cmocka_unit_test(a_written_root_reads_the_same_either_way),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#define STILL_SHARE 1e-5 /* of the leg */
 enum { ANGLE_DECIMALS = 6, LENGTH_DECIMALS = 6, FRAME_TIME_DECIMALS = 10 };
 
 typedef struct written_joint {
@@ -102,6 +103,24 @@ static void plan_from_rig(writer *out) {
     }
 }
 
+/* A bone that hangs from something else than its parent bone has a track for its position, and may still not move. */
+static bool slides(const writer *out, int j) {
+    for (int frame = 0; frame < snw_get_clip_info(out->clip)->frame_count; frame++) {
+        snw_get_clip_joints(out->clip, frame, out->poses);
+        if (snw_distance(out->poses[j].position, out->rig->joints[j].rest.position) >
+            STILL_SHARE * out->rig->leg_length_m)
+            return true;
+    }
+    return false;
+}
+
+/* Readers differ on whether position channels replace the offset or add to it. With no offset, they agree. */
+static void clear_travelling_offsets(writer *out) {
+    for (int j = out->rig->bones[SNW_BONE_HIPS].joint; j >= 0; j = out->joints[j].parent)
+        if (count_axes(&out->joints[j], BVH_POSITION) == 3)
+            out->joints[j].offset = VEC3_ZERO;
+}
+
 static void plan(writer *out) {
     const uint8_t *tracks = snw_get_clip_info(out->clip)->tracks;
     bool from_bvh = out->body && strcmp(out->body->file.format, "bvh") == 0;
@@ -121,9 +140,12 @@ static void plan(writer *out) {
         }
         if (count_axes(joint, BVH_ROTATION) || ((tracks[j] & SNW_TRACK_ROTATION) && is_bone(out->rig, j)))
             complete_channels(joint, BVH_ROTATION);
-        if ((tracks[j] & SNW_TRACK_POSITION) && !(out->carrier >= 0 && j == out->rig->bones[SNW_BONE_HIPS].joint))
+        bool is_hips = j == out->rig->bones[SNW_BONE_HIPS].joint;
+        if ((tracks[j] & SNW_TRACK_POSITION) && count_axes(joint, BVH_POSITION) < 3 &&
+            (is_hips ? out->carrier < 0 : slides(out, j)))
             complete_channels(joint, BVH_POSITION);
     }
+    clear_travelling_offsets(out);
 }
 
 static void write_number(const writer *out, const char *before, double value, int decimals) {
@@ -145,8 +167,12 @@ static void write_name(const writer *out, int j) {
     const char *name = out->rig->joints[j].name;
     if (!*name)
         fprintf(out->stream, "joint%d", out->body ? out->body->joint_numbers[j] : j);
+    /* Many readers end a name at its first space. A BVH's own names stay as they were. */
+    bool keeps_spaces = out->body && strcmp(out->body->file.format, "bvh") == 0;
     for (; *name; name++)
-        fputc((unsigned char)*name < ' ' || *name == '{' || *name == '}' ? '_' : *name, out->stream);
+        fputc((unsigned char)*name < ' ' || (*name == ' ' && !keeps_spaces) || *name == '{' || *name == '}' ? '_'
+                                                                                                            : *name,
+              out->stream);
 }
 
 static void write_joint(writer *out, int j, int depth) {

@@ -44,6 +44,21 @@ snw_status gltf_uri_path(const source *file, const json_place *uri, char **out_p
 /* The bytes of a data URI, or of a file in the model's folder. Free out->owned, also after a failure. */
 snw_status gltf_read_uri(const source *file, const json_place *uri, gltf_bytes *out, snw_error *error);
 
+/* gltf_json.c. Takes any valid JSON, also what jansson cannot hold. */
+snw_status gltf_parse_json(const source *file, gltf_bytes json, json_place *out_root, snw_error *error);
+/* The text of such a document, with every value as it was read. NULL when memory is out; free it with memory_release.
+ */
+char *gltf_dump_json(const snw_allocator *allocator, const json_t *root, size_t flags);
+
+/* gltf_nodes.c */
+snw_status gltf_read_transform(const json_place *node, scaled_pose *out, snw_error *error);
+/* The copies of a node's mesh by EXT_mesh_gpu_instancing, in the node's space. A plain node has a count of 0. */
+typedef struct gltf_instances {
+    scaled_pose *transforms; /* free it with memory_release, also after a failure */
+    size_t count;
+} gltf_instances;
+snw_status gltf_read_instances(const source *file, const json_place *node, gltf_instances *out, snw_error *error);
+
 /* gltf_material.c */
 typedef struct gltf_material {
     double tint[4]; /* linear */

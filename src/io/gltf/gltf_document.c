@@ -159,16 +159,48 @@ static snw_status open_container(const source *file, file_data *data, gltf_bytes
 
 static snw_status parse_json(const source *file, gltf_bytes json, snw_error *error) {
     gltf_document *document = file->document;
-    /* Exporters do write a key twice, and other readers let the last one count. */
-    document->root =
-        (json_place){.value = json_loadb((const char *)json.bytes, json.size, JSON_ALLOW_NUL, NULL), .key = file->path};
-    if (!document->root.value)
-        RETURN_IF_FAILED(json_file_parse(file->path, (const char *)json.bytes, json.size, &document->root, error));
+    RETURN_IF_FAILED(gltf_parse_json(file, json, &document->root, error));
     const char *version = json_string_value(json_object_get(json_object_get(document->root.value, "asset"), "version"));
     if (!version)
         return error_set(error, SNW_BAD_FILE, "%s: it is JSON, but not glTF: it has no asset.version", file->path);
     if (version[0] != '2')
         return error_set(error, SNW_UNSUPPORTED, "%s: it is glTF %.20s, and only 2 is read", file->path, version);
+    return SNW_OK;
+}
+
+/* Those that are read, those that only change how things look, and compression, which is named where it is met. */
+static bool is_harmless_extension(const char *name) {
+    static const char *const words[] = {"_materials_",
+                                        "_texture_",
+                                        "_lights_",
+                                        "_technique",
+                                        "_shadow",
+                                        "_xmp",
+                                        "_audio",
+                                        "VRM",
+                                        "KHR_mesh_quantization",
+                                        "KHR_animation_pointer",
+                                        "KHR_node_",
+                                        "EXT_mesh_gpu_instancing",
+                                        "_meshopt_compression",
+                                        "KHR_draco_mesh_compression"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strstr(name, words[i]))
+            return true;
+    return false;
+}
+
+static snw_status check_required_extensions(const source *file, snw_error *error) {
+    const gltf_document *document = file->document;
+    json_t *required = json_member(&document->root, "extensionsRequired").value;
+    for (size_t i = 0; i < json_array_size(required); i++) {
+        const char *name = json_string_value(json_array_get(required, i));
+        if (name && !is_harmless_extension(name))
+            return error_set(
+                error, SNW_UNSUPPORTED,
+                "%s: extensionsRequired[%zu]: it needs the extension \"%.80s\", which is not read: export without it",
+                file->path, i, name);
+    }
     return SNW_OK;
 }
 
@@ -183,6 +215,7 @@ snw_status gltf_open(source *file, file_data *data, snw_error *error) {
     else
         json = (gltf_bytes){.bytes = (const uint8_t *)data->bytes, .size = data->size};
     RETURN_IF_FAILED(parse_json(file, json, error));
+    RETURN_IF_FAILED(check_required_extensions(file, error));
     json_place buffers = json_member(&document->root, "buffers");
     document->buffers = ALLOCATE(file->allocator, gltf_bytes, json_array_size(buffers.value));
     if (!document->buffers)

@@ -3,6 +3,7 @@
 #include "io/gltf/gltf.h"
 
 enum { POSITIONS, NORMALS, COLORS, UVS, JOINTS, WEIGHTS, MORE_JOINTS, MORE_WEIGHTS, INDICES, ARRAY_COUNT };
+enum { MOST_INSTANCES = 256 };
 enum { MODE_TRIANGLES = 4, MODE_STRIP = 5, MODE_FAN = 6 };
 
 /* The bindings that a mesh's joint indices count through. */
@@ -137,27 +138,49 @@ static snw_status read_primitive(source *file, const json_place *primitive, bind
     return status;
 }
 
-static snw_status read_node_mesh(source *file, const json_place *node, snw_error *error) {
-    const gltf_document *document = file->document;
-    json_place reference = json_member(node, "mesh"), skin_reference = json_member(node, "skin");
-    gltf_item mesh, skin;
-    RETURN_IF_FAILED(gltf_follow(document, &reference, "meshes", &mesh, error));
-    binding_range range = {file->binding_count, 1, skin_reference.value != NULL};
-    if (range.skinned) {
-        RETURN_IF_FAILED(gltf_follow(document, &skin_reference, "skins", &skin, error));
-        range.count = json_array_size(json_member(&skin.place, "joints").value);
-        for (range.first = 0; file->bindings[range.first].skin != (int)skin.place.index;)
-            range.first++;
-    } else {
-        RETURN_IF_FAILED(
-            source_add_binding(file, (source_binding){document->node_places[node->index], -1, AFFINE_IDENTITY}, error));
-    }
-    json_place primitives = json_member(&mesh.place, "primitives");
+static snw_status read_primitives(source *file, const json_place *mesh, binding_range range, snw_error *error) {
+    json_place primitives = json_member(mesh, "primitives");
     for (size_t i = 0; i < json_array_size(primitives.value); i++) {
         json_place primitive = json_item(&primitives, i);
         RETURN_IF_FAILED(read_primitive(file, &primitive, range, error));
     }
     return SNW_OK;
+}
+
+static snw_status read_rigid_mesh(source *file, const json_place *mesh, int node, gltf_instances copies,
+                                  snw_error *error) {
+    if (copies.count > MOST_INSTANCES) {
+        log_write(file->log, SNW_LOG_WARNING, "%s: nodes[%d] has %zu instances of its mesh, and is taken for scenery",
+                  file->path, file->nodes[node].number, copies.count);
+        return SNW_OK;
+    }
+    for (size_t i = 0; i < copies.count || i == 0; i++) {
+        binding_range range = {file->binding_count, 1, false};
+        affine place = copies.count ? affine_from(copies.transforms[i]) : AFFINE_IDENTITY;
+        RETURN_IF_FAILED(source_add_binding(file, (source_binding){node, -1, place}, error));
+        RETURN_IF_FAILED(read_primitives(file, mesh, range, error));
+    }
+    return SNW_OK;
+}
+
+static snw_status read_node_mesh(source *file, const json_place *node, snw_error *error) {
+    const gltf_document *document = file->document;
+    json_place reference = json_member(node, "mesh"), skin_reference = json_member(node, "skin");
+    gltf_item mesh, skin;
+    RETURN_IF_FAILED(gltf_follow(document, &reference, "meshes", &mesh, error));
+    if (skin_reference.value) {
+        RETURN_IF_FAILED(gltf_follow(document, &skin_reference, "skins", &skin, error));
+        binding_range range = {0, json_array_size(json_member(&skin.place, "joints").value), true};
+        while (file->bindings[range.first].skin != (int)skin.place.index)
+            range.first++;
+        return read_primitives(file, &mesh.place, range, error);
+    }
+    gltf_instances copies;
+    snw_status status = gltf_read_instances(file, node, &copies, error);
+    if (status == SNW_OK)
+        status = read_rigid_mesh(file, &mesh.place, document->node_places[node->index], copies, error);
+    memory_release(file->allocator, copies.transforms);
+    return status;
 }
 
 static snw_status read_all(source *file, snw_error *error) {
@@ -169,7 +192,7 @@ static snw_status read_all(source *file, snw_error *error) {
     }
     for (size_t i = 0; i < json_array_size(nodes.value); i++) {
         json_place node = json_item(&nodes, i);
-        if (json_member(&node, "mesh").value)
+        if (json_member(&node, "mesh").value && !file->nodes[document->node_places[i]].is_hidden)
             RETURN_IF_FAILED(read_node_mesh(file, &node, error));
     }
     return SNW_OK;

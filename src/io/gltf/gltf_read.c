@@ -2,20 +2,13 @@
 #include "base/memory.h"
 #include "io/gltf/gltf.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { UNPLACED = -1, IS_CHILD = -2 };
 
 static snw_status read_transform(const json_place *node, scaled_pose *out, snw_error *error) {
-    if (json_member(node, "matrix").value) {
-        double matrix[16];
-        RETURN_IF_FAILED(json_read_numbers(node, "matrix", COUNT_OF(matrix), matrix, error));
-        *out = affine_split(affine_from_columns(matrix), snw_v3(1, 1, 1));
-    } else {
-        RETURN_IF_FAILED(json_read_vec3(node, "translation", &out->pose.position, error));
-        RETURN_IF_FAILED(json_read_quat(node, "rotation", &out->pose.rotation, error));
-        RETURN_IF_FAILED(json_read_vec3(node, "scale", &out->scale, error));
-    }
+    RETURN_IF_FAILED(gltf_read_transform(node, out, error));
     if (!(snw_length(out->pose.position) < SOURCE_MAX_VALUE && snw_length(out->scale) < SOURCE_MAX_VALUE))
         return json_fail(node, error, "its transform is larger than the limit of %.0f", SOURCE_MAX_VALUE);
     return SNW_OK;
@@ -72,6 +65,66 @@ static snw_status read_nodes(source *file, snw_error *error) {
         if (places[i] < 0)
             return json_fail(&node, error, "it hangs from a loop of nodes");
     }
+    return SNW_OK;
+}
+
+/* Shows the whole tree that holds the node. Only its root is marked, until spread_hiding. */
+static snw_status show_tree(source *file, const json_place *reference, snw_error *error) {
+    const gltf_document *document = file->document;
+    gltf_item node;
+    RETURN_IF_FAILED(gltf_follow(document, reference, "nodes", &node, error));
+    int root = document->node_places[node.place.index];
+    while (file->nodes[root].parent >= 0)
+        root = file->nodes[root].parent;
+    file->nodes[root].is_hidden = false;
+    return SNW_OK;
+}
+
+/* Returns how many nodes show. */
+static size_t spread_hiding(source *file) {
+    size_t shown = 0;
+    for (source_node *node = file->nodes; node < file->nodes + file->node_count; node++) {
+        node->is_hidden = node->parent < 0 ? node->is_hidden : file->nodes[node->parent].is_hidden;
+        shown += !node->is_hidden;
+    }
+    return shown;
+}
+
+static snw_status show_trees(source *file, const json_place *holder, const char *key, snw_error *error) {
+    json_place references = json_member(holder, key);
+    for (size_t i = 0; i < json_array_size(references.value); i++) {
+        json_place reference = json_item(&references, i);
+        RETURN_IF_FAILED(show_tree(file, &reference, error));
+    }
+    return SNW_OK;
+}
+
+/* Only the default scene is read, with the joints that its meshes are bound to. Where it is too small to hold a
+ * humanoid, as in a library of parts, everything is. */
+static snw_status hide_other_scenes(source *file, snw_error *error) {
+    const gltf_document *document = file->document;
+    json_place chosen = json_member(&document->root, "scene"), scenes = json_member(&document->root, "scenes");
+    json_place nodes = json_member(&document->root, "nodes");
+    gltf_item scene = {.place = json_item(&scenes, 0)}, skin;
+    if (chosen.value && scenes.value)
+        RETURN_IF_FAILED(gltf_follow(document, &chosen, "scenes", &scene, error));
+    for (size_t n = 0; n < file->node_count; n++)
+        file->nodes[n].is_hidden = true;
+    RETURN_IF_FAILED(show_trees(file, &scene.place, "nodes", error));
+    spread_hiding(file);
+    for (size_t n = 0; n < file->node_count; n++) {
+        json_place node = json_item(&nodes, (size_t)file->nodes[n].number), reference = json_member(&node, "skin");
+        if (file->nodes[n].is_hidden || !reference.value)
+            continue;
+        RETURN_IF_FAILED(gltf_follow(document, &reference, "skins", &skin, error));
+        RETURN_IF_FAILED(show_trees(file, &skin.place, "joints", error));
+    }
+    size_t shown = spread_hiding(file);
+    for (size_t n = 0; shown < FEWEST_HUMANOID_NODES && n < file->node_count; n++)
+        file->nodes[n].is_hidden = false;
+    if (shown >= FEWEST_HUMANOID_NODES && file->node_count - shown >= FEWEST_HUMANOID_NODES)
+        log_write(file->log, SNW_LOG_WARNING, "%s: %zu nodes are outside its default scene, and are left out",
+                  file->path, file->node_count - shown);
     return SNW_OK;
 }
 
@@ -139,25 +192,47 @@ static snw_status add_keys(source *file, const json_place *sampler, key_track sh
     return SNW_OK;
 }
 
-static snw_status read_channel(source *file, const json_place *channel, const json_place *samplers, snw_error *error) {
-    static const char *const kinds[] = {"translation", "rotation", "scale", NULL}, *const blends[] = {"LINEAR", "STEP",
-                                                                                                      "CUBICSPLINE",
-                                                                                                      NULL};
+/* The node and the part of its transform that a channel moves, also by KHR_animation_pointer. The node is -1 where it
+ * moves something else. */
+static snw_status read_target(const source *file, const json_place *channel, key_track *shape, snw_error *error) {
+    static const char *const kinds[] = {"translation", "rotation", "scale", NULL};
     const gltf_document *document = file->document;
     json_place target = json_member(channel, "target"), reference = json_member(&target, "node");
-    int kind = -1, blend = BLEND_LINEAR;
+    json_t *extension = json_object_get(json_member(&target, "extensions").value, "KHR_animation_pointer");
+    const char *pointer = json_string_value(json_object_get(extension, "pointer"));
+    int kind = -1;
+    shape->node = -1;
     json_read_choice(&target, "path", kinds, &kind, NULL);
-    if (kind < 0 || !reference.value)
+    if (kind >= 0 && reference.value) {
+        gltf_item node;
+        RETURN_IF_FAILED(gltf_follow(document, &reference, "nodes", &node, error));
+        *shape = (key_track){.node = document->node_places[node.place.index], .kind = kind};
+    } else if (pointer && strncmp(pointer, "/nodes/", strlen("/nodes/")) == 0) {
+        char *end;
+        unsigned long index = strtoul(pointer + strlen("/nodes/"), &end, 10);
+        if (index >= file->node_count)
+            return json_fail(&target, error, "its pointer names none of the %zu nodes", file->node_count);
+        for (kind = 0; kinds[kind] && *end == '/'; kind++)
+            if (strcmp(end + 1, kinds[kind]) == 0)
+                *shape = (key_track){.node = document->node_places[index], .kind = kind};
+    }
+    return SNW_OK;
+}
+
+static snw_status read_channel(source *file, const json_place *channel, const json_place *samplers, snw_error *error) {
+    static const char *const blends[] = {"LINEAR", "STEP", "CUBICSPLINE", NULL};
+    key_track shape = {0};
+    RETURN_IF_FAILED(read_target(file, channel, &shape, error));
+    if (shape.node < 0 || file->nodes[shape.node].is_hidden)
         return SNW_OK;
-    gltf_item node;
+    int blend = BLEND_LINEAR;
     double index = 0;
-    RETURN_IF_FAILED(gltf_follow(document, &reference, "nodes", &node, error));
     RETURN_IF_FAILED(
         json_read_number(channel, "sampler", 0, (double)json_array_size(samplers->value) - 1, &index, error));
     json_place sampler = json_item(samplers, (size_t)index);
     RETURN_IF_FAILED(json_read_choice(&sampler, "interpolation", blends, &blend, error));
     gltf_values arrays[2] = {0};
-    key_track shape = {.node = document->node_places[node.place.index], .kind = kind, .blend = blend};
+    shape.blend = blend;
     snw_status status = add_keys(file, &sampler, shape, arrays, error);
     memory_release(file->allocator, arrays[0].values);
     memory_release(file->allocator, arrays[1].values);
@@ -183,6 +258,7 @@ snw_status gltf_read(source *file, file_data *data, snw_error *error) {
     file->declared_unit_m = 1;
     file->open_clip = open_clip;
     RETURN_IF_FAILED(read_nodes(file, error));
+    RETURN_IF_FAILED(hide_other_scenes(file, error));
     RETURN_IF_FAILED(read_vrm_bones(file, error));
     RETURN_IF_FAILED(gltf_read_meshes(file, error));
     json_t *animations = json_member(&document->root, "animations").value;

@@ -235,19 +235,21 @@ static snw_status write_container(gltf_builder *out, gltf_bytes old_data, gltf_b
     json_t *buffer = json_array_get(json_object_get(out->root, "buffers"), 0);
     json_object_del(buffer, "uri");
     gltf_set(out, buffer, "byteLength", json_integer((json_int_t)binary_size));
-    size_t json_size = out->failed ? 0 : json_dumpb(out->root, NULL, 0, JSON_COMPACT);
+    char *json = out->failed ? NULL : gltf_dump_json(out->allocator, out->root, JSON_COMPACT);
+    size_t json_size = json ? strlen(json) : 0;
     size_t total =
         GLB_HEADER_BYTES + 2 * GLB_CHUNK_HEADER_BYTES + padded(json_size) + binary_size + padded(other_chunks.size);
     if (!json_size)
         return error_no_memory(error, "its JSON");
-    if (total > UINT32_MAX)
+    if (total > UINT32_MAX) {
+        memory_release(out->allocator, json);
         return error_set(error, SNW_FULL, "it would be larger than a GLB's limit of 4 GB");
+    }
     const size_t header[] = {GLB_MAGIC, 2, total, padded(json_size), GLB_JSON_CHUNK};
     for (size_t i = 0; i < COUNT_OF(header); i++)
         write_u32(stream, header[i]);
-    if (json_dumpf(out->root, stream, JSON_COMPACT) != 0 && !ferror(stream))
-        return error_no_memory(error, "its JSON");
-    fprintf(stream, "%*s", (int)(padded(json_size) - json_size), "");
+    write_padded(stream, (gltf_bytes){.bytes = (const uint8_t *)json, .size = json_size}, ' ');
+    memory_release(out->allocator, json);
     write_u32(stream, binary_size);
     write_u32(stream, GLB_BINARY_CHUNK);
     write_padded(stream, old_data, 0);
@@ -260,9 +262,11 @@ static snw_status write_text(gltf_builder *out, FILE *stream, snw_error *error) 
     json_t *buffer = json_pack("{s:I}", "byteLength", (json_int_t)out->added_size);
     embed(out, buffer, "application/octet-stream", out->added, out->added_size);
     gltf_append(out, out->root, "buffers", buffer);
-    if (out->failed || (json_dumpf(out->root, stream, JSON_INDENT(1)) != 0 && !ferror(stream)))
+    char *json = out->failed ? NULL : gltf_dump_json(out->allocator, out->root, JSON_INDENT(1));
+    if (!json)
         return error_no_memory(error, "its JSON");
-    fputc('\n', stream);
+    fprintf(stream, "%s\n", json);
+    memory_release(out->allocator, json);
     return SNW_OK;
 }
 

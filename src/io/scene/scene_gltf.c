@@ -86,19 +86,6 @@ static snw_status read_mesh(level *work, const json_place *reference, snw_shape_
     return SNW_OK;
 }
 
-static snw_status read_transform(const json_place *node, scaled_pose *out, snw_error *error) {
-    *out = SCALED_POSE_IDENTITY;
-    if (json_member(node, "matrix").value) {
-        double matrix[16];
-        RETURN_IF_FAILED(json_read_numbers(node, "matrix", COUNT_OF(matrix), matrix, error));
-        *out = affine_split(affine_from_columns(matrix), snw_v3(1, 1, 1));
-        return SNW_OK;
-    }
-    RETURN_IF_FAILED(json_read_vec3(node, "translation", &out->pose.position, error));
-    RETURN_IF_FAILED(json_read_quat(node, "rotation", &out->pose.rotation, error));
-    return json_read_vec3(node, "scale", &out->scale, error);
-}
-
 typedef struct ancestor {
     scaled_pose transform;
     const struct ancestor *parent;
@@ -128,6 +115,20 @@ static snw_status place_mesh(level *work, const ancestor *node, snw_shape_def *s
     return SNW_OK;
 }
 
+/* Makes the shape a compound of its copies, which share its points. */
+static snw_status copy_instances(level *work, gltf_instances copies, snw_shape_def *shape) {
+    snw_shape_def *children = NULL;
+    RETURN_IF_FAILED(scene_allocate(work->reader, copies.count, sizeof *children, &children));
+    for (size_t i = 0; i < copies.count; i++) {
+        children[i] = *shape;
+        children[i].pose = copies.transforms[i].pose;
+        children[i].scale = copies.transforms[i].scale;
+    }
+    shape->children = children;
+    shape->child_count = copies.count;
+    return SNW_OK;
+}
+
 static snw_status add_mesh(level *work, const json_place *node, const ancestor *chain) {
     json_place reference = json_member(node, "mesh");
     level_mesh *mesh = &work->meshes[work->mesh_count++];
@@ -137,7 +138,12 @@ static snw_status add_mesh(level *work, const json_place *node, const ancestor *
     RETURN_IF_FAILED(scene_keep(work->reader, copy, NULL));
     mesh->name = copy;
     RETURN_IF_FAILED(read_mesh(work, &reference, &mesh->shape));
-    return place_mesh(work, chain, &mesh->shape);
+    gltf_instances copies;
+    snw_status status = gltf_read_instances(&work->file, node, &copies, work->reader->error);
+    if (status == SNW_OK && copies.count)
+        status = copy_instances(work, copies, &mesh->shape);
+    memory_release(work->file.allocator, copies.transforms);
+    return status == SNW_OK ? place_mesh(work, chain, &mesh->shape) : status;
 }
 
 static snw_status add_nodes(level *work, const json_place *references, const ancestor *parent) {
@@ -151,7 +157,7 @@ static snw_status add_nodes(level *work, const json_place *references, const anc
             return json_fail(&node.place, error, "it has two parents, or is nested more than %d deep",
                              SOURCE_MAX_DEPTH);
         work->visited[node.place.index] = true;
-        RETURN_IF_FAILED(read_transform(&node.place, &chain.transform, error));
+        RETURN_IF_FAILED(gltf_read_transform(&node.place, &chain.transform, error));
         if (json_member(&node.place, "mesh").value)
             RETURN_IF_FAILED(add_mesh(work, &node.place, &chain));
         json_place children = json_member(&node.place, "children");
