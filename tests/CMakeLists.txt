@@ -40,7 +40,7 @@ foreach(source IN LISTS old_programs)
 endforeach()
 
 find_program(PYTHON python3)
-if(TARGET sinew_sandbox AND PYTHON)
+if(TARGET sinew_sandbox AND PYTHON AND NOT WIN32)
     # They play in real time, so under a sanitizer only those that reach most code run.
     set(plays walks_lifts_and_throws pauses_and_scrubs_a_replay falls_back_to_the_window_and_draws)
     if(NOT SINEW_SANITIZE)
@@ -51,6 +51,15 @@ if(TARGET sinew_sandbox AND PYTHON)
                                               ${PROJECT_BINARY_DIR} ${play})
         set_tests_properties(sandbox_${play} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
     endforeach()
+endif()
+if(TARGET sinew_sandbox AND TARGET OpenXR::headers AND PYTHON)
+    add_library(scripted_runtime MODULE openxr/runtime.c openxr/inert_calls.c)
+    target_link_libraries(scripted_runtime PRIVATE OpenXR::headers epoxy::epoxy)
+    # The loader lets go of a runtime between instances, and the script has to go on.
+    target_link_options(scripted_runtime PRIVATE $<$<NOT:$<BOOL:${WIN32}>>:LINKER:-z,nodelete>)
+    add_test(NAME sandbox_openxr COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/sandbox/scripted.py
+                                         $<TARGET_FILE:sinew_sandbox> $<TARGET_FILE:scripted_runtime>)
+    set_tests_properties(sandbox_openxr PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endif()
 
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND NOT CMAKE_CROSSCOMPILING)

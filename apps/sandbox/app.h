@@ -15,7 +15,9 @@ typedef struct app {
     picture frame;
     renderer *painter;
     struct GLFWwindow *window;
-    headset *visor; /* NULL at a desk */
+    headset *sought;         /* NULL where none is wanted */
+    headset *visor;          /* the same while it is connected; NULL at a desk */
+    const char *told_reason; /* for using the window */
     bool is_third_person, hides_keys, is_mouse_held, has_clicked;
     double boom_m;               /* how far behind the third-person camera is */
     double cursor[2];            /* its last place */

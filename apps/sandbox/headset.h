@@ -41,8 +41,13 @@ static inline bool pose_is_tracked(snw_pose pose) {
     return snw_quat_dot(pose.rotation, pose.rotation) > 0;
 }
 
-/* For the current OpenGL context. NULL where there is none to use, and then `out_reason` says why. */
-headset *headset_open(struct GLFWwindow *window, headset_options options, const char **out_reason);
+/* For this window's OpenGL context, which every call here leaves current. It is not connected yet. */
+headset *headset_create(struct GLFWwindow *window, headset_options options);
+/* Returns NULL once there is a session, and else why there is none. Call it every frame until then: it tries again
+ * only when that is due. */
+const char *headset_connect(headset *self);
+/* Ends the session, as after HEADSET_LOST. It may be connected again. */
+void headset_disconnect(headset *self);
 headset_phase headset_begin_frame(headset *self, headset_frame *out_frame);
 /* Draws both eyes from this origin, and submits them. `capture` may be NULL. */
 void headset_end_frame(headset *self, renderer *painter, const picture *frame, snw_pose origin, bool is_under_water,
@@ -52,6 +57,6 @@ void headset_vibrate(headset *self, snw_side side, double strength);
 /* Where the runtime knows no floor, this puts one `eye_height_m` below the head, and returns true. */
 bool headset_assume_floor(headset *self, double eye_height_m);
 /* NULL is allowed. */
-void headset_close(headset *self);
+void headset_destroy(headset *self);
 
 #endif

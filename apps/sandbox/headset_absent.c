@@ -1,10 +1,23 @@
-/* Stands in for openxr_*.c in a build that has no OpenXR headers. No headset opens, so the rest is never reached. */
+/* Stands in for openxr_*.c in a build that has no OpenXR headers. No headset connects, so the rest is never reached. */
 #include "headset.h"
 
-headset *headset_open(struct GLFWwindow *window, headset_options options, const char **out_reason) {
+struct headset {
+    char unused;
+};
+
+headset *headset_create(struct GLFWwindow *window, headset_options options) {
     (void)window, (void)options;
-    *out_reason = "this build has no OpenXR (install libopenxr-dev and build again)";
-    return NULL;
+    static headset none;
+    return &none;
+}
+
+const char *headset_connect(headset *self) {
+    (void)self;
+    return "this build has no OpenXR (install libopenxr-dev and build again)";
+}
+
+void headset_disconnect(headset *self) {
+    (void)self;
 }
 
 headset_phase headset_begin_frame(headset *self, headset_frame *out_frame) {
@@ -26,6 +39,6 @@ bool headset_assume_floor(headset *self, double eye_height_m) {
     return false;
 }
 
-void headset_close(headset *self) {
+void headset_destroy(headset *self) {
     (void)self;
 }

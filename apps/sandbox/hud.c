@@ -129,6 +129,7 @@ void hud_print_state(const app *self, const char *body_name) {
                   json_of(body.pose.position), "velocity", json_of(body.velocity_m_s), "menu", self->panel.is_open,
                   "strength", run->def.strength, "stature", run->def.stature_m, "waits", self->waits_for_headset,
                   "recoveries", (int)snw_count_recoveries(run->scene.world));
+    json_object_set_new(line, "headset", json_boolean(self->visor));
     json_dumpf(line, stdout, JSON_COMPACT | JSON_REAL_PRECISION(9));
     json_decref(line);
     putchar('\n');

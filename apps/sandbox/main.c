@@ -110,10 +110,7 @@ static void draw(app *self, bool in_headset, image *capture) {
     glfwSwapBuffers(self->window);
 }
 
-static void use_window(app *self, const char *reason) {
-    if (reason)
-        fprintf(stderr, "sinew: %s, so the sandbox uses the window\n", reason);
-    headset_close(self->visor);
+static void use_window(app *self) {
     self->visor = NULL;
     self->panel.is_in_headset = false;
     self->panel.calibrates_in_s = 0;
@@ -121,11 +118,34 @@ static void use_window(app *self, const char *reason) {
     glfwSwapInterval(1);
 }
 
+/* The window then shows the player to whoever stands by, and must not hold the frames back. */
+static void use_headset(app *self) {
+    self->visor = self->sought;
+    self->is_third_person = self->panel.is_in_headset = true;
+    self->has_floor = self->follows_on = self->panel.is_open = false;
+    glfwSwapInterval(0);
+}
+
+static void look_for_headset(app *self) {
+    const char *reason = headset_connect(self->sought);
+    if (reason && reason != self->told_reason)
+        fprintf(stderr, "sinew: %s, so the sandbox uses the window\n", reason);
+    else if (!reason && self->told_reason)
+        fputs("sinew: the headset is connected\n", stderr);
+    self->told_reason = reason;
+    if (!reason)
+        use_headset(self);
+}
+
 static int run_frame(app *self, double frame_s, image *capture) {
+    if (self->sought && !self->visor)
+        look_for_headset(self);
     headset_frame seen;
     headset_phase phase = self->visor ? headset_begin_frame(self->visor, &seen) : HEADSET_IDLE;
-    if (phase == HEADSET_LOST)
-        use_window(self, "the headset is lost");
+    if (phase == HEADSET_LOST) {
+        headset_disconnect(self->visor);
+        use_window(self);
+    }
     self->waits_for_headset = self->visor && !seen.is_focused;
     if (self->visor && phase == HEADSET_IDLE)
         glfwWaitEventsTimeout(IDLE_WAIT_S);
@@ -138,14 +158,9 @@ static int run_frame(app *self, double frame_s, image *capture) {
 }
 
 static int play(app *self, const options *asked) {
-    const char *reason = NULL;
     if (game_is_live(&self->run) && !asked->desk)
-        self->visor = headset_open(self->window, (headset_options){asked->plain, asked->without_stage}, &reason);
-    /* With a headset the window shows the player to whoever stands by, and must not hold the frames back. */
-    self->is_third_person = self->panel.is_in_headset = true;
-    glfwSwapInterval(0);
-    if (!self->visor)
-        use_window(self, reason);
+        self->sought = headset_create(self->window, (headset_options){asked->plain, asked->without_stage});
+    use_window(self);
     signal(SIGINT, interrupt);
     signal(SIGTERM, interrupt);
     image last = {0};
@@ -160,7 +175,7 @@ static int play(app *self, const options *asked) {
             hud_print_state(self, asked->watched);
         status = status == CLI_CONTINUE && is_last ? CLI_DONE : status;
     }
-    headset_close(self->visor);
+    headset_destroy(self->sought);
     if (status == CLI_DONE && asked->capture_path)
         status = image_save(&last, asked->capture_path);
     free(last.pixels);

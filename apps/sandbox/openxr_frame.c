@@ -1,14 +1,18 @@
 /* A session's life: its states, its frames and its end. */
 #include "openxr.h"
 
-#include <stdlib.h>
+#include "platform/platform.h"
 
 #define STEREO XR_VIEW_CONFIGURATION_TYPE_PRIMARY_STEREO
 enum { MOST_FAREWELL_FRAMES = 100 };
+/* A runtime that fails a call in every frame for this long is taken for lost. */
+#define FAILURE_PATIENCE_S 2.0
+#define STAGE_PATIENCE_S 1.0
 
 bool xr_check(headset *self, XrResult result) {
-    self->is_lost |=
-        result == XR_ERROR_SESSION_LOST || result == XR_ERROR_INSTANCE_LOST || result == XR_ERROR_RUNTIME_FAILURE;
+    xr_restore_context(self);
+    self->is_lost |= result == XR_ERROR_SESSION_LOST || result == XR_ERROR_INSTANCE_LOST;
+    self->call_failed |= result == XR_ERROR_RUNTIME_FAILURE || result == XR_ERROR_CALL_ORDER_INVALID;
     return XR_SUCCEEDED(result);
 }
 
@@ -17,25 +21,55 @@ snw_pose xr_play_pose(const headset *self, XrPosef pose) {
                       {pose.orientation.x, pose.orientation.y, pose.orientation.z, pose.orientation.w}};
 }
 
-snw_pose xr_locate(headset *self, XrSpace space) {
-    const XrSpaceLocationFlags valid = XR_SPACE_LOCATION_POSITION_VALID_BIT | XR_SPACE_LOCATION_ORIENTATION_VALID_BIT;
+/* Its flags are zero where the call fails. */
+static XrSpaceLocation locate_in(headset *self, XrSpace space, XrSpace base) {
     XrSpaceLocation location = {.type = XR_TYPE_SPACE_LOCATION};
-    bool found =
-        xr_check(self, self->xr.LocateSpace(space, self->play_space, self->frame.predictedDisplayTime, &location));
-    return found && (location.locationFlags & valid) == valid ? xr_play_pose(self, location.pose) : (snw_pose){0};
+    if (!xr_check(self, self->xr.LocateSpace(space, base, self->frame.predictedDisplayTime, &location)))
+        location.locationFlags = 0;
+    return location;
 }
 
-static void change_state(headset *self, XrSessionState state) {
-    self->state = state;
-    self->is_lost |= state == XR_SESSION_STATE_LOSS_PENDING;
-    if (state == XR_SESSION_STATE_READY) {
+/* A pose that is valid but not tracked is the runtime's guess, which drifts and then jumps. */
+snw_pose xr_locate(headset *self, XrSpace space) {
+    const XrSpaceLocationFlags tracked =
+        XR_SPACE_LOCATION_POSITION_VALID_BIT | XR_SPACE_LOCATION_ORIENTATION_VALID_BIT |
+        XR_SPACE_LOCATION_POSITION_TRACKED_BIT | XR_SPACE_LOCATION_ORIENTATION_TRACKED_BIT;
+    XrSpaceLocation location = locate_in(self, space, self->play_space);
+    return (location.locationFlags & tracked) == tracked ? xr_play_pose(self, location.pose) : (snw_pose){0};
+}
+
+/* A runtime lists a stage even where no room has been set up, and then locates nothing in it. Returns whether the play
+ * space has changed. */
+static bool check_stage(headset *self, double elapsed_s) {
+    if (self->space_type != XR_REFERENCE_SPACE_TYPE_STAGE)
+        return false;
+    bool is_missing =
+        !(locate_in(self, self->head_space, self->play_space).locationFlags & XR_SPACE_LOCATION_POSITION_VALID_BIT) &&
+        locate_in(self, self->head_space, self->local_space).locationFlags & XR_SPACE_LOCATION_POSITION_TRACKED_BIT;
+    self->stage_missing_s = is_missing ? self->stage_missing_s + elapsed_s : 0;
+    if (self->stage_missing_s < STAGE_PATIENCE_S)
+        return false;
+    xr_leave_stage(self);
+    return true;
+}
+
+/* Begins or ends the session where its state asks for that, so a call that failed is made again. */
+static void follow_state(headset *self) {
+    if (self->state == XR_SESSION_STATE_READY && !self->is_running) {
         XrSessionBeginInfo info = {XR_TYPE_SESSION_BEGIN_INFO, NULL, STEREO};
         self->is_running = xr_check(self, self->xr.BeginSession(self->session, &info));
         self->frame.predictedDisplayTime = 0;
-    } else if (state == XR_SESSION_STATE_STOPPING) {
-        xr_check(self, self->xr.EndSession(self->session));
-        self->is_running = false;
+        self->frame_is_due = false;
+    } else if (self->state == XR_SESSION_STATE_STOPPING && self->is_running) {
+        self->is_running = !xr_check(self, self->xr.EndSession(self->session));
     }
+}
+
+static void give_up_on_lasting_failure(headset *self) {
+    double now_s = platform_clock_s();
+    self->failing_since_s = !self->call_failed ? 0 : self->failing_since_s > 0 ? self->failing_since_s : now_s;
+    self->is_lost |= self->call_failed && now_s - self->failing_since_s > FAILURE_PATIENCE_S;
+    self->call_failed = false;
 }
 
 static void poll_events(headset *self) {
@@ -50,28 +84,40 @@ static void poll_events(headset *self) {
             return;
         self->is_lost |= event.any.type == XR_TYPE_EVENT_DATA_INSTANCE_LOSS_PENDING;
         if (event.any.type == XR_TYPE_EVENT_DATA_SESSION_STATE_CHANGED)
-            change_state(self, event.session.state);
+            self->state = event.session.state;
+        self->is_lost |= self->state == XR_SESSION_STATE_LOSS_PENDING;
         if (event.any.type == XR_TYPE_EVENT_DATA_REFERENCE_SPACE_CHANGE_PENDING &&
             event.space.referenceSpaceType == self->space_type)
             self->recentre_time = event.space.changeTime;
     }
 }
 
+/* A second wait would block until the frame of the first has begun. */
+static bool start_frame(headset *self) {
+    XrFrameState next = {.type = XR_TYPE_FRAME_STATE};
+    if (!self->frame_is_due) {
+        if (!xr_check(self, self->xr.WaitFrame(self->session, NULL, &next)))
+            return false;
+        self->frame = next;
+    }
+    self->frame_is_due = !xr_check(self, self->xr.BeginFrame(self->session, NULL));
+    return !self->frame_is_due;
+}
+
 headset_phase headset_begin_frame(headset *self, headset_frame *out_frame) {
     *out_frame = (headset_frame){0};
+    give_up_on_lasting_failure(self);
     poll_events(self);
-    if (self->is_lost || !self->is_running)
-        return self->is_lost ? HEADSET_LOST : self->state == XR_SESSION_STATE_EXITING ? HEADSET_QUIT : HEADSET_IDLE;
+    follow_state(self);
     XrTime before = self->frame.predictedDisplayTime;
-    self->frame = (XrFrameState){.type = XR_TYPE_FRAME_STATE};
-    if (!xr_check(self, self->xr.WaitFrame(self->session, NULL, &self->frame)) ||
-        !xr_check(self, self->xr.BeginFrame(self->session, NULL)))
-        return self->is_lost ? HEADSET_LOST : HEADSET_IDLE;
+    if (self->is_lost || !self->is_running || self->state == XR_SESSION_STATE_STOPPING || !start_frame(self))
+        return self->is_lost ? HEADSET_LOST : self->state == XR_SESSION_STATE_EXITING ? HEADSET_QUIT : HEADSET_IDLE;
     XrTime now = self->frame.predictedDisplayTime;
     out_frame->elapsed_s = before ? 1e-9 * (double)(now - before) : 0;
     out_frame->is_focused = self->state == XR_SESSION_STATE_FOCUSED;
     out_frame->was_recentred = self->recentre_time && now >= self->recentre_time;
     self->recentre_time = out_frame->was_recentred ? 0 : self->recentre_time;
+    out_frame->was_recentred |= check_stage(self, out_frame->elapsed_s);
     out_frame->head = xr_locate(self, self->head_space);
     if (pose_is_tracked(out_frame->head))
         self->raw_head_m = out_frame->head.position.y + self->floor_m;
@@ -88,11 +134,17 @@ bool headset_assume_floor(headset *self, double eye_height_m) {
 
 /* Copies the picture that was just drawn into the eye's swapchain. */
 static bool submit_eye(headset *self, int eye, image *capture) {
-    uint32_t index;
+    XrSwapchain swapchain = self->swapchains[eye];
+    image_stage *stage = &self->image_stages[eye];
     XrSwapchainImageWaitInfo wait = {XR_TYPE_SWAPCHAIN_IMAGE_WAIT_INFO, NULL, XR_INFINITE_DURATION};
-    if (!xr_check(self, self->xr.AcquireSwapchainImage(self->swapchains[eye], NULL, &index)) ||
-        !xr_check(self, self->xr.WaitSwapchainImage(self->swapchains[eye], &wait)))
+    if (*stage == IMAGE_TO_ACQUIRE &&
+        xr_check(self, self->xr.AcquireSwapchainImage(swapchain, NULL, &self->image_indices[eye])))
+        *stage = IMAGE_TO_WAIT_FOR;
+    if (*stage == IMAGE_TO_WAIT_FOR && xr_check(self, self->xr.WaitSwapchainImage(swapchain, &wait)))
+        *stage = IMAGE_TO_RELEASE;
+    if (*stage != IMAGE_TO_RELEASE)
         return false;
+    uint32_t index = self->image_indices[eye];
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, self->eye_framebuffer);
     glFramebufferTexture2D(GL_DRAW_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, self->images[eye][index].image, 0);
     glBindFramebuffer(GL_READ_FRAMEBUFFER, self->target.framebuffer);
@@ -101,7 +153,9 @@ static bool submit_eye(headset *self, int eye, image *capture) {
     if (capture)
         image_read(capture, self->eye_framebuffer, self->width, self->height, eye, 2);
     glBindFramebuffer(GL_FRAMEBUFFER, 0);
-    return xr_check(self, self->xr.ReleaseSwapchainImage(self->swapchains[eye], NULL));
+    if (xr_check(self, self->xr.ReleaseSwapchainImage(swapchain, NULL)))
+        *stage = IMAGE_TO_ACQUIRE;
+    return *stage == IMAGE_TO_ACQUIRE;
 }
 
 /* With no position the runtime still turns the view, which is kinder than none. */
@@ -158,19 +212,9 @@ void headset_end_frame(headset *self, renderer *painter, const picture *frame, s
     end_frame(self, drawn ? eyes : NULL);
 }
 
-void headset_close(headset *self) {
-    if (!self)
-        return;
-    /* A running session is asked to stop, and is given empty frames until it has. */
+void xr_end_session(headset *self) {
     headset_frame unused;
     if (self->is_running && !self->is_lost && xr_check(self, self->xr.RequestExitSession(self->session)))
         for (int k = 0; k < MOST_FAREWELL_FRAMES && headset_begin_frame(self, &unused) == HEADSET_RUNNING; k++)
             end_frame(self, NULL);
-    render_target_free(&self->target);
-    glDeleteFramebuffers(1, &self->eye_framebuffer);
-    if (self->session)
-        self->xr.DestroySession(self->session);
-    if (self->instance && self->xr.DestroyInstance)
-        self->xr.DestroyInstance(self->instance);
-    free(self);
 }

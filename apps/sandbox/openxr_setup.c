@@ -1,30 +1,19 @@
 /* From no OpenXR at all to a session with its spaces and swapchains. Each step returns NULL, or why it failed. */
 #include "openxr.h"
 
-#define GLFW_INCLUDE_NONE
-#define GLFW_EXPOSE_NATIVE_X11
-#define GLFW_EXPOSE_NATIVE_GLX
-#define GLFW_NATIVE_INCLUDE_NONE
-typedef XID RRCrtc, RROutput; /* all that GLFW's header wants of Xrandr's */
-#include <GLFW/glfw3.h>
-#include <GLFW/glfw3native.h>
-#include <dlfcn.h>
+#include "platform/platform.h"
+
 #include <stdlib.h>
-#include <string.h>
 
 #define STEREO XR_VIEW_CONFIGURATION_TYPE_PRIMARY_STEREO
 enum { MOST_CHOICES = 128 };
+/* Asking a runtime for its headset is cheap. Starting one that does not answer is not, so those pauses grow. */
+#define FIRST_PAUSE_S 0.5
+#define LONGEST_PAUSE_S 30.0
 
 static const char *create_instance(headset *self) {
-    /* The loader stays for good: a runtime may keep threads of its own. */
-    void *loader = dlopen("libopenxr_loader.so.1", RTLD_NOW | RTLD_LOCAL);
-    void *entry = loader ? dlsym(loader, "xrGetInstanceProcAddr") : NULL;
-    PFN_xrGetInstanceProcAddr find;
+    PFN_xrGetInstanceProcAddr find = self->search.find;
     PFN_xrCreateInstance create;
-    if (!entry)
-        return "the OpenXR loader is not installed";
-    memcpy(&find, &entry, sizeof find);
-    setenv("XR_LOADER_DEBUG", "none", 0); /* else it explains a missing runtime at length */
     const char *const extensions[] = {XR_KHR_OPENGL_ENABLE_EXTENSION_NAME};
     XrInstanceCreateInfo info = {
         .type = XR_TYPE_INSTANCE_CREATE_INFO,
@@ -34,7 +23,7 @@ static const char *create_instance(headset *self) {
     XrResult result = find(XR_NULL_HANDLE, "xrCreateInstance", (PFN_xrVoidFunction *)&create);
     if (XR_SUCCEEDED(result))
         result = create(&info, &self->instance);
-    if (XR_FAILED(result))
+    if (!xr_check(self, result))
         return result == XR_ERROR_EXTENSION_NOT_PRESENT ? "the OpenXR runtime has no OpenGL"
                                                         : "no OpenXR runtime answers";
     bool complete = true;
@@ -44,32 +33,12 @@ static const char *create_instance(headset *self) {
     return complete ? NULL : "the OpenXR runtime lacks a function of OpenXR 1.0";
 }
 
-static const char *create_session(headset *self, GLFWwindow *window) {
-    XrSystemGetInfo wanted = {XR_TYPE_SYSTEM_GET_INFO, NULL, XR_FORM_FACTOR_HEAD_MOUNTED_DISPLAY};
+static const char *create_session(headset *self) {
     XrGraphicsRequirementsOpenGLKHR needs = {.type = XR_TYPE_GRAPHICS_REQUIREMENTS_OPENGL_KHR};
-    if (!xr_check(self, self->xr.GetSystem(self->instance, &wanted, &self->system)))
-        return "the OpenXR runtime finds no headset";
     if (!xr_check(self, self->xr.GetOpenGLGraphicsRequirementsKHR(self->instance, self->system, &needs)) ||
         XR_MAKE_VERSION(epoxy_gl_version() / 10, epoxy_gl_version() % 10, 0) < needs.minApiVersionSupported)
         return "the OpenXR runtime needs a newer OpenGL";
-    XrGraphicsBindingOpenGLXlibKHR binding = {.type = XR_TYPE_GRAPHICS_BINDING_OPENGL_XLIB_KHR,
-                                              .xDisplay = glfwGetX11Display(),
-                                              .glxDrawable = glfwGetGLXWindow(window),
-                                              .glxContext = glfwGetGLXContext(window)};
-    int config_id = 0, count = 0, visual = 0;
-    glXQueryContext(binding.xDisplay, binding.glxContext, GLX_FBCONFIG_ID, &config_id);
-    GLXFBConfig *configs = glXChooseFBConfig(binding.xDisplay, DefaultScreen(binding.xDisplay),
-                                             (int[]){GLX_FBCONFIG_ID, config_id, None}, &count);
-    if (!configs)
-        return "the window has no GLX configuration";
-    binding.glxFBConfig = configs[0];
-    free(configs); /* XFree does just this, and Xlib is not linked */
-    glXGetFBConfigAttrib(binding.xDisplay, binding.glxFBConfig, GLX_VISUAL_ID, &visual);
-    binding.visualid = (uint32_t)visual;
-    XrSessionCreateInfo info = {XR_TYPE_SESSION_CREATE_INFO, &binding, 0, self->system};
-    return xr_check(self, self->xr.CreateSession(self->instance, &info, &self->session))
-               ? NULL
-               : "the OpenXR runtime refuses a session";
+    return xr_create_session(self);
 }
 
 static bool create_space(headset *self, XrReferenceSpaceType type, XrSpace *out_space) {
@@ -77,16 +46,26 @@ static bool create_space(headset *self, XrReferenceSpaceType type, XrSpace *out_
     return xr_check(self, self->xr.CreateReferenceSpace(self->session, &info, out_space));
 }
 
-static const char *create_spaces(headset *self, bool without_stage) {
+void xr_leave_stage(headset *self) {
+    self->play_space = self->local_space;
+    self->space_type = XR_REFERENCE_SPACE_TYPE_LOCAL;
+    if (!self->search.options.without_stage)
+        fputs("sinew: the OpenXR runtime cannot locate a stage, so the floor is taken from your stature\n", stderr);
+}
+
+static const char *create_spaces(headset *self) {
     XrReferenceSpaceType types[MOST_CHOICES];
     uint32_t count = 0;
-    self->space_type = XR_REFERENCE_SPACE_TYPE_LOCAL;
-    if (!without_stage && xr_check(self, self->xr.EnumerateReferenceSpaces(self->session, MOST_CHOICES, &count, types)))
-        for (uint32_t i = 0; i < count; i++)
-            self->space_type = types[i] == XR_REFERENCE_SPACE_TYPE_STAGE ? types[i] : self->space_type;
-    bool made = create_space(self, self->space_type, &self->play_space) &&
-                create_space(self, XR_REFERENCE_SPACE_TYPE_VIEW, &self->head_space);
-    return made ? NULL : "the OpenXR runtime gives no space to play in";
+    if (!xr_check(self, self->xr.EnumerateReferenceSpaces(self->session, MOST_CHOICES, &count, types)) ||
+        !create_space(self, XR_REFERENCE_SPACE_TYPE_LOCAL, &self->local_space) ||
+        !create_space(self, XR_REFERENCE_SPACE_TYPE_VIEW, &self->head_space))
+        return "the OpenXR runtime gives no space to play in";
+    self->space_type = XR_REFERENCE_SPACE_TYPE_STAGE;
+    while (count && types[count - 1] != self->space_type)
+        count--;
+    if (self->search.options.without_stage || !count || !create_space(self, self->space_type, &self->play_space))
+        xr_leave_stage(self);
+    return NULL;
 }
 
 static const char *create_swapchains(headset *self, bool plain) {
@@ -132,19 +111,52 @@ static const char *create_swapchains(headset *self, bool plain) {
     return NULL;
 }
 
-headset *headset_open(GLFWwindow *window, headset_options options, const char **out_reason) {
+headset *headset_create(struct GLFWwindow *window, headset_options options) {
     size_t capacity = 0;
     headset *self = grow(NULL, &capacity, 1, sizeof *self);
-    const char *reason =
-        glfwGetPlatform() == GLFW_PLATFORM_X11 ? create_instance(self) : "OpenXR needs X11 or XWayland";
-    reason = reason ? reason : create_session(self, window);
-    reason = reason ? reason : create_spaces(self, options.without_stage);
-    reason = reason ? reason : create_swapchains(self, options.plain);
+    self->search = (headset_search){.window = window, .options = options, .pause_s = FIRST_PAUSE_S};
+    self->search.reason = xr_find_loader(self);
+    return self;
+}
+
+const char *headset_connect(headset *self) {
+    headset_search *search = &self->search;
+    if (!search->find || platform_clock_s() < search->next_attempt_s)
+        return search->reason;
+    const char *reason = self->instance ? NULL : create_instance(self);
+    XrSystemGetInfo wanted = {XR_TYPE_SYSTEM_GET_INFO, NULL, XR_FORM_FACTOR_HEAD_MOUNTED_DISPLAY};
+    XrResult found = reason ? XR_SUCCESS : self->xr.GetSystem(self->instance, &wanted, &self->system);
+    reason = xr_check(self, found) ? reason : "the OpenXR runtime finds no headset";
+    reason = reason ? reason : create_session(self);
+    reason = reason ? reason : create_spaces(self);
+    reason = reason ? reason : create_swapchains(self, search->options.plain);
     reason = reason ? reason : xr_create_actions(self) ? NULL : "the OpenXR runtime refuses the controllers' actions";
-    *out_reason = reason;
-    if (reason)
-        headset_close(self);
-    /* A runtime may have made another context current. */
-    glfwMakeContextCurrent(window);
-    return reason ? NULL : self;
+    search->reason = reason;
+    if (found == XR_ERROR_FORM_FACTOR_UNAVAILABLE)
+        search->next_attempt_s = platform_clock_s() + FIRST_PAUSE_S;
+    else if (reason)
+        headset_disconnect(self);
+    else
+        search->pause_s = FIRST_PAUSE_S;
+    return reason;
+}
+
+void headset_disconnect(headset *self) {
+    xr_end_session(self);
+    render_target_free(&self->target);
+    glDeleteFramebuffers(1, &self->eye_framebuffer);
+    if (self->session)
+        xr_check(self, self->xr.DestroySession(self->session));
+    if (self->instance && self->xr.DestroyInstance)
+        xr_check(self, self->xr.DestroyInstance(self->instance));
+    *self = (headset){.search = self->search};
+    self->search.reason = self->search.reason ? self->search.reason : "the headset is lost";
+    self->search.next_attempt_s = platform_clock_s() + self->search.pause_s;
+    self->search.pause_s = fmin(2 * self->search.pause_s, LONGEST_PAUSE_S);
+}
+
+void headset_destroy(headset *self) {
+    if (self)
+        headset_disconnect(self);
+    free(self);
 }

@@ -103,8 +103,12 @@ static void on_scroll(GLFWwindow *window, double across, double along) {
 }
 
 static bool has_display(void) {
+#ifdef _WIN32
+    return true;
+#else
     const char *x11 = getenv("DISPLAY"), *wayland = getenv("WAYLAND_DISPLAY");
     return (x11 && *x11) || (wayland && *wayland);
+#endif
 }
 
 static int fail_to_open(void) {
@@ -118,9 +122,9 @@ int window_open(app *self, int width, int height, bool is_hidden, bool plain) {
         return cli_fail("there is no display: try sinew play course --report course.html, or --screenshot");
     /* OpenXR shares an OpenGL context through Xlib. A picture alone needs no display at all. */
     const char *x11 = getenv("DISPLAY");
-    glfwInitHint(GLFW_PLATFORM, x11 && *x11     ? GLFW_PLATFORM_X11
-                                : has_display() ? GLFW_ANY_PLATFORM
-                                                : GLFW_PLATFORM_NULL);
+    glfwInitHint(GLFW_PLATFORM, x11 && *x11 && glfwPlatformSupported(GLFW_PLATFORM_X11) ? GLFW_PLATFORM_X11
+                                : has_display()                                         ? GLFW_ANY_PLATFORM
+                                                                                        : GLFW_PLATFORM_NULL);
     if (!glfwInit())
         return fail_to_open();
     glfwWindowHint(GLFW_CONTEXT_CREATION_API, has_display() ? GLFW_NATIVE_CONTEXT_API : GLFW_EGL_CONTEXT_API);

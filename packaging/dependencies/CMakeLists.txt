@@ -48,6 +48,7 @@ foreach(feature long_long localeconv atomic_builtins sync_builtins)
     set(json_have_${feature} 1)
 endforeach()
 configure_file(${jansson}/src/jansson_config.h.in ${generated}/jansson_config.h)
+file(CONFIGURE OUTPUT ${generated}/jansson_private_config.h CONTENT "")
 file(GLOB sources ${jansson}/src/*.c)
 add_dependency(jansson jansson::jansson ${jansson}/LICENSE ${jansson}/src ${sources})
 target_compile_definitions(jansson PRIVATE HAVE_STDINT_H HAVE_ATOMIC_BUILTINS
