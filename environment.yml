@@ -4,7 +4,6 @@ channels:
 dependencies:
   - jolt-physics=5.5
   - jansson
-  - assimp
   - libpng
   - libjpeg-turbo
   - glfw>=3.4

@@ -1,5 +1,5 @@
 # Each bench/NAME.c is one program, bench_NAME. frame/ is what they share, and peers/ what they are compared with.
-set(SINEW_PEERS_PREFIX "" CACHE PATH "Where MuJoCo is installed")
+set(SINEW_PEERS_PREFIX "" CACHE PATH "Where MuJoCo and Assimp are installed")
 set(SINEW_TEST_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH "Real takes, rigs and recordings")
 
 file(GLOB frame_sources CONFIGURE_DEPENDS frame/*.c)
@@ -33,4 +33,14 @@ if(mujoco_headers AND mujoco_library)
     # It needs the C++ runtime of its own environment, which is newer than the linker may know.
     target_link_options(bench_humanoids PRIVATE LINKER:--allow-shlib-undefined)
     target_compile_definitions(bench_humanoids PRIVATE SINEW_HAS_MUJOCO)
+endif()
+
+find_path(assimp_headers assimp/cimport.h HINTS ${SINEW_PEERS_PREFIX}/include NO_CACHE)
+find_library(assimp_library assimp HINTS ${SINEW_PEERS_PREFIX}/lib NO_CACHE)
+if(assimp_headers AND assimp_library)
+    target_sources(bench_fbx PRIVATE peers/assimp.c)
+    target_include_directories(bench_fbx SYSTEM PRIVATE ${assimp_headers})
+    target_link_libraries(bench_fbx PRIVATE ${assimp_library})
+    target_link_options(bench_fbx PRIVATE LINKER:--allow-shlib-undefined)
+    target_compile_definitions(bench_fbx PRIVATE SINEW_HAS_ASSIMP)
 endif()

@@ -3,3 +3,4 @@ channels:
   - conda-forge
 dependencies:
   - libmujoco
+  - assimp

@@ -1,5 +1,5 @@
 # The dependencies as the machine or the conda environment has them. Packages use packaging/dependencies instead.
-find_package(assimp REQUIRED)
+find_package(ZLIB REQUIRED)
 
 if(SINEW_BUILD_PHYSICS)
     find_package(Jolt REQUIRED)
@@ -16,8 +16,6 @@ find_library(JANSSON_LIBRARY jansson REQUIRED)
 add_library(jansson::jansson UNKNOWN IMPORTED)
 set_target_properties(jansson::jansson PROPERTIES IMPORTED_LOCATION ${JANSSON_LIBRARY}
                                                   INTERFACE_INCLUDE_DIRECTORIES ${JANSSON_INCLUDE_DIR})
-# A packaged Assimp may need a newer libstdc++ than the compiler has. At run time it finds the one beside it.
-target_link_options(assimp::assimp INTERFACE LINKER:--allow-shlib-undefined)
 
 if(SINEW_BUILD_TESTS)
     find_package(cmocka REQUIRED)

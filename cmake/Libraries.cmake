@@ -12,7 +12,7 @@ function(sinew_add_layer layer)
 endfunction()
 
 set(core_layers base about humanoid analysis contact retarget)
-set(io_dependencies jansson::jansson $<TARGET_NAME_IF_EXISTS:assimp::assimp>)
+set(io_dependencies jansson::jansson ZLIB::ZLIB)
 sinew_add_layer(platform)
 sinew_add_layer(io sinew_same_bits ${io_dependencies})
 if(SINEW_BUILD_PHYSICS)

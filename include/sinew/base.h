@@ -72,7 +72,7 @@ typedef struct snw_pose {
 } snw_pose;
 
 /* Where Sinew's own memory comes from. All zero means malloc and free. `allocate` returns memory aligned
- * as malloc's is, or NULL. Jolt, jansson and Assimp keep their own process-wide allocators. */
+ * as malloc's is, or NULL. Jolt and jansson keep their own process-wide allocators. */
 typedef struct snw_allocator {
     void *(*allocate)(void *context, size_t size);
     void (*release)(void *context, void *memory);

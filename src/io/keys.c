@@ -82,15 +82,15 @@ static snw_status check_keys(const source *file, const key_track *track, snw_err
     return SNW_OK;
 }
 
-/* The usual spacing of the track that has most keys. */
-static snw_status find_key_rate(const source *file, const key_track *densest, double *out_rate_hz, snw_error *error) {
-    size_t gaps = densest->count - 1;
+snw_status keys_find_rate(const source *file, const double *times_s, size_t count, double *out_rate_hz,
+                          snw_error *error) {
+    size_t gaps = count - 1;
     double *spacings = ALLOCATE(file->allocator, double, gaps);
     if (!spacings)
         return error_no_memory(error, "a clip's keys");
     for (size_t i = 0; i < gaps; i++)
-        spacings[i] = densest->times_s[i + 1] - densest->times_s[i];
-    double spacing = percentile_of(spacings, gaps, 0.25), span = densest->times_s[gaps] - densest->times_s[0];
+        spacings[i] = times_s[i + 1] - times_s[i];
+    double spacing = percentile_of(spacings, gaps, 0.25), span = times_s[gaps] - times_s[0];
     double mean = span / (double)gaps, rate = 1 / (fabs(mean - spacing) < 0.05 * spacing ? mean : spacing);
     memory_release(file->allocator, spacings);
     rate = fabs(rate - round(rate)) < 4e-4 * rate ? round(rate) : rate;
@@ -138,19 +138,10 @@ static snw_quat sample_track(const key_track *track, double time_s) {
                                        : add_share(add_share(sum, from, 1 - t), to, t);
 }
 
-scaled_pose source_join_parts(scaled_pose before, scaled_pose after) {
-    return affine_split(affine_mul(affine_from(before), affine_from(after)), vec3_times(before.scale, after.scale));
-}
-
-/* A node's own keys hold its whole transform, parts and all. */
-static bool is_in_parts(const source_node *node) {
-    return node->part_before >= 0 && (node->is_part || !node->is_keyed);
-}
-
 static void sample_keys(const source *file, int frame, affine *out) {
     scaled_pose *local = file->keys->posed;
     for (size_t n = 0; n < file->node_count; n++)
-        local[n] = is_in_parts(&file->nodes[n]) ? file->nodes[n].own : file->nodes[n].parts;
+        local[n] = file->nodes[n].parts;
     for (size_t i = 0; i < file->keys->count; i++) {
         const key_track *track = &file->keys->tracks[i];
         snw_quat value = sample_track(track, file->keys->start_s + frame / file->frame_rate_hz);
@@ -160,9 +151,6 @@ static void sample_keys(const source *file, int frame, affine *out) {
         else
             *(track->kind == KEY_SCALE ? &node->scale : &node->pose.position) = snw_v3(value.x, value.y, value.z);
     }
-    for (size_t n = 0; n < file->node_count; n++)
-        if (is_in_parts(&file->nodes[n]))
-            local[n] = source_join_parts(local[file->nodes[n].part_before], local[n]);
     for (size_t n = 0; n < file->node_count; n++)
         if (file->nodes[n].is_keyed || file->nodes[n].tracks)
             out[n] = affine_from(local[n]);
@@ -200,11 +188,8 @@ snw_status keys_time(source *file, double rate_hz, bool *out_moves, snw_error *e
         else if (changes_scale(track, file->nodes[track->node].parts.scale))
             file->nodes[track->node].tracks |= SOURCE_TRACK_SCALE;
     }
-    for (size_t n = 0; n < file->node_count; n++)
-        if (file->nodes[n].part_before >= 0 && file->nodes[file->nodes[n].part_before].tracks)
-            file->nodes[n].tracks = SNW_TRACK_ROTATION | SNW_TRACK_POSITION;
     if (rate_hz == 0)
-        RETURN_IF_FAILED(find_key_rate(file, densest, &rate_hz, error));
+        RETURN_IF_FAILED(keys_find_rate(file, densest->times_s, densest->count, &rate_hz, error));
     double frames = round((end - start) * rate_hz) + 1;
     if (frames > SOURCE_MAX_FRAMES)
         return error_set(error, SNW_FULL, "it has %.0f frames, and the limit is %d", frames, SOURCE_MAX_FRAMES);

@@ -21,7 +21,8 @@ void keys_drop(source *file);
 /* Allocates the track's arrays, for the caller to fill. */
 snw_status keys_add(source *file, key_track shape, key_track **out, snw_error *error);
 snw_status keys_time(source *file, double rate_hz, bool *out_moves, snw_error *error);
-/* The transform of a part, followed by that of the node after it. */
-scaled_pose source_join_parts(scaled_pose before, scaled_pose after);
+/* The frame rate that the times of a clip's densest track suggest, or else the file's own. There is at least one. */
+snw_status keys_find_rate(const source *file, const double *times_s, size_t count, double *out_rate_hz,
+                          snw_error *error);
 
 #endif

@@ -15,8 +15,7 @@ static void mark_joints(const source *file, int *is_joint) {
         if (file->declared_bones[bone] >= 0)
             is_joint[file->declared_bones[bone]] = true;
     for (size_t n = file->node_count; n-- > 0;) {
-        is_joint[n] |= !file->nodes[n].is_hidden && !file->nodes[n].is_part &&
-                       (!file->nodes[n].is_fixture || !(skinned || file->declares_bones));
+        is_joint[n] |= !file->nodes[n].is_hidden && (!file->nodes[n].is_fixture || !(skinned || file->declares_bones));
         if (is_joint[n] && file->nodes[n].parent >= 0)
             is_joint[file->nodes[n].parent] = true;
     }

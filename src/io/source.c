@@ -26,8 +26,7 @@ snw_status source_add_node(source *file, const char *name, size_t name_length, i
                                                   .parent = parent,
                                                   .number = (int)file->node_count,
                                                   .stored = AFFINE_IDENTITY,
-                                                  .parts = SCALED_POSE_IDENTITY,
-                                                  .part_before = -1};
+                                                  .parts = SCALED_POSE_IDENTITY};
     file->node_count++;
     return SNW_OK;
 }

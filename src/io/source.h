@@ -32,10 +32,7 @@ typedef struct source_node {
     int number;        /* its index in the file */
     affine stored;     /* in its parent's space; it may mirror and shear */
     scaled_pose parts; /* the same, in a format whose keys replace one part each */
-    /* FBX spells a transform out as a chain of parts. Each is a node that is no joint, with its `own` transform. */
-    bool is_part, is_keyed;
-    int part_before; /* the part that this node follows, or -1 */
-    scaled_pose own;
+    bool is_keyed;
     uint8_t tracks;  /* what the chosen clip moves */
     bool is_fixture; /* it holds a mesh or a camera */
     bool is_hidden;  /* it is in another scene, or in another figure */

@@ -1,16 +1,11 @@
 /* A libFuzzer target: any bytes as a take or a body, and whatever loads is written again. See tools/fuzz. */
+#include "io/fbx/fbx.h"
 #include "io/save.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
-
-/* FBX is parsed by Assimp, which is not the subject here. */
-snw_status fbx_read(source *file, file_data *data, snw_error *error) {
-    (void)file, (void)data;
-    return error_set(error, SNW_UNSUPPORTED, "FBX is left out");
-}
 
 /* A file may honestly ask for more memory than a fuzzer has. */
 static void *allocate(void *context, size_t size) {
@@ -35,6 +30,32 @@ static void write_again(const snw_asset *asset, bool as_bvh) {
     free(text);
 }
 
+/* Few mutants are still humanoids, so every take of an FBX is posed here. What is written of it must read again. */
+static void exercise_fbx(fbx_text file, const snw_allocator *allocator) {
+    fbx_scene scene;
+    if (fbx_open_scene(&scene, file, allocator, NULL) == SNW_OK) {
+        for (size_t i = 0, takes = 0; i < scene.object_count && takes < 4; i++) {
+            fbx_take take = {0};
+            takes += scene.objects[i].kind == FBX_STACK;
+            if (scene.objects[i].kind == FBX_STACK && fbx_open_take(&scene, &scene.objects[i], &take, NULL) == SNW_OK)
+                for (int step = -1; step < 4; step++)
+                    fbx_pose_take(&scene, &take, 0.37 * step * abs(step));
+            fbx_close_take(&scene, &take);
+        }
+        char *text = NULL;
+        size_t size = 0;
+        FILE *stream = open_memstream(&text, &size);
+        snw_status status = fbx_write_document(&scene.document, stream, NULL);
+        fclose(stream);
+        fbx_document again = {0};
+        if (status == SNW_OK && fbx_parse(&again, (fbx_text){text, size}, NULL, NULL) != SNW_OK)
+            abort();
+        fbx_close_document(&again);
+        free(text);
+    }
+    fbx_close_document(&scene.document);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     file_data data = {calloc(size + 1, 1), size};
     memcpy(data.bytes, bytes, size);
@@ -42,6 +63,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     snw_init_load_def(&def, sizeof def);
     def.keeps_images = true;
     def.allocator = (snw_allocator){allocate, release, NULL};
+    exercise_fbx((fbx_text){data.bytes, size}, &def.allocator);
     snw_asset *asset = NULL;
     snw_error error = {0};
     /* The folder does not exist, so a link in the file leads nowhere. */

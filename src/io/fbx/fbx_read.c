@@ -1,232 +1,225 @@
-/* The FBX reader, through Assimp. */
+/* The FBX reader: a scene's nodes, meshes and takes as a source. */
 #include "base/memory.h"
+#include "io/fbx/fbx.h"
 #include "io/keys.h"
 
-#include <assimp/cimport.h>
-#include <assimp/config.h>
-#include <assimp/material.h>
-#include <assimp/postprocess.h>
-#include <assimp/scene.h>
-#include <string.h>
+#include <stdlib.h>
 
-#define CENTIMETRE_M 0.01
-enum { VERSION_OFFSET = 23, FIRST_RECORD_OFFSET = 27, FIRST_WIDE_VERSION = 7500 };
+/* What a frame of a clip is charged, for a node that it moves and for any node. */
+#define MOVING_NODE_BYTES 32.0
+#define NODE_BYTES 4.0
+#define SLOWEST_BAKED_HZ 23.9
+#define SAME_SCALE_SHARE 1e-3
 
-static uint64_t read_little(const char *bytes, size_t width) {
-    uint64_t value = 0;
-    while (width-- > 0)
-        value = value << 8 | (uint8_t)bytes[width];
-    return value;
+static void sample(const source *file, int frame, affine *local) {
+    fbx_file *fbx = file->document;
+    fbx_pose_take(&fbx->scene, &fbx->take, fbx->start_s + frame / file->frame_rate_hz);
+    for (size_t n = 0; n < file->node_count; n++)
+        if (file->nodes[n].tracks)
+            local[n] = *fbx_posed_node(&fbx->take, n);
 }
 
-/* Each top record of a binary file says where it ends, which finds a cut sooner and more plainly than Assimp does. */
-static snw_status check_whole(const file_data *data, snw_error *error) {
-    if (strncmp(data->bytes, "Kaydara", strlen("Kaydara")) != 0)
-        return SNW_OK;
-    size_t width =
-        data->size >= FIRST_RECORD_OFFSET && read_little(data->bytes + VERSION_OFFSET, 4) >= FIRST_WIDE_VERSION ? 8 : 4;
-    for (uint64_t at = FIRST_RECORD_OFFSET, end; at; at = end) {
-        end = at + width <= data->size ? read_little(data->bytes + at, width) : UINT64_MAX;
-        if (end && (end > data->size || end <= at))
-            return error_set(
-                error, SNW_BAD_FILE,
-                "byte %llu: a record runs past the end of the file, at byte %zu: it is cut short or corrupt",
-                (unsigned long long)at, data->size);
+/* The rate of the densest keys. Keys on every second or third frame of the file's own rate were thinned out or set by
+ * hand, and the curves between them count. */
+static snw_status find_rate(const source *file, const fbx_curve *densest, double *out_rate_hz, snw_error *error) {
+    double *times_s = ALLOCATE(file->allocator, double, densest->key_count), declared_hz = file->declared_rate_hz;
+    if (!times_s)
+        return error_no_memory(error, "a clip's keys");
+    bool is_linear = true;
+    for (size_t i = 0; i < densest->key_count; i++) {
+        times_s[i] = densest->keys[i].time_s;
+        is_linear &= !(densest->keys[i].flags & (FBX_KEY_CUBIC | FBX_KEY_CONSTANT));
     }
-    return SNW_OK;
+    snw_status status = keys_find_rate(file, times_s, densest->key_count, out_rate_hz, error);
+    memory_release(file->allocator, times_s);
+    if (status == SNW_OK && !is_linear && *out_rate_hz < SLOWEST_BAKED_HZ && declared_hz > *out_rate_hz &&
+        fabs(remainder(declared_hz / *out_rate_hz, 1)) < 0.01 && declared_hz <= 120)
+        *out_rate_hz = declared_hz;
+    return status;
 }
 
-static affine affine_from_rows(const struct aiMatrix4x4 *m) {
-    return (affine){{m->a1, m->b1, m->c1}, {m->a2, m->b2, m->c2}, {m->a3, m->b3, m->c3}, {m->a4, m->b4, m->c4}};
+static bool moves(const fbx_timing *timing) {
+    return timing->moving.start_s < timing->moving.end_s;
 }
 
-static int find_node(const source *file, const struct aiString *name, snw_error *error) {
-    char *text = text_copy_as_utf8(file->allocator, name->data, name->length);
-    int node = (int)file->node_count - 1;
-    while (text && node >= 0 && strcmp(file->nodes[node].name, text) != 0)
-        node--;
-    if (!text)
-        error_no_memory(error, "a name");
-    else if (node < 0)
-        error_set(error, SNW_BAD_FILE, "a skin or a clip names the node \"%s\", which is not in the file", text);
-    memory_release(file->allocator, text);
-    return text ? node : -1;
+/* A take runs through its stated range, as far as it has keys. Several takes are often ranges of the same curves. But a
+ * lone take has no reason to leave keys out: there the range is a stale setting of the program that exported it. */
+static fbx_span choose_span(const source *file, size_t clip, const fbx_timing *timing, double rate_hz) {
+    fbx_span stated = ((const fbx_file *)file->document)->take.stated;
+    if (timing->keyed.end_s < timing->keyed.start_s)
+        return (fbx_span){timing->densest->keys->time_s, timing->densest->keys->time_s};
+    if (stated.end_s < stated.start_s)
+        return timing->keyed;
+    fbx_span span = {max_of(stated.start_s, timing->extrapolated.start_s),
+                     min_of(stated.end_s, timing->extrapolated.end_s)};
+    bool misses = span.end_s <= span.start_s, is_lone = file->clip_count == 1;
+    bool starts_earlier = is_lone && timing->moving.start_s < span.start_s - 0.5 / rate_hz;
+    bool ends_later = is_lone && timing->moving.end_s > span.end_s + 0.5 / rate_hz;
+    span = misses ? timing->keyed
+                  : (fbx_span){starts_earlier ? timing->varying.start_s : span.start_s,
+                               ends_later ? timing->varying.end_s : span.end_s};
+    if ((misses || starts_earlier || ends_later) && moves(timing))
+        log_write(
+            file->log, SNW_LOG_WARNING,
+            "%s: the take \"%s\" says that it runs from %.2f s to %.2f s, but its keys run from %.2f s to %.2f s: "
+            "the keys are used",
+            file->path, file->clip_names[clip], stated.start_s, stated.end_s, span.start_s, span.end_s);
+    return span;
 }
 
-static snw_status add_children(source *file, const struct aiNode *node, int place, snw_error *error) {
-    bool after_part = place >= 0 && file->nodes[place].is_part;
-    int parent = after_part ? file->nodes[place].parent : place;
-    for (unsigned i = 0; i < node->mNumChildren; i++) {
-        const struct aiNode *child = node->mChildren[i];
-        RETURN_IF_FAILED(source_add_node(file, child->mName.data, child->mName.length, parent, error));
-        source_node *added = &file->nodes[file->node_count - 1];
-        added->own = affine_split(affine_from_rows(&child->mTransformation), snw_v3(1, 1, 1));
-        added->parts = after_part ? source_join_parts(file->nodes[place].parts, added->own) : added->own;
-        added->stored = affine_from(added->parts);
-        added->part_before = after_part ? place : -1;
-        added->is_part = strstr(added->name, "_$AssimpFbx$_") != NULL;
-        added->is_fixture = child->mNumMeshes > 0;
-        RETURN_IF_FAILED(add_children(file, child, (int)file->node_count - 1, error));
-    }
-    return SNW_OK;
+static bool has_pivots(const fbx_node *node) {
+    return snw_length(node->parts[FBX_ROTATION_PIVOT]) > 0 || snw_length(node->parts[FBX_SCALING_PIVOT]) > 0 ||
+           snw_length(node->parts[FBX_SCALING_OFFSET]) > 0;
 }
 
-static snw_status add_weights(source *file, const struct aiMesh *mesh, snw_skin_vertex *vertices, snw_error *error) {
-    int skin = (int)file->binding_count;
-    for (unsigned b = 0; b < mesh->mNumBones; b++) {
-        const struct aiBone *bone = mesh->mBones[b];
-        source_binding binding = {find_node(file, &bone->mName, error), skin, affine_from_rows(&bone->mOffsetMatrix)};
-        if (binding.node < 0)
-            return SNW_BAD_FILE;
-        RETURN_IF_FAILED(source_add_binding(file, binding, error));
-        for (unsigned w = 0; w < bone->mNumWeights; w++)
-            if (bone->mWeights[w].mVertexId < mesh->mNumVertices)
-                vertex_add_weight(&vertices[bone->mWeights[w].mVertexId], file->binding_count - 1,
-                                  bone->mWeights[w].mWeight);
-    }
-    return SNW_OK;
+static bool has_other_scale(const affine *a, const affine *b) {
+    snw_vec3 scale = snw_v3(snw_length(a->x), snw_length(a->y), snw_length(a->z));
+    return snw_distance(scale, snw_v3(snw_length(b->x), snw_length(b->y), snw_length(b->z))) >
+               SAME_SCALE_SHARE * snw_length(scale) ||
+           affine_determinant(a) * affine_determinant(b) < 0;
 }
 
-/* Only an image that the file embeds: the paths in an FBX are those of its author's machine. */
-static snw_status use_image(source *file, const struct aiMesh *mesh, uint32_t *out_image, snw_error *error) {
-    const struct aiScene *scene = file->document;
-    struct aiString path;
-    if (!mesh->mTextureCoords[0] || aiGetMaterialString(scene->mMaterials[mesh->mMaterialIndex],
-                                                        AI_MATKEY_TEXTURE_DIFFUSE(0), &path) != aiReturn_SUCCESS)
-        return SNW_OK;
-    for (unsigned i = 0; i < scene->mNumTextures; i++) {
-        const struct aiTexture *texture = scene->mTextures[i];
-        /* With no height, its width is the size of its file. */
-        if (texture->mHeight || strcmp(texture->mFilename.data, path.data) != 0)
-            continue;
-        *out_image = source_find_image(file, texture, false);
-        return *out_image ? SNW_OK
-                          : source_add_image(file, texture, (snw_image){texture->pcData, texture->mWidth, false},
-                                             out_image, error);
-    }
-    return SNW_OK;
-}
-
-static snw_status add_mesh(source *file, const struct aiMesh *mesh, int node, snw_error *error) {
-    const struct aiScene *scene = file->document;
-    RETURN_IF_FAILED(source_reserve_mesh(file, mesh->mNumVertices, 3 * (size_t)mesh->mNumFaces, error));
-    struct aiColor4D tint = {0.8F, 0.8F, 0.8F, 1};
-    aiGetMaterialColor(scene->mMaterials[mesh->mMaterialIndex], AI_MATKEY_COLOR_DIFFUSE, &tint);
-    uint32_t image = 0;
-    RETURN_IF_FAILED(use_image(file, mesh, &image, error));
-    tint = image ? (struct aiColor4D){1, 1, 1, 1} : tint;
-    snw_skin_vertex *vertices = file->vertices + file->vertex_count;
-    for (unsigned i = 0; i < mesh->mNumVertices; i++) {
-        struct aiVector3D p = mesh->mVertices[i], n = mesh->mNormals ? mesh->mNormals[i] : (struct aiVector3D){0};
-        struct aiVector3D uv = image ? mesh->mTextureCoords[0][i] : (struct aiVector3D){0, 1, 0};
-        vertices[i] = (snw_skin_vertex){{p.x, p.y, p.z},
-                                        {n.x, n.y, n.z},
-                                        .joints = {(uint16_t)file->binding_count},
-                                        .uv = {uv.x, 1 - uv.y},
-                                        .image = image};
-        vertex_set_colour(&vertices[i], (double[]){tint.r, tint.g, tint.b});
-    }
-    for (unsigned f = 0; f < mesh->mNumFaces; f++)
-        for (unsigned k = 0; mesh->mFaces[f].mNumIndices == 3 && k < 3; k++)
-            file->indices[file->index_count++] = (uint32_t)file->vertex_count + mesh->mFaces[f].mIndices[k];
-    file->vertex_count += mesh->mNumVertices;
-    return mesh->mNumBones ? add_weights(file, mesh, vertices, error)
-                           : source_add_binding(file, (source_binding){node, -1, AFFINE_IDENTITY}, error);
-}
-
-/* Walks the nodes in the order in which they were added. */
-static snw_status add_meshes_below(source *file, const struct aiNode *node, int *place, snw_error *error) {
-    const struct aiScene *scene = file->document;
-    for (unsigned i = 0; i < node->mNumChildren; i++) {
-        const struct aiNode *child = node->mChildren[i];
-        for (unsigned m = 0; m < child->mNumMeshes; m++)
-            RETURN_IF_FAILED(add_mesh(file, scene->mMeshes[child->mMeshes[m]], *place, error));
-        ++*place;
-        RETURN_IF_FAILED(add_meshes_below(file, child, place, error));
-    }
-    return SNW_OK;
-}
-
-static snw_status add_keys(source *file, const struct aiNodeAnim *channel, key_track shape, double tick_s,
-                           snw_error *error) {
-    const struct aiVectorKey *vectors = shape.kind == KEY_SCALE ? channel->mScalingKeys : channel->mPositionKeys;
-    key_track *track;
-    if (!shape.count)
-        return SNW_OK;
-    RETURN_IF_FAILED(keys_add(file, shape, &track, error));
-    for (size_t i = 0; i < shape.count; i++) {
-        if (shape.kind == KEY_ROTATION) {
-            struct aiQuaternion q = channel->mRotationKeys[i].mValue;
-            memcpy(track->values + 4 * i, (float[]){q.x, q.y, q.z, q.w}, 4 * sizeof(float));
-        } else {
-            memcpy(track->values + 3 * i, (float[]){vectors[i].mValue.x, vectors[i].mValue.y, vectors[i].mValue.z},
-                   3 * sizeof(float));
-        }
-        track->times_s[i] = tick_s * (shape.kind == KEY_ROTATION ? channel->mRotationKeys[i].mTime : vectors[i].mTime);
-    }
-    return SNW_OK;
-}
-
-static snw_status read_keys(source *file, size_t clip, snw_error *error) {
-    const struct aiAnimation *animation = ((const struct aiScene *)file->document)->mAnimations[clip];
-    double tick_s = animation->mTicksPerSecond > 0 ? 1 / animation->mTicksPerSecond : 1;
-    file->declared_rate_hz = animation->mTicksPerSecond;
-    for (unsigned i = 0; i < animation->mNumChannels; i++) {
-        const struct aiNodeAnim *channel = animation->mChannels[i];
-        const size_t counts[] = {channel->mNumPositionKeys, channel->mNumRotationKeys, channel->mNumScalingKeys};
-        int node = find_node(file, &channel->mNodeName, NULL);
-        for (key_kind kind = KEY_POSITION; node >= 0 && kind <= KEY_SCALE; kind++)
-            RETURN_IF_FAILED(
-                add_keys(file, channel, (key_track){.node = node, .kind = kind, .count = counts[kind]}, tick_s, error));
-    }
-    return SNW_OK;
+static uint8_t find_tracks(const source *file, size_t node) {
+    enum { TURNING = 1 << FBX_ROTATION | 1 << FBX_PRE_ROTATION | 1 << FBX_POST_ROTATION, SCALING = 1 << FBX_SCALING };
+    const fbx_file *fbx = file->document;
+    unsigned parts = fbx->take.keyed_parts[node];
+    bool shifts = (parts & ~(unsigned)(TURNING | SCALING)) || (parts && has_pivots(&fbx->scene.nodes[node]));
+    /* Exporters key the scale of every joint, and most often leave it as it is stored. */
+    bool scales = fbx_take_varies_scale(&fbx->take, node) ||
+                  has_other_scale(&file->nodes[node].stored, fbx_posed_node(&fbx->take, node));
+    return (parts & TURNING ? SNW_TRACK_ROTATION : 0) | (shifts ? SNW_TRACK_POSITION : 0) |
+           (scales ? SOURCE_TRACK_SCALE : 0);
 }
 
 static snw_status open_clip(source *file, size_t clip, double rate_hz, bool *out_moves, snw_error *error) {
-    keys_drop(file);
-    RETURN_IF_FAILED(read_keys(file, clip, error));
-    return keys_time(file, rate_hz, out_moves, error);
+    fbx_file *fbx = file->document;
+    fbx_close_take(&fbx->scene, &fbx->take);
+    RETURN_IF_FAILED(fbx_open_take(&fbx->scene, fbx->stacks[clip], &fbx->take, error));
+    /* A camera's keys must not lengthen a figure's take. */
+    const fbx_timing *timing = moves(&fbx->take.figure) ? &fbx->take.figure : &fbx->take.whole;
+    *out_moves = moves(timing);
+    file->frame_count = 0;
+    if (!timing->densest)
+        return SNW_OK;
+    if (rate_hz == 0)
+        RETURN_IF_FAILED(find_rate(file, timing->densest, &rate_hz, error));
+    fbx_span span = choose_span(file, clip, timing, rate_hz);
+    double frames = round((span.end_s - span.start_s) * rate_hz) + 1, frame_bytes = 0;
+    if (frames > SOURCE_MAX_FRAMES)
+        return error_set(error, SNW_FULL, "it has %.0f frames, and the limit is %d", frames, SOURCE_MAX_FRAMES);
+    for (size_t n = 0; n < file->node_count; n++) {
+        file->nodes[n].tracks = find_tracks(file, n);
+        frame_bytes += file->nodes[n].tracks ? MOVING_NODE_BYTES : NODE_BYTES;
+    }
+    double budget_bytes = fbx->scene.budget_bytes;
+    RETURN_IF_FAILED(fbx_spend(&budget_bytes, frames * frame_bytes, "its frames", error));
+    file->frame_count = (int)frames;
+    file->frame_rate_hz = rate_hz;
+    file->sample = sample;
+    fbx->start_s = span.start_s;
+    return SNW_OK;
 }
 
-static double declared_unit(const struct aiMetadata *metadata) {
-    for (unsigned i = 0; metadata && i < metadata->mNumProperties; i++) {
-        const struct aiMetadataEntry *entry = &metadata->mValues[i];
-        if (strcmp(metadata->mKeys[i].data, "UnitScaleFactor") == 0 &&
-            (entry->mType == AI_FLOAT || entry->mType == AI_DOUBLE))
-            return CENTIMETRE_M *
-                   (entry->mType == AI_FLOAT ? *(const float *)entry->mData : *(const double *)entry->mData);
+static bool drives_node(const fbx_object *curve_node, double *links) {
+    for (const fbx_link *link = curve_node->users; link; link = link->next_user, ++*links)
+        for (int part = 0; link->user->kind == FBX_MODEL && part < FBX_PART_COUNT; part++)
+            if (fbx_text_is(link->property, fbx_part_names[part]) && fbx_input(curve_node, FBX_CURVE, NULL))
+                return true;
+    return false;
+}
+
+/* Counts the connections that it follows, and gives up after `most`. */
+static bool has_keys(const fbx_object *stack, double *links, double most) {
+    for (const fbx_link *layer = stack->inputs; layer; layer = layer->next_input)
+        for (const fbx_link *link = layer->input->inputs; link && ++*links < most; link = link->next_input)
+            if (layer->input->kind == FBX_LAYER && link->input->kind == FBX_CURVE_NODE &&
+                drives_node(link->input, links))
+                return true;
+    return false;
+}
+
+/* A stack that keys no node is no clip. */
+static snw_status add_clips(source *file, fbx_file *fbx, snw_error *error) {
+    fbx_scene *scene = &fbx->scene;
+    double links = 0;
+    fbx->stacks = fbx_allocate(&scene->document, scene->object_count, sizeof *fbx->stacks);
+    for (const fbx_object *object = scene->objects; object < scene->objects + scene->object_count; object++) {
+        if (object->kind != FBX_STACK || !has_keys(object, &links, scene->budget_bytes / sizeof(fbx_link)))
+            continue;
+        const char *name = fbx_object_name(&scene->document, object->record);
+        if (!name)
+            return error_no_memory(error, "its clips");
+        fbx->stacks[file->clip_count] = object;
+        RETURN_IF_FAILED(source_add_clip(file, name, error));
     }
-    return CENTIMETRE_M;
+    return fbx_spend(&scene->budget_bytes, links * sizeof(fbx_link), "its takes", error);
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp((*(const fbx_node *const *)a)->name, (*(const fbx_node *const *)b)->name);
+}
+
+/* A bone map names joints, so the second node of a name is called Name001, the third Name002, and so on. */
+static snw_status number_namesakes(fbx_scene *scene, snw_error *error) {
+    enum { NUMBER_SIZE = 12 };
+    fbx_node **sorted = fbx_allocate(&scene->document, scene->node_count, sizeof *sorted);
+    if (!sorted)
+        return error_no_memory(error, "its nodes");
+    for (size_t n = 0; n < scene->node_count; n++)
+        sorted[n] = &scene->nodes[n];
+    qsort((void *)sorted, scene->node_count, sizeof *sorted, compare_names); /* ours is stable */
+    for (size_t first = 0, n = 1; n < scene->node_count; n++) {
+        if (strcmp(sorted[n]->name, sorted[first]->name) != 0) {
+            first = n;
+            continue;
+        }
+        size_t size = strlen(sorted[n]->name) + NUMBER_SIZE;
+        char *name = fbx_allocate(&scene->document, size, 1);
+        if (!name)
+            return error_no_memory(error, "its nodes");
+        snprintf(name, size, "%s%03d", sorted[n]->name, (int)(n - first));
+        sorted[n]->name = name;
+    }
+    return SNW_OK;
+}
+
+static snw_status add_nodes(source *file, fbx_file *fbx, snw_error *error) {
+    fbx_scene *scene = &fbx->scene;
+    RETURN_IF_FAILED(number_namesakes(scene, error));
+    RETURN_IF_FAILED(fbx_open_take(scene, NULL, &fbx->take, error));
+    for (size_t n = 0; n < scene->node_count; n++) {
+        const fbx_node *node = &scene->nodes[n];
+        RETURN_IF_FAILED(source_add_node(file, node->name, strlen(node->name), node->parent, error));
+        file->nodes[n].stored = *fbx_posed_node(&fbx->take, n);
+        /* Some exporters leave a skeleton unconnected. Anything else that is, is no part of the scene. */
+        file->nodes[n].is_hidden = node->is_unconnected && !node->is_figure && !fbx_input(node->object, FBX_MESH, NULL);
+        file->nodes[n].is_fixture = fbx_input(node->object, FBX_MESH, NULL) != NULL;
+    }
+    return SNW_OK;
 }
 
 static void close_document(source *file) {
-    aiReleaseImport(file->document);
+    fbx_file *fbx = file->document;
+    fbx_close_take(&fbx->scene, &fbx->take);
+    fbx_close_document(&fbx->scene.document);
+    memory_release(file->allocator, fbx->bytes);
+    memory_release(file->allocator, fbx);
 }
 
 snw_status fbx_read(source *file, file_data *data, snw_error *error) {
     file->format = "fbx";
-    RETURN_IF_FAILED(check_whole(data, error));
-    struct aiPropertyStore *settings = aiCreatePropertyStore();
-    /* When Assimp joins a transform's parts itself, it turns post-rotations the wrong way. */
-    aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, 1);
-    aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_FBX_READ_TEXTURES, file->keeps_images);
-    aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_REMOVE_EMPTY_BONES, 0);
-    aiSetImportPropertyInteger(settings, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
-    const struct aiScene *scene = aiImportFileFromMemoryWithProperties(
-        data->bytes, (unsigned)data->size, aiProcess_Triangulate | aiProcess_JoinIdenticalVertices, "fbx", settings);
-    aiReleasePropertyStore(settings);
-    if (!scene)
-        return error_set(error, SNW_BAD_FILE, "cannot read it as FBX: %.*s", (int)strcspn(aiGetErrorString(), "\n"),
-                         aiGetErrorString());
-    file->document = (void *)scene;
+    fbx_file *fbx = ALLOCATE(file->allocator, fbx_file, 1);
+    if (!fbx)
+        return error_no_memory(error, "its document");
+    file->document = fbx;
     file->close_document = close_document;
     file->open_clip = open_clip;
-    file->declared_unit_m = declared_unit(scene->mMetaData);
-    /* Assimp's own root holds its change of axes. Leaving it out keeps the file's. */
-    int place = 0;
-    RETURN_IF_FAILED(add_children(file, scene->mRootNode, -1, error));
-    RETURN_IF_FAILED(add_meshes_below(file, scene->mRootNode, &place, error));
-    for (unsigned i = 0; i < scene->mNumAnimations; i++)
-        RETURN_IF_FAILED(source_add_clip(file, scene->mAnimations[i]->mName.data, error));
-    return SNW_OK;
+    fbx->bytes = data->bytes;
+    data->bytes = NULL;
+    RETURN_IF_FAILED(fbx_open_scene(&fbx->scene, (fbx_text){fbx->bytes, data->size}, file->allocator, error));
+    file->declared_unit_m = fbx->scene.unit_m;
+    file->declared_rate_hz = fbx->scene.frame_rate_hz;
+    RETURN_IF_FAILED(add_nodes(file, fbx, error));
+    RETURN_IF_FAILED(fbx_read_meshes(file, &fbx->scene, NULL, error));
+    return add_clips(file, fbx, error);
 }
