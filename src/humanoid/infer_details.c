@@ -1,6 +1,8 @@
 /* The bones between and beyond the limbs and the head: trunk, clavicles, toes, fingers and face. */
 #include "humanoid/survey.h"
 
+#include <string.h>
+
 enum { LONGEST_PATH = 32, MOST_CHAINS = 12, LONGEST_FINGER = 6 };
 #define ROLES_OF_NO_BONE (ROLE_HELPER | ROLE_ACCESSORY)
 
@@ -60,11 +62,20 @@ static bool has_legs_on_spine(const survey *rig, const int32_t *bones, int fork)
             survey_distance(rig, fork, above) > 0.25 * width);
 }
 
+/* A clavicle may start on the midline. It is a connector only where another joint lies between it and the arm. */
+static void drop_connector(const survey *rig, path *clavicle, int arm) {
+    if (clavicle->count < 2 || !survey_is_connector(rig, clavicle->joints[0], false) ||
+        survey_distance(rig, clavicle->joints[1], arm) < 0.4 * survey_distance(rig, clavicle->joints[0], arm))
+        return;
+    memmove(clavicle->joints, clavicle->joints + 1, (size_t)--clavicle->count * sizeof *clavicle->joints);
+}
+
 static void map_trunk(const survey *rig, int32_t *bones) {
     int chest = survey_common_ancestor(rig, bones[SNW_BONE_LEFT_UPPER_ARM], bones[SNW_BONE_RIGHT_UPPER_ARM]);
     int fork = survey_common_ancestor(rig, bones[SNW_BONE_LEFT_UPPER_LEG], chest);
     for (int side = 0; side < 2; side++) {
         path clavicle = path_down(rig, chest, rig->joints[bones[SNW_BONE_LEFT_UPPER_ARM + side]].parent);
+        drop_connector(rig, &clavicle, bones[SNW_BONE_LEFT_UPPER_ARM + side]);
         bones[SNW_BONE_LEFT_SHOULDER + side] = pick_named(rig, &clavicle, ROLE_CLAVICLE);
     }
     /* 3ds Max's Biped hangs the thighs from the first spine joint, and the clavicles from the neck. */
@@ -139,7 +150,9 @@ static void gather_fingers(const survey *rig, int from, hand *found) {
 
 static void map_finger(const survey *rig, const finger *chain, int side, int which, int32_t *bones) {
     const int *joints = chain->joints;
-    int wrist = bones[SNW_BONE_LEFT_HAND + side], first = 0;
+    int wrist = bones[SNW_BONE_LEFT_HAND + side];
+    /* A thumb of three joints may start at the wrist. */
+    int first = chain->count > (which ? 1 : FINGER_BONES) && survey_is_connector(rig, joints[0], false);
     /* A finger starts at its knuckle, past the joints that lie in the palm. */
     double knuckle = 0.33 * survey_distance(rig, wrist, chain->tip);
     while (which > 0 && first + 1 < chain->count &&

@@ -13,6 +13,7 @@ enum { MOST_STEPS_IN_BONE = 5, KEPT_LIMBS = 384, KEPT_PAIRS = 96, FEWEST_JOINTS 
 #define IMPOSSIBLE (-1e9)
 #define LENGTH_REWARD 4.0 /* for each factor of e: limbs are the longest chains that a body has */
 #define NAME_REWARD 1.5
+#define STRAIGHT_RAD (1.5 * SNW_DEGREE)
 /* Another reading of other joints that scores within this of the best makes the rig ambiguous. */
 #define AMBIGUITY_MARGIN 1.0
 /* The best body's score, with the reward for length left out, below which it is taken for no humanoid. */
@@ -67,7 +68,7 @@ static double outside(double ratio, double low, double high) {
 static bool continues_parent(const survey *rig, int joint) {
     int parent = rig->joints[joint].parent;
     uint32_t roles = rig->joints[joint].name.roles;
-    if (parent < 0 || roles != rig->joints[parent].name.roles ||
+    if (parent < 0 || roles != rig->joints[parent].name.roles || survey_is_connector(rig, parent, true) ||
         survey_distance(rig, joint, parent) < 0.01 * rig->joints[joint].reach)
         return false;
     if (roles == ROLE_HAND && rig->joints[parent].parent >= 0)
@@ -92,6 +93,12 @@ static int count_branches(const survey *rig, int joint) {
     return branches;
 }
 
+/* A joint at which fingers part, unless it is a twist joint far up the forearm; or one just before a chain's last. */
+static bool looks_like_wrist(const survey *rig, int joint, int end, double along, double aside) {
+    return ((aside > 0.02 || along > 0.7) && count_branches(rig, joint) >= 2) ||
+           (along > 0.7 && !rig->joints[end].child_count && !survey_is_named(rig, end, ROLE_HAND | ROLE_FOOT));
+}
+
 /* The cost of the joints that a bone passes over. Twist joints lie on its line; a real joint seldom does. */
 static double skipped_cost(const survey *rig, int from, int to, bool first_bone) {
     double length = survey_distance(rig, from, to), cost = 0;
@@ -106,9 +113,55 @@ static double skipped_cost(const survey *rig, int from, int to, bool first_bone)
             cost += 3 * aside;
         else
             cost += 0.55 + 2 * max_of(fabs(along - 0.55) - 0.15, 0) + 10 * min_of(aside, 0.3) +
-                    (count_branches(rig, j) >= 3) + NAME_REWARD * survey_is_named(rig, j, ROLE_UPPER_ARM | ROLE_THIGH);
+                    (count_branches(rig, j) >= 3) + NAME_REWARD * survey_is_named(rig, j, ROLE_UPPER_ARM | ROLE_THIGH) +
+                    2 * (!first_bone && looks_like_wrist(rig, j, to, along, aside));
     }
     return cost;
+}
+
+static double bend_at(const survey *rig, int before, int joint, int after) {
+    return vec3_angle(snw_sub(rig->joints[joint].position, rig->joints[before].position),
+                      snw_sub(rig->joints[after].position, rig->joints[joint].position));
+}
+
+/* Whether the limb would bend at a joint that lies on a straight line, though the chain does bend nearby.
+ */
+static bool bends_at_twist_joint(const survey *rig, const limb *chain) {
+    int middle = chain->joints[1], next = chain->joints[2];
+    while (rig->joints[next].parent != middle)
+        next = rig->joints[next].parent;
+    int before = rig->joints[middle].parent;
+    double least_length = 0.05 * chain->lengths[0];
+    if (survey_distance(rig, before, middle) < least_length || survey_distance(rig, middle, next) < least_length ||
+        bend_at(rig, before, middle, next) > STRAIGHT_RAD)
+        return false;
+    /* What follows a real hand or foot is short, or else turns sharply or not at all. */
+    const surveyed_joint *end = &rig->joints[chain->joints[2]];
+    int onward = end->farthest;
+    while (onward != chain->joints[2] && rig->joints[onward].parent != chain->joints[2])
+        onward = rig->joints[onward].parent;
+    double turn = bend_at(rig, middle, chain->joints[2], onward);
+    if (end->reach > 0.4 * (chain->lengths[0] + chain->lengths[1]) && turn > STRAIGHT_RAD && turn < 30 * SNW_DEGREE &&
+        !survey_is_named(rig, chain->joints[2], ROLE_HAND | ROLE_FOOT) && count_branches(rig, chain->joints[2]) < 2)
+        return true;
+    if (before == chain->joints[0] && next == chain->joints[2])
+        return false;
+    bool is_halfway = fabs(survey_distance(rig, before, middle) / survey_distance(rig, middle, next) - 1) < 0.005;
+    double least_bend = 2 * bend_at(rig, before, middle, next) + STRAIGHT_RAD / 2;
+    return is_halfway || (before != chain->joints[0] && bend_at(rig, chain->joints[0], before, middle) > least_bend) ||
+           (next != chain->joints[2] && bend_at(rig, middle, next, chain->joints[2]) > least_bend);
+}
+
+/* Rigs that split their limbs for twist split the upper and the lower bone alike. */
+static bool is_split_alike(const survey *rig, const limb *chain) {
+    for (int bone = 0; bone < 2; bone++) {
+        int from = chain->joints[bone], to = chain->joints[bone + 1], between = rig->joints[to].parent;
+        if (between == from || rig->joints[between].parent != from ||
+            bend_at(rig, from, between, to) > 3 * STRAIGHT_RAD ||
+            fabs(survey_distance(rig, from, between) / chain->lengths[bone] - 0.5) > 0.15)
+            return false;
+    }
+    return true;
 }
 
 static double shape_score(const survey *rig, const limb *chain) {
@@ -116,7 +169,8 @@ static double shape_score(const survey *rig, const limb *chain) {
     double length = chain->lengths[0] + chain->lengths[1];
     double score = LENGTH_REWARD * log(length) - 3.5 * outside(chain->lengths[1] / chain->lengths[0], 0.8, 1.3) -
                    skipped_cost(rig, chain->joints[0], chain->joints[1], true) -
-                   skipped_cost(rig, chain->joints[1], chain->joints[2], false) - 3 * end->is_end;
+                   skipped_cost(rig, chain->joints[1], chain->joints[2], false) - 3 * end->is_end -
+                   3 * bends_at_twist_joint(rig, chain) + 2 * is_split_alike(rig, chain);
     /* A hand or foot has some length, but less than its limb. A leaf may be one whose end is not marked. */
     double beyond = end->reach / length;
     score -=
@@ -158,6 +212,15 @@ static void find_limbs_ending_at(search *found, int end) {
         }
 }
 
+/* Whether two limbs have already left the trunk above these chains: the joints before them lie as far apart, and a good
+ * way up along the same line. */
+static bool start_part_way(const survey *rig, const limb *a, const limb *b, double most_bend) {
+    int above_a = rig->joints[a->joints[0]].parent, above_b = rig->joints[b->joints[0]].parent;
+    return survey_distance(rig, above_a, above_b) > 0.6 * survey_distance(rig, a->joints[0], b->joints[0]) &&
+           survey_distance(rig, above_a, a->joints[0]) > 0.3 * a->lengths[0] &&
+           bend_at(rig, above_a, a->joints[0], a->joints[1]) < most_bend;
+}
+
 static void score_pair(search *found, int kind, const limb *a, const limb *b) {
     const survey *rig = found->rig;
     double mismatch = fabs(log(a->lengths[0] / b->lengths[0])) + fabs(log(a->lengths[1] / b->lengths[1]));
@@ -177,6 +240,10 @@ static void score_pair(search *found, int kind, const limb *a, const limb *b) {
                  (kind == LEG ? 3 * outside(apart, 0.14, 0.9) : 4 * outside(apart, 0.42, 1.3));
     /* Most arms hang from clavicles, which could otherwise pass for the start of a long upper arm. */
     pair.score -= kind == ARM && rig->joints[root_a].parent == fork ? 1.5 : 0;
+    bool has_clavicle_above = rig->joints[root_a].depth > rig->joints[fork].depth + 2;
+    if (kind == LEG ? start_part_way(rig, a, b, 25 * SNW_DEGREE)
+                    : has_clavicle_above && start_part_way(rig, a, b, STRAIGHT_RAD))
+        pair.score -= kind == LEG ? 6 : 3;
     keep_best(found->pairs[kind], &found->pair_count[kind], KEPT_PAIRS, &pair, sizeof pair);
 }
 
@@ -265,6 +332,29 @@ static int find_head(const survey *rig, const limb_pair *arms) {
     return head;
 }
 
+/* How like arms a pair is, whatever its length. */
+static double shape_of(const limb_pair *pair) {
+    return pair->score - 2 * LENGTH_REWARD * log(pair->length);
+}
+
+/* Whether limbs that are as like arms, and of some length, leave it between the hips and this pair. */
+static bool has_arms_below(const search *found, const limb_pair *arms, int hips, int head, double trunk) {
+    const survey *rig = found->rig;
+    /* Hair leaves no room for a neck and a head above it. */
+    double allowance = rig->joints[head].parent == arms->fork && !rig->joints[head].child_count &&
+                               !survey_is_named(rig, head, ROLE_HEAD)
+                           ? 10
+                           : 1;
+    for (const limb_pair *other = found->pairs[ARM]; other < found->pairs[ARM] + found->pair_count[ARM]; other++)
+        if (other->fork != arms->fork && other->fork != hips && survey_hangs_from(rig, arms->fork, other->fork) &&
+            survey_hangs_from(rig, other->fork, hips) && other->length > 0.4 * trunk &&
+            shape_of(other) > shape_of(arms) - allowance &&
+            !survey_hangs_from(rig, other->sides[0]->joints[2], arms->fork) &&
+            !survey_hangs_from(rig, other->sides[1]->joints[2], arms->fork))
+            return true;
+    return false;
+}
+
 static double body_score(const search *found, int leg_pair, int arm_pair) {
     const survey *rig = found->rig;
     const limb_pair *legs = &found->pairs[LEG][leg_pair], *arms = &found->pairs[ARM][arm_pair];
@@ -286,8 +376,8 @@ static double body_score(const search *found, int leg_pair, int arm_pair) {
     int passed = 0;
     for (int j = arms->fork; j != hips && rig->joints[j].parent != hips; j = rig->joints[j].parent)
         passed += count_long_branches(rig, rig->joints[j].parent, j, arms->length);
-    return legs->score + arms->score - (passed >= 2 ? 8 : 0) + snw_clamp(deeper, -2, 1) +
-           name_score(rig, head, ROLE_HEAD) - 6 * outside(trunk / legs->length, 0.4, 2) -
+    return legs->score + arms->score - 8 * (passed >= 2) - 12 * has_arms_below(found, arms, hips, head, trunk) +
+           snw_clamp(deeper, -2, 1) + name_score(rig, head, ROLE_HEAD) - 6 * outside(trunk / legs->length, 0.4, 2) -
            3 * outside(arms->length / legs->length, 0.5, 1) - 10 * outside(head_beyond, 1.05, 2.2);
 }
 
@@ -314,7 +404,9 @@ static snw_status check_rivals(const search *found, int best_legs, int best_arms
             bool other_legs = are_other_limbs(rig, chosen[LEG], rival[LEG]),
                  other_arms = are_other_limbs(rig, chosen[ARM], rival[ARM]);
             bool other_body = other_legs && other_arms && are_other_limbs(rig, chosen[LEG], rival[ARM]) &&
-                              found->heads[arms] != found->heads[best_arms];
+                              are_other_limbs(rig, chosen[ARM], rival[LEG]) &&
+                              found->heads[arms] != found->heads[best_arms] &&
+                              !survey_hangs_from(rig, rival[ARM]->fork, chosen[ARM]->fork);
             if (!(other_legs || other_arms) ||
                 body_score(found, legs, arms) < best - (other_body ? 8 : 1) * AMBIGUITY_MARGIN)
                 continue;

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 
 enum { FEWEST_NAMED_LIMB_JOINTS = 8 };
+#define SAME_PLACE_SHARE 0.01 /* of a chain's length */
 
 static bool survey_positions(survey *rig) {
     const snw_rig_def *def = rig->def;
@@ -181,6 +182,17 @@ static void keep_deforming_joints(survey *rig) {
                                                                                    : rig->joints[j].parent);
     for (int j = 0; j < rig->count; j++)
         rig->joints[j].parent = carriers[j];
+}
+
+bool survey_is_connector(const survey *rig, int joint, bool across) {
+    const surveyed_joint *own = &rig->joints[joint];
+    for (int other = own->parent < 0 ? -1 : rig->joints[own->parent].first_child; other >= 0;
+         other = rig->joints[other].next_sibling)
+        if (other != joint && rig->joints[other].child_count &&
+            (!across || rig->joints[other].name.side * own->name.side < 0) &&
+            survey_distance(rig, joint, other) < SAME_PLACE_SHARE * own->reach)
+            return true;
+    return false;
 }
 
 bool survey_take(survey *rig, bool deforming_only) {

@@ -49,7 +49,10 @@ static inline bool survey_hangs_from(const survey *rig, int joint, int ancestor)
     return joint == ancestor;
 }
 
-/* survey.c. False when memory is out. With `deforming_only`, it keeps just the joints that carry skin, as one tree. */
+/* survey.c. Whether a joint only leads from a fork to where a limb or a finger really starts, as converters add them: a
+ * sibling that leads elsewhere lies in the same place. With `across`, that sibling must be named for the other side. */
+bool survey_is_connector(const survey *rig, int joint, bool across);
+/* False when memory is out. With `deforming_only`, it keeps just the joints that carry skin, as one tree. */
 bool survey_take(survey *rig, bool deforming_only);
 /* infer_limbs.c: fills the head and the three bones of each limb, and leaves the sides to be settled. */
 snw_status infer_limbs(const survey *rig, int32_t *bones, snw_error *error);

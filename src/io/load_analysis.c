@@ -94,14 +94,16 @@ static bool settle_root_channels(loader *load, const snw_analysis *found) {
 
 static void warn_of_scale_keys(const loader *load) {
     const source *file = &load->asset->file;
-    for (int j = 0; j < load->asset->joint_count; j++)
-        if (file->nodes[load->asset->joints[j].node].tracks & SOURCE_TRACK_SCALE) {
+    for (int child = 0; child < load->asset->joint_count; child++) {
+        int j = load->joints[child].parent;
+        if (j >= 0 && file->nodes[load->asset->joints[j].node].tracks & SOURCE_TRACK_SCALE) {
             log_write(file->log, SNW_LOG_WARNING,
                       "%s: the clip scales node %d (\"%s\"). The joints are read where that puts them, but a body that "
                       "takes the motion keeps its own size",
                       file->path, load->asset->joint_numbers[j], load->joints[j].name);
             return;
         }
+    }
 }
 
 snw_status load_analyse(loader *load, snw_error *error) {

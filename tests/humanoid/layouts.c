@@ -158,6 +158,16 @@ const layout humanoid_layouts[] = {
      "Arm1.@ 45 95 -2 LowerArm;"
      "Arm3.@ Arm2.@ 70 95 0 Hand; Leg1.@ Body 12 42 0 UpperLeg; Leg2.@ Leg1.@ 12 25 2 LowerLeg; Leg3.@ Leg2.@ 12 8 0 "
      "Foot; Leg4.@ Leg3.@ 12 1 12 Toes;"},
+    {"converted, with connectors",
+     {"Left", "Right"},
+     "Hips - 0 98 0 hips; __@UpLeg Hips 0 95 0; @UpLeg __@UpLeg 9 93 0 UpperLeg; @Leg @UpLeg 9 50 0 LowerLeg;"
+     "@Foot @Leg 9 8 0 Foot; @Toe @Foot 9 2 14 Toes; Spine Hips 0 108 0 spine; Chest Spine 0 126 0 chest;"
+     "Neck Chest 0 149 0 neck; Head Neck 0 159 0 head; __@Shoulder Chest 0 140 0; @Shoulder __@Shoulder 3 144 0 "
+     "Shoulder;"
+     "@Arm @Shoulder 18 144 0 UpperArm; @ForeArm @Arm 47 144 0 LowerArm; @Hand @ForeArm 73 144 0 Hand;"
+     "__@Thumb1 @Hand 78 144 0; @Thumb1 __@Thumb1 76 143 3 ThumbMetacarpal; @Thumb2 @Thumb1 79 142 5;"
+     "@Thumb3 @Thumb2 81 141 7 ThumbDistal; __@Index1 @Hand 78 144 0; @Index1 __@Index1 82 144 2 IndexProximal;"
+     "@Index2 @Index1 86 144 2; @Index3 @Index2 88 144 2 IndexDistal;"},
     {0},
 };
 

@@ -73,22 +73,27 @@ static void stretch_bone(skeleton *bones, int bone, double factor) {
     }
 }
 
-/* A limb's two bones may differ widely, as a cartoon's do. */
-static void maps_named_rigs_of_odd_proportions(void **state) {
+/* A limb's two bones may differ widely, as a cartoon's do. Each layout is tried with its names, and without. */
+static void maps_rigs_of_odd_proportions(void **state) {
     (void)state;
     static skeleton bones;
     uint64_t seed = 10;
-    int wrong = 0;
+    int wrong = 0, layouts = 0;
     for (const layout *from = humanoid_layouts; from->name; from++)
-        for (int trial = 0; trial < 8; trial++) {
+        for (int trial = 0; trial < 30; trial++) {
             skeleton_build(from, &bones);
             for (int left = SNW_BONE_LEFT_UPPER_LEG; left < SNW_BODY_BONE_COUNT; left += NEXT_BONE) {
                 double factor = random_between(&seed, 0.6, 1.35);
                 for (int bone = left; bone_is_long(left) && bone <= left + 1; bone++)
                     stretch_bone(&bones, bone, factor);
             }
+            wrong += count_wrong(from->name, &bones, false);
+            for (int j = 0; j < bones.count; j++)
+                bones.joints[j].name = NULL;
             wrong += count_wrong(from->name, &bones, true);
+            layouts++;
         }
+    assert_near(layouts, 360, 0);
     assert_int_equal(wrong, 0);
 }
 
@@ -216,7 +221,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(maps_named_rigs_in_any_unit_and_axes),
         cmocka_unit_test(maps_nameless_rigs),
-        cmocka_unit_test(maps_named_rigs_of_odd_proportions),
+        cmocka_unit_test(maps_rigs_of_odd_proportions),
         cmocka_unit_test(feet_outvote_names_that_say_the_wrong_side),
         cmocka_unit_test(finds_feet_that_hang_from_the_root),
         cmocka_unit_test(a_made_up_end_does_not_turn_the_feet_round),
