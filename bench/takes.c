@@ -221,9 +221,10 @@ static double measure_own_clips(const char *relative) {
     return worst;
 }
 
-int main(void) {
+int main(int argc, char **argv) {
     static const char *const avatars[] = {"bodies/cesium_man_unnamed.glb", "bodies/gdquest_mannequin.glb",
                                           "bodies/kaykit_knight.glb", "bodies/quaternius_rigify_mannequin.gltf"};
+    (void)argv;
     snw_rig *adult;
     snw_error error;
     if (!bench_data_path(takes[0]))
@@ -236,7 +237,7 @@ int main(void) {
     for (size_t i = 0; i < COUNT_OF(takes); i++) {
         const char *path = bench_data_path(takes[i]);
         size_t first = count, over_before = over;
-        if (path_has_extension(path, ".bvh"))
+        if (argc < 2 && path_has_extension(path, ".bvh"))
             measure_cuts(path, adult, moves_m, &count);
         for (size_t k = first; k < count; k++)
             over += moves_m[k] > CUT_LIMIT_M;

@@ -3,6 +3,7 @@
 #include "batch_plan.h"
 #include "batch_workers.h"
 #include "commands.h"
+#include "edit_flags.h"
 #include "load.h"
 #include "platform/program.h"
 #include "retarget_job.h"
@@ -40,6 +41,8 @@ static void note_load(char note[NOTE_SIZE], const snw_load_def *load) {
              load->facing, load->root_adds, load->calibration, load->in_place, load->floor_drifts, load->stored_pose,
              load->metres_per_unit, load->floor, load->frame_rate_hz, load->clip ? load->clip : "");
     note_file(note, load->bone_map_path);
+    if (load->figure)
+        snprintf(note + strlen(note), NOTE_SIZE - strlen(note), " figure %.60s", load->figure);
 }
 
 static void describe_job(const batch *self, const char *take, const char *body, const char *output, job_files *out) {
@@ -50,8 +53,11 @@ static void describe_job(const batch *self, const char *take, const char *body, 
     job->take.take_path = take;
     job->body_path = body;
     job->output = out->output;
-    snprintf(out->note, sizeof out->note, "%s %d %d %g %.200s", snw_get_version_string(), job->take.loop, job->in_place,
-             job->take.rate_hz, job->take.scene_path ? file_name_of(job->take.scene_path) : "");
+    snprintf(out->note, sizeof out->note, "%s %d %d %g %.200s", snw_get_version_string(), job->take.loop,
+             (int)job->edit.root_motion, job->edit.frame_rate_hz,
+             job->take.scene_path ? file_name_of(job->take.scene_path) : "");
+    snprintf(out->note + strlen(out->note), NOTE_SIZE - strlen(out->note), " %.9g %.9g %.9g %d %d", job->edit.from_s,
+             job->edit.to_s, job->edit.turn_rad, job->edit.recentres, job->edit.faces_forward);
     note_file(out->note, take);
     note_file(out->note, body);
     note_file(out->note, job->take.scene_path);
@@ -231,6 +237,7 @@ int command_batch(int argc, char **argv) {
                              "sinew batch takes --body knight.glb child --out results", 1, INT32_MAX};
     batch self = {0};
     cli_load take, body;
+    cli_edit edit;
     cli_list bodies = {0}, operands;
     const char *shard = "1/1", *job_output = NULL;
     double jobs = platform_core_count();
@@ -244,9 +251,7 @@ int command_batch(int argc, char **argv) {
         {"--format", NULL, "EXT", "bvh, glb, gltf or vrm (default: the body's own, or glb)", .text = &self.format},
         {"--scene", NULL, "SCENE", "the props of every take", .text = &self.shared.take.scene_path},
         {"--loop", NULL, NULL, "every take is a loop", .on = &self.shared.take.loop},
-        {"--rate", NULL, "HZ", "frames a second of the results", .number = &self.shared.take.rate_hz, .least = 1,
-         .most = 1000},
-        {"--no-root-motion", NULL, NULL, "take the travel out", .on = &self.shared.in_place},
+        CLI_GROUP(cli_edit_flags(&edit)),
         {"--json", NULL, NULL, "print every job's gates as JSON", .on = &as_json},
         {BATCH_JOB_FLAG, .value_name = "OUT", .text = &job_output},
         CLI_GROUP(cli_take_flags(&take)),
@@ -260,7 +265,8 @@ int command_batch(int argc, char **argv) {
     int status = cli_parse(argc, argv, &usage, flags, &operands);
     self.worker_count = jobs < 1 ? 1 : jobs > BATCH_MOST_WORKERS ? BATCH_MOST_WORKERS : (int)jobs;
     if (status == CLI_CONTINUE && (status = cli_load_def(&take, &self.shared.take.load)) == CLI_CONTINUE &&
-        (status = cli_load_def(&body, &self.shared.body_load)) == CLI_CONTINUE && job_output && bodies.count)
+        (status = cli_load_def(&body, &self.shared.body_load)) == CLI_CONTINUE &&
+        (status = cli_edit_def(&edit, &self.shared.edit)) == CLI_CONTINUE && job_output && bodies.count)
         status = run_job(&self, operands.items[0], bodies.items[0], job_output);
     if (status == CLI_CONTINUE && (status = check_options(&self, shard, &bodies)) == CLI_CONTINUE &&
         (status = batch_files_gather(&operands, self.folder, &self.takes)) == CLI_CONTINUE &&

@@ -1,8 +1,8 @@
 #include "motion_input.h"
 
-#include "clip_edit.h"
 #include "motion_report.h"
 #include "platform/platform.h"
+#include "sinew/edit.h"
 #include "sinew/math.h"
 
 #include <string.h>
@@ -39,18 +39,27 @@ static int load_take(const motion_request *request, motion_input *input) {
     snw_error error;
     load.clip = input->source.clip;
     /* A floor that drifted would not come back to where it began. */
-    if (input->source.loop && !load.floor_drifts)
+    if (input->source.loop && !load.floor_drifts && request->from_s == 0 && request->to_s == 0)
         load.floor_drifts = SNW_NO;
     if (snw_load_take(input->source.take_path, &load, &input->asset, &error) != SNW_OK)
         return cli_fail_with(&error);
     input->clip = snw_get_asset_info(input->asset)->clip;
+    if (request->rate_hz == 0 && request->from_s == 0 && request->to_s == 0)
+        return CLI_CONTINUE;
     const snw_clip_info *info = snw_get_clip_info(input->clip);
-    if (request->rate_hz > 0 &&
-        cli_check_frame_count(input->source.take_path, info->rig, info->duration_s, request->rate_hz) != CLI_CONTINUE)
+    snw_edit_def edit;
+    snw_init_edit_def(&edit, sizeof edit);
+    edit.clip = input->clip;
+    edit.from_s = request->from_s;
+    edit.to_s = request->to_s > 0 ? request->to_s : edit.to_s;
+    edit.frame_rate_hz = request->rate_hz;
+    edit.loop = input->source.loop;
+    double duration_s = fmin(edit.to_s, info->duration_s) - edit.from_s;
+    if (cli_check_frame_count(input->source.take_path, info->rig, duration_s, request->rate_hz) != CLI_CONTINUE)
         return CLI_BAD_INPUT;
-    if (request->rate_hz > 0 && !clip_resample(input->clip, request->rate_hz, input->source.loop, &input->resampled))
-        return cli_fail("%s: out of memory for %g frames a second", input->source.take_path, request->rate_hz);
-    input->clip = input->resampled ? input->resampled : input->clip;
+    if (snw_edit_clip(&edit, &input->retimed, &error) != SNW_OK)
+        return cli_fail("%s: %s", input->source.take_path, error.message);
+    input->clip = input->retimed;
     return CLI_CONTINUE;
 }
 
@@ -101,7 +110,7 @@ int motion_input_open(const motion_request *request, motion_input *out) {
 void motion_input_close(motion_input *input) {
     snw_destroy_script(input->extracted);
     snw_destroy_performance(input->performance);
-    snw_destroy_clip(input->resampled);
+    snw_destroy_clip(input->retimed);
     snw_destroy_asset(input->asset);
     snw_destroy_script_file(input->loaded);
     props_free(&input->props);

@@ -11,7 +11,8 @@ typedef struct motion_request {
     const char *take_path, *scene_path;
     const char *script_path; /* NULL extracts one */
     bool loop;
-    double rate_hz; /* 0 keeps the take's */
+    double rate_hz;      /* 0 keeps the take's */
+    double from_s, to_s; /* an end of 0 keeps all that follows */
     snw_load_def load;
 } motion_request;
 
@@ -21,7 +22,7 @@ typedef struct motion_input {
     prop_list props;
     snw_performance *performance;
     snw_asset *asset;
-    snw_clip *resampled;
+    snw_clip *retimed;
     snw_script_file *loaded;
     snw_script *extracted;
 } motion_input;

@@ -1,4 +1,5 @@
 #include "commands.h"
+#include "edit_flags.h"
 #include "load.h"
 #include "retarget_job.h"
 
@@ -38,6 +39,7 @@ int command_retarget(int argc, char **argv) {
         "sinew retarget dance.bvh --body knight.glb -o out.glb --report out.html", 1, 1};
     retarget_job job = {0};
     cli_load take, body;
+    cli_edit edit;
     bool as_json = false;
     const cli_flag flags[] = {
         {"--body", NULL, "RIG", "the body to move", .text = &job.body_path},
@@ -46,9 +48,7 @@ int command_retarget(int argc, char **argv) {
          .text = &job.take.script_path},
         {"--scene", NULL, "SCENE", "the props; with none, steps and holds are inferred", .text = &job.take.scene_path},
         {"--loop", NULL, NULL, "the take's end leads back to its start", .on = &job.take.loop},
-        {"--rate", NULL, "HZ", "frames a second of the result (default: the take's)", .number = &job.take.rate_hz,
-         .least = 1, .most = 1000},
-        {"--no-root-motion", NULL, NULL, "take the travel out, after the gates are measured", .on = &job.in_place},
+        CLI_GROUP(cli_edit_flags(&edit)),
         {"--report", NULL, "OUT.html", "write a replay of take, rotation copy and result", .text = &job.report_path},
         {"--json", NULL, NULL, "print the audit and the gates as JSON", .on = &as_json},
         CLI_GROUP(cli_take_flags(&take)),
@@ -57,7 +57,8 @@ int command_retarget(int argc, char **argv) {
     cli_list operands;
     int status = cli_parse(argc, argv, &usage, flags, &operands);
     if (status != CLI_CONTINUE || (status = cli_load_def(&take, &job.take.load)) != CLI_CONTINUE ||
-        (status = cli_load_def(&body, &job.body_load)) != CLI_CONTINUE)
+        (status = cli_load_def(&body, &job.body_load)) != CLI_CONTINUE ||
+        (status = cli_edit_def(&edit, &job.edit)) != CLI_CONTINUE)
         return status;
     if (!job.body_path || !job.output)
         return cli_fail("retarget needs %s: see sinew retarget --help", job.body_path ? "-o OUT" : "--body RIG");

@@ -1,6 +1,5 @@
 #include "retarget_job.h"
 
-#include "clip_edit.h"
 #include "load.h"
 #include "motion_report.h"
 #include "sinew/math.h"
@@ -11,7 +10,7 @@ typedef struct retarget_run {
     const retarget_job *job;
     motion_input input;
     snw_asset *body;
-    snw_clip *result, *copy;
+    snw_clip *result, *copy, *edited;
     snw_gates *gates;
     snw_error error;
 } retarget_run;
@@ -64,13 +63,35 @@ static void describe_gates(const snw_gates *gates, json_t *result) {
     json_object_set_new(result, "misses", misses);
 }
 
-/* A take that moves in place was given the ground's speed, so that its feet could be planted. */
-static void return_to_treadmill(retarget_run *run) {
+/* A script's times count from the start of the whole take, so with one the result is cut, and not the take. */
+static motion_request request_take(const retarget_job *job) {
+    motion_request request = job->take;
+    request.rate_hz = job->edit.frame_rate_hz;
+    request.from_s = request.script_path ? 0 : job->edit.from_s;
+    request.to_s = request.script_path || isinf(job->edit.to_s) ? 0 : job->edit.to_s;
+    return request;
+}
+
+static int edit_result(retarget_run *run) {
     const snw_asset_info *take = snw_get_asset_info(run->input.asset);
+    snw_edit_def edit = run->job->edit;
+    edit.clip = run->result;
+    edit.frame_rate_hz = 0;
+    if (!run->job->take.script_path) {
+        edit.from_s = 0;
+        edit.to_s = INFINITY;
+    }
+    edit.loop = run->input.source.loop && edit.from_s == 0 && isinf(edit.to_s);
+    /* A take that moves in place was given the ground's speed, so that its feet could be planted. */
     double scale =
         snw_get_rig_info(snw_get_asset_info(run->body)->rig)->leg_length_m / snw_get_rig_info(take->rig)->leg_length_m;
-    if (take->in_place)
-        clip_add_travel(run->result, snw_scale(take->ground_velocity_m_s, -scale));
+    if (take->in_place && edit.root_motion != SNW_ROOT_MOTION_ROOT && edit.root_motion != SNW_ROOT_MOTION_NONE) {
+        edit.added_velocity_m_s = snw_scale(take->ground_velocity_m_s, -scale);
+        edit.recentres |= run->job->edit.from_s > 0;
+    }
+    return snw_edit_clip(&edit, &run->edited, &run->error) == SNW_OK
+               ? CLI_CONTINUE
+               : cli_fail("%s: %s", run->input.source.take_path, run->error.message);
 }
 
 static json_t *describe_asset(const snw_asset *asset) {
@@ -83,9 +104,6 @@ static int write_result(retarget_run *run) {
     const retarget_job *job = run->job;
     if (job->report_path && write_report(run) != CLI_DONE)
         return CLI_BAD_INPUT;
-    return_to_treadmill(run);
-    if (job->in_place && !clip_remove_travel(run->result, run->input.source.loop))
-        return cli_fail("%s: out of memory for taking out the travel", job->output);
     char name[256];
     snprintf(name, sizeof name, "%s",
              run->input.source.clip ? run->input.source.clip : file_name_of(run->input.source.take_path));
@@ -95,7 +113,7 @@ static int write_result(retarget_run *run) {
     snw_output *output = cli_open_output(job->output);
     if (!output)
         return CLI_BAD_INPUT;
-    return snw_write_clip(run->result, run->body, name, output, &run->error) == SNW_OK ? CLI_DONE
+    return snw_write_clip(run->edited, run->body, name, output, &run->error) == SNW_OK ? CLI_DONE
                                                                                        : cli_fail_with(&run->error);
 }
 
@@ -108,7 +126,12 @@ static int run_job(retarget_run *run, json_t *result) {
     /* A glTF body may be its own output: that only adds an animation to it. */
     if (strcmp(snw_get_asset_info(run->body)->format, "bvh") != 0)
         cli_allow_update(job->body_path, job->output);
-    if (motion_input_open(&job->take, &run->input) != CLI_CONTINUE ||
+    if (job->edit.root_motion == SNW_ROOT_MOTION_ROOT && snw_find_root_joint(snw_get_asset_info(run->body)->rig) < 0)
+        return cli_fail("%s: it has no joint above its hips to take the root motion: add a root bone, or use "
+                        "--root-motion hips or none",
+                        job->body_path);
+    motion_request request = request_take(job);
+    if (motion_input_open(&request, &run->input) != CLI_CONTINUE ||
         cli_refuse_overwriting((cli_paths){{job->output, job->report_path}, {source->take_path, source->scene_path}}) !=
             CLI_CONTINUE)
         return CLI_BAD_INPUT;
@@ -127,7 +150,9 @@ static int run_job(retarget_run *run, json_t *result) {
     if (solve(run, source->script, &run->result) != SNW_OK ||
         snw_measure_gates(run->input.performance, source->script, run->result, &run->gates, &run->error) != SNW_OK)
         return cli_fail_with(&run->error);
-    const snw_clip_info *clip = snw_get_clip_info(run->result);
+    if (edit_result(run) != CLI_CONTINUE)
+        return CLI_BAD_INPUT;
+    const snw_clip_info *clip = snw_get_clip_info(run->edited);
     bool ok = !failures && !snw_get_miss(run->gates, 0);
     json_object_set_new(result, "ok", json_boolean(ok));
     json_object_set_new(result, "frames", json_integer(clip->frame_count));
@@ -144,6 +169,7 @@ int retarget_job_run(const retarget_job *job, json_t **out_result) {
                                cli_json_text(job->body_path), "output", cli_json_text(job->output));
     int status = result ? run_job(&run, result) : cli_fail("out of memory");
     snw_destroy_gates(run.gates);
+    snw_destroy_clip(run.edited);
     snw_destroy_clip(run.copy);
     snw_destroy_clip(run.result);
     snw_destroy_asset(run.body);

@@ -3,12 +3,13 @@
 #define SINEW_CLI_RETARGET_JOB_H
 
 #include "motion_input.h"
+#include "sinew/edit.h"
 
 typedef struct retarget_job {
     motion_request take;
     const char *body_path, *output, *report_path;
     snw_load_def body_load;
-    bool in_place;
+    snw_edit_def edit;
 } retarget_job;
 
 /* Returns the exit status. Unless that is CLI_BAD_INPUT, *out_result is the JSON of the audit and the gates. */

@@ -6,6 +6,7 @@
 #include "sinew/base.h"
 #include "sinew/contact.h"
 #include "sinew/diagnostics.h"
+#include "sinew/edit.h"
 #include "sinew/math.h"
 #include "sinew/player.h"
 #include "sinew/retarget.h"

@@ -6,6 +6,7 @@
 #include "humanoid/rig.h"
 #include "platform/platform.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { FEWEST_LOOP_FRAMES = 5 };
@@ -68,9 +69,7 @@ static bool copy_surfaces(snw_performance *take, const snw_performance_def *def)
     return true;
 }
 
-/* Where a take moves the joints of a limb as well as turning them, its bones are turned to point where they really do.
- */
-static void aim_limbs(const snw_performance *take, snw_pose *bones) {
+void performance_aim_limbs(const snw_performance *take, snw_pose *bones) {
     const snw_bone_info *rest = take->body.rig->bones;
     const uint8_t *tracks = snw_get_clip_info(take->take)->tracks;
     for (int i = 0; i < 2 * CHAIN_COUNT; i++) {
@@ -85,9 +84,21 @@ static void aim_limbs(const snw_performance *take, snw_pose *bones) {
 }
 
 void performance_read(const snw_performance *take, int frame, snw_pose out_bones[SNW_BONE_COUNT]) {
+    frame = take->repeats ? frame % take->repeats->period : frame;
+    take = take->repeats ? take->repeats : take;
     snw_get_clip_pose(take->take, frame, NULL, out_bones);
-    aim_limbs(take, out_bones);
+    performance_aim_limbs(take, out_bones);
     seam_mend(take, frame, out_bones, SNW_BONE_COUNT);
+}
+
+snw_pose performance_lap(const snw_performance *take, int frame) {
+    if (take->lap_turn == 0)
+        return snw_make_pose(performance_shift(take, frame), snw_quat_identity());
+    snw_pose lap = {take->lap_shift, quat_from_yaw(take->lap_turn)}, all = snw_pose_identity();
+    int laps_ahead = (frame - performance_index(take, frame)) / take->period;
+    for (int i = 0; i < abs(laps_ahead); i++)
+        all = snw_pose_mul(laps_ahead < 0 ? snw_pose_inverse(lap) : lap, all);
+    return all;
 }
 
 void performance_place_ends(const body_shape *body, body_frame *frame) {
@@ -101,7 +112,7 @@ void performance_place_ends(const body_shape *body, body_frame *frame) {
 static void read_frames(snw_performance *take) {
     for (int frame = 0; frame < take->frame_count; frame++) {
         clip_read_bones(take->take, frame, SNW_BODY_BONE_COUNT, take->frames[frame].bones);
-        aim_limbs(take, take->frames[frame].bones);
+        performance_aim_limbs(take, take->frames[frame].bones);
         performance_place_ends(&take->body, &take->frames[frame]);
     }
     if (take->loop)

@@ -27,7 +27,10 @@ struct snw_performance {
     int period; /* the distinct frames: one fewer than frame_count in a loop whose last frame repeats its first */
     double rate_hz, duration_s;
     bool loop, mends_seam;
-    snw_vec3 lap_shift; /* the travel of one lap, in a cycle that walks on */
+    /* In a cycle that walks on, a lap turns the body about Y through the origin, and then shifts it. */
+    double lap_turn;
+    snw_vec3 lap_shift;
+    const snw_performance *repeats; /* the loop that this is several laps of, or NULL */
     seam_gap seam[SNW_BONE_COUNT];
     body_frame *frames;
     surface *surfaces; /* the floor, then the props */
@@ -52,20 +55,22 @@ static inline int performance_index(const snw_performance *take, int frame) {
     int index = frame % take->period;
     return index < 0 ? index + take->period : index;
 }
-/* What to add to a stored position to bring it into this frame's lap. */
+/* What to add to a stored position to bring it into this frame's lap, in a loop that does not turn. */
 static inline snw_vec3 performance_shift(const snw_performance *take, int frame) {
     int laps_ahead = frame - performance_index(take, frame);
     return laps_ahead && take->loop ? snw_scale(take->lap_shift, (double)laps_ahead / take->period) : VEC3_ZERO;
 }
+/* What brings a stored pose into this frame's lap. */
+snw_pose performance_lap(const snw_performance *take, int frame);
 static inline snw_vec3 performance_in_lap(const snw_performance *take, int frame, snw_vec3 stored) {
-    return frame >= 0 && frame < take->period ? stored : snw_add(stored, performance_shift(take, frame));
+    return frame >= 0 && frame < take->period ? stored : snw_transform(performance_lap(take, frame), stored);
 }
 static inline const snw_pose *performance_bones(const snw_performance *take, int frame) {
     return take->frames[performance_index(take, frame)].bones;
 }
 static inline snw_pose performance_bone(const snw_performance *take, int frame, snw_bone bone) {
     snw_pose pose = performance_bones(take, frame)[bone];
-    return snw_make_pose(performance_in_lap(take, frame, pose.position), pose.rotation);
+    return frame >= 0 && frame < take->period ? pose : snw_pose_mul(performance_lap(take, frame), pose);
 }
 static inline snw_vec3 performance_point(const snw_performance *take, int frame, snw_bone bone, snw_vec3 local) {
     return snw_transform(performance_bone(take, frame, bone), local);
@@ -80,6 +85,8 @@ static inline int frames_in(double seconds, double rate_hz) {
 
 /* All 55 bones of a frame within the period, with the seam mended. */
 void performance_read(const snw_performance *take, int frame, snw_pose out_bones[SNW_BONE_COUNT]);
+/* Where a take moves the joints of a limb as well as turning them, turns its bones to point where they really do. */
+void performance_aim_limbs(const snw_performance *take, snw_pose *bones);
 /* Fills a frame's ends and heels from its bones. */
 void performance_place_ends(const body_shape *body, body_frame *frame);
 /* The frames of a span, cut to the take. */
@@ -88,8 +95,10 @@ frame_range performance_range(const snw_performance *take, const snw_span *span)
 void performance_set_times(const snw_performance *take, frame_range range, snw_span *span);
 /* FLOOR_SURFACE for NULL, and NO_SURFACE where no prop has the name. */
 int performance_find_surface(const snw_performance *take, const char *name);
-/* Sets period, lap_shift and seam, from the frames as they were read. */
+/* Sets period, the lap and seam, from the frames as they were read. */
 void seam_measure(snw_performance *take);
+/* The share of the gap from the end to the start by which a frame is moved: negative after the seam. */
+double seam_share(const snw_performance *take, int frame);
 void seam_mend(const snw_performance *take, int frame, snw_pose *bones, int bone_count);
 
 #endif

@@ -108,7 +108,7 @@ static void measure_turn(const snw_performance *take, snw_limb limb, frame_range
     double heading = 0;
     for (int frame = range.first; frame <= range.last; frame++) {
         snw_vec3 sideways =
-            snw_rotate(performance_bones(take, frame)[SNW_BONE_LEFT_FOOT + (int)limb].rotation, VEC3_RIGHT);
+            snw_rotate(performance_bone(take, frame, SNW_BONE_LEFT_FOOT + (int)limb).rotation, VEC3_RIGHT);
         if (fabs(sideways.y) > SIDE_LYING_SINE)
             continue;
         heading += wrap_angle(atan2(-sideways.z, sideways.x) - heading);

@@ -50,6 +50,10 @@ typedef struct draft {
     const snw_rig *rig;
     body_shape body;
     double scale; /* its legs over the performer's */
+    /* On the performer's own skeleton a joint turns just as in the take, even where the two T-poses were found a little
+     * differently. `to_body` makes up that difference, and is otherwise the identity. */
+    bool shares_skeleton;
+    snw_quat to_body[SNW_BONE_COUNT];
     snw_bone parents[SNW_BONE_COUNT];
     snw_vec3 offsets[SNW_BODY_BONE_COUNT];    /* from the parent in the T-pose; the hips' from the pelvis */
     double chest_shares[SNW_BODY_BONE_COUNT]; /* for trunk bones: how much of their correction is the chest's, not the

@@ -8,6 +8,8 @@ static void copy_small_bones(const draft *motion, int frame, snw_body_pose *pose
     snw_pose own[SNW_BONE_COUNT];
     snw_quat changes[SNW_BONE_COUNT];
     performance_read(motion->take, frame, own);
+    for (snw_bone bone = 0; motion->shares_skeleton && bone < SNW_BONE_COUNT; bone++)
+        own[bone].rotation = snw_quat_mul(own[bone].rotation, motion->to_body[bone]);
     const snw_bone carriers[] = {SNW_BONE_HEAD, SNW_BONE_LEFT_HAND, SNW_BONE_RIGHT_HAND};
     for (size_t i = 0; i < COUNT_OF(carriers); i++)
         changes[carriers[i]] = snw_quat_mul(pose->rotations[carriers[i]], snw_quat_inverse(own[carriers[i]].rotation));

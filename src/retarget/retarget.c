@@ -2,6 +2,8 @@
 
 #include "base/def.h"
 #include "base/error.h"
+#include "retarget/joint_match.h"
+#include "retarget/laps.h"
 #include "retarget/solve.h"
 
 static const snw_retarget_def default_def = {0};
@@ -15,14 +17,41 @@ static void write_copy(const draft *motion, snw_clip *clip) {
         finish_frame(motion, frame, motion->frames[frame].pelvis, motion->frames[frame].rotations, clip);
 }
 
-static bool fill_clip(const snw_retarget_def *def, snw_clip *clip) {
-    draft motion;
-    bool done = draft_transfer(&motion, def->performance, def->script, def->body);
-    if (done && def->script)
-        done = solve_path(&motion) && draft_plan_contacts(&motion, def->script) && solve_motion(&motion, clip);
-    else if (done)
-        write_copy(&motion, clip);
+static bool create_clip(const snw_performance *take, const snw_rig *body, const uint8_t *tracks, snw_clip **out_clip) {
+    snw_clip_def def;
+    snw_init_clip_def(&def, sizeof def);
+    def.rig = body;
+    def.tracks = tracks;
+    def.frame_count = take->frame_count;
+    def.frame_rate_hz = take->rate_hz;
+    return snw_create_clip(&def, out_clip, NULL) == SNW_OK;
+}
+
+static bool solve(draft *motion, const snw_performance *take, const snw_script *script, const snw_rig *body,
+                  snw_clip *clip) {
+    if (!draft_transfer(motion, take, script, body))
+        return false;
+    if (script)
+        return solve_path(motion) && draft_plan_contacts(motion, script) && solve_motion(motion, clip);
+    write_copy(motion, clip);
+    return true;
+}
+
+static bool fill_clip(const snw_retarget_def *def, const joint_match *match, snw_clip *clip) {
+    const snw_performance *take = def->performance;
+    draft motion = {.take = take};
+    laps unrolled = {0};
+    snw_clip *all_laps = NULL;
+    bool done = take->lap_turn == 0 ? solve(&motion, take, def->script, def->body, clip)
+                                    : laps_unroll(&unrolled, take, def->script) &&
+                                          create_clip(&unrolled.take, def->body, NULL, &all_laps) &&
+                                          solve(&motion, &unrolled.take, unrolled.script, def->body, all_laps);
+    if (done && all_laps)
+        laps_close(&unrolled, take, all_laps, clip);
+    done = done && joint_match_apply(match, &motion, unrolled.first, take, clip);
     draft_release(&motion);
+    snw_destroy_clip(all_laps);
+    laps_release(&unrolled);
     return done;
 }
 
@@ -34,13 +63,9 @@ snw_status snw_retarget(const snw_retarget_def *given, snw_clip **out_clip, snw_
     RETURN_IF_FAILED(def_read(&def, sizeof def, given, "retarget_def", error));
     if (!def.performance || !def.body)
         return error_set(error, SNW_BAD_ARGUMENT, "snw_retarget_def.%s is NULL", def.body ? "performance" : "body");
-    snw_clip_def clip_def;
-    snw_init_clip_def(&clip_def, sizeof clip_def);
-    clip_def.rig = def.body;
-    clip_def.frame_count = def.performance->frame_count;
-    clip_def.frame_rate_hz = def.performance->rate_hz;
-    RETURN_IF_FAILED(snw_create_clip(&clip_def, out_clip, error));
-    if (fill_clip(&def, *out_clip))
+    joint_match match;
+    if (joint_match_find(&match, def.performance->take, def.body) &&
+        create_clip(def.performance, def.body, match.tracks, out_clip) && fill_clip(&def, &match, *out_clip))
         return SNW_OK;
     snw_destroy_clip(*out_clip);
     *out_clip = NULL;

@@ -82,8 +82,17 @@ static void add_leg_bones(term_list *terms, const posed_batch *batch, snw_bone l
     }
 }
 
+/* On the performer's own body the arms lie as they were meant to, whatever the feet do to the thighs. */
+static bool is_performer(const draft *motion) {
+    bool same = motion->shares_skeleton;
+    for (int bone = 0; same && bone < SNW_BODY_BONE_COUNT; bone++)
+        same = motion->body.capsules[bone].radius < 1.01 * motion->scale * motion->take->body.capsules[bone].radius;
+    return same;
+}
+
 void clearance_add_self(term_list *terms, const posed_batch *batch) {
-    for (snw_bone bone = SNW_BONE_LEFT_LOWER_ARM; bone <= SNW_BONE_RIGHT_HAND; bone++)
+    bool keeps_arms = is_performer(batch->motion);
+    for (snw_bone bone = SNW_BONE_LEFT_LOWER_ARM; !keeps_arms && bone <= SNW_BONE_RIGHT_HAND; bone++)
         add_arm_bone(terms, batch, bone);
     for (snw_bone left = SNW_BONE_LEFT_LOWER_LEG; left <= SNW_BONE_LEFT_FOOT; left += 2)
         for (snw_bone right = SNW_BONE_RIGHT_LOWER_LEG; right <= SNW_BONE_RIGHT_FOOT; right += 2)

@@ -2,6 +2,7 @@
 #include "retarget/draft.h"
 
 #include "base/memory.h"
+#include "retarget/joint_match.h"
 #include "retarget/trunk.h"
 
 /* Props that the performer never comes this near have no say in where the body goes. */
@@ -35,6 +36,20 @@ static void measure_skeleton(draft *motion) {
             motion->chest_shares[bone] = bones[bone].joint < 0                 ? motion->chest_shares[parent]
                                          : bone == SNW_BONE_SPINE && has_chest ? 0.5
                                                                                : 1;
+    }
+}
+
+static void compare_skeletons(draft *motion) {
+    const snw_bone_info *own = motion->take->body.rig->bones, *bones = motion->body.rig->bones;
+    motion->shares_skeleton = rigs_share_skeleton(snw_get_clip_info(motion->take->take)->rig, motion->rig);
+    for (snw_bone bone = 0; bone < SNW_BONE_COUNT; bone++) {
+        /* With no skin to stand on, only the performer's feet tell what flat is. */
+        bool is_exact = motion->shares_skeleton && (!bone_is_foot(bone) || motion->body.rig->skin.vertex_count);
+        if (is_exact && own[bone].joint >= 0 && bones[bone].joint >= 0)
+            motion->to_body[bone] =
+                snw_quat_mul(own[bone].joint_rotation, snw_quat_inverse(bones[bone].joint_rotation));
+        else
+            motion->to_body[bone] = is_exact ? motion->to_body[motion->parents[bone]] : snw_quat_identity();
     }
 }
 
@@ -95,8 +110,9 @@ static void copy_frames(draft *motion, const snw_vec3 *centres, bool is_plain_co
         const snw_pose *bones = take->frames[frame].bones;
         draft_frame *now = &motion->frames[frame];
         for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++)
-            pose.rotations[bone] = bones[bone].rotation;
-        if (!is_plain_copy)
+            pose.rotations[bone] = motion->shares_skeleton ? snw_quat_mul(bones[bone].rotation, motion->to_body[bone])
+                                                           : bones[bone].rotation;
+        if (!is_plain_copy && !motion->shares_skeleton)
             trunk_map_apply(&trunk, bones, &pose);
         snw_adapt_body_pose(motion->rig, &pose);
         for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++)
@@ -167,9 +183,11 @@ bool draft_transfer(draft *motion, const snw_performance *take, const snw_script
     body_shape_measure(rig, &motion->body);
     motion->scale = motion->body.size / take->body.size;
     measure_skeleton(motion);
+    compare_skeletons(motion);
     find_centres(motion, motion->scratch[0]);
     copy_frames(motion, motion->scratch[0], !script);
-    if (script) {
+    /* A capture's faults are no worse on its own skeleton, and may be what its author meant. */
+    if (script && !motion->shares_skeleton) {
         draft_calm(motion);
         draft_limit_speed(motion);
     }

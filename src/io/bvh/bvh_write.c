@@ -1,5 +1,5 @@
-/* The BVH writer. A rig that came from a BVH keeps its own joints, offsets and channels. Any other starts at its hips,
- * with every joint's axes along the file's, so that the zero pose is its rest pose. */
+/* The BVH writer. A rig that came from a BVH keeps its own joints, offsets and channels. Any other starts at its hips
+ * or at a root that moves, with every joint's axes along the file's, so that the zero pose is its rest pose. */
 #include "base/memory.h"
 #include "io/save.h"
 
@@ -68,7 +68,9 @@ static void plan_from_bvh(writer *out) {
     int carrier = hips;
     while (carrier >= 0 && count_axes(&out->joints[carrier], BVH_POSITION) < 3)
         carrier = out->joints[carrier].parent;
-    out->carrier = carrier == hips ? -1 : carrier;
+    /* Root motion keeps to its own joint, and the hips then get channels. */
+    bool has_root_motion = carrier >= 0 && snw_get_clip_info(out->clip)->tracks[carrier] & SNW_TRACK_ROTATION;
+    out->carrier = carrier == hips || has_root_motion ? -1 : carrier;
 }
 
 static bool is_bone(const snw_rig_info *rig, int joint) {
@@ -82,28 +84,7 @@ static snw_vec3 to_file_space(const writer *out, snw_vec3 v) {
     return snw_scale(snw_rotate(out->from_y_up, v), out->units_per_metre);
 }
 
-static void plan_from_rig(writer *out) {
-    const snw_rig_info *rig = out->rig;
-    int hips = rig->bones[SNW_BONE_HIPS].joint;
-    for (int j = 0; j < rig->joint_count; j++)
-        out->poses[j] = rig->joints[j].rest;
-    snw_place_joints(snw_get_clip_info(out->clip)->rig, out->poses, out->poses);
-    for (int j = 0; j < rig->joint_count; j++) {
-        written_joint *joint = &out->joints[j];
-        int parent = rig->joints[j].parent;
-        bool below_hips = parent >= 0 && out->joints[parent].written;
-        joint->written = below_hips || is_bone(rig, j);
-        joint->parent = j == hips ? -1 : below_hips ? parent : hips;
-        joint->to_file = snw_quat_inverse(snw_quat_mul(out->from_y_up, out->poses[j].rotation));
-        if (joint->parent >= 0)
-            joint->offset = to_file_space(out, snw_sub(out->poses[j].position, out->poses[joint->parent].position));
-        complete_channels(joint, BVH_ROTATION);
-        if (!below_hips)
-            complete_channels(joint, BVH_POSITION);
-    }
-}
-
-/* A bone that hangs from something else than its parent bone has a track for its position, and may still not move. */
+/* A joint may have a track for its position, and still not move. */
 static bool slides(const writer *out, int j) {
     for (int frame = 0; frame < snw_get_clip_info(out->clip)->frame_count; frame++) {
         snw_get_clip_joints(out->clip, frame, out->poses);
@@ -112,6 +93,29 @@ static bool slides(const writer *out, int j) {
             return true;
     }
     return false;
+}
+
+static void plan_from_rig(writer *out) {
+    const snw_rig_info *rig = out->rig;
+    int top = rig->bones[SNW_BONE_HIPS].joint;
+    for (int j = rig->joints[top].parent; j >= 0; j = rig->joints[j].parent)
+        top = snw_get_clip_info(out->clip)->tracks[j] == (SNW_TRACK_ROTATION | SNW_TRACK_POSITION) ? j : top;
+    for (int j = 0; j < rig->joint_count; j++)
+        out->poses[j] = rig->joints[j].rest;
+    snw_place_joints(snw_get_clip_info(out->clip)->rig, out->poses, out->poses);
+    for (int j = 0; j < rig->joint_count; j++) {
+        written_joint *joint = &out->joints[j];
+        int parent = rig->joints[j].parent;
+        bool below_top = parent >= 0 && out->joints[parent].written;
+        joint->written = j == top || below_top || is_bone(rig, j);
+        joint->parent = j == top ? -1 : below_top ? parent : top;
+        joint->to_file = snw_quat_inverse(snw_quat_mul(out->from_y_up, out->poses[j].rotation));
+        if (joint->parent >= 0)
+            joint->offset = to_file_space(out, snw_sub(out->poses[j].position, out->poses[joint->parent].position));
+        complete_channels(joint, BVH_ROTATION);
+        if (!below_top)
+            complete_channels(joint, BVH_POSITION);
+    }
 }
 
 /* Readers differ on whether position channels replace the offset or add to it. With no offset, they agree. */
@@ -138,7 +142,9 @@ static void plan(writer *out) {
             joint->channel_count = 0;
             continue;
         }
-        if (count_axes(joint, BVH_ROTATION) || ((tracks[j] & SNW_TRACK_ROTATION) && is_bone(out->rig, j)))
+        /* Only a twist joint that has no channels goes without. */
+        if (count_axes(joint, BVH_ROTATION) ||
+            ((tracks[j] & SNW_TRACK_ROTATION) && (is_bone(out->rig, j) || tracks[j] & SNW_TRACK_POSITION)))
             complete_channels(joint, BVH_ROTATION);
         bool is_hips = j == out->rig->bones[SNW_BONE_HIPS].joint;
         if ((tracks[j] & SNW_TRACK_POSITION) && count_axes(joint, BVH_POSITION) < 3 &&

@@ -1,0 +1,295 @@
+/* Root motion, cuts, turns, loops that turn, and joints outside the humanoid map. */
+#include "sinew/edit.h"
+#include "sinew/retarget.h"
+#include "takes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_JOINTS = 40, ROOT = 0 };
+
+/* A mannequin's joints under a root, with a second joint in the neck, a tail, and a prop in the right hand. It rests
+ * facing +Z. Each joint's axes are turned by `axes`. */
+typedef struct figure {
+    snw_rig *rig;
+    int neck, upper_neck, tail, prop;
+} figure;
+
+static figure make_figure(const char *mannequin, snw_quat axes) {
+    snw_rig *plain;
+    snw_error error;
+    assert_ok(snw_create_mannequin(mannequin, 0, NULL, &plain, &error));
+    const snw_bone_info *bones = snw_get_rig_info(plain)->bones;
+    snw_rig_joint joints[MOST_JOINTS] = {{"root", -1, {{0, 0, 0}, {0, 0, 0, 1}}}};
+    int32_t map[SNW_BONE_COUNT], count = 1;
+    memset(map, -1, sizeof map);
+    figure made = {0};
+    for (snw_bone bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
+        int parent = bone ? map[snw_get_bone_parent(bone)] : ROOT;
+        if (bone == SNW_BONE_HEAD) {
+            snw_vec3 between = snw_lerp(bones[SNW_BONE_NECK].position_m, bones[bone].position_m, 0.5);
+            joints[count] = (snw_rig_joint){"neck2", parent, {between, axes}};
+            parent = made.upper_neck = count++;
+        }
+        joints[count] = (snw_rig_joint){snw_get_bone_name(bone), parent, {bones[bone].position_m, axes}};
+        map[bone] = count++;
+    }
+    made.neck = map[SNW_BONE_NECK];
+    joints[made.tail = count++] =
+        (snw_rig_joint){"tail", map[SNW_BONE_HIPS], {snw_add(bones[0].position_m, snw_v3(0, 0, 0.1)), axes}};
+    joints[made.prop = count++] =
+        (snw_rig_joint){"prop",
+                        map[SNW_BONE_RIGHT_HAND],
+                        {snw_add(bones[SNW_BONE_RIGHT_HAND].position_m, snw_v3(0.08, -0.03, 0)), axes}};
+    for (int j = count - 1; j > 0; j--)
+        joints[j].rest = snw_pose_mul(snw_pose_inverse(joints[joints[j].parent].rest), joints[j].rest);
+    joints[ROOT].rest.rotation = quat_from_yaw(SNW_PI);
+    snw_rig_def def;
+    snw_init_rig_def(&def, sizeof def);
+    def.joints = joints;
+    def.joint_count = count;
+    def.bone_joints = map;
+    assert_ok(snw_create_rig(&def, &made.rig, &error));
+    snw_destroy_rig(plain);
+    return made;
+}
+
+/* The walk, bent round a circle by so much a second, with a track for everything. */
+static snw_clip *walk_round(const snw_rig *rig, int frames, double turn_rad_s) {
+    snw_clip *straight = make_walk(rig, (walk){.frames = frames, .speed_m_s = 0.9}), *clip;
+    uint8_t tracks[MOST_JOINTS];
+    memset(tracks, SNW_TRACK_ROTATION | SNW_TRACK_POSITION, sizeof tracks);
+    snw_clip_def def;
+    snw_init_clip_def(&def, sizeof def);
+    def.rig = rig;
+    def.frame_count = frames;
+    def.tracks = tracks;
+    snw_error error;
+    assert_ok(snw_create_clip(&def, &clip, &error));
+    for (int frame = 0; frame < frames; frame++) {
+        snw_body_pose pose;
+        snw_get_clip_pose(straight, frame, &pose, NULL);
+        snw_quat turn = quat_from_yaw(turn_rad_s * frame / 30);
+        double radius = 0.9 / turn_rad_s;
+        pose.pelvis_m = snw_add(snw_v3(2 - radius, pose.pelvis_m.y, 1), snw_rotate(turn, snw_v3(radius, 0, 0)));
+        for (int bone = 0; bone < SNW_BONE_COUNT; bone++)
+            pose.rotations[bone] = snw_quat_mul(turn, pose.rotations[bone]);
+        snw_set_clip_pose(clip, frame, &pose);
+    }
+    snw_destroy_clip(straight);
+    return clip;
+}
+
+static snw_pose joint_at(const snw_clip *clip, int frame, int joint) {
+    snw_pose poses[MOST_JOINTS];
+    snw_get_clip_joints(clip, frame, poses);
+    snw_place_joints(snw_get_clip_info(clip)->rig, poses, poses);
+    return poses[joint];
+}
+
+static snw_pose pelvis_at(const snw_clip *clip, int frame) {
+    snw_body_pose pose;
+    snw_get_clip_pose(clip, frame, &pose, NULL);
+    return snw_make_pose(vec3_horizontal(pose.pelvis_m), pose.rotations[SNW_BONE_HIPS]);
+}
+
+static double degrees_between(snw_quat a, snw_quat b) {
+    return snw_length(snw_rotation_between(a, b)) / SNW_DEGREE;
+}
+
+static snw_edit_def edit_of(const snw_clip *clip, snw_root_motion root_motion) {
+    snw_edit_def def;
+    snw_init_edit_def(&def, sizeof def);
+    def.clip = clip;
+    def.root_motion = root_motion;
+    return def;
+}
+
+static snw_clip *edited(snw_edit_def def) {
+    snw_clip *clip;
+    snw_error error;
+    assert_ok(snw_edit_clip(&def, &clip, &error));
+    return clip;
+}
+
+static void the_root_takes_travel_and_heading_or_nothing_does(void **state) {
+    (void)state;
+    figure body = make_figure("adult", quat_from_yaw(1));
+    snw_clip *take = walk_round(body.rig, 150, 1);
+    snw_clip *rooted = edited(edit_of(take, SNW_ROOT_MOTION_ROOT)),
+             *in_place = edited(edit_of(take, SNW_ROOT_MOTION_NONE));
+    snw_clip *turning = edited(edit_of(take, SNW_ROOT_MOTION_TURN_ONLY));
+    assert_at_most(clip_distance(take, rooted), 1e-5);
+    for (int frame = 0; frame < 150; frame++) {
+        snw_pose root = joint_at(rooted, frame, ROOT), pelvis = pelvis_at(take, frame);
+        assert_at_most(snw_distance(root.position, pelvis.position), 0.02);
+        assert_at_most(degrees_between(root.rotation, pelvis.rotation), 0.1);
+        assert_at_most(snw_length(pelvis_at(in_place, frame).position), 0.02);
+        assert_at_most(degrees_between(pelvis_at(in_place, frame).rotation, quat_from_yaw(SNW_PI)), 0.1);
+        assert_at_most(snw_length(pelvis_at(turning, frame).position), 0.06);
+        assert_at_most(degrees_between(pelvis_at(turning, frame).rotation, pelvis.rotation), 0.01);
+    }
+    /* A BVH starts at the root that moves. */
+    snw_error error;
+    assert_ok(snw_save_clip(rooted, NULL, NULL, scratch_path("rooted.bvh").text, &error));
+    snw_load_def load = plain_def();
+    snw_asset *read = load_take(scratch_path("rooted.bvh").text, &load);
+    assert_at_most(clip_distance(take, snw_get_asset_info(read)->clip), 1e-4);
+    assert_string_equal(snw_get_rig_info(snw_get_asset_info(read)->rig)->joints[0].name, "root");
+    snw_destroy_asset(read);
+    snw_clip *clips[] = {take, rooted, in_place, turning};
+    for (size_t i = 0; i < COUNT_OF(clips); i++)
+        snw_destroy_clip(clips[i]);
+    snw_destroy_rig(body.rig);
+}
+
+static void a_stretch_is_cut_recentred_and_turned(void **state) {
+    (void)state;
+    figure body = make_figure("adult", snw_quat_identity());
+    snw_clip *take = walk_round(body.rig, 90, 1);
+    snw_edit_def def = edit_of(take, SNW_ROOT_MOTION_HIPS);
+    def.from_s = 1;
+    def.to_s = 2.5;
+    def.recentres = def.faces_forward = true;
+    def.turn_rad = SNW_PI / 2;
+    snw_clip *clip = edited(def);
+    assert_int_equal(snw_get_clip_info(clip)->frame_count, 46);
+    assert_at_most(snw_length(pelvis_at(clip, 0).position), 1e-5);
+    assert_at_most(degrees_between(pelvis_at(clip, 0).rotation, quat_from_yaw(1.5 * SNW_PI)), 0.01);
+    assert_at_most(snw_distance(snw_untransform(pelvis_at(clip, 0), joint_at(clip, 45, body.prop).position),
+                                snw_untransform(pelvis_at(take, 30), joint_at(take, 75, body.prop).position)),
+                   1e-5);
+    snw_destroy_clip(clip);
+    snw_error error;
+    def.from_s = def.to_s = 4;
+    assert_int_equal(snw_edit_clip(&def, &clip, &error), SNW_BAD_ARGUMENT);
+    assert_contains(error.message, "nothing is left from 4 s on");
+    snw_destroy_clip(take);
+    snw_destroy_rig(body.rig);
+}
+
+static void the_command_has_a_flag_for_each(void **state) {
+    (void)state;
+    test_path take = write_walk("walk.glb", (walk){.frames = 90, .speed_m_s = 1}), out = scratch_path("out.glb");
+    cli_run run = run_cli("retarget %s --body %s -o %s --from 1 --to 2 --root-motion root --recentre --turn 90 --json",
+                          take.text, write_walk("body.glb", (walk){.frames = 1}).text, out.text);
+    assert_int_equal(run.status, 0);
+    snw_load_def load = plain_def();
+    load.clip = "1";
+    snw_asset *read = load_take(out.text, &load);
+    const snw_clip *clip = snw_get_asset_info(read)->clip;
+    assert_int_equal(snw_get_clip_info(clip)->frame_count, 31);
+    assert_at_most(snw_distance(joint_at(clip, 30, ROOT).position, snw_v3(-1, 0, 0)), 0.04);
+    snw_destroy_asset(read);
+    assert_contains(run_cli("retarget %s --body child -o %s --root-motion root", take.text, out.text).err,
+                    "no joint above its hips");
+    assert_contains(run_cli("retarget %s --body child -o %s --root-motion feet", take.text, out.text).err,
+                    "hips, root or none");
+    assert_contains(run_cli("retarget %s --body child -o %s --from 2 --to 1", take.text, out.text).err,
+                    "must lie after");
+}
+
+/* Fails where a gate does. */
+static snw_clip *retarget(const snw_clip *take, const snw_rig *body, bool loop) {
+    snw_performance_def stage;
+    snw_init_performance_def(&stage, sizeof stage);
+    stage.take = take;
+    stage.loop = loop;
+    snw_performance *performance;
+    snw_script *script;
+    snw_error error;
+    assert_ok(snw_create_performance(&stage, &performance, &error));
+    assert_ok(snw_extract_script(performance, &script, &error));
+    assert_at_least(snw_get_span_count(script), 2);
+    snw_retarget_def def;
+    snw_init_retarget_def(&def, sizeof def);
+    def.performance = performance;
+    def.script = script;
+    def.body = body;
+    snw_clip *clip;
+    snw_gates *gates;
+    assert_ok(snw_retarget(&def, &clip, &error));
+    assert_ok(snw_measure_gates(performance, script, clip, &gates, &error));
+    assert_string_equal(snw_get_miss(gates, 0) ? snw_get_miss(gates, 0)->text : "", "");
+    snw_destroy_gates(gates);
+    snw_destroy_script(script);
+    snw_destroy_performance(performance);
+    return clip;
+}
+
+static void a_walk_that_turns_can_loop(void **state) {
+    (void)state;
+    figure performer = make_figure("adult", snw_quat_identity()), body = make_figure("stocky", snw_quat_identity());
+    snw_clip *long_take = walk_round(performer.rig, 60, 0.4);
+    /* One stride from the middle of a step, with its first frame again at the end and without. */
+    for (int frames = 30; frames <= 31; frames++) {
+        snw_edit_def def = edit_of(long_take, SNW_ROOT_MOTION_HIPS);
+        def.from_s = 7 / 30.0;
+        def.to_s = (6 + frames) / 30.0;
+        snw_clip *take = edited(def), *result = retarget(take, body.rig, true);
+        assert_near(degrees_between(pelvis_at(result, 0).rotation, pelvis_at(result, frames - 1).rotation),
+                    0.4 * (frames - 1) / 30 / SNW_DEGREE, 0.5);
+        for (int j = 1; frames == 31 && j < body.prop; j++)
+            assert_at_most(snw_distance(snw_untransform(pelvis_at(result, 0), joint_at(result, 0, j).position),
+                                        snw_untransform(pelvis_at(result, 30), joint_at(result, 30, j).position)),
+                           1e-4);
+        snw_destroy_clip(result);
+        snw_destroy_clip(take);
+    }
+    snw_destroy_clip(long_take);
+    snw_destroy_rig(body.rig);
+    snw_destroy_rig(performer.rig);
+}
+
+/* A joint's pose against a bone's, in the bone's T-pose axes. */
+static snw_pose against_bone(const snw_clip *clip, int frame, int joint, snw_bone bone) {
+    snw_pose bones[SNW_BONE_COUNT];
+    snw_get_clip_pose(clip, frame, NULL, bones);
+    return snw_pose_mul(snw_pose_inverse(bones[bone]), joint_at(clip, frame, joint));
+}
+
+static snw_pose change_of(const snw_clip *clip, int joint, snw_bone bone) {
+    snw_pose first = against_bone(clip, 0, joint, bone), last = against_bone(clip, 59, joint, bone);
+    return snw_make_pose(snw_sub(last.position, first.position),
+                         snw_quat_mul(last.rotation, snw_quat_inverse(first.rotation)));
+}
+
+static void joints_outside_the_map_keep_their_motion(void **state) {
+    (void)state;
+    figure performer = make_figure("adult", snw_quat_identity());
+    figure body = make_figure("child", snw_quat_from_vector(snw_v3(1, 2, 0.5)));
+    snw_clip *take = walk_round(performer.rig, 60, 0.1);
+    for (int frame = 0; frame < 60; frame++) {
+        snw_pose local[MOST_JOINTS];
+        double share = frame / 59.0;
+        snw_get_clip_joints(take, frame, local);
+        local[performer.prop].position.z += 0.4 * share;
+        local[performer.prop].rotation = snw_quat_from_axis(VEC3_RIGHT, share * SNW_PI / 2);
+        local[performer.tail].rotation = quat_from_yaw(share);
+        local[performer.upper_neck].rotation = snw_quat_from_axis(VEC3_RIGHT, -0.7 * share);
+        snw_set_clip_joints(take, frame, local);
+    }
+    snw_clip *other = retarget(take, body.rig, false), *own = retarget(take, performer.rig, false);
+    snw_pose prop = change_of(other, body.prop, SNW_BONE_RIGHT_HAND);
+    assert_at_most(snw_distance(prop.position, snw_v3(0, 0, 0.4)), 1e-4);
+    assert_at_most(degrees_between(prop.rotation, snw_quat_from_axis(VEC3_RIGHT, SNW_PI / 2)), 0.01);
+    assert_at_most(degrees_between(change_of(other, body.tail, SNW_BONE_HIPS).rotation, quat_from_yaw(1)), 0.01);
+    for (int j = performer.neck; j <= performer.upper_neck + 1; j++)
+        assert_at_most(degrees_between(joint_at(take, 59, j).rotation, joint_at(own, 59, j).rotation), 0.01);
+    snw_clip *clips[] = {take, other, own};
+    for (size_t i = 0; i < COUNT_OF(clips); i++)
+        snw_destroy_clip(clips[i]);
+    snw_destroy_rig(body.rig);
+    snw_destroy_rig(performer.rig);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_root_takes_travel_and_heading_or_nothing_does),
+        cmocka_unit_test(a_stretch_is_cut_recentred_and_turned),
+        cmocka_unit_test(the_command_has_a_flag_for_each),
+        cmocka_unit_test(a_walk_that_turns_can_loop),
+        cmocka_unit_test(joints_outside_the_map_keep_their_motion),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
