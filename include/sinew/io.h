@@ -119,14 +119,31 @@ SNW_API snw_status snw_check_clip_path(const snw_asset *body, const char *path, 
  * or NULL for a rig made in code. `name` names the animation, and may be NULL.
  *   .bvh             the rig's own hierarchy, units and axes.
  *   .glb .gltf .vrm  from a glTF or VRM body, that file with one animation added and all else as it was; from any
- *                    other, a new file of the joints, the skin and the animation (.vrm needs a VRM body). */
+ *                    other, a new file of the joints, the skin and the animation (.vrm needs a VRM body).
+ *   .fbx             from an FBX body, that file with one take added and all else as it was; from any other, a new
+ *                    file of the joints, the skin and the take, in centimetres.
+ *   .vrma            the humanoid's motion alone, for VRM players, which ignore the animation in a .vrm. */
 SNW_API snw_status snw_save_clip(const snw_clip *clip, const snw_asset *body, const char *name, const char *path,
                                  snw_error *error);
+
+typedef struct snw_save_def {
+    uint32_t struct_size;
+    int32_t clip_count;           /* at least 1; a .bvh holds only one */
+    const snw_clip *const *clips; /* all of one rig */
+    const char *const *names;     /* one a clip, or NULL. A name that the file has already gets a number. */
+    const snw_asset *body;        /* the asset whose rig the clips move, or NULL for a rig made in code */
+    snw_log log;                  /* hears of what the file could not take along, such as a missing texture */
+} snw_save_def;
+
+SNW_API void snw_init_save_def(snw_save_def *def, size_t size);
+/* As snw_save_clip, for any number of clips in one file. */
+SNW_API snw_status snw_save_clips(const snw_save_def *def, const char *path, snw_error *error);
 
 /* Each writes what its snw_save_ twin does into an open output, so that several files can be committed together.
  * After a failure, discard the output. */
 SNW_API snw_status snw_write_clip(const snw_clip *clip, const snw_asset *body, const char *name, snw_output *output,
                                   snw_error *error);
+SNW_API snw_status snw_write_clips(const snw_save_def *def, snw_output *output, snw_error *error);
 SNW_API snw_status snw_write_bone_map(const snw_asset *asset, snw_output *output, snw_error *error);
 SNW_API snw_status snw_write_script(const snw_script_file *file, snw_output *output, snw_error *error);
 

@@ -5,8 +5,11 @@
 #include "io/asset.h"
 
 snw_status bvh_write(const snw_clip *clip, const snw_asset *body, FILE *stream, snw_error *error);
-snw_status gltf_write(const snw_clip *clip, const snw_asset *body, const char *name, const char *path, FILE *stream,
-                      snw_error *error);
+snw_status gltf_write(const snw_save_def *def, const char *path, FILE *stream, snw_error *error);
+snw_status fbx_write(const snw_save_def *def, const char *path, FILE *stream, snw_error *error);
+
+/* Never NULL or empty. */
+const char *save_clip_name(const snw_save_def *def, int32_t clip);
 
 /* Whether the asset holds a glTF document. */
 bool asset_is_gltf(const snw_asset *asset);

@@ -80,19 +80,27 @@ snw_status source_reserve_mesh(source *file, size_t vertices, size_t indices, sn
         file->index_count + indices > (size_t)6 * SOURCE_MAX_VERTICES)
         return error_set(error, SNW_FULL, "its meshes are larger than the limit of %d vertices", SOURCE_MAX_VERTICES);
     if (!RESERVE(file->allocator, file->vertices, file->vertex_capacity, file->vertex_count + vertices) ||
+        (file->keeps_influences &&
+         !RESERVE(file->allocator, file->influences, file->influence_capacity, file->vertex_count + vertices)) ||
         !RESERVE(file->allocator, file->indices, file->index_capacity, file->index_count + indices))
         return error_no_memory(error, "its meshes");
     return SNW_OK;
 }
 
-void vertex_add_weight(snw_skin_vertex *vertex, size_t binding, float weight) {
+static void keep_if_heavy(float *weights, uint16_t *joints, int count, size_t binding, float weight) {
     int lightest = 0;
-    for (int k = 1; k < 4; k++)
-        lightest = vertex->weights[k] < vertex->weights[lightest] ? k : lightest;
-    if (weight > vertex->weights[lightest] && weight < SOURCE_MAX_VALUE) {
-        vertex->weights[lightest] = weight;
-        vertex->joints[lightest] = (uint16_t)binding;
+    for (int k = 1; k < count; k++)
+        lightest = weights[k] < weights[lightest] ? k : lightest;
+    if (weight > weights[lightest] && weight < SOURCE_MAX_VALUE) {
+        weights[lightest] = weight;
+        joints[lightest] = (uint16_t)binding;
     }
+}
+
+void vertex_add_weight(snw_skin_vertex *vertex, influences *more, size_t binding, float weight) {
+    keep_if_heavy(vertex->weights, vertex->joints, 4, binding, weight);
+    if (more)
+        keep_if_heavy(more->weights, more->joints, MOST_INFLUENCES, binding, weight);
 }
 
 void vertex_set_colour(snw_skin_vertex *vertex, const double linear[3]) {
@@ -162,11 +170,12 @@ void source_sample(const source *file, int frame, affine *local) {
 
 void source_trim(source *file) {
     keys_drop(file);
-    void *parts[] = {file->channel_values, file->vertices, file->indices, file->bindings};
+    void *parts[] = {file->channel_values, file->vertices, file->influences, file->indices, file->bindings};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         memory_release(file->allocator, parts[i]);
     file->channel_values = NULL;
     file->vertices = NULL;
+    file->influences = NULL;
     file->indices = NULL;
     file->bindings = NULL;
 }

@@ -49,12 +49,19 @@ typedef struct source_binding {
     affine inverse_bind;
 } source_binding;
 
+/* More of a vertex's weights than a skin keeps, for a file that is written. */
+enum { MOST_INFLUENCES = 8 };
+typedef struct influences {
+    float weights[MOST_INFLUENCES];
+    uint16_t joints[MOST_INFLUENCES];
+} influences;
+
 typedef struct source source;
 struct source {
     const char *path, *format;
     const snw_allocator *allocator;
     const snw_log *log;
-    bool keeps_images;
+    bool keeps_images, keeps_influences;
     source_node *nodes;
     size_t node_count, node_capacity;
     double declared_unit_m;                 /* 0 where the format has none */
@@ -66,6 +73,8 @@ struct source {
     size_t binding_count, binding_capacity;
     snw_skin_vertex *vertices; /* in their mesh's space, with `joints` naming bindings */
     size_t vertex_count, vertex_capacity;
+    influences *influences; /* by vertex, where they are kept; all zero for a rigid one */
+    size_t influence_capacity;
     uint32_t *indices;
     size_t index_count, index_capacity;
 
@@ -106,8 +115,8 @@ uint32_t source_find_image(const source *file, const void *key, bool cuts_out);
 snw_status source_add_image(source *file, const void *key, snw_image image, uint32_t *out_number, snw_error *error);
 /* Makes room after the present vertices and indices. */
 snw_status source_reserve_mesh(source *file, size_t vertices, size_t indices, snw_error *error);
-/* Keeps a vertex's four heaviest bindings. */
-void vertex_add_weight(snw_skin_vertex *vertex, size_t binding, float weight);
+/* Keeps a vertex's heaviest bindings. `more` may be NULL. */
+void vertex_add_weight(snw_skin_vertex *vertex, influences *more, size_t binding, float weight);
 void vertex_set_colour(snw_skin_vertex *vertex, const double linear[3]);
 
 /* Chooses a clip by name or index, or with NULL the first that moves, if any. Fills *out_index, -1 for none. */

@@ -18,16 +18,30 @@ static void release(void *context, void *memory) {
     free(memory);
 }
 
-static void write_again(const snw_asset *asset, bool as_bvh) {
+/* A body is given one frame of its rest pose. */
+static void write_again(const snw_asset *asset, size_t choice) {
+    static const char *const paths[] = {"absent/again.bvh", "absent/again.glb", "absent/again.vrma",
+                                        "absent/again.fbx"};
+    const char *path = paths[choice % COUNT_OF(paths)];
+    snw_clip_def rest;
+    snw_clip *made = NULL;
+    snw_init_clip_def(&rest, sizeof rest);
+    rest.rig = asset->rig;
+    rest.frame_count = 1;
+    if (!asset->clip && snw_create_clip(&rest, &made, NULL) != SNW_OK)
+        return;
+    const snw_clip *clip = made ? made : asset->clip;
+    snw_save_def def = {.clip_count = 1, .clips = &clip, .body = asset};
     char *text = NULL;
     size_t size = 0;
     FILE *stream = open_memstream(&text, &size);
-    if (as_bvh)
-        bvh_write(asset->clip, asset, stream, NULL);
+    if (path == paths[0])
+        bvh_write(clip, asset, stream, NULL);
     else
-        gltf_write(asset->clip, asset, "again", "absent/again.glb", stream, NULL);
+        (path_has_extension(path, ".fbx") ? fbx_write : gltf_write)(&def, path, stream, NULL);
     fclose(stream);
     free(text);
+    snw_destroy_clip(made);
 }
 
 /* Few mutants are still humanoids, so every take of an FBX is posed here. What is written of it must read again. */
@@ -70,8 +84,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     if (asset_from_bytes("absent/fuzzed", data, &def, size % 8 != 0, &asset, &error) != SNW_OK &&
         !strstr(error.message, "fuzzed"))
         abort();
-    if (asset && asset->clip && snw_get_clip_info(asset->clip)->frame_count < 100)
-        write_again(asset, size & 1);
+    if (asset && (!asset->clip || snw_get_clip_info(asset->clip)->frame_count < 100))
+        write_again(asset, size / 8);
     snw_destroy_asset(asset);
     return 0;
 }

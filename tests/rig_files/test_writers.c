@@ -110,8 +110,8 @@ static void the_real_bodies_round_trip(void **state) {
 static void refuses_what_cannot_be_written(void **state) {
     (void)state;
     snw_error error;
-    assert_int_equal(snw_check_clip_path(NULL, "a.fbx", &error), SNW_BAD_ARGUMENT);
-    assert_contains(error.message, ".bvh, .glb, .gltf or .vrm");
+    assert_int_equal(snw_check_clip_path(NULL, "a.obj", &error), SNW_BAD_ARGUMENT);
+    assert_contains(error.message, ".bvh, .fbx, .glb, .gltf, .vrm or .vrma");
     assert_int_equal(snw_check_clip_path(NULL, "a.VRM", &error), SNW_BAD_ARGUMENT);
     assert_contains(error.message, "only for a body that is a VRM");
 }

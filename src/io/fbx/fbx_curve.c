@@ -15,8 +15,7 @@ enum {
 };
 enum { CONSTANT = 'C', KEEP_SLOPE = 'K', REPEAT = 'R', MIRROR = 'M', ACCUMULATE = 'A' };
 enum { TIMES, VALUES, FLAGS, ATTRIBUTES, RUN_LENGTHS, ARRAY_COUNT };
-/* From this version on, the ASCII form spells a key's attributes as the bits of floats. */
-enum { FIRST_VERSION_WITH_BITS = 7200, ATTRIBUTES_PER_KEY = 4 };
+enum { ATTRIBUTES_PER_KEY = 4 };
 
 #define PLAIN_WEIGHT (1.0F / 3)
 #define WEIGHT_STEP 1e-4F
@@ -167,7 +166,7 @@ static void find_motion(fbx_curve *curve) {
 static snw_status fill_curve(fbx_scene *scene, fbx_object *object, fbx_array *arrays, snw_error *error) {
     fbx_document *document = &scene->document;
     const fbx_record *record = object->record;
-    bool as_bits = document->is_ascii && document->version >= FIRST_VERSION_WITH_BITS;
+    bool as_bits = document->is_ascii && document->version >= FBX_FIRST_VERSION_WITH_BITS;
     RETURN_IF_FAILED(fbx_read_integers(document, record, "KeyTime", &arrays[TIMES], error));
     RETURN_IF_FAILED(fbx_read_reals(document, record, "KeyValueFloat", &arrays[VALUES], error));
     RETURN_IF_FAILED(fbx_read_integers(document, record, "KeyAttrFlags", &arrays[FLAGS], error));

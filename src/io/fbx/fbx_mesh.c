@@ -37,6 +37,7 @@ typedef struct mesh_reader {
     fbx_array arrays[ARRAY_COUNT];
     mesh_layer layers[LAYER_COUNT];
     mesh_point *points;
+    influences *influences; /* by point, where the source keeps them */
     size_t point_count, first_vertex;
     mesh_slot *slots;
     size_t slot_count, slot_capacity;
@@ -184,8 +185,9 @@ static snw_status read_cluster(mesh_reader *reader, const fbx_object *cluster, i
                         (unsigned long)points->count, (unsigned long)weights->count);
     for (size_t i = 0; i < points->count; i++)
         if ((uint64_t)points->integers[i] < reader->point_count && fabs(weights->reals[i]) < SOURCE_MAX_VALUE)
-            vertex_add_weight(&reader->points[points->integers[i]].vertex, reader->file->binding_count - 1,
-                              (float)weights->reals[i]);
+            vertex_add_weight(&reader->points[points->integers[i]].vertex,
+                              reader->influences ? &reader->influences[points->integers[i]] : NULL,
+                              reader->file->binding_count - 1, (float)weights->reals[i]);
     return SNW_OK;
 }
 
@@ -238,6 +240,8 @@ static snw_status find_vertex(mesh_reader *reader, const size_t places[ALL_SAME 
     }
     RETURN_IF_FAILED(source_reserve_mesh(file, 1, 0, error));
     *out = (uint32_t)file->vertex_count;
+    if (reader->influences)
+        file->influences[*out] = reader->influences[places[BY_POINT]];
     file->vertices[file->vertex_count++] = vertex;
     reader->earlier[*out - reader->first_vertex] = point->latest;
     point->latest = (uint32_t)(file->vertex_count - reader->first_vertex);
@@ -308,7 +312,9 @@ static snw_status read_mesh(mesh_reader *reader, snw_error *error) {
     if (!reader->point_count || !reader->arrays[CORNERS].count)
         return SNW_OK;
     reader->points = ALLOCATE(reader->file->allocator, mesh_point, reader->point_count);
-    if (!reader->points)
+    if (reader->file->keeps_influences)
+        reader->influences = ALLOCATE(reader->file->allocator, influences, reader->point_count);
+    if (!reader->points || (reader->file->keeps_influences && !reader->influences))
         return error_no_memory(error, "its meshes");
     for (size_t i = 0; i < 3 * reader->point_count; i++)
         reader->points[i / 3].vertex.position_m[i % 3] = tame(reader->arrays[POINTS].reals[i]);
@@ -332,7 +338,8 @@ snw_status fbx_read_meshes(source *file, fbx_scene *scene, material_list *materi
         fbx_release_arrays(&scene->document, reader.arrays, ARRAY_COUNT);
         for (size_t i = 0; i < LAYER_COUNT; i++)
             fbx_release_arrays(&scene->document, reader.layers[i].arrays, COUNT_OF(reader.layers[i].arrays));
-        void *scratch[] = {reader.points, reader.slots, reader.earlier, reader.outline, reader.outline_vertices};
+        void *scratch[] = {reader.points,  reader.influences, reader.slots,
+                           reader.earlier, reader.outline,    reader.outline_vertices};
         for (size_t i = 0; i < COUNT_OF(scratch); i++)
             memory_release(file->allocator, scratch[i]);
     }

@@ -112,17 +112,13 @@ affine fbx_compose(const fbx_scene *scene, size_t index, const snw_vec3 parts[FB
 }
 
 void fbx_decompose(const fbx_scene *scene, size_t index, affine local, snw_vec3 parts[FBX_PART_COUNT],
-                   fbx_scales *scales) {
+                   const fbx_scales *scales) {
     const fbx_node *node = &scene->nodes[index];
-    snw_vec3 inherited = inherited_scale(node, scales);
-    scaled_pose split =
-        affine_split(scale_rows(local, undone_scale(node, scales)), vec3_times(inherited, parts[FBX_SCALING]));
-    snw_quat own =
-        snw_quat_mul(snw_quat_mul(snw_quat_inverse(node->pre_rotation), split.pose.rotation), node->post_rotation);
-    scales[index] = (fbx_scales){inherited, split.scale};
-    parts[FBX_SCALING] = vec3_times(split.scale, reciprocal(inherited));
+    snw_vec3 scale = vec3_times(inherited_scale(node, scales), parts[FBX_SCALING]);
+    snw_quat rotation = affine_split(scale_rows(local, undone_scale(node, scales)), scale).pose.rotation;
+    snw_quat own = snw_quat_mul(snw_quat_mul(snw_quat_inverse(node->pre_rotation), rotation), node->post_rotation);
     parts[FBX_ROTATION] = fbx_euler_from_quat(own, node->order, parts[FBX_ROTATION]);
-    parts[FBX_TRANSLATION] = snw_sub(local.origin, pivot_shift(parts, split.pose.rotation));
+    parts[FBX_TRANSLATION] = snw_sub(local.origin, pivot_shift(parts, rotation));
 }
 
 /* The properties that are read of a model, beyond its parts. */

@@ -31,6 +31,12 @@ static snw_status find_rate(const source *file, const fbx_curve *densest, double
         is_linear &= !(densest->keys[i].flags & (FBX_KEY_CUBIC | FBX_KEY_CONSTANT));
     }
     snw_status status = keys_find_rate(file, times_s, densest->key_count, out_rate_hz, error);
+    /* Keys at another standard rate than the file's, as 25 Hz is beside 24, were baked at that rate. */
+    double baked_hz = (double)(densest->key_count - 1) / (times_s[densest->key_count - 1] - *times_s);
+    for (int mode = 0; densest->key_count > 2 && mode < FBX_TIME_MODE_COUNT; mode++)
+        if (fabs(baked_hz - fbx_time_mode_rate(mode)) < 1e-5 * baked_hz &&
+            fabs(baked_hz - *out_rate_hz) < 0.05 * baked_hz)
+            *out_rate_hz = fbx_time_mode_rate(mode);
     memory_release(file->allocator, times_s);
     if (status == SNW_OK && !is_linear && *out_rate_hz < SLOWEST_BAKED_HZ && declared_hz > *out_rate_hz &&
         fabs(remainder(declared_hz / *out_rate_hz, 1)) < 0.01 && declared_hz <= 120)

@@ -68,17 +68,15 @@ fbx_object *fbx_input(const fbx_object *user, fbx_kind kind, const char *propert
     return NULL;
 }
 
-/* An open-addressed table of the objects by id. */
-typedef struct id_table {
-    fbx_object **slots;
-    size_t mask;
-} id_table;
-
-static fbx_object **find_slot(const id_table *table, int64_t id) {
+static fbx_object **find_slot(const fbx_id_table *table, int64_t id) {
     size_t at = (size_t)((uint64_t)id * UINT64_C(0x9E3779B97F4A7C15) >> 32) & table->mask;
     while (table->slots[at] && table->slots[at]->id != id)
         at = (at + 1) & table->mask;
     return &table->slots[at];
+}
+
+fbx_object *fbx_find_object(const fbx_scene *scene, int64_t id) {
+    return *find_slot(&scene->ids, id);
 }
 
 static fbx_kind kind_of(const fbx_record *record) {
@@ -96,7 +94,8 @@ static size_t count_children(const fbx_record *record) {
     return count;
 }
 
-static snw_status read_objects(fbx_scene *scene, id_table *table, snw_error *error) {
+static snw_status read_objects(fbx_scene *scene, snw_error *error) {
+    fbx_id_table *table = &scene->ids;
     fbx_document *document = &scene->document;
     const fbx_record *list = fbx_child(&document->root, "Objects");
     if (!list)
@@ -122,7 +121,7 @@ static snw_status read_objects(fbx_scene *scene, id_table *table, snw_error *err
     return SNW_OK;
 }
 
-static snw_status read_connections(fbx_scene *scene, const id_table *table, snw_error *error) {
+static snw_status read_connections(fbx_scene *scene, snw_error *error) {
     fbx_document *document = &scene->document;
     const fbx_record *list = fbx_child(&document->root, "Connections");
     if (!list)
@@ -134,8 +133,8 @@ static snw_status read_connections(fbx_scene *scene, const id_table *table, snw_
         bool to_property = fbx_text_is(fbx_string(record, 0), "OP");
         if (!to_property && !fbx_text_is(fbx_string(record, 0), "OO"))
             continue;
-        *end = (fbx_link){.input = *find_slot(table, fbx_integer(document, record, 1, 0)),
-                          .user = *find_slot(table, fbx_integer(document, record, 2, -1)),
+        *end = (fbx_link){.input = fbx_find_object(scene, fbx_integer(document, record, 1, 0)),
+                          .user = fbx_find_object(scene, fbx_integer(document, record, 2, -1)),
                           .property = to_property ? fbx_string(record, 3) : (fbx_text){"", 0}};
         end += end->input && end->user;
     }
@@ -181,13 +180,17 @@ static void read_settings(fbx_scene *scene) {
     scene->ticks_per_s = is_newer ? NEWER_TICKS_PER_S : TICKS_PER_S;
 }
 
-snw_status fbx_open_scene(fbx_scene *scene, fbx_text file, const snw_allocator *allocator, snw_error *error) {
-    *scene = (fbx_scene){.budget_bytes = LEAST_BUDGET_BYTES + BUDGET_PER_FILE_BYTE * (double)file.size};
-    id_table table = {0};
-    RETURN_IF_FAILED(fbx_parse(&scene->document, file, allocator, error));
-    RETURN_IF_FAILED(read_objects(scene, &table, error));
-    RETURN_IF_FAILED(read_connections(scene, &table, error));
+snw_status fbx_read_scene(fbx_scene *scene, snw_error *error) {
+    scene->budget_bytes = LEAST_BUDGET_BYTES + BUDGET_PER_FILE_BYTE * (double)scene->document.file.size;
+    RETURN_IF_FAILED(read_objects(scene, error));
+    RETURN_IF_FAILED(read_connections(scene, error));
     read_templates(scene);
     read_settings(scene);
     return fbx_read_nodes(scene, error);
+}
+
+snw_status fbx_open_scene(fbx_scene *scene, fbx_text file, const snw_allocator *allocator, snw_error *error) {
+    *scene = (fbx_scene){0};
+    RETURN_IF_FAILED(fbx_parse(&scene->document, file, allocator, error));
+    return fbx_read_scene(scene, error);
 }

@@ -79,10 +79,17 @@ typedef struct fbx_node {
     affine geometry; /* from its mesh to the node. Children do not inherit it. */
 } fbx_node;
 
+/* An open-addressed table of the objects by id. */
+typedef struct fbx_id_table {
+    fbx_object **slots;
+    size_t mask;
+} fbx_id_table;
+
 typedef struct fbx_scene {
     fbx_document document;
     fbx_object *objects; /* the first is the root */
     size_t object_count;
+    fbx_id_table ids;
     const fbx_record *templates[FBX_KIND_COUNT]; /* the default properties of each kind, or NULL */
     fbx_node *nodes;
     size_t node_count;
@@ -96,6 +103,10 @@ typedef struct fbx_scene {
 
 /* Close the scene's document also after a failure. */
 snw_status fbx_open_scene(fbx_scene *scene, fbx_text file, const snw_allocator *allocator, snw_error *error);
+/* The same for a zeroed scene whose document has been built. */
+snw_status fbx_read_scene(fbx_scene *scene, snw_error *error);
+/* NULL where there is none. */
+fbx_object *fbx_find_object(const fbx_scene *scene, int64_t id);
 /* A file may use one mesh or curve many times over, and two keys may span many frames. All such growth is charged
  * here, and fails once it is out of all proportion to the file. `what` names it in the message. */
 snw_status fbx_spend(double *budget_bytes, double bytes, const char *what, snw_error *error);
@@ -130,12 +141,15 @@ typedef struct fbx_scales {
 /* A node's transform in its parent's frame, whatever its inherit mode. `scales` has those of all earlier nodes, and
  * gets this one's. */
 affine fbx_compose(const fbx_scene *scene, size_t node, const snw_vec3 parts[FBX_PART_COUNT], fbx_scales *scales);
-/* The reverse: sets the translation, rotation and scaling that give `local`, each near to what it was. */
+/* The reverse: sets the translation and the rotation that come nearest to `local`, with angles near to what they were.
+ * The scaling stays. */
 void fbx_decompose(const fbx_scene *scene, size_t node, affine local, snw_vec3 parts[FBX_PART_COUNT],
-                   fbx_scales *scales);
+                   const fbx_scales *scales);
 
 /* ---- fbx_curve.c ---- */
 
+/* From this version on, the ASCII form spells a key's attributes as the bits of floats. */
+enum { FBX_FIRST_VERSION_WITH_BITS = 7200 };
 /* The file's flags for how a key leads to the next. */
 enum { FBX_KEY_CONSTANT = 0x2, FBX_KEY_LINEAR = 0x4, FBX_KEY_CUBIC = 0x8 };
 

@@ -14,25 +14,34 @@ int gltf_append(gltf_builder *out, json_t *object, const char *list, json_t *val
     return (int)json_array_size(items) - 1;
 }
 
-void *gltf_add_accessor(gltf_builder *out, int component, size_t width, size_t count, int target, int *out_index) {
-    static const char *const types[] = {[1] = "SCALAR", [3] = "VEC3", [4] = "VEC4", [16] = "MAT4"};
-    size_t bytes = count * width *
-                   (component == GLTF_UNSIGNED_BYTE    ? 1
-                    : component == GLTF_UNSIGNED_SHORT ? 2
-                                                       : 4),
-           at = out->added_size;
-    out->failed = out->failed || !RESERVE(out->allocator, out->added, out->added_capacity, at + bytes);
+void *gltf_add_view(gltf_builder *out, size_t size, int target, int *out_index) {
+    size_t at = out->added_size, padded = (size + 3) / 4 * 4;
+    out->failed = out->failed || !RESERVE(out->allocator, out->added, out->added_capacity, at + padded);
     if (out->failed)
         return NULL;
-    out->added_size += bytes;
+    out->added_size += padded;
     json_t *view = json_pack("{s:I, s:I, s:I}", "buffer", (json_int_t)out->buffer, "byteOffset",
-                             (json_int_t)out->start + (json_int_t)at, "byteLength", (json_int_t)bytes);
+                             (json_int_t)out->start + (json_int_t)at, "byteLength", (json_int_t)size);
     if (target)
         gltf_set(out, view, "target", json_integer(target));
-    json_t *accessor = json_pack("{s:i, s:i, s:I, s:s}", "bufferView", gltf_append(out, out->root, "bufferViews", view),
-                                 "componentType", component, "count", (json_int_t)count, "type", types[width]);
-    *out_index = gltf_append(out, out->root, "accessors", accessor);
+    *out_index = gltf_append(out, out->root, "bufferViews", view);
     return out->failed ? NULL : out->added + at;
+}
+
+void *gltf_add_accessor(gltf_builder *out, int component, size_t width, size_t count, int target, int *out_index) {
+    static const char *const types[] = {[1] = "SCALAR", [2] = "VEC2", [3] = "VEC3", [4] = "VEC4", [16] = "MAT4"};
+    size_t component_size = component == GLTF_UNSIGNED_BYTE ? 1 : component == GLTF_UNSIGNED_SHORT ? 2 : 4;
+    int view = 0;
+    void *data = gltf_add_view(out, count * width * component_size, target, &view);
+    *out_index = gltf_append(out, out->root, "accessors",
+                             json_pack("{s:i, s:i, s:I, s:s}", "bufferView", view, "componentType", component, "count",
+                                       (json_int_t)count, "type", types[width]));
+    return out->failed ? NULL : data;
+}
+
+void gltf_set_generator(gltf_builder *out) {
+    gltf_set(out, out->root, "asset",
+             json_pack("{s:s, s:s+}", "version", "2.0", "generator", "Sinew ", snw_get_version_string()));
 }
 
 void gltf_bound_accessor(gltf_builder *out, int index, const float *values, size_t width, size_t count) {

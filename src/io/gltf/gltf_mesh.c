@@ -66,7 +66,7 @@ static float to_float(double value) {
 }
 
 static bool make_vertex(const gltf_values *arrays, size_t i, binding_range range, const gltf_material *coat,
-                        snw_skin_vertex *vertex) {
+                        snw_skin_vertex *vertex, influences *more) {
     *vertex = (snw_skin_vertex){.joints = {(uint16_t)range.first}, .image = coat->image};
     for (size_t k = 0; coat->image && k < 2; k++)
         vertex->uv[k] = to_float(arrays[UVS].values[2 * i + k]);
@@ -88,7 +88,7 @@ static bool make_vertex(const gltf_values *arrays, size_t i, binding_range range
             if (weight > 0 && !(joint >= 0 && joint < (double)range.count))
                 return false;
             if (weight > 0)
-                vertex_add_weight(vertex, range.first + (size_t)joint, to_float(weight));
+                vertex_add_weight(vertex, more, range.first + (size_t)joint, to_float(weight));
         }
     return true;
 }
@@ -116,8 +116,9 @@ static snw_status add_primitive(source *file, const json_place *primitive, const
     gltf_material coat;
     RETURN_IF_FAILED(gltf_read_material(file, primitive, arrays[UVS].values, &coat, error));
     RETURN_IF_FAILED(add_triangles(file, primitive, arrays, mode, error));
-    for (size_t i = 0; i < arrays[POSITIONS].count; i++)
-        if (!make_vertex(arrays, i, range, &coat, &file->vertices[file->vertex_count++]))
+    for (size_t i = 0; i < arrays[POSITIONS].count; i++, file->vertex_count++)
+        if (!make_vertex(arrays, i, range, &coat, &file->vertices[file->vertex_count],
+                         file->influences ? &file->influences[file->vertex_count] : NULL))
             return json_fail(primitive, error, "vertex %zu is not finite, or names a joint that its skin lacks", i);
     return SNW_OK;
 }

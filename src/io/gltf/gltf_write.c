@@ -1,146 +1,9 @@
-/* Writing a clip as glTF or GLB: one animation, added to the body's own document or to a new one. */
+/* Writing clips as glTF, GLB or VRMA: animations, added to the body's own document or to a new one. */
 #include "base/memory.h"
 #include "io/gltf/gltf_build.h"
-#include "io/save.h"
 #include "platform/platform.h"
 
 #include <string.h>
-
-enum { PATHS = 2 };
-
-/* One joint's position or rotation through the clip. */
-typedef struct channel {
-    size_t start; /* in the added data */
-    int keys;     /* 0 for no channel; 1 holds a rest pose that the node does not store */
-} channel;
-
-typedef struct animation_writer {
-    gltf_builder *out;
-    const snw_clip *clip;
-    const snw_rig_info *rig;
-    const snw_asset *body; /* NULL for a new document */
-    json_t *animation;
-    int times[2];    /* the accessors of one key, and of all; -1 until needed */
-    snw_pose *poses; /* scratch, by joint: the first frame, until the channels are laid out */
-    affine *nodes;
-} animation_writer;
-
-static const source_node *node_of(const animation_writer *writer, int joint) {
-    return &writer->body->file.nodes[writer->body->joints[joint].node];
-}
-
-/* Turns joint poses into their nodes' positions and rotations. */
-static void pose_nodes(const animation_writer *writer, snw_pose *poses) {
-    if (writer->body)
-        asset_pose_nodes(writer->body, poses, writer->nodes);
-    for (int j = 0; writer->body && j < writer->rig->joint_count; j++)
-        poses[j] = affine_split(writer->nodes[j], node_of(writer, j)->parts.scale).pose;
-}
-
-static int count_keys(const animation_writer *writer, int joint, key_kind kind) {
-    const snw_clip_info *clip = snw_get_clip_info(writer->clip);
-    uint8_t tracks = writer->body ? asset_node_tracks(writer->body, writer->clip, joint) : clip->tracks[joint];
-    if (tracks & (kind == KEY_ROTATION ? SNW_TRACK_ROTATION : SNW_TRACK_POSITION))
-        return clip->frame_count;
-    if (!writer->body)
-        return 0;
-    snw_pose rest = writer->poses[joint], stored = node_of(writer, joint)->parts.pose;
-    return (kind == KEY_ROTATION
-                ? snw_length(snw_rotation_between(rest.rotation, stored.rotation))
-                : snw_distance(rest.position, stored.position) / (1 + snw_length(stored.position))) > 1e-7;
-}
-
-static int time_accessor(animation_writer *writer, int keys) {
-    int *index = &writer->times[keys > 1];
-    float *times = *index < 0 ? gltf_add_accessor(writer->out, GLTF_FLOAT, 1, keys, 0, index) : NULL;
-    for (int key = 0; times && key < keys; key++)
-        times[key] = (float)(key / snw_get_clip_info(writer->clip)->frame_rate_hz);
-    if (times)
-        gltf_bound_accessor(writer->out, *index, times, 1, keys);
-    return *index;
-}
-
-static channel add_channel(animation_writer *writer, int joint, key_kind kind) {
-    gltf_builder *out = writer->out;
-    channel added = {.keys = count_keys(writer, joint, kind)};
-    if (!added.keys)
-        return added;
-    int input = time_accessor(writer, added.keys), output = 0,
-        number = writer->body ? writer->body->joint_numbers[joint] : joint;
-    added.start = out->added_size;
-    gltf_add_accessor(out, GLTF_FLOAT, kind == KEY_ROTATION ? 4 : 3, added.keys, 0, &output);
-    int sampler =
-        gltf_append(out, writer->animation, "samplers",
-                    json_pack("{s:i, s:i, s:s}", "input", input, "output", output, "interpolation", "LINEAR"));
-    gltf_append(out, writer->animation, "channels",
-                json_pack("{s:i, s:{s:i, s:s}}", "sampler", sampler, "target", "node", number, "path",
-                          kind == KEY_ROTATION ? "rotation" : "translation"));
-    /* glTF forbids animating a node that has a matrix, so that node gets the same transform in parts. */
-    json_t *node = json_array_get(json_object_get(out->root, "nodes"), number);
-    if (writer->body && json_object_del(node, "matrix") == 0)
-        gltf_set_transform(out, node, node_of(writer, joint)->parts);
-    return added;
-}
-
-static void store_keys(uint8_t *data, const channel channels[PATHS], int frame, snw_pose pose) {
-    if (frame < channels[KEY_POSITION].keys) {
-        float position[] = {(float)pose.position.x, (float)pose.position.y, (float)pose.position.z};
-        memcpy(data + channels[KEY_POSITION].start + frame * sizeof position, position, sizeof position);
-    }
-    if (frame >= channels[KEY_ROTATION].keys)
-        return;
-    float *key = (float *)(void *)(data + channels[KEY_ROTATION].start) + (size_t)4 * frame;
-    snw_quat q = snw_quat_normalize(pose.rotation);
-    /* Players that blend component by component need neighbours of the same sign. */
-    double sign = frame && snw_quat_dot(q, (snw_quat){key[-4], key[-3], key[-2], key[-1]}) < 0 ? -1 : 1;
-    memcpy(key, (float[]){(float)(sign * q.x), (float)(sign * q.y), (float)(sign * q.z), (float)(sign * q.w)},
-           4 * sizeof *key);
-}
-
-static json_t *unused_name(const gltf_builder *out, const char *wanted) {
-    char *base = text_copy_as_utf8(out->allocator, wanted, strlen(wanted));
-    json_t *name = json_string(base), *animations = json_object_get(out->root, "animations");
-    for (size_t i = 0, copy = 2; name && i < json_array_size(animations); i++)
-        if (json_equal(name, json_object_get(json_array_get(animations, i), "name"))) {
-            json_decref(name);
-            name = json_sprintf("%s %zu", base, copy++);
-            i = SIZE_MAX; /* look through them again */
-        }
-    memory_release(out->allocator, base);
-    return name;
-}
-
-static void add_animation(gltf_builder *out, const snw_clip *clip, const snw_asset *body, const char *name) {
-    const snw_clip_info *info = snw_get_clip_info(clip);
-    animation_writer writer = {
-        out,  clip, snw_get_rig_info(info->rig), body, json_pack("{s:o}", "name", unused_name(out, name)), {-1, -1},
-        NULL, NULL};
-    size_t joints = writer.rig->joint_count, floats = info->frame_count + 1;
-    snw_pose *local = writer.poses = ALLOCATE(out->allocator, snw_pose, joints);
-    writer.nodes = ALLOCATE(out->allocator, affine, joints);
-    out->failed |= !local || !writer.nodes;
-    if (!out->failed) {
-        snw_get_clip_joints(clip, 0, local);
-        pose_nodes(&writer, local);
-    }
-    for (int j = 0; !out->failed && j < (int)joints; j++)
-        floats += 3 * (size_t)count_keys(&writer, j, KEY_POSITION) + 4 * (size_t)count_keys(&writer, j, KEY_ROTATION);
-    channel *channels = ALLOCATE(out->allocator, channel, PATHS * joints);
-    out->failed |= !channels ||
-                   !RESERVE(out->allocator, out->added, out->added_capacity, out->added_size + floats * sizeof(float));
-    for (size_t i = 0; !out->failed && i < PATHS * joints; i++)
-        channels[i] = add_channel(&writer, (int)(i / PATHS), i % PATHS);
-    for (int frame = 0; !out->failed && frame < info->frame_count; frame++) {
-        snw_get_clip_joints(clip, frame, local);
-        pose_nodes(&writer, local);
-        for (size_t j = 0; j < joints; j++)
-            store_keys(out->added, channels + PATHS * j, frame, local[j]);
-    }
-    gltf_append(out, out->root, "animations", writer.animation);
-    memory_release(out->allocator, channels);
-    memory_release(out->allocator, local);
-    memory_release(out->allocator, writer.nodes);
-}
 
 static void embed(gltf_builder *out, json_t *holder, const char *media_type, const uint8_t *bytes, size_t size) {
     static const char alphabet[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -162,17 +25,6 @@ static bool is_link(const json_t *holder) {
     return uri && strncmp(uri, "data:", strlen("data:")) != 0;
 }
 
-static const char *image_type(const file_data *data) {
-    static const struct {
-        const char *mark, *type;
-    } kinds[] = {
-        {"\x89PNG", "image/png"}, {"\xFF\xD8\xFF", "image/jpeg"}, {"RIFF", "image/webp"}, {"\xABKTX", "image/ktx2"}};
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (strncmp(data->bytes, kinds[i].mark, strlen(kinds[i].mark)) == 0)
-            return kinds[i].type;
-    return NULL;
-}
-
 /* A link that leads to no image stays as it is. */
 static void embed_images(gltf_builder *out, const source *file) {
     json_t *images = json_object_get(out->root, "images");
@@ -183,8 +35,8 @@ static void embed_images(gltf_builder *out, const source *file) {
         file_data data = {0};
         if (is_link(image) && gltf_uri_path(file, &uri, &path, NULL) == SNW_OK &&
             platform_examine(path).kind == PATH_FILE && file_read(path, file->allocator, &data, NULL) == SNW_OK &&
-            image_type(&data))
-            embed(out, image, image_type(&data), (const uint8_t *)data.bytes, data.size);
+            image_media_type(data.bytes, data.size))
+            embed(out, image, image_media_type(data.bytes, data.size), (const uint8_t *)data.bytes, data.size);
         memory_release(file->allocator, path);
         memory_release(file->allocator, data.bytes);
     }
@@ -270,25 +122,40 @@ static snw_status write_text(gltf_builder *out, FILE *stream, snw_error *error) 
     return SNW_OK;
 }
 
-snw_status gltf_write(const snw_clip *clip, const snw_asset *body, const char *name, const char *path, FILE *stream,
-                      snw_error *error) {
-    const gltf_document *document = asset_is_gltf(body) ? body->file.document : NULL;
-    bool binary = !path_has_extension(path, ".gltf");
+static snw_status add_new_body(gltf_builder *out, const snw_save_def *def, snw_error *error) {
+    const snw_rig_info *rig = snw_get_rig_info(snw_get_clip_info(def->clips[0])->rig);
+    model body;
+    snw_status status = model_make(&body, rig, def->body, false, &def->log, error);
+    if (status == SNW_OK)
+        gltf_add_rig(out, rig, &body);
+    model_release(&body);
+    return status;
+}
+
+snw_status gltf_write(const snw_save_def *def, const char *path, FILE *stream, snw_error *error) {
+    const snw_asset *body = def->body;
+    bool binary = !path_has_extension(path, ".gltf"), is_vrma = path_has_extension(path, ".vrma");
+    const gltf_document *document = asset_is_gltf(body) && !is_vrma ? body->file.document : NULL;
     gltf_builder out = {.allocator = body ? &body->allocator : NULL,
                         .root = document ? json_deep_copy(document->root.value) : json_object()};
     gltf_bytes old_data = document && document->buffer_count ? document->buffers[0] : (gltf_bytes){0};
     out.buffer = binary || !document ? 0 : document->buffer_count;
     out.start = binary ? padded(old_data.size) : 0;
-    if (document)
+    snw_status status = SNW_OK;
+    if (is_vrma)
+        gltf_add_vrm_animations(&out, def);
+    else if (document)
         keep_resources(&out, &body->file,
                        binary == (document->container != NULL) && share_folder(out.allocator, path, body->path),
                        binary);
     else
-        gltf_add_rig(&out, snw_get_rig_info(snw_get_clip_info(clip)->rig));
-    add_animation(&out, clip, document ? body : NULL, name);
-    snw_status status =
-        binary ? write_container(&out, old_data, document ? document->other_chunks : (gltf_bytes){0}, stream, error)
-               : write_text(&out, stream, error);
+        status = add_new_body(&out, def, error);
+    if (status == SNW_OK && !is_vrma)
+        gltf_add_animations(&out, def, document ? body : NULL);
+    if (status == SNW_OK)
+        status =
+            binary ? write_container(&out, old_data, document ? document->other_chunks : (gltf_bytes){0}, stream, error)
+                   : write_text(&out, stream, error);
     json_decref(out.root);
     memory_release(out.allocator, out.added);
     return status;
