@@ -21,6 +21,7 @@ typedef struct batch {
     batch_files takes, bodies;
     int shard, shard_count, job_count; /* slot S of this shard is job shard + S * shard_count */
     int worker_count, finished, skipped, failed, errors;
+    bool combines;
     json_t *results; /* by slot */
 } batch;
 
@@ -168,6 +169,33 @@ static void start_job(batch *self, int slot) {
     record(self, slot, error_result(&files, "its process could not start"));
 }
 
+/* The jobs have shown which takes can be read. Those are solved again here, to go into one file. */
+static int combine_takes(const batch *self, int body) {
+    cli_list takes = {(char **)calloc((size_t)self->takes.count, sizeof *takes.items), 0};
+    for (int take = 0; takes.items && take < self->takes.count; take++)
+        if (!json_object_get(json_array_get(self->results, (size_t)take * self->bodies.count + body), "error"))
+            takes.items[takes.count++] = self->takes.items[take].path;
+    const batch_file *file = &self->bodies.items[body];
+    char output[BATCH_PATH_SIZE];
+    snprintf(output, sizeof output, "%s/%s.%s", self->folder, file->name,
+             self->format                                        ? self->format
+             : strcasecmp(extension_of(file->path), ".vrm") == 0 ? "vrm"
+                                                                 : "glb");
+    retarget_job job = self->shared;
+    job.takes = &takes;
+    job.body_path = file->path;
+    job.output = output;
+    json_t *result = NULL;
+    int status = takes.items ? CLI_DONE : cli_fail("out of memory");
+    if (status == CLI_DONE && path_facts_match(platform_examine(output), platform_examine(file->path)))
+        status = cli_fail("%s: the combined file would replace the body: give another --out", output);
+    if (status == CLI_DONE && takes.count)
+        status = retarget_job_run(&job, &result) == CLI_BAD_INPUT ? CLI_BAD_INPUT : cli_commit_outputs();
+    json_decref(result);
+    free((void *)takes.items);
+    return status;
+}
+
 static int make_folders(const char *folder) {
     char path[BATCH_PATH_SIZE / 2];
     if (snprintf(path, sizeof path, "%s/", folder) >= (int)sizeof path || !folder[0])
@@ -199,7 +227,12 @@ static int run_batch(batch *self, bool as_json) {
         start_job(self, slot);
     while (workers_running())
         wait_for_worker(self);
-    int status = batch_write_summary(summary, self->results), passed = self->job_count - self->failed - self->errors;
+    int status = CLI_DONE;
+    for (int body = 0; self->combines && status == CLI_DONE && body < self->bodies.count; body++)
+        status = combine_takes(self, body);
+    if (status == CLI_DONE)
+        status = batch_write_summary(summary, self->results);
+    int passed = self->job_count - self->failed - self->errors;
     if (status == CLI_DONE && as_json)
         cli_print_json(json_pack("{sb so si si si si sO}", "ok", passed == self->job_count, "summary",
                                  cli_json_text(summary), "passed", passed, "failed", self->failed, "errors",
@@ -221,9 +254,15 @@ static int check_options(batch *self, const char *shard, const cli_list *bodies)
     self->shard = (int)part - 1;
     self->shard_count = (int)parts;
     const char *format = self->format;
-    if (format && strcmp(format, "bvh") != 0 && strcmp(format, "glb") != 0 && strcmp(format, "gltf") != 0 &&
-        strcmp(format, "vrm") != 0)
-        return cli_fail("--format takes bvh, glb, gltf or vrm, not \"%s\"", format);
+    static const char *const formats[] = {"bvh", "fbx", "glb", "gltf", "vrm", "vrma"};
+    bool is_known = !format;
+    for (size_t i = 0; format && i < sizeof formats / sizeof *formats; i++)
+        is_known |= strcmp(format, formats[i]) == 0;
+    if (!is_known)
+        return cli_fail("--format takes bvh, fbx, glb, gltf, vrm or vrma, not \"%s\"", format);
+    if (self->combines && (parts > 1 || (format && strcmp(format, "bvh") == 0)))
+        return cli_fail("--combine needs all of a body's takes in one run, and a format that holds several clips: "
+                        "give no --shard, and not --format bvh");
     prop_list props;
     int status = props_load(self->shared.take.scene_path, &props);
     props_free(&props);
@@ -248,7 +287,10 @@ int command_batch(int argc, char **argv) {
         {"--jobs", "-j", "N", "how many at once (default: the cores that it may use)", .number = &jobs, .least = 1,
          .most = BATCH_MOST_WORKERS},
         {"--shard", NULL, "K/N", "do only the Kth of N equal parts, from 1", .text = &shard},
-        {"--format", NULL, "EXT", "bvh, glb, gltf or vrm (default: the body's own, or glb)", .text = &self.format},
+        {"--format", NULL, "EXT", "bvh, fbx, glb, gltf, vrm or vrma (default: bvh or vrm for such a body, else glb)",
+         .text = &self.format},
+        {"--combine", NULL, NULL, "also write FOLDER/BODY.ext, with all its takes as named clips",
+         .on = &self.combines},
         {"--scene", NULL, "SCENE", "the props of every take", .text = &self.shared.take.scene_path},
         {"--loop", NULL, NULL, "every take is a loop", .on = &self.shared.take.loop},
         CLI_GROUP(cli_edit_flags(&edit)),

@@ -16,7 +16,7 @@ const char *extension_of(const char *path) {
 }
 
 static bool is_motion_file(const char *path) {
-    static const char *const extensions[] = {".bvh", ".fbx", ".glb", ".gltf", ".vrm"};
+    static const char *const extensions[] = {".bvh", ".fbx", ".glb", ".gltf", ".vrm", ".vrma"};
     for (size_t i = 0; i < sizeof extensions / sizeof extensions[0]; i++)
         if (strcasecmp(extension_of(path), extensions[i]) == 0)
             return true;

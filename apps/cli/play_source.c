@@ -102,7 +102,7 @@ static int open_csv(play_source *source, bool seated) {
 }
 
 static bool is_a_take(const char *path) {
-    const char *const extensions[] = {".bvh", ".glb", ".gltf", ".vrm", ".fbx"}, *dot = strrchr(path, '.');
+    const char *const extensions[] = {".bvh", ".glb", ".gltf", ".vrm", ".vrma", ".fbx"}, *dot = strrchr(path, '.');
     for (size_t k = 0; dot && k < sizeof extensions / sizeof *extensions; k++)
         if (strcasecmp(dot, extensions[k]) == 0)
             return true;

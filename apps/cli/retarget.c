@@ -5,7 +5,7 @@
 
 enum { MOST_MISSES_SHOWN = 12 };
 
-static void print_result(json_t *result) {
+static void print_clip(json_t *result) {
     printf("take: %s\nbody: %s\n", json_string_value(json_object_get(result, "take_read_as")),
            json_string_value(json_object_get(result, "body_read_as")));
     const char *name;
@@ -28,15 +28,26 @@ static void print_result(json_t *result) {
            json_array_size(misses)                       ? "written with failed gates"
            : json_is_true(json_object_get(result, "ok")) ? "every gate passes"
                                                          : "written from a script that fails its audit");
+}
+
+static void print_result(json_t *result) {
+    const json_t *clips = json_object_get(result, "clips");
+    if (!clips)
+        print_clip(result);
+    for (size_t i = 0; i < json_array_size(clips); i++) {
+        printf("%sclip: %s\n", i ? "\n" : "", json_string_value(json_object_get(json_array_get(clips, i), "clip")));
+        print_clip(json_array_get(clips, i));
+    }
     json_decref(result);
 }
 
 int command_retarget(int argc, char **argv) {
     const cli_usage usage = {
-        "retarget TAKE --body RIG -o OUT.bvh|.glb|.gltf|.vrm [flags]",
+        "retarget TAKE... --body RIG -o OUT.bvh|.fbx|.glb|.gltf|.vrm|.vrma [flags]",
         "Puts a take on another body, with feet planted, hands on their holds and no limb through a\n"
-        "prop, and measures the result. RIG is a file, or adult, child, lanky or stocky.",
-        "sinew retarget dance.bvh --body knight.glb -o out.glb --report out.html", 1, 1};
+        "prop, and measures the result. RIG is a file, or adult, child, lanky or stocky.\n"
+        "Several takes become the clips of one file, each named after its take.",
+        "sinew retarget dance.bvh --body knight.glb -o out.glb --report out.html", 1, INT32_MAX};
     retarget_job job = {0};
     cli_load take, body;
     cli_edit edit;
@@ -48,6 +59,7 @@ int command_retarget(int argc, char **argv) {
          .text = &job.take.script_path},
         {"--scene", NULL, "SCENE", "the props; with none, steps and holds are inferred", .text = &job.take.scene_path},
         {"--loop", NULL, NULL, "the take's end leads back to its start", .on = &job.take.loop},
+        {"--all-clips", NULL, NULL, "take every clip of each file, not only its first", .on = &job.all_clips},
         CLI_GROUP(cli_edit_flags(&edit)),
         {"--report", NULL, "OUT.html", "write a replay of take, rotation copy and result", .text = &job.report_path},
         {"--json", NULL, NULL, "print the audit and the gates as JSON", .on = &as_json},
@@ -63,6 +75,12 @@ int command_retarget(int argc, char **argv) {
     if (!job.body_path || !job.output)
         return cli_fail("retarget needs %s: see sinew retarget --help", job.body_path ? "-o OUT" : "--body RIG");
     job.take.take_path = operands.items[0];
+    job.takes = operands.count > 1 ? &operands : NULL;
+    if ((job.takes || job.all_clips) && (job.take.script_path || job.report_path))
+        return cli_fail("%s is for one clip: give one take, and no --all-clips",
+                        job.report_path ? "--report" : "--script");
+    if (job.all_clips && job.take.load.clip)
+        return cli_fail("--all-clips takes every clip, so none can be named beside it");
     json_t *result;
     status = retarget_job_run(&job, &result);
     if (result)

@@ -4,12 +4,22 @@
 #include "motion_report.h"
 #include "sinew/math.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+enum { NAME_SIZE = 256 };
+
+/* What goes into the output. */
+typedef struct clip_set {
+    snw_asset *body;
+    snw_clip **clips;
+    json_t *results; /* one a clip, with its name in "clip" */
+} clip_set;
 
 typedef struct retarget_run {
     const retarget_job *job;
     motion_input input;
-    snw_asset *body;
+    const snw_asset *body;
     snw_clip *result, *copy, *edited;
     snw_gates *gates;
     snw_error error;
@@ -100,36 +110,18 @@ static json_t *describe_asset(const snw_asset *asset) {
     return cli_json_text(text);
 }
 
-static int write_result(retarget_run *run) {
-    const retarget_job *job = run->job;
-    if (job->report_path && write_report(run) != CLI_DONE)
-        return CLI_BAD_INPUT;
-    char name[256];
-    snprintf(name, sizeof name, "%s",
-             run->input.source.clip ? run->input.source.clip : file_name_of(run->input.source.take_path));
-    char *dot = run->input.source.clip ? NULL : strrchr(name, '.');
+static json_t *name_clip(const snw_script_file *source) {
+    char name[NAME_SIZE];
+    snprintf(name, sizeof name, "%s", source->clip ? source->clip : file_name_of(source->take_path));
+    char *dot = source->clip ? NULL : strrchr(name, '.');
     if (dot && dot > name)
         *dot = '\0';
-    snw_output *output = cli_open_output(job->output);
-    if (!output)
-        return CLI_BAD_INPUT;
-    return snw_write_clip(run->edited, run->body, name, output, &run->error) == SNW_OK ? CLI_DONE
-                                                                                       : cli_fail_with(&run->error);
+    return cli_json_text(name);
 }
 
 static int run_job(retarget_run *run, json_t *result) {
     const retarget_job *job = run->job;
     const snw_script_file *source = &run->input.source;
-    if (snw_load_rig(job->body_path, &job->body_load, &run->body, &run->error) != SNW_OK ||
-        snw_check_clip_path(run->body, job->output, &run->error) != SNW_OK)
-        return cli_fail_with(&run->error);
-    /* A glTF body may be its own output: that only adds an animation to it. */
-    if (strcmp(snw_get_asset_info(run->body)->format, "bvh") != 0)
-        cli_allow_update(job->body_path, job->output);
-    if (job->edit.root_motion == SNW_ROOT_MOTION_ROOT && snw_find_root_joint(snw_get_asset_info(run->body)->rig) < 0)
-        return cli_fail("%s: it has no joint above its hips to take the root motion: add a root bone, or use "
-                        "--root-motion hips or none",
-                        job->body_path);
     motion_request request = request_take(job);
     if (motion_input_open(&request, &run->input) != CLI_CONTINUE ||
         cli_refuse_overwriting((cli_paths){{job->output, job->report_path}, {source->take_path, source->scene_path}}) !=
@@ -160,22 +152,125 @@ static int run_job(retarget_run *run, json_t *result) {
     json_object_set_new(result, "take_read_as", describe_asset(run->input.asset));
     json_object_set_new(result, "body_read_as", describe_asset(run->body));
     describe_gates(run->gates, result);
-    return write_result(run) != CLI_DONE ? CLI_BAD_INPUT : ok ? CLI_DONE : CLI_CHECK_FAILED;
+    json_object_set_new(result, "clip", name_clip(source));
+    return job->report_path ? write_report(run) : CLI_DONE;
+}
+
+/* `name` is NULL for the usual one. Returns CLI_DONE or CLI_BAD_INPUT. */
+static int add_clip(const retarget_job *job, const char *name, clip_set *set) {
+    size_t count = json_array_size(set->results);
+    snw_clip **clips = realloc((void *)set->clips, (count + 1) * sizeof *clips);
+    set->clips = clips ? clips : set->clips;
+    json_t *result = json_pack("{sb so so so}", "ok", false, "take", cli_json_text(job->take.take_path), "body",
+                               cli_json_text(job->body_path), "output", cli_json_text(job->output));
+    if (json_array_append_new(clips ? set->results : NULL, result) != 0)
+        return cli_fail("out of memory");
+    retarget_run run = {.job = job, .body = set->body};
+    int status = run_job(&run, result);
+    if (name)
+        json_object_set_new(result, "clip", cli_json_text(name));
+    set->clips[count] = run.edited;
+    snw_destroy_gates(run.gates);
+    snw_destroy_clip(run.copy);
+    snw_destroy_clip(run.result);
+    motion_input_close(&run.input);
+    return status;
+}
+
+/* A clip that cannot be a take, such as one that only moves a face, is left out with a warning. */
+static int add_listed_clip(retarget_job job, const snw_asset_info *file, int32_t index, clip_set *set) {
+    const char *name = file->clip_names[index], *bar = strrchr(name, '|');
+    char number[16];
+    snprintf(number, sizeof number, "%d", (int)index);
+    job.take.load.clip = *name ? name : number;
+    for (int32_t earlier = 0; earlier < index; earlier++)
+        job.take.load.clip = strcmp(name, file->clip_names[earlier]) == 0 ? number : job.take.load.clip;
+    snw_load_def quiet = job.take.load;
+    quiet.log = (snw_log){0};
+    snw_asset *trial;
+    snw_error error;
+    if (snw_load_take(job.take.take_path, &quiet, &trial, &error) != SNW_OK) {
+        fprintf(stderr, "sinew: warning: the clip \"%s\" is left out: %s\n", name, error.message);
+        return CLI_DONE;
+    }
+    snw_destroy_asset(trial);
+    /* Exporters put the armature's name before the clip's. */
+    return add_clip(&job, bar && bar[1] ? bar + 1 : NULL, set);
+}
+
+static int add_take(retarget_job job, const char *path, clip_set *set) {
+    job.take.take_path = path;
+    snw_load_def quiet = job.take.load;
+    quiet.log = (snw_log){0};
+    snw_asset *file = NULL;
+    snw_error error;
+    if (job.all_clips && snw_load_take(path, &quiet, &file, &error) != SNW_OK)
+        return cli_fail_with(&error);
+    /* A lone clip is named after its file, since exporters give them all one name. */
+    int32_t count = file ? snw_get_asset_info(file)->clip_count : 1;
+    int status = count > 1 ? CLI_DONE : add_clip(&job, NULL, set);
+    for (int32_t i = 0; count > 1 && status == CLI_DONE && i < count; i++)
+        status = add_listed_clip(job, snw_get_asset_info(file), i, set);
+    snw_destroy_asset(file);
+    return status;
+}
+
+static int load_body(const retarget_job *job, snw_asset **out_body) {
+    snw_error error;
+    if (snw_load_rig(job->body_path, &job->body_load, out_body, &error) != SNW_OK ||
+        snw_check_clip_path(*out_body, job->output, &error) != SNW_OK)
+        return cli_fail_with(&error);
+    const snw_asset_info *body = snw_get_asset_info(*out_body);
+    /* A glTF or FBX body may be its own output: that only adds an animation to it. */
+    if (strcmp(body->format, "bvh") != 0)
+        cli_allow_update(job->body_path, job->output);
+    if (job->edit.root_motion == SNW_ROOT_MOTION_ROOT && snw_find_root_joint(body->rig) < 0)
+        return cli_fail("%s: it has no joint above its hips to take the root motion: add a root bone, or use "
+                        "--root-motion hips or none",
+                        job->body_path);
+    return CLI_DONE;
+}
+
+static int write_clips(const retarget_job *job, const clip_set *set) {
+    snw_save_def def;
+    snw_init_save_def(&def, sizeof def);
+    def.clip_count = (int32_t)json_array_size(set->results);
+    const char **names = (const char **)calloc((size_t)def.clip_count + 1, sizeof *names);
+    for (int32_t i = 0; names && i < def.clip_count; i++)
+        names[i] = json_string_value(json_object_get(json_array_get(set->results, (size_t)i), "clip"));
+    def.clips = (const snw_clip *const *)set->clips;
+    def.names = names;
+    def.body = set->body;
+    def.log = cli_log();
+    snw_error error;
+    snw_output *output = names ? cli_open_output(job->output) : NULL;
+    int status = !names                                            ? cli_fail("out of memory")
+                 : !output                                         ? CLI_BAD_INPUT
+                 : snw_write_clips(&def, output, &error) == SNW_OK ? CLI_DONE
+                                                                   : cli_fail_with(&error);
+    free((void *)names);
+    return status;
 }
 
 int retarget_job_run(const retarget_job *job, json_t **out_result) {
-    retarget_run run = {.job = job};
-    json_t *result = json_pack("{sb so so so}", "ok", false, "take", cli_json_text(job->take.take_path), "body",
-                               cli_json_text(job->body_path), "output", cli_json_text(job->output));
-    int status = result ? run_job(&run, result) : cli_fail("out of memory");
-    snw_destroy_gates(run.gates);
-    snw_destroy_clip(run.edited);
-    snw_destroy_clip(run.copy);
-    snw_destroy_clip(run.result);
-    snw_destroy_asset(run.body);
-    motion_input_close(&run.input);
-    if (status == CLI_BAD_INPUT)
-        json_decref(result);
-    *out_result = status == CLI_BAD_INPUT ? NULL : result;
-    return status;
+    clip_set set = {.results = json_array()};
+    int status = load_body(job, &set.body);
+    for (int i = 0; status == CLI_DONE && i < (job->takes ? job->takes->count : 1); i++)
+        status = add_take(*job, job->takes ? job->takes->items[i] : job->take.take_path, &set);
+    if (status == CLI_DONE)
+        status = write_clips(job, &set);
+    bool ok = true;
+    for (size_t i = 0; i < json_array_size(set.results); i++) {
+        ok &= json_is_true(json_object_get(json_array_get(set.results, i), "ok"));
+        snw_destroy_clip(set.clips[i]);
+    }
+    *out_result = status != CLI_DONE ? NULL
+                  : job->takes || job->all_clips
+                      ? json_pack("{sb so so sO}", "ok", ok, "body", cli_json_text(job->body_path), "output",
+                                  cli_json_text(job->output), "clips", set.results)
+                      : json_incref(json_array_get(set.results, 0));
+    json_decref(set.results);
+    free((void *)set.clips);
+    snw_destroy_asset(set.body);
+    return status != CLI_DONE ? CLI_BAD_INPUT : ok ? CLI_DONE : CLI_CHECK_FAILED;
 }
