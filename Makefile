@@ -11,7 +11,7 @@ DEPS_STAMP := $(DEPS)/.made-$(firstword $(shell cksum < environment.yml))
 BENCH_DEPS ?= $(CURDIR)/.deps-bench
 BENCH_STAMP := $(BENCH_DEPS)/.made-$(firstword $(shell cksum < bench/environment.yml))
 
-.PHONY: all bench configure install package programs run test test-xr format clean
+.PHONY: all bench configure dist install package programs run test test-packages test-xr format clean
 
 all: configure
 	$(CMAKE) --build $(BUILD) -j $(JOBS)
@@ -46,8 +46,25 @@ package: programs
 test-xr: programs
 	DEPS="$(DEPS)" tools/test-xr $(BUILD)
 
+# TARGET is linux, arm64, windows, wasm or motion. JOLT names a checkout to build in place of the default source.
+PACKAGE = DEPS="$(DEPS)" BUILD="$(BUILD)" JOBS="$(JOBS)" JOLT="$(JOLT)" CMAKE_FLAGS="$(CMAKE_FLAGS)" packaging/package
+PACKAGE_TARGETS := linux motion windows wasm arm64
+
+dist: $(DEPS_STAMP)
+	$(PACKAGE) dist $(or $(TARGET),linux)
+
+# Some environments set TARGET for their own ends, so only the command line's counts here.
+ifeq ($(origin TARGET),command line)
+test: $(DEPS_STAMP)
+	$(PACKAGE) test $(TARGET)
+else
 test: all
 	tools/run-tests $(DEPS)/bin/ctest $(BUILD) -j $(JOBS)
+endif
+
+test-packages: $(DEPS_STAMP)
+	for target in $(PACKAGE_TARGETS); do $(PACKAGE) test $$target || exit; done
+	packaging/compare-hashes $(PACKAGE_TARGETS:%=build-%/hashes.txt)
 
 # The peers live apart, so that nothing else waits for them. Without them their rows are left out.
 $(BENCH_STAMP): | $(DEPS_STAMP)

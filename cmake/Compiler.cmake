@@ -47,8 +47,7 @@ if(EMSCRIPTEN)
         add_compile_options(-msimd128)
     endif()
     # The programs run in node, on its files.
-    add_link_options(-sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=8MB -sINITIAL_MEMORY=32MB -sNODERAWFS
-                     -sEXIT_RUNTIME -sENVIRONMENT=node)
+    add_link_options(-sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sNODERAWFS -sEXIT_RUNTIME -sENVIRONMENT=node)
 else()
     find_package(Threads REQUIRED)
     link_libraries($<BUILD_INTERFACE:Threads::Threads>)

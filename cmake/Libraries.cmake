@@ -42,6 +42,7 @@ endforeach()
 if(EMSCRIPTEN)
     add_library(sinew STATIC ${core_objects} ${platform_objects})
     add_library(sinew_io STATIC ${io_objects})
+    target_link_options(sinew INTERFACE -sALLOW_MEMORY_GROWTH -sSTACK_SIZE=1MB)
 else()
     add_library(sinew SHARED ${core_objects} ${platform_objects})
     # Base and platform export nothing, so the readers carry their own copy and use the rest through its public API.
@@ -56,7 +57,7 @@ foreach(library sinew sinew_io)
         set_target_properties(${library} PROPERTIES PREFIX "" IMPORT_PREFIX "" IMPORT_SUFFIX .lib)
     elseif(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
         set_target_properties(${library} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
-        target_link_options(${library} PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map
+        target_link_options(${library} PRIVATE LINKER:--version-script,${PROJECT_SOURCE_DIR}/cmake/exports.map
                                                LINKER:--no-undefined)
     endif()
 endforeach()
@@ -80,6 +81,10 @@ if(SINEW_BUILD_PHYSICS)
     sinew_embed(sinew_scenes playground_scene scenes/playground.json)
 else()
     add_library(sinew_scenes INTERFACE)
+endif()
+
+if(NOT SINEW_BUILD_PHYSICS)
+    set_target_properties(sinew PROPERTIES SINEW_MOTION_ONLY ON EXPORT_PROPERTIES SINEW_MOTION_ONLY)
 endif()
 
 add_library(sinew::sinew ALIAS sinew)

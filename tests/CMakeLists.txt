@@ -8,9 +8,18 @@ target_link_libraries(test_support PUBLIC sinew_scenes sinew_internal sinew_plat
 target_compile_definitions(test_support PUBLIC SINEW_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            SINEW_BINARY_DIR="${PROJECT_BINARY_DIR}" SINEW_TEST_DATA="${SINEW_TEST_DATA}"
                            SINEW_CLI_NAME="sinew${CMAKE_EXECUTABLE_SUFFIX}")
-add_dependencies(test_support sinew_cli)
+if(SINEW_BUILD_PHYSICS)
+    add_dependencies(test_support sinew_cli)
+endif()
+# Optimising the whole of each program would take longer than running it.
+add_link_options($<$<BOOL:${EMSCRIPTEN}>:-O1>)
+target_link_options(test_support INTERFACE $<$<BOOL:${EMSCRIPTEN}>:-sSTACK_SIZE=8MB>)
 
 file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
+if(NOT SINEW_BUILD_PHYSICS)
+    # Those that need neither a world nor the CLI.
+    list(FILTER test_sources INCLUDE REGEX "^(base|platform|humanoid)/|^motion/test_(solve|props|bodies)")
+endif()
 foreach(source IN LISTS test_sources)
     get_filename_component(area ${source} DIRECTORY)
     if(NOT TARGET ${area}_helpers)
@@ -27,7 +36,17 @@ foreach(source IN LISTS test_sources)
     add_executable(${name} ${source})
     target_link_libraries(${name} PRIVATE ${area}_helpers)
     add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES LABELS portable)
 endforeach()
+
+# It prints what every platform's package must agree on.
+add_executable(hash_results package/hash_results.c)
+target_link_libraries(hash_results PRIVATE sinew_scenes sinew::io sinew::sinew sinew_platform)
+target_compile_definitions(hash_results PRIVATE HAS_PHYSICS=$<BOOL:${SINEW_BUILD_PHYSICS}>)
+
+if(NOT SINEW_BUILD_PHYSICS)
+    return()
+endif()
 target_compile_options(solver_dense PRIVATE ${SINEW_VECTOR_OPTIONS})
 
 # Programs of earlier releases, on the shared libraries.

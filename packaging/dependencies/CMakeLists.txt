@@ -51,7 +51,8 @@ configure_file(${jansson}/src/jansson_config.h.in ${generated}/jansson_config.h)
 file(CONFIGURE OUTPUT ${generated}/jansson_private_config.h CONTENT "")
 file(GLOB sources ${jansson}/src/*.c)
 add_dependency(jansson jansson::jansson ${jansson}/LICENSE ${jansson}/src ${sources})
-target_compile_definitions(jansson PRIVATE HAVE_STDINT_H HAVE_ATOMIC_BUILTINS
+# Its qsort becomes Sinew's, so that tools/check-imports needs no exception.
+target_compile_definitions(jansson PRIVATE qsort=stable_sort HAVE_STDINT_H HAVE_ATOMIC_BUILTINS
     "$<IF:$<BOOL:${WIN32}>,USE_WINDOWS_CRYPTOAPI,USE_URANDOM;HAVE_UNISTD_H;HAVE_FCNTL_H;HAVE_OPEN;HAVE_READ;HAVE_CLOSE>")
 
 set(zlib ${SINEW_SOURCES}/zlib)

@@ -2,7 +2,8 @@
 if(NOT WIN32)
     message(FATAL_ERROR "From SINEW_SOURCES the sandbox is built only for Windows: set SINEW_BUILD_SANDBOX=OFF")
 endif()
-find_program(PYTHON NAMES python3 python REQUIRED)
+# It needs pyparsing and jinja2.
+find_program(GENERATOR_PYTHON NAMES python3 python HINTS ${SINEW_SOURCES}/python/bin REQUIRED)
 
 set(glfw ${SINEW_SOURCES}/glfw)
 file(GLOB sources ${glfw}/src/*.c) # each compiles to nothing on the systems that it is not for
@@ -14,7 +15,7 @@ set(epoxy ${SINEW_SOURCES}/epoxy)
 set(sources ${generated}/epoxy/gl_generated_dispatch.c ${generated}/epoxy/wgl_generated_dispatch.c)
 file(CONFIGURE OUTPUT ${generated}/epoxy/config.h CONTENT "#define ENABLE_EGL 0\n#define ENABLE_GLX 0\n")
 add_custom_command(OUTPUT ${sources} VERBATIM
-                   COMMAND ${PYTHON} ${epoxy}/src/gen_dispatch.py --source --header --outputdir ${generated}/epoxy
+                   COMMAND ${GENERATOR_PYTHON} ${epoxy}/src/gen_dispatch.py --source --header --outputdir ${generated}/epoxy
                            ${epoxy}/registry/gl.xml ${epoxy}/registry/wgl.xml)
 add_dependency(epoxy epoxy::epoxy ${epoxy}/COPYING ${epoxy}/include ${sources} ${epoxy}/src/dispatch_common.c
                ${epoxy}/src/dispatch_wgl.c)
@@ -29,16 +30,21 @@ list(FILTER sources EXCLUDE REGEX "/pngtest.c$")
 add_dependency(png PNG::PNG ${png}/LICENSE ${png} ${sources})
 target_link_libraries(png PRIVATE zlib)
 
-# Its own CMake files are used, since its sources depend on how it is set up.
+# The decoder alone.
 set(jpeg ${SINEW_SOURCES}/jpeg)
-set(CMAKE_POLICY_VERSION_MINIMUM 3.10)
-foreach(option ENABLE_SHARED WITH_SIMD WITH_TURBOJPEG)
-    set(${option} OFF CACHE BOOL "")
-endforeach()
-add_subdirectory(${jpeg} jpeg EXCLUDE_FROM_ALL)
-target_include_directories(jpeg-static SYSTEM INTERFACE ${jpeg} ${CMAKE_CURRENT_BINARY_DIR}/jpeg)
-add_library(JPEG::JPEG ALIAS jpeg-static)
-install(FILES ${jpeg}/LICENSE.md ${jpeg}/README.ijg DESTINATION share/doc/sinew/licences/jpeg)
+block()
+    set(JPEG_LIB_VERSION 62)
+    set(BITS_IN_JSAMPLE 8)
+    set(MEM_SRCDST_SUPPORTED ON)
+    set(INLINE inline)
+    set(SIZE_T ${CMAKE_SIZEOF_VOID_P})
+    configure_file(${jpeg}/win/jconfig.h.in ${generated}/jconfig.h)
+    configure_file(${jpeg}/jconfigint.h.in ${generated}/jconfigint.h)
+    configure_file(${jpeg}/jversion.h.in ${generated}/jversion.h)
+endblock()
+file(GLOB sources ${jpeg}/j[dimq]*.c ${jpeg}/jcomapi.c ${jpeg}/jerror.c ${jpeg}/jutils.c ${jpeg}/jsimd_none.c)
+list(FILTER sources EXCLUDE REGEX "/jd(arith|atadst|.*-tj|.*ext|.*565)[.]c$")
+add_dependency(jpeg JPEG::JPEG "${jpeg}/LICENSE.md;${jpeg}/README.ijg" ${jpeg} ${sources})
 
 # Windows has no OpenXR loader: each program brings its own.
 set(openxr ${SINEW_SOURCES}/openxr)
@@ -47,7 +53,7 @@ function(generate_openxr script folder)
     foreach(file IN LISTS ARGN)
         add_custom_command(OUTPUT ${folder}/${file} VERBATIM
                            COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${openxr}/specification/scripts:${openxr}/src/scripts
-                                   ${PYTHON} -B ${openxr}/${script} -quiet -o ${folder}
+                                   ${GENERATOR_PYTHON} -B ${openxr}/${script} -quiet -o ${folder}
                                    -registry ${openxr}/specification/registry/xr.xml ${file})
         list(APPEND sources ${folder}/${file})
     endforeach()

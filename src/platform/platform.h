@@ -90,6 +90,12 @@ bool platform_list_folder(const char *folder, void (*visit)(void *context, const
 
 /* Seconds since some fixed moment. */
 double platform_clock_s(void);
+/* WebAssembly has threads only where it is built for them. */
+#if defined(__EMSCRIPTEN__) && !defined(__EMSCRIPTEN_PTHREADS__)
+#define PLATFORM_HAS_THREADS false
+#else
+#define PLATFORM_HAS_THREADS true
+#endif
 /* How many cores this process may run on. */
 int platform_core_count(void);
 /* NULL, or a sentence that says what this build needs and this processor lacks. */

@@ -100,6 +100,7 @@ snw_status snw_create_world(const snw_world_def *def, snw_world **out_world, snw
         memory_release(&settings.allocator, world);
         return error_no_memory(error, "the world");
     }
+    settings.thread_count = PLATFORM_HAS_THREADS ? settings.thread_count : 1;
     world->settings = settings;
     world->step_s = 1 / settings.tick_hz;
     world->interpolation = 1;

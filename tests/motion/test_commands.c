@@ -4,7 +4,6 @@
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define TAKE "demo/synthetic_pole.bvh"
@@ -32,7 +31,7 @@ static void assert_file_contains(const char *path, const char *part, bool expect
 
 static void a_script_is_extracted_audited_and_solved(void **state) {
     (void)state;
-    assert_int_equal(mkdir("scripts", 0777), 0);
+    assert_true(platform_make_folder("scripts"));
     cli_run run = run_cli("contacts " TAKE " --scene " SCENE " --loop -o scripts/pole.json");
     assert_contains(run.out, "32 plants, 1 drag, 4 grips, 1 wrap, 1 press");
     assert_file_contains("scripts/pole.json", "\"take\": \"../" TAKE "\"", true);
@@ -128,9 +127,20 @@ static void names_stay_text_in_the_report(void **state) {
     assert_file_contains("out.html", "://", false);
 }
 
+#ifdef _WIN32 /* which allows no quotes in a name */
+#define ONE "one"
+#define ONE_IN_CSV ONE
+#else
+#define ONE "\"one\""
+#define ONE_IN_CSV "\"\"one\"\""
+#endif
+
 static void a_batch_survives_a_bad_file_resumes_and_shards(void **state) {
     (void)state;
-    assert_int_equal(mkdir("takes", 0777) || link(TAKE, "takes/=pole, \"one\".bvh"), 0);
+    char *take = read_whole_file(TAKE, NULL);
+    assert_true(platform_make_folder("takes"));
+    write_scratch_file("takes/=pole, " ONE ".bvh", take);
+    free(take);
     write_scratch_file("takes/broken.bvh", "HIERARCHY\nROOT");
     const char *batch = "batch takes --body child lanky --out results/all";
     assert_contains(run_cli("%s --shard 2/2", batch).out,
@@ -140,9 +150,9 @@ static void a_batch_survives_a_bad_file_resumes_and_shards(void **state) {
     assert_contains(run.out, "2 pass, 0 fail a gate, 2 could not run (1 were already done)");
     assert_contains(run.err, "4/4");
     assert_file_contains("results/all/summary.csv", "take,body,output,status,frames,audit_failures,slide,", true);
-    assert_file_contains("results/all/summary.csv", "\"takes/=pole, \"\"one\"\".bvh\",\"lanky\"", true);
+    assert_file_contains("results/all/summary.csv", "\"takes/=pole, " ONE_IN_CSV ".bvh\",\"lanky\"", true);
     assert_file_contains("results/all/summary.csv", "\"takes/broken.bvh: line", true);
-    assert_int_equal(remove("takes/broken.bvh") || remove("results/all/=pole, \"one\"@child.glb"), 0);
+    assert_int_equal(remove("takes/broken.bvh") || remove("results/all/=pole, " ONE "@child.glb"), 0);
     run = run_cli("%s", batch);
     assert_int_equal(run.status, 0);
     assert_contains(run.out, "(1 were already done)");

@@ -23,6 +23,7 @@ static double figure(const json_t *figures, const char *name) {
 }
 
 static json_t *judge_retarget(const char *name, const char *shape) {
+    need_posix_shell();
     test_path take = data_path(name), body = scratch_path("body.bvh"), result = scratch_path("result.bvh");
     FILE *probe = popen(PYTHON " -c 'import numpy' 2>/dev/null", "r");
     if (!probe || pclose(probe) != 0)

@@ -33,6 +33,9 @@ static const struct {
 
 static void each_function_is_within_a_few_last_places(void **state) {
     (void)state;
+#ifdef _WIN32
+    skip_because("MinGW's sinl is too coarse for a reference");
+#endif
     uint64_t seed = 1;
     for (size_t k = 0; k < COUNT_OF(functions); k++) {
         double worst = 0;

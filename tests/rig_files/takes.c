@@ -97,7 +97,7 @@ char *replace_all(char *text, const char *from, const char *to) {
     char *result = malloc(strlen(text) * (strlen(to) + 1) + 1), *out = result;
     for (const char *in = text; *in;) {
         bool found = strncmp(in, from, strlen(from)) == 0;
-        out = found ? stpcpy(out, to) : stpncpy(out, in, 1);
+        out = found ? stpcpy(out, to) : (char *)memcpy(out, in, 1) + 1;
         in += found ? strlen(from) : 1;
     }
     *out = '\0';

@@ -146,7 +146,9 @@ static void gauss_jordan(dense_system *system) {
         for (int i = column; i < system->size; i++)
             if (fabsl(system->rows[i][column]) > fabsl(system->rows[pivot][column]))
                 pivot = i;
-        long double scale = 1 / system->rows[pivot][column];
+        /* One step of Newton's method from a double. Emscripten's own long division gives 2 for 1 / 0.999... */
+        long double scale = 1 / (double)system->rows[pivot][column];
+        scale *= 2 - scale * system->rows[pivot][column];
         for (int j = column; j <= system->size; j++) {
             long double value = system->rows[pivot][j];
             system->rows[pivot][j] = system->rows[column][j];

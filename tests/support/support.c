@@ -45,6 +45,11 @@ void need_posix_shell(void) {
 #endif
 }
 
+void need_threads(void) {
+    if (!PLATFORM_HAS_THREADS)
+        skip_because("it needs threads");
+}
+
 static char scratch_folder[512];
 
 static void remove_entry(void *folder, const char *name, bool is_folder) {
@@ -61,7 +66,7 @@ static void remove_scratch_folder(void) {
 }
 
 static void make_scratch_folder(void) {
-    char *parent = platform_full_path(getenv("TEMP") ? getenv("TEMP") : "/tmp");
+    char *parent = platform_full_path(getenv("TMPDIR") ? getenv("TMPDIR") : getenv("TEMP") ? getenv("TEMP") : "/tmp");
     assert_non_null(parent);
     snprintf(scratch_folder, sizeof scratch_folder, "%s/sinew-test-%.0f", parent, 1e9 * platform_clock_s());
     free(parent);

@@ -10,6 +10,14 @@
 #include <cmocka.h>
 
 #include "base/geometry.h"
+#include "platform/platform.h"
+
+#ifdef _WIN32
+static inline char *stpcpy(char *out, const char *text) {
+    size_t length = strlen(text);
+    return (char *)memcpy(out, text, length + 1) + length;
+}
+#endif
 
 /* NaN fails all of these. With SINEW_SHOW_FIGURES set, each prints its value, passing or not. */
 #define assert_at_most(value, limit) check_range(value, -INFINITY, limit, #value, __FILE__, __LINE__)
@@ -27,6 +35,8 @@ void check_ok(snw_status status, const snw_error *error, const char *file, int l
 void skip_because(const char *reason);
 /* Skips the test on Windows and in WebAssembly. */
 void need_posix_shell(void);
+/* Skips it in WebAssembly. */
+void need_threads(void);
 
 typedef struct test_path {
     char text[1024];

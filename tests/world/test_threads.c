@@ -13,6 +13,7 @@ static void *make_a_world(void *out_world) {
 /* It runs first, while Jolt has yet to be started. */
 static void the_first_worlds_can_be_made_at_once(void **state) {
     (void)state;
+    need_threads();
     snw_world *worlds[2] = {0};
     pthread_t threads[2];
     for (size_t i = 0; i < COUNT_OF(threads); i++)
@@ -44,6 +45,7 @@ static void *step_and_probe(void *context) {
 
 static void two_worlds_run_on_two_threads(void **state) {
     (void)state;
+    need_threads();
     run runs[3];
     for (size_t i = 0; i < COUNT_OF(runs); i++) {
         snw_world_def def = world_def();
