@@ -4,9 +4,10 @@
 
 #define LARGEST_COORDINATE 1e12
 
-static snw_pose converted(const raw_take *take, int joint, snw_pose local) {
-    local.position = snw_scale(local.position, take->unit_m);
-    return take->joints[joint].parent < 0 ? snw_pose_mul(snw_make_pose(VEC3_ZERO, take->to_y_up), local) : local;
+static void convert(const raw_take *take, int joint, snw_pose *local) {
+    local->position = snw_scale(local->position, take->unit_m);
+    if (take->joints[joint].parent < 0)
+        *local = snw_pose_mul(snw_make_pose(VEC3_ZERO, take->to_y_up), *local);
 }
 
 void raw_sample(raw_take *take, int frame, snw_pose *out_local) {
@@ -19,7 +20,8 @@ void raw_sample(raw_take *take, int frame, snw_pose *out_local) {
         snw_pose pose = out_local[j];
         if (quat_is_usable(pose.rotation) &&
             snw_dot(pose.position, pose.position) < LARGEST_COORDINATE * LARGEST_COORDINATE) {
-            out_local[j] = converted(take, j, snw_make_pose(pose.position, snw_quat_normalize(pose.rotation)));
+            out_local[j].rotation = snw_quat_normalize(pose.rotation);
+            convert(take, j, &out_local[j]);
             continue;
         }
         take->bad_frame = frame;
@@ -45,8 +47,8 @@ void raw_convert(raw_take *take) {
     take->unit_m = take->found.metres_per_unit;
     take->to_y_up = axis_to_y_up(take->found.up);
     for (int j = 0; j < take->joint_count; j++) {
-        take->given[j] = converted(take, j, take->given[j]);
-        take->rest[j] = converted(take, j, take->rest[j]);
-        take->mean[j] = converted(take, j, take->mean[j]);
+        convert(take, j, &take->given[j]);
+        convert(take, j, &take->rest[j]);
+        convert(take, j, &take->mean[j]);
     }
 }

@@ -223,7 +223,11 @@ static bool start_part_way(const survey *rig, const limb *a, const limb *b, doub
 
 static void score_pair(search *found, int kind, const limb *a, const limb *b) {
     const survey *rig = found->rig;
-    double mismatch = fabs(log(a->lengths[0] / b->lengths[0])) + fabs(log(a->lengths[1] / b->lengths[1]));
+    /* Most pairs are so unlike that they are turned away here, before any logarithm. */
+    double upper = a->lengths[0] / b->lengths[0], lower = a->lengths[1] / b->lengths[1];
+    if (max_of(upper, 1 / upper) * max_of(lower, 1 / lower) > 1.83 || a->joints[0] == b->joints[0])
+        return;
+    double mismatch = fabs(log(upper)) + fabs(log(lower));
     int root_a = a->joints[0], root_b = b->joints[0];
     int fork = mismatch > 0.6 ? -1 : survey_common_ancestor(rig, root_a, root_b);
     if (fork < 0 || fork == root_a || fork == root_b)
@@ -245,6 +249,12 @@ static void score_pair(search *found, int kind, const limb *a, const limb *b) {
                     : has_clavicle_above && start_part_way(rig, a, b, STRAIGHT_RAD))
         pair.score -= kind == LEG ? 6 : 3;
     keep_best(found->pairs[kind], &found->pair_count[kind], KEPT_PAIRS, &pair, sizeof pair);
+}
+
+/* A pair scores no more than its limbs do, and those are in order. */
+static bool could_be_kept(const search *found, int kind, int a, int b) {
+    return found->pair_count[kind] < KEPT_PAIRS ||
+           found->limbs[kind][a].score + found->limbs[kind][b].score > found->pairs[kind][KEPT_PAIRS - 1].score;
 }
 
 static bool is_in_arm(const survey *rig, const limb_pair *arms, int joint) {
@@ -381,6 +391,11 @@ static double body_score(const search *found, int leg_pair, int arm_pair) {
            3 * outside(arms->length / legs->length, 0.5, 1) - 10 * outside(head_beyond, 1.05, 2.2);
 }
 
+/* No body of these pairs scores more, nor one of later pairs. */
+static double most_body_score(const search *found, int leg_pair, int arm_pair) {
+    return found->pairs[LEG][leg_pair].score + found->pairs[ARM][arm_pair].score + 1 + NAME_REWARD + 1e-9;
+}
+
 /* Whether two pairs are different limbs, rather than two readings of the same ones or a copy in the same place. */
 static bool are_other_limbs(const survey *rig, const limb_pair *a, const limb_pair *b) {
     if (survey_common_ancestor(rig, a->fork, b->fork) < 0)
@@ -398,7 +413,9 @@ static snw_status check_rivals(const search *found, int best_legs, int best_arms
     const survey *rig = found->rig;
     double best = body_score(found, best_legs, best_arms);
     for (int legs = 0; legs < found->pair_count[LEG]; legs++)
-        for (int arms = 0; arms < found->pair_count[ARM]; arms++) {
+        for (int arms = 0;
+             arms < found->pair_count[ARM] && most_body_score(found, legs, arms) >= best - 8 * AMBIGUITY_MARGIN;
+             arms++) {
             const limb_pair *rival[] = {&found->pairs[LEG][legs], &found->pairs[ARM][arms]};
             const limb_pair *chosen[] = {&found->pairs[LEG][best_legs], &found->pairs[ARM][best_arms]};
             bool other_legs = are_other_limbs(rig, chosen[LEG], rival[LEG]),
@@ -442,7 +459,7 @@ static snw_status choose_body(search *found, int32_t *bones, snw_error *error) {
     double best = IMPOSSIBLE;
     int best_legs = 0, best_arms = 0;
     for (int legs = 0; legs < found->pair_count[LEG]; legs++)
-        for (int arms = 0; arms < found->pair_count[ARM]; arms++) {
+        for (int arms = 0; arms < found->pair_count[ARM] && most_body_score(found, legs, arms) > best; arms++) {
             double score = body_score(found, legs, arms);
             if (score > best) {
                 best = score;
@@ -485,7 +502,7 @@ snw_status infer_limbs(const survey *rig, int32_t *bones, snw_error *error) {
         find_limbs_ending_at(found, j);
     for (int kind = 0; kind < KINDS; kind++)
         for (int a = 0; a < found->limb_count[kind]; a++)
-            for (int b = a + 1; b < found->limb_count[kind]; b++)
+            for (int b = a + 1; b < found->limb_count[kind] && could_be_kept(found, kind, a, b); b++)
                 score_pair(found, kind, &found->limbs[kind][a], &found->limbs[kind][b]);
     snw_status status = choose_body(found, bones, error);
     memory_release(&rig->def->allocator, found);

@@ -5,13 +5,15 @@
 enum { MOST_POLAR_STEPS = 20 };
 /* Exporters round their scales. A difference between the axes under this share is no distortion. */
 #define EVEN_SCALE_SHARE 1e-4
+/* Axes this near to square are taken as they are. The stretch takes up the rest, so no joint moves for it. */
+#define SQUARE_SHARE 1e-5
 
 /* The rotation nearest to the axes, with X turned round where they are mirrored. It averages the matrix with its
  * inverse transpose until the two agree (Higham, "Computing the polar decomposition", 1986). */
 static snw_quat nearest_rotation(affine m) {
     if (affine_determinant(&m) < 0)
         m.x = snw_scale(m.x, -1);
-    for (int step = 0; step < MOST_POLAR_STEPS && !affine_is_uniform(&m, 1e-9); step++) {
+    for (int step = 0; step < MOST_POLAR_STEPS && !affine_is_uniform(&m, SQUARE_SHARE); step++) {
         double volume = affine_determinant(&m), size = cbrt(volume);
         if (!(volume > 0))
             return snw_quat_identity();

@@ -1,8 +1,9 @@
 /* Hands a file's joints and frames to the analysis, and settles what only a file can leave open. */
+#include "base/memory.h"
 #include "base/statistics.h"
 #include "io/asset.h"
 
-enum { HEIGHT_SAMPLES = 120 };
+enum { HEIGHT_SAMPLES = 120, MOST_KEPT_POSES = 500000 };
 
 static void warn_with_path(void *context, snw_log_level level, const char *message) {
     const source *file = context;
@@ -20,6 +21,20 @@ static void list_tracks(const loader *load, uint8_t *tracks) {
     }
 }
 
+/* The analysis goes through the frames several times. Curves are slow to evaluate, so a clip of them that is not too
+ * large is sampled once. NULL leaves it to be sampled as it is asked for. */
+static snw_status sample_frames(loader *load, snw_pose **out_frames, snw_error *error) {
+    const source *file = &load->asset->file;
+    size_t joints = (size_t)load->asset->joint_count;
+    *out_frames = NULL;
+    if (!file->open_clip || !file->frame_count || (double)joints * file->frame_count > MOST_KEPT_POSES)
+        return SNW_OK;
+    *out_frames = ALLOCATE(file->allocator, snw_pose, joints * (size_t)file->frame_count);
+    for (int frame = 0; *out_frames && frame < file->frame_count; frame++)
+        load_sample_joints(load, frame, *out_frames + joints * (size_t)frame);
+    return *out_frames ? SNW_OK : error_no_memory(error, "its frames");
+}
+
 static snw_status analyse(loader *load, snw_analysis *found, snw_error *error) {
     snw_asset *asset = load->asset;
     const snw_load_def *given = load->def;
@@ -31,7 +46,10 @@ static snw_status analyse(loader *load, snw_analysis *found, snw_error *error) {
     def.skeleton = &skeleton;
     def.frame_count = asset->file.frame_count;
     def.frame_rate_hz = asset->file.frame_rate_hz;
-    def.get_frame = load_sample_joints;
+    snw_pose *frames;
+    RETURN_IF_FAILED(sample_frames(load, &frames, error));
+    def.frames = frames;
+    def.get_frame = frames ? NULL : load_sample_joints;
     def.context = load;
     def.tracks = tracks;
     def.metres_per_unit = given->metres_per_unit;
@@ -45,6 +63,7 @@ static snw_status analyse(loader *load, snw_analysis *found, snw_error *error) {
     if (load->wants_clip)
         def.log = (snw_log){.write = warn_with_path, .context = &asset->file};
     snw_status status = snw_analyse_take(&def, &asset->rig, &asset->clip, found, sizeof *found, error);
+    memory_release(asset->file.allocator, frames);
     asset->to_y_up = axis_to_y_up(found->up);
     return status;
 }

@@ -151,7 +151,7 @@ static bool departs(const fbx_key *from, float held) {
 }
 
 static void find_motion(fbx_curve *curve) {
-    if (!curve->varies)
+    if (curve->spread == 0)
         return;
     const fbx_key *keys = curve->keys;
     size_t first = 0, last = curve->key_count - 1;
@@ -190,7 +190,7 @@ static snw_status fill_curve(fbx_scene *scene, fbx_object *object, fbx_array *ar
                          count,
                          read_extrapolation(document, fbx_child(record, "Pre-Extrapolation")),
                          read_extrapolation(document, fbx_child(record, "Post-Extrapolation")),
-                         false,
+                         0,
                          FBX_NO_SPAN};
     for (size_t i = 0; i < count; i++) {
         if (!(fabs(arrays[VALUES].reals[i]) < SOURCE_MAX_VALUE) ||
@@ -208,7 +208,8 @@ static snw_status fill_curve(fbx_scene *scene, fbx_object *object, fbx_array *ar
             left = arrays[RUN_LENGTHS].integers[run];
         }
         set_tangents(curve, i, &attributes);
-        curve->varies |= keys[i].value != keys->value || (i && (keys[i].slope_in != 0 || keys[i - 1].slope_out != 0));
+        bool bends = i && (keys[i - 1].flags & FBX_KEY_CUBIC) && (keys[i].slope_in != 0 || keys[i - 1].slope_out != 0);
+        curve->spread = max_of(curve->spread, bends ? INFINITY : fabs(keys[i].value - (double)keys->value));
     }
     find_motion(curve);
     object->curve = curve;
@@ -238,25 +239,25 @@ static double bezier_parameter(double weight_out, double weight_in, double share
 }
 
 /* The last key that is not after the time, which must lie before the last key. */
-static const fbx_key *find_key(const fbx_curve *curve, double time_s) {
+static const fbx_key *find_key(const fbx_curve *curve, double time_s, size_t *cursor) {
     const fbx_key *keys = curve->keys;
     size_t low = 0, high = curve->key_count - 1;
-    /* Most curves have evenly spaced keys, so the first probes go to where that would put it. */
-    size_t guess = (size_t)((time_s - keys->time_s) / (keys[high].time_s - keys->time_s) * (double)high);
-    for (size_t probe = guess ? guess - 1 : 0; probe <= guess + 2 && probe < high; probe++)
+    /* Frames are asked for in order, so the first probes go to the key that was found last, and the two after it. */
+    for (size_t probe = *cursor; probe <= *cursor + 2 && probe < high; probe++)
         *(keys[probe].time_s <= time_s ? &low : &high) = probe;
     while (high - low > 1) {
         size_t probe = (low + high) / 2;
         *(keys[probe].time_s <= time_s ? &low : &high) = probe;
     }
+    *cursor = low;
     return &keys[low];
 }
 
-static double interpolate(const fbx_curve *curve, double time_s) {
+static double interpolate(const fbx_curve *curve, double time_s, size_t *cursor) {
     const fbx_key *last = &curve->keys[curve->key_count - 1];
     if (!(time_s > curve->keys->time_s && time_s < last->time_s))
         return time_s >= last->time_s ? last->value : curve->keys->value;
-    const fbx_key *key = find_key(curve, time_s), *next = key + 1;
+    const fbx_key *key = find_key(curve, time_s, cursor), *next = key + 1;
     if (key->flags & FBX_KEY_CONSTANT) {
         double step_s = key->flags & KEY_HOLDS_NEXT ? key->time_s + SAME_TIME_S : next->time_s - SAME_TIME_S;
         return time_s < step_s ? key->value : next->value;
@@ -270,29 +271,29 @@ static double interpolate(const fbx_curve *curve, double time_s) {
                   next->value - span_s * next->weight_in * next->slope_in, next->value, t);
 }
 
-double fbx_curve_value(const fbx_curve *curve, double time_s) {
+double fbx_curve_value(const fbx_curve *curve, double time_s, size_t *cursor) {
     const fbx_key *first = curve->keys, *last = first + curve->key_count - 1;
-    if (!curve->varies)
+    if (curve->spread == 0)
         return first->value;
     bool is_before = time_s < first->time_s;
     const fbx_extrapolation *side = is_before ? &curve->before : &curve->after;
     double span_s = last->time_s - first->time_s;
     if ((!is_before && time_s <= last->time_s) || side->type == CONSTANT || span_s <= 0)
-        return interpolate(curve, time_s);
+        return interpolate(curve, time_s, cursor);
     double past_s = is_before ? first->time_s - time_s : time_s - last->time_s;
     if (side->type == KEEP_SLOPE)
         return is_before ? first->value - first->slope_out * past_s : last->value + last->slope_in * past_s;
     double cycles = min_of(floor((past_s + 1e-9) / span_s), side->repetitions - 1);
     double into_s = min_of(past_s - cycles * span_s, span_s);
     bool runs_back = side->type == MIRROR && fmod(cycles, 2) == 0;
-    double value = interpolate(curve, runs_back == is_before ? first->time_s + into_s : last->time_s - into_s);
+    double value = interpolate(curve, runs_back == is_before ? first->time_s + into_s : last->time_s - into_s, cursor);
     double gain = side->type == ACCUMULATE ? (cycles + 1) * (last->value - (double)first->value) : 0;
     return is_before ? value - gain : value + gain;
 }
 
 double fbx_curve_overrun_s(const fbx_curve *curve, const fbx_extrapolation *side) {
     const fbx_key *first = curve->keys, *last = first + curve->key_count - 1;
-    if (!curve->varies || side->type == CONSTANT || last->time_s <= first->time_s)
+    if (curve->spread == 0 || side->type == CONSTANT || last->time_s <= first->time_s)
         return 0;
     if (side->type == KEEP_SLOPE)
         return (side == &curve->before ? first->slope_out : last->slope_in) != 0 ? INFINITY : 0;

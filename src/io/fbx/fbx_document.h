@@ -124,11 +124,19 @@ void fbx_release_for_zlib(void *allocator, void *memory);
 /* Skips the ASCII form's spaces and comments. */
 const char *fbx_skip_space(const char *at);
 
+/* `width` is 2, 4 or 8. Compilers make one load of each sum. */
 static inline uint64_t fbx_load(const fbx_document *document, const char *bytes, size_t width) {
+    const uint8_t *at = (const uint8_t *)bytes;
     uint64_t value = 0;
-    for (size_t i = 0; i < width; i++)
-        value |= (uint64_t)(uint8_t)bytes[document->is_big_endian ? width - 1 - i : i] << 8 * i;
-    return value;
+    if (document->is_big_endian || width == 2) {
+        for (size_t i = 0; i < width; i++)
+            value = value << 8 | at[document->is_big_endian ? i : width - 1 - i];
+        return value;
+    }
+    value = at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
+    return width == 4
+               ? value
+               : value | (uint64_t)(at[4] | (uint32_t)at[5] << 8 | (uint32_t)at[6] << 16 | (uint32_t)at[7] << 24) << 32;
 }
 static inline void fbx_store(const fbx_document *document, char *bytes, size_t width, uint64_t value) {
     for (size_t i = 0; i < width; i++)

@@ -74,6 +74,8 @@ static snw_quat fixed_rotation(const fbx_node *node, const snw_vec3 *parts, fbx_
 
 /* How far the pivots and offsets move a node that has this whole rotation. */
 static snw_vec3 pivot_shift(const snw_vec3 *parts, snw_quat rotation) {
+    if (is_zero(parts[FBX_ROTATION_PIVOT]) && is_zero(parts[FBX_SCALING_PIVOT]) && is_zero(parts[FBX_SCALING_OFFSET]))
+        return parts[FBX_ROTATION_OFFSET];
     snw_vec3 scaled = snw_sub(snw_add(parts[FBX_SCALING_OFFSET], parts[FBX_SCALING_PIVOT]),
                               vec3_times(parts[FBX_SCALING], parts[FBX_SCALING_PIVOT]));
     return snw_add(snw_add(parts[FBX_ROTATION_OFFSET], parts[FBX_ROTATION_PIVOT]),
@@ -107,7 +109,9 @@ affine fbx_compose(const fbx_scene *scene, size_t index, const snw_vec3 parts[FB
     snw_vec3 inherited = inherited_scale(node, scales), undone = undone_scale(node, scales);
     scales[index] = (fbx_scales){inherited, vec3_times(inherited, parts[FBX_SCALING])};
     snw_vec3 position = snw_add(parts[FBX_TRANSLATION], pivot_shift(parts, rotation));
-    affine local = affine_from((scaled_pose){{position, rotation}, scales[index].whole});
+    snw_vec3 scale = scales[index].whole;
+    affine axes = affine_from_rotation(rotation);
+    affine local = {snw_scale(axes.x, scale.x), snw_scale(axes.y, scale.y), snw_scale(axes.z, scale.z), position};
     return is_same(undone, VEC3_ONE) ? local : scale_rows(local, reciprocal(undone));
 }
 

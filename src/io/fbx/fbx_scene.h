@@ -177,14 +177,14 @@ typedef struct fbx_curve {
     fbx_key *keys;
     size_t key_count;
     fbx_extrapolation before, after;
-    bool varies;
+    double spread;   /* no value lies further from the first; infinite where tangents may take it further */
     fbx_span moving; /* where it varies by more than an exporter's rounding */
 } fbx_curve;
 
 /* Fills object->curve, unless it is filled. */
 snw_status fbx_read_curve(fbx_scene *scene, fbx_object *object, snw_error *error);
-/* The curve must have a key. */
-double fbx_curve_value(const fbx_curve *curve, double time_s);
+/* The curve must have a key. `cursor` starts at 0, and speeds up the next call. */
+double fbx_curve_value(const fbx_curve *curve, double time_s, size_t *cursor);
 /* How long the curve goes on moving past its first or last key. It may be infinite. */
 double fbx_curve_overrun_s(const fbx_curve *curve, const fbx_extrapolation *side);
 

@@ -4,6 +4,8 @@
 #include "base/memory.h"
 #include "io/source.h"
 
+#define NOISE_SHARE 1e-5
+
 /* The file's values of BlendMode. */
 enum { ADDITIVE, OVERRIDE, OVERRIDE_PASSTHROUGH };
 
@@ -23,6 +25,7 @@ typedef struct fbx_driver {
     fbx_part part;
     const fbx_curve *curves[3]; /* NULL where the component is constant */
     double constants[3];
+    size_t cursors[3];
     size_t next; /* of the same node, counted from 1; 0 for none */
 } fbx_driver;
 
@@ -65,6 +68,15 @@ static snw_status use_curve(fbx_scene *scene, fbx_take *take, fbx_object *object
     return SNW_OK;
 }
 
+/* Exporters key every channel of every joint, and most of those curves hold nothing but the noise of their floats. */
+static bool is_noise(const fbx_curve *curve, fbx_part part, snw_vec3 stored) {
+    double size = part == FBX_ROTATION  ? 1 / SNW_DEGREE
+                  : part == FBX_SCALING ? fabsf(curve->keys->value)
+                                        : max_of(snw_length(stored), 0.1);
+    return curve->spread <= NOISE_SHARE * size &&
+           fbx_curve_overrun_s(curve, &curve->before) + fbx_curve_overrun_s(curve, &curve->after) == 0;
+}
+
 static snw_status add_driver(fbx_scene *scene, fbx_take *take, const fbx_object *curve_node, int node, fbx_part part,
                              snw_error *error) {
     static const char *const channels[] = {"d|X", "d|Y", "d|Z"};
@@ -80,9 +92,14 @@ static snw_status add_driver(fbx_scene *scene, fbx_take *take, const fbx_object 
     for (int k = 0; k < 3; k++) {
         RETURN_IF_FAILED(use_curve(scene, take, fbx_input(curve_node, FBX_CURVE, channels[k]),
                                    scene->nodes[node].is_figure, &driver->curves[k], error));
+        if (driver->curves[k] && is_noise(driver->curves[k], part, stored)) {
+            driver->constants[k] = driver->curves[k]->keys->value;
+            driver->curves[k] = NULL;
+            continue;
+        }
         if (driver->curves[k]) {
-            state->varies |= driver->curves[k]->varies;
-            state->scale_varies |= part == FBX_SCALING && driver->curves[k]->varies;
+            state->varies = true;
+            state->scale_varies |= part == FBX_SCALING;
             state->is_rescaled |= part == FBX_SCALING && driver->curves[k]->moving.start_s < INFINITY;
             continue;
         }
@@ -190,8 +207,6 @@ static snw_vec3 scale_to_power(snw_vec3 scale, double power) {
 
 static snw_vec3 blend(const fbx_layer *layer, fbx_part part, fbx_order order, snw_vec3 below, snw_vec3 value) {
     bool adds = layer->mode == ADDITIVE;
-    if (layer->is_base || layer->mode == OVERRIDE)
-        return value;
     if (part == FBX_SCALING && layer->multiplies_scales)
         return vec3_times(adds ? below : scale_to_power(below, 1 - layer->weight),
                           scale_to_power(value, layer->weight));
@@ -209,12 +224,14 @@ static void pose_node(const fbx_scene *scene, fbx_take *take, size_t index, doub
     snw_vec3 parts[FBX_PART_COUNT];
     memcpy(parts, node->parts, sizeof parts);
     for (size_t at = take->states[index].first_driver; at; at = take->drivers[at - 1].next) {
-        const fbx_driver *driver = &take->drivers[at - 1];
+        fbx_driver *driver = &take->drivers[at - 1];
         double value[3];
         for (int k = 0; k < 3; k++)
-            value[k] = driver->curves[k] ? fbx_curve_value(driver->curves[k], time_s) : driver->constants[k];
-        parts[driver->part] = blend(&take->layers[driver->layer], driver->part, node->order, parts[driver->part],
-                                    snw_v3(value[0], value[1], value[2]));
+            value[k] = driver->curves[k] ? fbx_curve_value(driver->curves[k], time_s, &driver->cursors[k])
+                                         : driver->constants[k];
+        const fbx_layer *layer = &take->layers[driver->layer];
+        snw_vec3 own = snw_v3(value[0], value[1], value[2]), *part = &parts[driver->part];
+        *part = layer->is_base || layer->mode == OVERRIDE ? own : blend(layer, driver->part, node->order, *part, own);
     }
     take->states[index].local = fbx_compose(scene, index, parts, take->scales);
 }
@@ -222,7 +239,8 @@ static void pose_node(const fbx_scene *scene, fbx_take *take, size_t index, doub
 static void weigh_layers(fbx_take *take, double time_s) {
     for (size_t i = 0; i < take->layer_count; i++) {
         fbx_layer *layer = &take->layers[i];
-        double percent = layer->weight_curve ? fbx_curve_value(layer->weight_curve, time_s) : layer->weight_percent;
+        double percent =
+            layer->weight_curve ? fbx_curve_value(layer->weight_curve, time_s, &(size_t){0}) : layer->weight_percent;
         layer->weight = percent > 0 ? min_of(percent / 100, 1) : 0;
     }
 }
