@@ -1,12 +1,13 @@
-#!/usr/bin/env python3
+#!/usr/bin/env -S python3 -B
 """Holds the promise that a program built against one release runs against every later one.
 
 Every line of tests/compat/api_*.txt (a function's type, a field's type and offset, a struct's size, a constant's value)
 must still be true of the headers, and the libraries must export just what the headers declare. Only a struct that is
-made to grow may gain fields, and only past its old size.
+made to grow may gain fields, and only past its old size. layout32_*.txt holds the same for 32-bit targets.
 
 Usage: check_api.py BUILD_FOLDER
        check_api.py --list > tests/compat/api_vN.txt     when a release is made
+       check_api.py --list-32 > tests/compat/layout32_vN.txt
 """
 import json
 import re
@@ -16,12 +17,11 @@ import tempfile
 from pathlib import Path
 from typing import Any, Iterator
 
+from describe_api import FROZEN, GROWING, describe_api, list_layouts
+
 ROOT = Path(__file__).resolve().parent.parent
 INCLUDES = "".join(f"#include <sinew/{header.name}>\n" for header in sorted((ROOT / "include/sinew").glob("*.h")))
 COMPILE = ["clang", "-x", "c", "-", f"-I{ROOT / 'include'}"]
-# Beside those that start with struct_size: the library owns these, or is given their size.
-GROWING = """snw_analysis snw_asset_info snw_body_info snw_census_entry snw_clip_info snw_event snw_gate snw_miss
-    snw_player_info snw_ragdoll_info snw_rig_info snw_shape_part snw_verdict snw_walker_info snw_water_sample""".split()
 
 
 def run(command: list[str], text: str = "") -> str:
@@ -61,7 +61,7 @@ def find_breaks(old: list[str], api: set[str]) -> Iterator[str]:
     for line in old:
         size = re.fullmatch(r"size (\w+) is (\d+)", line)
         fields = [field for field in api if size and field.startswith(f"field {size[1]}.")]
-        may_grow = size and (size[1] in GROWING or any(".struct_size:" in field for field in fields))
+        may_grow = size and size[1] not in FROZEN and (size[1] in GROWING or ".struct_size:" in "".join(fields))
         if line not in api and not may_grow:
             yield f"no longer holds: {line}"
         for field in fields:
@@ -71,10 +71,12 @@ def find_breaks(old: list[str], api: set[str]) -> Iterator[str]:
 
 def find_faults(build: Path) -> list[str]:
     api = set(list_api())
+    layouts_32 = set(list_layouts(describe_api(ROOT / "include"), "32"))
     faults = [
         f"{listing.name} {fault}"
-        for listing in sorted((ROOT / "tests/compat").glob("api_*.txt"))
-        for fault in find_breaks(listing.read_text().splitlines(), api)
+        for pattern, facts_now in (("api_*.txt", api), ("layout32_*.txt", layouts_32))
+        for listing in sorted((ROOT / "tests/compat").glob(pattern))
+        for fault in find_breaks(listing.read_text().splitlines(), facts_now)
     ]
     declared = {line.split()[1].rstrip(":") for line in api if line.startswith("function ")}
     table = run(["nm", "-D", "--defined-only", "-j", str(build / "libsinew.so"), str(build / "libsinew_io.so")])
@@ -87,6 +89,9 @@ def main() -> int:
     if len(sys.argv) != 2:
         print(__doc__, file=sys.stderr)
         return 2
+    if sys.argv[1] == "--list-32":
+        print(*list_layouts(describe_api(ROOT / "include"), "32"), sep="\n")
+        return 0
     is_listing = sys.argv[1] == "--list"
     lines = list_api() if is_listing else find_faults(Path(sys.argv[1]))
     for line in lines:

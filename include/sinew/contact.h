@@ -30,6 +30,14 @@ typedef struct snw_prop {
     double height_m; /* along local Y, a capsule's caps included */
 } snw_prop;
 
+/* An snw_prop, which is fixed for good, in a def that can grow. */
+typedef struct snw_prop_def {
+    uint32_t struct_size;
+    snw_prop prop; /* default: a box of 1 m, at the origin */
+} snw_prop_def;
+
+SNW_API void snw_init_prop_def(snw_prop_def *def, size_t size);
+
 /* A take among its props, measured once for all that follows. Read-only, so threads may share it. */
 typedef struct snw_performance snw_performance;
 
@@ -40,6 +48,8 @@ typedef struct snw_performance_def {
     const snw_clip *take;    /* must outlive the performance */
     bool loop;               /* the end leads back to the start; a small mismatch is spread over a second each side */
     snw_allocator allocator; /* for the performance, and for all that is made from it but clips */
+    const snw_prop_def *const *prop_defs; /* more props, which follow `props`; copied */
+    size_t prop_def_count;
 } snw_performance_def;
 
 SNW_API void snw_init_performance_def(snw_performance_def *def, size_t size);
@@ -116,6 +126,13 @@ SNW_API void snw_destroy_script(snw_script *script);
 SNW_API void snw_init_span(snw_span *span, size_t size);
 /* Copies the span. It refuses what makes no sense in any take, such as a foot that grips. */
 SNW_API snw_status snw_add_span(snw_script *script, const snw_span *span, snw_error *error);
+/* The same, reading no more than `size` bytes. A copy of what snw_get_span returns has the library's struct_size, and
+ * may be shorter than that. */
+SNW_API snw_status snw_add_sized_span(snw_script *script, const snw_span *span, size_t size, snw_error *error);
+static inline snw_status snw_add_whole_span(snw_script *script, const snw_span *span, snw_error *error) {
+    return snw_add_sized_span(script, span, sizeof *span, error);
+}
+#define snw_add_span(...) snw_add_whole_span(__VA_ARGS__)
 SNW_API int32_t snw_get_span_count(const snw_script *script);
 /* Owned by the script, until the next span is added. NULL for an index out of range. */
 SNW_API const snw_span *snw_get_span(const snw_script *script, int32_t index);

@@ -100,6 +100,16 @@ typedef struct snw_player_info {
 
 SNW_API snw_status snw_get_player(const snw_world *world, snw_player_id player, snw_player_info *out_info, size_t size,
                                   snw_error *error);
+
+/* All that snw_hand_info holds, which is fixed for good. Later releases may add fields at the end of this one. */
+typedef struct snw_hand_state {
+    snw_hand_info info;
+    snw_vec3 velocity_m_s; /* of the physical hand's centre of mass */
+} snw_hand_state;
+
+SNW_API snw_status snw_get_player_hand(const snw_world *world, snw_player_id player, snw_side side,
+                                       snw_hand_state *out_state, size_t size, snw_error *error);
+
 /* The whole body, legs and fingers included, interpolated for drawing. Its pelvis is in the world, so scale the
  * posed rig by `rig_scale` about that point. */
 SNW_API snw_status snw_get_player_pose(const snw_world *world, snw_player_id player, snw_body_pose *out_pose,

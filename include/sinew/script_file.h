@@ -8,7 +8,8 @@
 extern "C" {
 #endif
 
-/* What a script file holds. Its paths are as this program would open them; in the file they are relative to it. */
+/* What a script file holds. The library hands it out, so it is fixed for good, despite its struct_size.
+ * Its paths are as this program would open them; in the file they are relative to it. */
 typedef struct snw_script_file {
     uint32_t struct_size;
     bool loop;

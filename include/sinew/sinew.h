@@ -9,6 +9,7 @@
 #include "sinew/edit.h"
 #include "sinew/math.h"
 #include "sinew/player.h"
+#include "sinew/query.h"
 #include "sinew/retarget.h"
 #include "sinew/ragdoll.h"
 #include "sinew/rig.h"

@@ -21,6 +21,25 @@ void snw_init_performance_def(snw_performance_def *def, size_t size) {
     def_init(def, size, &default_def, sizeof default_def);
 }
 
+static const snw_prop_def default_prop = {.prop = {.pose.rotation.w = 1, .size_m = {1, 1, 1}}};
+
+void snw_init_prop_def(snw_prop_def *def, size_t size) {
+    def_init(def, size, &default_prop, sizeof default_prop);
+}
+
+static int count_props(const snw_performance_def *def) {
+    return def->prop_count + (int)def->prop_def_count;
+}
+
+/* From `props`, and then from `prop_defs`. */
+static snw_status read_prop(const snw_performance_def *def, int index, snw_prop_def *out, snw_error *error) {
+    *out = default_prop;
+    if (index >= def->prop_count)
+        return def_read(out, sizeof *out, def->prop_defs[index - def->prop_count], "prop_def", error);
+    out->prop = def->props[index];
+    return SNW_OK;
+}
+
 static bool is_positive(double value) {
     return value > 0 && isfinite(value);
 }
@@ -45,22 +64,30 @@ static snw_status check_def(const snw_performance_def *def, snw_error *error) {
                          FEWEST_LOOP_FRAMES, take->frame_count);
     if (def->prop_count < 0 || (def->prop_count && !def->props))
         return error_set(error, SNW_BAD_ARGUMENT, "snw_performance_def.props does not hold %d props", def->prop_count);
-    for (int i = 0; i < def->prop_count; i++)
-        if (!prop_is_usable(&def->props[i]))
+    if (def->prop_def_count > (size_t)(INT32_MAX - def->prop_count) || (def->prop_def_count && !def->prop_defs))
+        return error_set(error, SNW_BAD_ARGUMENT, "snw_performance_def.prop_defs does not hold %zu props",
+                         def->prop_def_count);
+    for (int i = 0; i < count_props(def); i++) {
+        snw_prop_def one;
+        RETURN_IF_FAILED(read_prop(def, i, &one, error));
+        if (!prop_is_usable(&one.prop))
             return error_set(error, SNW_BAD_ARGUMENT,
                              "prop %d (\"%s\") needs a known shape, a finite pose and sizes above 0", i,
-                             def->props[i].name ? def->props[i].name : "");
+                             one.prop.name ? one.prop.name : "");
+    }
     return SNW_OK;
 }
 
 static bool copy_surfaces(snw_performance *take, const snw_performance_def *def) {
-    take->surfaces = ALLOCATE(&take->allocator, surface, (size_t)def->prop_count + 1);
+    take->surfaces = ALLOCATE(&take->allocator, surface, (size_t)count_props(def) + 1);
     if (!take->surfaces)
         return false;
     take->surfaces[take->surface_count++] = surface_floor();
-    for (int i = 0; i < def->prop_count; i++) {
+    for (int i = 0; i < count_props(def); i++) {
+        snw_prop_def one;
+        read_prop(def, i, &one, NULL);
         surface *solid = &take->surfaces[take->surface_count++];
-        *solid = surface_from_prop(&def->props[i]);
+        *solid = surface_from_prop(&one.prop);
         solid->name = memory_copy_text(&take->allocator, solid->name ? solid->name : "");
         take->has_props |= solid->kind != SURFACE_FLOOR;
         if (!solid->name)

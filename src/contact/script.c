@@ -118,9 +118,14 @@ static double *copy_values(const snw_allocator *allocator, const double *values,
     return copy ? memcpy(copy, values, (size_t)count * sizeof *copy) : NULL;
 }
 
-snw_status snw_add_span(snw_script *script, const snw_span *given, snw_error *error) {
+/* Only programs of the first release call this function itself: later headers give their size. */
+snw_status(snw_add_span)(snw_script *script, const snw_span *given, snw_error *error) {
+    return snw_add_sized_span(script, given, SIZE_THROUGH(snw_span, corridor_half_width_rad), error);
+}
+
+snw_status snw_add_sized_span(snw_script *script, const snw_span *given, size_t size, snw_error *error) {
     snw_span span = span_make(SNW_LIMB_LEFT_FOOT, SNW_SPAN_PLANT);
-    RETURN_IF_FAILED(def_read(&span, sizeof span, given, "span", error));
+    RETURN_IF_FAILED(def_read_within(&span, sizeof span, given, size, "span", error));
     const char *nonsense = script ? find_nonsense(&span) : "the script is NULL";
     if (nonsense)
         return error_set(error, SNW_BAD_ARGUMENT, "%s", nonsense);

@@ -289,8 +289,12 @@ static void each_failed_allocation_is_reported_and_leaks_nothing(void **state) {
     snw_status status = SNW_NO_MEMORY;
     for (int allowed = 0; status != SNW_OK; allowed++) {
         rationed_heap heap = {allowed, 0};
-        snw_performance_def stage = {sizeof stage, 1,    &pole,
-                                     take.clip,    true, {allocate_rationed, release_rationed, &heap}};
+        snw_performance_def stage = {.struct_size = sizeof stage,
+                                     .prop_count = 1,
+                                     .props = &pole,
+                                     .take = take.clip,
+                                     .loop = true,
+                                     .allocator = {allocate_rationed, release_rationed, &heap}};
         snw_performance *performance = NULL;
         snw_script *script = NULL, *repaired = NULL;
         snw_clip *clip = NULL;

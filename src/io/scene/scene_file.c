@@ -279,16 +279,13 @@ snw_status snw_parse_scene(const char *name, const char *text, size_t size, cons
     return read_scene(name, text ? text : "", text ? size : 0, allocator, log, out_file, error);
 }
 
-const snw_scene_def *snw_get_scene_def(const snw_scene_file *file) {
-    return file ? &file->def : NULL;
-}
-
 void snw_destroy_scene_file(snw_scene_file *file) {
     if (!file)
         return;
     snw_allocator allocator = file->allocator;
     for (size_t i = file->block_count; i-- > 0;)
         release_block(&allocator, file->blocks[i]);
+    scene_free_views(file);
     json_decref(file->document);
     memory_release(&allocator, file->blocks);
     memory_release(&allocator, file);

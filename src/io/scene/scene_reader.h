@@ -19,7 +19,13 @@ struct snw_scene_file {
     json_t *document; /* holds the names */
     scene_block *blocks;
     size_t block_count, block_capacity;
+    struct scene_view *_Atomic views; /* for programs whose defs are smaller than ours */
 };
+
+/* scene_view.c */
+void scene_free_views(snw_scene_file *file);
+/* A copy of the def in which every def is cut to these sizes, none of them over ours. It is owned by the file. */
+const snw_scene_def *scene_cut_to(const snw_scene_file *file, snw_scene_sizes sizes);
 
 typedef struct scene_reader {
     snw_scene_file *file;
