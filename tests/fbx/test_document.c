@@ -70,6 +70,29 @@ static void writes_real_binary_files_back_byte_for_byte(void **state) {
     }
 }
 
+static void refuses_an_array_that_unpacks_beyond_all_reason(void **state) {
+    (void)state;
+    enum { COUNT = 1 << 20 };
+    int64_t *zeros = calloc(COUNT, sizeof *zeros);
+    fbx_document made = {.version = 7400}, read;
+    fbx_add(&made, &made.root, "Zeros", "l", zeros, (size_t)COUNT);
+    file_data data = written(&made);
+    snw_error error;
+    snw_status status = fbx_parse(&read, (fbx_text){data.bytes, data.size}, NULL, &error);
+    int uses = 0;
+    for (; status == SNW_OK && uses < 30; uses++) {
+        fbx_array array;
+        status = fbx_read_integers(&read, &read.root, "Zeros", &array, &error);
+        fbx_release_arrays(&read, &array, 1);
+    }
+    assert_int_equal(status, SNW_FULL);
+    assert_at_least(uses, 10);
+    fbx_close_document(&read);
+    fbx_close_document(&made);
+    free(data.bytes);
+    free(zeros);
+}
+
 static sketch *bending_figure(const char *keys) {
     sketch *file = new_sketch();
     sketch_figure(file, "");
@@ -109,19 +132,46 @@ static void expect_refusal(sketch *file, const char *cause) {
     free(file);
 }
 
+static void expect_warning(sketch *file, const char *cause) {
+    heard warnings;
+    snw_load_def def = literal_def();
+    snw_asset *take;
+    snw_error error;
+    def.log = listen_with(&warnings);
+    def.bytes = sketch_text(file);
+    def.size = strlen(def.bytes);
+    assert_ok(snw_load_take("take.fbx", &def, &take, &error));
+    assert_int_equal(snw_get_clip_info(snw_get_asset_info(take)->clip)->frame_count, 31);
+    assert_contains(warnings.text, cause);
+    snw_destroy_asset(take);
+    free(file);
+}
+
+static void leaves_out_damaged_parts_and_says_so(void **state) {
+    (void)state;
+    static const char *const keys[] = {"1=0 0=20", "0=0 1=nan"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        sketch *file = bending_figure("0=0 1=20");
+        sketch_curve(file, SKETCH_FIRST_JOINT, "Lcl Rotation", "d|X", keys[i], "");
+        expect_warning(file, "key 1 of a curve is not finite, or is out of order in time. That part is left out");
+    }
+    sketch *file = bending_figure("0=0 1=20");
+    sketch_model(file, 1, 2, "a", "Null", "Lcl Translation=1,5,2,5,0,0");
+    sketch_model(file, 2, 1, "b", "Null", "");
+    expect_warning(file, "Lcl Translation is not up to three finite numbers");
+    file = bending_figure("0=0 1=20");
+    sketch_model(file, 1, 0, "a", "Mesh", "");
+    sketch_objects(
+        file,
+        "Geometry: 2, \"\", \"Mesh\" {\nVertices: *3 {\na: 0,0\n0\n}\nPolygonVertexIndex: *3 {\na: 0,5,-1\n}\n}\n");
+    sketch_connect(file, 2, 1, NULL);
+    expect_warning(file, "polygon 0 of a mesh names a point");
+}
+
 static void names_what_is_wrong(void **state) {
     (void)state;
-    expect_refusal(bending_figure("1=0 0=20"), "out of order in time");
-    expect_refusal(bending_figure("0=0 1=nan"), "not finite");
     expect_refusal(bending_figure("0=0 100000=20"), "probably corrupt");
     sketch *file = new_sketch();
-    sketch_model(file, 1, 0, "a", "Null", "Lcl Translation=1,5,2,5,0,0");
-    expect_refusal(file, "line 12: Lcl Translation has more than three numbers");
-    file = new_sketch();
-    sketch_model(file, 1, 2, "a", "Null", "");
-    sketch_model(file, 2, 1, "b", "Null", "");
-    expect_refusal(file, "each other's parents");
-    file = new_sketch();
     sketch_objects(file, "Model: 1 {\n");
     expect_refusal(file, "line 9: Objects has no closing brace");
     static const char old[] = "FBXHeaderExtension: {\nFBXVersion: 6100\n}\n";
@@ -179,9 +229,12 @@ static void survives_each_failed_allocation(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(reads_what_it_writes_in_every_form),
-        cmocka_unit_test(writes_real_binary_files_back_byte_for_byte), cmocka_unit_test(names_what_is_wrong),
-        cmocka_unit_test(refuses_a_cut_and_survives_a_changed_byte), cmocka_unit_test(survives_each_failed_allocation)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(reads_what_it_writes_in_every_form),
+                                       cmocka_unit_test(writes_real_binary_files_back_byte_for_byte),
+                                       cmocka_unit_test(leaves_out_damaged_parts_and_says_so),
+                                       cmocka_unit_test(refuses_an_array_that_unpacks_beyond_all_reason),
+                                       cmocka_unit_test(names_what_is_wrong),
+                                       cmocka_unit_test(refuses_a_cut_and_survives_a_changed_byte),
+                                       cmocka_unit_test(survives_each_failed_allocation)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

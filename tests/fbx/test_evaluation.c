@@ -222,6 +222,19 @@ static void chooses_a_takes_range(void **state) {
     expect_frames(filmed, 31, NULL);
 }
 
+static void numbers_joints_as_saved_bone_maps_do(void **state) {
+    (void)state;
+    sketch *file = new_sketch();
+    sketch_figure(file, "PreRotation=0,0,0.01");
+    snw_asset *body;
+    snw_error error;
+    assert_ok(snw_load_rig(write_scratch_file("body.fbx", sketch_text(file)).text, NULL, &body, &error));
+    for (int j = 0; j < SNW_BODY_BONE_COUNT; j++)
+        assert_int_equal(snw_get_asset_info(body)->joint_numbers[j], 3 * j + 2);
+    snw_destroy_asset(body);
+    free(file);
+}
+
 static void cuts_a_concave_polygon_inside_its_outline(void **state) {
     (void)state;
     const snw_vec3 ell[] = {{0, 0, 0}, {3, 0, 0}, {3, 1, 0}, {1, 1, 0}, {1, 3, 0}, {0, 3, 0}};
@@ -249,6 +262,7 @@ int main(void) {
                                        cmocka_unit_test(mixes_layers),
                                        cmocka_unit_test(counts_the_newer_ticks),
                                        cmocka_unit_test(chooses_a_takes_range),
+                                       cmocka_unit_test(numbers_joints_as_saved_bone_maps_do),
                                        cmocka_unit_test(cuts_a_concave_polygon_inside_its_outline)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

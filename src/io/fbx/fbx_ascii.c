@@ -72,9 +72,12 @@ static snw_status parse_values(ascii_parser *parser, fbx_record *record, snw_err
         if (!RESERVE(parser->document->allocator, parser->values, parser->value_capacity, parser->value_count + 1))
             return error_no_memory(error, "its records");
         RETURN_IF_FAILED(parse_value(parser, &parser->values[parser->value_count++], error));
-        parser->at = fbx_skip_space(parser->at);
-        more = *parser->at == ',';
-        parser->at += more;
+        const char *end = parser->at;
+        parser->at = fbx_skip_space(end);
+        /* Some exporters leave the comma out at the end of a line. */
+        more =
+            *parser->at == ',' || (memchr(end, '\n', (size_t)(parser->at - end)) && strchr("-0123456789", *parser->at));
+        parser->at += *parser->at == ',';
     }
     record->values = fbx_allocate(parser->document, parser->value_count, sizeof *record->values);
     if (!record->values)
@@ -94,8 +97,8 @@ static snw_status parse_records(ascii_parser *parser, fbx_record *parent, int de
         if (!*name && depth)
             return fbx_fail(document, parent->name, error, "%.*s has no closing brace: the file is cut short",
                             parent->name_size, parent->name);
-        if (!*name || (*name == '}' && depth)) {
-            parser->at = name + (depth > 0);
+        if (!*name || *name == '}') {
+            parser->at = name + (*name != '\0');
             return SNW_OK;
         }
         if (!colon || colon - name > UINT8_MAX)

@@ -181,7 +181,7 @@ static snw_status fill_curve(fbx_scene *scene, fbx_object *object, fbx_array *ar
     if (arrays[VALUES].count != count)
         return fbx_fail(document, record->name, error, "a curve has %lu times and %lu values", (unsigned long)count,
                         (unsigned long)arrays[VALUES].count);
-    RETURN_IF_FAILED(fbx_spend(&scene->budget_bytes, (double)count * sizeof(fbx_key), "its keys", error));
+    RETURN_IF_FAILED(fbx_spend(&scene->document.budget_bytes, (double)count * sizeof(fbx_key), "its keys", error));
     fbx_curve *curve = fbx_allocate(document, 1, sizeof *curve);
     fbx_key *keys = fbx_allocate(document, count, sizeof *keys);
     if (!curve || !keys)
@@ -217,10 +217,15 @@ static snw_status fill_curve(fbx_scene *scene, fbx_object *object, fbx_array *ar
 }
 
 snw_status fbx_read_curve(fbx_scene *scene, fbx_object *object, snw_error *error) {
+    if (object->curve)
+        return SNW_OK;
     fbx_array arrays[ARRAY_COUNT] = {0};
-    snw_status status = object->curve ? SNW_OK : fill_curve(scene, object, arrays, error);
+    snw_error *cause = fbx_damage(scene);
+    snw_status status = fill_curve(scene, object, arrays, cause);
     fbx_release_arrays(&scene->document, arrays, ARRAY_COUNT);
-    return status;
+    RETURN_IF_FAILED(fbx_forgive(scene, status, cause, error));
+    object->curve = object->curve ? object->curve : fbx_allocate(&scene->document, 1, sizeof *object->curve);
+    return object->curve ? SNW_OK : error_no_memory(error, "its keys");
 }
 
 static double bezier(double start, double first_handle, double second_handle, double end, double t) {

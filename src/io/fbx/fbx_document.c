@@ -6,6 +6,9 @@
 #include <stdarg.h>
 
 enum { BLOCK_BYTES = 64 << 10, OLDEST_VERSION = 7000 };
+/* Enough for half an hour of a skeleton at 30 Hz from a handful of keys. */
+#define LEAST_BUDGET_BYTES 128e6
+#define BUDGET_PER_FILE_BYTE 200.0
 
 /* The union keeps what follows it aligned for any number. */
 typedef struct fbx_block {
@@ -48,7 +51,19 @@ void fbx_close_document(fbx_document *document) {
     *document = (fbx_document){0};
 }
 
+snw_status fbx_spend(double *budget_bytes, double bytes, const char *what, snw_error *error) {
+    *budget_bytes -= bytes;
+    if (*budget_bytes >= 0)
+        return SNW_OK;
+    return error_set(error, SNW_FULL,
+                     "%s would take more memory than the limit of %.0f MB plus %.0f times the file's size: the file is "
+                     "probably corrupt",
+                     what, LEAST_BUDGET_BYTES / 1e6, BUDGET_PER_FILE_BYTE);
+}
+
 snw_status fbx_fail(const fbx_document *document, const char *at, snw_error *error, const char *format, ...) {
+    if (!error)
+        return SNW_BAD_FILE;
     char cause[sizeof error->message];
     va_list arguments;
     va_start(arguments, format);
@@ -83,6 +98,7 @@ fbx_record *fbx_child(const fbx_record *record, const char *name) {
 snw_status fbx_parse(fbx_document *document, fbx_text file, const snw_allocator *allocator, snw_error *error) {
     *document = (fbx_document){.allocator = allocator,
                                .file = file,
+                               .budget_bytes = LEAST_BUDGET_BYTES + BUDGET_PER_FILE_BYTE * (double)file.size,
                                .is_ascii = strncmp(file.bytes, FBX_BINARY_MAGIC, strlen(FBX_BINARY_MAGIC)) != 0};
     snw_status status = document->is_ascii ? fbx_parse_ascii(document, error) : fbx_parse_binary(document, error);
     if (document->is_ascii) {

@@ -48,7 +48,8 @@ typedef struct fbx_document {
     struct fbx_block *blocks;
     char *free_bytes;
     size_t free_size;
-    bool failed; /* memory ran out while records were added; later additions do nothing */
+    double budget_bytes; /* see fbx_spend */
+    bool failed;         /* memory ran out while records were added; later additions do nothing */
 } fbx_document;
 
 /* ---- Reading ---- */
@@ -58,6 +59,10 @@ snw_status fbx_parse(fbx_document *document, fbx_text file, const snw_allocator 
 void fbx_close_document(fbx_document *document);
 /* Zeroed memory that lasts as long as the document. NULL, with `failed` set, when memory is out. */
 void *fbx_allocate(fbx_document *document, size_t count, size_t item_size);
+/* A file may pack its arrays tightly, or use one mesh or curve many times over, and two keys may span many frames. All
+ * such growth is charged here, and fails once it is out of all proportion to the file. `what` names it in the message.
+ */
+snw_status fbx_spend(double *budget_bytes, double bytes, const char *what, snw_error *error);
 /* Sets a message that starts with the line or the byte of `at`, which points into the file. */
 snw_status fbx_fail(const fbx_document *document, const char *at, snw_error *error, const char *format, ...)
     PRINTF_LIKE(4);

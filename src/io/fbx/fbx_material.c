@@ -76,7 +76,7 @@ static snw_status read_image(source *file, fbx_scene *scene, const fbx_object *t
     const fbx_object *video = fbx_input(texture, FBX_VIDEO, NULL);
     fbx_text name = file_name(video).size ? file_name(video) : file_name(texture), bytes;
     RETURN_IF_FAILED(
-        fbx_spend(&scene->budget_bytes, (double)scene->object_count + LONGEST_PATH, "its textures", error));
+        fbx_spend(&scene->document.budget_bytes, (double)scene->object_count + LONGEST_PATH, "its textures", error));
     const fbx_object *embedded = find_embedded(scene, video, name), *key = embedded ? embedded
                                                                            : video  ? video
                                                                                     : texture;

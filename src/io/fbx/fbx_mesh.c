@@ -88,7 +88,7 @@ static snw_status list_material(mesh_reader *reader, const fbx_object *object, m
 }
 
 static snw_status add_slot(mesh_reader *reader, const fbx_object *object, snw_error *error) {
-    RETURN_IF_FAILED(fbx_spend(&reader->scene->budget_bytes, sizeof(mesh_slot), "its materials", error));
+    RETURN_IF_FAILED(fbx_spend(&reader->scene->document.budget_bytes, sizeof(mesh_slot), "its materials", error));
     if (!RESERVE(reader->file->allocator, reader->slots, reader->slot_capacity, reader->slot_count + 1))
         return error_no_memory(error, "its materials");
     mesh_slot *slot = &reader->slots[reader->slot_count++];
@@ -179,7 +179,7 @@ static snw_status read_cluster(mesh_reader *reader, const fbx_object *cluster, i
     RETURN_IF_FAILED(source_add_binding(reader->file, binding, error));
     RETURN_IF_FAILED(fbx_read_integers(document, cluster->record, "Indexes", points, error));
     RETURN_IF_FAILED(fbx_read_reals(document, cluster->record, "Weights", weights, error));
-    RETURN_IF_FAILED(fbx_spend(&reader->scene->budget_bytes, (double)points->count, "its skins", error));
+    RETURN_IF_FAILED(fbx_spend(&reader->scene->document.budget_bytes, (double)points->count, "its skins", error));
     if (points->count != weights->count)
         return fbx_fail(document, cluster->record->name, error, "a skin's cluster has %lu points and %lu weights",
                         (unsigned long)points->count, (unsigned long)weights->count);
@@ -308,7 +308,7 @@ static snw_status read_mesh(mesh_reader *reader, snw_error *error) {
     reader->point_count = reader->arrays[POINTS].count / 3;
     double most_vertices = (double)reader->point_count + (double)reader->arrays[CORNERS].count;
     RETURN_IF_FAILED(
-        fbx_spend(&reader->scene->budget_bytes, most_vertices * sizeof(snw_skin_vertex), "its meshes", error));
+        fbx_spend(&reader->scene->document.budget_bytes, most_vertices * sizeof(snw_skin_vertex), "its meshes", error));
     if (!reader->point_count || !reader->arrays[CORNERS].count)
         return SNW_OK;
     reader->points = ALLOCATE(reader->file->allocator, mesh_point, reader->point_count);
@@ -334,7 +334,16 @@ snw_status fbx_read_meshes(source *file, fbx_scene *scene, material_list *materi
                               .first_vertex = file->vertex_count};
         if (!reader.mesh)
             continue;
-        status = read_mesh(&reader, error);
+        source before = *file;
+        snw_error *cause = fbx_damage(scene);
+        status = read_mesh(&reader, cause);
+        if (status == SNW_BAD_FILE) {
+            file->vertex_count = before.vertex_count;
+            file->index_count = before.index_count;
+            file->binding_count = before.binding_count;
+            file->has_skin = before.has_skin;
+        }
+        status = fbx_forgive(scene, status, cause, error);
         fbx_release_arrays(&scene->document, reader.arrays, ARRAY_COUNT);
         for (size_t i = 0; i < LAYER_COUNT; i++)
             fbx_release_arrays(&scene->document, reader.layers[i].arrays, COUNT_OF(reader.layers[i].arrays));

@@ -6,6 +6,8 @@
 
 #include "io/source.h"
 
+#include <float.h>
+
 #define VEC3_ONE ((snw_vec3){1, 1, 1})
 
 const char *const fbx_part_names[FBX_PART_COUNT] = {"Lcl Translation", "Lcl Rotation",  "Lcl Scaling",
@@ -141,8 +143,8 @@ typedef struct model_properties {
     snw_vec3 values[MODEL_PROPERTY_COUNT]; /* a lone number is held in x */
 } model_properties;
 
-static snw_status read_properties(const fbx_document *document, const fbx_record *holder, model_properties *out,
-                                  snw_error *error) {
+static void read_properties(fbx_scene *scene, const fbx_record *holder, model_properties *out) {
+    const fbx_document *document = &scene->document;
     static const char *const names[MODEL_PROPERTY_COUNT - FBX_PART_COUNT] = {
         "GeometricTranslation",      "GeometricRotation", "GeometricScaling", "RotationActive",
         "RotationSpaceForLimitOnly", "RotationOrder",     "InheritType"};
@@ -153,19 +155,36 @@ static snw_status read_properties(const fbx_document *document, const fbx_record
             const char *known = i < FBX_PART_COUNT ? fbx_part_names[i] : names[i - FBX_PART_COUNT];
             if (*known != *name.bytes || !fbx_text_is(name, known))
                 continue;
-            snw_vec3 *value = &out->values[i];
-            *value = snw_v3(fbx_real(document, property, FBX_PROPERTY_VALUE, value->x),
-                            fbx_real(document, property, FBX_PROPERTY_VALUE + 1, value->y),
-                            fbx_real(document, property, FBX_PROPERTY_VALUE + 2, value->z));
-            if (!(snw_length(*value) < SOURCE_MAX_VALUE))
-                return fbx_fail(document, property->name, error, "%s is not a finite number below %.0e", known,
-                                SOURCE_MAX_VALUE);
-            /* Only a decimal comma makes more of them. */
-            if (property->value_count > FBX_PROPERTY_VALUE + 3)
-                return fbx_fail(document, property->name, error, "%s has more than three numbers", known);
+            snw_vec3 was = out->values[i];
+            snw_vec3 value = snw_v3(fbx_real(document, property, FBX_PROPERTY_VALUE, was.x),
+                                    fbx_real(document, property, FBX_PROPERTY_VALUE + 1, was.y),
+                                    fbx_real(document, property, FBX_PROPERTY_VALUE + 2, was.z));
+            /* Decimal commas make more than three. */
+            if (snw_length(value) < SOURCE_MAX_VALUE && property->value_count <= FBX_PROPERTY_VALUE + 3) {
+                out->values[i] = value;
+                continue;
+            }
+            fbx_fail(document, property->name, fbx_damage(scene), "%s is not up to three finite numbers", known);
+            scene->damage_count++;
         }
     }
-    return SNW_OK;
+}
+
+/* Saved bone maps give a joint by its number where its name is not unique, so the numbers of release 1.0 must stay.
+ * There, a node with more than a translation, rotation and scaling took a further number for each step of its
+ * transform, and one for each geometric step that its children had to undo. */
+static void count_skipped_numbers(const snw_vec3 *values, fbx_node *node) {
+    int steps = 0, plain_steps = 0;
+    for (int i = 0; i <= GEOMETRIC_SCALING; i++) {
+        snw_vec3 change = i == FBX_SCALING || i == GEOMETRIC_SCALING ? snw_sub(values[i], VEC3_ONE) : values[i];
+        if (snw_dot(change, change) <= FLT_EPSILON &&
+            !(i <= FBX_SCALING && fbx_input(node->object, FBX_CURVE_NODE, fbx_part_names[i])))
+            continue;
+        steps += i == FBX_ROTATION_PIVOT || i == FBX_SCALING_PIVOT ? 2 : 1;
+        plain_steps += i <= FBX_SCALING;
+        node->numbers_after += i >= GEOMETRIC_TRANSLATION;
+    }
+    node->numbers_before = steps > plain_steps ? steps : 0;
 }
 
 static snw_status add_node(fbx_scene *scene, fbx_object *model, int parent, model_properties properties,
@@ -173,7 +192,7 @@ static snw_status add_node(fbx_scene *scene, fbx_object *model, int parent, mode
     const char *name = fbx_object_name(&scene->document, model->record);
     if (!name)
         return error_no_memory(error, "its nodes");
-    RETURN_IF_FAILED(read_properties(&scene->document, model->record, &properties, error));
+    read_properties(scene, model->record, &properties);
     const snw_vec3 *values = properties.values;
     model->node = (int)scene->node_count++;
     fbx_node *node = &scene->nodes[model->node];
@@ -192,20 +211,8 @@ static snw_status add_node(fbx_scene *scene, fbx_object *model, int parent, mode
                    .inherit = inherit >= FBX_INHERIT_BY_AXIS && inherit <= FBX_INHERIT_NO_SCALE ? (fbx_inherit)inherit
                                                                                                 : FBX_INHERIT_MATRIX,
                    .geometry = affine_from((scaled_pose){geometry, values[GEOMETRIC_SCALING]})};
+    count_skipped_numbers(values, node);
     memcpy(node->parts, values, sizeof node->parts);
-    return SNW_OK;
-}
-
-static snw_status add_children(fbx_scene *scene, const fbx_object *parent, int depth, const model_properties *defaults,
-                               snw_error *error) {
-    for (const fbx_link *link = parent->inputs; link; link = link->next_input) {
-        if (link->input->kind != FBX_MODEL || link->property.size || link->input->node >= 0)
-            continue;
-        if (depth == SOURCE_MAX_DEPTH)
-            return error_set(error, SNW_FULL, "joints are nested deeper than the limit of %d", SOURCE_MAX_DEPTH);
-        RETURN_IF_FAILED(add_node(scene, link->input, parent->node, *defaults, error));
-        RETURN_IF_FAILED(add_children(scene, link->input, depth + 1, defaults, error));
-    }
     return SNW_OK;
 }
 
@@ -214,6 +221,20 @@ static bool has_parent(const fbx_object *model) {
         if (link->user->kind == FBX_MODEL && !link->property.size)
             return true;
     return false;
+}
+
+static snw_status add_children(fbx_scene *scene, const fbx_object *parent, int depth, const model_properties *defaults,
+                               snw_error *error) {
+    for (const fbx_link *link = parent->inputs; link; link = link->next_input) {
+        if (link->input->kind != FBX_MODEL || link->property.size || link->input->node >= 0 ||
+            (parent->kind == FBX_ROOT && has_parent(link->input)))
+            continue;
+        if (depth == SOURCE_MAX_DEPTH)
+            return error_set(error, SNW_FULL, "joints are nested deeper than the limit of %d", SOURCE_MAX_DEPTH);
+        RETURN_IF_FAILED(add_node(scene, link->input, parent->node, *defaults, error));
+        RETURN_IF_FAILED(add_children(scene, link->input, depth + 1, defaults, error));
+    }
+    return SNW_OK;
 }
 
 static bool is_of_class(const fbx_node *node, const char *name) {
@@ -248,19 +269,16 @@ snw_status fbx_read_nodes(fbx_scene *scene, snw_error *error) {
                                   [GEOMETRIC_SCALING] = {1, 1, 1},
                                   [ROTATION_ACTIVE] = {1, 0, 0},
                                   [INHERIT_TYPE] = {FBX_INHERIT_MATRIX, 0, 0}}};
-    RETURN_IF_FAILED(read_properties(&scene->document, scene->templates[FBX_MODEL], &defaults, error));
+    read_properties(scene, scene->templates[FBX_MODEL], &defaults);
     RETURN_IF_FAILED(add_children(scene, scene->objects, 0, &defaults, error));
-    /* The nodes that are not connected to the root come last. */
-    for (fbx_object *object = scene->objects; object < end; object++)
-        if (object->kind == FBX_MODEL && object->node < 0 && !has_parent(object)) {
-            RETURN_IF_FAILED(add_node(scene, object, -1, defaults, error));
-            scene->nodes[object->node].is_unconnected = true;
-            RETURN_IF_FAILED(add_children(scene, object, 1, &defaults, error));
-        }
-    for (const fbx_object *object = scene->objects; object < end; object++)
-        if (object->kind == FBX_MODEL && object->node < 0)
-            return fbx_fail(&scene->document, object->record->name, error,
-                            "this node hangs from a ring of nodes that are each other's parents");
+    /* The nodes that are not connected to the root come last, and after them any that are each other's parents. */
+    for (int in_ring = 0; in_ring < 2; in_ring++)
+        for (fbx_object *object = scene->objects; object < end; object++)
+            if (object->kind == FBX_MODEL && object->node < 0 && (in_ring || !has_parent(object))) {
+                RETURN_IF_FAILED(add_node(scene, object, -1, defaults, error));
+                scene->nodes[object->node].is_unconnected = true;
+                RETURN_IF_FAILED(add_children(scene, object, 1, &defaults, error));
+            }
     mark_figures(scene);
     return SNW_OK;
 }

@@ -3,13 +3,18 @@
 #include "io/fbx/fbx.h"
 #include "io/keys.h"
 
-#include <stdlib.h>
-
 /* What a frame of a clip is charged, for a node that it moves and for any node. */
 #define MOVING_NODE_BYTES 32.0
 #define NODE_BYTES 4.0
 #define SLOWEST_BAKED_HZ 23.9
 #define SAME_SCALE_SHARE 1e-3
+
+static void report_damage(const source *file, fbx_scene *scene) {
+    if (scene->damage_count)
+        log_write(file->log, SNW_LOG_WARNING, "%s: %s. That part is left out%s", file->path,
+                  scene->first_damage.message, scene->damage_count > 1 ? ", and so are other damaged ones" : "");
+    scene->damage_count = 0;
+}
 
 static void sample(const source *file, int frame, affine *local) {
     fbx_file *fbx = file->document;
@@ -104,6 +109,7 @@ static snw_status open_clip(source *file, size_t clip, double rate_hz, bool *out
     /* A camera's keys must not lengthen a figure's take. */
     const fbx_timing *timing = moves(&fbx->take.figure) ? &fbx->take.figure : &fbx->take.whole;
     *out_moves = moves(timing);
+    report_damage(file, &fbx->scene);
     file->frame_count = 0;
     if (!timing->densest)
         return SNW_OK;
@@ -117,7 +123,7 @@ static snw_status open_clip(source *file, size_t clip, double rate_hz, bool *out
         file->nodes[n].tracks = find_tracks(file, n);
         frame_bytes += file->nodes[n].tracks ? MOVING_NODE_BYTES : NODE_BYTES;
     }
-    double budget_bytes = fbx->scene.budget_bytes;
+    double budget_bytes = fbx->scene.document.budget_bytes;
     RETURN_IF_FAILED(fbx_spend(&budget_bytes, frames * frame_bytes, "its frames", error));
     file->frame_count = (int)frames;
     file->frame_rate_hz = rate_hz;
@@ -150,7 +156,7 @@ static snw_status add_clips(source *file, fbx_file *fbx, snw_error *error) {
     double links = 0;
     fbx->stacks = fbx_allocate(&scene->document, scene->object_count, sizeof *fbx->stacks);
     for (const fbx_object *object = scene->objects; object < scene->objects + scene->object_count; object++) {
-        if (object->kind != FBX_STACK || !has_keys(object, &links, scene->budget_bytes / sizeof(fbx_link)))
+        if (object->kind != FBX_STACK || !has_keys(object, &links, scene->document.budget_bytes / sizeof(fbx_link)))
             continue;
         const char *name = fbx_object_name(&scene->document, object->record);
         if (!name)
@@ -158,44 +164,17 @@ static snw_status add_clips(source *file, fbx_file *fbx, snw_error *error) {
         fbx->stacks[file->clip_count] = object;
         RETURN_IF_FAILED(source_add_clip(file, name, error));
     }
-    return fbx_spend(&scene->budget_bytes, links * sizeof(fbx_link), "its takes", error);
-}
-
-static int compare_names(const void *a, const void *b) {
-    return strcmp((*(const fbx_node *const *)a)->name, (*(const fbx_node *const *)b)->name);
-}
-
-/* A bone map names joints, so the second node of a name is called Name001, the third Name002, and so on. */
-static snw_status number_namesakes(fbx_scene *scene, snw_error *error) {
-    enum { NUMBER_SIZE = 12 };
-    fbx_node **sorted = fbx_allocate(&scene->document, scene->node_count, sizeof *sorted);
-    if (!sorted)
-        return error_no_memory(error, "its nodes");
-    for (size_t n = 0; n < scene->node_count; n++)
-        sorted[n] = &scene->nodes[n];
-    qsort((void *)sorted, scene->node_count, sizeof *sorted, compare_names); /* ours is stable */
-    for (size_t first = 0, n = 1; n < scene->node_count; n++) {
-        if (strcmp(sorted[n]->name, sorted[first]->name) != 0) {
-            first = n;
-            continue;
-        }
-        size_t size = strlen(sorted[n]->name) + NUMBER_SIZE;
-        char *name = fbx_allocate(&scene->document, size, 1);
-        if (!name)
-            return error_no_memory(error, "its nodes");
-        snprintf(name, size, "%s%03d", sorted[n]->name, (int)(n - first));
-        sorted[n]->name = name;
-    }
-    return SNW_OK;
+    return fbx_spend(&scene->document.budget_bytes, links * sizeof(fbx_link), "its takes", error);
 }
 
 static snw_status add_nodes(source *file, fbx_file *fbx, snw_error *error) {
     fbx_scene *scene = &fbx->scene;
-    RETURN_IF_FAILED(number_namesakes(scene, error));
     RETURN_IF_FAILED(fbx_open_take(scene, NULL, &fbx->take, error));
     for (size_t n = 0; n < scene->node_count; n++) {
         const fbx_node *node = &scene->nodes[n];
         RETURN_IF_FAILED(source_add_node(file, node->name, strlen(node->name), node->parent, error));
+        int skipped = node->numbers_before + (n && node->parent == (int)n - 1 ? node[-1].numbers_after : 0);
+        file->nodes[n].number = (n ? file->nodes[n - 1].number + 1 : 0) + skipped;
         file->nodes[n].stored = *fbx_posed_node(&fbx->take, n);
         /* Some exporters leave a skeleton unconnected. Anything else that is, is no part of the scene. */
         file->nodes[n].is_hidden = node->is_unconnected && !node->is_figure && !fbx_input(node->object, FBX_MESH, NULL);
@@ -227,5 +206,6 @@ snw_status fbx_read(source *file, file_data *data, snw_error *error) {
     file->declared_rate_hz = fbx->scene.frame_rate_hz;
     RETURN_IF_FAILED(add_nodes(file, fbx, error));
     RETURN_IF_FAILED(fbx_read_meshes(file, &fbx->scene, NULL, error));
+    report_damage(file, &fbx->scene);
     return add_clips(file, fbx, error);
 }

@@ -4,9 +4,6 @@
 #define CENTIMETRE_M 0.01
 #define TICKS_PER_S 46186158000.0
 #define NEWER_TICKS_PER_S 141120000.0
-/* Enough for half an hour of a skeleton at 30 Hz from a handful of keys. */
-#define LEAST_BUDGET_BYTES 128e6
-#define BUDGET_PER_FILE_BYTE 200.0
 enum { FIRST_HEADER_WITH_TIME_CODE = 1004, OLD_TIME_CODE = 127, FIRST_VERSION_WITH_NEWER_TICKS = 8000 };
 
 static const struct {
@@ -24,14 +21,16 @@ static const struct {
                            [FBX_CURVE_NODE] = {"AnimationCurveNode", NULL},
                            [FBX_CURVE] = {"AnimationCurve", NULL}};
 
-snw_status fbx_spend(double *budget_bytes, double bytes, const char *what, snw_error *error) {
-    *budget_bytes -= bytes;
-    if (*budget_bytes >= 0)
+snw_error *fbx_damage(fbx_scene *scene) {
+    return scene->damage_count ? NULL : &scene->first_damage;
+}
+
+snw_status fbx_forgive(fbx_scene *scene, snw_status status, const snw_error *cause, snw_error *error) {
+    scene->damage_count += status == SNW_BAD_FILE;
+    if (status == SNW_OK || status == SNW_BAD_FILE)
         return SNW_OK;
-    return error_set(error, SNW_FULL,
-                     "%s would take more memory than the limit of %.0f MB plus %.0f times the file's size: the file is "
-                     "probably corrupt",
-                     what, LEAST_BUDGET_BYTES / 1e6, BUDGET_PER_FILE_BYTE);
+    return error_set(error, status, "%s",
+                     cause ? cause->message : "it is damaged, and too large for the memory at hand");
 }
 
 fbx_record *fbx_own_property(const fbx_record *holder, const char *name) {
@@ -112,10 +111,10 @@ static snw_status read_objects(fbx_scene *scene, snw_error *error) {
     for (fbx_record *record = list->first_child; record; record = record->next) {
         int64_t id = fbx_integer(document, record, 0, 0);
         fbx_object **slot = find_slot(table, id);
-        /* Of two objects with one id, connections reach the first. */
-        if (*slot)
+        /* Of two objects with one id, the last counts. */
+        if (!id)
             continue;
-        *slot = &scene->objects[scene->object_count++];
+        *slot = *slot ? *slot : &scene->objects[scene->object_count++];
         **slot = (fbx_object){.id = id, .record = record, .kind = kind_of(record), .node = -1};
     }
     return SNW_OK;
@@ -181,7 +180,6 @@ static void read_settings(fbx_scene *scene) {
 }
 
 snw_status fbx_read_scene(fbx_scene *scene, snw_error *error) {
-    scene->budget_bytes = LEAST_BUDGET_BYTES + BUDGET_PER_FILE_BYTE * (double)scene->document.file.size;
     RETURN_IF_FAILED(read_objects(scene, error));
     RETURN_IF_FAILED(read_connections(scene, error));
     read_templates(scene);

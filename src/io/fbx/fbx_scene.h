@@ -76,7 +76,8 @@ typedef struct fbx_node {
     bool is_figure; /* it is a bone or holds one; in a file with no bones, it is no camera or light */
     fbx_order order;
     fbx_inherit inherit;
-    affine geometry; /* from its mesh to the node. Children do not inherit it. */
+    int numbers_before, numbers_after; /* how many its number skips: see count_skipped_numbers */
+    affine geometry;                   /* from its mesh to the node. Children do not inherit it. */
 } fbx_node;
 
 /* An open-addressed table of the objects by id. */
@@ -96,7 +97,8 @@ typedef struct fbx_scene {
     double unit_m;
     double frame_rate_hz; /* 0 where the file states none */
     double ticks_per_s;
-    double budget_bytes; /* see fbx_spend */
+    size_t damage_count; /* see fbx_damage */
+    snw_error first_damage;
 } fbx_scene;
 
 /* ---- fbx_scene.c ---- */
@@ -107,9 +109,12 @@ snw_status fbx_open_scene(fbx_scene *scene, fbx_text file, const snw_allocator *
 snw_status fbx_read_scene(fbx_scene *scene, snw_error *error);
 /* NULL where there is none. */
 fbx_object *fbx_find_object(const fbx_scene *scene, int64_t id);
-/* A file may use one mesh or curve many times over, and two keys may span many frames. All such growth is charged
- * here, and fails once it is out of all proportion to the file. `what` names it in the message. */
-snw_status fbx_spend(double *budget_bytes, double bytes, const char *what, snw_error *error);
+
+/* A damaged property, curve or mesh is left out, and the rest of the file is read. This is where its cause goes: NULL
+ * for all but the first, since finding a line takes time. */
+snw_error *fbx_damage(fbx_scene *scene);
+/* For the status of reading such a part into `cause`: counts a bad file as damage, and passes any other failure on. */
+snw_status fbx_forgive(fbx_scene *scene, snw_status status, const snw_error *cause, snw_error *error);
 
 /* A property's values start at this index of its record. */
 enum { FBX_PROPERTY_VALUE = 4 };
@@ -181,7 +186,7 @@ typedef struct fbx_curve {
     fbx_span moving; /* where it varies by more than an exporter's rounding */
 } fbx_curve;
 
-/* Fills object->curve, unless it is filled. */
+/* Fills object->curve, unless it is filled. A damaged curve has no keys. */
 snw_status fbx_read_curve(fbx_scene *scene, fbx_object *object, snw_error *error);
 /* The curve must have a key. `cursor` starts at 0, and speeds up the next call. */
 double fbx_curve_value(const fbx_curve *curve, double time_s, size_t *cursor);

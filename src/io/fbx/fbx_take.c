@@ -119,7 +119,7 @@ static snw_status add_driver(fbx_scene *scene, fbx_take *take, const fbx_object 
 
 static snw_status add_drivers(fbx_scene *scene, fbx_take *take, const fbx_object *curve_node, snw_error *error) {
     for (const fbx_link *link = curve_node->users; link; link = link->next_user) {
-        RETURN_IF_FAILED(fbx_spend(&scene->budget_bytes, sizeof(fbx_driver), "its layers", error));
+        RETURN_IF_FAILED(fbx_spend(&scene->document.budget_bytes, sizeof(fbx_driver), "its layers", error));
         for (int part = 0; link->user->kind == FBX_MODEL && part < FBX_PART_COUNT; part++) {
             /* Of two curve nodes for one part in one layer, the first counts. */
             bool is_new = true;
@@ -271,8 +271,8 @@ snw_status fbx_open_take(fbx_scene *scene, const fbx_object *stack, fbx_take *ta
                        .figure = none};
     if (!take->states || !take->scales || !take->keyed_parts || scene->document.failed)
         return error_no_memory(error, "a take");
-    RETURN_IF_FAILED(
-        fbx_spend(&scene->budget_bytes, (double)scene->node_count * sizeof(fbx_node_state), "its takes", error));
+    RETURN_IF_FAILED(fbx_spend(&scene->document.budget_bytes, (double)scene->node_count * sizeof(fbx_node_state),
+                               "its takes", error));
     if (stack)
         RETURN_IF_FAILED(add_layers(scene, take, stack, error));
     weigh_layers(take, 0);

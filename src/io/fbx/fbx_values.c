@@ -172,19 +172,20 @@ static snw_status refuse_array(const fbx_document *document, const fbx_record *r
     return fbx_fail(document, at, error, "the array %.*s %s", record->name_size, record->name, cause);
 }
 
-static snw_status allocate_array(const fbx_document *document, size_t count, fbx_array *out, snw_error *error) {
+static snw_status allocate_array(fbx_document *document, size_t count, fbx_array *out, snw_error *error) {
+    RETURN_IF_FAILED(fbx_spend(&document->budget_bytes, (double)count * sizeof(double), "its arrays", error));
     out->reals = ALLOCATE(document->allocator, double, count);
     out->count = out->reals ? count : 0;
     return out->reals ? SNW_OK : error_no_memory(error, "an array");
 }
 
 /* Exporters miscount their arrays, so the numbers themselves are counted. */
-static snw_status decode_ascii_array(const fbx_document *document, const fbx_record *record, bool as_reals,
-                                     fbx_array *out, snw_error *error) {
+static snw_status decode_ascii_array(fbx_document *document, const fbx_record *record, bool as_reals, fbx_array *out,
+                                     snw_error *error) {
     const char *at = record->values->bytes, *end = at + record->values->size - 1;
     size_t most = 1, count = 0;
     for (const char *letter = at; letter < end; letter++)
-        most += *letter == ',';
+        most += *letter == ',' || *letter == '\n';
     RETURN_IF_FAILED(allocate_array(document, most, out, error));
     at = fbx_skip_space(at + 1 + strspn(at + 1, " \t0123456789"));
     if (*at != '{')
@@ -204,9 +205,9 @@ static snw_status decode_ascii_array(const fbx_document *document, const fbx_rec
             return refuse_array(document, record, at, "holds something that is no number", error);
         count++;
         at = *after == ',' ? after : fbx_skip_space(after);
-        if (at < end && *at != ',')
+        if (at < end && *at != ',' && !memchr(after, '\n', (size_t)(at - after)))
             return refuse_array(document, record, at, "lacks a comma", error);
-        at = at < end ? fbx_skip_space(at + 1) : end;
+        at = at < end ? fbx_skip_space(at + (*at == ',')) : end;
     }
     out->count = count;
     return SNW_OK;
@@ -236,8 +237,8 @@ static int inflate_exactly(const fbx_document *document, fbx_text packed, char *
     return result == Z_MEM_ERROR ? result : result == Z_STREAM_END && !stream.avail_out ? Z_OK : Z_DATA_ERROR;
 }
 
-static snw_status decode_binary_array(const fbx_document *document, const fbx_record *record, bool as_reals,
-                                      fbx_array *out, snw_error *error) {
+static snw_status decode_binary_array(fbx_document *document, const fbx_record *record, bool as_reals, fbx_array *out,
+                                      snw_error *error) {
     const fbx_value *value = record->values;
     fbx_text data = {value->bytes + FBX_ARRAY_HEADER_BYTES, value->size - FBX_ARRAY_HEADER_BYTES};
     size_t width = fbx_type_width(value->type);
