@@ -216,6 +216,10 @@ static void chooses_a_takes_range(void **state) {
     sketch_curve(two, SKETCH_FIRST_JOINT + SNW_BONE_SPINE, "Lcl Rotation", "d|X", "0=0 2=20", "");
     expect_frames(two, 16, NULL);
 
+    sketch *mirrored = figure_that_bends(0, 1, "0=0 1=20", "");
+    strcpy(mirrored->settings, "P: \"FrontAxisSign\", \"int\", \"Integer\", \"\",-1\n");
+    expect_frames(mirrored, 31, "left-handed");
+
     sketch *filmed = figure_that_bends(0, 1, "0=0 1=20", "");
     sketch_model(filmed, 1, -1, "Producer Perspective", "Camera", "");
     sketch_curve(filmed, 1, "Lcl Translation", "d|X", "0=0 9=20", "");

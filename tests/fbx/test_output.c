@@ -94,6 +94,24 @@ static void writes_a_new_body(void **state) {
     snw_destroy_asset(body);
 }
 
+static void gives_a_rig_of_two_roots_one(void **state) {
+    (void)state;
+    sketch *file = new_sketch();
+    sketch_figure(file, "");
+    sketch_model(file, 1, 0, "Target", "Null", "Lcl Translation=0,0,50");
+    snw_asset *body = load(write_scratch_file("two.fbx", sketch_text(file)).text, false, NULL);
+    snw_clip *clip = make_spin(body, 5, 30);
+    test_path path = save(clip, NULL, "one.fbx", NULL);
+    expect_same_motion(clip, path.text, "sinew");
+    snw_asset *again = load(path.text, false, NULL);
+    for (size_t n = 1; n < again->file.node_count; n++)
+        assert_at_least(again->file.nodes[n].parent, 0);
+    snw_destroy_asset(again);
+    snw_destroy_clip(clip);
+    snw_destroy_asset(body);
+    free(file);
+}
+
 /* A figure with a quad that five bones weigh on, and a sword in its hand. */
 static test_path write_dressed(const char *properties_of_all, const char *texture, const char *content) {
     sketch *file = new_sketch();
@@ -319,6 +337,7 @@ static void survives_each_failed_allocation(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(writes_a_new_body),
+                                       cmocka_unit_test(gives_a_rig_of_two_roots_one),
                                        cmocka_unit_test(appends_to_any_kind_of_joint),
                                        cmocka_unit_test(appends_to_real_files),
                                        cmocka_unit_test(keeps_textures_weights_and_props),

@@ -202,6 +202,11 @@ snw_status fbx_read(source *file, file_data *data, snw_error *error) {
     fbx->bytes = data->bytes;
     data->bytes = NULL;
     RETURN_IF_FAILED(fbx_open_scene(&fbx->scene, (fbx_text){fbx->bytes, data->size}, file->allocator, error));
+    if (fbx->scene.is_left_handed)
+        log_write(file->log, SNW_LOG_WARNING,
+                  "%s: it says that its axes are left-handed, and is read as right-handed, so left and right may be "
+                  "swapped: export it with Y or Z up, as Maya or 3ds Max have them",
+                  file->path);
     file->declared_unit_m = fbx->scene.unit_m;
     file->declared_rate_hz = fbx->scene.frame_rate_hz;
     RETURN_IF_FAILED(add_nodes(file, fbx, error));

@@ -162,11 +162,23 @@ double fbx_time_mode_rate(int64_t mode) {
     return mode >= 0 && mode < FBX_TIME_MODE_COUNT ? rates_hz[mode] : 0;
 }
 
+/* One of the three directions that the settings name by an axis and a sign. */
+static snw_vec3 read_direction(const fbx_document *document, const fbx_record *settings, const char *axis_name,
+                               const char *sign_name, int usual) {
+    int64_t axis = fbx_integer(document, fbx_own_property(settings, axis_name), FBX_PROPERTY_VALUE, usual);
+    int64_t sign = fbx_integer(document, fbx_own_property(settings, sign_name), FBX_PROPERTY_VALUE, 1);
+    return snw_scale(snw_v3(axis == 0, axis == 1, axis == 2), sign < 0 ? -1 : 1);
+}
+
 static void read_settings(fbx_scene *scene) {
     const fbx_document *document = &scene->document;
     const fbx_record *settings = fbx_child(&document->root, "GlobalSettings");
     double unit_cm = fbx_real(document, fbx_own_property(settings, "UnitScaleFactor"), FBX_PROPERTY_VALUE, 1);
     scene->unit_m = CENTIMETRE_M * (unit_cm > 1e-9 && unit_cm < 1e9 ? unit_cm : 1);
+    snw_vec3 right = read_direction(document, settings, "CoordAxis", "CoordAxisSign", 0);
+    snw_vec3 up = read_direction(document, settings, "UpAxis", "UpAxisSign", 1);
+    snw_vec3 front = read_direction(document, settings, "FrontAxis", "FrontAxisSign", 2);
+    scene->is_left_handed = snw_dot(snw_cross(right, up), front) < 0;
     int64_t mode = fbx_integer(document, fbx_own_property(settings, "TimeMode"), FBX_PROPERTY_VALUE, 0);
     double custom_hz = fbx_real(document, fbx_own_property(settings, "CustomFrameRate"), FBX_PROPERTY_VALUE, 0);
     scene->frame_rate_hz = mode == FBX_CUSTOM_TIME_MODE && custom_hz > 0 ? custom_hz : fbx_time_mode_rate(mode);

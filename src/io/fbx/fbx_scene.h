@@ -95,6 +95,7 @@ typedef struct fbx_scene {
     fbx_node *nodes;
     size_t node_count;
     double unit_m;
+    bool is_left_handed;
     double frame_rate_hz; /* 0 where the file states none */
     double ticks_per_s;
     size_t damage_count; /* see fbx_damage */

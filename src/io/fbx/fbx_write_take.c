@@ -62,6 +62,8 @@ static void bake_frame(take_writer *writer, int frame) {
             fbx_decompose(scene, n, vec3_is_finite(local.origin) ? local : writer->nodes[joint], parts, writer->scales);
         }
         writer->worlds[n].written = affine_mul(above.written, fbx_compose(scene, n, parts, writer->scales));
+        if (joint < 0)
+            writer->worlds[n].meant = writer->worlds[n].written;
         for (int part = 0; joint >= 0 && part < KEYED_PARTS; part++) {
             const double value[] = {parts[part].x, parts[part].y, parts[part].z};
             for (int axis = 0; axis < 3; axis++)
