@@ -111,10 +111,13 @@ void cli_describe_asset(const snw_asset *asset, char *text, size_t size) {
     int bones = 0;
     for (int bone = 0; bone < SNW_BONE_COUNT; bone++)
         bones += rig->bones[bone].joint >= 0;
+    char floor[64] = "";
+    if (info->clip && strcmp(info->floor_source, "motion") == 0)
+        snprintf(floor, sizeof floor, ", floor found at %.0f mm%s", 1e3 * info->floor * info->metres_per_unit,
+                 info->floor_drift_m > 0 ? " and levelled" : "");
     snprintf(text, size, "%d bones, %.2f m tall, %.4g m a unit, %s up%s%s%s%s", bones, rig->stature_m,
              info->metres_per_unit, cli_axis_name(info->up), info->root_adds ? ", root channels add to the offset" : "",
-             info->calibration ? ", calibration frame replaced" : "", info->floor_drift_m > 0 ? ", floor levelled" : "",
-             info->in_place ? ", moves in place" : "");
+             info->calibration ? ", calibration frame replaced" : "", floor, info->in_place ? ", moves in place" : "");
 }
 
 int cli_check_frame_count(const char *path, const snw_rig *rig, double duration_s, double rate_hz) {

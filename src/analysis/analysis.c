@@ -116,7 +116,7 @@ static snw_status run_stages(raw_take *take, snw_rig **out_rig, snw_clip **out_c
         return SNW_OK;
     RETURN_IF_FAILED(make_clip(take, *out_rig, out_clip, error));
     if (!take->skeleton.skin.vertex_count)
-        RETURN_IF_FAILED(snw_calibrate_rig(*out_rig, *out_clip, error));
+        RETURN_IF_FAILED(rig_calibrate(*out_rig, *out_clip, !take->found.rest_from_motion, error));
     RETURN_IF_FAILED(ground_clip(take, *out_clip, error));
     warn_of_twisted_trunk(*out_clip, &take->def->log);
     return SNW_OK;

@@ -15,6 +15,7 @@
 /* A hop comes this near the floor, and is as much higher this long before and after. */
 #define HOP_M 0.05
 #define HOP_S 0.25
+#define STANDING_TILT_RAD (20 * SNW_DEGREE)
 #define DRAG_LIFT_M 0.012
 #define DRAG_LEAST_M 0.08
 #define DRAG_LEAST_S 0.25
@@ -48,6 +49,7 @@ typedef struct extraction {
     uint8_t *footings[2], *busy;
     int *gripped; /* the pole that a hand is on, or FLOOR_SURFACE */
     range_list plants[2], ranges;
+    bool dangles; /* neither foot ever stands, on the floor or flat on anything else */
 } extraction;
 
 static frame_range in_take(const extraction *job, frame_range range) {
@@ -149,7 +151,7 @@ static snw_status find_runs(extraction *job, double enter, double exit) {
 /* The surface that a limb is nearest in the middle of a dwell, if it is within reach. */
 static int find_support(const extraction *job, snw_limb limb, frame_range range, double reach_m) {
     return limb_support(job->take, limb, limb_is_hand(limb) ? SNW_SPAN_GRIP : SNW_SPAN_PRESS,
-                        job->origin + (range.first + range.last) / 2, reach_m);
+                        job->origin + range_key_frame(job->take, range), reach_m);
 }
 
 static int count_off_floor(const extraction *job, int side, frame_range range) {
@@ -161,7 +163,7 @@ static int count_off_floor(const extraction *job, int side, frame_range range) {
 
 /* A raised foot that is still while the other stands on the floor throughout is only held up. */
 static bool is_on_step(const extraction *job, int side, frame_range range) {
-    return !job->take->has_props && seconds_of(job, range) >= STEP_LEAST_S &&
+    return !job->take->has_props && !job->dangles && seconds_of(job, range) >= STEP_LEAST_S &&
            count_off_floor(job, !side, range) >= frames_in(STEP_LEAST_S / 2, job->take->rate_hz);
 }
 
@@ -227,6 +229,17 @@ static snw_status find_footings(extraction *job, const dwell_rules *rules) {
         RETURN_IF_FAILED(find_hops(job, side, rules));
     }
     return SNW_OK;
+}
+
+static bool ever_stands(const extraction *job) {
+    for (int side = 0; side < 2; side++)
+        for (int i = 0; i < job->count; i++) {
+            snw_quat foot = performance_bones(job->take, i + job->origin)[SNW_BONE_LEFT_FOOT + side].rotation;
+            if (job->footings[side][i] == ON_FLOOR ||
+                (job->footings[side][i] == RAISED && snw_rotate(foot, VEC3_UP).y > cos(STANDING_TILT_RAD)))
+                return true;
+        }
+    return false;
 }
 
 /* Between plants, a foot's lift counts from the level at which it left and the one at which it lands. */
@@ -335,8 +348,14 @@ static bool bears_weight(const extraction *job, frame_range range) {
     return aloft >= frames_in(STEP_LEAST_S, job->take->rate_hz);
 }
 
+/* A body that never stands is falling or floating, unless it hangs from a hand above its head. */
+static bool can_hold_on(const extraction *job, snw_limb limb, frame_range range) {
+    const snw_pose *bones = performance_bones(job->take, job->origin + range_key_frame(job->take, range));
+    return !job->dangles || bones[chain_bone((int)limb, 2)].position.y > bones[SNW_BONE_HEAD].position.y;
+}
+
 static bool faces_its_surface(const extraction *job, snw_limb limb, frame_range range, const surface *solid) {
-    int frame = job->origin + (range.first + range.last) / 2, chain = chain_of_limb(limb);
+    int frame = job->origin + range_key_frame(job->take, range), chain = chain_of_limb(limb);
     if (chain >= 0) {
         /* A forearm is near whatever its hand presses, and rests there only if the elbow does. */
         snw_bone lower = chain_bone(chain, 1);
@@ -387,7 +406,7 @@ static snw_status add_still_spans(extraction *job, snw_limb limb) {
             if (faces_its_surface(job, limb, range, &job->take->surfaces[support]))
                 RETURN_IF_FAILED(add(job, limb, SNW_SPAN_PRESS, range, support));
         } else if (limb_is_hand(limb) && !job->take->has_props && seconds_of(job, range) >= GRIP_LEAST_S &&
-                   bears_weight(job, range)) {
+                   bears_weight(job, range) && can_hold_on(job, limb, range)) {
             RETURN_IF_FAILED(add(job, limb, SNW_SPAN_GRIP, range, FLOOR_SURFACE));
         }
     }
@@ -427,6 +446,7 @@ static snw_status run_extraction(extraction *job, const dwell_rules *plant_rules
     job->footings[1] = job->footings[0] + job->count;
     RETURN_IF_FAILED(snw_create_script(&job->take->allocator, &job->script, job->error));
     RETURN_IF_FAILED(find_footings(job, plant_rules));
+    job->dangles = !ever_stands(job);
     for (snw_limb limb = 0; (int)limb < LIMB_COUNT; limb++)
         RETURN_IF_FAILED(limb_is_foot(limb) ? add_foot_spans(job, (int)limb) : add_limb_spans(job, limb));
     script_sort(job->script);

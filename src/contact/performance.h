@@ -83,6 +83,18 @@ static inline int frames_in(double seconds, double rate_hz) {
     return (int)max_of(seconds * rate_hz + 0.5, 1);
 }
 
+/* A long contact is placed by its last moments, so that cutting into its start does not move it. Among props all of
+ * it counts, which keeps the body nearer to the performer's side of them. */
+#define DECIDING_S 0.6
+static inline frame_range range_ending(const snw_performance *take, frame_range range) {
+    int first = range.last + 1 - frames_in(DECIDING_S, take->rate_hz);
+    return (frame_range){first > range.first && !take->has_props ? first : range.first, range.last};
+}
+/* The one frame that stands for a contact. */
+static inline int range_key_frame(const snw_performance *take, frame_range range) {
+    return range.last - (range_length(range_ending(take, range)) - 1) / 2;
+}
+
 /* All 55 bones of a frame within the period, with the seam mended. */
 void performance_read(const snw_performance *take, int frame, snw_pose out_bones[SNW_BONE_COUNT]);
 /* Where a take moves the joints of a limb as well as turning them, turns its bones to point where they really do. */

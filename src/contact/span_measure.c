@@ -61,7 +61,7 @@ int span_surface(const snw_performance *take, const snw_span *span) {
     if (span->prop || !take->has_props)
         return performance_find_surface(take, span->prop);
     frame_range range = performance_range(take, span);
-    int nearest = limb_support(take, span->limb, span->type, (range.first + range.last) / 2, FOOTING_M);
+    int nearest = limb_support(take, span->limb, span->type, range_key_frame(take, range), FOOTING_M);
     return nearest == NO_SURFACE ? FLOOR_SURFACE : nearest;
 }
 
@@ -76,7 +76,7 @@ bool span_is_on_inferred_support(const snw_performance *take, const snw_span *sp
     if (span->prop || span->type == SNW_SPAN_DRAG || span_surface(take, span) != FLOOR_SURFACE)
         return false;
     frame_range range = performance_range(take, span);
-    double gap = limb_gap(take, span->limb, span->type, (range.first + range.last) / 2, take->surfaces).distance;
+    double gap = limb_gap(take, span->limb, span->type, range_key_frame(take, range), take->surfaces).distance;
     return span->type == SNW_SPAN_GRIP || gap >= FOOTING_M * take->body.size;
 }
 

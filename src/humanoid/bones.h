@@ -1,7 +1,8 @@
-/* Facts that follow from the order of snw_bone. */
+/* Facts about the bones, most of which follow from the order of snw_bone. */
 #ifndef SINEW_HUMANOID_BONES_H
 #define SINEW_HUMANOID_BONES_H
 
+#include "base/geometry.h"
 #include "sinew/rig.h"
 
 /* From a limb's or a finger's bone to the next one out, and from a finger to the next. */
@@ -29,6 +30,12 @@ static inline int finger_bone(int side, int finger, int segment) {
 /* The sign of X on that side of the T-pose. */
 static inline double side_sign(int side) {
     return side == SNW_RIGHT ? 1 : -1;
+}
+
+/* A skeleton with no skin shows only roughly how its feet lie when flat. This is 1 for a tilt that is within that
+ * doubt, and 0 for one that is clearly meant. */
+static inline double foot_tilt_doubt(double tilt_rad) {
+    return 1 - smoothstep(12 * SNW_DEGREE, 20 * SNW_DEGREE, fabs(tilt_rad));
 }
 
 #endif

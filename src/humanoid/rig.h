@@ -73,6 +73,11 @@ void t_pose_place(snw_rig *rig);
 /* flesh.c: capsules, soles, palms, eye, stature and masses. Heights are still measured from the pelvis. */
 snw_status flesh_measure(snw_rig *rig, snw_error *error);
 
+/* calibrate.c: as snw_calibrate_rig. Where it `trusts_rest`, feet stay as they rest unless they clearly stand
+ * otherwise.
+ */
+snw_status rig_calibrate(snw_rig *rig, const snw_clip *clip, bool trusts_rest, snw_error *error);
+
 /* pose.c */
 /* Goes through a body pose's joints. In their order, each one's rotation serves the next as its parent's. */
 typedef struct joint_poser {

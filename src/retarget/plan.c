@@ -43,7 +43,7 @@ static void plan_touch(draft *motion, const snw_span *span, int surface_index) {
     limb_place place = body_shape_of_limb(&motion->body, span->limb);
     touch wanted = {(uint8_t)span->limb, (uint8_t)span->type, surface_index, 0};
     if (span_is_on_inferred_support(take, span)) {
-        snw_pose middle = draft_bone(motion, (range.first + range.last) / 2, place.bone);
+        snw_pose middle = draft_bone(motion, range_key_frame(take, range), place.bone);
         wanted.raised_m = (float)surface_gap_to_capsule(take->surfaces, capsule_place(middle, place.shape)).distance;
     }
     if (span->type == SNW_SPAN_WRAP)

@@ -1,4 +1,5 @@
 /* A planted foot's path on the body's own sole: flat, or rolling about its heel or its toe, and never sliding. */
+#include "humanoid/bones.h"
 #include "retarget/clearance.h"
 
 #define ANGLE_SMOOTHING_S 0.04
@@ -28,6 +29,7 @@ typedef struct foot_plan {
     const surface *ground;
     const foot_shape *shape;
     frame_range range;
+    int key, ending; /* counted from the span's start: its key frame, and the first of those that place it */
     int side;
     snw_quat tilt;    /* from level ground to this surface */
     snw_vec3 *angles; /* heading, pitch (toes up) and roll, by frame of the span */
@@ -35,6 +37,11 @@ typedef struct foot_plan {
     bool overhangs;             /* the heel is past an edge, and cannot be stood on */
     bool lying, keeps_toe_down; /* the second, for one that lies with its toes anywhere but up */
 } foot_plan;
+
+/* A frame's weight in the means that place the foot. */
+static double weight_of(const foot_plan *plan, int i) {
+    return i < plan->ending ? 0 : 1.0 / (range_length(plan->range) - plan->ending);
+}
 
 static snw_vec3 read_angles(snw_quat rotation) {
     snw_vec3 sideways = snw_rotate(rotation, VEC3_RIGHT), up = snw_rotate(rotation, VEC3_UP);
@@ -87,6 +94,19 @@ static double freedom_to_turn(const foot_plan *plan, double pitch, double stilln
                                                                           : lifted * (pitch < 0 ? 1 : 1 - stillness);
 }
 
+/* With no skin, a heel that never comes quite down is taken to be down where it is lowest: from a moment ago to the end
+ * of the span. `spare` is as long as the span. */
+static void lower_heel(foot_plan *plan, snw_vec3 *spare) {
+    int count = range_length(plan->range), reach = frames_in(DECIDING_S, plan->motion->take->rate_hz);
+    for (int i = count - 1; i >= 0; i--)
+        spare[i].x = min_of(i + 1 < count ? max_of(spare[i + 1].x, plan->angles[i].y) : plan->angles[i].y, 0);
+    for (int i = 0; i < count; i++) {
+        double flattest = spare[i > reach ? i - reach : 0].x;
+        plan->angles[i].y =
+            min_of(plan->angles[i].y - flattest * foot_tilt_doubt(flattest), max_of(plan->angles[i].y, 0));
+    }
+}
+
 static void settle_angles(foot_plan *plan) {
     int count = range_length(plan->range), reach = frames_in(ANGLE_SMOOTHING_S, plan->motion->take->rate_hz);
     snw_vec3 *angles = plan->angles, *stillness = plan->ankles, *spare = plan->motion->scratch[2];
@@ -94,6 +114,8 @@ static void settle_angles(foot_plan *plan) {
         stillness[i] = snw_v3(toe_stillness(plan, plan->range.first + i), 0, 0);
     smooth_vectors(stillness, spare, count, reach, false);
     smooth_vectors(angles, spare, count, (int)(ANGLE_SMOOTHING_S * plan->motion->take->rate_hz + 0.5) / 2 * 2, false);
+    if (!plan->motion->take->body.rig->skin.vertex_count)
+        lower_heel(plan, spare);
     double heading = angles[0].x, own_heading = heading, mean_miss = 0;
     for (int i = 0; i < count; i++) {
         double pitch = beyond_noise(angles[i].y, FLAT_PITCH_RAD);
@@ -103,7 +125,7 @@ static void settle_angles(foot_plan *plan) {
                          : 1 - stillness[i].x * (1 - smoothstep(HEEL_STAND_RAD, 1.5 * HEEL_STAND_RAD, pitch));
         heading += (angles[i].x - own_heading) * freedom_to_turn(plan, pitch, stillness[i].x);
         own_heading = angles[i].x;
-        mean_miss += (own_heading - heading) / count;
+        mean_miss += (own_heading - heading) * weight_of(plan, i);
         angles[i] = snw_v3(heading, pitch, beyond_noise(angles[i].z, FLAT_ROLL_RAD));
     }
     for (int i = 0; i < count; i++)
@@ -153,7 +175,7 @@ static snw_vec3 roll_foot(foot_plan *plan) {
         plan->ankles[i] = ankle;
         before = rotation;
         snw_vec3 drafted = draft_bone(plan->motion, frame, SNW_BONE_LEFT_FOOT + plan->side).position;
-        mean_offset = snw_add_scaled(mean_offset, snw_sub(drafted, ankle), 1.0 / count);
+        mean_offset = snw_add_scaled(mean_offset, snw_sub(drafted, ankle), weight_of(plan, i));
     }
     return mean_offset;
 }
@@ -209,7 +231,7 @@ static snw_vec3 clear_of_props(const foot_plan *plan, snw_vec3 offset) {
 /* `offset` carries the origin of the rolled path, which lies on the ground's plane. */
 static snw_vec3 place_on_ground(const foot_plan *plan, snw_vec3 offset) {
     const snw_performance *take = plan->motion->take;
-    int middle = range_length(plan->range) / 2;
+    int middle = plan->key;
     if (span_is_on_inferred_support(take, plan->span)) {
         double own_height =
             limb_gap(take, plan->span->limb, SNW_SPAN_PLANT, plan->range.first + middle, take->surfaces).distance;
@@ -250,7 +272,9 @@ void plan_foot_span(draft *motion, const snw_span *span, int surface_index, cons
                       .side = (int)span->limb,
                       .angles = motion->scratch[0],
                       .ankles = motion->scratch[1]};
-    snw_vec3 own = limb_point(take, span->limb, (plan.range.first + plan.range.last) / 2);
+    plan.key = range_key_frame(take, plan.range) - plan.range.first;
+    plan.ending = range_ending(take, plan.range).first - plan.range.first;
+    snw_vec3 own = limb_point(take, span->limb, plan.range.first + plan.key);
     plan.tilt = quat_from_to(VEC3_UP, surface_gap_to_point(plan.ground, own).normal);
     snw_vec3 offset = lay_foot(&plan);
     plan.overhangs = stands_on_air(&plan, offset);

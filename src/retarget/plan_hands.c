@@ -86,15 +86,16 @@ static double wrist_freedom(const hand_plan *plan, int frame) {
                       moved * take->rate_hz / (2 * plan->smoothing) / take->body.size);
 }
 
-/* Replaces the hand's turns from a reference by steadier ones with the same mean. */
+/* Replaces the hand's turns from a reference by steadier ones with the same mean at the end. */
 static void steady_turns(const hand_plan *plan, snw_vec3 *turns, int count) {
     smooth_vectors(turns, plan->motion->scratch[1], count, plan->smoothing, false);
     snw_vec3 own = turns[0], mean_miss = VEC3_ZERO;
+    int ending = range_length(range_ending(plan->motion->take, plan->range));
     for (int i = 1; i < count; i++) {
         snw_vec3 step = snw_sub(turns[i], own);
         own = turns[i];
         turns[i] = snw_add_scaled(turns[i - 1], step, wrist_freedom(plan, plan->range.first + i));
-        mean_miss = snw_add_scaled(mean_miss, snw_sub(own, turns[i]), 1.0 / count);
+        mean_miss = snw_add_scaled(mean_miss, snw_sub(own, turns[i]), i < count - ending ? 0 : 1.0 / ending);
     }
     for (int i = 0; i < count; i++)
         turns[i] = snw_add(turns[i], mean_miss);
@@ -102,20 +103,21 @@ static void steady_turns(const hand_plan *plan, snw_vec3 *turns, int count) {
 
 static void plan_fixed_hold(const hand_plan *plan, const surface *solid) {
     const snw_performance *take = plan->motion->take;
-    int count = range_length(plan->range), middle = plan->range.first + count / 2;
+    int count = range_length(plan->range), middle = range_key_frame(take, plan->range);
+    int ending = range_length(range_ending(take, plan->range));
     snw_vec3 *turns = plan->motion->scratch[0], palm = plan_anchor_edit(plan->motion, plan->span, plan->range);
     snw_quat reference = drafted_rotation(plan, middle);
     for (int i = 0; i < count; i++) {
         turns[i] = snw_rotation_between(reference, drafted_rotation(plan, plan->range.first + i));
-        palm = snw_add_scaled(palm, drafted_palm(plan, plan->range.first + i), 1.0 / count);
+        palm = snw_add_scaled(palm, drafted_palm(plan, plan->range.first + i), i < count - ending ? 0 : 1.0 / ending);
     }
     steady_turns(plan, turns, count);
     bool on_surface = !span_is_on_inferred_support(take, plan->span);
     snw_vec3 own = limb_point(take, plan->span->limb, middle), normal = surface_gap_to_point(solid, own).normal;
     if (on_surface)
         palm = plan_on_same_face(solid, own, palm);
-    double tilt =
-        vec3_angle(snw_rotate(snw_quat_mul(snw_quat_from_vector(turns[count / 2]), reference), VEC3_UP), normal);
+    double tilt = vec3_angle(
+        snw_rotate(snw_quat_mul(snw_quat_from_vector(turns[middle - plan->range.first]), reference), VEC3_UP), normal);
     bool lies_flat = on_surface && (plan->span->type == SNW_SPAN_GRIP || tilt < MOST_PALM_TILT_RAD);
     for (int i = 0; i < count; i++) {
         snw_quat rotation = snw_quat_mul(snw_quat_from_vector(turns[i]), reference);
