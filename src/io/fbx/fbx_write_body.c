@@ -155,8 +155,9 @@ static void add_corner_layers(body_writer *writer, const model_mesh *mesh, fbx_r
         fbx_add(document, layer, "Normals", "d", reals, 3 * mesh->index_count);
     }
     if (mesh->has_colours) {
-        for (size_t i = 0; i < 4 * mesh->vertex_count; i++)
-            reals[i] = i % 4 == 3 ? 1 : vertices[i / 4].colour[i % 4] / (double)UINT8_MAX;
+        for (size_t i = 0; i < mesh->vertex_count; i++)
+            for (size_t k = 0; k < 4; k++)
+                reals[4 * i + k] = k == 3 ? 1 : vertices[i].colour[k] / (double)UINT8_MAX;
         fbx_record *layer =
             add_layer_element(writer, geometry, "LayerElementColor", "Colour", "ByPolygonVertex", "IndexToDirect");
         fbx_add(document, layer, "Colors", "d", reals, 4 * mesh->vertex_count);
