@@ -18,11 +18,6 @@ void snw_init_analysis_def(snw_analysis_def *def, size_t size) {
     def_init(def, size, &(snw_analysis_def){.frame_rate_hz = 30, .floor = NAN}, sizeof *def);
 }
 
-static void turn_floats(float v[3], snw_quat turn, double scale) {
-    snw_vec3 turned = snw_scale(snw_rotate(turn, snw_v3(v[0], v[1], v[2])), scale);
-    memcpy(v, (float[]){(float)turned.x, (float)turned.y, (float)turned.z}, 3 * sizeof *v);
-}
-
 static snw_status make_rig(raw_take *take, snw_rig **out_rig, snw_error *error) {
     snw_rig_def def = take->skeleton;
     snw_skin_vertex *vertices = NULL;

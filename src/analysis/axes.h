@@ -24,4 +24,12 @@ static inline snw_quat axis_to_y_up(snw_axis up) {
     return up == SNW_AXIS_MINUS_Y ? (snw_quat){1, 0, 0, 0} : quat_from_to(axis_vector(up), VEC3_UP);
 }
 
+/* For a vertex's position or normal. */
+static inline void turn_floats(float v[3], snw_quat turn, double scale) {
+    snw_vec3 turned = snw_scale(snw_rotate(turn, snw_v3(v[0], v[1], v[2])), scale);
+    v[0] = (float)turned.x;
+    v[1] = (float)turned.y;
+    v[2] = (float)turned.z;
+}
+
 #endif

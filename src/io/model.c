@@ -39,11 +39,6 @@ static snw_status read_meshes(model *self, const snw_asset *body, snw_error *err
     return fbx_read_meshes(&self->file, self->scene, &self->materials, error);
 }
 
-static void turn_floats(float v[3], snw_quat turn, double scale) {
-    snw_vec3 turned = snw_scale(snw_rotate(turn, snw_v3(v[0], v[1], v[2])), scale);
-    memcpy(v, (float[]){(float)turned.x, (float)turned.y, (float)turned.z}, 3 * sizeof *v);
-}
-
 /* Puts the vertices in the rig's rest pose and space, and has them name joints. The other arrays are scratch. */
 static snw_status bind_to_rig(model *self, const snw_asset *body, int *owners, affine *nodes, int *joint_of_node,
                               snw_error *error) {
