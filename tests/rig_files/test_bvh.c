@@ -223,6 +223,14 @@ static void a_written_root_reads_the_same_either_way(void **state) {
     free(text);
 }
 
+static void scale_channels_are_named(void **state) {
+    (void)state;
+    char *text = replace_all(stroll_text(), "6 Xposition", "6 Xscale");
+    assert_contains(run_cli("inspect %s", write_scratch_file("scaled.bvh", text).text).err,
+                    "frame 1 scales joint \"hips\"");
+    free(text);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_files_as_people_save_them),
@@ -232,6 +240,7 @@ int main(void) {
         cmocka_unit_test(infers_floor_drift_treadmill_and_calibration),
         cmocka_unit_test(infers_unit_and_up_axis),
         cmocka_unit_test(infers_that_root_channels_add),
+        cmocka_unit_test(scale_channels_are_named),
         cmocka_unit_test(a_written_root_reads_the_same_either_way),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

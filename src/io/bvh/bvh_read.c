@@ -285,6 +285,19 @@ static void find_adding_joints(source *file) {
     }
 }
 
+static void warn_of_scale_channels(const source *file) {
+    const float *first = file->channel_values;
+    for (const source_node *node = file->nodes; node < file->nodes + file->node_count; node++)
+        for (int i = 0; i < node->bvh.channel_count; i++, first++)
+            for (int frame = 0; node->bvh.channels[i] >= BVH_SCALE && frame < file->frame_count; frame++)
+                if (fabsf(first[(size_t)frame * file->channel_count] - 1) > 1e-3F) {
+                    log_write(file->log, SNW_LOG_WARNING,
+                              "%s: frame %d scales joint \"%s\", and scale channels are not read", file->path,
+                              frame + 1, node->name);
+                    return;
+                }
+}
+
 snw_status bvh_read(source *file, file_data *data, snw_error *error) {
     file->format = "bvh";
     /* Pasted text brings no-break spaces. */
@@ -296,7 +309,9 @@ snw_status bvh_read(source *file, file_data *data, snw_error *error) {
     if (*in.at)
         RETURN_IF_FAILED(read_motion(&in));
     file->sample = sample_channels;
-    if (file->frame_count)
+    if (file->frame_count) {
         find_adding_joints(file);
+        warn_of_scale_channels(file);
+    }
     return SNW_OK;
 }
