@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CUTS = 16 };
+enum { CUTS = 40 };
 #define SETTLED_S 1.0
 #define SHORTEST_REST_S 1.2
 #define CUT_LIMIT_M 0.01
@@ -221,10 +221,9 @@ static double measure_own_clips(const char *relative) {
     return worst;
 }
 
-int main(int argc, char **argv) {
+int main(void) {
     static const char *const avatars[] = {"bodies/cesium_man_unnamed.glb", "bodies/gdquest_mannequin.glb",
                                           "bodies/kaykit_knight.glb", "bodies/quaternius_rigify_mannequin.gltf"};
-    (void)argv;
     snw_rig *adult;
     snw_error error;
     if (!bench_data_path(takes[0]))
@@ -237,7 +236,7 @@ int main(int argc, char **argv) {
     for (size_t i = 0; i < COUNT_OF(takes); i++) {
         const char *path = bench_data_path(takes[i]);
         size_t first = count, over_before = over;
-        if (argc < 2 && path_has_extension(path, ".bvh"))
+        if (path_has_extension(path, ".bvh"))
             measure_cuts(path, adult, moves_m, &count);
         for (size_t k = first; k < count; k++)
             over += moves_m[k] > CUT_LIMIT_M;

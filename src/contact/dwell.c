@@ -10,6 +10,12 @@
 #define LONGEST_BOUNCE_S 0.3
 /* The time that a cut leaves free on each side, for the move from one dwell to the next. */
 #define CUT_REACH_S 0.07
+/* A dwell that strays is cut within this time of where it starts to. */
+#define CUT_WINDOW_S 0.9
+/* A longer one is also cut at a shuffle: a move of this share of its radius, from this long before to this long after.
+ */
+#define SHUFFLE_SHARE 0.6
+#define SHUFFLE_REACH_S 0.12
 /* What creeps on at this share of the entry speed is sliding, however short the way. */
 #define CREEP_SHARE 0.7
 /* This long before and after a rebound, a thing is this many of a dwell's radii away. */
@@ -78,24 +84,16 @@ static int central_frame(const dwell_paths *paths, frame_range range) {
     return best;
 }
 
-static bool keep_or_cut(const dwell_search *search, frame_range range) {
+static bool strays(const dwell_search *search, frame_range range) {
+    return farthest_from(search->paths, central_frame(search->paths, range), range) > search->rules->radius_m;
+}
+
+/* Where heel and toe take turns, neither speed stands out: the cut goes where the toe moves. */
+static int fastest_frame(const dwell_search *search, frame_range among, frame_range range) {
     const dwell_paths *paths = search->paths;
-    double seconds = range_length(range) / paths->rate_hz;
-    /* A slow frame stands for the whole stretch over which its speed was taken. */
-    double stretch_s = (range_length(range) - 1 + 2 * frames_in(SPEED_REACH_S, paths->rate_hz)) / paths->rate_hz;
-    if (range_length(range) < 1 || (stretch_s < search->rules->least_s && range_length(range) < paths->count))
-        return true;
-    if (farthest_from(paths, central_frame(paths, range), range) <= search->rules->radius_m) {
-        double crept = moved(paths, range.first, range.last);
-        bool slides =
-            crept > search->rules->bounce_m * 1.5 && crept > CREEP_SHARE * search->rules->enter_speed_m_s * seconds;
-        return slides || range_list_add(search->found, range, search->allocator);
-    }
-    /* Keeping away from the ends bounds the depth of the recursion. */
-    int margin = range_length(range) / 10, fastest = range.first + margin;
+    int fastest = among.first;
     double most = -1;
-    for (int frame = fastest; frame <= range.last - margin; frame++) {
-        /* Where heel and toe take turns, neither speed stands out: the cut goes where the toe moves. */
+    for (int frame = among.first; frame <= among.last; frame++) {
         int from = frame > range.first ? frame - 1 : frame, to = frame < range.last ? frame + 1 : frame;
         double speed =
             search->speeds[frame] + snw_distance(paths->points[0][from], paths->points[0][to]) * paths->rate_hz / 2;
@@ -104,14 +102,69 @@ static bool keep_or_cut(const dwell_search *search, frame_range range) {
             fastest = frame;
         }
     }
-    double moving = max_of(search->speeds[fastest] / 2, CREEP_SHARE * search->rules->enter_speed_m_s);
-    int reach = frames_in(CUT_REACH_S, paths->rate_hz);
-    frame_range before = {range.first, fastest - reach}, after = {fastest + reach, range.last};
-    while (before.last >= before.first && search->speeds[before.last] > moving)
-        before.last--;
-    while (after.first <= after.last && search->speeds[after.first] > moving)
-        after.first++;
-    return keep_or_cut(search, before) && keep_or_cut(search, after);
+    return fastest;
+}
+
+/* The frame at which to cut a range, or -1. It looks back from the end, and cuts soon after the place from which the
+ * rest strays or shuffles. So what happened long before a cut has no say in it. */
+static int find_cut(const dwell_search *search, frame_range range) {
+    int window = frames_in(CUT_WINDOW_S, search->paths->rate_hz),
+        reach = frames_in(SHUFFLE_REACH_S, search->paths->rate_hz);
+    int shuffle = range.last - reach;
+    while (shuffle >= range.first + reach &&
+           moved(search->paths, shuffle - reach, shuffle + reach) < SHUFFLE_SHARE * search->rules->radius_m)
+        shuffle--;
+    for (int length = window;; length += length / 16 > window / 4 ? length / 16 : window / 4 + 1) {
+        frame_range rest = {range.last - length >= range.first ? range.last - length + 1 : range.first, range.last};
+        /* Keeping away from the ends bounds the depth of the recursion. */
+        int margin = (range_length(rest) < window ? range_length(rest) : window) / 10;
+        frame_range among = {rest.first + margin,
+                             (range_length(rest) < window ? rest.last : rest.first + window - 1) - margin};
+        if (shuffle >= range.first + reach && rest.first <= shuffle - reach && range_length(range) > window)
+            return fastest_frame(search, (frame_range){shuffle - reach, shuffle}, range);
+        if (strays(search, rest))
+            return fastest_frame(search, among, range);
+        if (rest.first == range.first)
+            return -1;
+    }
+}
+
+/* Adds the range's dwells, the last first. */
+static bool keep_or_cut(const dwell_search *search, frame_range range) {
+    const dwell_paths *paths = search->paths;
+    for (;;) {
+        /* A slow frame stands for the whole stretch over which its speed was taken. */
+        double stretch_s = (range_length(range) - 1 + 2 * frames_in(SPEED_REACH_S, paths->rate_hz)) / paths->rate_hz;
+        if (range_length(range) < 1 || (stretch_s < search->rules->least_s && range_length(range) < paths->count))
+            return true;
+        int cut = find_cut(search, range), reach = frames_in(CUT_REACH_S, paths->rate_hz);
+        if (cut < 0)
+            break;
+        double moving = max_of(search->speeds[cut] / 2, CREEP_SHARE * search->rules->enter_speed_m_s);
+        frame_range after = {cut + reach, range.last};
+        range.last = cut - reach;
+        while (range.last >= range.first && search->speeds[range.last] > moving)
+            range.last--;
+        while (after.first <= after.last && search->speeds[after.first] > moving)
+            after.first++;
+        if (!keep_or_cut(search, after))
+            return false;
+    }
+    double crept = moved(paths, range.first, range.last), seconds = range_length(range) / paths->rate_hz;
+    bool slides =
+        crept > search->rules->bounce_m * 1.5 && crept > CREEP_SHARE * search->rules->enter_speed_m_s * seconds;
+    return slides || range_list_add(search->found, range, search->allocator);
+}
+
+static bool add_core(const dwell_search *search, frame_range core) {
+    int first = search->found->count;
+    bool done = keep_or_cut(search, core);
+    for (int last = search->found->count - 1; first < last; first++, last--) {
+        frame_range swapped = search->found->items[first];
+        search->found->items[first] = search->found->items[last];
+        search->found->items[last] = swapped;
+    }
+    return done;
 }
 
 static bool is_bounce(const dwell_search *search, frame_range gap) {
@@ -125,13 +178,13 @@ static bool find_cores(const dwell_search *search) {
         if (search->speeds[frame] >= search->rules->enter_speed_m_s)
             continue;
         if (core.first >= 0 && frame > core.last + 1 && !is_bounce(search, (frame_range){core.last, frame})) {
-            if (!keep_or_cut(search, core))
+            if (!add_core(search, core))
                 return false;
             core.first = -1;
         }
         core = (frame_range){core.first < 0 ? frame : core.first, frame};
     }
-    return core.first < 0 || keep_or_cut(search, core);
+    return core.first < 0 || add_core(search, core);
 }
 
 static int reach_out(const dwell_search *search, int edge, int step, int limit) {

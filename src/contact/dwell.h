@@ -9,7 +9,7 @@ typedef struct dwell_rules {
     double exit_speed_m_s;  /* and reaches out from there until it is faster than this */
     double edge_m;          /* or has moved this far */
     double bounce_m;        /* a quick move that stays within this is no departure */
-    double radius_m;        /* a dwell that strays further is cut at its fastest moment */
+    double radius_m;        /* a dwell that strays further is cut in two */
     double least_s;
 } dwell_rules;
 
