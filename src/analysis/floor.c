@@ -14,6 +14,7 @@
 #define SKINNED_TRUST 4.0
 /* A capture's floor may lie this far above 0. Standing any higher, the body may as well be on a step. */
 #define LIKELY_OFFSET_M 0.12
+#define HANGING_CLEARANCE_M 0.08
 #define LEAST_STEP_M 0.075
 /* A floor that wanders less than the first is level, and one that wanders further than the second is terrain. */
 #define LEAST_DRIFT_M 0.003
@@ -200,12 +201,20 @@ static double find_drift(ground *site, double lowest_m, snw_choice given) {
     return given == SNW_YES || (wander > LEAST_DRIFT_M * site->size && wander < MOST_DRIFT_M * site->size) ? wander : 0;
 }
 
+/* Games keep a jump in place, so that a pointed foot may hang a little under the source's floor throughout. */
+static bool hangs_through_floor(const ground *site, double lowest_m) {
+    int hanging = 0;
+    for (int i = 0; i < site->count; i++)
+        hanging += is_still(site, i) && site->footings[i].is_alone && !site->footings[i].is_down;
+    return hanging > 0.8 * site->count && lowest_m < 0 && lowest_m > -MOST_DRIFT_M * site->size;
+}
+
 void floor_find(ground *site, snw_choice drifts, snw_analysis *found) {
     double level_m = lowest_stood_on(site);
-    bool lands = ever_bears_weight(site) || (!site->has_skin && level_m < LIKELY_OFFSET_M * site->size);
+    bool lands = ever_bears_weight(site) || (site->is_capture && level_m < LIKELY_OFFSET_M * site->size);
     /* With no weight on anything, only a body that reaches under the source's floor is evidence against it. */
     if (!lands)
-        level_m = min_of(level_m, 0);
+        level_m = min_of(level_m, 0) - (hangs_through_floor(site, level_m) ? HANGING_CLEARANCE_M * site->size : 0);
     if (lands && (drifts ? drifts == SNW_YES : !found->in_place))
         found->floor_drift_m = find_drift(site, level_m, drifts);
     level_m = unless_own_floor(site, level_m);

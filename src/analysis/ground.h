@@ -22,8 +22,9 @@ typedef struct footing {
 } footing;
 
 typedef struct ground {
-    bool has_skin; /* its soles are known, and its floor was most likely put under them */
-    double size;   /* the leg, over the reference */
+    bool has_skin;   /* its soles are known, and its floor was most likely put under them */
+    bool is_capture; /* it has no skin and states no unit, as a BVH: its floor is often a little off */
+    double size;     /* the leg, over the reference */
     /* Samples are `step` frames apart, and are counted back from the take's end so that its start does not shift them.
      */
     int first_frame, step, count;

@@ -16,6 +16,7 @@
 #define HOP_M 0.05
 #define HOP_S 0.25
 #define STANDING_TILT_RAD (20 * SNW_DEGREE)
+#define TOUCHING_M 0.03
 #define DRAG_LIFT_M 0.012
 #define DRAG_LEAST_M 0.08
 #define DRAG_LEAST_S 0.25
@@ -49,7 +50,7 @@ typedef struct extraction {
     uint8_t *footings[2], *busy;
     int *gripped; /* the pole that a hand is on, or FLOOR_SURFACE */
     range_list plants[2], ranges;
-    bool dangles; /* neither foot ever stands, on the floor or flat on anything else */
+    bool dangles; /* neither foot ever touches the floor, or stands flat above it */
 } extraction;
 
 static frame_range in_take(const extraction *job, frame_range range) {
@@ -163,7 +164,7 @@ static int count_off_floor(const extraction *job, int side, frame_range range) {
 
 /* A raised foot that is still while the other stands on the floor throughout is only held up. */
 static bool is_on_step(const extraction *job, int side, frame_range range) {
-    return !job->take->has_props && !job->dangles && seconds_of(job, range) >= STEP_LEAST_S &&
+    return !job->take->has_props && seconds_of(job, range) >= STEP_LEAST_S &&
            count_off_floor(job, !side, range) >= frames_in(STEP_LEAST_S / 2, job->take->rate_hz);
 }
 
@@ -235,8 +236,8 @@ static bool ever_stands(const extraction *job) {
     for (int side = 0; side < 2; side++)
         for (int i = 0; i < job->count; i++) {
             snw_quat foot = performance_bones(job->take, i + job->origin)[SNW_BONE_LEFT_FOOT + side].rotation;
-            if (job->footings[side][i] == ON_FLOOR ||
-                (job->footings[side][i] == RAISED && snw_rotate(foot, VEC3_UP).y > cos(STANDING_TILT_RAD)))
+            if (foot_height(job, side, i) < TOUCHING_M * job->take->body.size ||
+                (job->footings[side][i] != FREE && snw_rotate(foot, VEC3_UP).y > cos(STANDING_TILT_RAD)))
                 return true;
         }
     return false;
@@ -260,6 +261,8 @@ static void measure_lifts(extraction *job, int side) {
 static snw_status add_foot_spans(extraction *job, int side) {
     snw_limb limb = SNW_LIMB_LEFT_FOOT + side;
     double size = job->take->body.size;
+    if (job->dangles)
+        return SNW_OK;
     memset(job->busy, 0, (size_t)job->count);
     for (int i = 0; i < job->plants[side].count; i++) {
         frame_range range = job->plants[side].items[i];
@@ -446,7 +449,7 @@ static snw_status run_extraction(extraction *job, const dwell_rules *plant_rules
     job->footings[1] = job->footings[0] + job->count;
     RETURN_IF_FAILED(snw_create_script(&job->take->allocator, &job->script, job->error));
     RETURN_IF_FAILED(find_footings(job, plant_rules));
-    job->dangles = !ever_stands(job);
+    job->dangles = !job->take->has_props && !ever_stands(job);
     for (snw_limb limb = 0; (int)limb < LIMB_COUNT; limb++)
         RETURN_IF_FAILED(limb_is_foot(limb) ? add_foot_spans(job, (int)limb) : add_limb_spans(job, limb));
     script_sort(job->script);

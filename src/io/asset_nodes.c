@@ -70,10 +70,12 @@ static affine turn_node(const snw_asset *asset, int joint, int parent, snw_quat 
     snw_quat turn = snw_quat_normalize(snw_quat_mul(rotation, snw_quat_inverse(asset->joints[joint].rotation)));
     if (parent >= 0 && affine_determinant(&asset->joints[parent].stretch) < 0)
         turn = (snw_quat){turn.x, -turn.y, -turn.z, turn.w};
-    return affine_turn_axes(turn, asset->joints[joint].node_rest);
+    affine turned = affine_mul(affine_from_rotation(turn), asset->joints[joint].node_rest);
+    turned.origin = asset->joints[joint].node_rest.origin;
+    return turned;
 }
 
-void asset_pose_nodes(const snw_asset *asset, const snw_pose *local, affine *out_nodes) {
+static void pose_distorted_nodes(const snw_asset *asset, const snw_pose *local, affine *out_nodes) {
     const snw_rig_joint *joints = snw_get_rig_info(asset->rig)->joints;
     /* The output holds each joint's stretch in this pose, until its children have been placed through that. */
     for (int j = 0; j < asset->joint_count; j++) {
@@ -89,6 +91,24 @@ void asset_pose_nodes(const snw_asset *asset, const snw_pose *local, affine *out
         out_nodes[j] =
             turn_node(asset, j, joints[j].parent, in_file_space(asset, joints[j].parent < 0, local[j]).rotation);
         out_nodes[j].origin = position;
+    }
+}
+
+void asset_pose_nodes(const snw_asset *asset, const snw_pose *local, affine *out_nodes) {
+    const snw_rig_joint *joints = snw_get_rig_info(asset->rig)->joints;
+    for (int j = 0; j < asset->joint_count; j++) {
+        int parent = joints[j].parent;
+        if (asset_is_distorted(asset, parent)) {
+            pose_distorted_nodes(asset, local, out_nodes);
+            return;
+        }
+        /* An even stretch only scales each axis, and is the same in every pose. */
+        affine above = parent < 0 ? AFFINE_IDENTITY : asset->joints[parent].stretch;
+        snw_pose pose = in_file_space(asset, parent < 0, local[j]);
+        snw_vec3 position = {pose.position.x / above.x.x, pose.position.y / above.y.y, pose.position.z / above.z.z};
+        out_nodes[j] = turn_node(asset, j, parent, pose.rotation);
+        if (vec3_is_finite(position))
+            out_nodes[j].origin = position;
     }
 }
 

@@ -162,6 +162,29 @@ static void a_fall_stays_in_the_air_and_tiptoe_on_its_toes(void **state) {
     snw_destroy_rig(body);
 }
 
+static void hang_one_foot(snw_body_pose *pose, int frame) {
+    (void)frame;
+    point_feet(pose, SNW_BONE_RIGHT_TOES);
+    pose->rotations[SNW_BONE_RIGHT_LOWER_LEG] = snw_quat_from_axis(VEC3_RIGHT, -1.2);
+}
+
+static void a_jump_in_place_is_not_planted(void **state) {
+    (void)state;
+    capture *take = record(0, hang_one_foot);
+    snw_analysis_def def = def_from(take, 0);
+    def.stated_metres_per_unit = 0.01;
+    understood read;
+    snw_error error;
+    assert_ok(snw_analyse_take(&def, &read.rig, &read.clip, NULL, 0, &error));
+    int span_count;
+    snw_clip *result = retarget(read.clip, read.rig, &span_count);
+    assert_int_equal(span_count, 0);
+    assert_at_most(clip_distance(read.clip, result), 0.001);
+    snw_destroy_clip(result);
+    forget(read);
+    free(take);
+}
+
 static void walk_on_poor_ground(snw_body_pose *pose, int frame) {
     pose->pelvis_m.y += 0.05 + 0.03 * sin(frame / 50.0);
     for (int bone = SNW_BONE_LEFT_FOOT; bone <= SNW_BONE_RIGHT_TOES; bone++)
@@ -222,6 +245,7 @@ int main(void) {
         cmocka_unit_test(a_clip_in_memory_gets_its_unit_axes_and_floor),
         cmocka_unit_test(a_fall_stays_in_the_air_and_tiptoe_on_its_toes),
         cmocka_unit_test(cutting_the_start_leaves_the_rest),
+        cmocka_unit_test(a_jump_in_place_is_not_planted),
         cmocka_unit_test(feet_that_clearly_stand_otherwise_overrule_the_rest_pose),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
