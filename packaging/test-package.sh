@@ -3,7 +3,7 @@
 
 # Under qemu, which is tens of times slower, one or two quick programs of each layer run.
 emulated='base_math|platform_same_bits|humanoid_poses|solver_dense|skeleton_elements|world_(joints|shapes|scenes|recovery'
-emulated+='|threads|walkers)|player_legs|motion_(audit|bodies)|rig_files_rest|fbx_reference'
+emulated+='|walkers)|player_legs|motion_(audit|bodies)|rig_files_rest|fbx_reference'
 
 # Arguments are FILE_OR_COMMAND:DEBIAN_PACKAGE.
 need() {
@@ -51,6 +51,7 @@ check_hosts() {
 }
 
 check_windows_sandbox() {
+    compile "$build" --target scripted_runtime
     export SINEW_SANDBOX=$package/bin/sinew-sandbox.exe
     xvfb-run -a wine "$SINEW_SANDBOX" --screenshot "$build/playground.png" --size 960x540
     PYTHONPATH=$source/tests/sandbox python3 -B -c 'import driver, pathlib, sys
@@ -102,7 +103,10 @@ done
 [ "$target" != linux ] || check_hosts
 
 echo "-- the suite"
-"$source/tools/run-tests" "$tools/ctest" "$build" -j "${JOBS:-2}" -L portable -R "${TESTS:-$chosen}" --timeout 900
+selection=(-L portable -R "${TESTS:-$chosen}")
+mapfile -t programs < <("$tools/ctest" --test-dir "$build" -N "${selection[@]}" | sed -n 's/^ *Test *#[0-9]*: //p')
+compile "$build" --target hash_results "${programs[@]}"
+"$source/tools/run-tests" "$tools/ctest" "$build" -j "${JOBS:-2}" "${selection[@]}" --timeout 900
 
 echo "-- the hashes"
 rm -f "$build/hashes.txt"

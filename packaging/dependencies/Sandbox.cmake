@@ -6,7 +6,8 @@ endif()
 find_program(GENERATOR_PYTHON NAMES python3 python HINTS ${SINEW_SOURCES}/python/bin REQUIRED)
 
 set(glfw ${SINEW_SOURCES}/glfw)
-file(GLOB sources ${glfw}/src/*.c) # each compiles to nothing on the systems that it is not for
+file(GLOB sources ${glfw}/src/*.c)
+list(FILTER sources EXCLUDE REGEX "/(cocoa|glx|linux|posix|wl|x11|xkb)_[^/]*$")
 add_dependency(glfw glfw::glfw ${glfw}/LICENSE.md ${glfw}/include ${sources})
 target_compile_definitions(glfw PRIVATE _GLFW_WIN32 UNICODE _UNICODE)
 target_link_libraries(glfw PUBLIC gdi32)
@@ -21,6 +22,7 @@ add_dependency(epoxy epoxy::epoxy ${epoxy}/COPYING ${epoxy}/include ${sources} $
                ${epoxy}/src/dispatch_wgl.c)
 target_include_directories(epoxy PRIVATE ${epoxy}/src ${generated}/epoxy)
 target_compile_definitions(epoxy PUBLIC EPOXY_PUBLIC=extern)
+target_compile_options(epoxy PRIVATE -O0 -fno-sanitize=undefined) # thousands of stubs, each run once
 target_link_libraries(epoxy PUBLIC opengl32)
 
 set(png ${SINEW_SOURCES}/png)
