@@ -11,7 +11,7 @@ DEPS_STAMP := $(DEPS)/.made-$(firstword $(shell cksum < environment.yml))
 BENCH_DEPS ?= $(CURDIR)/.deps-bench
 BENCH_STAMP := $(BENCH_DEPS)/.made-$(firstword $(shell cksum < bench/environment.yml))
 
-.PHONY: all bench configure dist install package programs run test test-packages test-xr format clean
+.PHONY: all bench configure dist environment install package programs run test test-packages test-xr format clean
 
 all: configure
 	$(CMAKE) --build $(BUILD) -j $(JOBS)
@@ -21,6 +21,8 @@ $(DEPS_STAMP):
 	rm -rf "$(DEPS)"
 	$(CONDA) env create -q -y -p "$(DEPS)" -f environment.yml
 	touch $@
+
+environment: $(DEPS_STAMP)
 
 configure: $(DEPS_STAMP)
 	$(CMAKE) -S . -B $(BUILD) -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$(DEPS)" \

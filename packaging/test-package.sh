@@ -128,3 +128,4 @@ if [ "$target" = windows ]; then
     wineserver -w
     check_windows_sandbox
 fi
+echo "$name passes, after $SECONDS s"

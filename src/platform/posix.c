@@ -20,7 +20,7 @@
 path_facts platform_examine(const char *path) {
     struct stat about;
     if (stat(path, &about) != 0)
-        return (path_facts){PATH_ABSENT};
+        return (path_facts){.kind = PATH_ABSENT};
     path_kind kind = S_ISREG(about.st_mode) ? PATH_FILE : S_ISDIR(about.st_mode) ? PATH_FOLDER : PATH_DEVICE;
     uint64_t modified_ns = (uint64_t)about.st_mtim.tv_sec * 1000000000 + (uint64_t)about.st_mtim.tv_nsec;
     return (path_facts){kind, about.st_size, (int64_t)modified_ns, about.st_dev, about.st_ino};
