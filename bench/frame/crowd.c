@@ -151,8 +151,12 @@ static void control_crowd(void *context, double time_s) {
     }
 }
 
+snw_world *sinew_crowd_world(void *crowd) {
+    return ((sinew_crowd *)crowd)->world;
+}
+
 static void step_crowd(void *context) {
-    snw_tick_world(((sinew_crowd *)context)->world);
+    snw_tick_world(sinew_crowd_world(context));
 }
 
 static snw_pose get_link_pose(void *context, int man, int link) {

@@ -55,6 +55,9 @@ typedef struct crowd_engine {
 
 extern const crowd_engine SINEW_CROWD, JOLT_CROWD, MUJOCO_CROWD;
 
+/* Of a crowd that SINEW_CROWD made. */
+snw_world *sinew_crowd_world(void *crowd);
+
 /* The widest gap in any of a man's joints. */
 double crowd_joint_gap_m(const crowd_engine *engine, void *crowd, int man);
 

@@ -136,8 +136,16 @@ void backend_set_layer(backend *engine, uint32_t slot, backend_layer layer);
 void backend_mark_scenery(backend *engine, uint32_t slot);
 /* For a link, whose pose must be set after it. */
 void backend_set_shape(backend *engine, uint32_t slot, const backend_shape *shape);
-/* While set, Jolt leaves this prop's contacts with non-dynamic and other such bodies to the skeleton solver. */
-void backend_set_solved_by_skeleton(backend *engine, uint32_t slot, bool solved);
+
+typedef enum backend_adoption {
+    BACKEND_NOT_ADOPTED,
+    BACKEND_ADOPTED, /* Jolt leaves its contacts with non-dynamic and other adopted bodies to the skeleton solver */
+    /* Also, Jolt's own props cannot move it. They could otherwise press it through a floor that Jolt does not see. */
+    BACKEND_ADOPTED_AT_FRONTIER,
+} backend_adoption;
+
+/* For the coming step. Set it back after that. */
+void backend_set_adoption(backend *engine, uint32_t slot, backend_adoption adoption);
 
 bool backend_is_awake(const backend *engine, uint32_t slot);
 /* Also restarts the body's countdown to sleep. */

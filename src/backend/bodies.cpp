@@ -49,6 +49,7 @@ void backend_stage_body(backend *engine, const backend_body_def *def) {
     BodyCreationSettings settings(def->shape->whole, to_jolt(values.pose.position), to_jolt(values.pose.rotation),
                                   motion_type(values.motion), ObjectLayer(def->layer));
     settings.mUserData = def->character;
+    settings.mCollisionGroup.SetGroupID(def->slot);
     settings.mAllowDynamicOrKinematic = true;
     settings.mFriction = float(values.friction);
     settings.mRestitution = float(values.restitution);
@@ -70,7 +71,7 @@ void backend_stage_body(backend *engine, const backend_body_def *def) {
     // The sequence number keeps Jolt's contact cache from taking a new body for the slot's last one.
     slot.body = engine->bodies().CreateBodyWithID(BodyID(def->slot, uint8(def->generation / 2)), settings);
     slot.impact_threshold_n = float(values.impact_threshold_n);
-    slot.solved_by_skeleton = false;
+    slot.adoption = BACKEND_NOT_ADOPTED;
     keep_tiny_inertia(*slot.body, settings.mMassPropertiesOverride);
     engine->staged.push_back(slot.body->GetID());
 }
@@ -153,7 +154,6 @@ snw_vec3 backend_spin_from_impulse(const backend *engine, uint32_t slot, snw_vec
 
 void backend_set_motion_type(backend *engine, uint32_t slot, snw_motion motion, backend_layer layer) {
     engine->bodies().SetMotionType(engine->body(slot).GetID(), motion_type(motion), EActivation::DontActivate);
-    engine->slots[slot].solved_by_skeleton = false;
     backend_set_layer(engine, slot, layer);
 }
 
@@ -173,8 +173,9 @@ void backend_set_shape(backend *engine, uint32_t slot, const backend_shape *shap
     engine->bodies().SetShape(engine->body(slot).GetID(), shape->whole, false, EActivation::DontActivate);
 }
 
-void backend_set_solved_by_skeleton(backend *engine, uint32_t slot, bool solved) {
-    engine->slots[slot].solved_by_skeleton = solved;
+void backend_set_adoption(backend *engine, uint32_t slot, backend_adoption adoption) {
+    engine->slots[slot].adoption = adoption;
+    engine->body(slot).GetCollisionGroup().SetGroupFilter(adoption ? engine->adoption_filter.GetPtr() : nullptr);
 }
 
 bool backend_is_awake(const backend *engine, uint32_t slot) {

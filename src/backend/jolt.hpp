@@ -98,7 +98,7 @@ struct backend_shape {
 struct BodySlot {
     JPH::Body *body = nullptr;
     float impact_threshold_n = 0;
-    bool solved_by_skeleton = false;
+    backend_adoption adoption = BACKEND_NOT_ADOPTED;
 };
 
 // What one thread gathers during a step.
@@ -121,6 +121,7 @@ struct backend {
     struct Rules;
     std::shared_ptr<Rules> rules;
     JPH::PhysicsSystem system;
+    JPH::RefConst<JPH::GroupFilter> adoption_filter;
     std::unique_ptr<JPH::TempAllocator> scratch;
     std::unique_ptr<JPH::JobSystem> jobs;
     struct Team;

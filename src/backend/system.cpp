@@ -52,6 +52,17 @@ float closing_speed(const Body &a, const Body &b, const ContactManifold &manifol
     return fastest;
 }
 
+// Only adopted props carry it. It spares Jolt the narrow phase for contacts that the skeleton solver has solved.
+struct AdoptionFilter final : GroupFilter {
+    explicit AdoptionFilter(const backend &owner) : engine(owner) {}
+    bool CanCollide(const CollisionGroup &a, const CollisionGroup &b) const override {
+        return is_jolts_own(a.GetGroupID()) || is_jolts_own(b.GetGroupID());
+    }
+    bool is_jolts_own(uint32_t slot) const { return !engine.slots[slot].adoption && engine.body(slot).IsDynamic(); }
+
+    const backend &engine;
+};
+
 } // namespace
 
 struct backend::Rules final : BroadPhaseLayerInterface,
@@ -91,10 +102,11 @@ struct backend::Rules final : BroadPhaseLayerInterface,
         notes.contact_count += manifold.mRelativeContactPointsOn1.size();
 
         const BodySlot &first = engine.slots[slot_of(a)], &second = engine.slots[slot_of(b)];
-        if ((first.solved_by_skeleton && (second.solved_by_skeleton || !b.IsDynamic())) ||
-            (second.solved_by_skeleton && !a.IsDynamic()))
-            settings.mIsSensor = true;
-        else if (first.impact_threshold_n > 0 || second.impact_threshold_n > 0)
+        if (first.adoption == BACKEND_ADOPTED_AT_FRONTIER)
+            settings.mInvMassScale1 = settings.mInvInertiaScale1 = 0;
+        else if (second.adoption == BACKEND_ADOPTED_AT_FRONTIER)
+            settings.mInvMassScale2 = settings.mInvInertiaScale2 = 0;
+        if (first.impact_threshold_n > 0 || second.impact_threshold_n > 0)
             note_impact(a, b, manifold, settings, notes);
     }
 
@@ -156,6 +168,7 @@ static std::unique_ptr<JobSystem> make_jobs(uint32_t thread_count) {
 backend *backend_create(const snw_world_def *settings) {
     auto *engine = new backend;
     engine->rules = std::make_shared<backend::Rules>(*engine);
+    engine->adoption_filter = new AdoptionFilter(*engine);
     backend::Rules &rules = *engine->rules;
     PhysicsSystem &system = engine->system;
     system.Init(settings->max_bodies + SPARE_BODIES, 0, 2 * settings->max_contacts, settings->max_contacts, rules,
@@ -273,17 +286,11 @@ void backend_save(const backend *engine, const backend_stream *stream) {
     StreamRecorder recorder(stream);
     engine->system.SaveState(recorder);
     recorder.Write(engine->holds_contacts);
-    for (const BodySlot &slot : engine->slots)
-        if (slot.body)
-            recorder.Write(slot.solved_by_skeleton);
 }
 
 void backend_restore(backend *engine, const backend_stream *stream) {
     StreamRecorder recorder(stream);
     engine->system.RestoreState(recorder);
     recorder.Read(engine->holds_contacts);
-    for (BodySlot &slot : engine->slots)
-        if (slot.body)
-            recorder.Read(slot.solved_by_skeleton);
     engine->trees_widened = true;
 }

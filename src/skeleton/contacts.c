@@ -8,7 +8,6 @@
 #define PUSH_OUT_SHARE 0.2
 #define PUSH_OUT_CAP_M_S 0.5
 #define LEAST_BOUNCE_M_S 1.0
-#define SUPPORTING_COSINE 0.3
 #define LEAST_SIDEWAYS_SHARE 0.6
 
 WIDE vec4 velocity_at(const collider *body, vec4 lever) {
@@ -39,18 +38,13 @@ static void add_pair_elements(island_scratch *scratch, const skeleton *self, con
     double rate = 1 / self->system->step_s, friction = sqrt(pair->a->friction * pair->b->friction);
     double restitution = sqrt(pair->a->restitution * pair->b->restitution);
     double stiffness = CONTACT_STIFFNESS * max_of(self->stiffness_scale, (a->mass + b->mass) / NOMINAL_MASS_KG);
-    /* Jolt handles a contact with a prop that was not adopted. Here it counts only as something to rest on. */
-    bool only_as_support = a->is_prop && b->is_prop && !b->is_adopted;
     vec4 down = widen(snw_normalize_or(self->system->settings->gravity_m_s2, VEC3_ZERO));
     for (int k = 0; k < pair->point_count; k++) {
         contact_point *point = &self->contacts.points[pair->first_point + k];
         if (!point->is_near)
             continue;
         contact_frame frame = frame_of_contact(pair, point);
-        if (only_as_support && -dot3(frame.normal, down) < SUPPORTING_COSINE)
-            continue;
-        bool a_bumps = pair->a->link == SKELETON_BUMPER_BIT && pair->a != a;
-        bool b_bumps = pair->b->link == SKELETON_BUMPER_BIT && pair->b != b;
+        bool a_bumps = is_bumper(pair->a), b_bumps = is_bumper(pair->b);
         if ((a_bumps || b_bumps) && !turn_sideways(&frame, down))
             continue;
         solver_element *element = begin_element(scratch, a, b, &point->warm);
@@ -80,13 +74,9 @@ static void add_pair_elements(island_scratch *scratch, const skeleton *self, con
 void add_contact_elements(island_scratch *scratch, skeleton *self) {
     for (int k = 0; k < self->contacts.pair_count; k++) {
         const contact_pair *pair = &self->contacts.pairs[k];
-        if (!is_live_pair(pair) ||
-            (pair->a->carrier->solver_index == SOLVER_NONE && pair->b->carrier->solver_index == SOLVER_NONE))
-            continue;
-        if (scratch->problem.element_count + pair->near_count <= scratch->element_capacity)
+        if (pair->near_count > 0 &&
+            (pair->a->carrier->solver_index != SOLVER_NONE || pair->b->carrier->solver_index != SOLVER_NONE))
             add_pair_elements(scratch, self, pair);
-        else
-            self->tick_faults |= FAULT_OVERFLOW;
     }
 }
 
@@ -97,7 +87,7 @@ static double drive_stiffness(const skeleton *self, double damping, double cap) 
 
 void add_drive_elements(island_scratch *scratch, skeleton *self) {
     double step_s = self->system->step_s;
-    for (int k = 0; k < self->drive_count && scratch->problem.element_count < scratch->element_capacity; k++) {
+    for (int k = 0; k < self->drive_count; k++) {
         drive_slot *slot = &self->drives[k];
         const skeleton_drive *drive = &slot->drive;
         const collider *a = &self->links[drive->link].shape, *b = slot->other ? slot->other->carrier : NULL;

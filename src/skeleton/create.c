@@ -4,18 +4,10 @@
 
 #include <string.h>
 
-enum { POINTS_A_LINK = 5, SPARE_POINTS = 40, PAIRS_A_LINK = 4, SPARE_PAIRS = 16, ALIGNMENT_BYTES = 32 };
-enum { PILE_CROWDING = 3 };
 #define LEAST_STIFFNESS_SCALE 1e-6
 #define SETTLING_RATE_PER_S 30.0
 /* Limits nearer than this are measured exactly; see joints.c. */
 #define NEAR_LIMIT_RAD (2 * LIMIT_MARGIN_RAD)
-
-static void *carve(char *memory, size_t *used, size_t count, size_t item_size) {
-    size_t start = *used + (ALIGNMENT_BYTES - ((uintptr_t)memory + *used) % ALIGNMENT_BYTES);
-    *used = start + count * item_size;
-    return memory ? memory + start : NULL;
-}
 
 /* Measures the block, or, given one, points the header into it. */
 static size_t lay_out(skeleton *self, char *memory, const skeleton_def *def) {
@@ -27,19 +19,8 @@ static size_t lay_out(skeleton *self, char *memory, const skeleton_def *def) {
     self->slots = carve(memory, &used, links, sizeof *self->slots);
     self->poses = carve(memory, &used, links, sizeof *self->poses);
     self->self_pairs = carve(memory, &used, def->self_collision ? links * links / 2 : 0, sizeof *self->self_pairs);
-    /* What can go limp can end up at the bottom of a pile, and holds its contacts with all above it. */
-    int crowding = def->never_sleeps ? 1 : PILE_CROWDING;
-    self->neighbour_capacity = crowding * MOST_NEIGHBOURS;
-    self->neighbours = carve(memory, &used, (size_t)self->neighbour_capacity + 1, sizeof *self->neighbours);
-    self->pair_capacity = crowding * PAIRS_A_LINK * def->link_count + SPARE_PAIRS;
-    self->point_capacity = crowding * POINTS_A_LINK * def->link_count + SPARE_POINTS;
-    contact_set *sets[] = {&self->contacts, &self->old_contacts};
-    for (size_t k = 0; k < COUNT_OF(sets); k++) {
-        sets[k]->pairs = carve(memory, &used, (size_t)self->pair_capacity, sizeof(contact_pair));
-        sets[k]->points = carve(memory, &used, (size_t)self->point_capacity, sizeof(contact_point));
-    }
     self->name = carve(memory, &used, strlen(def->name ? def->name : "") + 1, 1);
-    return used + ALIGNMENT_BYTES;
+    return used + CARVE_ALIGNMENT_BYTES;
 }
 
 static void describe_shape(collider *shape, const snw_world *world) {
@@ -157,6 +138,9 @@ void grow_forest(skeleton *self) {
             }
         adopt_children(self, self->order[expanded], placed, &placed_count);
     }
+    self->loop_count = 0;
+    for (int k = 0; k < self->joint_count; k++)
+        self->loop_count += !self->joints[k].is_broken && self->joints[k].tree_child == SOLVER_NONE;
 }
 
 static bool are_jointed(const skeleton_def *def, int a, int b) {
@@ -182,7 +166,7 @@ static void list_self_pairs(skeleton *self, const skeleton_def *def, const backe
 static void release(snw_world *world, skeleton *self) {
     for (int i = 0; i < self->link_count; i++)
         world_destroy_link(world, self->links[i].shape.body);
-    memory_release(world_allocator(world), self);
+    release_skeleton_memory(self, world_allocator(world));
 }
 
 static snw_status create_links(snw_world *world, skeleton *self, const skeleton_def *def, snw_error *error) {
@@ -212,6 +196,8 @@ snw_status skeleton_create(snw_world *world, const skeleton_def *def, skeleton *
     for (int k = 0; k < def->joint_count; k++)
         self->joint_element_count += most_joint_elements(&def->joints[k]);
     snw_status status = create_links(world, self, def, error);
+    if (status == SNW_OK && !create_contact_store(self, world_allocator(world)))
+        status = error_no_memory(error, "a skeleton");
     if (status == SNW_OK)
         status = system_admit(world, self, error);
     if (status != SNW_OK) {
@@ -233,7 +219,7 @@ snw_status skeleton_create(snw_world *world, const skeleton_def *def, skeleton *
 void skeleton_destroy(skeleton *self) {
     if (!self)
         return;
-    self->neighbour_count = 0;
+    forget_neighbours(self);
     release_props(self);
     system_dismiss(self);
     release(self->system->world, self);

@@ -3,9 +3,10 @@
 
 enum { MOST_PASSES = 3, ITERATION_CAP = 12 };
 #define TOLERANCE 0.02
-/* This many limp skeletons in touch are a pile, which is relaxed instead of solved exactly. */
-enum { LEAST_IN_A_PILE = 3, PILE_SWEEP_CAP = 10 };
-#define PILE_TOLERANCE_M_S 0.001
+/* This many limp skeletons in touch are a pile, which is solved in blocks without trying Newton's method on all of it.
+ */
+enum { LEAST_IN_A_PILE = 3, SWEEP_CAP = 10 };
+#define SWEEP_TOLERANCE_M_S 0.001
 /* A tick that adds more kinetic energy than these allow is solved again, cautiously. */
 #define HONEST_ENERGY_GROWTH 1.02
 #define HONEST_KICK_M_S 0.8
@@ -15,14 +16,6 @@ enum { LEAST_IN_A_PILE = 3, PILE_SWEEP_CAP = 10 };
 #define RESTING_PROP_SPEED_M_S 0.03
 /* The curvature of a faster turn is no longer near its first term. */
 #define MOST_CURVED_TURN_RAD 1.0
-
-/* Joints are never all at their limits while every contact is in use too. */
-solver_capacity skeleton_demand(const skeleton *self) {
-    const int couplings_a_body = 3;
-    int bodies = self->link_count + MOST_ADOPTED, own = self->joint_element_count + self->drive_count;
-    int usual = own / 2 + self->point_capacity;
-    return (solver_capacity){bodies, usual > own ? usual : own, couplings_a_body * bodies};
-}
 
 WIDE mat3 rotated_inertia(const mat3 *axes, const mat3 *local) {
     mat3 half = mat3_product(axes, local), back = mat3_transpose(*axes);
@@ -60,7 +53,16 @@ static void fall_freely(solver_body *body, const skeleton_system *system, double
     body->free_spin *= max_of(1 - angular_damping * system->step_s, 0);
 }
 
-static void add_links(island_scratch *scratch, skeleton *self) {
+static solver_priority priority_of(const skeleton *self) {
+    bool is_driven = self->never_sleeps;
+    for (int k = 0; k < self->drive_count; k++)
+        is_driven |= self->drives[k].is_on;
+    for (int k = 0; k < self->joint_count && !is_driven; k++)
+        is_driven = !self->joints[k].is_broken && self->joints[k].muscle_torque > 0;
+    return is_driven ? SOLVER_NEEDS_EXACT : self->loop_count > 0 ? SOLVER_PREFERS_EXACT : SOLVER_MAY_RELAX;
+}
+
+static void add_links(island_scratch *scratch, skeleton *self, solver_priority priority) {
     const skeleton_system *system = self->system;
     double step_s = system->step_s, most_spin = MOST_CURVED_TURN_RAD / step_s;
     bool is_wet = world_water_touches(system->world, narrow(unpack(self->swept_min)), narrow(unpack(self->swept_max)));
@@ -70,6 +72,7 @@ static void add_links(island_scratch *scratch, skeleton *self) {
         body->inertia = rotated_inertia(&link->shape.axes, &link->inertia);
         body->least_inertia = link->least_inertia;
         body->whip = link->whip;
+        body->priority = priority;
         link->solved_spin = limit_length(link->solved_spin, most_spin);
         if (body->mass == 0)
             continue;
@@ -89,10 +92,11 @@ static void add_links(island_scratch *scratch, skeleton *self) {
     }
 }
 
-static void add_props(island_scratch *scratch, skeleton *self) {
+static void add_props(island_scratch *scratch, skeleton *self, solver_priority priority) {
+    int exact_left = priority == SOLVER_NEEDS_EXACT ? MOST_EXACT_PROPS : 0;
     for (int k = 0; k < self->neighbour_count; k++) {
         collider *prop = &self->neighbours[k];
-        if (!prop->is_adopted || prop->carrier != prop)
+        if (!prop->is_adopted)
             continue;
         backend_inertia inertia = backend_get_inertia(self->system->engine, prop->body.slot);
         mat3 axes = mat3_from_quat(quat_product(prop->rotation, widen_quat(inertia.axes)));
@@ -101,6 +105,7 @@ static void add_props(island_scratch *scratch, skeleton *self) {
         solver_body *body = begin_body(scratch, prop);
         body->inertia = rotated_inertia(&axes, &moments);
         body->least_inertia = body->whip = 0;
+        body->priority = exact_left-- > 0 ? SOLVER_PREFERS_EXACT : SOLVER_MAY_RELAX;
         /* A sleeping float gets no lift from the world, so it must get no weight here. */
         bool floats = !prop->is_awake && world_water_touches(self->system->world, narrow(prop->centre - prop->radius),
                                                              narrow(prop->centre + prop->radius));
@@ -155,95 +160,99 @@ typedef struct island {
     skeleton_system *system;
     island_scratch *scratch;
     skeleton *first;
+    island_demand demand;
     int pass;
-    bool strayed, is_pile;
+    bool is_pile;
 } island;
 
-static skeleton *next_member(const skeleton *member) {
-    return member->next_in_island == SOLVER_NONE ? NULL : member->system->awake[member->next_in_island];
-}
-
-static bool fits_scratch(const island *whole, const skeleton *first, int count) {
-    int bodies = 0, elements = 0;
-    for (const skeleton *member = first; count-- > 0; member = next_member(member)) {
-        bodies += member->link_count + member->adopted_count;
-        elements += member->joint_element_count + member->drive_count + member->contacts.point_count;
-    }
-    return bodies <= whole->system->scratch_capacity.bodies && elements <= whole->system->scratch_capacity.elements;
-}
-
-/* Leaves out the contacts between moving bodies: the last resort where even one skeleton has too many loops. */
-static void drop_contact_loops(solver_problem *problem, int first_contact) {
-    for (int k = first_contact; k < problem->element_count; k++) {
-        solver_element *element = &problem->elements[k];
-        if (element->a != SOLVER_NONE && element->b != SOLVER_NONE)
-            *element = (solver_element){.a = SOLVER_NONE, .b = SOLVER_NONE};
-    }
-}
-
-static solver_result attempt(island *whole, skeleton *first, const skeleton *end) {
+static void add_bodies_and_joints(const island *whole) {
     island_scratch *scratch = whole->scratch;
     solver_problem *problem = &scratch->problem;
-    *problem = (solver_problem){problem->bodies, problem->elements,   0, 0, whole->system->step_s, TOLERANCE,
-                                ITERATION_CAP,   scratch->is_cautious};
-    for (skeleton *member = first; member != end; member = next_member(member)) {
-        add_links(scratch, member);
-        add_props(scratch, member);
+    *problem = (solver_problem){.bodies = problem->bodies,
+                                .elements = problem->elements,
+                                .step_s = whole->system->step_s,
+                                .tolerance = TOLERANCE,
+                                .iteration_cap = ITERATION_CAP,
+                                .whip_only_brakes = scratch->is_cautious,
+                                .coupling_cap = whole->demand.capacity.couplings,
+                                .sweep_tolerance_m_s = SWEEP_TOLERANCE_M_S,
+                                .sweep_cap = SWEEP_CAP};
+    for (skeleton *member = whole->first; member; member = next_member(member)) {
+        solver_priority priority = whole->demand.is_crowded ? priority_of(member) : SOLVER_NEEDS_EXACT;
+        add_links(scratch, member, priority);
+        add_props(scratch, member, priority);
         add_joint_elements(scratch, member, whole->pass);
     }
-    for (skeleton *member = first; member != end; member = next_member(member))
-        add_drive_elements(scratch, member);
-    int first_contact = problem->element_count;
     for (skeleton *member = whole->first; member; member = next_member(member))
-        add_contact_elements(scratch, member);
-    if (whole->is_pile) {
-        problem->tolerance = PILE_TOLERANCE_M_S;
-        problem->iteration_cap = PILE_SWEEP_CAP;
-    }
-    solver_result result = (whole->is_pile ? solver_relax : solver_solve)(scratch->workspace, problem);
-    if (result.too_dense && next_member(first) == end) {
-        first->tick_faults |= FAULT_OVERFLOW;
-        drop_contact_loops(problem, first_contact);
+        add_drive_elements(scratch, member);
+}
+
+/* Only a later pass can find more contacts than there is room for. */
+static bool contacts_fit(const island *whole) {
+    int count = whole->scratch->problem.element_count;
+    if (whole->demand.is_crowded)
+        count += SOLVER_BLOCK_ELEMENTS_A_BODY * whole->scratch->problem.body_count;
+    for (const skeleton *member = whole->first; member; member = next_member(member))
+        for (int k = 0; k < member->contacts.pair_count; k++)
+            count += member->contacts.pairs[k].near_count;
+    return count <= whole->demand.capacity.elements;
+}
+
+static void solve_problem(island *whole) {
+    island_scratch *scratch = whole->scratch;
+    solver_problem *problem = &scratch->problem;
+    solver_result result = {.too_dense = true};
+    if (!whole->is_pile)
         result = solver_solve(scratch->workspace, problem);
-    }
-    for (int i = 0; i < problem->body_count; i++)
-        scratch->colliders[i]->solver_index = SOLVER_NONE;
-    for (skeleton *member = first; member != end; member = next_member(member)) {
+    whole->is_pile = result.too_dense;
+    if (result.too_dense && whole->demand.is_crowded)
+        result = solver_solve_in_blocks(scratch->workspace, scratch->block_room, whole->demand.capacity, problem);
+    else if (result.too_dense)
+        result = solver_relax(scratch->workspace, problem);
+    for (skeleton *member = whole->first; member; member = next_member(member)) {
         member->effort.solves++;
         member->effort.iterations += (uint64_t)result.iterations;
         member->effort.unconverged_solves += !result.converged;
     }
-    return result;
 }
 
-/* Solves a run of the island's members together. To them, the others keep the velocities that they have. */
-static bool solve_members(island *whole, skeleton *first, int count) {
+static bool attempt(island *whole) {
     island_scratch *scratch = whole->scratch;
-    skeleton *end = first;
-    for (int k = 0; k < count; k++)
-        end = next_member(end);
-    solver_result result = attempt(whole, first, end);
-    if (!result.too_dense && !scratch->is_cautious && gains_too_much_energy(&scratch->problem)) {
-        scratch->is_cautious = true;
-        result = attempt(whole, first, end);
-    }
-    if (!result.too_dense)
-        whole->strayed |= take_solution(scratch, whole->pass);
-    return !result.too_dense;
+    add_bodies_and_joints(whole);
+    bool fits = whole->pass == 0 || contacts_fit(whole);
+    scratch->problem.first_contact = scratch->problem.element_count;
+    for (skeleton *member = whole->first; member && fits; member = next_member(member))
+        add_contact_elements(scratch, member);
+    if (fits)
+        solve_problem(whole);
+    for (int i = 0; i < scratch->problem.body_count; i++)
+        scratch->colliders[i]->solver_index = SOLVER_NONE;
+    return fits;
 }
 
-static void solve_in_halves(island *whole, skeleton *first, int count) {
-    if (count == 1) {
-        if (!solve_members(whole, first, 1))
-            first->tick_faults |= FAULT_ROLLED_BACK;
-        return;
+/* Returns whether another pass is needed. Where this one does not fit, the last one's velocities stand. */
+static bool solve_pass(island *whole) {
+    island_scratch *scratch = whole->scratch;
+    if (!attempt(whole))
+        return false;
+    if (!scratch->is_cautious && gains_too_much_energy(&scratch->problem)) {
+        scratch->is_cautious = true;
+        attempt(whole);
     }
-    if (fits_scratch(whole, first, count) && solve_members(whole, first, count))
-        return;
-    solve_in_halves(whole, first, count / 2);
-    for (int k = 0; k < count / 2; k++)
-        first = next_member(first);
-    solve_in_halves(whole, first, count - count / 2);
+    return take_solution(scratch, whole->pass);
+}
+
+static void solve_in_passes(island *whole) {
+    int limp_count = 0;
+    for (skeleton *member = whole->first; member && whole->demand.is_crowded; member = next_member(member))
+        limp_count += priority_of(member) == SOLVER_MAY_RELAX;
+    whole->is_pile = limp_count >= LEAST_IN_A_PILE;
+    while (solve_pass(whole) && ++whole->pass < MOST_PASSES) {
+        for (skeleton *member = whole->first; member; member = next_member(member))
+            sweep_skeleton(member, whole->pass);
+        for (skeleton *member = whole->first; member; member = next_member(member))
+            gather_contacts_again(member, whole->pass);
+    }
 }
 
 static bool is_at_rest(skeleton *self) {
@@ -257,35 +266,17 @@ static bool is_at_rest(skeleton *self) {
     return rests;
 }
 
-/* Whether it is a plain tree that nothing drives. */
-static bool is_limp(const skeleton *self) {
-    bool limp = !self->never_sleeps;
-    for (int k = 0; k < self->drive_count; k++)
-        limp &= !self->drives[k].is_on;
-    for (const skeleton_joint *joint = self->joints; joint < self->joints + self->joint_count; joint++)
-        limp &= joint->is_broken || (joint->muscle_torque == 0 && joint->tree_child != SOLVER_NONE);
-    return limp;
-}
-
 void solve_island(skeleton_system *system, int first_member, island_scratch *scratch) {
     island whole = {.system = system, .scratch = scratch, .first = system->awake[first_member]};
-    int count = 0;
+    whole.demand = measure_island(whole.first);
+    bool has_memory = scratch_holds(system, whole.demand);
     scratch->is_cautious = false;
-    for (skeleton *member = whole.first; member; member = next_member(member), count++)
+    for (skeleton *member = whole.first; member; member = next_member(member)) {
         member->is_restless = false;
-    whole.is_pile = count >= LEAST_IN_A_PILE;
-    for (skeleton *member = whole.first; member && whole.is_pile; member = next_member(member))
-        whole.is_pile = is_limp(member);
-    for (;;) {
-        whole.strayed = false;
-        solve_in_halves(&whole, whole.first, count);
-        if (!whole.strayed || ++whole.pass == MOST_PASSES)
-            break;
-        for (skeleton *member = whole.first; member; member = next_member(member))
-            sweep_skeleton(member, whole.pass);
-        for (skeleton *member = whole.first; member; member = next_member(member))
-            gather_contacts_again(member, whole.pass);
+        member->tick_faults |= has_memory ? 0 : FAULT_NO_MEMORY | FAULT_ROLLED_BACK;
     }
+    if (has_memory)
+        solve_in_passes(&whole);
     bool rests = true;
     for (skeleton *member = whole.first; member; member = next_member(member)) {
         if (member->has_breakable_joints)

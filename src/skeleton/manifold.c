@@ -6,16 +6,6 @@
 /* Capsules nearer to parallel than this sine rest on two points. */
 #define PARALLEL_SINE 0.25
 
-static const contact_pair *find_old_pair(const skeleton *self, const collider *a, const collider *b) {
-    const contact_set *old = &self->old_contacts;
-    /* Pairs come in much the same order on every tick. */
-    int k = self->contacts.pair_count < old->pair_count ? self->contacts.pair_count : 0;
-    for (int tried = 0; tried < old->pair_count; tried++, k = k + 1 < old->pair_count ? k + 1 : 0)
-        if (is_same_body(old->pairs[k].body_a, a->body) && is_same_body(old->pairs[k].body_b, b->body))
-            return &old->pairs[k];
-    return NULL;
-}
-
 static backend_contact touch_of_spheres(vec4 on_a, vec4 on_b, vec4 normal, const collider *a, const collider *b) {
     return (backend_contact){narrow(on_a - normal * a->capsule_radius),
                              narrow(on_b + normal * b->capsule_radius),
@@ -129,11 +119,6 @@ static bool can_keep(const contact_pair *old, const contact_pair *pair, double r
     return moved + reach <= old->reach && (old->point_count == 0 || moved < KEEP_POINTS_WITHIN_M);
 }
 
-static int report_overflow(skeleton *self) {
-    self->tick_faults |= FAULT_OVERFLOW;
-    return 0;
-}
-
 int collide_pair(skeleton *self, collider *a, collider *b, double margin_m) {
     contact_set *set = &self->contacts;
     backend_contact found[BACKEND_MOST_PAIR_CONTACTS];
@@ -147,9 +132,9 @@ int collide_pair(skeleton *self, collider *a, collider *b, double margin_m) {
     contact_pair pair = {.body_a = a->body, .body_b = b->body, .a = a, .b = b};
     pair.offset = pack(mat3_apply_transposed(&b->axes, a->centre - b->centre));
     pair.rotation = pack(quat_product(quat_conjugate(b->rotation), a->rotation));
-    const contact_pair *old = find_old_pair(self, a, b);
+    const contact_pair *old = find_old_pair(self, a->body, b->body);
     /* A bumper changes its shape, so nothing that was found for it lasts. */
-    bool is_kept = old && !are_capsules && a != &self->bumper && b->carrier == b && can_keep(old, &pair, reach);
+    bool is_kept = old && !are_capsules && !is_bumper(a) && !is_bumper(b) && can_keep(old, &pair, reach);
     if (is_kept) {
         pair.offset = old->offset;
         pair.rotation = old->rotation;
@@ -162,10 +147,12 @@ int collide_pair(skeleton *self, collider *a, collider *b, double margin_m) {
     /* Pairs that are apart are kept only to save time, so they leave room for those that touch. */
     if (count == 0 && set->pair_count >= self->pair_capacity / 2)
         return 0;
-    if (set->pair_count == self->pair_capacity || set->point_count + count > self->point_capacity)
-        return report_overflow(self);
+    if (set->pair_count == self->pair_capacity || set->point_count + count > self->point_capacity) {
+        self->is_store_full = true;
+        return 0;
+    }
     contact_point *points = &set->points[set->point_count];
-    pair.first_point = (int16_t)set->point_count;
+    pair.first_point = set->point_count;
     pair.point_count = (int16_t)count;
     for (int k = 0; is_kept && k < count; k++)
         points[k] = self->old_contacts.points[old->first_point + k];

@@ -16,7 +16,11 @@
 /* A muscle or drive reaches its cap at this slip, in m/s or rad/s. */
 #define SATURATION_SLIP 0.05
 
-enum { MOST_NEIGHBOURS = 24, MOST_ADOPTED = 12 };
+/* A skeleton adopts every prop that it touches, and the props that those touch in turn, until it has this many. */
+enum { MOST_ADOPTED = 512 };
+/* In a crowded island, only this many of the nearest are solved exactly with the muscles. */
+enum { MOST_EXACT_PROPS = 12 };
+enum { MOST_STORE_BLOCKS = 14 };
 
 /* What is kept from tick to tick for contacts needs only single precision. */
 WIDE packed4 pack(vec4 v) {
@@ -52,7 +56,10 @@ typedef struct collider {
     uint32_t material; /* of a capsule */
     int solver_index;
     int link; /* its bit in an ignore mask; SOLVER_NONE for a body of Jolt's */
-    bool is_prop, is_adopted, is_awake, is_touched;
+    int next_in_bucket;
+    bool is_prop, is_awake, is_touched;
+    bool is_adopted;     /* by the skeleton that lists this collider; in another's list, ask the carrier */
+    bool is_at_frontier; /* it is adopted, and touches a prop that is not */
 } collider;
 
 typedef struct skeleton_link {
@@ -107,7 +114,8 @@ typedef struct contact_pair {
     snw_body_id body_a, body_b;
     collider *a, *b; /* valid in this tick, where it has near points */
     float reach;     /* no point that is not listed was nearer */
-    int16_t first_point, point_count, near_count;
+    int first_point, next_in_bucket;
+    int16_t point_count, near_count;
 } contact_pair;
 
 typedef struct contact_set {
@@ -126,12 +134,12 @@ typedef enum tick_fault {
     FAULT_SPEED = 2,
     FAULT_SPIN = 4,
     FAULT_JOINT_SPEED = 8,
-    FAULT_OVERFLOW = 16,
+    FAULT_NO_MEMORY = 16,
 } tick_fault;
 
 typedef struct skeleton_system skeleton_system;
 
-/* One allocation, which a snapshot copies whole. */
+/* One allocation, which a snapshot copies whole, and a second for its contacts: see contact_store.c. */
 struct skeleton {
     collider bumper;
     packed4 swept_min, swept_max;
@@ -148,28 +156,38 @@ struct skeleton {
     snw_pose *poses;
     contact_set contacts, old_contacts;
     ignored_body ignored[SKELETON_IGNORE_SLOTS];
-    snw_body_id touched[MOST_ADOPTED]; /* the props that it bore on in the last tick */
+    snw_body_id *touched; /* the props that it bore on in the last tick */
+    int *neighbour_buckets, *old_pair_buckets;
+    void *store_blocks[MOST_STORE_BLOCKS];
+    int store_doublings;
     skeleton_effort effort;
     const char *fault;
     double stiffness_scale, resting_s;
     double lying_s;          /* how long it has lain on something, nearly still */
     int joint_element_count; /* the most that its joints can make */
+    int loop_count;          /* joints that are not in its forest */
     int link_count, joint_count, drive_count, self_pair_count, pair_capacity, point_capacity;
     int neighbour_capacity, neighbour_count, adopted_count, touched_count;
     int awake_index, island, next_in_island; /* indices among the awake */
     uint32_t offence_count, tick_faults;
     bool is_awake, is_keyframed, never_sleeps, resets_itself, is_restless, falls_asleep, has_breakable_joints;
-    bool has_news; /* of props, impacts or broken joints, in this tick */
+    bool has_news;      /* of props, impacts or broken joints, in this tick */
+    bool is_store_full; /* its last gathering did not fit */
 };
 
-/* One thread's room for the largest island that is solved whole. */
+typedef struct island_demand {
+    solver_capacity capacity;
+    bool is_crowded; /* it may have to be solved in blocks */
+} island_demand;
+
+/* One thread's room for the largest island so far. */
 typedef struct island_scratch {
     void *memory;
     solver_workspace *workspace;
     solver_problem problem;
     warm_start **warm_starts; /* one an element */
     collider **colliders;     /* one a body */
-    int element_capacity;
+    void *block_room;
     bool is_cautious; /* leave out all that can add energy: bounces, push-outs and corrections for curvature */
 } island_scratch;
 
@@ -181,18 +199,31 @@ struct skeleton_system {
     double prop_reach_m; /* how far the fastest prop moves in this tick */
     skeleton **all, **awake;
     packed4 (*awake_bounds)[2];
-    int *islands; /* each one's first member */
-    struct prop_claim *claims;
+    int *islands;              /* each one's first member */
+    struct prop_claim *claims; /* by body slot; all empty between ticks */
     size_t all_capacity, awake_capacity, bounds_capacity, island_capacity, claim_capacity;
     int count, awake_count, sleeping_count, island_count;
     island_scratch *scratch;
-    solver_capacity scratch_capacity;
+    island_demand reserved;
 };
 
 typedef struct prop_claim {
     collider *prop;
-    int claimant;
+    int claimant; /* among the awake */
 } prop_claim;
+
+enum { CARVE_ALIGNMENT_BYTES = 32 };
+
+/* Takes the next array from a block. With no block it only counts the bytes. */
+WIDE void *carve(char *memory, size_t *used, size_t count, size_t item_size) {
+    size_t start = *used + (CARVE_ALIGNMENT_BYTES - ((uintptr_t)memory + *used) % CARVE_ALIGNMENT_BYTES);
+    *used = start + count * item_size;
+    return memory ? memory + start : NULL;
+}
+
+WIDE skeleton *next_member(const skeleton *member) {
+    return member->next_in_island == SOLVER_NONE ? NULL : member->system->awake[member->next_in_island];
+}
 
 WIDE bool boxes_overlap(packed4 min_a, packed4 max_a, packed4 min_b, packed4 max_b) {
     packed4_mask_halves apart = (packed4_mask_halves)((min_a > max_b) | (min_b > max_a));
@@ -206,6 +237,10 @@ WIDE bool colliders_overlap(const collider *a, const collider *b) {
 /* Each pass that a tick needs beyond the first looks further. */
 WIDE double contact_margin(int pass) {
     return CONTACT_MARGIN_M * (1 + pass);
+}
+
+WIDE bool is_bumper(const collider *shape) {
+    return shape->owner && shape == &shape->owner->bumper;
 }
 
 WIDE bool is_same_body(snw_body_id a, snw_body_id b) {
@@ -260,11 +295,6 @@ WIDE contact_frame frame_of_contact(const contact_pair *pair, const contact_poin
     return frame;
 }
 
-/* A prop that another skeleton claimed brings its contacts from there. */
-WIDE bool is_live_pair(const contact_pair *pair) {
-    return pair->near_count > 0 && (pair->a->owner || pair->a->carrier == pair->a);
-}
-
 /* system.c and tick.c */
 snw_status system_admit(snw_world *world, skeleton *self, snw_error *error);
 void system_dismiss(skeleton *self);
@@ -287,12 +317,35 @@ void tally_contacts(skeleton *self);
 void publish_tick(skeleton *self);
 void finish_tick(skeleton *self);
 void release_props(skeleton *self);
+/* contact_store.c. Growing keeps the contacts, and empties the neighbours. */
+bool create_contact_store(skeleton *self, const snw_allocator *allocator);
+bool grow_contact_store(skeleton *self);
+void release_skeleton_memory(skeleton *self, const snw_allocator *allocator);
+void save_skeleton(const skeleton *self, world_stream *stream);
+void restore_skeleton(skeleton *self, world_stream *stream);
+void forget_neighbours(skeleton *self);
+collider *find_neighbour(const skeleton *self, uint32_t slot);
+/* Lists the entry just past the neighbours, or sets is_store_full. */
+bool list_spare_neighbour(skeleton *self);
+/* The contacts become the old ones, from which the new set takes its warm starts. Abandoning it undoes that. */
+void begin_contact_set(skeleton *self);
+void abandon_contact_set(skeleton *self);
+const contact_pair *find_old_pair(const skeleton *self, snw_body_id a, snw_body_id b);
+/* scratch.c */
+island_demand measure_island(const skeleton *first);
+bool scratch_holds(const skeleton_system *system, island_demand demand);
+bool reserve_scratch(skeleton_system *system, island_demand demand);
+bool reserve_scratch_ahead(skeleton_system *system, const skeleton *added);
+void release_scratch(const skeleton_system *system, island_scratch *scratch);
 /* neighbours.c. A later pass keeps to the skeleton's island, and adopts nothing new. */
 void gather_contacts(skeleton *self);
+/* On the stepping thread, for each awake skeleton in order. It grows the store until all fits. */
+void adopt_props(skeleton *self);
+void withdraw_claims(skeleton *self);
 /* Looking further, after a solve. Where that finds more than fit, the contacts stay as they were. */
 void gather_contacts_again(skeleton *self, int pass);
 void wake_if_approached(skeleton *self);
-/* manifold.c. Returns the number of near points; sets FAULT_OVERFLOW where they do not fit. */
+/* manifold.c. Returns the number of near points; sets is_store_full where they do not fit. */
 int collide_pair(skeleton *self, collider *a, collider *b, double margin_m);
 bool shapes_intersect(const backend *engine, const collider *a, const collider *b);
 /* joints.c and contacts.c */
@@ -302,7 +355,6 @@ void add_drive_elements(island_scratch *scratch, skeleton *self);
 void add_contact_elements(island_scratch *scratch, skeleton *self);
 void break_overloaded_joints(skeleton *self);
 /* island.c */
-solver_capacity skeleton_demand(const skeleton *self);
 void solve_island(skeleton_system *system, int first_member, island_scratch *scratch);
 /* Starts an element between two colliders, with its warm start taken and all caps at zero. b may be NULL. */
 WIDE solver_element *begin_element(island_scratch *scratch, const collider *a, const collider *b, warm_start *warm) {

@@ -4,21 +4,27 @@
  * in turn. Left to Jolt, a light crate under a heavy body would not know of the floor until too late. */
 #include "skeleton/model.h"
 
-enum { MOST_CANDIDATES = 512 };
 /* A prop slower than this does not wake a skeleton beside it. */
 #define WAKING_SPEED_M_S 0.03
+enum { CANDIDATES_A_BATCH = 256 };
 
+/* The bodies near a box, in the order of their slots, since the broad phase's own order is not fixed. They are
+ * fetched in batches, so any number of them needs no memory. */
 typedef struct candidates {
-    uint32_t slots[MOST_CANDIDATES];
-    int count;
-    bool overflowed;
+    const skeleton_system *system;
+    vec4 low, high;
+    uint32_t layer_bits, least_slot;
+    uint32_t slots[CANDIDATES_A_BATCH];
+    int count, taken_count;
+    bool has_more;
 } candidates;
 
-/* Keeps them in order, since the broad phase's own order is not fixed. */
 static void note_candidate(void *context, uint32_t slot) {
     candidates *list = context;
-    if (list->count == MOST_CANDIDATES) {
-        list->overflowed = true;
+    if (slot < list->least_slot)
+        return;
+    if (list->count == CANDIDATES_A_BATCH) {
+        list->has_more = true;
         if (slot > list->slots[list->count - 1])
             return;
         list->count--;
@@ -29,20 +35,34 @@ static void note_candidate(void *context, uint32_t slot) {
     list->slots[k] = slot;
 }
 
-static void find_candidates(skeleton *self, packed4 min, packed4 max, uint32_t layer_bits, candidates *list) {
-    const skeleton_system *system = self->system;
-    vec4 low = unpack(min) - CONTACT_MARGIN_M, high = unpack(max) + CONTACT_MARGIN_M;
-    uint32_t moving = 1U << BACKEND_LAYER_MOVING;
-    list->count = 0;
-    list->overflowed = false;
-    if (system->prop_reach_m > 0) {
-        backend_visit_region(system->engine, narrow(low - system->prop_reach_m), narrow(high + system->prop_reach_m),
-                             moving, note_candidate, list);
-        layer_bits &= ~moving;
+static void begin_candidates(candidates *list, const skeleton_system *system, packed4 min, packed4 max,
+                             uint32_t layer_bits) {
+    list->system = system;
+    list->low = unpack(min) - CONTACT_MARGIN_M;
+    list->high = unpack(max) + CONTACT_MARGIN_M;
+    list->layer_bits = layer_bits;
+    list->least_slot = 0;
+    list->count = list->taken_count = 0;
+    list->has_more = true;
+}
+
+static bool next_candidate(candidates *list, uint32_t *out_slot) {
+    if (list->taken_count == list->count && list->has_more) {
+        const skeleton_system *system = list->system;
+        uint32_t moving = system->prop_reach_m > 0 ? 1U << BACKEND_LAYER_MOVING : 0;
+        list->count = list->taken_count = 0;
+        list->has_more = false;
+        if (moving)
+            backend_visit_region(system->engine, narrow(list->low - system->prop_reach_m),
+                                 narrow(list->high + system->prop_reach_m), moving, note_candidate, list);
+        backend_visit_region(system->engine, narrow(list->low), narrow(list->high), list->layer_bits & ~moving,
+                             note_candidate, list);
     }
-    backend_visit_region(system->engine, narrow(low), narrow(high), layer_bits, note_candidate, list);
-    if (list->overflowed && self->is_awake)
-        self->tick_faults |= FAULT_OVERFLOW;
+    if (list->taken_count == list->count)
+        return false;
+    *out_slot = list->slots[list->taken_count++];
+    list->least_slot = *out_slot + 1;
+    return true;
 }
 
 static uint32_t solid_layers(const skeleton_system *system) {
@@ -71,7 +91,7 @@ static void describe_neighbour(collider *shape, const skeleton_system *system, u
     shape->solver_index = shape->link = SOLVER_NONE;
     shape->is_prop = rigid.is_dynamic;
     shape->is_awake = rigid.is_awake;
-    shape->is_adopted = shape->is_touched = false;
+    shape->is_adopted = shape->is_at_frontier = shape->is_touched = false;
     foresee_collider(shape, system, 0);
 }
 
@@ -80,9 +100,9 @@ static collider *collider_at(skeleton *self, uint32_t slot) {
     const world_body *body = world_body_at(self->system->world, slot);
     if (body->is_link && body->owner == WORLD_SYSTEM_SKELETON)
         return &((skeleton_link *)(uintptr_t)body->tag)->shape;
-    for (int k = 0; k < self->neighbour_count; k++)
-        if (self->neighbours[k].body.slot == slot)
-            return &self->neighbours[k];
+    collider *listed = find_neighbour(self, slot);
+    if (listed)
+        return listed;
     collider *spare = &self->neighbours[self->neighbour_count];
     describe_neighbour(spare, self->system, slot, body);
     return spare;
@@ -92,29 +112,14 @@ static bool is_unlisted(const skeleton *self, const collider *shape) {
     return shape == &self->neighbours[self->neighbour_count];
 }
 
-/* Where the contact lists stood, so that what was added since can be taken back. */
-typedef struct mark {
-    int pair_count, point_count;
-} mark;
-
-static mark mark_contacts(const skeleton *self) {
-    return (mark){self->contacts.pair_count, self->contacts.point_count};
-}
-
-static void return_to_mark(skeleton *self, mark saved) {
-    self->contacts.pair_count = saved.pair_count;
-    self->contacts.point_count = saved.point_count;
-}
-
 static bool list_neighbour(skeleton *self, const collider *shape) {
-    if (!is_unlisted(self, shape))
-        return true;
-    if (self->neighbour_count == self->neighbour_capacity) {
-        self->tick_faults |= FAULT_OVERFLOW;
-        return false;
-    }
-    self->neighbour_count++;
-    return true;
+    return !is_unlisted(self, shape) || list_spare_neighbour(self);
+}
+
+/* A pair must never point at the spare entry, so one whose body finds no room is taken back. */
+static void list_or_take_back(skeleton *self, const collider *shape, contact_set before) {
+    if (!list_neighbour(self, shape))
+        self->contacts = before;
 }
 
 static bool is_ignored(const collider *link, const collider *other) {
@@ -147,18 +152,12 @@ static bool is_beyond_island(const skeleton *self, const collider *shape, int pa
 
 static void meet_bodies(skeleton *self, int pass) {
     candidates list;
-    find_candidates(self, self->swept_min, self->swept_max, solid_layers(self->system), &list);
-    /* Props come second, so that where room runs out it is not the floor that is left out. */
-    for (int k = 0; k < 2 * list.count; k++) {
-        uint32_t slot = list.slots[k % list.count];
-        if ((world_body_at(self->system->world, slot)->motion == SNW_DYNAMIC) != (k >= list.count))
-            continue;
+    begin_candidates(&list, self->system, self->swept_min, self->swept_max, solid_layers(self->system));
+    for (uint32_t slot; next_candidate(&list, &slot);) {
         collider *other = collider_at(self, slot);
-        mark before = mark_contacts(self);
-        if (is_beyond_island(self, other, pass) || collide_with_links(self, other, contact_margin(pass)) == 0)
-            continue;
-        if (!list_neighbour(self, other))
-            return_to_mark(self, before);
+        contact_set before = self->contacts;
+        if (!is_beyond_island(self, other, pass) && collide_with_links(self, other, contact_margin(pass)) > 0)
+            list_or_take_back(self, other, before);
     }
 }
 
@@ -187,39 +186,59 @@ static void meet_self(skeleton *self, int pass) {
     }
 }
 
-/* False where its contacts do not fit. Those with props earlier in the list are already there. */
-static bool meet_for_prop(skeleton *self, collider *prop, int pass) {
-    candidates list;
-    uint32_t faults = self->tick_faults;
-    self->tick_faults = 0;
-    find_candidates(self, prop->swept_min, prop->swept_max, solid_layers(self->system), &list);
-    for (int k = 0; k < list.count; k++) {
-        collider *other = collider_at(self, list.slots[k]);
-        if (other == prop || (other->is_adopted && other < prop) || is_beyond_island(self, other, pass))
-            continue;
-        if (colliders_overlap(prop, other) && collide_pair(self, prop, other, contact_margin(pass)) > 0)
-            list_neighbour(self, other);
-    }
-    bool fits = self->tick_faults == 0;
-    self->tick_faults = faults;
-    return fits;
+/* Of two adopted props, the one that was adopted first holds their contacts. */
+static bool was_adopted_before(const skeleton *self, uint32_t slot, const collider *prop) {
+    const prop_claim *claim = &self->system->claims[slot];
+    return claim->prop &&
+           (claim->claimant == self->awake_index ? claim->prop <= prop : claim->claimant < self->awake_index);
 }
 
-/* A prop that cannot be adopted, for lack of room, stays Jolt's, and stands firm in the solve. */
-static void adopt_props(skeleton *self) {
-    for (int k = 0; k < self->neighbour_count && self->adopted_count < MOST_ADOPTED; k++) {
-        collider *prop = &self->neighbours[k];
-        if (!prop->is_prop)
+static void meet_for_prop(skeleton *self, collider *prop, int pass) {
+    candidates list;
+    begin_candidates(&list, self->system, prop->swept_min, prop->swept_max, solid_layers(self->system));
+    for (uint32_t slot; next_candidate(&list, &slot);) {
+        if (was_adopted_before(self, slot, prop))
             continue;
-        mark before = mark_contacts(self);
-        int neighbour_count = self->neighbour_count;
-        prop->is_adopted = meet_for_prop(self, prop, 0);
-        self->adopted_count += prop->is_adopted;
-        if (!prop->is_adopted) {
-            return_to_mark(self, before);
-            self->neighbour_count = neighbour_count;
-        }
+        collider *other = collider_at(self, slot);
+        contact_set before = self->contacts;
+        if (!is_beyond_island(self, other, pass) && colliders_overlap(prop, other) &&
+            collide_pair(self, prop, other, contact_margin(pass)) > 0)
+            list_or_take_back(self, other, before);
     }
+}
+
+/* Breadth first, since each prop's neighbours join the end of the list. */
+static void claim_listed_props(skeleton *self) {
+    int touching_count = self->neighbour_count;
+    for (int k = 0; k < self->neighbour_count && (k < touching_count || self->adopted_count < MOST_ADOPTED); k++) {
+        collider *prop = &self->neighbours[k];
+        if (!prop->is_prop || self->system->claims[prop->body.slot].prop)
+            continue;
+        self->system->claims[prop->body.slot] = (prop_claim){prop, self->awake_index};
+        prop->is_adopted = true;
+        self->adopted_count++;
+        meet_for_prop(self, prop, 0);
+    }
+}
+
+void withdraw_claims(skeleton *self) {
+    for (int k = 0; k < self->neighbour_count; k++)
+        if (self->neighbours[k].is_adopted)
+            self->system->claims[self->neighbours[k].body.slot].prop = NULL;
+}
+
+void adopt_props(skeleton *self) {
+    for (bool can_grow = true;;) {
+        claim_listed_props(self);
+        if (!self->is_store_full || !can_grow)
+            break;
+        withdraw_claims(self);
+        abandon_contact_set(self);
+        can_grow = grow_contact_store(self);
+        gather_contacts(self);
+    }
+    if (self->is_store_full)
+        self->tick_faults |= FAULT_NO_MEMORY;
 }
 
 static void find_drive_partners(skeleton *self) {
@@ -232,12 +251,6 @@ static void find_drive_partners(skeleton *self) {
     }
 }
 
-static void swap_contact_sets(skeleton *self) {
-    contact_set older = self->old_contacts;
-    self->old_contacts = self->contacts;
-    self->contacts = older;
-}
-
 static void meet_everything(skeleton *self, int pass) {
     meet_bodies(self, pass);
     meet_skeletons(self, pass);
@@ -245,45 +258,43 @@ static void meet_everything(skeleton *self, int pass) {
 }
 
 void gather_contacts(skeleton *self) {
-    swap_contact_sets(self);
-    self->contacts.pair_count = self->contacts.point_count = 0;
-    self->neighbour_count = self->adopted_count = 0;
+    begin_contact_set(self);
+    forget_neighbours(self);
+    self->adopted_count = 0;
     find_drive_partners(self);
     meet_everything(self, 0);
-    adopt_props(self);
 }
 
 void gather_contacts_again(skeleton *self, int pass) {
-    uint32_t faults = self->tick_faults;
-    swap_contact_sets(self);
-    self->contacts.pair_count = self->contacts.point_count = 0;
-    self->tick_faults = 0;
-    for (collider *prop = self->neighbours; prop < self->neighbours + self->neighbour_count && !self->tick_faults;
-         prop++) {
-        if (!prop->is_adopted || prop->carrier != prop)
+    begin_contact_set(self);
+    for (collider *prop = self->neighbours; prop < self->neighbours + self->neighbour_count; prop++) {
+        if (!prop->carrier->is_adopted)
             continue;
+        prop->next_velocity = prop->carrier->next_velocity;
+        prop->next_spin = prop->carrier->next_spin;
         foresee_collider(prop, self->system, pass);
-        self->tick_faults = meet_for_prop(self, prop, pass) ? 0 : FAULT_OVERFLOW;
     }
     meet_everything(self, pass);
-    if (self->tick_faults)
-        swap_contact_sets(self);
-    self->tick_faults = faults;
+    for (int k = 0; k < self->neighbour_count; k++)
+        if (self->neighbours[k].is_adopted)
+            meet_for_prop(self, &self->neighbours[k], pass);
+    if (self->is_store_full)
+        abandon_contact_set(self);
 }
 
 void wake_if_approached(skeleton *self) {
     candidates list;
-    self->neighbour_count = 0;
-    find_candidates(self, self->swept_min, self->swept_max, 1U << BACKEND_LAYER_MOVING, &list);
-    for (int k = 0; k < list.count; k++) {
-        if (!backend_is_awake(self->system->engine, list.slots[k]))
+    self->old_contacts.pair_count = 0;
+    begin_candidates(&list, self->system, self->swept_min, self->swept_max, 1U << BACKEND_LAYER_MOVING);
+    for (uint32_t slot; !self->is_awake && next_candidate(&list, &slot);) {
+        if (!backend_is_awake(self->system->engine, slot))
             continue;
-        collider *other = collider_at(self, list.slots[k]);
-        double speed = length3(other->velocity) + length3(other->spin) * other->radius;
-        if (speed > (other->is_prop ? WAKING_SPEED_M_S : 0) && collide_with_links(self, other, CONTACT_MARGIN_M) > 0) {
+        collider other;
+        describe_neighbour(&other, self->system, slot, world_body_at(self->system->world, slot));
+        double speed = length3(other.velocity) + length3(other.spin) * other.radius;
+        if (speed > (other.is_prop ? WAKING_SPEED_M_S : 0) && collide_with_links(self, &other, CONTACT_MARGIN_M) > 0)
             skeleton_wake(self);
-            break;
-        }
+        self->contacts.pair_count = self->contacts.point_count = 0;
     }
-    self->contacts.pair_count = self->contacts.point_count = 0;
+    self->is_store_full = false;
 }

@@ -1,8 +1,6 @@
 /* Handing a tick's outcome to the world: poses, props' velocities, events, penalties and sleep. */
 #include "skeleton/model.h"
 
-#define NUDGE_SPEED_M_S 1.0
-
 void read_poses(skeleton *self) {
     for (int i = 0; i < self->link_count; i++) {
         const skeleton_link *link = &self->links[i];
@@ -14,24 +12,6 @@ void read_poses(skeleton *self) {
 void publish_jump(skeleton *self) {
     read_poses(self);
     world_publish_links(self->system->world, self->slots, self->poses, (size_t)self->link_count, true);
-}
-
-/* A prop that there was no room to adopt stood firm in the solve. Were it not moved now, a heap of small things would
- * be a wall. It took the impulse that stops a whole body, so it gets only as much as brings it to a walking pace. */
-static void nudge_prop(const skeleton_system *system, const collider *prop, vec4 impulse) {
-    vec4 down = widen(snw_normalize_or(system->settings->gravity_m_s2, VEC3_ZERO));
-    vec4 level = impulse - down * dot3(impulse, down);
-    double size = length3(level);
-    if (size <= fabs(dot3(impulse, down)))
-        return;
-    backend *engine = world_backend(system->world);
-    backend_motion motion = backend_get_motion(engine, prop->body.slot);
-    double gain = min_of(size / backend_get_inertia(engine, prop->body.slot).mass_kg,
-                         NUDGE_SPEED_M_S - dot3(widen(motion.velocity), level) / size);
-    if (!(gain > 0))
-        return;
-    backend_wake(engine, prop->body.slot);
-    backend_set_velocity(engine, prop->body.slot, narrow(widen(motion.velocity) + level * (gain / size)), motion.spin);
 }
 
 static vec4 total_impulse(const skeleton *self, const contact_pair *pair) {
@@ -47,7 +27,7 @@ void tally_contacts(skeleton *self) {
         has_news |= self->neighbours[k].is_prop;
     for (const contact_pair *pair = self->contacts.pairs; pair < self->contacts.pairs + self->contacts.pair_count;
          pair++) {
-        if (!is_live_pair(pair))
+        if (pair->near_count == 0)
             continue;
         const collider *a = pair->a->carrier, *b = pair->b->carrier;
         has_news |= world_wants_impacts(self->system->world, a->body.slot, b->body.slot);
@@ -79,8 +59,6 @@ static void report_pair(skeleton *self, const contact_pair *pair) {
     if (!chief)
         return;
     pair->b->is_touched |= a->owner != NULL;
-    if (a->owner && a->owner->never_sleeps && b->is_prop && !b->is_adopted)
-        nudge_prop(self->system, b, -total_impulse(self, pair));
     if (!world_wants_impacts(self->system->world, a->body.slot, b->body.slot))
         return;
     contact_frame frame = frame_of_contact(pair, chief);
@@ -97,7 +75,7 @@ static void hand_back_prop(const skeleton_system *system, const collider *prop) 
     double step_s = system->step_s;
     vec4 velocity = limit_length(prop->next_velocity, system->settings->max_speed_m_s);
     vec4 spin = limit_length(prop->next_spin, system->settings->max_spin_rad_s);
-    backend_set_solved_by_skeleton(engine, prop->body.slot, true);
+    backend_set_adoption(engine, prop->body.slot, prop->is_at_frontier ? BACKEND_ADOPTED_AT_FRONTIER : BACKEND_ADOPTED);
     if (!prop->is_awake || !isfinite(dot3(velocity, velocity) + dot3(spin, spin)))
         return;
     if (!backend_is_awake(engine, prop->body.slot))
@@ -111,16 +89,15 @@ static void hand_back_prop(const skeleton_system *system, const collider *prop) 
 /* A prop may have dozed off in the skeleton's hold, so it is woken when that ends. */
 void release_props(skeleton *self) {
     for (int k = 0; k < self->touched_count; k++) {
-        bool is_held = false;
-        for (int j = 0; j < self->neighbour_count; j++)
-            is_held |= self->neighbours[j].is_touched && is_same_body(self->neighbours[j].body, self->touched[k]);
+        const collider *near = find_neighbour(self, self->touched[k].slot);
+        bool is_held = near && near->is_touched;
         const world_body *body = is_held ? NULL : world_find_body(self->system->world, self->touched[k]);
         if (body && body->motion == SNW_DYNAMIC)
             backend_wake(world_backend(self->system->world), self->touched[k].slot);
     }
     self->touched_count = 0;
     for (int k = 0; k < self->neighbour_count; k++)
-        if (self->neighbours[k].is_adopted && self->neighbours[k].is_touched)
+        if (self->neighbours[k].carrier->is_adopted && self->neighbours[k].is_touched)
             self->touched[self->touched_count++] = self->neighbours[k].body;
 }
 
@@ -216,13 +193,13 @@ void publish_tick(skeleton *self) {
     if (!self->has_news)
         return;
     for (int k = 0; k < self->contacts.pair_count; k++)
-        if (is_live_pair(&self->contacts.pairs[k]))
+        if (self->contacts.pairs[k].near_count > 0)
             report_pair(self, &self->contacts.pairs[k]);
     for (int k = 0; k < self->drive_count; k++)
         if (self->drives[k].other)
             self->drives[k].other->is_touched = true;
     for (int k = 0; k < self->neighbour_count; k++)
-        if (self->neighbours[k].is_adopted && self->neighbours[k].carrier == &self->neighbours[k])
+        if (self->neighbours[k].is_adopted)
             hand_back_prop(system, &self->neighbours[k]);
     release_props(self);
     if (self->has_breakable_joints)
@@ -236,12 +213,13 @@ void finish_tick(skeleton *self) {
         const collider *prop = &self->neighbours[k];
         if (!prop->is_adopted)
             continue;
-        backend_set_solved_by_skeleton(engine, prop->body.slot, false);
+        backend_set_adoption(engine, prop->body.slot, BACKEND_NOT_ADOPTED);
         if (came_to_rest)
             backend_sleep(engine, prop->body.slot);
     }
-    if (self->tick_faults & FAULT_OVERFLOW)
-        world_count(self->system->world, SNW_OVERFLOWS_LIFETIME, 1, self->name, "it has more contacts than fit");
+    if (self->tick_faults & FAULT_NO_MEMORY)
+        world_count(self->system->world, SNW_OVERFLOWS_LIFETIME, 1, self->name,
+                    "some of its contacts were lost, for lack of memory");
     if (self->tick_faults & FAULT_ROLLED_BACK)
         announce_rollback(self);
     else if (self->tick_faults & (FAULT_SPEED | FAULT_SPIN | FAULT_JOINT_SPEED))

@@ -1,4 +1,5 @@
 /* One tick of all skeletons: gather contacts, join what touches into islands, solve them side by side, publish. */
+#include "base/memory.h"
 #include "skeleton/model.h"
 
 /* Fewer than this are stepped sooner than a thread wakes. */
@@ -65,34 +66,34 @@ static bool join_touched(skeleton *self, const collider *touched) {
     return other->awake_index == SOLVER_NONE;
 }
 
-static void claim_props(skeleton *self, int *claim_count) {
-    prop_claim *claims = self->system->claims;
-    for (int k = 0; k < self->neighbour_count; k++) {
-        collider *prop = &self->neighbours[k];
-        if (!prop->is_adopted)
+/* A prop that another skeleton adopted is solved there, so the two are one island. */
+static void join_by_props(skeleton *self) {
+    for (collider *prop = self->neighbours; prop < self->neighbours + self->neighbour_count; prop++) {
+        const prop_claim *claim = &self->system->claims[prop->body.slot];
+        if (!claim->prop)
             continue;
-        int found = 0;
-        while (found < *claim_count && claims[found].prop->body.slot != prop->body.slot)
-            found++;
-        if (found == *claim_count)
-            claims[(*claim_count)++] = (prop_claim){prop, self->awake_index};
-        prop->carrier = claims[found].prop;
-        join_islands(self->system, self->awake_index, claims[found].claimant);
+        prop->carrier = claim->prop;
+        join_islands(self->system, self->awake_index, claim->claimant);
     }
 }
 
 /* False where it woke a skeleton, so that the gathering has to be done again. */
 static bool form_islands(skeleton_system *system) {
     bool woke = false;
-    int claim_count = 0;
+    for (int k = 0; k < system->awake_count; k++)
+        adopt_props(system->awake[k]);
     for (int k = 0; k < system->awake_count; k++) {
         skeleton *self = system->awake[k];
-        for (int j = 0; j < self->contacts.pair_count; j++)
-            if (self->contacts.pairs[j].near_count > 0)
-                woke |= join_touched(self, self->contacts.pairs[j].b);
+        join_by_props(self);
+        for (contact_pair *pair = self->contacts.pairs; pair < self->contacts.pairs + self->contacts.pair_count;
+             pair++) {
+            if (pair->near_count == 0)
+                continue;
+            woke |= join_touched(self, pair->b);
+            pair->a->is_at_frontier |= pair->a->is_adopted && pair->b->is_prop && !pair->b->carrier->is_adopted;
+        }
         for (int j = 0; j < self->drive_count; j++)
             woke |= join_touched(self, self->drives[j].other);
-        claim_props(self, &claim_count);
     }
     for (int k = system->awake_count - 1; k >= 0; k--) {
         int first = find_island(system, k);
@@ -116,20 +117,41 @@ static void run_for_each(skeleton_system *system, int count, backend_task *task)
             task(system, (size_t)item, 0);
 }
 
+static void withdraw_all_claims(skeleton_system *system) {
+    for (int k = 0; k < system->awake_count; k++)
+        withdraw_claims(system->awake[k]);
+}
+
 static void gather_and_solve(void *context) {
     skeleton_system *system = context;
     do {
+        withdraw_all_claims(system);
         list_awake(system);
         run_for_each(system, system->awake_count, foresee_task);
         run_for_each(system, system->awake_count, gather_task);
     } while (!form_islands(system));
+    for (int k = 0; k < system->island_count; k++)
+        reserve_scratch(system, measure_island(system->awake[system->islands[k]]));
     run_for_each(system, system->island_count, solve_task);
+    withdraw_all_claims(system);
+}
+
+/* A later pass cannot grow a store, so one that was too small for it grows now. */
+static bool make_room(skeleton_system *system) {
+    for (int k = 0; k < system->count; k++)
+        if (system->all[k]->is_store_full)
+            grow_contact_store(system->all[k]);
+    if (RESERVE(world_allocator(system->world), system->claims, system->claim_capacity,
+                world_slot_count(system->world)))
+        return true;
+    world_count(system->world, SNW_OVERFLOWS_LIFETIME, 1, "world", "jointed bodies missed a tick, for lack of memory");
+    return false;
 }
 
 void solve_skeletons(void *context, double step_s) {
     skeleton_system *system = context;
     system->awake_count = 0;
-    if (system->count == 0)
+    if (system->count == 0 || !make_room(system))
         return;
     bool props_move = backend_count_awake(system->engine) > 0;
     system->prop_reach_m = props_move ? backend_get_top_speed(system->engine) * step_s : 0;

@@ -11,7 +11,7 @@ static coupling *find_coupling(solver_workspace *workspace, int first, int other
     for (int k = owner->first_coupling; k != SOLVER_NONE; k = workspace->couplings[k].next)
         if (workspace->couplings[k].other == other)
             return &workspace->couplings[k];
-    if (workspace->coupling_count == workspace->capacity.couplings) {
+    if (workspace->coupling_count == workspace->coupling_cap) {
         workspace->out_of_couplings = true;
         return NULL;
     }
@@ -218,6 +218,7 @@ static void substitute_back(const solver_workspace *workspace, const solver_body
 bool solve_linear_model(solver_workspace *workspace, const solver_problem *problem) {
     solver_node *nodes = workspace->nodes;
     workspace->coupling_count = 0;
+    workspace->coupling_cap = problem->coupling_cap;
     workspace->out_of_couplings = false;
     for (int i = 0; i < problem->body_count; i++)
         assemble_body(&nodes[i], &problem->bodies[i]);

@@ -235,12 +235,17 @@ static bool raise_whip(solver_workspace *workspace, const solver_problem *proble
     return is_short;
 }
 
-solver_result solver_solve(solver_workspace *workspace, const solver_problem *problem) {
-    solver_result result = {0};
+bool prepare_newton(solver_workspace *workspace, const solver_problem *problem) {
     prepare_nodes(workspace, problem);
     for (int k = 0; k < problem->element_count; k++)
         prepare_element(workspace, problem, &problem->elements[k], &workspace->models[k]);
-    order_elimination(workspace, problem);
+    return order_elimination(workspace, problem);
+}
+
+solver_result solver_solve(solver_workspace *workspace, const solver_problem *problem) {
+    solver_result result = {0};
+    if (!prepare_newton(workspace, problem))
+        return (solver_result){.too_dense = true};
     for (bool whip_checked = false;;) {
         if (!solve_linear_model(workspace, problem))
             return (solver_result){.too_dense = true};

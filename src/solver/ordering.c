@@ -6,6 +6,9 @@
 
 /* With fewer loops than this, the search costs more than the fill that it saves. */
 enum { LEAST_LOOPS_TO_ORDER = 10 };
+/* Eliminating a body updates a block for each pair of its neighbours. At this many in all, one Newton iteration takes
+ * about a tenth of a millisecond. */
+enum { MOST_BLOCK_UPDATES = 2500 };
 
 typedef struct body_graph {
     uint64_t *rows;
@@ -73,10 +76,10 @@ static body_graph build_graph(solver_workspace *workspace, const solver_problem 
     return graph;
 }
 
-static void order_by_least_degree(solver_workspace *workspace, const solver_problem *problem) {
+static bool order_by_least_degree(solver_workspace *workspace, const solver_problem *problem) {
     body_graph graph = build_graph(workspace, problem);
     /* The unfilled end of the order holds the bodies that are ready. */
-    int *order = workspace->order, ready_end = 0;
+    int *order = workspace->order, ready_end = 0, couplings = 0, block_updates = 0;
     for (int i = problem->body_count - 1; i >= 0; i--)
         if (graph.waiting_children[i] == 0)
             order[ready_end++] = i;
@@ -88,21 +91,27 @@ static void order_by_least_degree(solver_workspace *workspace, const solver_prob
         int body = order[best], parent = problem->bodies[body].parent;
         order[best] = order[rank];
         order[rank] = body;
+        couplings += least;
+        block_updates += least * (least - 1) / 2;
+        if (couplings > problem->coupling_cap + problem->body_count || block_updates > MOST_BLOCK_UPDATES)
+            return false;
         make_neighbours_a_clique(&graph, body);
         if (parent != SOLVER_NONE && --graph.waiting_children[parent] == 0)
             order[ready_end++] = parent;
     }
+    return true;
 }
 
-void order_elimination(solver_workspace *workspace, const solver_problem *problem) {
+bool order_elimination(solver_workspace *workspace, const solver_problem *problem) {
     int count = problem->body_count, loops = 0;
     for (int k = 0; k < problem->element_count; k++)
         loops += closes_loop(&workspace->models[k]);
-    if (loops >= LEAST_LOOPS_TO_ORDER && count <= MOST_BODIES_TO_ORDER)
-        order_by_least_degree(workspace, problem);
-    else
+    if (loops < LEAST_LOOPS_TO_ORDER)
         for (int rank = 0; rank < count; rank++)
             workspace->order[rank] = count - 1 - rank;
+    else if (count > MOST_BODIES_TO_ORDER || !order_by_least_degree(workspace, problem))
+        return false;
     for (int rank = 0; rank < count; rank++)
         workspace->nodes[workspace->order[rank]].rank = rank;
+    return true;
 }

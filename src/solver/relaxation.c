@@ -209,13 +209,13 @@ solver_result solver_relax(solver_workspace *workspace, const solver_problem *pr
     start_bodies(workspace, problem);
     start_elements(workspace, problem);
     respond(workspace, problem);
-    while (!result.converged && result.iterations++ < problem->iteration_cap) {
+    while (!result.converged && result.iterations++ < problem->sweep_cap) {
         double worst = 0;
         for (int k = 0; k < problem->element_count; k++)
             if (needs_relaxing(&problem->elements[k], &workspace->models[k]))
                 worst = max_of(relax_element(workspace, problem, &problem->elements[k], &workspace->models[k]), worst);
         respond(workspace, problem);
-        result.converged = worst < problem->tolerance;
+        result.converged = worst < problem->sweep_tolerance_m_s;
     }
     for (int k = 0; k < problem->element_count; k++) {
         solver_element *element = &problem->elements[k];

@@ -10,6 +10,13 @@
 
 #define SOLVER_NONE (-1)
 
+/* How much a body needs Newton's method, where a problem has too many loops for all of it to get that. */
+typedef enum solver_priority {
+    SOLVER_MAY_RELAX,
+    SOLVER_PREFERS_EXACT,
+    SOLVER_NEEDS_EXACT, /* relaxation converges too slowly for muscles */
+} solver_priority;
+
 typedef struct solver_body {
     mat3 inertia;                  /* about the centre of mass */
     vec4 to_centre;                /* from its own pivot; zero for a root */
@@ -22,6 +29,7 @@ typedef struct solver_body {
     double least_inertia;
     double whip; /* in and out: inertia that stands for the stiffness of a chain under load; start at zero */
     int parent;  /* an earlier body, or SOLVER_NONE */
+    solver_priority priority;
 } solver_body;
 
 /* With slip = (velocity of a) - (velocity of b) - target, the impulse on a is
@@ -50,12 +58,17 @@ typedef struct solver_problem {
     /* The whip inertia pulls toward its tree's mean spin, which after a hard impact can feed energy in. With this set
      * it pulls toward rest. */
     bool whip_only_brakes;
+    int coupling_cap;  /* the most that elimination may use; no more than the workspace has */
+    int first_contact; /* the elements from here on are contacts */
+    /* Relaxation stops when a sweep changes no slip by more than this, or at the cap. */
+    double sweep_tolerance_m_s;
+    int sweep_cap;
 } solver_problem;
 
 typedef struct solver_result {
     int iterations;
     bool converged;
-    bool too_dense; /* the loops need more couplings than were reserved: there are no outputs */
+    bool too_dense; /* the loops would cost too much time or too many couplings: there are no outputs */
 } solver_result;
 
 typedef struct solver_capacity {
@@ -69,7 +82,15 @@ size_t solver_workspace_size(solver_capacity capacity);
 solver_workspace *solver_place_workspace(void *memory, solver_capacity capacity);
 solver_result solver_solve(solver_workspace *workspace, const solver_problem *problem);
 /* The same problem at a cost that loops do not raise. Joints are as exact, but the other elements only approach their
- * laws, so it suits limp piles and not muscles. Its tolerance is a speed, in m/s, and its iterations are sweeps. */
+ * laws, so it suits limp piles and not muscles. Its iterations are sweeps. */
 solver_result solver_relax(solver_workspace *workspace, const solver_problem *problem);
+
+/* Solving in blocks needs room for this many elements more than the problem has, in the workspace and in its room. */
+enum { SOLVER_BLOCK_ELEMENTS_A_BODY = 2 };
+size_t solver_block_room_size(solver_capacity capacity);
+/* Relaxes all of it, and then solves exactly the bodies of the highest priorities and what they touch. It is never too
+ * dense. `room` is scratch memory of the size above. */
+solver_result solver_solve_in_blocks(solver_workspace *workspace, void *room, solver_capacity room_capacity,
+                                     const solver_problem *problem);
 
 #endif

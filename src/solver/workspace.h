@@ -66,16 +66,18 @@ struct solver_workspace {
     int *order;           /* bodies, as they are eliminated */
     int *ordering_counts; /* two a body */
     uint64_t *adjacency;  /* a bit matrix over the bodies */
-    int coupling_count;
+    int coupling_count, coupling_cap;
     bool out_of_couplings;
 };
 
-/* Larger problems keep the plain leaves-first order: the bit matrix grows with the square. */
+/* Larger problems with many loops count as too dense: the bit matrix grows with the square. */
 #define MOST_BODIES_TO_ORDER 1024
 
 void prepare_nodes(solver_workspace *workspace, const solver_problem *problem);
 void write_bodies(solver_workspace *workspace, const solver_problem *problem);
-void order_elimination(solver_workspace *workspace, const solver_problem *problem);
+/* Models the elements and orders the bodies. Both are false where the loops would make elimination too slow. */
+bool prepare_newton(solver_workspace *workspace, const solver_problem *problem);
+bool order_elimination(solver_workspace *workspace, const solver_problem *problem);
 /* Minimises the cost under the current models, into each node's trial. False when couplings run out. */
 bool solve_linear_model(solver_workspace *workspace, const solver_problem *problem);
 /* The share of the way from current to trial at which the true cost is least. */

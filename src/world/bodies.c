@@ -8,6 +8,10 @@
 /* Beyond Jolt's speculative contact distance. */
 static const double WAKE_MARGIN_M = 0.03;
 
+size_t world_slot_count(const snw_world *world) {
+    return world->record_count;
+}
+
 const world_body *world_find_body(const snw_world *world, snw_body_id body) {
     if (!world || body.slot >= world->record_count || !(body.generation & 1))
         return NULL;

@@ -130,6 +130,8 @@ typedef struct world_body {
     uint32_t colour;
 } world_body;
 
+/* Every body's slot is below this. */
+size_t world_slot_count(const snw_world *world);
 /* NULL for a stale id. */
 const world_body *world_find_body(const snw_world *world, snw_body_id body);
 const world_body *world_body_at(const snw_world *world, uint32_t slot);

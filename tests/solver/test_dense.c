@@ -72,7 +72,8 @@ static void make_problem(random_problem *made, uint64_t seed, bool capped) {
         made->elements[k] = random_element(&seed, &made->problem, capped);
 }
 
-static solver_result solve(const solver_problem *problem, int couplings) {
+static solver_result solve(solver_problem *problem, int couplings) {
+    problem->coupling_cap = couplings;
     solver_capacity capacity = {MOST_BODIES, MOST_ELEMENTS, couplings};
     void *memory = malloc(solver_workspace_size(capacity));
     solver_result result = solver_solve(solver_place_workspace(memory, capacity), problem);
@@ -242,7 +243,14 @@ static void sliding_friction_is_a_cone(void **state) {
     contact.lateral_stiffness = 1e6;
     contact.lateral_most = INFINITY;
     contact.b = SOLVER_NONE;
-    assert_true(solve(&(solver_problem){&puck, &contact, 1, 1, 0, 1e-4, 12, false}, 0).converged);
+    assert_true(solve(&(solver_problem){.bodies = &puck,
+                                        .elements = &contact,
+                                        .body_count = 1,
+                                        .element_count = 1,
+                                        .tolerance = 1e-4,
+                                        .iteration_cap = 12},
+                      0)
+                    .converged);
     assert_at_most(snw_distance(narrow(puck.velocity), snw_v3(2.7, 0, 3.6)), 1e-3);
 }
 
