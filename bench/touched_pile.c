@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 enum { MEN = 25, STEPS = 900, REPEATS = 3, PILES = 3 };
-static const double START_M = 2, CROSSING_S = 3.5, STICK = 0.6;
+static const double START_M = 2, TURN_AT_M = 1, STICK = 0.7;
 
 /* Five layers of five, each layer across the one below. */
 static void place_men(int pile, snw_pose *places) {
@@ -18,13 +18,13 @@ static void place_men(int pile, snw_pose *places) {
     }
 }
 
-static snw_player_input wading_input(double time_s) {
+static snw_player_input wading_input(double stick) {
     snw_player_input input;
     snw_init_player_input(&input, sizeof input);
     input.head = snw_make_pose(snw_v3(0, 1.64, 0), snw_quat_identity());
     for (int side = 0; side < 2; side++)
         input.hands[side] = snw_make_pose(snw_v3(side ? 0.23 : -0.23, 1, -0.2), snw_quat_identity());
-    input.move_y = (int)(time_s / CROSSING_S) % 2 ? -STICK : STICK;
+    input.move_y = stick;
     return input;
 }
 
@@ -39,14 +39,17 @@ static double wade(const crowd_def *def, bench_steps *steps) {
     wader.origin_m.z = START_M;
     bench_check(snw_create_player(world, &wader, &player, &error), &error);
     int inside = 0;
+    double stick = STICK;
     for (size_t step = 0; step < STEPS; step++) {
-        snw_player_input input = wading_input((double)step * MAN_STEP_S);
+        snw_player_input input = wading_input(stick);
         snw_set_player_input(world, player, &input, NULL);
         double start_s = bench_wall_s();
         snw_tick_world(world);
         bench_note_step(steps, step, bench_wall_s() - start_s);
         snw_player_info state;
         snw_get_player(world, player, &state, sizeof state, NULL);
+        if (fabs(state.pelvis.position.z) > TURN_AT_M)
+            stick = copysign(STICK, state.pelvis.position.z);
         inside += snw_length(vec3_horizontal(state.pelvis.position)) < 1;
     }
     SINEW_CROWD.destroy(crowd);

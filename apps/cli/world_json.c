@@ -50,9 +50,11 @@ json_t *world_json_event(const snw_world *world, const snw_event *event) {
                                name_of(world, event->body), "other", name_of(world, event->other), "point",
                                vector(event->point_m), "value", cli_json_number(event->value));
     if (event->kind == SNW_EVENT_IMPACT)
-        json_object_update_new(object, json_pack("{so sI sI}", "normal", vector(event->normal), "material",
-                                                 (json_int_t)event->material, "other_material",
-                                                 (json_int_t)event->other_material));
+        json_object_update_new(object,
+                               json_pack("{so so so sI sI}", "normal", vector(event->normal), "closing_speed",
+                                         cli_json_number(event->closing_speed_m_s), "impulse",
+                                         cli_json_number(event->impulse_n_s), "material", (json_int_t)event->material,
+                                         "other_material", (json_int_t)event->other_material));
     return object;
 }
 

@@ -44,7 +44,7 @@ typedef struct snw_world_def {
     double max_joint_speed_rad_s; /* of a jointed body against its parent; default 200 */
     uint32_t max_ticks_per_frame; /* time beyond them is dropped, so the world runs slow; default 8 */
     uint32_t max_bodies;          /* bones included; default 65536 */
-    uint32_t max_contacts;        /* touching pairs of awake props; default 32768 */
+    uint32_t max_contacts;        /* the first room for contacts of awake props, which grows; default 32768 */
 } snw_world_def;
 
 SNW_API void snw_init_world_def(snw_world_def *def, size_t size);
@@ -125,7 +125,7 @@ typedef struct snw_body_def {
     snw_vec3 spin_rad_s;          /* world space */
     double mass_kg;               /* 1e-6 to 1e9; default 0, which is the shape's volume at 1000 kg/m^3 */
     double friction;              /* default 0.6. Two bodies combine by geometric mean */
-    double restitution;           /* 0 to 1; default 0. Two bodies combine by geometric mean */
+    double restitution;           /* 0 to 1, likewise; default 0. Nothing bounces at under 1 m/s */
     double linear_damping_per_s;  /* default 0 */
     double angular_damping_per_s; /* default 0.05 */
     double impact_threshold_n;    /* contact force at which it reports an impact; default 0, never */
@@ -133,7 +133,7 @@ typedef struct snw_body_def {
     uint64_t user_data;
     uint32_t colour; /* 0xRRGGBB, for whoever draws it; default grey */
     bool z_up;       /* the pose, velocities and shape are given with Z up, and +Y forward */
-    bool sensor;     /* not solid: it reports what enters and leaves it. Static or kinematic */
+    bool sensor;     /* not solid: it reports what enters and leaves it. Static or kinematic. A mesh is hollow */
     bool grabbable;  /* default true */
     bool asleep;     /* starts asleep, as streamed-in props should; ignored where it has a velocity */
 } snw_body_def;
@@ -243,6 +243,10 @@ typedef struct snw_event {
     snw_vec3 point_m;
     snw_vec3 normal; /* of an impact: from `other` toward `body` */
     double value;
+    /* Of an impact, along the normal. Neither depends on where in a tick the blow lands. */
+    double closing_speed_m_s;            /* just before the two met */
+    double impulse_n_s;                  /* of the whole blow */
+    uint64_t user_data, other_user_data; /* of `body` and `other`; 0 where there is none, or it is destroyed */
 } snw_event;
 
 /* The events of all ticks of the last frame, in order. Writes up to `capacity` of `event_size` bytes each,

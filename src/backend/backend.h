@@ -24,7 +24,7 @@ typedef enum backend_layer {
 
 /* ---- The system ---- */
 
-/* NULL, or why the loaded Jolt cannot be used. Registers Jolt's types, once a process. Check the
+/* NULL, or why the loaded Jolt cannot be used. Registers Jolt's types, unless that is done. Check the
  * processor first: all of the backend is built for AVX2. */
 const char *backend_start(void);
 backend *backend_create(const snw_world_def *settings);
@@ -33,13 +33,14 @@ void backend_destroy(backend *engine);
 typedef struct backend_impact {
     uint32_t slot, other_slot, material, other_material;
     snw_vec3 point, normal; /* from the other toward the first */
-    double force_n;
+    double force_n, impulse_n_s, closing_speed_m_s;
+    bool is_arriving; /* it has only been slowed so as to touch, and the rest of the blow comes in the next tick */
 } backend_impact;
 
 typedef struct backend_report {
     uint32_t pair_count, contact_count;
-    bool overflowed;
-    const uint32_t *stepped; /* every body that was awake in the step, in slot order */
+    bool overflowed, is_at_contact_limit; /* short of that limit, the next step has more room */
+    const uint32_t *stepped;              /* every body that was awake in the step, in slot order */
     size_t stepped_count;
     const backend_impact *impacts; /* contacts over a body's threshold, in no fixed order */
     size_t impact_count;
@@ -140,8 +141,7 @@ void backend_set_shape(backend *engine, uint32_t slot, const backend_shape *shap
 typedef enum backend_adoption {
     BACKEND_NOT_ADOPTED,
     BACKEND_ADOPTED, /* Jolt leaves its contacts with non-dynamic and other adopted bodies to the skeleton solver */
-    /* Also, Jolt's own props cannot move it. They could otherwise press it through a floor that Jolt does not see. */
-    BACKEND_ADOPTED_AT_FRONTIER,
+    BACKEND_ADOPTED_IMMOVABLE, /* and Jolt's own props cannot move it */
 } backend_adoption;
 
 /* For the coming step. Set it back after that. */
@@ -169,6 +169,8 @@ typedef void backend_hit_visitor(void *context, const snw_hit *hit);
 /* Each body, of the layers whose bits are set, that this body's shape touches. Their order is not fixed. */
 void backend_visit_touching(const backend *engine, uint32_t slot, uint32_t layer_bits, double margin,
                             backend_hit_visitor *visit, void *context);
+void backend_visit_touching_capsule(const backend *engine, snw_vec3 a, snw_vec3 b, double radius, uint32_t layer_bits,
+                                    backend_hit_visitor *visit, void *context);
 typedef void backend_slot_visitor(void *context, uint32_t slot);
 /* The same by bounds alone, against a box. */
 void backend_visit_region(const backend *engine, snw_vec3 min, snw_vec3 max, uint32_t layer_bits,

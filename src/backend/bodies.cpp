@@ -71,6 +71,10 @@ void backend_stage_body(backend *engine, const backend_body_def *def) {
     // The sequence number keeps Jolt's contact cache from taking a new body for the slot's last one.
     slot.body = engine->bodies().CreateBodyWithID(BodyID(def->slot, uint8(def->generation / 2)), settings);
     slot.impact_threshold_n = float(values.impact_threshold_n);
+    slot.shape = def->shape;
+    slot.tree = nullptr;
+    if (engine->has_had_walkers)
+        prepare_for_walkers(slot);
     slot.adoption = BACKEND_NOT_ADOPTED;
     keep_tiny_inertia(*slot.body, settings.mMassPropertiesOverride);
     engine->staged.push_back(slot.body->GetID());
@@ -81,6 +85,8 @@ void backend_insert_staged(backend *engine) {
         return;
     auto count = int(engine->staged.size());
     BodyInterface &bodies = engine->bodies();
+    // First, so that the nodes of removed bodies are free before these take theirs.
+    engine->note_tree_edits(uint32_t(count));
     BodyInterface::AddState state = bodies.AddBodiesPrepare(engine->staged.data(), count);
     bodies.AddBodiesFinalize(engine->staged.data(), count, state, EActivation::DontActivate);
     engine->staged.clear();
@@ -170,6 +176,7 @@ void backend_mark_scenery(backend *engine, uint32_t slot) {
 }
 
 void backend_set_shape(backend *engine, uint32_t slot, const backend_shape *shape) {
+    engine->slots[slot].shape = shape;
     engine->bodies().SetShape(engine->body(slot).GetID(), shape->whole, false, EActivation::DontActivate);
 }
 

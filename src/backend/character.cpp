@@ -2,6 +2,7 @@
 #include "backend/jolt.hpp"
 
 #include <Jolt/Physics/Character/CharacterVirtual.h>
+#include <Jolt/Physics/Collision/ShapeCast.h>
 #include <Jolt/Physics/Collision/Shape/CapsuleShape.h>
 #include <Jolt/Physics/Collision/Shape/RotatedTranslatedShape.h>
 
@@ -16,6 +17,10 @@ namespace {
 // The gap that Jolt keeps around the capsule. The capsule is that much thinner, so the whole has the def's size.
 constexpr float PADDING_M = 0.02F, PADDING_SHARE = 0.1F;
 constexpr float HEADROOM_SLOP_M = 0.005F;
+// Of the padding: on a dense mesh, lower bumps than this do not steer it.
+constexpr float SMOOTHING_SHARE = 0.4F;
+// Less than Jolt's 0.1 m, since each bump in reach costs a search. The sweep finds what lies beyond.
+constexpr float DENSE_LOOK_AHEAD_M = 0.03F;
 constexpr uint32_t SOLID_LAYERS = ~layer_bit(BACKEND_LAYER_SENSOR);
 
 RefConst<Shape> make_capsule(double radius_m, double height_m, float padding) {
@@ -25,6 +30,76 @@ RefConst<Shape> make_capsule(double radius_m, double height_m, float padding) {
 }
 
 } // namespace
+
+void prepare_for_walkers(BodySlot &slot) {
+    const backend_shape &shape = *slot.shape;
+    auto is_mesh = [](const backend_shape::Leaf &leaf) { return TriangleTree::holds(*leaf.shape); };
+    if (!shape.tree && std::any_of(shape.leaves.begin(), shape.leaves.end(), is_mesh))
+        shape.tree.emplace(*shape.whole);
+    slot.tree = shape.tree && !shape.tree->is_empty() ? &*shape.tree : nullptr;
+}
+
+// Takes dense meshes out of Jolt's own queries, and answers for them through the hook that Jolt has for other
+// characters.
+struct DenseMeshes final : CharacterVsCharacterCollision, ShapeFilter {
+    bool ShouldCollide(const Shape *, const SubShapeID &, const Shape *part, const SubShapeID &) const override {
+        return !TriangleTree::holds(*part) || engine->slots[mBodyID2.GetIndex()].tree == nullptr;
+    }
+
+    void CollideCharacter(const CharacterVirtual *self, RMat44Arg transform, const CollideShapeSettings &settings,
+                          RVec3Arg origin, CollideShapeCollector &collector) const override {
+        float reach = std::min(settings.mMaxSeparationDistance, self->GetCharacterPadding() + DENSE_LOOK_AHEAD_M),
+              smoothing = SMOOTHING_SHARE * self->GetCharacterPadding();
+        for_each_tree(
+            transform, reach, collector, [&](const Body &body, const TriangleTree &tree, const auto &capsule) {
+                Mat44 placed = body.GetCenterOfMassTransform().PostTranslated(-origin);
+                for (const TriangleTree::Hit &hit : tree.find_contacts(capsule, reach, smoothing))
+                    collector.AddHit({placed * (hit.point + hit.normal * hit.gap), placed * hit.point,
+                                      placed.Multiply3x3(-hit.normal), -hit.gap, SubShapeID(), hit.leaf, body.GetID()});
+            });
+    }
+
+    void CastCharacter(const CharacterVirtual *, RMat44Arg transform, Vec3Arg travel, const ShapeCastSettings &,
+                       RVec3Arg origin, CastShapeCollector &collector) const override {
+        float reach = travel.Length() * collector.GetEarlyOutFraction();
+        for_each_tree(
+            transform, reach, collector, [&](const Body &body, const TriangleTree &tree, const auto &capsule) {
+                Mat44 placed = body.GetCenterOfMassTransform().PostTranslated(-origin);
+                if (auto hit =
+                        tree.cast(capsule, placed.Multiply3x3Transposed(travel), collector.GetEarlyOutFraction()))
+                    collector.AddHit({hit->fraction, placed * hit->point, placed * hit->point,
+                                      placed.Multiply3x3(-hit->normal), false, SubShapeID(), hit->leaf, body.GetID()});
+            });
+    }
+
+    template <class Collector, class Visit>
+    void for_each_tree(RMat44Arg transform, float reach, Collector &collector, Visit visit) const {
+        AABox bounds = worn->GetWorldSpaceBounds(transform, Vec3::sOne());
+        Vec3 half_size = worn->GetLocalBounds().GetExtent(), half_axis(0, half_size.GetY() - half_size.GetX(), 0);
+        bounds.ExpandBy(Vec3::sReplicate(reach));
+        near.clear();
+        backend_visit_region(
+            engine, from_jolt(bounds.mMin), from_jolt(bounds.mMax),
+            layer_bit(BACKEND_LAYER_STATIC) | layer_bit(BACKEND_LAYER_MOVING),
+            [](void *list, uint32_t slot) { static_cast<Array<uint32_t> *>(list)->push_back(slot); }, &near);
+        std::sort(near.begin(), near.end());
+        for (uint32_t slot : near) {
+            if (engine->slots[slot].tree == nullptr)
+                continue;
+            const Body &body = engine->body(slot);
+            Mat44 local = body.GetInverseCenterOfMassTransform() * transform;
+            TransformedShape context = body.GetTransformedShape();
+            collector.SetContext(&context);
+            visit(body, *engine->slots[slot].tree,
+                  TriangleTree::Capsule{local * -half_axis, local * half_axis, half_size.GetX()});
+            collector.SetContext(nullptr);
+        }
+    }
+
+    const backend *engine = nullptr;
+    const Shape *worn = nullptr; // the capsule that is being tested, which Jolt does not pass on
+    mutable Array<uint32_t> near;
+};
 
 struct backend_character final : CharacterContactListener, BodyFilter {
     JPH_OVERRIDE_NEW_DELETE
@@ -46,8 +121,10 @@ struct backend_character final : CharacterContactListener, BodyFilter {
         OnContactAdded(self, id, leaf, point, normal, settings);
     }
     bool reshape(bool crouch, float most_penetration) {
-        return capsule->SetShape(crouch ? crouching : standing, most_penetration, layers, layers, *this, {},
-                                 *engine->scratch);
+        meshes.worn = crouch ? crouching : standing;
+        bool fits = capsule->SetShape(meshes.worn, most_penetration, layers, layers, *this, meshes, *engine->scratch);
+        meshes.worn = capsule->GetShape();
+        return fits;
     }
 
     backend *engine = nullptr;
@@ -55,6 +132,7 @@ struct backend_character final : CharacterContactListener, BodyFilter {
     float mass_kg = 0;
     LayerFilter layers{SOLID_LAYERS};
     RefConst<Shape> standing, crouching;
+    DenseMeshes meshes;
     Ref<CharacterVirtual> capsule;
 };
 
@@ -78,6 +156,13 @@ backend_character *backend_create_character(backend *engine, const snw_walker_de
     settings.mMaxStrength = float(def->push_force_n);
     character->capsule = new CharacterVirtual(&settings, to_jolt(def->position_m), Quat::sIdentity(), &engine->system);
     character->capsule->SetListener(character);
+    character->meshes.engine = engine;
+    character->meshes.worn = character->standing;
+    character->capsule->SetCharacterVsCharacterCollision(&character->meshes);
+    for (BodySlot &slot : engine->slots)
+        if (slot.body && !engine->has_had_walkers)
+            prepare_for_walkers(slot);
+    engine->has_had_walkers = true;
     backend_place_character(character, def->position_m);
     return character;
 }
@@ -109,7 +194,7 @@ backend_footing backend_get_footing(backend_character *character) {
 void backend_place_character(backend_character *character, snw_vec3 position) {
     character->capsule->SetPosition(to_jolt(position));
     character->capsule->SetLinearVelocity(Vec3::sZero());
-    character->capsule->RefreshContacts(character->layers, character->layers, *character, {},
+    character->capsule->RefreshContacts(character->layers, character->layers, *character, character->meshes,
                                         *character->engine->scratch);
 }
 
@@ -123,10 +208,10 @@ void backend_move_character(backend_character *character, snw_vec3 velocity, dou
     settings.mStickToFloorStepDown = Vec3::sZero();
     capsule.SetLinearVelocity(to_jolt(velocity));
     capsule.ExtendedUpdate(float(step_s), character->engine->system.GetGravity(), settings, layers, layers, *character,
-                           {}, scratch);
+                           character->meshes, scratch);
     // Jolt's own snap lets go wherever the last move went upward, as at the top of every ramp.
     if (snap_down > 0 && !capsule.IsSupported())
-        capsule.StickToFloor(Vec3(0, -float(snap_down), 0), layers, layers, *character, {}, scratch);
+        capsule.StickToFloor(Vec3(0, -float(snap_down), 0), layers, layers, *character, character->meshes, scratch);
 }
 
 bool backend_crouch_character(backend_character *character, bool crouch) {

@@ -12,7 +12,9 @@
 #include <Jolt/Physics/StateRecorder.h>
 
 #include "backend/backend.h"
+#include "backend/triangle_tree.hpp"
 
+#include <atomic>
 #include <memory>
 
 inline JPH::Vec3 to_jolt(snw_vec3 v) {
@@ -93,17 +95,28 @@ struct backend_shape {
     };
     JPH::RefConst<JPH::Shape> whole;
     JPH::Array<Leaf> leaves;
+    // For walkers alone, so it is built only once the world has had one.
+    mutable std::optional<TriangleTree> tree;
 };
 
 struct BodySlot {
     JPH::Body *body = nullptr;
+    const TriangleTree *tree = nullptr; // where walkers use one for its meshes
+    const backend_shape *shape = nullptr;
     float impact_threshold_n = 0;
     backend_adoption adoption = BACKEND_NOT_ADOPTED;
+    // The last step in which a moving kinematic body came near it. Several threads may write that at once.
+    struct StepStamp {
+        StepStamp() = default;
+        StepStamp(const StepStamp &other) : step(other.step.load()) {}
+        std::atomic<uint64_t> step{0};
+    } pushed;
 };
 
 // What one thread gathers during a step.
 struct alignas(JPH_CACHE_LINE_SIZE) WorkerNotes {
-    uint32_t pair_count = 0, contact_count = 0;
+    uint32_t pair_count = 0, contact_count = 0, manifold_count = 0;
+    bool is_in_narrow_phase = false;
     uint64_t last_pair = 0;
     JPH::Array<backend_impact> impacts;
     JPH::Array<uint32_t> fell_asleep;
@@ -136,10 +149,27 @@ struct backend {
     JPH::RefConst<JPH::Shape> unit_cylinder, unit_dome; // hulls that stand in for round parts under water
 
     float step_s = 0, max_speed = 0, max_spin = 0;
+    uint32_t body_capacity = 0, contact_capacity = 0;
+    uint64_t contacts_wanted = 0, step_count = 0;
     uint32_t tree_edits = 0, steps_since_upkeep = 0;
-    bool trees_widened = false, holds_contacts = false, stepping = false;
+    bool trees_widened = false, holds_contacts = false, stepping = false, has_had_walkers = false;
 };
 
+// 0 on every thread that is not one of a pool's own.
+extern thread_local uint32_t worker_index;
+
+// In rules.cpp. The second starts `system` at the engine's capacities.
+void create_rules(backend &engine);
+void start_system(backend &engine);
+// In narrow_phase.cpp. The transforms are relative to the prop's centre of mass.
+void collide_in_step(const backend &engine, const JPH::Body &prop, const JPH::Body &other, JPH::Mat44Arg prop_transform,
+                     JPH::Mat44Arg other_transform, const JPH::CollideShapeSettings &settings,
+                     JPH::CollideShapeCollector &collector);
+void widen_fast_kinematic_bodies(backend &engine);
+// A bound on the speed of any of its points.
+float top_point_speed(const JPH::Body &body);
+// In character.cpp.
+void prepare_for_walkers(BodySlot &slot);
 // In shapes.cpp.
 void build_unit_hulls(backend &engine);
 

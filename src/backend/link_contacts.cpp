@@ -1,6 +1,6 @@
 #include "backend/link_contacts.h"
 
-#include "backend/jolt.hpp"
+#include "backend/seams.hpp"
 
 #include <Jolt/Physics/Collision/CollideShape.h>
 #include <Jolt/Physics/Collision/CollisionDispatch.h>
@@ -14,6 +14,8 @@
 namespace {
 
 constexpr unsigned MOST_PATCHES = 6, POINTS_IN_A_PATCH = 4;
+// A millimetre of depth counts as this many of distance from the middle.
+constexpr float DEPTH_BIAS = 20;
 constexpr float SAME_PATCH_COSINE = 0.996F;
 // Looking further than asked lets the caller skip the pair until it has moved this much.
 constexpr float LOOK_AHEAD_M = 0.02F;
@@ -29,10 +31,43 @@ struct Patch {
     JPH::ContactPoints on_a, on_b;
 };
 
+// Keeps the four points that best span the patch: the outermost, with a bias to the deepest; the furthest from that;
+// and the furthest to each side of those two. Jolt's own choice favours points with a wide gap, which bear nothing.
+void keep_corners(Patch &patch) {
+    unsigned count = patch.on_a.size();
+    if (count <= POINTS_IN_A_PATCH)
+        return;
+    auto best_by = [&](auto score) {
+        unsigned best = 0;
+        for (unsigned i = 1; i < count; i++)
+            best = score(i) > score(best) ? i : best;
+        return best;
+    };
+    JPH::Vec3 middle = JPH::Vec3::sZero();
+    for (JPH::Vec3 point : patch.on_a)
+        middle += point / float(count);
+    unsigned first = best_by([&](unsigned i) {
+        return (patch.on_a[i] - middle).Length() + DEPTH_BIAS * (patch.on_a[i] - patch.on_b[i]).Dot(patch.axis);
+    });
+    unsigned second = best_by([&](unsigned i) { return (patch.on_a[i] - patch.on_a[first]).LengthSq(); });
+    JPH::Vec3 aside = (patch.on_a[second] - patch.on_a[first]).Cross(patch.axis);
+    const unsigned kept[] = {first, second, best_by([&](unsigned i) { return patch.on_a[i].Dot(aside); }),
+                             best_by([&](unsigned i) { return -patch.on_a[i].Dot(aside); })};
+    JPH::ContactPoints on_a, on_b;
+    for (const unsigned *index = kept; index < std::end(kept); index++) {
+        if (std::find(kept, index, *index) != index)
+            continue;
+        on_a.push_back(patch.on_a[*index]);
+        on_b.push_back(patch.on_b[*index]);
+    }
+    patch.on_a = on_a;
+    patch.on_b = on_b;
+}
+
 class PatchCollector final : public JPH::CollideShapeCollector {
   public:
-    PatchCollector(const backend_placed_shape &shape, float reach_m)
-        : half_axis(to_jolt(shape.half_axis)), radius(float(shape.radius)), reach(reach_m) {}
+    PatchCollector(const backend_placed_shape &a, const backend_placed_shape &b, float reach_m)
+        : first(a), second(b), reach(reach_m) {}
 
     void AddHit(const JPH::CollideShapeResult &hit) override {
         clearance = std::min(clearance, -hit.mPenetrationDepth);
@@ -43,16 +78,15 @@ class PatchCollector final : public JPH::CollideShapeCollector {
         if (patch == nullptr)
             return;
         JPH::ContactPoints on_a, on_b;
+        bool is_end_of_b = second.radius > 0 && is_end_on(second, axis);
         JPH::ManifoldBetweenTwoFaces(hit.mContactPointOn1, hit.mContactPointOn2, axis, reach, face_of_a(hit, axis),
-                                     hit.mShape2Face, on_a, on_b);
-        if (on_a.size() > POINTS_IN_A_PATCH)
-            JPH::PruneContactPoints(axis, on_a, on_b);
+                                     is_end_of_b ? no_face : hit.mShape2Face, on_a, on_b);
         for (unsigned i = 0; i < on_a.size(); i++) {
+            if (patch->on_a.size() == patch->on_a.capacity())
+                keep_corners(*patch);
             patch->on_a.push_back(on_a[i]);
             patch->on_b.push_back(on_b[i]);
         }
-        if (patch->on_a.size() > POINTS_IN_A_PATCH)
-            JPH::PruneContactPoints(patch->axis, patch->on_a, patch->on_b);
     }
 
     JPH::StaticArray<Patch, MOST_PATCHES> patches;
@@ -87,19 +121,27 @@ class PatchCollector final : public JPH::CollideShapeCollector {
         return found;
     }
 
+    // True of a ball in any direction. Jolt would give a short capsule its side for a face even then.
+    static bool is_end_on(const backend_placed_shape &capsule, JPH::Vec3Arg axis) {
+        JPH::Vec3 half_axis = to_jolt(capsule.half_axis);
+        return std::abs(half_axis.Dot(axis)) >= END_ON_COSINE * half_axis.Length();
+    }
+
     // Jolt gives a tilted capsule one point, which would let its far end swing through the surface in a tick.
     const JPH::Shape::SupportingFace &face_of_a(const JPH::CollideShapeResult &hit, JPH::Vec3Arg axis) {
-        if (radius == 0 || std::abs(half_axis.Dot(axis)) >= END_ON_COSINE * half_axis.Length())
+        if (first.radius == 0)
             return hit.mShape1Face;
+        if (is_end_on(first, axis))
+            return no_face;
         side.clear();
-        side.push_back(axis * radius + half_axis);
-        side.push_back(axis * radius - half_axis);
+        side.push_back(axis * float(first.radius) + to_jolt(first.half_axis));
+        side.push_back(axis * float(first.radius) - to_jolt(first.half_axis));
         return side;
     }
 
-    JPH::Shape::SupportingFace side;
-    JPH::Vec3 half_axis;
-    float radius, reach;
+    JPH::Shape::SupportingFace side, no_face;
+    const backend_placed_shape &first, &second;
+    float reach;
 };
 
 // A body's shape, or a loose capsule on the stack, placed relative to `origin`.
@@ -198,16 +240,21 @@ int backend_collide_shapes(const backend *engine, const backend_placed_shape *a,
     settings.mCollectFacesMode = JPH::ECollectFacesMode::CollectFaces;
     settings.mMaxSeparationDistance = float(reach) + LOOK_AHEAD_M;
     settings.mActiveEdgeMovementDirection = to_jolt(travel);
-    PatchCollector collector(*a, float(reach));
-    JPH::CollisionDispatch::sCollideShapeVsShape(first.shape, second.shape, JPH::Vec3::sOne(), JPH::Vec3::sOne(),
-                                                 first.transform, second.transform, JPH::SubShapeIDCreator(),
-                                                 JPH::SubShapeIDCreator(), settings, collector);
+    PatchCollector collector(*a, *b, float(reach));
+    const JPH::Body &other = engine->body(b->slot);
+    SeamCollector seams(*engine, *first.shape, first.transform, other, to_jolt(a->centre.position), collector);
+    bool may_have_seams = other.IsStatic() || (other.IsKinematic() && other.GetObjectLayer() == BACKEND_LAYER_MOVING);
+    JPH::CollisionDispatch::sCollideShapeVsShape(
+        first.shape, second.shape, JPH::Vec3::sOne(), JPH::Vec3::sOne(), first.transform, second.transform,
+        JPH::SubShapeIDCreator(), JPH::SubShapeIDCreator(), settings,
+        may_have_seams ? seams : static_cast<JPH::CollideShapeCollector &>(collector));
     *out_clearance = std::min(collector.clearance, settings.mMaxSeparationDistance);
     int count = 0;
     for (unsigned taken = 0; taken < collector.patches.size(); taken++) {
         Patch &patch = *std::max_element(collector.patches.begin(), collector.patches.end(),
                                          [](const Patch &x, const Patch &y) { return x.depth < y.depth; });
         patch.depth = -FLT_MAX;
+        keep_corners(patch);
         for (unsigned i = 0; i < patch.on_a.size() && count < BACKEND_MOST_PAIR_CONTACTS; i++)
             out_contacts[count++] = {from_jolt(patch.on_a[i]),
                                      from_jolt(patch.on_b[i]),
@@ -243,8 +290,10 @@ backend_inertia backend_get_inertia(const backend *engine, uint32_t slot) {
 
 double backend_get_top_speed(const backend *engine) {
     const JPH::BodyID *awake = engine->system.GetActiveBodiesUnsafe(JPH::EBodyType::RigidBody);
-    float squared = 0;
-    for (uint32_t i = 0, count = engine->system.GetNumActiveBodies(JPH::EBodyType::RigidBody); i < count; i++)
-        squared = std::max(squared, engine->body(awake[i].GetIndex()).GetLinearVelocity().LengthSq());
-    return std::sqrt(squared);
+    float fastest = 0;
+    for (uint32_t i = 0, count = engine->system.GetNumActiveBodies(JPH::EBodyType::RigidBody); i < count; i++) {
+        const JPH::Body &body = engine->body(awake[i].GetIndex());
+        fastest = std::max(fastest, body.IsKinematic() ? top_point_speed(body) : body.GetLinearVelocity().Length());
+    }
+    return fastest;
 }

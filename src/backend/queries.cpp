@@ -258,6 +258,15 @@ void backend_visit_touching(const backend *engine, uint32_t slot, uint32_t layer
         body.GetCenterOfMassPosition(), collector, layers, layers, IgnoreSingleBodyFilter(body.GetID()));
 }
 
+void backend_visit_touching_capsule(const backend *engine, snw_vec3 a, snw_vec3 b, double radius, uint32_t layer_bits,
+                                    backend_hit_visitor *visit, void *context) {
+    Probe probe(a, b, radius);
+    DeepestPerBody collector(*engine, probe.origin(), visit, context);
+    LayerFilter layers(layer_bits);
+    engine->system.GetNarrowPhaseQueryNoLock().CollideShape(
+        probe.shape(), Vec3::sOne(), probe.transform(), overlap_settings(0), probe.origin(), collector, layers, layers);
+}
+
 void backend_visit_region(const backend *engine, snw_vec3 min, snw_vec3 max, uint32_t layer_bits,
                           backend_slot_visitor *visit, void *context) {
     // The tree's boxes only ever widen between rebuilds, so each body's own bounds decide.

@@ -168,6 +168,17 @@ snw_vec3 skeleton_drive_force(const skeleton *self, int index) {
 
 void skeleton_ignore_body(skeleton *self, int slot, snw_body_id body, uint64_t link_bits) {
     self->ignored[slot] = (ignored_body){body, link_bits};
+    self->ignored_count = SKELETON_IGNORE_SLOTS;
+    while (self->ignored_count > 0 && self->ignored[self->ignored_count - 1].link_bits == 0)
+        self->ignored_count--;
+}
+
+bool skeleton_is_peer(const skeleton *self, const skeleton *other) {
+    return self != other && self->peer_group > 0 && self->peer_group == other->peer_group;
+}
+
+void skeleton_pass_through_peers(skeleton *self, bool passes) {
+    self->passes_through_peers = passes;
 }
 
 void skeleton_set_bumper(skeleton *self, int link, snw_vec3 a, snw_vec3 b, double radius) {

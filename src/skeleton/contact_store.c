@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { FIRST_NEIGHBOURS = 20, POINTS_A_LINK = 5, SPARE_POINTS = 40, PAIRS_A_LINK = 4, SPARE_PAIRS = 16 };
+enum { FIRST_NEIGHBOURS = 16, POINTS_A_LINK = 5, SPARE_POINTS = 40, PAIRS_A_LINK = 4, SPARE_PAIRS = 16 };
 /* What can go limp can end up at the bottom of a pile, so it starts with this much more room. */
 enum { PILE_CROWDING = 3 };
 

@@ -8,6 +8,7 @@
 #define PUSH_OUT_SHARE 0.2
 #define PUSH_OUT_CAP_M_S 0.5
 #define LEAST_BOUNCE_M_S 1.0
+#define SUPPORTING_COSINE 0.3
 #define LEAST_SIDEWAYS_SHARE 0.6
 
 WIDE vec4 velocity_at(const collider *body, vec4 lever) {
@@ -38,12 +39,16 @@ static void add_pair_elements(island_scratch *scratch, const skeleton *self, con
     double rate = 1 / self->system->step_s, friction = sqrt(pair->a->friction * pair->b->friction);
     double restitution = sqrt(pair->a->restitution * pair->b->restitution);
     double stiffness = CONTACT_STIFFNESS * max_of(self->stiffness_scale, (a->mass + b->mass) / NOMINAL_MASS_KG);
+    /* Jolt solves the contacts with a prop that was not adopted. Here it counts only as something to rest on. */
+    bool only_as_support = a->is_prop && b->is_prop && !b->is_adopted;
     vec4 down = widen(snw_normalize_or(self->system->settings->gravity_m_s2, VEC3_ZERO));
     for (int k = 0; k < pair->point_count; k++) {
         contact_point *point = &self->contacts.points[pair->first_point + k];
         if (!point->is_near)
             continue;
         contact_frame frame = frame_of_contact(pair, point);
+        if (only_as_support && -dot3(frame.normal, down) < SUPPORTING_COSINE)
+            continue;
         bool a_bumps = is_bumper(pair->a), b_bumps = is_bumper(pair->b);
         if ((a_bumps || b_bumps) && !turn_sideways(&frame, down))
             continue;
@@ -54,11 +59,11 @@ static void add_pair_elements(island_scratch *scratch, const skeleton *self, con
         if (frame.gap < 0)
             parting = min_of(max_of(-PUSH_OUT_SHARE * (frame.gap + SLOP_M), -SLOP_SHARE * frame.gap) * rate,
                              PUSH_OUT_CAP_M_S);
-        if (restitution > 0) {
-            double closing = dot3(velocity_at(b, element->lever_b) - velocity_at(a, element->lever_a), frame.normal);
-            if (closing > LEAST_BOUNCE_M_S && closing > frame.gap * rate)
-                parting = max_of(parting, restitution * closing);
-        }
+        double closing = dot3(velocity_at(b, element->lever_b) - velocity_at(a, element->lever_a), frame.normal);
+        if (restitution > 0 && closing > LEAST_BOUNCE_M_S && closing > frame.gap * rate)
+            parting = max_of(parting, restitution * closing);
+        point->closing_speed = (float)closing;
+        point->closing_left = (float)-parting;
         if (scratch->is_cautious)
             parting = min_of(parting, 0);
         element->axis = frame.normal;

@@ -190,6 +190,7 @@ snw_status skeleton_create(snw_world *world, const skeleton_def *def, skeleton *
     self->size = size;
     self->joint_count = def->joint_count;
     self->drive_count = def->drive_count;
+    self->peer_group = def->peer_group;
     self->never_sleeps = def->never_sleeps;
     self->resets_itself = def->resets_itself;
     self->is_awake = true;

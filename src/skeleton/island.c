@@ -2,10 +2,17 @@
 #include "skeleton/model.h"
 
 enum { MOST_PASSES = 3, ITERATION_CAP = 12 };
+/* Some body of a large island strays in every pass, so it would always pay for them all. It gets one fewer. */
+enum { LARGE_ISLAND_BODIES = 160 };
 #define TOLERANCE 0.02
 /* This many limp skeletons in touch are a pile, which is solved in blocks without trying Newton's method on all of it.
  */
 enum { LEAST_IN_A_PILE = 3, SWEEP_CAP = 10 };
+/* A net's joints would visibly open at that. */
+enum { LEAST_LOOPS_IN_A_NET = 64, NET_SWEEP_CAP = 40 };
+/* At this many, a Newton iteration takes about 50 microseconds. Loops of joints may have more, as they need only one or
+ * two. */
+enum { MOST_BLOCK_UPDATES = 600, BLOCK_UPDATES_A_LOOP = 80 };
 #define SWEEP_TOLERANCE_M_S 0.001
 /* A tick that adds more kinetic energy than these allow is solved again, cautiously. */
 #define HONEST_ENERGY_GROWTH 1.02
@@ -62,15 +69,35 @@ static solver_priority priority_of(const skeleton *self) {
     return is_driven ? SOLVER_NEEDS_EXACT : self->loop_count > 0 ? SOLVER_PREFERS_EXACT : SOLVER_MAY_RELAX;
 }
 
+static solver_body *begin_link(island_scratch *scratch, const skeleton *self, skeleton_link *link) {
+    solver_body *body = begin_body(scratch, &link->shape);
+    body->inertia = rotated_inertia(&link->shape.axes, &link->inertia);
+    body->least_inertia = link->least_inertia;
+    if (link->parent == SOLVER_NONE)
+        return body;
+    const collider *parent = &self->links[link->parent].shape;
+    body->parent = parent->solver_index;
+    body->to_centre = -mat3_apply(&link->shape.axes, link->pivot);
+    body->from_parent = scratch->problem.bodies[body->parent].to_centre + mat3_apply(&parent->axes, link->pivot_in_parent);
+    return body;
+}
+
+void add_still_links(island_scratch *scratch, skeleton *self) {
+    for (int k = 0; k < self->link_count; k++) {
+        skeleton_link *link = &self->links[self->order[k]];
+        solver_body *body = begin_link(scratch, self, link);
+        body->free_velocity = body->free_spin = link->shape.next_velocity = link->shape.next_spin = VEC4_ZERO;
+        body->whip = 0;
+    }
+}
+
 static void add_links(island_scratch *scratch, skeleton *self, solver_priority priority) {
     const skeleton_system *system = self->system;
     double step_s = system->step_s, most_spin = MOST_CURVED_TURN_RAD / step_s;
     bool is_wet = world_water_touches(system->world, narrow(unpack(self->swept_min)), narrow(unpack(self->swept_max)));
     for (int k = 0; k < self->link_count; k++) {
         skeleton_link *link = &self->links[self->order[k]];
-        solver_body *body = begin_body(scratch, &link->shape);
-        body->inertia = rotated_inertia(&link->shape.axes, &link->inertia);
-        body->least_inertia = link->least_inertia;
+        solver_body *body = begin_link(scratch, self, link);
         body->whip = link->whip;
         body->priority = priority;
         link->solved_spin = limit_length(link->solved_spin, most_spin);
@@ -79,21 +106,15 @@ static void add_links(island_scratch *scratch, skeleton *self, solver_priority p
         fall_freely(body, system, link->linear_damping_per_s, link->angular_damping_per_s);
         if (is_wet)
             push_by_water(self, self->order[k], body);
-        if (link->parent == SOLVER_NONE)
+        if (link->parent == SOLVER_NONE || scratch->is_cautious)
             continue;
-        const skeleton_link *parent = &self->links[link->parent];
-        vec4 parent_lever = mat3_apply(&parent->shape.axes, link->pivot_in_parent);
-        body->parent = parent->shape.solver_index;
-        body->to_centre = -mat3_apply(&link->shape.axes, link->pivot);
-        body->from_parent = scratch->problem.bodies[body->parent].to_centre + parent_lever;
-        if (!scratch->is_cautious)
-            body->drift = curved_drift(parent->solved_spin, parent_lever, step_s) +
-                          curved_drift(link->solved_spin, body->to_centre, step_s);
+        vec4 parent_lever = body->from_parent - scratch->problem.bodies[body->parent].to_centre;
+        body->drift = curved_drift(self->links[link->parent].solved_spin, parent_lever, step_s) +
+                      curved_drift(link->solved_spin, body->to_centre, step_s);
     }
 }
 
-static void add_props(island_scratch *scratch, skeleton *self, solver_priority priority) {
-    int exact_left = priority == SOLVER_NEEDS_EXACT ? MOST_EXACT_PROPS : 0;
+static void add_props(island_scratch *scratch, skeleton *self) {
     for (int k = 0; k < self->neighbour_count; k++) {
         collider *prop = &self->neighbours[k];
         if (!prop->is_adopted)
@@ -105,7 +126,7 @@ static void add_props(island_scratch *scratch, skeleton *self, solver_priority p
         solver_body *body = begin_body(scratch, prop);
         body->inertia = rotated_inertia(&axes, &moments);
         body->least_inertia = body->whip = 0;
-        body->priority = exact_left-- > 0 ? SOLVER_PREFERS_EXACT : SOLVER_MAY_RELAX;
+        body->priority = prop->is_driven ? SOLVER_PREFERS_EXACT : SOLVER_MAY_RELAX;
         /* A sleeping float gets no lift from the world, so it must get no weight here. */
         bool floats = !prop->is_awake && world_water_touches(self->system->world, narrow(prop->centre - prop->radius),
                                                              narrow(prop->centre + prop->radius));
@@ -162,25 +183,26 @@ typedef struct island {
     skeleton *first;
     island_demand demand;
     int pass;
-    bool is_pile;
+    bool is_pile, has_fitted; /* the second: the scratch memory has room for the contacts as they now are */
 } island;
 
 static void add_bodies_and_joints(const island *whole) {
     island_scratch *scratch = whole->scratch;
     solver_problem *problem = &scratch->problem;
-    *problem = (solver_problem){.bodies = problem->bodies,
-                                .elements = problem->elements,
-                                .step_s = whole->system->step_s,
-                                .tolerance = TOLERANCE,
-                                .iteration_cap = ITERATION_CAP,
-                                .whip_only_brakes = scratch->is_cautious,
-                                .coupling_cap = whole->demand.capacity.couplings,
-                                .sweep_tolerance_m_s = SWEEP_TOLERANCE_M_S,
-                                .sweep_cap = SWEEP_CAP};
+    *problem =
+        (solver_problem){.bodies = problem->bodies,
+                         .elements = problem->elements,
+                         .step_s = whole->system->step_s,
+                         .tolerance = TOLERANCE,
+                         .iteration_cap = ITERATION_CAP,
+                         .whip_only_brakes = scratch->is_cautious,
+                         .coupling_cap = whole->demand.capacity.couplings,
+                         .block_update_cap = MOST_BLOCK_UPDATES + BLOCK_UPDATES_A_LOOP * whole->demand.loop_count,
+                         .sweep_tolerance_m_s = SWEEP_TOLERANCE_M_S,
+                         .sweep_cap = whole->demand.loop_count > LEAST_LOOPS_IN_A_NET ? NET_SWEEP_CAP : SWEEP_CAP};
     for (skeleton *member = whole->first; member; member = next_member(member)) {
-        solver_priority priority = whole->demand.is_crowded ? priority_of(member) : SOLVER_NEEDS_EXACT;
-        add_links(scratch, member, priority);
-        add_props(scratch, member, priority);
+        add_links(scratch, member, whole->demand.is_crowded ? priority_of(member) : SOLVER_NEEDS_EXACT);
+        add_props(scratch, member);
         add_joint_elements(scratch, member, whole->pass);
     }
     for (skeleton *member = whole->first; member; member = next_member(member))
@@ -219,7 +241,7 @@ static void solve_problem(island *whole) {
 static bool attempt(island *whole) {
     island_scratch *scratch = whole->scratch;
     add_bodies_and_joints(whole);
-    bool fits = whole->pass == 0 || contacts_fit(whole);
+    bool fits = whole->has_fitted = whole->pass == 0 || contacts_fit(whole);
     scratch->problem.first_contact = scratch->problem.element_count;
     for (skeleton *member = whole->first; member && fits; member = next_member(member))
         add_contact_elements(scratch, member);
@@ -247,7 +269,8 @@ static void solve_in_passes(island *whole) {
     for (skeleton *member = whole->first; member && whole->demand.is_crowded; member = next_member(member))
         limp_count += priority_of(member) == SOLVER_MAY_RELAX;
     whole->is_pile = limp_count >= LEAST_IN_A_PILE;
-    while (solve_pass(whole) && ++whole->pass < MOST_PASSES) {
+    int most_passes = whole->demand.capacity.bodies > LARGE_ISLAND_BODIES ? MOST_PASSES - 1 : MOST_PASSES;
+    while (solve_pass(whole) && ++whole->pass < most_passes) {
         for (skeleton *member = whole->first; member; member = next_member(member))
             sweep_skeleton(member, whole->pass);
         for (skeleton *member = whole->first; member; member = next_member(member))
@@ -277,17 +300,24 @@ void solve_island(skeleton_system *system, int first_member, island_scratch *scr
     }
     if (has_memory)
         solve_in_passes(&whole);
-    bool rests = true;
+    bool rests = true, has_strayed = false;
     for (skeleton *member = whole.first; member; member = next_member(member)) {
         if (member->has_breakable_joints)
             break_overloaded_joints(member);
         integrate_skeleton(member);
+        if (whole.has_fitted && !(member->tick_faults & FAULT_ROLLED_BACK))
+            project_onto_limits(scratch, member);
+        has_strayed |= !member->never_sleeps && track_rest(member);
         tally_contacts(member);
         read_poses(member);
         world_place_links(system->world, member->slots, member->poses, (size_t)member->link_count);
         rests &= is_at_rest(member);
         member->effort.ticks++;
     }
-    for (skeleton *member = whole.first; member; member = next_member(member))
-        member->falls_asleep = rests;
+    /* All start again together. Each on its own clock, a large pile that only creeps would never be at rest at once. */
+    for (skeleton *member = whole.first; member; member = next_member(member)) {
+        member->falls_asleep = rests && !has_strayed;
+        if (has_strayed && !member->never_sleeps)
+            restart_rest(member);
+    }
 }

@@ -23,7 +23,13 @@ typedef struct joint_view {
     vec4 parent_frame, relative; /* the joint's frame on the parent, and the child's frame in that */
     double step_s, scale;
     bool is_settling;
+    bool is_projecting; /* only limits and locks act, and all of their error is to be closed: see projection.c */
 } joint_view;
+
+WIDE vec4 relative_frame(const skeleton_joint *joint, vec4 parent_frame, vec4 child_rotation) {
+    vec4 relative = quat_product(quat_conjugate(parent_frame), quat_product(child_rotation, joint->frames[1]));
+    return relative[3] < 0 ? -relative : relative;
+}
 
 static joint_view view_joint(const skeleton *self, skeleton_joint *joint, island_scratch *scratch) {
     joint_view view = {.scratch = scratch,
@@ -34,10 +40,7 @@ static joint_view view_joint(const skeleton *self, skeleton_joint *joint, island
                        .scale = self->stiffness_scale,
                        .is_settling = self->lying_s > SETTLE_AFTER_S};
     view.parent_frame = quat_product(view.parent->rotation, joint->frames[0]);
-    view.relative =
-        quat_product(quat_conjugate(view.parent_frame), quat_product(view.child->rotation, joint->frames[1]));
-    if (view.relative[3] < 0)
-        view.relative = -view.relative;
+    view.relative = relative_frame(joint, view.parent_frame, view.child->rotation);
     return view;
 }
 
@@ -59,16 +62,16 @@ WIDE solver_element *begin_angular(const joint_view *view, int part) {
 /* Makes it one-sided: it may close the gap in this tick, less what the curve of its path will take, and no more. */
 static void set_limit(solver_element *element, const joint_view *view, vec4 inward, double gap, double curvature,
                       double stiffness) {
-    double opening = gap > 0 ? -gap / view->step_s : min_of(-EASE_SHARE * gap / view->step_s, EASE_CAP_PER_S);
+    double opening = gap > 0 || view->is_projecting ? -gap / view->step_s : min_of(-EASE_SHARE * gap / view->step_s, EASE_CAP_PER_S);
     element->axis = inward;
     opening += curvature / view->step_s;
-    element->target = inward * (view->scratch->is_cautious ? min_of(opening, 0) : opening);
+    element->target = inward * (view->scratch->is_cautious && !view->is_projecting ? min_of(opening, 0) : opening);
     element->axial_stiffness = stiffness * view->scale;
     element->axial_most = INFINITY;
 }
 
 static void set_lock(solver_element *element, const joint_view *view, vec4 error) {
-    element->target += limit_length(error * (-LOCK_SHARE / view->step_s), LOCK_CAP_PER_S);
+    element->target += view->is_projecting ? error / -view->step_s : limit_length(error * (-LOCK_SHARE / view->step_s), LOCK_CAP_PER_S);
     element->lateral_stiffness = WELD_STIFFNESS * view->scale;
     element->lateral_most = INFINITY;
 }
@@ -161,7 +164,7 @@ static void add_eccentric_element(const joint_view *view, double cap) {
 
 static void add_turning_elements(const joint_view *view, int pass) {
     const skeleton_joint *joint = view->joint;
-    double cap = (joint->muscle_torque > 0 ? joint->muscle_torque : joint->def.friction) * view->step_s;
+    double cap = view->is_projecting ? 0 : (joint->muscle_torque > 0 ? joint->muscle_torque : joint->def.friction) * view->step_s;
     double stiffness =
         min_of(cap / (joint->muscle_torque > 0 ? SATURATION_SLIP : FRICTION_SLIP), WELD_STIFFNESS * view->scale);
     if (joint->def.kind == SKELETON_HINGE) {
@@ -178,11 +181,11 @@ static void add_turning_elements(const joint_view *view, int pass) {
         element->lateral_stiffness = stiffness;
         element->lateral_most = cap;
     }
-    if (joint->eccentric_share > 0 && joint->muscle_torque > 0)
+    if (joint->eccentric_share > 0 && joint->muscle_torque > 0 && !view->is_projecting)
         add_eccentric_element(view, cap);
     double damping =
         joint->def.damping + (view->is_settling && joint->muscle_torque == 0 ? joint->settling_damping : 0);
-    if (damping > 0) {
+    if (damping > 0 && !view->is_projecting) {
         solver_element *element = begin_angular(view, WARM_DAMPER);
         element->lateral_stiffness = damping * view->step_s;
         element->lateral_most = INFINITY;
@@ -248,10 +251,11 @@ int most_joint_elements(const skeleton_joint_def *def) {
     return 4 + (def->cone_rad > 0) + 2 * def->limited;
 }
 
-void add_joint_elements(island_scratch *scratch, skeleton *self, int pass) {
+static void add_elements(island_scratch *scratch, skeleton *self, int pass, bool is_projecting) {
     for (int k = 0; k < self->joint_count; k++) {
         skeleton_joint *joint = &self->joints[k];
         joint_view view = view_joint(self, joint, scratch);
+        view.is_projecting = is_projecting;
         skeleton_joint_kind kind = joint->def.kind;
         if (joint->is_broken || view.parent->mass + view.child->mass == 0)
             continue;
@@ -268,6 +272,23 @@ void add_joint_elements(island_scratch *scratch, skeleton *self, int pass) {
             set_lock(pivot, &view, separation_of(&view));
         }
     }
+}
+
+void add_joint_elements(island_scratch *scratch, skeleton *self, int pass) {
+    add_elements(scratch, self, pass, false);
+}
+
+void add_limit_elements(island_scratch *scratch, skeleton *self) {
+    add_elements(scratch, self, 1, true);
+}
+
+double measure_overshoot(const skeleton_joint *joint, vec4 parent_rotation, vec4 child_rotation) {
+    vec4 relative = relative_frame(joint, quat_product(parent_rotation, joint->frames[0]), child_rotation);
+    if (joint->def.kind == SKELETON_WELD || joint->def.kind == SKELETON_SLIDER)
+        return length3(rotation_vector(relative));
+    double cone = joint->def.kind == SKELETON_HINGE ? 0 : joint->def.cone_rad;
+    double twist = fabs(2 * atan2(relative[0], relative[3]));
+    return max_of(max_of(swing_of(relative) - cone, twist - joint->half_range), 0);
 }
 
 void break_overloaded_joints(skeleton *self) {
@@ -301,11 +322,7 @@ skeleton_joint_state skeleton_get_joint(const skeleton *self, int index) {
     skeleton_joint_state state = {.gap_m = length3(apart), .broken = joint->is_broken};
     if (def->kind == SKELETON_SLIDER || def->kind == SKELETON_DISTANCE)
         state.gap_m = beyond + (def->kind == SKELETON_SLIDER ? length3(apart - axis * travel) : 0);
-    double cone = def->kind == SKELETON_HINGE ? 0 : def->cone_rad;
-    double twist = fabs(2 * atan2(view.relative[0], view.relative[3]));
-    state.overshoot_rad = def->kind == SKELETON_WELD || def->kind == SKELETON_SLIDER
-                              ? length3(rotation_vector(view.relative))
-                              : max_of(max_of(swing_of(view.relative) - cone, twist - joint->half_range), 0);
+    state.overshoot_rad = measure_overshoot(joint, view.parent->rotation, view.child->rotation);
     return state;
 }
 

@@ -16,10 +16,10 @@
 /* A muscle or drive reaches its cap at this slip, in m/s or rad/s. */
 #define SATURATION_SLIP 0.05
 
-/* A skeleton adopts every prop that it touches, and the props that those touch in turn, until it has this many. */
-enum { MOST_ADOPTED = 512 };
-/* In a crowded island, only this many of the nearest are solved exactly with the muscles. */
-enum { MOST_EXACT_PROPS = 12 };
+/* A skeleton adopts every prop that it touches, and the props that those touch in turn, until it has this many
+ * contact points, each of which takes about a microsecond. One that hangs from the world, such as a tray or a bridge,
+ * may have more: it should feel its whole load, and it soon sleeps. */
+enum { MOST_ADOPTED_POINTS = 600, MOST_ADOPTED_POINTS_IF_ROOTED = 3000 };
 enum { MOST_STORE_BLOCKS = 14 };
 
 /* What is kept from tick to tick for contacts needs only single precision. */
@@ -58,8 +58,8 @@ typedef struct collider {
     int link; /* its bit in an ignore mask; SOLVER_NONE for a body of Jolt's */
     int next_in_bucket;
     bool is_prop, is_awake, is_touched;
-    bool is_adopted;     /* by the skeleton that lists this collider; in another's list, ask the carrier */
-    bool is_at_frontier; /* it is adopted, and touches a prop that is not */
+    bool is_adopted; /* by the skeleton that lists this collider; in another's list, ask the carrier */
+    bool touches_skeleton, touches_unadopted, is_driven; /* of an adopted prop; the last, if it is held or stood on */
 } collider;
 
 typedef struct skeleton_link {
@@ -106,7 +106,8 @@ typedef struct contact_point {
     packed4 normal;     /* toward a, in b's axes */
     warm_start warm;
     uint32_t material_a, material_b;
-    bool is_near; /* it may close in this tick */
+    float closing_speed, closing_left; /* in m/s: as the tick started, and what the contact allowed in it */
+    bool is_near;                      /* it may close in this tick */
 } contact_point;
 
 typedef struct contact_pair {
@@ -169,14 +170,18 @@ struct skeleton {
     int link_count, joint_count, drive_count, self_pair_count, pair_capacity, point_capacity;
     int neighbour_capacity, neighbour_count, adopted_count, touched_count;
     int awake_index, island, next_in_island; /* indices among the awake */
-    uint32_t offence_count, tick_faults;
+    uint32_t offence_count, tick_faults, peer_group;
+    int ignored_count; /* slots from here on are empty */
+    bool passes_through_peers;
     bool is_awake, is_keyframed, never_sleeps, resets_itself, is_restless, falls_asleep, has_breakable_joints;
     bool has_news;      /* of props, impacts or broken joints, in this tick */
+    bool has_frontier;  /* it has adopted only a part of a heap */
     bool is_store_full; /* its last gathering did not fit */
 };
 
 typedef struct island_demand {
     solver_capacity capacity;
+    int loop_count;
     bool is_crowded; /* it may have to be solved in blocks */
 } island_demand;
 
@@ -308,6 +313,9 @@ void sweep_skeleton(skeleton *self, int pass);
 void foresee_motion(skeleton *self);
 void close_joints(skeleton *self);
 void integrate_skeleton(skeleton *self);
+/* After it has moved. Returns whether any link has strayed from where it came to rest. */
+bool track_rest(skeleton *self);
+void restart_rest(skeleton *self);
 void stop_skeleton(skeleton *self);
 /* publish.c */
 void read_poses(skeleton *self);
@@ -350,11 +358,18 @@ int collide_pair(skeleton *self, collider *a, collider *b, double margin_m);
 bool shapes_intersect(const backend *engine, const collider *a, const collider *b);
 /* joints.c and contacts.c */
 void add_joint_elements(island_scratch *scratch, skeleton *self, int pass);
+void add_limit_elements(island_scratch *scratch, skeleton *self);
+/* How far a joint is past its angular limits, or off its hinge, with its links at these rotations. */
+double measure_overshoot(const skeleton_joint *joint, vec4 parent_rotation, vec4 child_rotation);
 int most_joint_elements(const skeleton_joint_def *def);
 void add_drive_elements(island_scratch *scratch, skeleton *self);
 void add_contact_elements(island_scratch *scratch, skeleton *self);
 void break_overloaded_joints(skeleton *self);
+/* projection.c, after a skeleton has moved */
+void project_onto_limits(island_scratch *scratch, skeleton *self);
 /* island.c */
+/* As the solver's bodies, at rest and with no weight. */
+void add_still_links(island_scratch *scratch, skeleton *self);
 void solve_island(skeleton_system *system, int first_member, island_scratch *scratch);
 /* Starts an element between two colliders, with its warm start taken and all caps at zero. b may be NULL. */
 WIDE solver_element *begin_element(island_scratch *scratch, const collider *a, const collider *b, warm_start *warm) {

@@ -173,25 +173,34 @@ static void cap_speeds(skeleton *self, vec4 squares) {
     }
 }
 
-static bool is_lying(const skeleton *self) {
+static bool is_lying(const skeleton *self, double size) {
     double mass = 0, energy = 0;
     bool is_supported = false;
     for (int i = 0; i < self->link_count; i++) {
         const collider *shape = &self->links[i].shape;
         mass += shape->mass;
         energy += shape->mass * dot3(shape->velocity, shape->velocity);
+        /* Its contacts with skeletons earlier in the island are theirs, and have been tallied by now. */
+        is_supported |= dot3(self->links[i].contact_impulse, self->links[i].contact_impulse) > 0;
     }
     for (int k = 0; k < self->contacts.pair_count && !is_supported; k++)
         is_supported = self->contacts.pairs[k].near_count > 0 && self->contacts.pairs[k].b->owner != self;
-    return is_supported && energy < mass * LYING_SPEED_M_S * LYING_SPEED_M_S;
+    return is_supported && energy < mass * LYING_SPEED_M_S * LYING_SPEED_M_S * size;
 }
 
-static void track_rest(skeleton *self) {
-    self->lying_s = is_lying(self) ? self->lying_s + self->system->step_s : 0;
-    double rest_radius = REST_RADIUS_M * snw_clamp(self->lying_s * PATIENCE_PER_S, 1, MOST_PATIENCE);
-    /* A giant creeps in proportion. */
-    if (self->stiffness_scale > 1)
-        rest_radius *= cbrt(self->stiffness_scale);
+void restart_rest(skeleton *self) {
+    self->resting_s = self->system->step_s;
+    for (int i = 0; i < self->link_count; i++) {
+        self->links[i].rest_centre = self->links[i].shape.centre;
+        self->links[i].rest_rotation = self->links[i].shape.rotation;
+    }
+}
+
+bool track_rest(skeleton *self) {
+    /* A giant creeps in proportion to its size, and its limbs swing faster by the root of that. */
+    double size = self->stiffness_scale > 1 ? cbrt(self->stiffness_scale) : 1;
+    self->lying_s = is_lying(self, size) ? self->lying_s + self->system->step_s : 0;
+    double rest_radius = REST_RADIUS_M * size * snw_clamp(self->lying_s * PATIENCE_PER_S, 1, MOST_PATIENCE);
     bool strayed = self->is_restless || self->resting_s == 0;
     for (int i = 0; i < self->link_count && !strayed; i++) {
         const skeleton_link *link = &self->links[i];
@@ -199,11 +208,8 @@ static void track_rest(skeleton *self) {
         strayed = length3(link->shape.centre - link->rest_centre) + 2 * length3(turn) * link->shape.radius >
                   min_of(rest_radius, link->shape.radius * REST_RADIUS_SHARE);
     }
-    self->resting_s = (strayed ? 0 : self->resting_s) + self->system->step_s;
-    for (int i = 0; i < self->link_count && strayed; i++) {
-        self->links[i].rest_centre = self->links[i].shape.centre;
-        self->links[i].rest_rotation = self->links[i].shape.rotation;
-    }
+    self->resting_s += self->system->step_s;
+    return strayed;
 }
 
 static bool has_jumped(const skeleton *self) {
@@ -247,6 +253,4 @@ void integrate_skeleton(skeleton *self) {
             self->links[i].shape.axes = mat3_from_quat(self->links[i].last_rotation);
         }
     }
-    if (!self->never_sleeps)
-        track_rest(self);
 }

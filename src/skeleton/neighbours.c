@@ -91,7 +91,8 @@ static void describe_neighbour(collider *shape, const skeleton_system *system, u
     shape->solver_index = shape->link = SOLVER_NONE;
     shape->is_prop = rigid.is_dynamic;
     shape->is_awake = rigid.is_awake;
-    shape->is_adopted = shape->is_at_frontier = shape->is_touched = false;
+    shape->is_adopted = shape->is_driven = shape->touches_skeleton = shape->touches_unadopted = shape->is_touched =
+        false;
     foresee_collider(shape, system, 0);
 }
 
@@ -125,7 +126,7 @@ static void list_or_take_back(skeleton *self, const collider *shape, contact_set
 static bool is_ignored(const collider *link, const collider *other) {
     if (!link->owner || link->link > SKELETON_BUMPER_BIT)
         return false;
-    for (int k = 0; k < SKELETON_IGNORE_SLOTS; k++)
+    for (int k = 0; k < link->owner->ignored_count; k++)
         if (link->owner->ignored[k].link_bits >> link->link & 1 &&
             is_same_body(link->owner->ignored[k].body, other->body))
             return true;
@@ -170,6 +171,8 @@ static void meet_skeletons(skeleton *self, int pass) {
                      : !boxes_overlap(self->swept_min, self->swept_max, system->awake_bounds[k][0],
                                       system->awake_bounds[k][1]))
             continue;
+        if ((self->passes_through_peers || other->passes_through_peers) && skeleton_is_peer(self, other))
+            continue;
         for (int i = 0; i < other->link_count + (other->bumper.capsule_radius > 0); i++) {
             collider *shape = i < other->link_count ? &other->links[i].shape : &other->bumper;
             if (boxes_overlap(self->swept_min, self->swept_max, shape->swept_min, shape->swept_max))
@@ -210,7 +213,9 @@ static void meet_for_prop(skeleton *self, collider *prop, int pass) {
 /* Breadth first, since each prop's neighbours join the end of the list. */
 static void claim_listed_props(skeleton *self) {
     int touching_count = self->neighbour_count;
-    for (int k = 0; k < self->neighbour_count && (k < touching_count || self->adopted_count < MOST_ADOPTED); k++) {
+    int most_points = skeleton_is_rooted(self) ? MOST_ADOPTED_POINTS_IF_ROOTED : MOST_ADOPTED_POINTS;
+    for (int k = 0; k < self->neighbour_count && (k < touching_count || self->contacts.point_count < most_points);
+         k++) {
         collider *prop = &self->neighbours[k];
         if (!prop->is_prop || self->system->claims[prop->body.slot].prop)
             continue;

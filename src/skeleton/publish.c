@@ -1,6 +1,9 @@
 /* Handing a tick's outcome to the world: poses, props' velocities, events, penalties and sleep. */
 #include "skeleton/model.h"
 
+/* A contact that closes faster than this is a blow, and not the start of a push. */
+#define LEAST_BLOW_M_S 0.3
+
 void read_poses(skeleton *self) {
     for (int i = 0; i < self->link_count; i++) {
         const skeleton_link *link = &self->links[i];
@@ -64,18 +67,30 @@ static void report_pair(skeleton *self, const contact_pair *pair) {
     contact_frame frame = frame_of_contact(pair, chief);
     world_report_contact(self->system->world,
                          &(backend_impact){a->body.slot, b->body.slot, chief->material_a, chief->material_b,
-                                           narrow(pair->b->centre + frame.lever_b), narrow(frame.normal), force});
+                                           narrow(pair->b->centre + frame.lever_b), narrow(frame.normal), force,
+                                           force * self->system->step_s, max_of(chief->closing_speed, 0),
+                                           chief->closing_speed > LEAST_BLOW_M_S && chief->closing_left > 0});
+}
+
+/* Where only a part of a heap is adopted, the two solvers overlap at its outermost props. Jolt solves those again with
+ * all their contacts, and to it the props further in are immovable. So nothing is pressed through a support that only
+ * one solver knows of. */
+static backend_adoption adoption_of(const skeleton *self, const collider *prop) {
+    if (prop->touches_unadopted && !prop->touches_skeleton && !prop->is_driven)
+        return BACKEND_NOT_ADOPTED;
+    return self->has_frontier ? BACKEND_ADOPTED_IMMOVABLE : BACKEND_ADOPTED;
 }
 
 /* Jolt is about to add gravity and damping, which the solve has already had, so they are taken off first. */
-static void hand_back_prop(const skeleton_system *system, const collider *prop) {
+static void hand_back_prop(const skeleton *self, const collider *prop) {
+    const skeleton_system *system = self->system;
     backend *engine = world_backend(system->world);
     backend_inertia inertia = backend_get_inertia(engine, prop->body.slot);
     const double least_kept = 0.01;
     double step_s = system->step_s;
     vec4 velocity = limit_length(prop->next_velocity, system->settings->max_speed_m_s);
     vec4 spin = limit_length(prop->next_spin, system->settings->max_spin_rad_s);
-    backend_set_adoption(engine, prop->body.slot, prop->is_at_frontier ? BACKEND_ADOPTED_AT_FRONTIER : BACKEND_ADOPTED);
+    backend_set_adoption(engine, prop->body.slot, adoption_of(self, prop));
     if (!prop->is_awake || !isfinite(dot3(velocity, velocity) + dot3(spin, spin)))
         return;
     if (!backend_is_awake(engine, prop->body.slot))
@@ -200,7 +215,7 @@ void publish_tick(skeleton *self) {
             self->drives[k].other->is_touched = true;
     for (int k = 0; k < self->neighbour_count; k++)
         if (self->neighbours[k].is_adopted)
-            hand_back_prop(system, &self->neighbours[k]);
+            hand_back_prop(self, &self->neighbours[k]);
     release_props(self);
     if (self->has_breakable_joints)
         announce_broken_joints(self);

@@ -5,7 +5,7 @@
 
 /* Making skeletons reserves room for all of them to touch, up to this, so that ordinary play allocates nothing. */
 static const solver_capacity MOST_RESERVED_AHEAD = {.bodies = 768, .elements = 6144, .couplings = 6144};
-enum { COUPLINGS_A_BODY = 3, COUPLINGS_A_LOOP = 16 };
+enum { USUAL_PROPS = 12, COUPLINGS_A_BODY = 3, COUPLINGS_A_LOOP = 16 };
 /* An island beyond these may have too many loops for Newton's method. */
 enum { MOST_PROPS_UNCROWDED = 4, MOST_LOOPS_UNCROWDED = 8 };
 
@@ -20,7 +20,7 @@ static solver_capacity add_capacities(solver_capacity a, solver_capacity b) {
 /* Joints are never all at their limits while every contact is in use too, so a later pass has room for more contacts
  * than this counts. */
 static solver_capacity skeleton_demand(const skeleton *self) {
-    int bodies = self->link_count + larger(self->adopted_count, MOST_EXACT_PROPS);
+    int bodies = self->link_count + larger(self->adopted_count, USUAL_PROPS);
     int points = self->contacts.point_count, own = self->joint_element_count + self->drive_count;
     return (solver_capacity){bodies, own + larger(points + points / 2, 2 * self->link_count),
                              COUPLINGS_A_BODY * bodies + COUPLINGS_A_LOOP * self->loop_count};
@@ -28,13 +28,13 @@ static solver_capacity skeleton_demand(const skeleton *self) {
 
 island_demand measure_island(const skeleton *first) {
     island_demand demand = {0};
-    int props = 0, loops = 0;
+    int props = 0;
     for (const skeleton *member = first; member; member = next_member(member)) {
         demand.capacity = add_capacities(demand.capacity, skeleton_demand(member));
         props += member->adopted_count;
-        loops += member->loop_count;
+        demand.loop_count += member->loop_count;
     }
-    demand.is_crowded = next_member(first) || props > MOST_PROPS_UNCROWDED || loops > MOST_LOOPS_UNCROWDED;
+    demand.is_crowded = next_member(first) || props > MOST_PROPS_UNCROWDED || demand.loop_count > MOST_LOOPS_UNCROWDED;
     if (demand.is_crowded) {
         demand.capacity.elements += SOLVER_BLOCK_ELEMENTS_A_BODY * demand.capacity.bodies;
         demand.capacity.couplings *= 2;
@@ -81,9 +81,10 @@ bool reserve_scratch(skeleton_system *system, island_demand demand) {
     if (scratch_holds(system, demand))
         return true;
     solver_capacity old = system->reserved.capacity;
-    island_demand size = {{grown(old.bodies, demand.capacity.bodies), grown(old.elements, demand.capacity.elements),
-                           grown(old.couplings, demand.capacity.couplings)},
-                          demand.is_crowded || system->reserved.is_crowded};
+    island_demand size = {.capacity = {grown(old.bodies, demand.capacity.bodies),
+                                       grown(old.elements, demand.capacity.elements),
+                                       grown(old.couplings, demand.capacity.couplings)},
+                          .is_crowded = demand.is_crowded || system->reserved.is_crowded};
     const snw_allocator *allocator = world_allocator(system->world);
     island_scratch *scratch = ALLOCATE(allocator, island_scratch, system->settings->thread_count);
     bool placed = scratch != NULL;
@@ -105,7 +106,7 @@ static solver_capacity usual_demand(const skeleton *self) {
 }
 
 bool reserve_scratch_ahead(skeleton_system *system, const skeleton *added) {
-    island_demand total = {usual_demand(added), system->count > 0};
+    island_demand total = {.capacity = usual_demand(added), .is_crowded = system->count > 0};
     for (int k = 0; k < system->count; k++) {
         solver_capacity more = add_capacities(total.capacity, usual_demand(system->all[k]));
         if (more.bodies > MOST_RESERVED_AHEAD.bodies || more.elements > MOST_RESERVED_AHEAD.elements ||

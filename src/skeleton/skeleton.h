@@ -46,6 +46,7 @@ typedef struct skeleton_def {
     bool self_collision;
     bool (*may_collide)(void *context, int link, int other_link);
     void *context;
+    uint32_t peer_group; /* skeletons that share one above 0 can be told to pass through each other */
     bool never_sleeps;
     bool resets_itself; /* it is never parked, detached or killed: see skeleton_take_fault */
 } skeleton_def;
@@ -140,10 +141,14 @@ snw_vec3 skeleton_drive_force(const skeleton *self, int index);
 
 /* ---- Contacts ---- */
 
-enum { SKELETON_IGNORE_SLOTS = 6, SKELETON_BUMPER_BIT = 63 };
+enum { SKELETON_IGNORE_SLOTS = 10, SKELETON_BUMPER_BIT = 63 };
 
 /* The links whose bits are set (of the first 63, and the bumper) pass through this body. */
 void skeleton_ignore_body(skeleton *self, int slot, snw_body_id body, uint64_t link_bits);
+/* Whether another skeleton is of its peer group. */
+bool skeleton_is_peer(const skeleton *self, const skeleton *other);
+/* Two peers pass through each other while either is set to. */
+void skeleton_pass_through_peers(skeleton *self, bool passes);
 /* An extra frictionless capsule that a link carries, placed in world space for the next tick. It blocks only
  * sideways, through the link's centre, and queries do not see it. A radius of 0 removes it, contacts and all. */
 void skeleton_set_bumper(skeleton *self, int link, snw_vec3 a, snw_vec3 b, double radius);

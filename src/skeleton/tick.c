@@ -85,15 +85,23 @@ static bool form_islands(skeleton_system *system) {
     for (int k = 0; k < system->awake_count; k++) {
         skeleton *self = system->awake[k];
         join_by_props(self);
+        self->has_frontier = false;
         for (contact_pair *pair = self->contacts.pairs; pair < self->contacts.pairs + self->contacts.pair_count;
              pair++) {
             if (pair->near_count == 0)
                 continue;
             woke |= join_touched(self, pair->b);
-            pair->a->is_at_frontier |= pair->a->is_adopted && pair->b->is_prop && !pair->b->carrier->is_adopted;
+            bool is_frontier = pair->a->is_adopted && pair->b->is_prop && !pair->b->carrier->is_adopted;
+            pair->a->touches_unadopted |= is_frontier;
+            self->has_frontier |= is_frontier;
+            pair->a->touches_skeleton |= pair->b->owner != NULL;
+            pair->b->carrier->touches_skeleton |= pair->a->owner != NULL;
         }
-        for (int j = 0; j < self->drive_count; j++)
+        for (int j = 0; j < self->drive_count; j++) {
             woke |= join_touched(self, self->drives[j].other);
+            if (self->drives[j].other)
+                self->drives[j].other->carrier->is_driven = true;
+        }
     }
     for (int k = system->awake_count - 1; k >= 0; k--) {
         int first = find_island(system, k);

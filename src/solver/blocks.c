@@ -152,7 +152,10 @@ static void hold_other_impulses(exact_block *block) {
     }
 }
 
-static void copy_results_back(const exact_block *block) {
+/* Newton's method improves the velocities at every iteration, but until it converges its impulses do not add up to
+ * them. It takes the last step's impulses only as a hint. Relaxation applies them, so contacts keep relaxation's own
+ * then. */
+static void copy_results_back(const exact_block *block, bool has_converged) {
     const solver_problem *whole = block->whole;
     for (int i = 0; i < whole->body_count; i++) {
         if (block->body_places[i] == SOLVER_NONE)
@@ -161,7 +164,7 @@ static void copy_results_back(const exact_block *block) {
         whole->bodies[i] = block->part.bodies[block->body_places[i]];
         whole->bodies[i].parent = parent;
     }
-    for (int k = 0; k < whole->element_count; k++) {
+    for (int k = 0; k < (has_converged ? whole->element_count : whole->first_contact); k++) {
         if (block->element_places[k] == SOLVER_NONE)
             continue;
         whole->elements[k].impulse = block->part.elements[block->element_places[k]].impulse;
@@ -194,6 +197,6 @@ solver_result solver_solve_in_blocks(solver_workspace *workspace, void *room, so
     solver_result exact = solver_solve(workspace, &block.part);
     if (exact.too_dense)
         return relaxed;
-    copy_results_back(&block);
+    copy_results_back(&block, exact.converged);
     return exact;
 }

@@ -160,7 +160,17 @@ static void carry_couplings(solver_workspace *workspace, const solver_node *chil
     }
 }
 
+WIDE mat3 symmetric_part(mat3 m) {
+    mat3 twice = mat3_add(m, mat3_transpose(m));
+    return (mat3){twice.x * 0.5, twice.y * 0.5, twice.z * 0.5};
+}
+
 static void eliminate_body(solver_workspace *workspace, const solver_body *body, solver_node *self) {
+    /* Along a chain of loops, the asymmetry that rounding leaves would grow from each body to the next. */
+    if (self->first_coupling != SOLVER_NONE) {
+        self->spin_spin = symmetric_part(self->spin_spin);
+        self->slide_slide = symmetric_part(self->slide_slide);
+    }
     mat3 own_spin = self->spin_spin, slide_spin = mat3_transpose(self->spin_slide);
     self->spin_spin = mat3_symmetric_inverse(mat3_add(own_spin, self->joint));
     self->push[SPIN] += self->joint_push;

@@ -6,9 +6,6 @@
 
 /* With fewer loops than this, the search costs more than the fill that it saves. */
 enum { LEAST_LOOPS_TO_ORDER = 10 };
-/* Eliminating a body updates a block for each pair of its neighbours. At this many in all, one Newton iteration takes
- * about a tenth of a millisecond. */
-enum { MOST_BLOCK_UPDATES = 2500 };
 
 typedef struct body_graph {
     uint64_t *rows;
@@ -93,7 +90,7 @@ static bool order_by_least_degree(solver_workspace *workspace, const solver_prob
         order[rank] = body;
         couplings += least;
         block_updates += least * (least - 1) / 2;
-        if (couplings > problem->coupling_cap + problem->body_count || block_updates > MOST_BLOCK_UPDATES)
+        if (couplings > problem->coupling_cap + problem->body_count || block_updates > problem->block_update_cap)
             return false;
         make_neighbours_a_clique(&graph, body);
         if (parent != SOLVER_NONE && --graph.waiting_children[parent] == 0)

@@ -134,7 +134,7 @@ static void measure_response(const solver_workspace *workspace, const solver_ele
     model->is_active = true;
 }
 
-/* Returns the square of the slip that its change of impulse stands for. */
+/* Returns the slip that its change of impulse stands for. */
 static double relax_element(solver_workspace *workspace, const solver_problem *problem, solver_element *element,
                             element_model *model) {
     vec4 slip = slip_of(problem, element);
@@ -159,6 +159,8 @@ static double relax_element(solver_workspace *workspace, const solver_problem *p
     vec4 change = impulse - element->impulse;
     element->impulse = impulse;
     push_bodies(workspace, problem, element, model, change);
+    if (!element->is_angular && element->friction == 0 && isinf(element->lateral_most))
+        return length3(change) * (1 - law->lateral_leak) / law->lateral_gain;
     return element->is_angular ? 0 : fabs((axial - before) * dot3(model->offset, element->axis));
 }
 
@@ -182,7 +184,9 @@ static void start_bodies(solver_workspace *workspace, const solver_problem *prob
     }
 }
 
-static void start_elements(solver_workspace *workspace, const solver_problem *problem) {
+/* Returns the work of the warm start against the slip that there is without it. */
+static double start_elements(solver_workspace *workspace, const solver_problem *problem) {
+    double work = 0;
     for (int k = 0; k < problem->element_count; k++) {
         solver_element *element = &problem->elements[k];
         element_model *model = &workspace->models[k];
@@ -194,8 +198,36 @@ static void start_elements(solver_workspace *workspace, const solver_problem *pr
             lateral = VEC4_ZERO;
         element->impulse = element->axis * axial + lateral;
         if (dot3(element->impulse, element->impulse) > 0)
-            push_bodies(workspace, problem, element, model, element->impulse);
+            work += dot3(element->impulse, slip_of(problem, element));
     }
+    return work;
+}
+
+/* Applies this share of each impulse. Returns their work against the slip that results. */
+static double apply_impulses(solver_workspace *workspace, const solver_problem *problem, double share) {
+    for (int k = 0; k < problem->element_count; k++) {
+        const solver_element *element = &problem->elements[k];
+        if (dot3(element->impulse, element->impulse) > 0)
+            push_bodies(workspace, problem, element, &workspace->models[k], element->impulse * share);
+    }
+    respond(workspace, problem);
+    double work = 0;
+    for (int k = 0; k < problem->element_count; k++)
+        if (dot3(problem->elements[k].impulse, problem->elements[k].impulse) > 0)
+            work += dot3(problem->elements[k].impulse, slip_of(problem, &problem->elements[k]));
+    return work;
+}
+
+/* The impulses of a blow are far too large for the step after it, and a few sweeps may not take them all back. The
+ * cost is a parabola in their scale, so where they are worse than none at all, they are scaled to its lowest point. */
+static void apply_warm_start(solver_workspace *workspace, const solver_problem *problem) {
+    double before = start_elements(workspace, problem), after = apply_impulses(workspace, problem, 1);
+    if (!(before + after > 0))
+        return;
+    double share = before < 0 ? before / (before - after) : 0;
+    apply_impulses(workspace, problem, share - 1);
+    for (int k = 0; k < problem->element_count; k++)
+        problem->elements[k].impulse *= share;
 }
 
 solver_result solver_relax(solver_workspace *workspace, const solver_problem *problem) {
@@ -207,8 +239,7 @@ solver_result solver_relax(solver_workspace *workspace, const solver_problem *pr
         workspace->order[rank] = problem->body_count - 1 - rank;
     solve_linear_model(workspace, problem);
     start_bodies(workspace, problem);
-    start_elements(workspace, problem);
-    respond(workspace, problem);
+    apply_warm_start(workspace, problem);
     while (!result.converged && result.iterations++ < problem->sweep_cap) {
         double worst = 0;
         for (int k = 0; k < problem->element_count; k++)

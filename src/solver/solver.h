@@ -58,7 +58,9 @@ typedef struct solver_problem {
     /* The whip inertia pulls toward its tree's mean spin, which after a hard impact can feed energy in. With this set
      * it pulls toward rest. */
     bool whip_only_brakes;
-    int coupling_cap;  /* the most that elimination may use; no more than the workspace has */
+    int coupling_cap; /* the most that elimination may use; no more than the workspace has */
+    /* Eliminating a body updates a block for each pair of its neighbours. This many in all are too dense. */
+    int block_update_cap;
     int first_contact; /* the elements from here on are contacts */
     /* Relaxation stops when a sweep changes no slip by more than this, or at the cap. */
     double sweep_tolerance_m_s;

@@ -215,6 +215,7 @@ void remove_body(snw_world *world, uint32_t slot) {
         world_raise_event(world, (snw_event){.kind = SNW_EVENT_WATER_EXIT,
                                              .body = world_body_id(world, slot),
                                              .point_m = record->state.pose.position});
+    world_cancel_impacts(world, slot);
     backend_remove_body(world->engine, slot);
     toggle_content(world, record->serial, body->motion);
     world->counters[SNW_BODIES_LIVE]--;

@@ -6,16 +6,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void note_overflow(snw_world *world) {
+void note_lost_event(snw_world *world) {
     world_count(world, SNW_OVERFLOWS_LIFETIME, 1, "world", "an event was lost for lack of memory");
 }
 
+static uint64_t user_data_of(const snw_world *world, snw_body_id body) {
+    const world_body *found = world_find_body(world, body);
+    return found ? found->user_data : 0;
+}
+
 void world_raise_event(snw_world *world, snw_event event) {
+    event.user_data = user_data_of(world, event.body);
+    event.other_user_data = user_data_of(world, event.other);
     event.time_s = snw_get_world_time(world);
     if (RESERVE(world_allocator(world), world->events, world->event_capacity, world->event_count + 1))
         world->events[world->event_count++] = event;
     else
-        note_overflow(world);
+        note_lost_event(world);
 }
 
 /* Events raised between frames are delivered with the next one. */
@@ -40,35 +47,33 @@ static int compare_numbers(double a, double b) {
     return (a > b) - (a < b);
 }
 
-static int compare_keys(const double *a, const double *b, size_t count) {
+int compare_keys(const double *a, const double *b, size_t count) {
     int order = 0;
     for (size_t i = 0; i < count && !order; i++)
         order = compare_numbers(a[i], b[i]);
     return order;
 }
 
-static int compare_pairs(const void *first, const void *second) {
+int compare_pairs(const void *first, const void *second) {
     const body_pair *a = first, *b = second;
     const double key_a[] = {a->first.slot, a->second.slot, a->first.generation, a->second.generation};
     const double key_b[] = {b->first.slot, b->second.slot, b->first.generation, b->second.generation};
     return compare_keys(key_a, key_b, COUNT_OF(key_a));
 }
 
-static void add_pair(snw_world *world, pair_list *list, body_pair pair) {
+void add_pair(snw_world *world, pair_list *list, body_pair pair) {
     if (RESERVE(world_allocator(world), list->pairs, list->capacity, list->count + 1))
         list->pairs[list->count++] = pair;
     else
-        note_overflow(world);
+        note_lost_event(world);
 }
 
 static bool pair_lives(const snw_world *world, body_pair pair) {
     return world_find_body(world, pair.first) && world_find_body(world, pair.second);
 }
 
-/* Makes `known` hold the pairs in `world->found`, and those of its own that `outlasts` passes. `began` and `ended`
- * may be NULL. */
-static void update_pairs(snw_world *world, pair_list *known, bool (*outlasts)(const snw_world *, body_pair),
-                         void (*began)(snw_world *, body_pair), void (*ended)(snw_world *, body_pair)) {
+void update_pairs(snw_world *world, pair_list *known, bool (*outlasts)(const snw_world *, body_pair),
+                  void (*began)(snw_world *, body_pair), void (*ended)(snw_world *, body_pair)) {
     const pair_list *found = &world->found;
     world->merged.count = 0;
     size_t old = 0, fresh = 0;
@@ -92,83 +97,6 @@ static void update_pairs(snw_world *world, pair_list *known, bool (*outlasts)(co
     world->merged = spare;
 }
 
-/* ---- Impacts ---- */
-
-bool world_wants_impacts(const snw_world *world, uint32_t slot, uint32_t other_slot) {
-    return world->records[slot].body.impact_threshold_n > 0 || world->records[other_slot].body.impact_threshold_n > 0;
-}
-
-static bool exceeds_threshold(const snw_world *world, uint32_t slot, double force_n) {
-    double threshold = world->records[slot].body.impact_threshold_n;
-    return threshold > 0 && force_n > threshold;
-}
-
-void world_report_contact(snw_world *world, const backend_impact *contact) {
-    backend_impact impact = *contact;
-    bool first = exceeds_threshold(world, impact.slot, impact.force_n);
-    bool second = exceeds_threshold(world, impact.other_slot, impact.force_n);
-    if (!(first || second) || !isfinite(impact.force_n) || !vec3_is_finite(snw_add(impact.point, impact.normal)))
-        return;
-    /* The body that asked comes first; of two that did, the lower slot. */
-    first = world->records[impact.slot].body.impact_threshold_n > 0;
-    second = world->records[impact.other_slot].body.impact_threshold_n > 0;
-    if (!first || (second && impact.other_slot < impact.slot))
-        impact = (backend_impact){contact->other_slot, contact->slot,  contact->other_material,
-                                  contact->material,   contact->point, snw_scale(contact->normal, -1),
-                                  contact->force_n};
-    if (RESERVE(world_allocator(world), world->impacts, world->impact_capacity, world->impact_count + 1))
-        world->impacts[world->impact_count++] = impact;
-    else
-        note_overflow(world);
-}
-
-void world_cancel_impacts(snw_world *world, uint32_t slot) {
-    size_t kept = 0;
-    for (size_t i = 0; i < world->impact_count; i++)
-        if (world->impacts[i].slot != slot && world->impacts[i].other_slot != slot)
-            world->impacts[kept++] = world->impacts[i];
-    world->impact_count = kept;
-}
-
-/* By pair, and the strongest first. */
-static int compare_impacts(const void *first, const void *second) {
-    const backend_impact *a = first, *b = second;
-    const double key_a[] = {a->slot, a->other_slot, -a->force_n, a->point.x, a->point.y, a->point.z};
-    const double key_b[] = {b->slot, b->other_slot, -b->force_n, b->point.x, b->point.y, b->point.z};
-    return compare_keys(key_a, key_b, COUNT_OF(key_a));
-}
-
-static bool both_sleep(const snw_world *world, body_pair pair) {
-    return !body_is_awake(world, pair.first.slot) && !body_is_awake(world, pair.second.slot);
-}
-
-void raise_impact_events(snw_world *world) {
-    if (!world->impact_count && !world->pressing.count)
-        return;
-    if (world->impact_count)
-        qsort(world->impacts, world->impact_count, sizeof *world->impacts, compare_impacts);
-    const pair_list *pressing = &world->pressing;
-    world->found.count = 0;
-    for (size_t i = 0; i < world->impact_count; i++) {
-        const backend_impact *impact = &world->impacts[i];
-        if (i && impact->slot == impact[-1].slot && impact->other_slot == impact[-1].other_slot)
-            continue;
-        body_pair pair = {world_body_id(world, impact->slot), world_body_id(world, impact->other_slot)};
-        add_pair(world, &world->found, pair);
-        if (!pressing->count || !bsearch(&pair, pressing->pairs, pressing->count, sizeof pair, compare_pairs))
-            world_raise_event(world, (snw_event){.kind = SNW_EVENT_IMPACT,
-                                                 .body = pair.first,
-                                                 .other = pair.second,
-                                                 .material = impact->material,
-                                                 .other_material = impact->other_material,
-                                                 .point_m = impact->point,
-                                                 .normal = impact->normal,
-                                                 .value = impact->force_n});
-    }
-    world->impact_count = 0;
-    update_pairs(world, &world->pressing, both_sleep, NULL, NULL);
-}
-
 /* ---- Sensors ---- */
 
 typedef struct sensor_search {
@@ -189,16 +117,11 @@ void world_set_legs(snw_world *world, uint32_t slot, double length_m) {
 }
 
 static void sense_legs(sensor_search *search, const body_record *record) {
-    enum { MOST_SENSORS = 32 };
     const double radius_m = 0.12;
-    const snw_filter sensors_only = {.flags = SNW_SKIP_STATIC | SNW_SKIP_KINEMATIC | SNW_SKIP_DYNAMIC | SNW_SKIP_BONES |
-                                              SNW_SKIP_WALKERS | SNW_FIND_SENSORS};
-    snw_hit hits[MOST_SENSORS];
     snw_vec3 hips = record->state.pose.position;
     snw_vec3 feet = snw_add_scaled(hips, VEC3_UP, -max_of(record->body.legs_m - radius_m, 0));
-    size_t count = backend_overlap(search->world->engine, hips, feet, radius_m, 0, &sensors_only, hits, MOST_SENSORS);
-    for (size_t k = 0; k < count; k++)
-        note_overlap(search, &hits[k]);
+    backend_visit_touching_capsule(search->world->engine, hips, feet, radius_m, 1U << BACKEND_LAYER_SENSOR,
+                                   note_overlap, search);
 }
 
 static bool neither_moved(const snw_world *world, body_pair pair) {

@@ -21,7 +21,7 @@ struct snw_snapshot {
     snw_allocator allocator;
     world_identity *identity;
     uint64_t content_hash;
-    size_t record_count, event_count, pressing_count, sensed_count;
+    size_t record_count, event_count, impact_count, pressing_count, sensed_count;
     bool has_system[WORLD_SYSTEM_COUNT];
     unsigned char *bytes;
 };
@@ -102,6 +102,7 @@ static void transfer_world(world_stream *stream, snw_world *world) {
     TRANSFER(stream, world->counters);
     TRANSFER(stream, world->delivered_event_count);
     TRANSFER_ARRAY(stream, world->events, world->event_count);
+    TRANSFER_ARRAY(stream, world->impacts, world->impact_count);
     TRANSFER_ARRAY(stream, world->pressing.pairs, world->pressing.count);
     TRANSFER_ARRAY(stream, world->sensed.pairs, world->sensed.count);
     transfer_bodies(stream, world);
@@ -134,6 +135,7 @@ snw_status snw_save_world(snw_world *world, snw_snapshot **out_snapshot, snw_err
                                .content_hash = world->content_hash,
                                .record_count = world->record_count,
                                .event_count = world->event_count,
+                               .impact_count = world->impact_count,
                                .pressing_count = world->pressing.count,
                                .sensed_count = world->sensed.count};
     world_stream stream = {.allocator = world_allocator(world)};
@@ -162,6 +164,7 @@ snw_status snw_restore_world(snw_world *world, const snw_snapshot *snapshot, snw
                          "snapshot: undo that first");
     const snw_allocator *allocator = world_allocator(world);
     if (!RESERVE(allocator, world->events, world->event_capacity, snapshot->event_count) ||
+        !RESERVE(allocator, world->impacts, world->impact_capacity, snapshot->impact_count) ||
         !RESERVE(allocator, world->pressing.pairs, world->pressing.capacity, snapshot->pressing_count) ||
         !RESERVE(allocator, world->sensed.pairs, world->sensed.capacity, snapshot->sensed_count))
         return error_no_memory(error, "restoring a snapshot");

@@ -47,6 +47,11 @@ typedef struct pair_list {
     size_t count, capacity;
 } pair_list;
 
+typedef struct reported_impact {
+    backend_impact contact;
+    bool was_held; /* from the tick before */
+} reported_impact;
+
 typedef struct water_volume {
     uint32_t generation; /* odd while it lives */
     snw_water_def def;   /* with its own copy of the surface, and no name */
@@ -86,7 +91,7 @@ struct snw_world {
 
     snw_event *events;
     size_t event_count, event_capacity, delivered_event_count;
-    backend_impact *impacts; /* this tick's */
+    reported_impact *impacts;
     size_t impact_count, impact_capacity;
     pair_list pressing, sensed, found, merged; /* sorted; the last two are scratch */
 
@@ -141,8 +146,18 @@ void recover_and_publish(snw_world *world, const uint32_t *slots, size_t count);
 
 /* events.c */
 void begin_frame_events(snw_world *world);
-void raise_impact_events(snw_world *world);
 void raise_sensor_events(snw_world *world);
+void note_lost_event(snw_world *world);
+int compare_keys(const double *a, const double *b, size_t count);
+int compare_pairs(const void *first, const void *second);
+void add_pair(snw_world *world, pair_list *list, body_pair pair);
+/* Makes `known` hold the pairs in `world->found`, and those of its own that `outlasts` passes. `began` and `ended`
+ * may be NULL. */
+void update_pairs(snw_world *world, pair_list *known, bool (*outlasts)(const snw_world *, body_pair),
+                  void (*began)(snw_world *, body_pair), void (*ended)(snw_world *, body_pair));
+
+/* impacts.c */
+void raise_impact_events(snw_world *world);
 
 /* water.c */
 bool sample_water(const snw_world *world, snw_vec3 point, snw_water_sample *out_sample);

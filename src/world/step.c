@@ -8,7 +8,7 @@ static const double TICK_ROUNDING = 1e-6;
 
 static bool has_work(const snw_world *world) {
     if (backend_is_busy(world->engine) || world->lists[LIST_TOUCHED].count || world->lists[LIST_DRIVEN].count ||
-        world->lost_a_body)
+        world->lost_a_body || world->impact_count)
         return true;
     for (int kind = 0; kind < WORLD_SYSTEM_COUNT; kind++) {
         const world_system *system = world->systems[kind].calls;
@@ -23,8 +23,10 @@ static void step_props(snw_world *world) {
     world->counters[SNW_PROP_PAIRS_LAST_TICK] = report.pair_count;
     world->counters[SNW_PROP_CONTACTS_LAST_TICK] = report.contact_count;
     if (report.overflowed)
-        world_count(world, SNW_OVERFLOWS_LIFETIME, 1, "world", "contacts were lost: raise max_contacts above %u",
-                    world->settings.max_contacts);
+        world_count(world, SNW_OVERFLOWS_LIFETIME, 1, "world", "%s",
+                    report.is_at_contact_limit
+                        ? "contacts were lost: more props are awake and in touch than Jolt can hold"
+                        : "contacts were lost for one tick, as their number leapt; there is more room from now on");
     for (size_t i = 0; i < report.impact_count; i++)
         world_report_contact(world, &report.impacts[i]);
     recover_and_publish(world, report.stepped, report.stepped_count);

@@ -57,15 +57,19 @@ static void a_drop_neither_sinks_nor_overshoots(void **state) {
     }
 }
 
-static void heavy_bouncing_hands_keep_their_joints_and_sleep(void **state) {
+static void heavy_hands_keep_their_joints_within_limits_and_sleep(void **state) {
     (void)state;
     for (size_t rate = 0; rate < COUNT_OF(RATES_HZ); rate++) {
-        double gap_m = 0;
+        double gap_m = 0, overshoot_rad = 0;
         int asleep = 0;
-        for (uint64_t seed = 1; seed <= 20; seed++)
-            gap_m = max_of(gap_m, drop(RATES_HZ[rate], seed, 100, 0.8, &asleep).gap_m);
+        for (uint64_t seed = 1; seed <= 40; seed++) {
+            worst_figures worst = drop(RATES_HZ[rate], seed, 100, seed <= 30 ? 0.8 : 0, &asleep);
+            gap_m = max_of(gap_m, worst.gap_m);
+            overshoot_rad = max_of(overshoot_rad, worst.overshoot_rad);
+        }
         assert_at_most(gap_m, 0.001);
-        assert_int_equal(asleep, 20);
+        assert_at_most(overshoot_rad / SNW_DEGREE, 5);
+        assert_int_equal(asleep, 40);
     }
 }
 
@@ -129,7 +133,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(light_links_hold_12_kg_still),
         cmocka_unit_test(a_drop_neither_sinks_nor_overshoots),
-        cmocka_unit_test(heavy_bouncing_hands_keep_their_joints_and_sleep),
+        cmocka_unit_test(heavy_hands_keep_their_joints_within_limits_and_sleep),
         cmocka_unit_test(no_link_tunnels_a_thin_floor_at_30_m_s),
         cmocka_unit_test(standing_on_a_light_crate_is_still),
         cmocka_unit_test(flailing_muscles_gain_no_runaway_energy),

@@ -74,6 +74,7 @@ static void make_problem(random_problem *made, uint64_t seed, bool capped) {
 
 static solver_result solve(solver_problem *problem, int couplings) {
     problem->coupling_cap = couplings;
+    problem->block_update_cap = MOST_BODIES * MOST_BODIES * MOST_BODIES;
     solver_capacity capacity = {MOST_BODIES, MOST_ELEMENTS, couplings};
     void *memory = malloc(solver_workspace_size(capacity));
     solver_result result = solver_solve(solver_place_workspace(memory, capacity), problem);

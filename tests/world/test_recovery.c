@@ -219,12 +219,14 @@ static void lost_contacts_are_counted(void **state) {
     snw_world_def def = world_def();
     def.max_contacts = 16;
     snw_world *world = make_world_from(def);
-    add_floor(world);
-    for (int i = 0; i < 60; i++)
-        add_ball(world, "ball", 0.1, snw_v3(i, 0.1, 0), 1);
-    snw_tick_world(world);
+    /* One prop on 25 posts: more contacts than its being awake gave room for. */
+    for (int i = 0; i < 25; i++)
+        add_box(world, "post", snw_v3(0.1, 1, 0.1), snw_v3(i - 12, -0.5, 0), 0);
+    snw_body_id plank = add_box(world, "plank", snw_v3(25, 0.2, 0.1), snw_v3(0, 0.1, 0), 50);
+    run_for(world, 1);
     assert_int_equal(COUNTED(world, OVERFLOWS), 1);
-    assert_contains(logged(), "max_contacts");
+    assert_contains(logged(), "contacts were lost for one tick");
+    assert_near(position_of(world, plank).y, 0.1, 0.002);
     snw_destroy_world(world);
 }
 
