@@ -79,8 +79,11 @@ void play_log_print(const play_log *log, const play_source *source, const snw_wo
     if (source->file)
         printf("  rows          %zu; %zu with a lost tracker, %zu with a repeated time\n", source->row_count,
                source->lost_rows, source->repeated_rows);
-    printf("  palm error    median %.1f mm, 90th percentile %.1f mm; out of reach %.1f%% of the time\n", palms.median,
-           palms.p90, 100 * out_of_reach);
+    if (isnan(palms.median))
+        printf("  palm error    none to measure: neither hand was ever tracked\n");
+    else
+        printf("  palm error    median %.1f mm, 90th percentile %.1f mm; out of reach %.1f%% of the time\n",
+               palms.median, palms.p90, 100 * out_of_reach);
     printf("  eye error     median %.1f mm, 90th percentile %.1f mm\n", eye.median, eye.p90);
     printf("  step time     median %.0f us, 99th percentile %.0f us\n", steps.median, steps.p99);
     printf("  resets        %u; %llu recovery actions in all\n", log->last.reset_count,

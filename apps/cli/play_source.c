@@ -20,6 +20,12 @@
 #define JUMP_SPIN_RAD_S 25.0
 #define SAME_TIME_S 1e-5
 
+/* As far as the player takes a tracker. */
+#define MOST_TRACKED_M 1e3
+/* A few rows this far apart may be keyframes. This many are a recording whose clock is not in seconds. */
+#define MOST_MEAN_GAP_S 1.0
+enum { LEAST_ROWS_OF_A_RECORDING = 30 };
+
 enum { MILLIMETRES = 3000 };
 
 typedef struct length_tally {
@@ -60,6 +66,7 @@ static double estimate_stature(const length_tally *eyes, const length_tally *rea
 static snw_status survey_rows(play_source *source, bool seated, snw_error *error) {
     length_tally eyes = {0}, reaches = {0};
     tracker_row row;
+    source->nearest_head_m = INFINITY;
     snw_init_player_input(&row.input, sizeof row.input);
     snw_status status;
     for (bool has_row;
@@ -72,6 +79,7 @@ static snw_status survey_rows(play_source *source, bool seated, snw_error *error
         source->lost_rows += !is_tracked(input->head) || !is_tracked(input->hands[0]) || !is_tracked(input->hands[1]);
         if (!is_tracked(input->head))
             continue;
+        source->nearest_head_m = fmin(source->nearest_head_m, snw_length(input->head.position));
         tally(&eyes, level_eye_height(input->head));
         snw_vec3 neck = snw_sub(input->head.position, snw_v3(0, NECK_BELOW_EYE_M, 0));
         for (int side = 0; side < 2; side++)
@@ -94,6 +102,17 @@ static int open_csv(play_source *source, bool seated) {
         return cli_fail("%s: no row has a valid head pose (three numbers and a unit quaternion)", source->name);
     if (source->median_eye_m >= (MILLIMETRES - 1) / 1000.0)
         return cli_fail("%s: column head_y is mostly 3 or more: positions are in metres, with Y up", source->name);
+    if (source->nearest_head_m >= MOST_TRACKED_M)
+        return cli_fail(
+            "%s: the head is never within %g m of the origin, and so would always count as lost: poses are in "
+            "play space and in metres, not in a world's or a map's coordinates",
+            source->name, MOST_TRACKED_M);
+    size_t timed_rows = source->row_count - source->repeated_rows;
+    double gap_s = (source->end_s - source->start_s) / fmax((double)timed_rows - 1, 1);
+    if (timed_rows >= LEAST_ROWS_OF_A_RECORDING && gap_s >= MOST_MEAN_GAP_S)
+        return cli_fail(
+            "%s: column time rises by %.3g a row, as milliseconds or frame numbers would: time is in seconds",
+            source->name, gap_s);
     snw_close_tracker_file(source->file);
     snw_init_player_input(&source->after.input, sizeof source->after.input);
     source->after.time_s = -INFINITY;

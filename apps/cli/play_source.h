@@ -17,6 +17,7 @@ typedef struct play_source {
     double start_s, end_s; /* on the input's own clock */
     double stature_m;      /* as far as the input shows it */
     double median_eye_m;   /* of a CSV; NaN where no head is tracked */
+    double nearest_head_m; /* of a CSV, from the origin */
     size_t row_count, lost_rows, repeated_rows;
 
     const scenario *script;

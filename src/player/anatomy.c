@@ -137,6 +137,7 @@ snw_status build_player_body(player *self, skeleton **out_skeleton, snw_error *e
                         .joint_count = LINK_COUNT - 1,
                         .drive_count = DRIVE_COUNT,
                         .character = self->character,
+                        .peer_group = WORLD_SYSTEM_PLAYER,
                         .never_sleeps = true,
                         .resets_itself = true};
     RETURN_IF_FAILED(skeleton_create(self->world, &def, out_skeleton, error));

@@ -4,7 +4,6 @@
 
 /* Deeper than this, a shape might be pushed out on the far side of a wall. */
 #define MOST_OVERLAP_M 0.012
-#define KEEP_OFF_WALLS_M 0.15
 #define SAME_HOLD_M 0.03
 #define ROOM_SEARCH_STEP_M 0.05
 enum { ROOM_SEARCH_STEPS = 10, ROOM_SEARCH_HEADINGS = 8 };
@@ -20,15 +19,19 @@ typedef struct room_search {
 
 static void note_overlap(void *context, uint32_t slot) {
     room_search *search = context;
-    const backend *engine = world_backend(search->self->world);
+    const player *self = search->self;
+    const backend *engine = world_backend(self->world);
+    snw_body_id id = world_body_id(self->world, slot);
+    if (search->is_blocked || slot == search->shape.slot ||
+        world_body_at(self->world, slot)->character == self->character || !is_wall(self, id))
+        return;
     backend_rigid wall;
     backend_contact contacts[BACKEND_MOST_PAIR_CONTACTS];
     double clearance = 0;
     backend_get_rigid(engine, slot, &wall);
-    if (!wall.is_dynamic && !search->is_blocked)
-        backend_collide_shapes(engine, &search->shape, &(backend_placed_shape){.slot = slot, .centre = wall.centre}, 0,
-                               VEC3_ZERO, contacts, &clearance);
-    search->is_blocked |= clearance < -MOST_OVERLAP_M;
+    backend_collide_shapes(engine, &search->shape, &(backend_placed_shape){.slot = slot, .centre = wall.centre}, 0,
+                           VEC3_ZERO, contacts, &clearance);
+    search->is_blocked = clearance < -MOST_OVERLAP_M;
 }
 
 static bool has_room(const player *self, snw_body_id body, snw_pose change) {
@@ -38,7 +41,9 @@ static bool has_room(const player *self, snw_body_id body, snw_pose change) {
     double radius = snw_distance(rigid.local_bounds_min, rigid.local_bounds_max);
     snw_vec3 at = search.shape.centre.position, reach = {radius, radius, radius};
     backend_visit_region(world_backend(self->world), snw_sub(at, reach), snw_add(at, reach),
-                         1U << BACKEND_LAYER_STATIC | 1U << BACKEND_LAYER_MOVING, note_overlap, &search);
+                         1U << BACKEND_LAYER_STATIC | 1U << BACKEND_LAYER_MOVING | 1U << BACKEND_LAYER_LINK_AWAKE |
+                             1U << BACKEND_LAYER_LINK_ASLEEP,
+                         note_overlap, &search);
     return !search.is_blocked;
 }
 
@@ -53,6 +58,19 @@ static bool trunk_has_room(const player *self, snw_pose change) {
     for (int link = 0; link < TRUNK_LINK_COUNT; link++)
         if (!has_room(self, skeleton_link_body(self->skeleton, link), change))
             return false;
+    return true;
+}
+
+bool can_reach_trunk_pose(const player *self, const snw_pose links[TRUNK_LINK_COUNT]) {
+    snw_filter walls = wall_filter(self);
+    for (int link = 0; link < TRUNK_LINK_COUNT; link++) {
+        snw_pose change = snw_pose_mul(links[link], snw_pose_inverse(skeleton_link_pose(self->skeleton, link)));
+        snw_vec3 centre = skeleton_link_centre(self->skeleton, link),
+                 travel = snw_sub(snw_transform(change, centre), centre);
+        if (snw_cast_ray(self->world, centre, travel, &walls, NULL) ||
+            !has_room(self, skeleton_link_body(self->skeleton, link), change))
+            return false;
+    }
     return true;
 }
 
@@ -161,6 +179,8 @@ static void carry_body(player *self, snw_pose change) {
     if (!trunk_has_room(self, change) && trunk_has_room(self, unturned))
         change = unturned;
     skeleton_carry(self->skeleton, change);
+    if (snw_distance(physical_eye(self).position, eye) > JUMP_DISTANCE_M)
+        pass_through_players(self);
     tuck_blocked_arms(self);
     bring_held_to_hands(self);
     carry_legs(&self->legs, change);
@@ -177,28 +197,45 @@ void carry_player(player *self, snw_pose change) {
     carry_body(self, change);
 }
 
-/* How far the body can go toward a place before a wall, at the height of its eye or of its hips. */
+/* How far the trunk can go along a straight line before a wall. Its capsules are swept a little thinner than they are,
+ * so that a wall which it leans on does not stop it from going along. */
 static snw_vec3 free_travel(const player *self, snw_vec3 travel) {
-    const snw_vec3 starts[] = {physical_eye(self).position, skeleton_link_centre(self->skeleton, LINK_PELVIS)};
-    for (size_t k = 0; k < COUNT_OF(starts); k++) {
+    snw_filter walls = wall_filter(self);
+    for (int link = 0; link < TRUNK_LINK_COUNT; link++) {
+        snw_body_id body = skeleton_link_body(self->skeleton, link);
+        snw_shape_part part;
         snw_hit hit;
-        if (cast_view(self, starts[k], travel, &hit))
-            travel = vec3_limit(travel, max_of(hit.distance_m - KEEP_OFF_WALLS_M, 0));
+        for (uint32_t k = 0; snw_get_body_part(self->world, body, k, &part, sizeof part, NULL) == SNW_OK; k++) {
+            snw_pose placed = snw_pose_mul(skeleton_link_pose(self->skeleton, link), part.pose);
+            double half = part.kind == SNW_SHAPE_CAPSULE ? part.height_m / 2 - part.radius_m : 0;
+            if (snw_cast_capsule(self->world, snw_transform(placed, snw_v3(0, -half, 0)),
+                                 snw_transform(placed, snw_v3(0, half, 0)), part.radius_m - MOST_OVERLAP_M / 2, travel,
+                                 &walls, &hit))
+                travel = vec3_limit(travel, hit.distance_m);
+        }
     }
     return travel;
 }
 
+/* The body goes with the trackers where nothing is in its way. Otherwise it goes straight toward them as far as it can,
+ * without turning, and the play space is set back by the rest. */
+static void follow_with_body(player *self, snw_pose change) {
+    snw_vec3 view = view_position(self), travel = snw_sub(snw_transform(change, view), view);
+    snw_vec3 blocked = snw_sub(free_travel(self, travel), travel);
+    change.position = snw_add(change.position, blocked);
+    self->space.floor = snw_add(self->space.floor, blocked);
+    self->last_origin.position = snw_add(self->last_origin.position, blocked);
+    snw_pose links[TRUNK_LINK_COUNT];
+    for (int link = 0; link < TRUNK_LINK_COUNT; link++)
+        links[link] = snw_pose_mul(change, skeleton_link_pose(self->skeleton, link));
+    carry_body(self, can_reach_trunk_pose(self, links) ? change
+                                                       : snw_make_pose(snw_add(travel, blocked), snw_quat_identity()));
+}
+
 void follow_tracker_jump(player *self, snw_pose jump) {
     snw_pose floor = floor_pose(&self->space);
-    snw_pose change = snw_pose_mul(floor, snw_pose_mul(jump, snw_pose_inverse(floor)));
-    if (self->skeleton) {
-        snw_vec3 view = view_position(self), travel = snw_sub(snw_transform(change, view), view);
-        snw_vec3 blocked = snw_sub(free_travel(self, travel), travel);
-        change.position = snw_add(change.position, blocked);
-        self->space.floor = snw_add(self->space.floor, blocked);
-        self->last_origin.position = snw_add(self->last_origin.position, blocked);
-    }
-    carry_body(self, change);
+    if (self->skeleton)
+        follow_with_body(self, snw_pose_mul(floor, snw_pose_mul(jump, snw_pose_inverse(floor))));
     move_trackers(&self->filter, jump);
     tracker_poses *moved[] = {&self->trackers, &self->goal.trackers};
     for (size_t k = 0; k < COUNT_OF(moved); k++) {

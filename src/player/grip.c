@@ -16,20 +16,16 @@
 #define SLIP_AFTER_RAD 0.01
 /* A hold this far from the palm was teleported away. */
 #define TORN_AT_M 0.25
-/* In bodies' masses: what is heavier is a place to hold on to, and not a thing to carry. */
-#define IMMOVABLE_ABOVE 2.5
-enum { MOST_NEARBY = 8, LEAVING_SLOT = 2 };
+enum { MOST_NEARBY = 8 };
 
 /* What is carried passes through its carrier, who could otherwise fight himself with it. */
 static uint64_t links_passing_through(const player *self, int side) {
     return self->hands[side].is_anchored ? UINT64_C(1) << (LINK_HAND + side) : UINT64_MAX;
 }
 
-static bool is_immovable(const player *self, snw_body_id id, const world_body *body) {
-    const skeleton *jointed = skeleton_of_body(self->world, id);
-    if (jointed)
-        return skeleton_is_rooted(jointed);
-    return body->motion != SNW_DYNAMIC || body->mass_kg > IMMOVABLE_ABOVE * self->mass_kg;
+static bool accept_grabbable(void *world, snw_body_id body, uint64_t user_data) {
+    (void)user_data;
+    return world_body_at(world, body.slot)->grabbable;
 }
 
 /* A prop in reach wins over the table that it lies on. */
@@ -37,12 +33,13 @@ static void take_hold(player *self, int side) {
     hand_state *hand = &self->hands[side];
     snw_pose palm = physical_palm(self, side);
     snw_filter filter = world_probe_filter(self->character, SNW_SKIP_WALKERS);
+    filter.accept = accept_grabbable;
+    filter.context = self->world;
     snw_hit hits[MOST_NEARBY];
     size_t count = snw_find_near(self->world, palm.position, GRAB_REACH_M, &filter, hits, MOST_NEARBY);
     for (size_t k = 0; k < count; k++) {
-        const world_body *body = world_body_at(self->world, hits[k].body.slot);
-        bool is_anchor = is_immovable(self, hits[k].body, body);
-        if (!body->grabbable || (is_a_body(hand->held) && (is_anchor || !hand->is_anchored)))
+        bool is_anchor = is_immovable(self, hits[k].body);
+        if (is_a_body(hand->held) && (is_anchor || !hand->is_anchored))
             continue;
         hand->held = hits[k].body;
         hand->is_anchored = is_anchor;
@@ -53,40 +50,13 @@ static void take_hold(player *self, int side) {
 
 void release_grip(player *self, int side) {
     hand_state *hand = &self->hands[side];
-    const world_body *body = world_find_body(self->world, hand->held);
-    if (body && !hand->is_anchored) {
-        hand->leaving = hand->held;
-        skeleton_ignore_body(self->skeleton, LEAVING_SLOT + side, hand->held, links_passing_through(self, side));
-    }
+    if (world_find_body(self->world, hand->held) && !hand->is_anchored)
+        let_pass_through(self, hand->held);
     hand->held = (snw_body_id){0};
     hand->is_anchored = false;
     skeleton_ignore_body(self->skeleton, side, hand->held, 0);
     skeleton_set_drive(self->skeleton, DRIVE_GRIP + side, NULL);
     skeleton_set_drive(self->skeleton, DRIVE_GRIP_TURN + side, NULL);
-}
-
-typedef struct touch_search {
-    const player *self;
-    bool touches;
-} touch_search;
-
-static void note_touch(void *context, const snw_hit *hit) {
-    touch_search *search = context;
-    search->touches |= world_body_at(search->self->world, hit->body.slot)->character == search->self->character;
-}
-
-/* Made solid while it still overlaps the hand, a released prop would be fired out of it. */
-static void let_it_leave(player *self, int side) {
-    const double clearance_m = 0.02;
-    hand_state *hand = &self->hands[side];
-    touch_search search = {self, false};
-    if (world_find_body(self->world, hand->leaving))
-        backend_visit_touching(world_backend(self->world), hand->leaving.slot, 1U << BACKEND_LAYER_LINK_AWAKE,
-                               clearance_m, note_touch, &search);
-    if (search.touches)
-        return;
-    hand->leaving = (snw_body_id){0};
-    skeleton_ignore_body(self->skeleton, LEAVING_SLOT + side, hand->leaving, 0);
 }
 
 static bool keep_hold(player *self, int side) {
@@ -126,6 +96,4 @@ void update_grip(player *self, int side) {
         take_hold(self, side);
     if (is_a_body(hand->held) && !(hand->is_squeezing && keep_hold(self, side)))
         release_grip(self, side);
-    if (is_a_body(hand->leaving))
-        let_it_leave(self, side);
 }

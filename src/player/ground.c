@@ -16,6 +16,8 @@
 #define LOOK_AHEAD_M 0.3
 #define LOW_HIPS_M 0.55
 #define NARROWEST_PROP_M 0.15
+/* The feet have just come over a thing if they were not over it this long ago, at the speed that they have. */
+#define STEPPING_OVER_S 0.2
 /* The legs leave the ground when hands or water hold the hips this far above the pose's height. */
 #define LIFT_OFF_M 0.025
 #define TOUCH_DOWN_M 0.005
@@ -23,38 +25,76 @@
 /* Soles grip better than most things; but a loose prop gets only what it can pass on to the floor. */
 #define SOLE_FRICTION 1.7
 #define LOOSE_PROP_GRIP 0.8
-enum { MOST_PASSED_OVER = 3 };
+enum { MOST_PASSED_OVER = 8 };
 
-static bool is_held(const player *self, snw_body_id body) {
-    return is_same_id(body, self->hands[SNW_LEFT].held) || is_same_id(body, self->hands[SNW_RIGHT].held);
+static bool is_loose(const world_body *body) {
+    return body->motion == SNW_DYNAMIC || body->is_link;
 }
 
-/* Feet pass over what is too small to stand on, and over what is carried, unless they stood on it first. */
-static bool is_footing(const player *self, const snw_hit *hit) {
-    const world_body *body = world_body_at(self->world, hit->body.slot);
-    if (body->motion != SNW_DYNAMIC && !body->is_link)
-        return true;
-    if (is_same_id(hit->body, self->ground.body))
+/* Feet pass over what is too small to stand on, over round things that are lower than a step, and over what is held or
+ * still in the body, unless they stood on it first. */
+static bool is_footing(const player *self, snw_body_id id) {
+    const world_body *body = world_body_at(self->world, id.slot);
+    if (!is_loose(body) || is_same_id(id, self->ground.body))
         return true;
     snw_shape_part part, second;
-    snw_get_body_part(self->world, hit->body, 0, &part, sizeof part, NULL);
-    bool is_compound = snw_get_body_part(self->world, hit->body, 1, &second, sizeof second, NULL) == SNW_OK;
+    snw_get_body_part(self->world, id, 0, &part, sizeof part, NULL);
+    bool is_compound = snw_get_body_part(self->world, id, 1, &second, sizeof second, NULL) == SNW_OK;
     snw_vec3 size = part.size_m;
     double middle = max_of(min_of(size.x, size.y), min_of(max_of(size.x, size.y), size.z));
-    bool is_limb = body->is_link && part.kind != SNW_SHAPE_BOX && !is_compound;
-    return !is_held(self, hit->body) && !is_limb && part.kind != SNW_SHAPE_SPHERE &&
-           (is_compound || middle >= NARROWEST_PROP_M);
+    bool is_round = part.kind == SNW_SHAPE_SPHERE || (body->is_link && part.kind != SNW_SHAPE_BOX);
+    bool is_held = is_same_id(id, self->hands[SNW_LEFT].held) || is_same_id(id, self->hands[SNW_RIGHT].held);
+    return !is_held && !is_passing_through(self, id) &&
+           (is_compound || middle >= (is_round ? STEP_HEIGHT_M * self->body.size : NARROWEST_PROP_M));
+}
+
+typedef struct footing_search {
+    const player *self;
+    snw_body_id passed[MOST_PASSED_OVER];
+    int passed_count;
+} footing_search;
+
+static bool accept_footing(void *context, snw_body_id body, uint64_t user_data) {
+    (void)user_data;
+    const footing_search *search = context;
+    for (int k = 0; k < search->passed_count; k++)
+        if (is_same_id(body, search->passed[k]))
+            return false;
+    bool has_given_up = search->passed_count == MOST_PASSED_OVER;
+    return has_given_up ? !is_loose(world_body_at(search->self->world, body.slot)) : is_footing(search->self, body);
+}
+
+static bool accept_one(void *wanted, snw_body_id body, uint64_t user_data) {
+    (void)user_data;
+    return is_same_id(body, *(const snw_body_id *)wanted);
+}
+
+/* A standing player steps up onto a loose thing only by moving over its edge. One that fell or slid in among the legs,
+ * which are not simulated, would otherwise lift the player. */
+static bool came_under_by_itself(const player *self, snw_vec3 from, snw_vec3 travel, snw_hit *hit) {
+    if (!is_loose(world_body_at(self->world, hit->body.slot)) || is_same_id(hit->body, self->ground.body))
+        return false;
+    if (hit->distance_m == 0)
+        return true;
+    if (!self->ground.is_grounded || hit->point_m.y < self->ground.point.y + PROBES_AGREE_M ||
+        is_immovable(self, hit->body))
+        return false;
+    snw_vec3 own =
+        vec3_horizontal(snw_sub(skeleton_link_motion(self->skeleton, LINK_PELVIS).velocity, self->ground.velocity));
+    snw_filter it_alone = {.accept = accept_one, .context = &hit->body};
+    return snw_cast_ray(self->world, snw_add_scaled(from, own, -STEPPING_OVER_S), travel, &it_alone, NULL);
 }
 
 static bool probe(const player *self, snw_vec3 from, double lowest, snw_hit *hit) {
+    footing_search search = {.self = self};
     snw_filter filter = world_probe_filter(self->character, SNW_SKIP_WALKERS);
-    for (int k = 0; k <= MOST_PASSED_OVER && from.y > lowest; k++) {
-        if (!snw_cast_ray(self->world, from, snw_v3(0, lowest - from.y, 0), &filter, hit))
-            return false;
-        if (is_footing(self, hit))
+    filter.accept = accept_footing;
+    filter.context = &search;
+    snw_vec3 travel = {0, lowest - from.y, 0};
+    while (from.y > lowest && snw_cast_ray(self->world, from, travel, &filter, hit)) {
+        if (!came_under_by_itself(self, from, travel, hit))
             return hit->distance_m > 0 && hit->normal.y > cos(STEEPEST_FOOTING_RAD);
-        filter.skip_body = hit->body;
-        from = hit->point_m;
+        search.passed[search.passed_count++] = hit->body;
     }
     return false;
 }
@@ -115,6 +155,10 @@ static void stand_on(player *self, const snw_hit *hit) {
                                   .is_walkable = is_walkable(hit)};
     if (body->motion != SNW_STATIC)
         self->ground.velocity = world_point_velocity(self->world, hit->body.slot, hit->point_m);
+    if (body->motion != SNW_STATIC && is_wall(self, hit->body)) {
+        snw_vec3 beside = world_point_velocity(self->world, hit->body.slot, snw_add(hit->point_m, VEC3_FORWARD));
+        self->ground.turn_rad_s = self->ground.velocity.x - beside.x;
+    }
 }
 
 void find_ground(player *self) {

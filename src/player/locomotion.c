@@ -72,6 +72,21 @@ static snw_vec3 wanted_velocity(const player *self) {
     return snw_add_scaled(wanted, uphill, min_of(allowed - snw_dot(wanted, uphill), 0));
 }
 
+/* A deck turns the play space about the point underfoot. That point goes along the chord of its arc, since along the
+ * tangent it would creep outward. */
+static void ride_ground(player *self) {
+    const ground_state *ground = &self->ground;
+    snw_vec3 velocity = ground->velocity;
+    if (ground->turn_rad_s != 0) {
+        snw_quat turn = quat_from_yaw(ground->turn_rad_s * self->step_s);
+        snw_pose about_feet = snw_make_pose(snw_sub(ground->point, snw_rotate(turn, ground->point)), turn);
+        move_play_space(&self->space, about_feet);
+        carry_legs(&self->legs, about_feet);
+        velocity = snw_rotate(quat_from_yaw(ground->turn_rad_s * self->step_s / 2), velocity);
+    }
+    self->space.floor = snw_add_scaled(self->space.floor, velocity, self->step_s);
+}
+
 void advance_play_space(player *self) {
     if (self->def.smooth_turn && fabs(self->input.turn) > STICK_DEAD_ZONE)
         move_play_space(&self->space, turn_about_view(self, -self->input.turn * SMOOTH_TURN_RAD_S * self->step_s));
@@ -89,8 +104,8 @@ void advance_play_space(player *self) {
         self->floor_speed_m_s = 0;
         return;
     }
-    self->space.floor =
-        snw_add_scaled(self->space.floor, snw_add(self->walk_velocity, self->ground.velocity), self->step_s);
+    ride_ground(self);
+    self->space.floor = snw_add_scaled(self->space.floor, self->walk_velocity, self->step_s);
     ease_floor(self);
 }
 

@@ -11,7 +11,8 @@
 #define WALK_SPEED_M_S 2.2
 /* Forced back, a muscle resists with this much more than it can pull. */
 #define ECCENTRIC_SHARE 0.8
-#define WALLS_ONLY (SNW_SKIP_DYNAMIC | SNW_SKIP_BONES | SNW_SKIP_WALKERS)
+/* The skeleton's slots for bodies that it ignores: one for each hand, and then those that were let go of. */
+enum { FIRST_RELEASED_SLOT = 2, MOST_RELEASED = SKELETON_IGNORE_SLOTS - FIRST_RELEASED_SLOT };
 
 /* Add snw_side for a hand's. */
 typedef enum player_drive {
@@ -47,14 +48,15 @@ typedef struct ground_state {
     snw_vec3 point, normal; /* the point's height is the level that the player stands on */
     snw_vec3 velocity;      /* of the ground at that point */
     snw_vec3 uphill;        /* level and unit, where a slope too steep to walk begins underfoot; else zero */
+    double turn_rad_s;      /* about the vertical, where it is a deck and not a thing that rocks underfoot */
     double slope_rise_m;    /* how far up that the hips are */
     double friction;
     bool is_grounded, is_walkable;
 } ground_state;
 
 typedef struct hand_state {
-    snw_body_id held, leaving; /* `leaving` was let go of, and is not solid to the player until it is clear */
-    snw_pose grip;             /* the palm, in the held body's space */
+    snw_body_id held;
+    snw_pose grip; /* the palm, in the held body's space */
     double wrist_twist, elbow_lift_m;
     double freedom;      /* 0 to 1: it holds nothing up, in the air */
     double pressing;     /* 0 to 1: the hand or forearm is against something */
@@ -96,10 +98,12 @@ typedef struct player {
     double lead_m;            /* how far the view may now stray from the eye */
     ground_state ground;
     hand_state hands[2];
+    snw_body_id released[MOST_RELEASED]; /* not solid to the player until they are clear of it */
     leg_state legs;
     stance stances[2]; /* after the tick before the last, and after the last */
     world_breath breath;
-    bool is_appearing, has_snapped, is_mantling, is_in_water, is_afloat;
+    bool is_appearing, has_snapped, is_mantling, is_in_water, is_afloat, has_distant_tracker;
+    bool is_among_players; /* it appeared or was teleported, and has not yet been clear of the others */
 } player;
 
 /* A pose in the world at the start and at the end of the tick. */
@@ -151,6 +155,16 @@ void fly_by_dragging(player *self, const tracker_poses *before);
 void feel_contacts(player *self);
 void lean_after_the_eye(player *self, tick_goals *goals);
 void support_pelvis(player *self, const tick_goals *goals);
+/* surroundings.c */
+bool is_immovable(const player *self, snw_body_id id);
+/* Whether it is carried, or was let go of and is still in the body. */
+bool is_passing_through(const player *self, snw_body_id id);
+/* What stops the view and a jump: all that is fixed, hangs from something fixed, or outweighs the player. */
+bool is_wall(const player *self, snw_body_id id);
+snw_filter wall_filter(const player *self);
+void let_pass_through(player *self, snw_body_id body);
+void pass_through_players(player *self);
+void make_clear_things_solid(player *self);
 /* grip.c */
 void update_grip(player *self, int side);
 void release_grip(player *self, int side);
@@ -160,13 +174,14 @@ void feel_water(player *self);
 void correct_view(player *self);
 void move_play_space(play_space *space, snw_pose change);
 snw_vec3 view_position(const player *self);
-bool cast_view(const player *self, snw_vec3 from, snw_vec3 travel, snw_hit *hit);
 /* carry.c */
 /* The least further shift, aside or up, after which the trunk is in nothing solid. A turn on the spot needs none. */
 bool find_room_near(const player *self, snw_pose change, snw_vec3 *out_shift);
 void carry_player(player *self, snw_pose change);
 void follow_tracker_jump(player *self, snw_pose jump);
 void place_arm(player *self, int side, snw_pose palm, double lowest_elbow, backend_motion links[LINK_COUNT]);
+/* Whether the trunk could get to these poses of its links, and has room there. */
+bool can_reach_trunk_pose(const player *self, const snw_pose links[TRUNK_LINK_COUNT]);
 void tuck_blocked_arms(player *self);
 void bring_held_to_hands(player *self);
 /* tick.c */

@@ -133,6 +133,8 @@ static snw_status apply_def(player *self, const snw_player_def *def, snw_error *
     if (is_new) {
         changed.skeleton = NULL;
         changed.hands[SNW_LEFT] = changed.hands[SNW_RIGHT] = (hand_state){0};
+        for (int k = 0; k < MOST_RELEASED; k++)
+            changed.released[k] = (snw_body_id){0};
         if (!def->spectator)
             RETURN_IF_FAILED(build_player_body(&changed, &changed.skeleton, error));
         skeleton_destroy(self->skeleton);

@@ -222,7 +222,7 @@ static void place_bumper(player *self) {
 static void stand_on_the_wall(player *self) {
     snw_vec3 hips = skeleton_link_pose(self->skeleton, LINK_PELVIS).position;
     snw_vec3 toward = snw_rotate(quat_from_yaw(self->space.yaw + self->goal.trunk.yaw), snw_v3(0, -0.7, -0.7));
-    snw_filter walls = world_probe_filter(self->character, WALLS_ONLY);
+    snw_filter walls = world_probe_filter(self->character, SNW_SKIP_DYNAMIC | SNW_SKIP_BONES | SNW_SKIP_WALKERS);
     snw_hit wall;
     bool climbs = false;
     for (int side = 0; side < 2; side++)

@@ -49,16 +49,20 @@ static void record_stance(player *self) {
     pose_legs(&self->legs, &self->body, &goal, &self->stances[1]);
 }
 
-/* A body that appeared inside a table would stay wedged in it, so it starts as far back as it must. */
+/* A body that appeared inside a table would stay wedged in it, so it starts as far back as it must.
+ * It never backs through a wall, so its neck stays in sight of the eye. */
 static snw_vec3 room_to_appear(const player *self, snw_pose floor) {
     const snw_pose *trunk = self->goal.trunk.links;
     snw_vec3 hips = snw_transform(floor, trunk[LINK_SPINE].position),
              neck = snw_transform(floor, trunk[LINK_NECK].position);
     snw_vec3 back = snw_rotate(quat_from_yaw(self->space.yaw + self->goal.trunk.yaw), snw_v3(0, 0, BACK_OFF_STEP_M));
-    snw_filter walls = world_probe_filter(self->character, WALLS_ONLY);
+    snw_vec3 eye = snw_transform(floor, self->trackers.head.position);
+    snw_filter walls = wall_filter(self);
     for (int k = 0; k <= BACK_OFF_STEPS; k++) {
         snw_vec3 shift = snw_scale(back, k);
         snw_hit hit;
+        if (snw_cast_ray(self->world, eye, snw_sub(snw_add(neck, shift), eye), &walls, &hit) && hit.distance_m > 0)
+            break;
         if (!snw_overlap_capsule(self->world, snw_add(hips, shift), snw_add(neck, shift),
                                  TRUNK_RADIUS_M * self->body.size, &walls, &hit, 1))
             return shift;
@@ -84,6 +88,7 @@ void put_onto_pose(player *self) {
         place_arm(self, side, palm, self->def.seated ? palm.position.y : -INFINITY, links);
     }
     skeleton_place(self->skeleton, links);
+    pass_through_players(self);
     tuck_blocked_arms(self);
     bring_held_to_hands(self);
     self->walk_velocity = self->goal_velocity = self->hand_force = self->shove = self->sway = VEC3_ZERO;
@@ -95,20 +100,43 @@ void put_onto_pose(player *self) {
     self->stances[0] = self->stances[1];
 }
 
+static bool can_reach_goal(player *self) {
+    double duck_m = self->space.duck_m;
+    self->space.duck_m = 0;
+    player_goal goal = solve_goal(self, NULL);
+    self->space.duck_m = duck_m;
+    for (int link = 0; link < TRUNK_LINK_COUNT; link++)
+        goal.trunk.links[link] = snw_pose_mul(floor_pose(&self->space), goal.trunk.links[link]);
+    return can_reach_trunk_pose(self, goal.trunk.links);
+}
+
+static void warn_of_distant_trackers(player *self) {
+    const char *distant = find_distant_tracker(&self->input);
+    if (distant && !self->has_distant_tracker)
+        world_count(self->world, SNW_POSES_REFUSED_LIFETIME, 1, self->name,
+                    "its %s is over %g m from the middle of play space, or over %g m from its floor, and counts as "
+                    "lost: trackers are in metres, and in play space, not in the world",
+                    distant, MOST_TRACKED_M, MOST_TRACKED_HEIGHT_M);
+    self->has_distant_tracker = distant != NULL;
+}
+
 /* The input belongs to the end of the frame, so each tick takes its share of the time that is left until then. */
 static void read_trackers(player *self) {
     double ticks_left = world_ticks_left(self->world) + world_frame_remainder_s(self->world) / self->step_s;
     bool had_head = self->filter.head.was_seen;
+    warn_of_distant_trackers(self);
+    snw_player_input input = self->input;
+    doubt_head(&self->filter, &input, self->step_s);
     snw_pose jump;
-    if (find_tracker_jump(&self->filter, &self->input, &jump))
+    if (find_tracker_jump(&self->filter, &input, &jump))
         follow_tracker_jump(self, jump);
-    /* A jump in height changes the pose itself, so the body is put onto the new one. */
-    bool leaps = head_leaps(&self->filter, &self->input);
+    /* A jump in height changes the pose itself, so the body is put onto the new one, if no wall is in the way. */
+    bool leaps = head_leaps(&self->filter, &input);
     tracker_poses before = self->trackers;
     self->trackers =
-        filter_trackers(&self->filter, &self->body, &self->input, leaps ? 1 : 1 / max_of(ticks_left, 1), self->step_s);
+        filter_trackers(&self->filter, &self->body, &input, leaps ? 1 : 1 / max_of(ticks_left, 1), self->step_s);
     self->is_appearing |= !had_head;
-    if (leaps || (!had_head && self->filter.head.was_seen))
+    if ((leaps && (!self->skeleton || can_reach_goal(self))) || (!had_head && self->filter.head.was_seen))
         put_onto_pose(self);
     else if (!self->skeleton)
         fly_by_dragging(self, &before);
@@ -163,6 +191,7 @@ void control_player(player *self) {
         update_grip(self, side);
         drive_arm(self, &goals, side);
     }
+    make_clear_things_solid(self);
     drive_trunk(self, &goals);
     support_pelvis(self, &goals);
 }

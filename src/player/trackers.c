@@ -4,9 +4,10 @@
 #include "base/error.h"
 
 #define BLEND_BACK_S 0.25
-/* No room is this large: such a pose is a tracker's fault. */
-#define MOST_TRACKED_M 1e3
-#define MOST_TRACKED_HEIGHT_M 50.0
+/* This outlasts one sample at 20 a second. */
+#define DOUBT_S 0.06
+/* No head gets this far from its hands between two samples. */
+#define DOUBTFUL_MOVE_M 0.2
 /* In a recentre the hands keep their place against the head this closely. */
 #define RIGID_WITHIN_M 0.03
 #define RIGID_WITHIN_RAD 0.05
@@ -36,6 +37,32 @@ snw_status read_player_input(const snw_player_input *input, snw_player_input *ou
 bool tracker_is_valid(snw_pose pose) {
     return pose_is_usable(pose) && snw_length(pose.position) < MOST_TRACKED_M &&
            fabs(pose.position.y) < MOST_TRACKED_HEIGHT_M;
+}
+
+const char *find_distant_tracker(const snw_player_input *input) {
+    const char *const names[] = {"head", "left hand", "right hand"};
+    const snw_pose *poses[] = {&input->head, &input->hands[SNW_LEFT], &input->hands[SNW_RIGHT]};
+    for (size_t k = 0; k < COUNT_OF(poses); k++)
+        if (!tracker_is_valid(*poses[k]) && pose_is_usable(*poses[k]))
+            return names[k];
+    return NULL;
+}
+
+void doubt_head(tracker_filter *filter, snw_player_input *input, double step_s) {
+    const tracker *head = &filter->head;
+    snw_vec3 move = snw_sub(input->head.position, head->raw.position);
+    bool is_doubtful =
+        head->was_seen && !head->is_lost && snw_length(move) > DOUBTFUL_MOVE_M && tracker_is_valid(input->head);
+    for (int side = 0; side < 2 && is_doubtful; side++) {
+        const tracker *hand = &filter->hands[side];
+        if (hand->was_seen && !hand->is_lost && tracker_is_valid(input->hands[side]))
+            is_doubtful = fabs(snw_distance(input->hands[side].position, input->head.position) -
+                               snw_distance(hand->raw.position, head->raw.position)) > RIGID_WITHIN_M ||
+                          snw_distance(input->hands[side].position, hand->raw.position) < snw_length(move) / 4;
+    }
+    filter->doubted_s = is_doubtful ? filter->doubted_s + step_s : 0;
+    if (is_doubtful && filter->doubted_s <= DOUBT_S)
+        input->head = head->raw;
 }
 
 /* A lost hand says nothing, except that with no witness a turn must be one that no head could make. */

@@ -8,6 +8,10 @@
 #define JUMP_DISTANCE_M 0.5
 #define JUMP_TURN_RAD 0.1
 
+/* No room is this large: such a pose is a tracker's fault. */
+#define MOST_TRACKED_M 1e3
+#define MOST_TRACKED_HEIGHT_M 50.0
+
 typedef struct tracker_poses {
     snw_pose head, hands[2];
 } tracker_poses;
@@ -22,11 +26,17 @@ typedef struct tracker {
 
 typedef struct tracker_filter {
     tracker head, hands[2];
+    double doubted_s; /* how long the head has been somewhere that it cannot have moved to */
 } tracker_filter;
 
 /* Reads a caller's input over the defaults. Controls are brought into range, and NaN counts as at rest. */
 snw_status read_player_input(const snw_player_input *input, snw_player_input *out_full, snw_error *error);
 bool tracker_is_valid(snw_pose pose);
+/* The name of a tracker that is usable but for its distance, or NULL. */
+const char *find_distant_tracker(const snw_player_input *input);
+/* A head that leaps while the hands stay is a bad sample, until it has stayed there for a moment. Till then, this puts
+ * the last good pose into the input. */
+void doubt_head(tracker_filter *filter, snw_player_input *input, double step_s);
 /* Whether the input is the last one moved as a whole, as when a headset recentres, and by what level change. */
 bool find_tracker_jump(const tracker_filter *filter, const snw_player_input *input, snw_pose *out_change);
 bool head_leaps(const tracker_filter *filter, const snw_player_input *input);

@@ -27,8 +27,8 @@ snw_vec3 view_position(const player *self) {
     return snw_transform(origin_pose(&self->space), self->trackers.head.position);
 }
 
-bool cast_view(const player *self, snw_vec3 from, snw_vec3 travel, snw_hit *hit) {
-    snw_filter walls = world_probe_filter(self->character, WALLS_ONLY);
+static bool cast_view(const player *self, snw_vec3 from, snw_vec3 travel, snw_hit *hit) {
+    snw_filter walls = wall_filter(self);
     return snw_length(travel) > CAST_SKIN_M && snw_cast_sphere(self->world, from, VIEW_BALL_M, travel, &walls, hit);
 }
 
@@ -62,7 +62,7 @@ static void duck_under_ceilings(player *self, snw_vec3 eye) {
     if (self->overhead_force_n <= OVERHEAD_FORCE_SHARE * self->weight_n)
         self->space.duck_m -= snw_clamp(self->space.duck_m, -most_unduck, most_unduck);
     double rise = view_position(self).y - eye.y, skull_m = self->skull_reach_m - radius;
-    snw_filter walls = world_probe_filter(self->character, WALLS_ONLY);
+    snw_filter walls = wall_filter(self);
     snw_hit hit;
     if (self->ground.is_grounded && rise > CAST_SKIN_M &&
         snw_cast_sphere(self->world, skeleton_link_centre(self->skeleton, LINK_HEAD), radius,

@@ -101,6 +101,10 @@ static void spreadsheet_spellings_read_the_same(void **state) {
 
 static void faults_are_refused_with_their_place_and_nothing_is_written(void **state) {
     (void)state;
+    char milliseconds[8192] = "time,head_x," HEADER_TAIL "\n";
+    for (size_t row = 0, length = strlen(milliseconds); row < 40; row++)
+        length +=
+            (size_t)snprintf(milliseconds + length, sizeof milliseconds - length, "%d,0," ROW_TAIL "\n", 11 * (int)row);
     const char *const cases[][2] = {
         {"time," HEADER_TAIL "\n0," ROW_TAIL "\n", "line 1: the header has no column 'head_x'"},
         {"time,head_x," HEADER_TAIL "\n0,0," ROW_TAIL "\n\n1,left," ROW_TAIL "\n",
@@ -110,6 +114,8 @@ static void faults_are_refused_with_their_place_and_nothing_is_written(void **st
          "line 3, column 1 (time): '1' is earlier"},
         {"time,head_x," HEADER_TAIL "\n0,0,5," ROW_TAIL "\n", "line 2, column 23: the header has only 22"},
         {"time,head_x," HEADER_TAIL "\n0,nan," ROW_TAIL "\n", "no row has a valid head pose"},
+        {"time,head_x," HEADER_TAIL "\n0,4500," ROW_TAIL "\n", "the head is never within 1000 m of the origin"},
+        {milliseconds, "column time rises by 11 a row, as milliseconds"},
         {"time,head_x," HEADER_TAIL "\n", "no rows"},
         {"time,head_x," HEADER_TAIL "\n#VALUE!,0," ROW_TAIL "\n", "line 2, column 1 (time): '#VALUE!'"},
         {"", "it is empty"}};
@@ -127,6 +133,16 @@ static void faults_are_refused_with_their_place_and_nothing_is_written(void **st
     char *kept = read_whole_file(trace.text, NULL);
     assert_string_equal(kept, "as it was");
     free(kept);
+}
+
+static void a_tracker_that_strays_too_far_is_named(void **state) {
+    (void)state;
+    test_path path = write_scratch_file("far.csv", "time,head_x," HEADER_TAIL "\n0,0," ROW_TAIL "\n0.1,0," ROW_TAIL
+                                                   "\n0.11,2000," ROW_TAIL "\n0.3,2000," ROW_TAIL "\n");
+    cli_run run = run_cli("play '%s'", path.text);
+    assert_int_equal(run.status, 0);
+    assert_contains(run.err, "its head is over 1000 m from the middle of play space");
+    assert_null(strstr(run.out, "nan"));
 }
 
 static void an_exported_walk_is_a_take_that_plays_again(void **state) {
@@ -170,6 +186,7 @@ int main(void) {
         cmocka_unit_test(the_trace_is_the_same_on_any_number_of_threads),
         cmocka_unit_test(spreadsheet_spellings_read_the_same),
         cmocka_unit_test(faults_are_refused_with_their_place_and_nothing_is_written),
+        cmocka_unit_test(a_tracker_that_strays_too_far_is_named),
         cmocka_unit_test(an_exported_walk_is_a_take_that_plays_again),
         cmocka_unit_test(every_avatar_stands_and_follows),
     };
