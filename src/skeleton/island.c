@@ -78,7 +78,8 @@ static solver_body *begin_link(island_scratch *scratch, const skeleton *self, sk
     const collider *parent = &self->links[link->parent].shape;
     body->parent = parent->solver_index;
     body->to_centre = -mat3_apply(&link->shape.axes, link->pivot);
-    body->from_parent = scratch->problem.bodies[body->parent].to_centre + mat3_apply(&parent->axes, link->pivot_in_parent);
+    body->from_parent =
+        scratch->problem.bodies[body->parent].to_centre + mat3_apply(&parent->axes, link->pivot_in_parent);
     return body;
 }
 

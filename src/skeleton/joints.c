@@ -62,7 +62,8 @@ WIDE solver_element *begin_angular(const joint_view *view, int part) {
 /* Makes it one-sided: it may close the gap in this tick, less what the curve of its path will take, and no more. */
 static void set_limit(solver_element *element, const joint_view *view, vec4 inward, double gap, double curvature,
                       double stiffness) {
-    double opening = gap > 0 || view->is_projecting ? -gap / view->step_s : min_of(-EASE_SHARE * gap / view->step_s, EASE_CAP_PER_S);
+    double opening =
+        gap > 0 || view->is_projecting ? -gap / view->step_s : min_of(-EASE_SHARE * gap / view->step_s, EASE_CAP_PER_S);
     element->axis = inward;
     opening += curvature / view->step_s;
     element->target = inward * (view->scratch->is_cautious && !view->is_projecting ? min_of(opening, 0) : opening);
@@ -71,7 +72,8 @@ static void set_limit(solver_element *element, const joint_view *view, vec4 inwa
 }
 
 static void set_lock(solver_element *element, const joint_view *view, vec4 error) {
-    element->target += view->is_projecting ? error / -view->step_s : limit_length(error * (-LOCK_SHARE / view->step_s), LOCK_CAP_PER_S);
+    element->target += view->is_projecting ? error / -view->step_s
+                                           : limit_length(error * (-LOCK_SHARE / view->step_s), LOCK_CAP_PER_S);
     element->lateral_stiffness = WELD_STIFFNESS * view->scale;
     element->lateral_most = INFINITY;
 }
@@ -164,7 +166,9 @@ static void add_eccentric_element(const joint_view *view, double cap) {
 
 static void add_turning_elements(const joint_view *view, int pass) {
     const skeleton_joint *joint = view->joint;
-    double cap = view->is_projecting ? 0 : (joint->muscle_torque > 0 ? joint->muscle_torque : joint->def.friction) * view->step_s;
+    double cap = view->is_projecting
+                     ? 0
+                     : (joint->muscle_torque > 0 ? joint->muscle_torque : joint->def.friction) * view->step_s;
     double stiffness =
         min_of(cap / (joint->muscle_torque > 0 ? SATURATION_SLIP : FRICTION_SLIP), WELD_STIFFNESS * view->scale);
     if (joint->def.kind == SKELETON_HINGE) {

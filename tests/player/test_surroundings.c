@@ -270,7 +270,9 @@ static void a_head_that_leaps_alone_is_followed_only_if_it_stays(void **state) {
         FIND_MOST(moved_m, &run, 1, TO_THE_END, snw_distance(tick->player.chest.position, chest));
         assert_at_most(moved_m, 0.001);
         hold_trial(&run, &off, 0.09);
-        assert_at_most(snw_distance(snw_transform(LAST(run).player.origin, off.head.position), LAST(run).player.view.position), 1e-9);
+        assert_at_most(
+            snw_distance(snw_transform(LAST(run).player.origin, off.head.position), LAST(run).player.view.position),
+            1e-9);
         finish_trial(&run);
     }
 }
