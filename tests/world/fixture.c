@@ -214,6 +214,17 @@ const snw_rig *adult_rig(void) {
     return rig;
 }
 
+snw_joint_def joint_def(snw_joint_kind kind, int32_t parent, int32_t child, snw_vec3 in_parent, snw_vec3 in_child) {
+    snw_joint_def joint;
+    snw_init_joint_def(&joint, sizeof joint);
+    joint.kind = kind;
+    joint.parent = parent;
+    joint.child = child;
+    joint.in_parent.position = in_parent;
+    joint.in_child.position = in_child;
+    return joint;
+}
+
 snw_ragdoll_def ragdoll_def(const snw_rig *rig, snw_pose pose) {
     snw_ragdoll_def def;
     snw_init_ragdoll_def(&def, sizeof def);

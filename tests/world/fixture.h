@@ -58,6 +58,7 @@ double run_to_rest(snw_world *world, double most_s);
 
 /* The built-in adult, which lasts until exit. */
 const snw_rig *adult_rig(void);
+snw_joint_def joint_def(snw_joint_kind kind, int32_t parent, int32_t child, snw_vec3 in_parent, snw_vec3 in_child);
 snw_ragdoll_def ragdoll_def(const snw_rig *rig, snw_pose pose);
 snw_ragdoll_id add_ragdoll(snw_world *world, snw_ragdoll_def def);
 snw_ragdoll_info ragdoll_info(const snw_world *world, snw_ragdoll_id ragdoll);

@@ -6,17 +6,6 @@
 enum { MOST_NET_BODIES = 255, MOST_NET_JOINTS = 512, MOST_PROPS = 700 };
 static const double TRAY_TOP_M = 1.01, TRAY_KG = 2;
 
-static snw_joint_def joint_def(snw_joint_kind kind, int parent, int child, snw_vec3 in_parent, snw_vec3 in_child) {
-    snw_joint_def joint;
-    snw_init_joint_def(&joint, sizeof joint);
-    joint.kind = kind;
-    joint.parent = parent;
-    joint.child = child;
-    joint.in_parent.position = in_parent;
-    joint.in_child.position = in_child;
-    return joint;
-}
-
 static snw_ragdoll_id add_spec(snw_world *world, const snw_body_def *bodies, int body_count,
                                const snw_joint_def *joints, int joint_count) {
     snw_ragdoll_def def = ragdoll_def(NULL, pose_at(0, 0, 0));

@@ -1,18 +1,6 @@
 /* Ragdolls from plain specs. */
 #include "world/fixture.h"
 
-static snw_joint_def joint_def(snw_joint_kind kind, int32_t parent, int32_t child, snw_vec3 in_parent,
-                               snw_vec3 in_child) {
-    snw_joint_def joint;
-    snw_init_joint_def(&joint, sizeof joint);
-    joint.kind = kind;
-    joint.parent = parent;
-    joint.child = child;
-    joint.in_parent.position = in_parent;
-    joint.in_child.position = in_child;
-    return joint;
-}
-
 static snw_ragdoll_def spec_def(const snw_body_def *bodies, int32_t body_count, const snw_joint_def *joints,
                                 int32_t joint_count) {
     snw_ragdoll_def def = ragdoll_def(NULL, snw_pose_identity());
