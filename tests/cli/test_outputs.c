@@ -99,6 +99,22 @@ static void a_later_output_that_fails_leaves_the_earlier_ones_as_they_were(void 
     }
 }
 
+static void a_file_that_is_held_open_is_replaced_or_named(void **state) {
+    (void)state;
+    put("old.bvh", "old");
+    put("held.csv", "old");
+    FILE *held = fopen("held.csv", "rb");
+    cli_run run = run_cli("play throw -o old.bvh --trace held.csv");
+    fclose(held);
+#ifdef _WIN32
+    assert_refused(run, "held.csv: cannot write it: another program has it open");
+    assert_holds("old.bvh", "old");
+#else
+    assert_int_equal(run.status, 0);
+    assert_at_least(platform_examine("held.csv").size, 1000);
+#endif
+}
+
 static void outputs_are_committed_together_or_not_at_all(void **state) {
     (void)state;
     snw_error error;
@@ -199,6 +215,7 @@ static void names_are_utf8_and_files_are_replaced(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(no_output_replaces_an_input),
                                        cmocka_unit_test(a_later_output_that_fails_leaves_the_earlier_ones_as_they_were),
+                                       cmocka_unit_test(a_file_that_is_held_open_is_replaced_or_named),
                                        cmocka_unit_test(outputs_are_committed_together_or_not_at_all),
                                        cmocka_unit_test(a_failed_write_to_stdout_is_an_error),
                                        cmocka_unit_test(an_interrupted_run_leaves_nothing),
