@@ -3,6 +3,7 @@
 #define SINEW_CLI_H
 
 #include "sinew/io.h"
+#include "sinew/scene_file.h"
 
 #include <jansson.h>
 
@@ -78,6 +79,8 @@ typedef struct cli_paths {
  * Every other word of the command line counts as an input, listed or not. Returns CLI_CONTINUE, or CLI_BAD_INPUT after
  * a message. */
 int cli_refuse_overwriting(cli_paths paths);
+/* No output, open already or later, may replace a file that the scene refers to. */
+int cli_protect_scene_inputs(const snw_scene_file *scene);
 /* Lets this one output replace this one input. Both are words of the command line. */
 void cli_allow_update(const char *input, const char *output);
 /* NULL after a message, also where it would replace an input. Do not commit or discard it. */

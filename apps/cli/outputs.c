@@ -9,9 +9,12 @@
 enum { MOST_OUTPUTS = 16 };
 
 static snw_output *outputs[MOST_OUTPUTS];
+static path_facts replaced[MOST_OUTPUTS];
 static int output_count;
 /* Any word of the command line may name an input, so no command has to list those. */
 static cli_list words;
+static path_facts *named_inputs; /* files that another input names */
+static size_t named_count;
 static const char *updated_input, *updating_output;
 
 static void remove_temporary_files(void) {
@@ -63,20 +66,43 @@ static int refuse_inputs(const char *output, const char *const *inputs, int coun
     return CLI_CONTINUE;
 }
 
+int cli_protect_scene_inputs(const snw_scene_file *scene) {
+    for (size_t k = 0; snw_get_scene_reference(scene, k); k++) {
+        const char *path = snw_get_scene_reference(scene, k);
+        path_facts facts = platform_examine(path), *grown = realloc(named_inputs, (named_count + 1) * sizeof facts);
+        if (!grown)
+            return cli_fail("out of memory");
+        named_inputs = grown;
+        named_inputs[named_count++] = facts;
+        for (int i = 0; i < output_count; i++)
+            if (replaced[i].kind == PATH_FILE && path_facts_match(replaced[i], facts))
+                return cli_fail("%s: it is also an input, which the scene names: write to another name", path);
+    }
+    return CLI_CONTINUE;
+}
+
 snw_output *cli_open_output(const char *path) {
+    path_facts facts = platform_examine(path);
+    for (size_t k = 0; k < named_count; k++)
+        if (facts.kind == PATH_FILE && path_facts_match(facts, named_inputs[k])) {
+            cli_fail("%s: it is also an input, which the scene names: write to another name", path);
+            return NULL;
+        }
     if (refuse_inputs(path, (const char *const *)words.items, words.count) != CLI_CONTINUE)
         return NULL;
     snw_output *output = NULL;
     snw_error error = {SNW_FULL, "the command has too many outputs"};
     /* Opening a pipe waits for its reader, and that wait must not hold an interrupt up. */
-    bool is_file = platform_examine(path).kind != PATH_DEVICE;
+    bool is_file = facts.kind != PATH_DEVICE;
     if (is_file) {
         program_on_interrupt(remove_temporary_files);
         program_survive_broken_pipes();
         program_hold_interrupts(true);
     }
-    if (output_count < MOST_OUTPUTS && snw_open_output(path, &output, &error) == SNW_OK)
+    if (output_count < MOST_OUTPUTS && snw_open_output(path, &output, &error) == SNW_OK) {
+        replaced[output_count] = facts;
         outputs[output_count++] = output;
+    }
     if (is_file)
         program_hold_interrupts(false);
     if (!output)
@@ -143,5 +169,8 @@ int cli_finish(int status) {
         status = CLI_BAD_INPUT;
     discard_outputs_from(0);
     cli_free_list(&words);
+    free(named_inputs);
+    named_inputs = NULL;
+    named_count = 0;
     return status;
 }

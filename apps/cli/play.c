@@ -136,7 +136,8 @@ static int prepare(play_run *run, options *asked) {
         trace_open(run->trace_file, run->scene.world, TRACED_POSES, sizeof TRACED_POSES / sizeof *TRACED_POSES,
                    state.character, &run->rows, &error) != SNW_OK)
         return cli_fail_with(&error);
-    if (asked->clip_path && start_clip(run, asked) != CLI_CONTINUE)
+    if (cli_protect_scene_inputs(run->scene.file) != CLI_CONTINUE ||
+        (asked->clip_path && start_clip(run, asked) != CLI_CONTINUE))
         return CLI_BAD_INPUT;
     if (run->trackers)
         trackers_write_header(snw_get_output_stream(run->trackers));

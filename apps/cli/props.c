@@ -109,6 +109,10 @@ int props_load(const char *scene, prop_list *out) {
     snw_error error;
     if (stage_load_scene(scene, &log, &file, &error) != SNW_OK)
         return cli_fail_with(&error);
+    if (cli_protect_scene_inputs(file) != CLI_CONTINUE) {
+        snw_destroy_scene_file(file);
+        return CLI_BAD_INPUT;
+    }
     const snw_scene_def *def = snw_get_scene_def(file);
     bool done = true;
     for (size_t i = 0; done && i < def->object_count; i++) {

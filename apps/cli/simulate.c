@@ -164,7 +164,9 @@ int command_simulate(int argc, char **argv) {
     snw_error error;
     if (stage_open(&scene, asked.scene, &settings, &error) != SNW_OK)
         return cli_fail_with(&error);
-    status = run(scene.world, &asked);
+    status = cli_protect_scene_inputs(scene.file);
+    if (status == CLI_CONTINUE)
+        status = run(scene.world, &asked);
     stage_close(&scene);
     return status;
 }

@@ -37,6 +37,8 @@ static inline const snw_scene_def *snw_get_whole_scene_def(const snw_scene_file 
     return snw_get_sized_scene_def(file, &sizes);
 }
 #define snw_get_scene_def(...) snw_get_whole_scene_def(__VA_ARGS__)
+/* The path of each file that the scene refers to, such as a level or a take; NULL past the last. Owned by the file. */
+SNW_API const char *snw_get_scene_reference(const snw_scene_file *file, size_t index);
 /* NULL is allowed. */
 SNW_API void snw_destroy_scene_file(snw_scene_file *file);
 

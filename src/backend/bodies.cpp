@@ -165,10 +165,16 @@ void backend_set_motion_type(backend *engine, uint32_t slot, snw_motion motion, 
 
 void backend_set_layer(backend *engine, uint32_t slot, backend_layer layer) {
     const Body &body = engine->body(slot);
+    if (body.GetObjectLayer() == BACKEND_LAYER_INTANGIBLE)
+        return;
     bool changes_tree = TREE_OF_LAYER[body.GetObjectLayer()] != TREE_OF_LAYER[layer];
     engine->bodies().SetObjectLayer(body.GetID(), ObjectLayer(layer));
     if (changes_tree)
         engine->note_tree_edits(1);
+}
+
+bool backend_is_intangible(const backend *engine, uint32_t slot) {
+    return engine->body(slot).GetObjectLayer() == BACKEND_LAYER_INTANGIBLE;
 }
 
 void backend_mark_scenery(backend *engine, uint32_t slot) {

@@ -58,7 +58,7 @@ constexpr uint32_t layer_bit(backend_layer layer) {
 
 // Links and walkers share a tree, so that falling asleep moves nothing in the broad phase.
 constexpr uint32_t TREE_COUNT = 4;
-constexpr uint8_t TREE_OF_LAYER[BACKEND_LAYER_COUNT] = {0, 1, 2, 3, 3, 3};
+constexpr uint8_t TREE_OF_LAYER[BACKEND_LAYER_COUNT] = {0, 1, 2, 3, 3, 3, 3};
 
 // Passes the layers whose bits are set. Give it to a query as both of its layer filters.
 class LayerFilter final : public JPH::BroadPhaseLayerFilter, public JPH::ObjectLayerFilter {
@@ -105,12 +105,13 @@ struct BodySlot {
     const backend_shape *shape = nullptr;
     float impact_threshold_n = 0;
     backend_adoption adoption = BACKEND_NOT_ADOPTED;
-    // The last step in which a moving kinematic body came near it. Several threads may write that at once.
+    // The last step in which a moving kinematic body came near it, and touched it. Several threads may write that at
+    // once.
     struct StepStamp {
         StepStamp() = default;
         StepStamp(const StepStamp &other) : step(other.step.load()) {}
         std::atomic<uint64_t> step{0};
-    } pushed;
+    } approached, pushed;
 };
 
 // What one thread gathers during a step.

@@ -21,7 +21,7 @@ float combine_restitution(const Body &a, const SubShapeID &, const Body &b, cons
 }
 
 bool is_solid(ObjectLayer layer) {
-    return layer != BACKEND_LAYER_SENSOR && layer != BACKEND_LAYER_LINK_AWAKE;
+    return layer != BACKEND_LAYER_SENSOR && layer != BACKEND_LAYER_LINK_AWAKE && layer != BACKEND_LAYER_INTANGIBLE;
 }
 
 float inverse_mass(const Body &body) {
@@ -40,9 +40,8 @@ float closing_speed(const Body &a, const Body &b, const ContactManifold &manifol
     return fastest;
 }
 
-void note_if_pushed(backend &engine, const Body &prop, const Body &other) {
-    if (other.IsKinematic() && other.IsActive())
-        engine.slots[slot_of(prop)].pushed.step = engine.step_count;
+bool is_moving_kinematic(const Body &body) {
+    return body.IsKinematic() && body.IsActive();
 }
 
 // Only adopted props carry it. It spares Jolt the narrow phase for contacts that the skeleton solver has solved.
@@ -85,11 +84,17 @@ struct backend::Rules final : BroadPhaseLayerInterface,
     // Outside the narrow phase this is a fast prop's sweep, whose hits cannot be corrected, but only refused.
     ValidateResult OnContactValidate(const Body &prop, const Body &other, RVec3Arg origin,
                                      const CollideShapeResult &hit) override {
-        if (other.IsDynamic() || engine.workers[worker_index].is_in_narrow_phase)
+        if (engine.workers[worker_index].is_in_narrow_phase)
             return ValidateResult::AcceptAllContactsForThisBodyPair;
+        const BodySlot &swept = engine.slots[slot_of(prop)];
+        // A hit would stop it short for the rest of the step, and the kinematic body behind it would overrun it.
+        if (other.IsDynamic())
+            return swept.pushed.step == engine.step_count ? ValidateResult::RejectAllContactsForThisBodyPair
+                                                          : ValidateResult::AcceptAllContactsForThisBodyPair;
         // The sweep sees a kinematic body where the step leaves it. A prop that it pushes would hit it from behind,
         // and has had its contacts with it from the narrow phase.
-        if (other.IsKinematic() && other.IsActive() && engine.slots[slot_of(prop)].pushed.step == engine.step_count)
+        if (is_moving_kinematic(other) &&
+            (swept.pushed.step == engine.step_count || swept.approached.step == engine.step_count))
             return ValidateResult::RejectAllContactsForThisBodyPair;
         std::optional<Vec3> surface = find_flush_normal(engine, other, origin, hit);
         bool glides = surface && -surface->Dot(prop.GetLinearVelocity()) * engine.step_s < PENETRATION_SLOP_M;
@@ -108,7 +113,8 @@ struct backend::Rules final : BroadPhaseLayerInterface,
         notes.last_pair = pair;
         notes.contact_count += manifold.mRelativeContactPointsOn1.size();
         notes.manifold_count++;
-        note_if_pushed(engine, a.IsDynamic() ? a : b, a.IsDynamic() ? b : a);
+        if (is_moving_kinematic(a) || is_moving_kinematic(b))
+            engine.slots[slot_of(a.IsDynamic() ? a : b)].pushed.step = engine.step_count;
 
         const BodySlot &first = engine.slots[slot_of(a)], &second = engine.slots[slot_of(b)];
         if (first.adoption == BACKEND_ADOPTED_IMMOVABLE)
@@ -171,7 +177,8 @@ void start_system(backend &engine) {
                                              CollideShapeCollector &collector, const ShapeFilter &) {
         bool &is_in_narrow_phase = engine.workers[worker_index].is_in_narrow_phase;
         is_in_narrow_phase = true;
-        note_if_pushed(engine, prop, other);
+        if (is_moving_kinematic(other))
+            engine.slots[slot_of(prop)].approached.step = engine.step_count;
         collide_in_step(engine, prop, other, prop_transform, other_transform, settings, collector);
         is_in_narrow_phase = false;
     });

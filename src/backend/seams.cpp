@@ -15,6 +15,8 @@ constexpr float SAME_NORMAL_COSINE = 0.99999F;
 // The neighbouring piece is looked for this far from the contact, which clears the rounded edges of both.
 constexpr float PROBE_OFFSET_M = 0.015F, PROBE_RADIUS_M = 0.022F;
 constexpr float NEAR_EDGE_M = 0.01F;
+// A body touches hundreds of triangles this small, and their mesh is almost always welded, which Jolt makes use of.
+constexpr float SMALL_TRIANGLE_M = 0.08F;
 constexpr float FLOOR_COSINE = 0.7F;
 // A buried side face may lean in a little under the surface.
 constexpr float MOST_UNDERCUT_SINE = 0.2F;
@@ -59,7 +61,10 @@ Vec3 furthest_point(const Shape &shape, Mat44Arg transform, const SubShapeID &le
 
 // Most hits lie well inside a face, or on ground that faces up, and need no search.
 bool may_be_buried(const CollideShapeResult &hit, Vec3Arg normal) {
-    Vec3 face_normal = normal_of(hit.mShape2Face);
+    const Face &face = hit.mShape2Face;
+    if (face.size() == 3 && std::max((face[1] - face[0]).Length(), (face[2] - face[0]).Length()) < SMALL_TRIANGLE_M)
+        return false;
+    Vec3 face_normal = normal_of(face);
     if (std::abs(face_normal.Dot(normal)) < SAME_NORMAL_COSINE)
         return true;
     bool is_ground_triangle = hit.mShape2Face.size() == 3 && normal.GetY() > FLOOR_COSINE;
@@ -73,7 +78,8 @@ struct NeighbourSearch final : CollideShapeCollector, BodyFilter {
 
     void AddHit(const CollideShapeResult &beside) override {
         const Face &face = beside.mShape2Face;
-        Vec3 wound = normal_of(face), surface = wound.Dot(beside.mPenetrationAxis) < 0 ? wound : -wound;
+        Vec3 wound = normal_of(face),
+             surface = face.size() == 3 || wound.Dot(beside.mPenetrationAxis) < 0 ? wound : -wound;
         float cosine = surface.Dot(normal);
         uint64_t key = uint64_t(beside.mBodyID2.GetIndex()) << 32 | beside.mSubShapeID2.GetValue();
         if (face.size() < 3 || cosine > SAME_NORMAL_COSINE || cosine < -MOST_UNDERCUT_SINE || key > found_key)
@@ -124,6 +130,7 @@ std::optional<Vec3> find_flush_normal(const backend &engine, const Body &fixed, 
     CollideShapeSettings settings;
     settings.mCollectFacesMode = ECollectFacesMode::CollectFaces;
     settings.mActiveEdgeMode = EActiveEdgeMode::CollideWithAll;
+    settings.mBackFaceMode = EBackFaceMode::CollideWithBackFaces;
     LayerFilter layers(layer_bit(BACKEND_LAYER_STATIC) | (fixed.IsStatic() ? 0 : layer_bit(BACKEND_LAYER_MOVING)));
     engine.system.GetNarrowPhaseQueryNoLock().CollideShape(&probe, Vec3::sOne(),
                                                            RMat44::sTranslation(point + search.normal * PROBE_OFFSET_M),
@@ -147,9 +154,23 @@ void SeamCollector::add_flat_hit(CollideShapeResult hit, Vec3Arg surface) {
     next.AddHit(hit);
 }
 
+// At an edge inside a mesh, Jolt turns the normal and leaves the point on the side of the ball. A rolling ball's
+// surface moves into the ground there, so it would hop. The point is put back on the normal.
+void SeamCollector::add_round_hit(CollideShapeResult hit) {
+    Vec3 axis = hit.mPenetrationAxis.NormalizedOr(-Vec3::sAxisY());
+    SubShapeID rest_of_id;
+    if (shape.GetLeafShape(hit.mSubShapeID1, rest_of_id)->GetSubType() == EShapeSubType::Sphere) {
+        hit.mContactPointOn1 = furthest_point(shape, transform, hit.mSubShapeID1, axis);
+        hit.mContactPointOn2 = hit.mContactPointOn1 - axis * hit.mPenetrationDepth;
+    }
+    next.AddHit(hit);
+}
+
 void SeamCollector::AddHit(const CollideShapeResult &hit) {
     if (std::optional<Vec3> surface = find_flush_normal(engine, fixed, origin, hit))
         add_flat_hit(hit, *surface);
+    else if (hit.mShape1Face.empty() && hit.mShape2Face.size() == 3)
+        add_round_hit(hit);
     else
         next.AddHit(hit);
     if (next.ShouldEarlyOut())

@@ -28,6 +28,7 @@ class SeamCollector final : public JPH::CollideShapeCollector {
 
   private:
     void add_flat_hit(JPH::CollideShapeResult hit, JPH::Vec3Arg surface);
+    void add_round_hit(JPH::CollideShapeResult hit);
 
     JPH::Mat44 transform;
     JPH::RVec3 origin;

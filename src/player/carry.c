@@ -232,10 +232,22 @@ static void follow_with_body(player *self, snw_pose change) {
                                                        : snw_make_pose(snw_add(travel, blocked), snw_quat_identity()));
 }
 
-void follow_tracker_jump(player *self, snw_pose jump) {
+static snw_pose in_the_world(const player *self, snw_pose jump) {
     snw_pose floor = floor_pose(&self->space);
+    return snw_pose_mul(floor, snw_pose_mul(jump, snw_pose_inverse(floor)));
+}
+
+bool is_jump_clear(const player *self, snw_pose jump) {
+    if (!self->skeleton)
+        return true;
+    snw_vec3 view = view_position(self), travel = snw_sub(snw_transform(in_the_world(self, jump), view), view);
+    return snw_distance(free_travel(self, travel), travel) < MOST_OVERLAP_M && !self->hands[SNW_LEFT].is_anchored &&
+           !self->hands[SNW_RIGHT].is_anchored;
+}
+
+void follow_tracker_jump(player *self, snw_pose jump) {
     if (self->skeleton)
-        follow_with_body(self, snw_pose_mul(floor, snw_pose_mul(jump, snw_pose_inverse(floor))));
+        follow_with_body(self, in_the_world(self, jump));
     move_trackers(&self->filter, jump);
     tracker_poses *moved[] = {&self->trackers, &self->goal.trackers};
     for (size_t k = 0; k < COUNT_OF(moved); k++) {

@@ -178,6 +178,7 @@ snw_vec3 view_position(const player *self);
 /* The least further shift, aside or up, after which the trunk is in nothing solid. A turn on the spot needs none. */
 bool find_room_near(const player *self, snw_pose change, snw_vec3 *out_shift);
 void carry_player(player *self, snw_pose change);
+bool is_jump_clear(const player *self, snw_pose jump);
 void follow_tracker_jump(player *self, snw_pose jump);
 void place_arm(player *self, int side, snw_pose palm, double lowest_elbow, backend_motion links[LINK_COUNT]);
 /* Whether the trunk could get to these poses of its links, and has room there. */

@@ -120,13 +120,22 @@ static void warn_of_distant_trackers(player *self) {
     self->has_distant_tracker = distant != NULL;
 }
 
+/* A level jump of all three trackers, with nothing in its way, is followed at once: were it a bad sample, the jump back
+ * would undo it. Any other leap could leave a lasting change. */
+static bool is_doubtful(const player *self) {
+    snw_pose jump;
+    return head_moves_impossibly(&self->filter, &self->input) &&
+           !(find_tracker_jump(&self->filter, &self->input, &jump) &&
+             hands_move_by(&self->filter, &self->input, jump) && is_jump_clear(self, jump));
+}
+
 /* The input belongs to the end of the frame, so each tick takes its share of the time that is left until then. */
 static void read_trackers(player *self) {
     double ticks_left = world_ticks_left(self->world) + world_frame_remainder_s(self->world) / self->step_s;
     bool had_head = self->filter.head.was_seen;
     warn_of_distant_trackers(self);
     snw_player_input input = self->input;
-    doubt_head(&self->filter, &input, self->step_s);
+    doubt_trackers(&self->filter, &input, is_doubtful(self), self->step_s);
     snw_pose jump;
     if (find_tracker_jump(&self->filter, &input, &jump))
         follow_tracker_jump(self, jump);

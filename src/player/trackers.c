@@ -6,7 +6,7 @@
 #define BLEND_BACK_S 0.25
 /* This outlasts one sample at 20 a second. */
 #define DOUBT_S 0.06
-/* No head gets this far from its hands between two samples. */
+/* No head gets this far between two samples. */
 #define DOUBTFUL_MOVE_M 0.2
 /* In a recentre the hands keep their place against the head this closely. */
 #define RIGID_WITHIN_M 0.03
@@ -48,21 +48,21 @@ const char *find_distant_tracker(const snw_player_input *input) {
     return NULL;
 }
 
-void doubt_head(tracker_filter *filter, snw_player_input *input, double step_s) {
-    const tracker *head = &filter->head;
-    snw_vec3 move = snw_sub(input->head.position, head->raw.position);
-    bool is_doubtful =
-        head->was_seen && !head->is_lost && snw_length(move) > DOUBTFUL_MOVE_M && tracker_is_valid(input->head);
-    for (int side = 0; side < 2 && is_doubtful; side++) {
-        const tracker *hand = &filter->hands[side];
-        if (hand->was_seen && !hand->is_lost && tracker_is_valid(input->hands[side]))
-            is_doubtful = fabs(snw_distance(input->hands[side].position, input->head.position) -
-                               snw_distance(hand->raw.position, head->raw.position)) > RIGID_WITHIN_M ||
-                          snw_distance(input->hands[side].position, hand->raw.position) < snw_length(move) / 4;
-    }
+bool head_moves_impossibly(const tracker_filter *filter, const snw_player_input *input) {
+    return filter->head.was_seen && !filter->head.is_lost &&
+           snw_distance(input->head.position, filter->head.raw.position) > DOUBTFUL_MOVE_M &&
+           tracker_is_valid(input->head);
+}
+
+void doubt_trackers(tracker_filter *filter, snw_player_input *input, bool is_doubtful, double step_s) {
     filter->doubted_s = is_doubtful ? filter->doubted_s + step_s : 0;
-    if (is_doubtful && filter->doubted_s <= DOUBT_S)
-        input->head = head->raw;
+    if (!is_doubtful || filter->doubted_s > DOUBT_S)
+        return;
+    input->head = filter->head.raw;
+    for (int side = 0; side < 2; side++)
+        if (filter->hands[side].was_seen && !filter->hands[side].is_lost &&
+            snw_distance(input->hands[side].position, filter->hands[side].raw.position) > DOUBTFUL_MOVE_M)
+            input->hands[side] = filter->hands[side].raw;
 }
 
 /* A lost hand says nothing, except that with no witness a turn must be one that no head could make. */
@@ -72,6 +72,11 @@ static bool moved_by(const tracker *hand, snw_pose now, snw_pose change) {
     snw_pose expected = snw_pose_mul(change, hand->raw);
     return snw_distance(expected.position, now.position) < RIGID_WITHIN_M &&
            snw_length(snw_rotation_between(expected.rotation, snw_quat_normalize(now.rotation))) < RIGID_WITHIN_RAD;
+}
+
+bool hands_move_by(const tracker_filter *filter, const snw_player_input *input, snw_pose change) {
+    return moved_by(&filter->hands[SNW_LEFT], input->hands[SNW_LEFT], change) &&
+           moved_by(&filter->hands[SNW_RIGHT], input->hands[SNW_RIGHT], change);
 }
 
 bool find_tracker_jump(const tracker_filter *filter, const snw_player_input *input, snw_pose *out_change) {
@@ -86,8 +91,7 @@ bool find_tracker_jump(const tracker_filter *filter, const snw_player_input *inp
     out_change->rotation = quat_from_yaw(yaw);
     out_change->position =
         vec3_horizontal(snw_sub(input->head.position, snw_rotate(out_change->rotation, before.position)));
-    return is_far || (moved_by(&filter->hands[SNW_LEFT], input->hands[SNW_LEFT], *out_change) &&
-                      moved_by(&filter->hands[SNW_RIGHT], input->hands[SNW_RIGHT], *out_change));
+    return is_far || hands_move_by(filter, input, *out_change);
 }
 
 bool head_leaps(const tracker_filter *filter, const snw_player_input *input) {

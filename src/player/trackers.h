@@ -34,9 +34,11 @@ snw_status read_player_input(const snw_player_input *input, snw_player_input *ou
 bool tracker_is_valid(snw_pose pose);
 /* The name of a tracker that is usable but for its distance, or NULL. */
 const char *find_distant_tracker(const snw_player_input *input);
-/* A head that leaps while the hands stay is a bad sample, until it has stayed there for a moment. Till then, this puts
- * the last good pose into the input. */
-void doubt_head(tracker_filter *filter, snw_player_input *input, double step_s);
+bool head_moves_impossibly(const tracker_filter *filter, const snw_player_input *input);
+/* A doubtful input is a bad sample until it has lasted for a moment. Till then, this puts the last good poses into it.
+ */
+void doubt_trackers(tracker_filter *filter, snw_player_input *input, bool is_doubtful, double step_s);
+bool hands_move_by(const tracker_filter *filter, const snw_player_input *input, snw_pose change);
 /* Whether the input is the last one moved as a whole, as when a headset recentres, and by what level change. */
 bool find_tracker_jump(const tracker_filter *filter, const snw_player_input *input, snw_pose *out_change);
 bool head_leaps(const tracker_filter *filter, const snw_player_input *input);

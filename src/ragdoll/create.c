@@ -221,6 +221,8 @@ static snw_status build_skeleton(snw_world *world, const snw_ragdoll_def *def, b
         if (def->scenery)
             world_mark_scenery(world, self->ids[i].slot);
     }
+    if (plan->link_count > plan->body_count)
+        skeleton_make_intangible(self->frame, plan->body_count);
     size_support(world, def, plan, self);
     match_flesh_density(world, self);
     if (def->rig)

@@ -173,6 +173,15 @@ void skeleton_ignore_body(skeleton *self, int slot, snw_body_id body, uint64_t l
         self->ignored_count--;
 }
 
+void skeleton_make_intangible(skeleton *self, int link) {
+    collider *shape = &self->links[link].shape;
+    shape->is_intangible = true;
+    /* Bounds that overlap nothing. */
+    shape->swept_min = (packed4){INFINITY, INFINITY, INFINITY, 0};
+    shape->swept_max = -shape->swept_min;
+    backend_set_layer(world_backend(self->system->world), self->slots[link], BACKEND_LAYER_INTANGIBLE);
+}
+
 bool skeleton_is_peer(const skeleton *self, const skeleton *other) {
     return self != other && self->peer_group > 0 && self->peer_group == other->peer_group;
 }

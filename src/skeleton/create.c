@@ -99,12 +99,15 @@ static void describe_joint(skeleton *self, skeleton_joint *joint, const skeleton
     self->has_breakable_joints |= def->break_force_n > 0 || def->break_torque_n_m > 0;
 }
 
+static bool has_pivot(const skeleton_joint *joint) {
+    return joint->def.kind != SKELETON_SLIDER && joint->def.kind != SKELETON_DISTANCE;
+}
+
 static void adopt_children(skeleton *self, int parent, bool *placed, int *placed_count) {
     for (int k = 0; k < self->joint_count; k++) {
         skeleton_joint *joint = &self->joints[k];
         int side = joint->def.parent == parent, child = side ? joint->def.child : joint->def.parent;
-        bool shares_pivot = joint->def.kind != SKELETON_SLIDER && joint->def.kind != SKELETON_DISTANCE;
-        if (joint->is_broken || !shares_pivot || placed[child] || (!side && joint->def.child != parent))
+        if (joint->is_broken || !has_pivot(joint) || placed[child] || (!side && joint->def.child != parent))
             continue;
         self->links[child].parent = parent;
         self->links[child].pivot = joint->anchors[side];
@@ -138,9 +141,12 @@ void grow_forest(skeleton *self) {
             }
         adopt_children(self, self->order[expanded], placed, &placed_count);
     }
-    self->loop_count = 0;
-    for (int k = 0; k < self->joint_count; k++)
-        self->loop_count += !self->joints[k].is_broken && self->joints[k].tree_child == SOLVER_NONE;
+    self->loop_count = self->pivot_loop_count = 0;
+    for (const skeleton_joint *joint = self->joints; joint < self->joints + self->joint_count; joint++) {
+        bool closes_loop = !joint->is_broken && joint->tree_child == SOLVER_NONE;
+        self->loop_count += closes_loop;
+        self->pivot_loop_count += closes_loop && has_pivot(joint);
+    }
 }
 
 static bool are_jointed(const skeleton_def *def, int a, int b) {

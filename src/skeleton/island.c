@@ -10,7 +10,7 @@ enum { LARGE_ISLAND_BODIES = 160 };
 enum { LEAST_IN_A_PILE = 3, SWEEP_CAP = 10 };
 /* A net's joints would visibly open at that. */
 enum { LEAST_LOOPS_IN_A_NET = 64, NET_SWEEP_CAP = 40 };
-/* At this many, a Newton iteration takes about 50 microseconds. Loops of joints may have more, as they need only one or
+/* At this many, a Newton iteration takes about 50 microseconds. Loops of pivots may have more, as they need only one or
  * two. */
 enum { MOST_BLOCK_UPDATES = 600, BLOCK_UPDATES_A_LOOP = 80 };
 #define SWEEP_TOLERANCE_M_S 0.001
@@ -198,7 +198,7 @@ static void add_bodies_and_joints(const island *whole) {
                          .iteration_cap = ITERATION_CAP,
                          .whip_only_brakes = scratch->is_cautious,
                          .coupling_cap = whole->demand.capacity.couplings,
-                         .block_update_cap = MOST_BLOCK_UPDATES + BLOCK_UPDATES_A_LOOP * whole->demand.loop_count,
+                         .block_update_cap = MOST_BLOCK_UPDATES + BLOCK_UPDATES_A_LOOP * whole->demand.pivot_loop_count,
                          .sweep_tolerance_m_s = SWEEP_TOLERANCE_M_S,
                          .sweep_cap = whole->demand.loop_count > LEAST_LOOPS_IN_A_NET ? NET_SWEEP_CAP : SWEEP_CAP};
     for (skeleton *member = whole->first; member; member = next_member(member)) {

@@ -57,7 +57,7 @@ typedef struct collider {
     int solver_index;
     int link; /* its bit in an ignore mask; SOLVER_NONE for a body of Jolt's */
     int next_in_bucket;
-    bool is_prop, is_awake, is_touched;
+    bool is_prop, is_awake, is_touched, is_intangible;
     bool is_adopted; /* by the skeleton that lists this collider; in another's list, ask the carrier */
     bool touches_skeleton, touches_unadopted, is_driven; /* of an adopted prop; the last, if it is held or stood on */
 } collider;
@@ -164,9 +164,9 @@ struct skeleton {
     skeleton_effort effort;
     const char *fault;
     double stiffness_scale, resting_s;
-    double lying_s;          /* how long it has lain on something, nearly still */
-    int joint_element_count; /* the most that its joints can make */
-    int loop_count;          /* joints that are not in its forest */
+    double lying_s;                   /* how long it has lain on something, nearly still */
+    int joint_element_count;          /* the most that its joints can make */
+    int loop_count, pivot_loop_count; /* joints that are not in its forest; and those of them that share a point */
     int link_count, joint_count, drive_count, self_pair_count, pair_capacity, point_capacity;
     int neighbour_capacity, neighbour_count, adopted_count, touched_count;
     int awake_index, island, next_in_island; /* indices among the awake */
@@ -181,7 +181,7 @@ struct skeleton {
 
 typedef struct island_demand {
     solver_capacity capacity;
-    int loop_count;
+    int loop_count, pivot_loop_count;
     bool is_crowded; /* it may have to be solved in blocks */
 } island_demand;
 

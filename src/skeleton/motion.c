@@ -58,6 +58,8 @@ void sweep_skeleton(skeleton *self, int pass) {
             shape->next_velocity = carrier->next_velocity + cross3(carrier->next_spin, shape->centre - carrier->centre);
             shape->mass = carrier->mass;
         }
+        if (shape->is_intangible)
+            continue;
         foresee_collider(shape, self->system, pass);
         low = least_of(low, shape->swept_min);
         high = most_of(high, shape->swept_max);

@@ -33,6 +33,7 @@ island_demand measure_island(const skeleton *first) {
         demand.capacity = add_capacities(demand.capacity, skeleton_demand(member));
         props += member->adopted_count;
         demand.loop_count += member->loop_count;
+        demand.pivot_loop_count += member->pivot_loop_count;
     }
     demand.is_crowded = next_member(first) || props > MOST_PROPS_UNCROWDED || demand.loop_count > MOST_LOOPS_UNCROWDED;
     if (demand.is_crowded) {

@@ -145,6 +145,8 @@ enum { SKELETON_IGNORE_SLOTS = 10, SKELETON_BUMPER_BIT = 63 };
 
 /* The links whose bits are set (of the first 63, and the bumper) pass through this body. */
 void skeleton_ignore_body(skeleton *self, int slot, snw_body_id body, uint64_t link_bits);
+/* For a link that only stands for the world in a joint: nothing collides with it, and no query finds it. */
+void skeleton_make_intangible(skeleton *self, int link);
 /* Whether another skeleton is of its peer group. */
 bool skeleton_is_peer(const skeleton *self, const skeleton *other);
 /* Two peers pass through each other while either is set to. */

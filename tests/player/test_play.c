@@ -135,6 +135,20 @@ static void faults_are_refused_with_their_place_and_nothing_is_written(void **st
     free(kept);
 }
 
+static void no_output_replaces_a_file_that_the_scene_names(void **state) {
+    (void)state;
+    test_path take = scratch_path("named.bvh");
+    test_path scene = write_scratch_file("naming.json", "{\"version\": 1, \"ragdolls\": [{\"take\": \"named.bvh\"}]}");
+    assert_int_equal(run_cli("play walk -o '%s'", take.text).status, 0);
+    char *before = read_whole_file(take.text, NULL);
+    assert_contains(run_cli("play walk --scene '%s' -o '%s'", scene.text, take.text).err, "also an input");
+    assert_contains(run_cli("simulate '%s' --seconds 0.1 --trace '%s'", scene.text, take.text).err, "also an input");
+    char *after = read_whole_file(take.text, NULL);
+    assert_int_equal(strcmp(before, after), 0);
+    free(before);
+    free(after);
+}
+
 static void a_tracker_that_strays_too_far_is_named(void **state) {
     (void)state;
     test_path path = write_scratch_file("far.csv", "time,head_x," HEADER_TAIL "\n0,0," ROW_TAIL "\n0.1,0," ROW_TAIL
@@ -186,6 +200,7 @@ int main(void) {
         cmocka_unit_test(the_trace_is_the_same_on_any_number_of_threads),
         cmocka_unit_test(spreadsheet_spellings_read_the_same),
         cmocka_unit_test(faults_are_refused_with_their_place_and_nothing_is_written),
+        cmocka_unit_test(no_output_replaces_a_file_that_the_scene_names),
         cmocka_unit_test(a_tracker_that_strays_too_far_is_named),
         cmocka_unit_test(an_exported_walk_is_a_take_that_plays_again),
         cmocka_unit_test(every_avatar_stands_and_follows),

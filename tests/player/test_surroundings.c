@@ -247,7 +247,8 @@ static void no_bad_sample_puts_a_player_through_a_wall(void **state) {
             bool is_head_only = random_bits(&seed) % 2;
             for (int side = 0; side < 2 && is_head_only; side++)
                 bad.hands[side] = input.hands[side];
-            hold_trial(&run, &bad, random_between(&seed, 0.001, 0.033));
+            /* One in five lasts long enough to be believed. */
+            hold_trial(&run, &bad, glitch == 4 ? 0.1 : random_between(&seed, 0.001, 0.033));
             hold_trial(&run, &input, 0.3);
         }
         FIND_MOST(past_m, &run, 0, TO_THE_END, -0.25 - tick->player.chest.position.z);
@@ -255,6 +256,24 @@ static void no_bad_sample_puts_a_player_through_a_wall(void **state) {
         finish_trial(&run);
     }
     assert_at_most(deepest_m, -0.02);
+}
+
+static void a_bad_sample_of_all_trackers_leaves_no_trace(void **state) {
+    (void)state;
+    const snw_vec3 errors_m[] = {{0, -1.8, 0}, {0, 1, 0}, {0, 0, -3}, {0.4, 0, -0.8}, {0, 0, 2}};
+    for (size_t k = 0; k < COUNT_OF(errors_m); k++) {
+        trial run = start_trial("floor", BUILDS[k]);
+        snw_player_input input =
+            moved_as_one(standing_input(run.def.stature_m), snw_make_pose(snw_v3(0, 0, 0.2), snw_quat_identity()));
+        snw_player_input bad = moved_as_one(input, snw_make_pose(errors_m[k], snw_quat_identity()));
+        add_wall(&run, 0.1);
+        hold_trial(&run, &input, 0.5);
+        hold_trial(&run, &bad, 0.02);
+        hold_trial(&run, &input, 0.5);
+        FIND_MOST(moved_m, &run, 0, TO_THE_END, snw_length(tick->player.origin.position));
+        assert_at_most(moved_m, 0.001);
+        finish_trial(&run);
+    }
 }
 
 static void a_head_that_leaps_alone_is_followed_only_if_it_stays(void **state) {
@@ -362,6 +381,7 @@ int main(void) {
         cmocka_unit_test(a_turning_deck_turns_the_view),
         cmocka_unit_test(players_made_on_one_spot_pass_through_each_other_until_they_part),
         cmocka_unit_test(no_bad_sample_puts_a_player_through_a_wall),
+        cmocka_unit_test(a_bad_sample_of_all_trackers_leaves_no_trace),
         cmocka_unit_test(a_head_that_leaps_alone_is_followed_only_if_it_stays),
         cmocka_unit_test(one_swing_gives_one_impact_wherever_in_a_tick_it_lands),
         cmocka_unit_test(wading_through_a_heap_launches_nothing),

@@ -136,6 +136,20 @@ static void a_net_of_any_size_swings(void **state) {
     }
 }
 
+static void the_pivot_of_a_joint_to_the_world_is_not_solid(void **state) {
+    (void)state;
+    snw_world *world = make_world();
+    snw_shape_def ball = round_shape(SNW_SHAPE_SPHERE, 0.1, 0);
+    snw_body_def bob = body_def("bob", &ball, snw_v3(0, 1, 0), 1);
+    snw_joint_def string = joint_def(SNW_JOINT_BALL, -1, 0, snw_v3(0, 3, 0), snw_v3(0, 2, 0));
+    add_spec(world, &bob, 1, &string, 1);
+    snw_body_id plank = add_box(world, "plank", snw_v3(1, 0.1, 1), snw_v3(0, 3.2, 0), 1);
+    assert_false(snw_cast_sphere(world, snw_v3(-1, 3, 0), 0.05, snw_v3(2, 0, 0), NULL, NULL));
+    run_for(world, 0.5);
+    assert_at_most(position_of(world, plank).y, 2.1);
+    finish(world);
+}
+
 static void a_pile_of_50_sleeps(void **state) {
     (void)state;
     for (uint64_t trial = 1; trial <= 2; trial++) {
@@ -265,6 +279,7 @@ int main(void) {
         cmocka_unit_test(any_number_of_props_stay_on_a_jointed_tray),
         cmocka_unit_test(a_tray_bears_the_weight_of_stacked_props),
         cmocka_unit_test(a_net_of_any_size_swings),
+        cmocka_unit_test(the_pivot_of_a_joint_to_the_world_is_not_solid),
         cmocka_unit_test(a_pile_of_50_sleeps),
         cmocka_unit_test(a_snapshot_from_before_growth_continues_bit_for_bit),
         cmocka_unit_test(a_hundred_thousand_resting_props_stay_up),

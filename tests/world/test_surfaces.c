@@ -105,6 +105,24 @@ static void a_prop_slides_over_flush_seams_as_over_one_slab(void **state) {
         }
 }
 
+static void a_ball_rolls_over_a_mesh_without_hopping(void **state) {
+    (void)state;
+    snw_world *world = make_world();
+    add_tiles(world, LOOSE_QUADS, 1, pose_at(0, 0, 0));
+    snw_shape_def shape = round_shape(SNW_SHAPE_SPHERE, 0.05, 0);
+    snw_body_def def = body_def("ball", &shape, snw_v3(0, 0.05, 0.25), 1);
+    def.velocity_m_s.x = 5;
+    def.spin_rad_s.z = -100;
+    snw_body_id ball = add_body(world, def);
+    double highest_m = 0;
+    for (int tick = 0; tick < 3 * 144; tick++) {
+        snw_tick_world(world);
+        highest_m = max_of(highest_m, position_of(world, ball).y);
+    }
+    assert_near(highest_m, 0.05, 0.001);
+    finish(world);
+}
+
 static void a_real_step_or_gap_is_not_smoothed_away(void **state) {
     (void)state;
     snw_world *world = make_world();
@@ -182,6 +200,25 @@ static void a_kinematic_bat_drives_what_it_meets_at_its_own_speed(void **state) 
     assert_at_most(worst_share, 0.05);
     assert_at_most(spin_share, 0.01);
     assert_at_most(missed_share, 0.001);
+}
+
+static void a_thin_blade_sweeps_a_crowd_of_balls_ahead_of_it(void **state) {
+    (void)state;
+    snw_world *world = make_world();
+    add_floor(world);
+    snw_shape_def shape = box_shape(0.02, 0.3, 3);
+    snw_body_def def = body_def("blade", &shape, snw_v3(-1, 0.151, 0), 0);
+    def.motion = SNW_KINEMATIC;
+    def.velocity_m_s.x = 10;
+    snw_body_id blade = add_body(world, def), balls[36];
+    for (int i = 0; i < 36; i++) {
+        int row = i / 6;
+        balls[i] = add_ball(world, "ball", 0.02, snw_v3(0.2 * row, 0.02, 0.2 * (i % 6) - 0.5), 0.05);
+    }
+    run_for(world, 0.6);
+    for (int i = 0; i < 36; i++)
+        assert_true(position_of(world, balls[i]).x > position_of(world, blade).x);
+    finish(world);
 }
 
 static void a_swung_bat_does_too(void **state) {
@@ -271,9 +308,11 @@ static void a_walker_takes_steps_ramps_and_walls_of_small_triangles(void **state
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_prop_slides_over_flush_seams_as_over_one_slab),
+        cmocka_unit_test(a_ball_rolls_over_a_mesh_without_hopping),
         cmocka_unit_test(a_real_step_or_gap_is_not_smoothed_away),
         cmocka_unit_test(a_ball_or_a_bullet_on_a_seam_does_not_fall_through),
         cmocka_unit_test(a_kinematic_bat_drives_what_it_meets_at_its_own_speed),
+        cmocka_unit_test(a_thin_blade_sweeps_a_crowd_of_balls_ahead_of_it),
         cmocka_unit_test(a_swung_bat_does_too),
         cmocka_unit_test(a_walker_takes_steps_ramps_and_walls_of_small_triangles),
     };

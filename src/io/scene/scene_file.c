@@ -53,7 +53,10 @@ snw_status scene_read_path(scene_reader *reader, const json_place *object, const
         return SNW_OK;
     char *path = path_beside(&reader->file->allocator, reader->path, relative);
     RETURN_IF_FAILED(scene_keep(reader, path, NULL));
-    *out_path = path;
+    snw_scene_file *file = reader->file;
+    if (!RESERVE(&file->allocator, file->references, file->reference_capacity, file->reference_count + 1))
+        return error_no_memory(reader->error, "the scene");
+    *out_path = file->references[file->reference_count++] = path;
     return SNW_OK;
 }
 
@@ -279,6 +282,10 @@ snw_status snw_parse_scene(const char *name, const char *text, size_t size, cons
     return read_scene(name, text ? text : "", text ? size : 0, allocator, log, out_file, error);
 }
 
+const char *snw_get_scene_reference(const snw_scene_file *file, size_t index) {
+    return file && index < file->reference_count ? file->references[index] : NULL;
+}
+
 void snw_destroy_scene_file(snw_scene_file *file) {
     if (!file)
         return;
@@ -288,5 +295,6 @@ void snw_destroy_scene_file(snw_scene_file *file) {
     scene_free_views(file);
     json_decref(file->document);
     memory_release(&allocator, file->blocks);
+    memory_release(&allocator, (void *)file->references);
     memory_release(&allocator, file);
 }

@@ -18,7 +18,8 @@ struct snw_scene_file {
     snw_allocator allocator;
     json_t *document; /* holds the names */
     scene_block *blocks;
-    size_t block_count, block_capacity;
+    const char **references;
+    size_t block_count, block_capacity, reference_count, reference_capacity;
     struct scene_view *_Atomic views; /* for programs whose defs are smaller than ours */
 };
 
