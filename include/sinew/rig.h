@@ -190,6 +190,9 @@ typedef struct snw_clip_def {
     /* For each joint, the SNW_TRACK_ flags of what is stored; the rest stays as it rests. NULL stores just what
      * snw_pose_joints moves. */
     const uint8_t *tracks;
+    /* Where the motion was turned to face as its rig rests, that level direction. Zero, the default, where it is in its
+     * take's space. A format whose figures all rest facing one way, as .vrma's do, turns the motion with the figure. */
+    snw_vec3 forward;
 } snw_clip_def;
 
 /* Owned by the clip. Later releases may add fields at the end. */
@@ -199,6 +202,7 @@ typedef struct snw_clip_info {
     double frame_rate_hz;
     double duration_s; /* from the first frame to the last */
     const uint8_t *tracks;
+    snw_vec3 forward;
 } snw_clip_info;
 
 SNW_API void snw_init_clip_def(snw_clip_def *def, size_t size);

@@ -45,11 +45,12 @@ int32_t snw_find_root_joint(const snw_rig *rig) {
 }
 
 static snw_status create_like(const snw_clip *clip, const uint8_t *tracks, int frame_count, double rate_hz,
-                              snw_clip **out_clip, snw_error *error) {
+                              snw_vec3 forward, snw_clip **out_clip, snw_error *error) {
     snw_clip_def def;
     snw_init_clip_def(&def, sizeof def);
     def.rig = snw_get_clip_info(clip)->rig;
     def.tracks = tracks;
+    def.forward = forward;
     def.frame_count = frame_count;
     def.frame_rate_hz = rate_hz;
     return snw_create_clip(&def, out_clip, error);
@@ -68,7 +69,7 @@ static snw_status retime(const editor *work, snw_clip **out_clip, snw_error *err
     double stride = def->loop && steps > 0 ? (last - first) / steps : info->frame_rate_hz / rate_hz;
     if (steps > MOST_FRAMES)
         return error_set(error, SNW_FULL, "%g frames a second would make more than %.0f frames", rate_hz, MOST_FRAMES);
-    RETURN_IF_FAILED(create_like(def->clip, info->tracks, (int)steps + 1, rate_hz, out_clip, error));
+    RETURN_IF_FAILED(create_like(def->clip, info->tracks, (int)steps + 1, rate_hz, info->forward, out_clip, error));
     for (int frame = 0; frame <= steps; frame++) {
         double place = min_of(first + frame * stride, last), blend = place - floor(place);
         snw_get_clip_joints(def->clip, (int32_t)place, work->local);
@@ -165,9 +166,13 @@ static snw_status place(const editor *work, const snw_clip *from, snw_clip **out
     int root = work->def->root_motion == SNW_ROOT_MOTION_ROOT ? snw_find_root_joint(work->rig) : -1;
     uint8_t roles[SNW_MAX_JOINTS], tracks[SNW_MAX_JOINTS];
     assign_roles(from, root, roles, tracks);
+    snw_vec3 forward = work->def->faces_forward || work->def->root_motion == SNW_ROOT_MOTION_NONE
+                           ? snw_rotate(quat_from_yaw(rest_heading(work->rig)), snw_v3(0, 0, -1))
+                           : info->forward;
     waypoint *path = memory_allocate(&work->rig->allocator, (size_t)info->frame_count, 3 * sizeof *path);
-    snw_status status = path ? create_like(from, tracks, info->frame_count, info->frame_rate_hz, out_clip, error)
-                             : error_no_memory(error, "a clip's path");
+    snw_status status =
+        path ? create_like(from, tracks, info->frame_count, info->frame_rate_hz, forward, out_clip, error)
+             : error_no_memory(error, "a clip's path");
     if (status == SNW_OK)
         place_frames(work, from, roles, root, path, *out_clip);
     memory_release(&work->rig->allocator, path);

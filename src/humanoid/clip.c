@@ -63,8 +63,9 @@ static bool allocate_frames(snw_clip *clip, const snw_clip_def *def) {
     clip->frames = memory_allocate(&clip->allocator, def->frame_count, clip->frame_floats * sizeof(float));
     if (!clip->frames)
         return false;
-    clip->info = (snw_clip_info){rig, def->frame_count, def->frame_rate_hz, (def->frame_count - 1) / def->frame_rate_hz,
-                                 clip->tracks};
+    clip->info =
+        (snw_clip_info){rig,          def->frame_count, def->frame_rate_hz, (def->frame_count - 1) / def->frame_rate_hz,
+                        clip->tracks, def->forward};
     for (int j = 0; j < rig->info.joint_count; j++)
         store_joint(clip, clip->frames, j, rig->joints[j].rest);
     for (int frame = 1; frame < def->frame_count; frame++)
@@ -79,6 +80,8 @@ snw_status snw_create_clip(const snw_clip_def *def, snw_clip **out_clip, snw_err
     snw_clip_def full;
     snw_init_clip_def(&full, sizeof full);
     RETURN_IF_FAILED(def_read(&full, sizeof full, def, "clip_def", error));
+    if (!vec3_is_finite(full.forward))
+        return error_set(error, SNW_BAD_ARGUMENT, "snw_clip_def.forward is not finite");
     if (!full.rig || full.frame_count < 1 || !(full.frame_rate_hz > 0 && isfinite(full.frame_rate_hz)))
         return error_set(error, SNW_BAD_ARGUMENT,
                          "a clip needs a rig, a frame and a rate above 0: got %d frames at %g Hz", full.frame_count,

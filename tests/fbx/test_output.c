@@ -2,6 +2,7 @@
 #include "io/fbx/fbx.h"
 #include "io/gltf/gltf.h"
 #include "io/save.h"
+#include "sinew/edit.h"
 #include "sketch.h"
 
 #include <stdlib.h>
@@ -309,6 +310,35 @@ static void writes_vrm_animations_that_face_the_front(void **state) {
     snw_destroy_asset(motion);
 }
 
+/* The mannequin rests facing -Z, and every .vrma facing +Z. */
+static void a_vrm_animation_that_is_faced_forward_faces_as_it_rests(void **state) {
+    (void)state;
+    snw_asset *body = load("adult", false, NULL);
+    snw_clip *still = make_spin(body, 1, 30);
+    for (int kind = 0; kind < 3; kind++) {
+        snw_edit_def def;
+        snw_clip *clip, *copy;
+        snw_error error;
+        snw_init_edit_def(&def, sizeof def);
+        def.clip = still;
+        def.faces_forward = kind == 1;
+        def.root_motion = kind == 2 ? SNW_ROOT_MOTION_NONE : SNW_ROOT_MOTION_HIPS;
+        assert_ok(snw_edit_clip(&def, &clip, &error));
+        snw_init_edit_def(&def, sizeof def);
+        def.clip = clip;
+        assert_ok(snw_edit_clip(&def, &copy, &error));
+        snw_asset *read = load(save(copy, body, "faced.vrma", NULL).text, true, "sinew");
+        snw_pose bones[SNW_BONE_COUNT];
+        snw_get_clip_pose(read->clip, 0, NULL, bones);
+        assert_near(snw_rotate(bones[SNW_BONE_HIPS].rotation, snw_v3(0, 0, -1)).z, kind ? 1 : -1, 1e-3);
+        snw_destroy_asset(read);
+        snw_destroy_clip(copy);
+        snw_destroy_clip(clip);
+    }
+    snw_destroy_clip(still);
+    snw_destroy_asset(body);
+}
+
 static void survives_each_failed_allocation(void **state) {
     (void)state;
     test_path dressed = write_dressed("", "x.png", "Content: , \"iVBORyB0ZXN0\"");
@@ -343,6 +373,7 @@ int main(void) {
                                        cmocka_unit_test(keeps_textures_weights_and_props),
                                        cmocka_unit_test(writes_several_named_clips),
                                        cmocka_unit_test(writes_vrm_animations_that_face_the_front),
+                                       cmocka_unit_test(a_vrm_animation_that_is_faced_forward_faces_as_it_rests),
                                        cmocka_unit_test(survives_each_failed_allocation)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

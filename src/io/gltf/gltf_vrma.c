@@ -80,8 +80,17 @@ static void add_bones(gltf_builder *out, vrma_writer *writer, const snw_rig_info
         json_pack("{s:{s:s, s:{s:o}}}", "VRMC_vrm_animation", "specVersion", "1.0", "humanoid", "humanBones", bones));
 }
 
+/* Motion that was faced as its rig rests turns with that rest pose. Any other stays in its take's space. */
+static snw_quat turn_of_motion(const vrma_writer *writer, const snw_clip *clip) {
+    snw_vec3 forward = snw_get_clip_info(clip)->forward;
+    if (forward.x == 0 && forward.z == 0)
+        return snw_quat_identity();
+    return writer->avatar ? writer->to_front : quat_from_yaw(-atan2(forward.x, forward.z));
+}
+
 static void add_animation(gltf_builder *out, const vrma_writer *writer, const snw_clip *clip, const char *name) {
     int frames = snw_get_clip_info(clip)->frame_count;
+    snw_pose turn = snw_make_pose(VEC3_ZERO, turn_of_motion(writer, clip));
     gltf_animation animation = gltf_start_animation(out, clip, name);
     gltf_channel hips = gltf_add_channel(out, &animation, 0, KEY_POSITION, frames), channels[SNW_BONE_COUNT] = {{0}};
     for (int bone = 0; bone < SNW_BONE_COUNT; bone++)
@@ -91,12 +100,12 @@ static void add_animation(gltf_builder *out, const vrma_writer *writer, const sn
         snw_pose bones[SNW_BONE_COUNT] = {0};
         snw_quat turns[SNW_BONE_COUNT];
         place_bones(writer, clip, frame, bones);
-        gltf_store_vec3(out, hips, frame, bones[SNW_BONE_HIPS].position);
+        gltf_store_vec3(out, hips, frame, snw_transform(turn, bones[SNW_BONE_HIPS].position));
         for (int bone = 0; bone < SNW_BONE_COUNT; bone++) {
             if (writer->nodes[bone] < 0)
                 continue;
             int parent = writer->parents[bone];
-            turns[bone] = snw_quat_mul(bones[bone].rotation,
+            turns[bone] = snw_quat_mul(snw_quat_mul(turn.rotation, bones[bone].rotation),
                                        snw_quat_inverse(snw_quat_mul(writer->to_front, writer->rest[bone].rotation)));
             gltf_store_rotation(out, channels[bone], frame,
                                 parent < 0 ? turns[bone] : snw_quat_mul(snw_quat_inverse(turns[parent]), turns[bone]));
