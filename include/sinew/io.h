@@ -54,11 +54,13 @@ typedef struct snw_load_def {
     snw_choice calibration; /* the first frame is a calibration pose: the first real frame stands in for it */
     snw_choice in_place;    /* treadmill motion: the ground's speed is added back, so that planted feet stand still */
     snw_choice floor_drifts;
-    snw_choice stored_pose;    /* rest in the pose that the nodes hold, rather than the skin's bind pose */
-    double metres_per_unit;    /* 0 infers it */
-    double floor;              /* its height in the file's units; NaN, the default, infers it */
-    double frame_rate_hz;      /* at which glTF and FBX keys are sampled; 0 takes the keys' own */
-    const char *clip;          /* a clip's name, or its index in digits; NULL takes the first that moves */
+    snw_choice stored_pose; /* rest in the pose that the nodes hold, rather than the skin's bind pose */
+    double metres_per_unit; /* 0 infers it */
+    double floor;           /* its height in the file's units; NaN, the default, infers it */
+    double frame_rate_hz;   /* at which glTF and FBX keys are sampled; 0 takes the keys' own */
+    /* A clip's name, or its index in digits. NULL takes the first that moves, starting in an FBX from the takes that
+     * Sinew last added. */
+    const char *clip;
     const char *bone_map_path; /* a saved bone map, or NULL */
     /* The file's content, as from a game's own archive, or NULL to read it. The path then only names it, in messages
      * and for the files that it refers to. */

@@ -154,7 +154,8 @@ snw_status source_choose_clip(source *file, const char *name, double frame_rate_
                    : error_set(error, SNW_BAD_FILE, "clip \"%s\": it moves no joint", file->clip_names[*out_index]);
     }
     *out_index = -1;
-    for (size_t clip = 0; clip < file->clip_count && !moves; clip++) {
+    for (size_t i = 0; i < file->clip_count && !moves; i++) {
+        size_t clip = (file->first_choice + i) % file->clip_count;
         RETURN_IF_FAILED(open_clip(file, clip, frame_rate_hz, &moves, error));
         if (moves || (*out_index < 0 && file->frame_count))
             *out_index = (int)clip;

@@ -84,6 +84,7 @@ struct source {
 
     char **clip_names;
     size_t clip_count, clip_capacity;
+    size_t first_choice; /* the clip that is tried first where none is named */
     /* Chooses a clip: sets frame_count (0 where it has no keys), frame_rate_hz and the nodes' `tracks`, which start at
      * zero. A rate of 0 takes the clip's own. NULL for BVH, whose one clip is in `channel_values`. */
     snw_status (*open_clip)(source *file, size_t clip, double rate_hz, bool *out_moves, snw_error *error);

@@ -51,6 +51,27 @@ static void retargets_several_takes_into_one_file(void **state) {
     assert_contains(run.err, "only one clip");
 }
 
+static void adding_a_take_leaves_a_stale_one_whole(void **state) {
+    (void)state;
+    sketch *file = new_sketch();
+    sketch_figure(file, "");
+    sketch_take(file, "Take 001", 0, 1);
+    sketch_curve(file, SKETCH_FIRST_JOINT + SNW_BONE_HEAD, "Lcl Rotation", "d|X", "0=0 1=10 2=20 3=30", "");
+    test_path body = write_scratch_file("stale.fbx", sketch_text(file));
+    free(file);
+    test_path nod = write_takes("nod.fbx", (const char *[]){"Take 001"}, 1);
+    assert_int_equal(run_cli("retarget '%s' --body '%s' -o '%s'", nod.text, body.text, body.text).status, 0);
+    for (int named = 0; named < 2; named++) {
+        snw_load_def def = literal_def();
+        snw_asset *asset;
+        snw_error error;
+        def.clip = named ? "Take 001" : NULL;
+        assert_ok(snw_load_take(body.text, &def, &asset, &error));
+        assert_near(snw_get_clip_info(snw_get_asset_info(asset)->clip)->duration_s, named ? 3 : 1, 1e-6);
+        snw_destroy_asset(asset);
+    }
+}
+
 static void combines_a_batch_around_a_bad_file(void **state) {
     (void)state;
     platform_make_folder(scratch_path("takes").text);
@@ -67,6 +88,7 @@ static void combines_a_batch_around_a_bad_file(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(retargets_several_takes_into_one_file),
+                                       cmocka_unit_test(adding_a_take_leaves_a_stale_one_whole),
                                        cmocka_unit_test(combines_a_batch_around_a_bad_file)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

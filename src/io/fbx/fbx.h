@@ -10,6 +10,7 @@ typedef struct fbx_file {
     char *bytes;
     fbx_scene scene;
     const fbx_object **stacks; /* by clip */
+    size_t exported_count;     /* of the clips that Sinew did not add */
     fbx_take take;             /* the chosen clip */
     double start_s;            /* of its first frame */
 } fbx_file;

@@ -54,7 +54,8 @@ static bool moves(const fbx_timing *timing) {
 }
 
 /* A take runs through its stated range, as far as it has keys. Several takes are often ranges of the same curves. But a
- * lone take has no reason to leave keys out: there the range is a stale setting of the program that exported it. */
+ * lone take has no reason to leave keys out: there the range is a stale setting of the program that exported it.
+ * Takes that Sinew added later do not change that. */
 static fbx_span choose_span(const source *file, size_t clip, const fbx_timing *timing, double rate_hz) {
     fbx_span stated = ((const fbx_file *)file->document)->take.stated;
     if (timing->keyed.end_s < timing->keyed.start_s)
@@ -63,7 +64,7 @@ static fbx_span choose_span(const source *file, size_t clip, const fbx_timing *t
         return timing->keyed;
     fbx_span span = {max_of(stated.start_s, timing->extrapolated.start_s),
                      min_of(stated.end_s, timing->extrapolated.end_s)};
-    bool misses = span.end_s <= span.start_s, is_lone = file->clip_count == 1;
+    bool misses = span.end_s <= span.start_s, is_lone = ((const fbx_file *)file->document)->exported_count == 1;
     bool starts_earlier = is_lone && timing->moving.start_s < span.start_s - 0.5 / rate_hz;
     bool ends_later = is_lone && timing->moving.end_s > span.end_s + 0.5 / rate_hz;
     span = misses ? timing->keyed
@@ -150,10 +151,12 @@ static bool has_keys(const fbx_object *stack, double *links, double most) {
     return false;
 }
 
-/* A stack that keys no node is no clip. */
+/* A stack that keys no node is no clip. An exporter's current take is only what its user last looked at, but one that
+ * Sinew made current is the result that the file was written for. */
 static snw_status add_clips(source *file, fbx_file *fbx, snw_error *error) {
     fbx_scene *scene = &fbx->scene;
     double links = 0;
+    fbx_text current = fbx_string(fbx_child(fbx_child(&scene->document.root, "Takes"), "Current"), 0);
     fbx->stacks = fbx_allocate(&scene->document, scene->object_count, sizeof *fbx->stacks);
     for (const fbx_object *object = scene->objects; object < scene->objects + scene->object_count; object++) {
         if (object->kind != FBX_STACK || !has_keys(object, &links, scene->document.budget_bytes / sizeof(fbx_link)))
@@ -161,6 +164,10 @@ static snw_status add_clips(source *file, fbx_file *fbx, snw_error *error) {
         const char *name = fbx_object_name(&scene->document, object->record);
         if (!name)
             return error_no_memory(error, "its clips");
+        if (!fbx_text_is(fbx_string(fbx_property(scene, object, "Description"), FBX_PROPERTY_VALUE), FBX_OWN_TAKE))
+            fbx->exported_count++;
+        else if (fbx_text_is(current, name))
+            file->first_choice = file->clip_count;
         fbx->stacks[file->clip_count] = object;
         RETURN_IF_FAILED(source_add_clip(file, name, error));
     }

@@ -5,6 +5,9 @@
 #include "io/affine.h"
 #include "io/fbx/fbx_document.h"
 
+/* The Description of each take that Sinew writes. Stored files are known by it, so it must not change. */
+#define FBX_OWN_TAKE "Written by Sinew"
+
 typedef enum fbx_kind {
     FBX_OTHER,
     FBX_ROOT,

@@ -171,6 +171,8 @@ static void add_stack(take_writer *writer, const char *name) {
     fbx_document *document = out->document;
     int64_t stop = writer->times[writer->frames - 1];
     fbx_record *stack = fbx_add_object(out, "AnimationStack", "AnimStack", name, "");
+    fbx_set(document, fbx_need_property(document, stack, "Description"), "SSSSS", "Description", "KString", "", "",
+            FBX_OWN_TAKE);
     int64_t id = out->last_id;
     for (size_t i = 0; i < COUNT_OF(ends); i++) {
         fbx_set_time(document, stack, ends[i][0], 0);
