@@ -8,10 +8,14 @@
 #include <string.h>
 
 enum { NAME_SIZE = 256 };
+#define ADD_A_ROOT                                                                                                     \
+    "open the body in Blender or Maya, add a bone named root at the origin as the parent of its top bone, and export " \
+    "it again"
 
 /* What goes into the output. */
 typedef struct clip_set {
     snw_asset *body;
+    snw_rig *rooted_rig; /* the body's with a root joint added, or NULL */
     snw_clip **clips;
     json_t *results; /* one a clip, with its name in "clip" */
 } clip_set;
@@ -20,6 +24,7 @@ typedef struct retarget_run {
     const retarget_job *job;
     motion_input input;
     const snw_asset *body;
+    const snw_rig *rooted_rig;
     snw_clip *result, *copy, *edited;
     snw_gates *gates;
     snw_error error;
@@ -86,6 +91,7 @@ static int edit_result(retarget_run *run) {
     const snw_asset_info *take = snw_get_asset_info(run->input.asset);
     snw_edit_def edit = run->job->edit;
     edit.clip = run->result;
+    edit.rooted_rig = run->rooted_rig;
     edit.frame_rate_hz = 0;
     if (!run->job->take.script_path) {
         edit.from_s = 0;
@@ -151,6 +157,9 @@ static int run_job(retarget_run *run, json_t *result) {
     json_object_set_new(result, "frame_rate", rounded(clip->frame_rate_hz));
     json_object_set_new(result, "take_read_as", describe_asset(run->input.asset));
     json_object_set_new(result, "body_read_as", describe_asset(run->body));
+    if (job->edit.root_motion == SNW_ROOT_MOTION_ROOT)
+        json_object_set_new(result, "root_joint",
+                            cli_json_text(snw_get_rig_info(clip->rig)->joints[snw_find_root_joint(clip->rig)].name));
     describe_gates(run->gates, result);
     json_object_set_new(result, "clip", name_clip(source));
     return job->report_path ? write_report(run) : CLI_DONE;
@@ -165,7 +174,7 @@ static int add_clip(const retarget_job *job, const char *name, clip_set *set) {
                                cli_json_text(job->body_path), "output", cli_json_text(job->output));
     if (json_array_append_new(clips ? set->results : NULL, result) != 0)
         return cli_fail("out of memory");
-    retarget_run run = {.job = job, .body = set->body};
+    retarget_run run = {.job = job, .body = set->body, .rooted_rig = set->rooted_rig};
     int status = run_job(&run, result);
     if (name)
         json_object_set_new(result, "clip", cli_json_text(name));
@@ -224,11 +233,34 @@ static int load_body(const retarget_job *job, snw_asset **out_body) {
     /* A glTF or FBX body may be its own output: that only adds an animation to it. */
     if (strcmp(body->format, "bvh") != 0)
         cli_allow_update(job->body_path, job->output);
-    if (job->edit.root_motion == SNW_ROOT_MOTION_ROOT && snw_find_root_joint(body->rig) < 0)
-        return cli_fail("%s: it has no joint above its hips to take the root motion: add a root bone, or use "
-                        "--root-motion hips or none",
-                        job->body_path);
     return CLI_DONE;
+}
+
+static void warn_of_raised_root(const char *path, const snw_rig_info *rig, int32_t root) {
+    snw_pose rest = snw_pose_identity();
+    for (int32_t j = root; j >= 0; j = rig->joints[j].parent)
+        rest = snw_pose_mul(rig->joints[j].rest, rest);
+    if (rest.position.y > rig->pelvis_height_m / 2)
+        fprintf(stderr,
+                "sinew: warning: %s: the root motion is on \"%s\", which rests %.2f m up and stays at that height. "
+                "For a root on the ground, " ADD_A_ROOT "\n",
+                path, rig->joints[root].name, rest.position.y);
+}
+
+/* A body that is only a skeleton can be written anew, with a root. */
+static int prepare_root(const retarget_job *job, clip_set *set) {
+    const snw_asset_info *body = snw_get_asset_info(set->body);
+    int32_t root = snw_find_root_joint(body->rig);
+    if (root >= 0) {
+        warn_of_raised_root(job->body_path, snw_get_rig_info(body->rig), root);
+        return CLI_DONE;
+    }
+    if (strcmp(body->format, "bvh") != 0 && strcmp(body->format, "mannequin") != 0)
+        return cli_fail("%s: it has no joint above its hips to take the root motion: use --root-motion hips or none, "
+                        "or " ADD_A_ROOT,
+                        job->body_path);
+    snw_error error;
+    return snw_create_rooted_rig(body->rig, &set->rooted_rig, &error) == SNW_OK ? CLI_DONE : cli_fail_with(&error);
 }
 
 static int write_clips(const retarget_job *job, const clip_set *set) {
@@ -240,7 +272,7 @@ static int write_clips(const retarget_job *job, const clip_set *set) {
         names[i] = json_string_value(json_object_get(json_array_get(set->results, (size_t)i), "clip"));
     def.clips = (const snw_clip *const *)set->clips;
     def.names = names;
-    def.body = set->body;
+    def.body = set->rooted_rig ? NULL : set->body;
     def.log = cli_log();
     snw_error error;
     snw_output *output = names ? cli_open_output(job->output) : NULL;
@@ -255,6 +287,8 @@ static int write_clips(const retarget_job *job, const clip_set *set) {
 int retarget_job_run(const retarget_job *job, json_t **out_result) {
     clip_set set = {.results = json_array()};
     int status = load_body(job, &set.body);
+    if (status == CLI_DONE && job->edit.root_motion == SNW_ROOT_MOTION_ROOT)
+        status = prepare_root(job, &set);
     for (int i = 0; status == CLI_DONE && i < (job->takes ? job->takes->count : 1); i++)
         status = add_take(*job, job->takes ? job->takes->items[i] : job->take.take_path, &set);
     if (status == CLI_DONE)
@@ -271,6 +305,7 @@ int retarget_job_run(const retarget_job *job, json_t **out_result) {
                       : json_incref(json_array_get(set.results, 0));
     json_decref(set.results);
     free((void *)set.clips);
+    snw_destroy_rig(set.rooted_rig);
     snw_destroy_asset(set.body);
     return status != CLI_DONE ? CLI_BAD_INPUT : ok ? CLI_DONE : CLI_CHECK_FAILED;
 }

@@ -10,9 +10,9 @@ extern "C" {
 
 /* Travel and heading are the pelvis's, smoothed over about a stride, so that its sway stays with the hips. */
 typedef enum snw_root_motion {
-    SNW_ROOT_MOTION_HIPS = 0,     /* the hips carry both */
-    SNW_ROOT_MOTION_ROOT = 1,     /* a joint above the hips carries both, on the ground; the body moves as before */
-    SNW_ROOT_MOTION_NONE = 2,     /* both are taken out: the body stays at the origin, and faces as its rig rests */
+    SNW_ROOT_MOTION_HIPS = 0, /* the hips carry both */
+    SNW_ROOT_MOTION_ROOT = 1, /* a joint above the hips carries both, at its rest height; the body moves as before */
+    SNW_ROOT_MOTION_NONE = 2, /* both are taken out: the body stays at the origin, and faces as its rig rests */
     SNW_ROOT_MOTION_TURN_ONLY = 3 /* the travel is taken out, and the body still turns */
 } snw_root_motion;
 
@@ -30,6 +30,8 @@ typedef struct snw_edit_def {
     bool faces_forward;          /* the body starts facing the way that its rig rests */
     bool loop;                   /* the last frame leads on to the first: a new rate keeps it, and smoothing wraps */
     double turn_rad;             /* about Y through the origin, anticlockwise from above */
+    /* NULL, or what snw_create_rooted_rig made of the clip's rig. The result is then a clip of that. */
+    const snw_rig *rooted_rig;
 } snw_edit_def;
 
 SNW_API void snw_init_edit_def(snw_edit_def *def, size_t size);
@@ -38,6 +40,8 @@ SNW_API snw_status snw_edit_clip(const snw_edit_def *def, snw_clip **out_clip, s
 /* The joint that takes root motion. Of those above the hips it is the nearest that is named "root", else the nearest
  * that rests at the height of the feet, else the hips' parent. -1 where the hips have no parent. */
 SNW_API int32_t snw_find_root_joint(const snw_rig *rig);
+/* For a rig with no root joint: a copy under a new first joint, "root", at the origin. Save its clips with no body. */
+SNW_API snw_status snw_create_rooted_rig(const snw_rig *rig, snw_rig **out_rig, snw_error *error);
 
 #ifdef __cplusplus
 }

@@ -44,11 +44,46 @@ int32_t snw_find_root_joint(const snw_rig *rig) {
     return grounded >= 0 ? grounded : parent;
 }
 
-static snw_status create_like(const snw_clip *clip, const uint8_t *tracks, int frame_count, double rate_hz,
+snw_status snw_create_rooted_rig(const snw_rig *rig, snw_rig **out_rig, snw_error *error) {
+    if (out_rig)
+        *out_rig = NULL;
+    if (!rig || !out_rig)
+        return error_set(error, SNW_BAD_ARGUMENT, "rig or out_rig is NULL");
+    snw_rig_def def;
+    snw_init_rig_def(&def, sizeof def);
+    def.joint_count = rig->info.joint_count + 1;
+    def.skin = rig->info.skin;
+    def.allocator = rig->allocator;
+    snw_rig_joint *joints = ALLOCATE(&rig->allocator, snw_rig_joint, def.joint_count);
+    snw_skin_vertex *vertices = ALLOCATE(&rig->allocator, snw_skin_vertex, def.skin.vertex_count);
+    int32_t bones[SNW_BONE_COUNT];
+    snw_status status = joints && vertices ? SNW_OK : error_no_memory(error, "a rig");
+    if (joints && vertices) {
+        joints[0] = (snw_rig_joint){"root", -1, snw_pose_identity()};
+        for (int j = 0; j < rig->info.joint_count; j++)
+            joints[j + 1] = (snw_rig_joint){rig->joints[j].name, rig->joints[j].parent + 1, rig->joints[j].rest};
+        for (int bone = 0; bone < SNW_BONE_COUNT; bone++)
+            bones[bone] = rig_has(rig, bone) ? rig->bones[bone].joint + 1 : -1;
+        for (uint32_t v = 0; v < def.skin.vertex_count; v++) {
+            vertices[v] = def.skin.vertices[v];
+            for (size_t k = 0; k < COUNT_OF(vertices[v].joints); k++)
+                vertices[v].joints[k]++;
+        }
+        def.joints = joints;
+        def.bone_joints = bones;
+        def.skin.vertices = def.skin.vertex_count ? vertices : NULL;
+        status = rig_create(&def, rig->girth, out_rig, error);
+    }
+    memory_release(&rig->allocator, joints);
+    memory_release(&rig->allocator, vertices);
+    return status;
+}
+
+static snw_status create_like(const snw_rig *rig, const uint8_t *tracks, int frame_count, double rate_hz,
                               snw_vec3 forward, snw_clip **out_clip, snw_error *error) {
     snw_clip_def def;
     snw_init_clip_def(&def, sizeof def);
-    def.rig = snw_get_clip_info(clip)->rig;
+    def.rig = rig;
     def.tracks = tracks;
     def.forward = forward;
     def.frame_count = frame_count;
@@ -69,13 +104,18 @@ static snw_status retime(const editor *work, snw_clip **out_clip, snw_error *err
     double stride = def->loop && steps > 0 ? (last - first) / steps : info->frame_rate_hz / rate_hz;
     if (steps > MOST_FRAMES)
         return error_set(error, SNW_FULL, "%g frames a second would make more than %.0f frames", rate_hz, MOST_FRAMES);
-    RETURN_IF_FAILED(create_like(def->clip, info->tracks, (int)steps + 1, rate_hz, info->forward, out_clip, error));
+    /* A rooted rig has the clip's joints after its own first, which stays as it rests. */
+    int added = def->rooted_rig != NULL;
+    uint8_t tracks[SNW_MAX_JOINTS] = {0};
+    memcpy(tracks + added, info->tracks, (size_t)info->rig->info.joint_count);
+    work->local[0] = work->rig->joints[0].rest;
+    RETURN_IF_FAILED(create_like(work->rig, tracks, (int)steps + 1, rate_hz, info->forward, out_clip, error));
     for (int frame = 0; frame <= steps; frame++) {
         double place = min_of(first + frame * stride, last), blend = place - floor(place);
-        snw_get_clip_joints(def->clip, (int32_t)place, work->local);
+        snw_get_clip_joints(def->clip, (int32_t)place, work->local + added);
         if (blend > 0)
-            snw_get_clip_joints(def->clip, (int32_t)place + 1, work->world);
-        for (int j = 0; blend > 0 && j < work->rig->info.joint_count; j++)
+            snw_get_clip_joints(def->clip, (int32_t)place + 1, work->world + added);
+        for (int j = added; blend > 0 && j < work->rig->info.joint_count; j++)
             work->local[j] = snw_pose_lerp(work->local[j], work->world[j], blend);
         snw_set_clip_joints(*out_clip, frame, work->local);
     }
@@ -171,7 +211,7 @@ static snw_status place(const editor *work, const snw_clip *from, snw_clip **out
                            : info->forward;
     waypoint *path = memory_allocate(&work->rig->allocator, (size_t)info->frame_count, 3 * sizeof *path);
     snw_status status =
-        path ? create_like(from, tracks, info->frame_count, info->frame_rate_hz, forward, out_clip, error)
+        path ? create_like(work->rig, tracks, info->frame_count, info->frame_rate_hz, forward, out_clip, error)
              : error_no_memory(error, "a clip's path");
     if (status == SNW_OK)
         place_frames(work, from, roles, root, path, *out_clip);
@@ -190,8 +230,16 @@ static snw_status check_def(const snw_edit_def *def, snw_error *error) {
         !isfinite(def->turn_rad) || (unsigned)def->root_motion > SNW_ROOT_MOTION_TURN_ONLY)
         return error_set(error, SNW_BAD_ARGUMENT,
                          "snw_edit_def: the rate, velocity, turn or root_motion is out of range");
-    if (def->root_motion == SNW_ROOT_MOTION_ROOT && snw_find_root_joint(snw_get_clip_info(def->clip)->rig) < 0)
-        return error_set(error, SNW_BAD_ARGUMENT, "the rig has no joint above its hips to take the root motion");
+    const snw_rig *rig = snw_get_clip_info(def->clip)->rig, *rooted = def->rooted_rig;
+    bool fits = !rooted || rooted->info.joint_count == rig->info.joint_count + 1;
+    for (int j = 0; rooted && fits && j < rig->info.joint_count; j++)
+        fits = rooted->joints[j + 1].parent == rig->joints[j].parent + 1;
+    if (!fits)
+        return error_set(error, SNW_BAD_ARGUMENT, "snw_edit_def.rooted_rig was not made from the clip's rig");
+    if (def->root_motion == SNW_ROOT_MOTION_ROOT && snw_find_root_joint(rooted ? rooted : rig) < 0)
+        return error_set(error, SNW_BAD_ARGUMENT,
+                         "the rig has no joint above its hips to take the root motion: "
+                         "snw_create_rooted_rig adds one");
     return SNW_OK;
 }
 
@@ -203,7 +251,7 @@ snw_status snw_edit_clip(const snw_edit_def *given, snw_clip **out_clip, snw_err
     snw_init_edit_def(&def, sizeof def);
     RETURN_IF_FAILED(def_read(&def, sizeof def, given, "edit_def", error));
     RETURN_IF_FAILED(check_def(&def, error));
-    const snw_rig *rig = snw_get_clip_info(def.clip)->rig;
+    const snw_rig *rig = def.rooted_rig ? def.rooted_rig : snw_get_clip_info(def.clip)->rig;
     snw_pose *poses = ALLOCATE(&rig->allocator, snw_pose, 2 * (size_t)rig->info.joint_count);
     if (!poses)
         return error_no_memory(error, "editing a clip");

@@ -181,12 +181,70 @@ static void the_command_has_a_flag_for_each(void **state) {
     assert_int_equal(snw_get_clip_info(clip)->frame_count, 31);
     assert_at_most(snw_distance(joint_at(clip, 30, ROOT).position, snw_v3(-1, 0, 0)), 0.04);
     snw_destroy_asset(read);
-    assert_contains(run_cli("retarget %s --body child -o %s --root-motion root", take.text, out.text).err,
-                    "no joint above its hips");
     assert_contains(run_cli("retarget %s --body child -o %s --root-motion feet", take.text, out.text).err,
                     "hips, root or none");
     assert_contains(run_cli("retarget %s --body child -o %s --from 2 --to 1", take.text, out.text).err,
                     "must lie after");
+}
+
+static void a_skeleton_with_no_root_gains_one(void **state) {
+    (void)state;
+    test_path take = write_walk("walk.glb", (walk){.frames = 90, .speed_m_s = 1});
+    test_path plain = scratch_path("plain.bvh"), out = scratch_path("gained.glb");
+    assert_int_equal(run_cli("retarget %s --body child -o %s", take.text, plain.text).status, 0);
+    const char *bodies[] = {"child", plain.text};
+    for (size_t i = 0; i < COUNT_OF(bodies); i++) {
+        snw_asset *read[2];
+        for (int rooted = 0; rooted < 2; rooted++) {
+            cli_run run = run_cli("retarget %s --body %s -o %s --root-motion %s", take.text, bodies[i], out.text,
+                                  rooted ? "root" : "hips");
+            assert_int_equal(run.status, 0);
+            assert_int_equal(strstr(run.out, "on the joint \"root\"") != NULL, rooted);
+            snw_load_def load = plain_def();
+            read[rooted] = load_take(out.text, &load);
+        }
+        const snw_asset_info *info = snw_get_asset_info(read[1]);
+        assert_at_most(clip_distance(snw_get_asset_info(read[0])->clip, info->clip), 1e-4);
+        snw_pose *poses = calloc(SNW_MAX_JOINTS, sizeof *poses);
+        snw_get_clip_joints(info->clip, 60, poses);
+        assert_at_most(snw_distance(poses[snw_find_root_joint(info->rig)].position, pelvis_at(info->clip, 60).position),
+                       0.03);
+        free(poses);
+        snw_destroy_asset(read[0]);
+        snw_destroy_asset(read[1]);
+    }
+}
+
+static void a_raised_root_is_named(void **state) {
+    (void)state;
+    snw_rig *plain, *rooted;
+    snw_error error;
+    assert_ok(snw_create_mannequin("adult", 0, NULL, &plain, &error));
+    assert_ok(snw_create_rooted_rig(plain, &rooted, &error));
+    const snw_rig_info *info = snw_get_rig_info(rooted);
+    snw_rig_joint *joints = calloc((size_t)info->joint_count, sizeof *joints);
+    memcpy(joints, info->joints, (size_t)info->joint_count * sizeof *joints);
+    joints[0].name = "Cog";
+    joints[0].rest.position.y += 1.05;
+    joints[1].rest.position.y -= 1.05;
+    snw_rig_def def;
+    snw_init_rig_def(&def, sizeof def);
+    def.joints = joints;
+    def.joint_count = info->joint_count;
+    snw_rig *raised;
+    assert_ok(snw_create_rig(&def, &raised, &error));
+    snw_clip *clip = make_walk(raised, (walk){.frames = 30, .speed_m_s = 1});
+    test_path body = scratch_path("raised.glb");
+    assert_ok(snw_save_clip(clip, NULL, NULL, body.text, &error));
+    assert_contains(
+        run_cli("retarget %s --body %s -o %s --root-motion root", body.text, body.text, scratch_path("out.glb").text)
+            .err,
+        "\"Cog\", which rests 1.05 m up");
+    free(joints);
+    snw_destroy_clip(clip);
+    snw_destroy_rig(raised);
+    snw_destroy_rig(rooted);
+    snw_destroy_rig(plain);
 }
 
 /* Fails where a gate does. */
@@ -288,6 +346,8 @@ int main(void) {
         cmocka_unit_test(the_root_takes_travel_and_heading_or_nothing_does),
         cmocka_unit_test(a_stretch_is_cut_recentred_and_turned),
         cmocka_unit_test(the_command_has_a_flag_for_each),
+        cmocka_unit_test(a_skeleton_with_no_root_gains_one),
+        cmocka_unit_test(a_raised_root_is_named),
         cmocka_unit_test(a_walk_that_turns_can_loop),
         cmocka_unit_test(joints_outside_the_map_keep_their_motion),
     };
