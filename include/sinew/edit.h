@@ -40,7 +40,8 @@ SNW_API snw_status snw_edit_clip(const snw_edit_def *def, snw_clip **out_clip, s
 /* The joint that takes root motion. Of those above the hips it is the nearest that is named "root", else the nearest
  * that rests at the height of the feet, else the hips' parent. -1 where the hips have no parent. */
 SNW_API int32_t snw_find_root_joint(const snw_rig *rig);
-/* For a rig with no root joint: a copy under a new first joint, "root", at the origin. Save its clips with no body. */
+/* For a rig with no root joint: a copy under a new first joint at the origin, named "root" or, where that is taken,
+ * "root_motion". Save its clips with no body. */
 SNW_API snw_status snw_create_rooted_rig(const snw_rig *rig, snw_rig **out_rig, snw_error *error);
 
 #ifdef __cplusplus

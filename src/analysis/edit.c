@@ -62,6 +62,10 @@ snw_status snw_create_rooted_rig(const snw_rig *rig, snw_rig **out_rig, snw_erro
         joints[0] = (snw_rig_joint){"root", -1, snw_pose_identity()};
         for (int j = 0; j < rig->info.joint_count; j++)
             joints[j + 1] = (snw_rig_joint){rig->joints[j].name, rig->joints[j].parent + 1, rig->joints[j].rest};
+        /* Some captures call their hips that. */
+        for (int j = 0; j < rig->info.joint_count; j++)
+            if (is_named_root(rig->joints[j].name))
+                joints[0].name = "root_motion";
         for (int bone = 0; bone < SNW_BONE_COUNT; bone++)
             bones[bone] = rig_has(rig, bone) ? rig->bones[bone].joint + 1 : -1;
         for (uint32_t v = 0; v < def.skin.vertex_count; v++) {

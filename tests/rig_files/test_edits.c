@@ -221,6 +221,10 @@ static void a_raised_root_is_named(void **state) {
     snw_error error;
     assert_ok(snw_create_mannequin("adult", 0, NULL, &plain, &error));
     assert_ok(snw_create_rooted_rig(plain, &rooted, &error));
+    snw_rig *twice;
+    assert_ok(snw_create_rooted_rig(rooted, &twice, &error));
+    assert_string_equal(snw_get_rig_info(twice)->joints[0].name, "root_motion");
+    snw_destroy_rig(twice);
     const snw_rig_info *info = snw_get_rig_info(rooted);
     snw_rig_joint *joints = calloc((size_t)info->joint_count, sizeof *joints);
     memcpy(joints, info->joints, (size_t)info->joint_count * sizeof *joints);
@@ -234,7 +238,7 @@ static void a_raised_root_is_named(void **state) {
     snw_rig *raised;
     assert_ok(snw_create_rig(&def, &raised, &error));
     snw_clip *clip = make_walk(raised, (walk){.frames = 30, .speed_m_s = 1});
-    test_path body = scratch_path("raised.glb");
+    test_path body = scratch_path("raised.fbx");
     assert_ok(snw_save_clip(clip, NULL, NULL, body.text, &error));
     assert_contains(
         run_cli("retarget %s --body %s -o %s --root-motion root", body.text, body.text, scratch_path("out.glb").text)
