@@ -3,6 +3,7 @@
 #include "base/geometry.h"
 #include "base/statistics.h"
 #include "frame/frame.h"
+#include "humanoid/rig.h"
 #include "io/file.h"
 #include "sinew/io.h"
 
@@ -166,7 +167,8 @@ static bool *find_corrected_frames(const solution *own) {
     return corrected;
 }
 
-/* The largest turn of any bone's joint in the world, above the waist. Planted feet correct the legs and the pelvis. */
+/* The largest turn of any joint in the world, mapped or not, above the waist. Planted feet correct the legs and the
+ * pelvis. */
 static double measure_own_rig(const char *path, const char *clip_name, snw_bone *out_bone) {
     snw_load_def def;
     snw_init_load_def(&def, sizeof def);
@@ -185,9 +187,9 @@ static double measure_own_rig(const char *path, const char *clip_name, snw_bone 
             snw_get_clip_joints(clips[i], frame, world[i]);
             snw_place_joints(snw_get_clip_info(clips[i])->rig, world[i], world[i]);
         }
-        for (snw_bone bone = SNW_BONE_CHEST; bone < SNW_BONE_COUNT && !corrected[frame]; bone++) {
-            int j = rig->bones[bone].joint;
-            if (j < 0 || (bone >= SNW_BONE_LEFT_UPPER_LEG && bone <= SNW_BONE_RIGHT_TOES))
+        for (int j = 0; j < rig->joint_count && !corrected[frame]; j++) {
+            snw_bone bone = (snw_bone)snw_get_asset_info(body)->rig->details[j].owner;
+            if (bone < SNW_BONE_CHEST || (bone >= SNW_BONE_LEFT_UPPER_LEG && bone <= SNW_BONE_RIGHT_TOES))
                 continue;
             double turn = snw_length(snw_rotation_between(world[0][j].rotation, world[1][j].rotation));
             *out_bone = turn > worst ? bone : *out_bone;

@@ -17,7 +17,8 @@ static int write_repair(const motion_input *input, const audit_options *options,
         return cli_fail_with(&error);
     snw_script_file file = input->source;
     file.script = repaired;
-    int status = snw_write_script(&file, output, &error) == SNW_OK ? CLI_DONE : cli_fail_with(&error);
+    int status =
+        snw_write_figure_script(&file, input->figure, output, &error) == SNW_OK ? CLI_DONE : cli_fail_with(&error);
     json_object_set_new(audit, "repaired_spans", json_integer(snw_get_span_count(repaired)));
     snw_destroy_script(repaired);
     return status;

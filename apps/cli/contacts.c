@@ -7,7 +7,7 @@ static int write_script(const motion_input *input, const char *output, const cha
     snw_output *file = cli_open_output(output);
     if (!file || (report_path && motion_write_script_report(input, report_path) != CLI_DONE))
         return CLI_BAD_INPUT;
-    if (snw_write_script(&input->source, file, &error) != SNW_OK)
+    if (snw_write_figure_script(&input->source, input->figure, file, &error) != SNW_OK)
         return cli_fail_with(&error);
     json_t *audit = motion_audit_json(input);
     int status = motion_print_failures(audit, stderr) ? CLI_CHECK_FAILED : CLI_DONE;

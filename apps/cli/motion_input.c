@@ -22,6 +22,7 @@ static int choose_sources(const motion_request *request, motion_input *input) {
     source->take_path = request->take_path ? request->take_path : source->take_path;
     source->scene_path = request->scene_path ? request->scene_path : source->scene_path;
     source->clip = request->load.clip ? request->load.clip : source->clip;
+    input->figure = request->load.figure ? request->load.figure : snw_get_script_figure(input->loaded);
     source->loop |= request->loop;
     if (!source->take_path)
         return cli_fail("%s: it names no \"take\": add one, or give --take", request->script_path);
@@ -34,10 +35,17 @@ static int choose_sources(const motion_request *request, motion_input *input) {
     return CLI_CONTINUE;
 }
 
+static int fail_in_take(const motion_input *input, const snw_error *error) {
+    const snw_script_file *source = &input->source;
+    return source->clip ? cli_fail("%s: the clip \"%s\": %s", source->take_path, source->clip, error->message)
+                        : cli_fail("%s: %s", source->take_path, error->message);
+}
+
 static int load_take(const motion_request *request, motion_input *input) {
     snw_load_def load = request->load;
     snw_error error;
     load.clip = input->source.clip;
+    load.figure = input->figure;
     /* A floor that drifted would not come back to where it began. */
     if (input->source.loop && !load.floor_drifts && request->from_s == 0 && request->to_s == 0)
         load.floor_drifts = SNW_NO;
@@ -58,7 +66,7 @@ static int load_take(const motion_request *request, motion_input *input) {
     if (cli_check_frame_count(input->source.take_path, info->rig, duration_s, request->rate_hz) != CLI_CONTINUE)
         return CLI_BAD_INPUT;
     if (snw_edit_clip(&edit, &input->retimed, &error) != SNW_OK)
-        return cli_fail("%s: %s", input->source.take_path, error.message);
+        return fail_in_take(input, &error);
     input->clip = input->retimed;
     return CLI_CONTINUE;
 }
@@ -100,7 +108,7 @@ int motion_input_open(const motion_request *request, motion_input *out) {
     snw_error error;
     if (snw_create_performance(&def, &out->performance, &error) != SNW_OK ||
         (!out->loaded && snw_extract_script(out->performance, &out->extracted, &error) != SNW_OK))
-        return cli_fail("%s: %s", out->source.take_path, error.message);
+        return fail_in_take(out, &error);
     out->source.script = out->loaded ? out->source.script : out->extracted;
     if (out->extracted)
         warn_of_floating(out);

@@ -18,6 +18,7 @@ typedef struct motion_request {
 
 typedef struct motion_input {
     snw_script_file source; /* the script in use, and the take and scene that go with it */
+    const char *figure;     /* which of the take's humanoids, or NULL */
     const snw_clip *clip;
     prop_list props;
     snw_performance *performance;

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NAME_SIZE = 256 };
+enum { NAME_SIZE = 256, FEWEST_LOOP_FRAMES = 5 };
 #define ADD_A_ROOT                                                                                                     \
     "open the body in Blender or Maya, add a bone named root at the origin as the parent of its top bone, and export " \
     "it again"
@@ -36,6 +36,7 @@ static snw_status solve(retarget_run *run, const snw_script *script, snw_clip **
     def.performance = run->input.performance;
     def.script = script;
     def.body = snw_get_asset_info(run->body)->rig;
+    def.log = script ? cli_log() : (snw_log){0};
     return snw_retarget(&def, out_clip, &run->error);
 }
 
@@ -128,6 +129,9 @@ static json_t *name_clip(const snw_script_file *source) {
 static int run_job(retarget_run *run, json_t *result) {
     const retarget_job *job = run->job;
     const snw_script_file *source = &run->input.source;
+    if (job->take.script_path && job->take.loop && (job->edit.from_s > 0 || !isinf(job->edit.to_s)))
+        return cli_fail("--loop cannot close a stretch that --from or --to cuts from a take with a --script, which "
+                        "covers the whole take. Leave out --script, and the stretch's own contacts are found");
     motion_request request = request_take(job);
     if (motion_input_open(&request, &run->input) != CLI_CONTINUE ||
         cli_refuse_overwriting((cli_paths){{job->output, job->report_path}, {source->take_path, source->scene_path}}) !=
@@ -201,6 +205,10 @@ static int add_listed_clip(retarget_job job, const snw_asset_info *file, int32_t
     if (snw_load_take(job.take.take_path, &quiet, &trial, &error) != SNW_OK) {
         fprintf(stderr, "sinew: warning: the clip \"%s\" is left out: %s\n", name, error.message);
         return CLI_DONE;
+    }
+    if (job.take.loop && snw_get_clip_info(snw_get_asset_info(trial)->clip)->frame_count < FEWEST_LOOP_FRAMES) {
+        fprintf(stderr, "sinew: warning: the clip \"%s\" is too short to loop, and is solved as it is\n", name);
+        job.take.loop = false;
     }
     snw_destroy_asset(trial);
     /* Exporters put the armature's name before the clip's. */

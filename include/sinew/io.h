@@ -148,6 +148,9 @@ SNW_API snw_status snw_write_clip(const snw_clip *clip, const snw_asset *body, c
 SNW_API snw_status snw_write_clips(const snw_save_def *def, snw_output *output, snw_error *error);
 SNW_API snw_status snw_write_bone_map(const snw_asset *asset, snw_output *output, snw_error *error);
 SNW_API snw_status snw_write_script(const snw_script_file *file, snw_output *output, snw_error *error);
+/* Also records which of the take's humanoids the script is about, as in snw_load_def.figure. NULL records none. */
+SNW_API snw_status snw_write_figure_script(const snw_script_file *file, const char *figure, snw_output *output,
+                                           snw_error *error);
 
 #ifdef __cplusplus
 }

@@ -15,6 +15,7 @@ typedef struct snw_retarget_def {
      * with the travel scaled to the legs, to compare against. */
     const snw_script *script;
     const snw_rig *body; /* must outlive the clip */
+    snw_log log;         /* hears of a joint that both skeletons have, and whose motion cannot be kept */
 } snw_retarget_def;
 
 SNW_API void snw_init_retarget_def(snw_retarget_def *def, size_t size);

@@ -23,6 +23,8 @@ SNW_API void snw_init_script_file(snw_script_file *file, size_t size);
 /* Unknown keys are logged as warnings. `allocator` and `log` may be NULL. */
 SNW_API snw_status snw_load_script(const char *path, const snw_allocator *allocator, const snw_log *log,
                                    snw_script_file **out_file, snw_error *error);
+/* For a file that was loaded: which of the take's humanoids it is about, as in snw_load_def.figure, or NULL. */
+SNW_API const char *snw_get_script_figure(const snw_script_file *file);
 /* For a file that was loaded: frees its script too. NULL is allowed. */
 SNW_API void snw_destroy_script_file(snw_script_file *file);
 /* Whole or not at all, with one span a line. */

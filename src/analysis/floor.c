@@ -2,6 +2,7 @@
  * quite level, so it is followed from contact to contact. Each moment's level rests on the half second before it and on
  * what comes after, so cutting a take's start leaves the rest where it was. */
 #include "analysis/ground.h"
+#include "base/error.h"
 #include "base/statistics.h"
 
 #include <string.h>
@@ -15,6 +16,7 @@
 /* A capture's floor may lie this far above 0. Standing any higher, the body may as well be on a step. */
 #define LIKELY_OFFSET_M 0.12
 #define HANGING_CLEARANCE_M 0.08
+#define ONE_PLACE_M 0.8 /* a wide stance */
 #define LEAST_STEP_M 0.075
 /* A floor that wanders less than the first is level, and one that wanders further than the second is terrain. */
 #define LEAST_DRIFT_M 0.003
@@ -54,13 +56,10 @@ static bool is_firm(const ground *site, int i) {
     return is_contact(site, i) && ((at->is_flat && !rests_on_limb(at)) || (at->is_down && !site->has_skin));
 }
 
-/* Feet that dangle may be still as well. Weight shows in a flat foot, in a body that is down, or in steps. */
-static bool ever_bears_weight(const ground *site) {
+static bool takes_steps(const ground *site) {
     int footfalls = 0;
     for (int i = 0, side = -1, latest = -1; i < site->count; i++) {
         const footing *at = &site->footings[i];
-        if (is_firm(site, i))
-            return true;
         if (!is_still(site, i))
             continue;
         footfalls += at->side != side && (at->is_alone || latest < i - 1);
@@ -68,6 +67,14 @@ static bool ever_bears_weight(const ground *site) {
         latest = i;
     }
     return footfalls >= FEWEST_FOOTFALLS;
+}
+
+/* Feet that dangle may be still as well. Weight shows in a flat foot, in a body that is down, or in steps. */
+static bool ever_bears_weight(const ground *site) {
+    for (int i = 0; i < site->count; i++)
+        if (is_firm(site, i))
+            return true;
+    return takes_steps(site);
 }
 
 static double lowest_reached(ground *site) {
@@ -209,6 +216,30 @@ static bool hangs_through_floor(const ground *site, double lowest_m) {
     return hanging > 0.8 * site->count && lowest_m < 0 && lowest_m > -MOST_DRIFT_M * site->size;
 }
 
+/* A shuffle lifts no foot far enough to count as steps, but it does get somewhere. */
+static bool rests_in_one_place(const ground *site) {
+    const footing *first = NULL;
+    for (int i = 0; i < site->count; i++) {
+        if (!is_contact(site, i))
+            continue;
+        first = first ? first : &site->footings[i];
+        if (snw_distance(first->ankle_m, site->footings[i].ankle_m) > ONE_PLACE_M * site->size)
+            return false;
+    }
+    return !takes_steps(site);
+}
+
+/* Without steps, a body that stands far from the source's floor looks the same as one that is held in the air. */
+static void warn_of_doubt(const ground *site, bool lands, double level_m) {
+    if (lands ? fabs(level_m) < LIKELY_OFFSET_M * site->size || !rests_in_one_place(site) : level_m == 0)
+        return;
+    log_write(site->log, SNW_LOG_WARNING,
+              "the take is %s by %.0f mm, since %s. To keep its height, give a floor of 0 (--take-floor 0)",
+              level_m < 0 ? "raised" : "lowered", 1e3 * fabs(level_m),
+              lands ? "it seems to rest there, though it takes no step"
+                    : "it never lands but reaches under the file's floor");
+}
+
 void floor_find(ground *site, snw_choice drifts, snw_analysis *found) {
     double level_m = lowest_stood_on(site);
     bool lands = ever_bears_weight(site) || (site->is_capture && level_m < LIKELY_OFFSET_M * site->size);
@@ -218,6 +249,7 @@ void floor_find(ground *site, snw_choice drifts, snw_analysis *found) {
     if (lands && (drifts ? drifts == SNW_YES : !found->in_place))
         found->floor_drift_m = find_drift(site, level_m, drifts);
     level_m = unless_own_floor(site, level_m);
+    warn_of_doubt(site, lands, level_m);
     found->floor = level_m / found->metres_per_unit;
     found->floor_source = level_m == 0 && found->floor_drift_m == 0 ? "file" : "motion";
 }

@@ -156,7 +156,8 @@ static void settle(raw_take *take, ground *site, snw_clip *clip) {
 snw_status ground_clip(raw_take *take, snw_clip *motion, snw_error *error) {
     const snw_allocator *allocator = &take->skeleton.allocator;
     const snw_clip_info *clip = snw_get_clip_info(motion);
-    ground site = {.is_capture = !take->skeleton.skin.vertex_count && take->def->stated_metres_per_unit == 0,
+    ground site = {.log = &take->def->log,
+                   .is_capture = !take->skeleton.skin.vertex_count && take->def->stated_metres_per_unit == 0,
                    .has_skin = take->skeleton.skin.vertex_count > 0,
                    .size = snw_get_rig_info(clip->rig)->leg_length_m / REFERENCE_LEG_M};
     snw_choice given = take->def->calibration;

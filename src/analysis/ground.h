@@ -22,6 +22,7 @@ typedef struct footing {
 } footing;
 
 typedef struct ground {
+    const snw_log *log;
     bool has_skin;   /* its soles are known, and its floor was most likely put under them */
     bool is_capture; /* it has no skin and states no unit, as a BVH: its floor is often a little off */
     double size;     /* the leg, over the reference */

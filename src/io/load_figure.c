@@ -158,7 +158,8 @@ snw_status load_name_figures(loader *load, snw_status status, snw_error *error) 
         return status;
     if (status != SNW_OK)
         return error_set(error, SNW_BAD_FILE,
-                         "it is ambiguous: it holds %d humanoids. Choose a figure, by its index or a joint's name: %s",
+                         "it is ambiguous: it holds %d humanoids. Choose a figure (--take-figure, --body-figure, or "
+                         "--figure in inspect), by its index or a joint's name: %s",
                          search.count, list_figures(&search).text);
     asset->info.figure_count = search.count;
     for (int i = 0; i < search.count; i++)

@@ -2,6 +2,7 @@
  * need not agree. */
 #include "retarget/joint_match.h"
 
+#include "base/error.h"
 #include "base/memory.h"
 #include "humanoid/rig.h"
 #include "retarget/posing.h"
@@ -106,6 +107,22 @@ static bool leads_only_to_small_bones(const rig_joint *joint) {
     return joint->owner == SNW_BONE_HEAD || joint->owner >= SNW_BONE_LEFT_HAND;
 }
 
+/* The top of the trunk and a clavicle point at no one joint, so what lies between them and the next bones is in no
+ * chain. */
+static bool connects_upper_body(const snw_rig *rig, int j) {
+    int owner = (int)rig->details[j].owner;
+    return !rig->details[j].is_bone && rig->details[j].leads_to_bone && owner > SNW_BONE_HIPS &&
+           (owner < SNW_BONE_NECK || bone_on_left(owner) == SNW_BONE_LEFT_SHOULDER) &&
+           rig->links[owner].aim_joint < 0 &&
+           !joint_is_below(rig->joints, rig->bones[SNW_BONE_LEFT_UPPER_LEG].joint, j) &&
+           !joint_is_below(rig->joints, rig->bones[SNW_BONE_RIGHT_UPPER_LEG].joint, j);
+}
+
+static bool carries_an_arm(const snw_rig *rig, int j) {
+    return joint_is_below(rig->joints, rig->bones[SNW_BONE_LEFT_UPPER_ARM].joint, j) ||
+           joint_is_below(rig->joints, rig->bones[SNW_BONE_RIGHT_UPPER_ARM].joint, j);
+}
+
 static bool aims_through(const snw_rig *rig, int j) {
     int owner = (int)rig->details[j].owner;
     return owner >= 0 && rig->links[owner].aim_core >= 0 && joint_is_below(rig->joints, rig->links[owner].aim_joint, j);
@@ -124,22 +141,51 @@ static void match_slide(joint_match *match, const snw_rig *body, const int16_t *
         match->sources[body->bones[parent].joint] = twins[body->bones[parent].joint];
 }
 
-bool joint_match_find(joint_match *match, const snw_clip *clip, const snw_rig *body) {
+/* The take's joint that has the name of one with no twin, but hangs from another bone; or -1. */
+static int find_namesake(const snw_rig *take, const snw_rig *body, const int16_t *twins, int j) {
+    if (twins[j] >= 0 || body->details[j].is_bone || !*body->joints[j].name)
+        return -1;
+    for (int i = 0; i < take->info.joint_count; i++)
+        if (!take->details[i].is_bone && take->details[i].owner != body->details[j].owner &&
+            are_named_alike(body->joints[j].name, take->joints[i].name))
+            return i;
+    return -1;
+}
+
+static const char *name_owner(const snw_rig *rig, int j) {
+    return rig->details[j].owner < 0 ? "no bone" : snw_get_bone_name((snw_bone)rig->details[j].owner);
+}
+
+static void warn_of_namesakes(const snw_rig *take, const snw_rig *body, const int16_t *twins, const uint8_t *moves,
+                              const snw_log *log) {
+    for (int j = 0; j < body->info.joint_count; j++) {
+        int i = find_namesake(take, body, twins, j);
+        if (i >= 0 && moves[i])
+            log_write(log, SNW_LOG_WARNING,
+                      "the joint \"%.60s\" loses its motion: it hangs from %s in the take, and from %s in the body",
+                      body->joints[j].name, name_owner(take, i), name_owner(body, j));
+    }
+}
+
+bool joint_match_find(joint_match *match, const snw_clip *clip, const snw_rig *body, const snw_log *log) {
     const snw_rig *take = snw_get_clip_info(clip)->rig;
     int16_t twins[SNW_MAX_JOINTS];
     uint8_t moves[SNW_MAX_JOINTS] = {0};
     bool any_twin = false;
     for (int j = 0; j < body->info.joint_count; j++) {
         twins[j] = (int16_t)find_twin(take, body, twins, j);
-        any_twin |= twins[j] >= 0 && !body->details[j].is_bone && snw_get_clip_info(clip)->tracks[twins[j]];
+        int alike = twins[j] >= 0 ? twins[j] : find_namesake(take, body, twins, j);
+        any_twin |= alike >= 0 && !body->details[j].is_bone && snw_get_clip_info(clip)->tracks[alike];
     }
     bool is_own = rigs_share_skeleton(take, body);
     if ((any_twin || is_own) && !find_moving(clip, is_own, moves))
         return false;
+    warn_of_namesakes(take, body, twins, moves, log);
     for (int j = 0; j < body->info.joint_count; j++) {
         const rig_joint *joint = &body->details[j];
         bool is_free =
             !joint->is_bone && (!joint->leads_to_bone || leads_only_to_small_bones(joint)) && !aims_through(body, j);
+        is_free |= is_own && connects_upper_body(body, j);
         match->sources[j] = (int16_t)(is_free && twins[j] >= 0 && moves[twins[j]] ? twins[j] : -1);
         match->tracks[j] = joint->tracks;
         match->slides[j] = false;
@@ -199,6 +245,8 @@ static snw_quat matched_rotation(const draft *motion, const draft_frame *now, co
         snw_vec3 axis = snw_normalize_or(snw_sub(aim, joint->t_pose.position), VEC3_UP);
         turn = snw_slerp(snw_quat_from_axis(axis, quat_twist_angle(turn, axis)), turn, freedom);
     }
+    if (connects_upper_body(body->rig, j) && carries_an_arm(body->rig, j))
+        turn = snw_slerp(snw_quat_identity(), turn, freedom_to_bend(now, bone));
     return snw_quat_mul(body->bones[bone].rotation, snw_quat_mul(turn, joint->t_pose.rotation));
 }
 

@@ -15,7 +15,7 @@ typedef struct joint_match {
 bool rigs_share_skeleton(const snw_rig *take, const snw_rig *body);
 
 /* These return false when memory is out. */
-bool joint_match_find(joint_match *match, const snw_clip *take, const snw_rig *body);
+bool joint_match_find(joint_match *match, const snw_clip *take, const snw_rig *body, const snw_log *log);
 /* Gives the matched joints their motion in a solved clip, whose first frame is the draft's `first`. */
 bool joint_match_apply(const joint_match *match, const draft *motion, int first, const snw_performance *take,
                        snw_clip *clip);

@@ -64,7 +64,7 @@ snw_status snw_retarget(const snw_retarget_def *given, snw_clip **out_clip, snw_
     if (!def.performance || !def.body)
         return error_set(error, SNW_BAD_ARGUMENT, "snw_retarget_def.%s is NULL", def.body ? "performance" : "body");
     joint_match match;
-    if (joint_match_find(&match, def.performance->take, def.body) &&
+    if (joint_match_find(&match, def.performance->take, def.body, &def.log) &&
         create_clip(def.performance, def.body, match.tracks, out_clip) && fill_clip(&def, &match, *out_clip))
         return SNW_OK;
     snw_destroy_clip(*out_clip);

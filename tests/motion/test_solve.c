@@ -303,7 +303,10 @@ static void each_failed_allocation_is_reported_and_leaks_nothing(void **state) {
         status = status ? status : snw_extract_script(performance, &script, NULL);
         status = status ? status : snw_repair_script(performance, script, &repaired, NULL);
         status = status ? status
-                        : snw_retarget(&(snw_retarget_def){sizeof(snw_retarget_def), performance, script, take.rig},
+                        : snw_retarget(&(snw_retarget_def){.struct_size = sizeof(snw_retarget_def),
+                                                           .performance = performance,
+                                                           .script = script,
+                                                           .body = take.rig},
                                        &clip, NULL);
         status = status ? status : snw_measure_gates(performance, script, clip, &gates, NULL);
         assert_int_equal(status, heap.allowed < 0 ? SNW_NO_MEMORY : SNW_OK);

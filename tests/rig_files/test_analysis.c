@@ -185,6 +185,44 @@ static void a_jump_in_place_is_not_planted(void **state) {
     free(take);
 }
 
+static void keep_warning(void *context, snw_log_level level, const char *message) {
+    (void)level;
+    snprintf(context, 256, "%s", message);
+}
+
+static void dangle_through_floor(snw_body_pose *pose, int frame) {
+    hang_one_foot(pose, frame);
+    pose->pelvis_m.y -= 0.05;
+}
+
+static void a_floor_that_no_step_bears_out_gets_a_warning(void **state) {
+    (void)state;
+    static const struct {
+        double speed_m_s;
+        pose_edit edit;
+        const char *warning;
+    } cases[] = {{0, stand_higher, "is lowered by"},
+                 {0, dangle_through_floor, "is raised by"},
+                 {1, stand_higher, NULL},
+                 {0, fall, NULL}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        capture *take = record(cases[i].speed_m_s, cases[i].edit);
+        char warning[256] = "";
+        snw_analysis_def def = def_from(take, 0);
+        def.stated_metres_per_unit = 0.01;
+        def.log = (snw_log){.write = keep_warning, .context = warning};
+        understood read;
+        snw_error error;
+        assert_ok(snw_analyse_take(&def, &read.rig, &read.clip, NULL, 0, &error));
+        if (cases[i].warning)
+            assert_contains(warning, cases[i].warning);
+        else
+            assert_string_equal(warning, "");
+        forget(read);
+        free(take);
+    }
+}
+
 static void walk_on_poor_ground(snw_body_pose *pose, int frame) {
     pose->pelvis_m.y += 0.05 + 0.03 * sin(frame / 50.0);
     for (int bone = SNW_BONE_LEFT_FOOT; bone <= SNW_BONE_RIGHT_TOES; bone++)
@@ -245,6 +283,7 @@ int main(void) {
         cmocka_unit_test(a_clip_in_memory_gets_its_unit_axes_and_floor),
         cmocka_unit_test(a_fall_stays_in_the_air_and_tiptoe_on_its_toes),
         cmocka_unit_test(cutting_the_start_leaves_the_rest),
+        cmocka_unit_test(a_floor_that_no_step_bears_out_gets_a_warning),
         cmocka_unit_test(a_jump_in_place_is_not_planted),
         cmocka_unit_test(feet_that_clearly_stand_otherwise_overrule_the_rest_pose),
     };

@@ -8,14 +8,14 @@
 
 enum { MOST_JOINTS = 40, ROOT = 0 };
 
-/* A mannequin's joints under a root, with a second joint in the neck, a tail, and a prop in the right hand. It rests
+/* A mannequin's joints under a root, with two more joints in the neck, a tail, and a prop in the right hand. It rests
  * facing +Z. Each joint's axes are turned by `axes`. */
 typedef struct figure {
     snw_rig *rig;
-    int neck, upper_neck, tail, prop;
+    int lower_neck, neck, upper_neck, tail, prop;
 } figure;
 
-static figure make_figure(const char *mannequin, snw_quat axes) {
+static figure make_tailed_figure(const char *mannequin, snw_quat axes, snw_bone tail_parent) {
     snw_rig *plain;
     snw_error error;
     assert_ok(snw_create_mannequin(mannequin, 0, NULL, &plain, &error));
@@ -26,6 +26,10 @@ static figure make_figure(const char *mannequin, snw_quat axes) {
     figure made = {0};
     for (snw_bone bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
         int parent = bone ? map[snw_get_bone_parent(bone)] : ROOT;
+        if (bone == SNW_BONE_NECK) {
+            joints[count] = (snw_rig_joint){"neck0", parent, joints[parent].rest};
+            parent = made.lower_neck = count++;
+        }
         if (bone == SNW_BONE_HEAD) {
             snw_vec3 between = snw_lerp(bones[SNW_BONE_NECK].position_m, bones[bone].position_m, 0.5);
             joints[count] = (snw_rig_joint){"neck2", parent, {between, axes}};
@@ -36,7 +40,7 @@ static figure make_figure(const char *mannequin, snw_quat axes) {
     }
     made.neck = map[SNW_BONE_NECK];
     joints[made.tail = count++] =
-        (snw_rig_joint){"tail", map[SNW_BONE_HIPS], {snw_add(bones[0].position_m, snw_v3(0, 0, 0.1)), axes}};
+        (snw_rig_joint){"tail", map[tail_parent], {snw_add(bones[0].position_m, snw_v3(0, 0, 0.1)), axes}};
     joints[made.prop = count++] =
         (snw_rig_joint){"prop",
                         map[SNW_BONE_RIGHT_HAND],
@@ -52,6 +56,10 @@ static figure make_figure(const char *mannequin, snw_quat axes) {
     assert_ok(snw_create_rig(&def, &made.rig, &error));
     snw_destroy_rig(plain);
     return made;
+}
+
+static figure make_figure(const char *mannequin, snw_quat axes) {
+    return make_tailed_figure(mannequin, axes, SNW_BONE_HIPS);
 }
 
 /* The walk, bent round a circle by so much a second, with a track for everything. */
@@ -252,6 +260,13 @@ static void a_raised_root_is_named(void **state) {
 }
 
 /* Fails where a gate does. */
+static char last_warning[256];
+
+static void keep_warning(void *context, snw_log_level level, const char *message) {
+    (void)context, (void)level;
+    snprintf(last_warning, sizeof last_warning, "%s", message);
+}
+
 static snw_clip *retarget(const snw_clip *take, const snw_rig *body, bool loop) {
     snw_performance_def stage;
     snw_init_performance_def(&stage, sizeof stage);
@@ -268,6 +283,8 @@ static snw_clip *retarget(const snw_clip *take, const snw_rig *body, bool loop) 
     def.performance = performance;
     def.script = script;
     def.body = body;
+    def.log.write = keep_warning;
+    last_warning[0] = '\0';
     snw_clip *clip;
     snw_gates *gates;
     assert_ok(snw_retarget(&def, &clip, &error));
@@ -328,6 +345,7 @@ static void joints_outside_the_map_keep_their_motion(void **state) {
         local[performer.prop].position.z += 0.4 * share;
         local[performer.prop].rotation = snw_quat_from_axis(VEC3_RIGHT, share * SNW_PI / 2);
         local[performer.tail].rotation = quat_from_yaw(share);
+        local[performer.lower_neck].rotation = snw_quat_from_axis(VEC3_RIGHT, 0.3 * share);
         local[performer.upper_neck].rotation = snw_quat_from_axis(VEC3_RIGHT, -0.7 * share);
         snw_set_clip_joints(take, frame, local);
     }
@@ -336,13 +354,36 @@ static void joints_outside_the_map_keep_their_motion(void **state) {
     assert_at_most(snw_distance(prop.position, snw_v3(0, 0, 0.4)), 1e-4);
     assert_at_most(degrees_between(prop.rotation, snw_quat_from_axis(VEC3_RIGHT, SNW_PI / 2)), 0.01);
     assert_at_most(degrees_between(change_of(other, body.tail, SNW_BONE_HIPS).rotation, quat_from_yaw(1)), 0.01);
-    for (int j = performer.neck; j <= performer.upper_neck + 1; j++)
+    for (int j = performer.lower_neck; j <= performer.upper_neck + 1; j++)
         assert_at_most(degrees_between(joint_at(take, 59, j).rotation, joint_at(own, 59, j).rotation), 0.01);
+    assert_string_equal(last_warning, "");
+    figure high_tail = make_tailed_figure("adult", snw_quat_identity(), SNW_BONE_SPINE);
+    snw_destroy_clip(retarget(take, high_tail.rig, false));
+    assert_contains(last_warning, "\"tail\" loses its motion: it hangs from hips in the take, and from spine");
+    snw_destroy_rig(high_tail.rig);
     snw_clip *clips[] = {take, other, own};
     for (size_t i = 0; i < COUNT_OF(clips); i++)
         snw_destroy_clip(clips[i]);
     snw_destroy_rig(body.rig);
     snw_destroy_rig(performer.rig);
+}
+
+static void a_loop_that_cannot_be_made_is_named(void **state) {
+    (void)state;
+    test_path stroll = write_walk("stroll.bvh", (walk){.frames = 90, .speed_m_s = 0.9});
+    test_path pose = write_walk("pose.bvh", (walk){.frames = 1, .speed_m_s = 0.9});
+    test_path script = scratch_path("stroll.json"), both = scratch_path("both.glb"), out = scratch_path("loops.glb");
+    assert_int_equal(run_cli("contacts %s -o %s", stroll.text, script.text).status, 0);
+    cli_run run =
+        run_cli("retarget %s --script %s --from 1 --loop --body child -o %s", stroll.text, script.text, out.text);
+    assert_int_equal(run.status, 2);
+    assert_contains(run.err, "Leave out --script");
+    assert_int_not_equal(run_cli("retarget %s %s --body adult -o %s", stroll.text, pose.text, both.text).status, 2);
+    run = run_cli("retarget %s --all-clips --loop --body child -o %s", both.text, out.text);
+    assert_int_not_equal(run.status, 2);
+    assert_contains(run.err, "the clip \"pose\" is too short to loop");
+    assert_contains(run_cli("retarget %s --clip pose --loop --body child -o %s", both.text, out.text).err,
+                    "the clip \"pose\": a loop needs");
 }
 
 int main(void) {
@@ -353,6 +394,7 @@ int main(void) {
         cmocka_unit_test(a_skeleton_with_no_root_gains_one),
         cmocka_unit_test(a_raised_root_is_named),
         cmocka_unit_test(a_walk_that_turns_can_loop),
+        cmocka_unit_test(a_loop_that_cannot_be_made_is_named),
         cmocka_unit_test(joints_outside_the_map_keep_their_motion),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -191,10 +191,15 @@ static test_path write_pair(double size) {
 static void either_of_two_figures_can_be_chosen(void **state) {
     (void)state;
     test_path path = write_pair(0.9);
-    assert_contains(run_cli("inspect %s", path.text).err, "holds 2 humanoids. Choose a figure");
+    assert_contains(run_cli("inspect %s", path.text).err, "holds 2 humanoids. Choose a figure (--take-figure");
     assert_contains(run_cli("inspect %s --figure hips", path.text).err, "which are: 0 \"Armature\", 1 \"Twin\"");
     expect_figure(path.text, "0", 1.75, 0, 2);
     expect_figure(path.text, "Twin", 0.9 * 1.75, 1, 2);
+    test_path script = scratch_path("twin.json"), fixed = scratch_path("twin_fixed.json");
+    assert_int_equal(run_cli("contacts %s --take-figure Twin -o %s", path.text, script.text).status, 0);
+    assert_int_equal(run_cli("audit %s --repair -o %s", script.text, fixed.text).status, 0);
+    assert_int_equal(run_cli("audit %s", fixed.text).status, 0);
+    assert_contains(run_cli("audit %s --take-figure nobody", fixed.text).err, "\"nobody\" does not name");
     /* A much smaller one is no rival, and must still be mentioned. */
     expect_figure(write_pair(0.4).text, NULL, 1.75, 0, 2);
     assert_contains(warnings, "holds 2 humanoids, and figure 0 is read");

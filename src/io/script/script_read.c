@@ -18,6 +18,7 @@ typedef struct loaded_script {
     const snw_log *log;
     double *numbers; /* the list that was read last */
     size_t number_capacity;
+    const char *figure;
 } loaded_script;
 
 void snw_init_script_file(snw_script_file *file, size_t size) {
@@ -136,7 +137,8 @@ static snw_status read_path(loaded_script *self, const json_place *root, const c
 static snw_status read_script(loaded_script *self, const json_place *root, snw_error *error) {
     RETURN_IF_FAILED(json_file_check_version(root, SCRIPT_VERSION, error));
     RETURN_IF_FAILED(json_require(root, (const char *[]){"spans", NULL}, error));
-    json_warn_unknown(root, (const char *[]){"version", "take", "clip", "scene", "loop", "spans", "style", NULL},
+    json_warn_unknown(root,
+                      (const char *[]){"version", "take", "clip", "figure", "scene", "loop", "spans", "style", NULL},
                       self->log);
     RETURN_IF_FAILED(json_read_bool(root, "loop", &self->file.loop, error));
     RETURN_IF_FAILED(read_path(self, root, "take", &self->file.take_path, error));
@@ -145,6 +147,10 @@ static snw_status read_script(loaded_script *self, const json_place *root, snw_e
     RETURN_IF_FAILED(json_read_text(root, "clip", &clip, error));
     if (clip && !(self->file.clip = memory_copy_text(&self->allocator, clip)))
         return error_no_memory(error, "a clip's name");
+    const char *figure = NULL;
+    RETURN_IF_FAILED(json_read_text(root, "figure", &figure, error));
+    if (figure && !(self->figure = memory_copy_text(&self->allocator, figure)))
+        return error_no_memory(error, "a figure's name");
     json_place spans = json_member(root, "spans");
     RETURN_IF_FAILED(json_expect(&spans, JSON_ARRAY, error));
     if (json_array_size(spans.value) > MOST_SPANS)
@@ -180,12 +186,16 @@ snw_status snw_load_script(const char *path, const snw_allocator *allocator, con
     return status;
 }
 
+const char *snw_get_script_figure(const snw_script_file *file) {
+    return file ? ((const loaded_script *)file)->figure : NULL;
+}
+
 void snw_destroy_script_file(snw_script_file *file) {
     if (!file)
         return;
     loaded_script self = *(loaded_script *)file;
     snw_destroy_script(self.script);
-    const void *buffers[] = {file->take_path, file->scene_path, file->clip, self.numbers, file};
+    const void *buffers[] = {file->take_path, file->scene_path, file->clip, self.figure, self.numbers, file};
     for (size_t i = 0; i < sizeof buffers / sizeof buffers[0]; i++)
         memory_release(&self.allocator, (void *)buffers[i]);
 }

@@ -123,7 +123,12 @@ static void write_style(FILE *stream, const snw_script *script) {
     fputs(started ? "\n }" : "", stream);
 }
 
-snw_status snw_write_script(const snw_script_file *given, snw_output *output, snw_error *error) {
+snw_status snw_write_script(const snw_script_file *file, snw_output *output, snw_error *error) {
+    return snw_write_figure_script(file, NULL, output, error);
+}
+
+snw_status snw_write_figure_script(const snw_script_file *given, const char *figure, snw_output *output,
+                                   snw_error *error) {
     const char *path = output_path(output);
     snw_script_file file = {0};
     RETURN_IF_FAILED(def_read(&file, sizeof file, given, "script_file", error));
@@ -132,7 +137,7 @@ snw_status snw_write_script(const snw_script_file *given, snw_output *output, sn
     FILE *stream = snw_get_output_stream(output);
     fprintf(stream, "{\n \"version\": %d", SCRIPT_VERSION);
     bool done = write_path(stream, ",\n \"take\": ", file.take_path, path) &&
-                write_text(stream, ",\n \"clip\": ", file.clip) &&
+                write_text(stream, ",\n \"clip\": ", file.clip) && write_text(stream, ",\n \"figure\": ", figure) &&
                 write_path(stream, ",\n \"scene\": ", file.scene_path, path);
     fprintf(stream, ",\n \"loop\": %s,\n \"spans\": [", file.loop ? "true" : "false");
     for (int32_t i = 0; done && i < snw_get_span_count(file.script); i++) {
