@@ -57,6 +57,8 @@ bool grow_contact_store(skeleton *self) {
     memcpy(self->contacts.points, contacts.points, (size_t)contacts.point_count * sizeof *contacts.points);
     memcpy(self->touched, touched, (size_t)self->touched_count * sizeof *touched);
     self->neighbour_count = 0;
+    /* A sleeping skeleton gathers nothing, so nothing else would clear this, and it would grow on every tick. */
+    self->is_store_full = false;
     return true;
 }
 
