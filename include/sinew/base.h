@@ -50,6 +50,7 @@ typedef enum snw_status {
     SNW_IO_FAILED = 6,   /* a file cannot be opened, read or written */
     SNW_UNSUPPORTED = 7, /* this processor, build or format version cannot do it */
     SNW_NO_ROOM = 8,     /* something solid is in the way */
+    SNW_CANCELLED = 9,   /* an snw_progress asked for it */
 } snw_status;
 
 typedef struct snw_error {
@@ -87,6 +88,14 @@ typedef struct snw_log {
     void (*write)(void *context, snw_log_level level, const char *message);
     void *context;
 } snw_log;
+
+/* Hears how far a long call has come, and can stop it. All zero does neither. `report` runs on the thread that called
+ * into Sinew, up to about 200 times a call. `task` is a static word, such as "load" or "solve", and `share` rises from
+ * 0 toward 1. Return false to cancel: the call then returns SNW_CANCELLED, and has changed nothing. */
+typedef struct snw_progress {
+    bool (*report)(void *context, const char *task, double share);
+    void *context;
+} snw_progress;
 
 #ifdef __cplusplus
 }

@@ -50,6 +50,9 @@ typedef struct snw_performance_def {
     snw_allocator allocator; /* for the performance, and for all that is made from it but clips */
     const snw_prop_def *const *prop_defs; /* more props, which follow `props`; copied */
     size_t prop_def_count;
+    /* Kept, and told of this call and of each long one that is given the performance: "measure", "extract", "repair",
+     * "solve" and "gates". */
+    snw_progress progress;
 } snw_performance_def;
 
 SNW_API void snw_init_performance_def(snw_performance_def *def, size_t size);

@@ -14,8 +14,9 @@ typedef struct snw_retarget_def {
     /* Audit it first: the solve does its best with whatever it is given. NULL gives a plain copy of the rotations,
      * with the travel scaled to the legs, to compare against. */
     const snw_script *script;
-    const snw_rig *body; /* must outlive the clip */
-    snw_log log;         /* hears of a joint that both skeletons have, and whose motion cannot be kept */
+    const snw_rig *body;   /* must outlive the clip */
+    snw_log log;           /* hears of a joint that both skeletons have, and whose motion cannot be kept */
+    snw_progress progress; /* in place of the performance's, as for one of several bodies that share it */
 } snw_retarget_def;
 
 SNW_API void snw_init_retarget_def(snw_retarget_def *def, size_t size);

@@ -448,10 +448,12 @@ static snw_status run_extraction(extraction *job, const dwell_rules *plant_rules
     job->footings[0] = job->busy + job->count;
     job->footings[1] = job->footings[0] + job->count;
     RETURN_IF_FAILED(snw_create_script(&job->take->allocator, &job->script, job->error));
+    progress meter = progress_start(job->take->progress, "extract");
     RETURN_IF_FAILED(find_footings(job, plant_rules));
     job->dangles = !job->take->has_props && !ever_stands(job);
-    for (snw_limb limb = 0; (int)limb < LIMB_COUNT; limb++)
+    for (snw_limb limb = 0; (int)limb < LIMB_COUNT && progress_at(&meter, (limb + 1.0) / (LIMB_COUNT + 2)); limb++)
         RETURN_IF_FAILED(limb_is_foot(limb) ? add_foot_spans(job, (int)limb) : add_limb_spans(job, limb));
+    RETURN_IF_FAILED(progress_status(&meter, SNW_OK, job->error));
     script_sort(job->script);
     return add_style_curves(job);
 }

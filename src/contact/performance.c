@@ -136,8 +136,10 @@ void performance_place_ends(const body_shape *body, body_frame *frame) {
     }
 }
 
-static void read_frames(snw_performance *take) {
+static void read_frames(snw_performance *take, progress *meter) {
     for (int frame = 0; frame < take->frame_count; frame++) {
+        if (!progress_at(meter, (double)frame / take->frame_count))
+            return;
         clip_read_bones(take->take, frame, SNW_BODY_BONE_COUNT, take->frames[frame].bones);
         performance_aim_limbs(take, take->frames[frame].bones);
         performance_place_ends(&take->body, &take->frames[frame]);
@@ -165,6 +167,7 @@ snw_status snw_create_performance(const snw_performance_def *given, snw_performa
     snw_performance *take = ALLOCATE(&def.allocator, snw_performance, 1);
     if (take)
         *take = (snw_performance){.allocator = def.allocator,
+                                  .progress = def.progress,
                                   .take = def.take,
                                   .frame_count = clip->frame_count,
                                   .period = clip->frame_count,
@@ -177,9 +180,13 @@ snw_status snw_create_performance(const snw_performance_def *given, snw_performa
         return error_no_memory(error, "the performance");
     }
     body_shape_measure(clip->rig, &take->body);
-    read_frames(take);
-    *out_performance = take;
-    return SNW_OK;
+    progress meter = progress_start(def.progress, "measure");
+    read_frames(take, &meter);
+    if (meter.cancelled)
+        snw_destroy_performance(take);
+    else
+        *out_performance = take;
+    return progress_status(&meter, SNW_OK, error);
 }
 
 void snw_destroy_performance(snw_performance *take) {

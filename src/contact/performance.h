@@ -2,6 +2,7 @@
 #ifndef SINEW_CONTACT_PERFORMANCE_H
 #define SINEW_CONTACT_PERFORMANCE_H
 
+#include "base/progress.h"
 #include "contact/body_shape.h"
 
 typedef struct body_frame {
@@ -21,6 +22,7 @@ enum { FLOOR_SURFACE = 0, NO_SURFACE = -1 };
 
 struct snw_performance {
     snw_allocator allocator;
+    snw_progress progress;
     const snw_clip *take;
     body_shape body;
     int frame_count;

@@ -55,13 +55,21 @@ static snw_status run_repair(repair *job) {
     const snw_script *script = job->script;
     if (!job->healthy || !job->claimed)
         return error_no_memory(job->error, "the repair");
-    RETURN_IF_FAILED(snw_extract_script(job->take, &job->found, job->error));
+    progress meter = progress_start(job->take->progress, "repair");
+    snw_performance nested = *job->take;
+    nested.progress = progress_nested(&meter);
+    progress_part(&meter, 0.7);
+    RETURN_IF_FAILED(progress_status(&meter, snw_extract_script(&nested, &job->found, job->error), job->error));
+    progress_part(&meter, 1);
     RETURN_IF_FAILED(snw_create_script(&job->take->allocator, &job->repaired, job->error));
     for (int i = 0; i < script->span_count; i++) {
+        if (!progress_at(&meter, (double)i / script->span_count))
+            break;
         job->healthy[i] = snw_audit_span(job->take, script, i, NULL, 0);
         if (job->healthy[i])
             claim(job, script->spans[i].limb, performance_range(job->take, &script->spans[i]));
     }
+    RETURN_IF_FAILED(progress_status(&meter, SNW_OK, job->error));
     for (int i = 0; i < script->span_count; i++) {
         if (job->healthy[i])
             RETURN_IF_FAILED(snw_add_span(job->repaired, &script->spans[i], job->error));

@@ -48,6 +48,7 @@ typedef struct draft_frame {
 typedef struct draft {
     const snw_performance *take;
     const snw_rig *rig;
+    progress *meter; /* or NULL. A stage that is cancelled fails, as it does when memory is out. */
     body_shape body;
     double scale; /* its legs over the performer's */
     /* On the performer's own skeleton a joint turns just as in the take, even where the two T-poses were found a little

@@ -89,12 +89,14 @@ static int compare_misses(const void *left, const void *right) {
     return a->time_s != b->time_s ? (a->time_s < b->time_s ? -1 : 1) : strcmp(a->text, b->text);
 }
 
-static void inspect(inspection *job, const snw_clip *clip) {
+static void inspect(inspection *job, const snw_clip *clip, progress *meter) {
     snw_performance *result = &job->result;
     result->take = clip;
     body_shape_measure(snw_get_clip_info(clip)->rig, &result->body);
     result->lap_shift = snw_scale(result->lap_shift, result->body.size / job->take->body.size);
     for (int frame = 0; frame < result->frame_count; frame++) {
+        if (!progress_at(meter, 0.4 * frame / result->frame_count))
+            return;
         clip_read_bones(clip, frame, SNW_BODY_BONE_COUNT, result->frames[frame].bones);
         performance_place_ends(&result->body, &result->frames[frame]);
     }
@@ -102,8 +104,10 @@ static void inspect(inspection *job, const snw_clip *clip) {
     for (int id = 0; id < GATE_COUNT; id++)
         gates->gates[id] = gate_table[id].gate;
     gates_check_contacts(job);
-    gates_check_clearance(job);
-    gates_check_motion(job);
+    if (progress_at(meter, 0.6))
+        gates_check_clearance(job);
+    if (progress_at(meter, 0.8))
+        gates_check_motion(job);
     for (int id = 0; id < GATE_COUNT; id++)
         gates->gates[id].ok = passes(&gates->gates[id], gates->gates[id].value);
     if (gates->miss_count)
@@ -124,12 +128,13 @@ snw_status snw_measure_gates(const snw_performance *take, const snw_script *scri
     if (job.gates)
         job.gates->allocator = take->allocator;
     bool done = job.gates && job.result.frames;
+    progress meter = progress_start(take->progress, "gates");
     if (done)
-        inspect(&job, result);
+        inspect(&job, result, &meter);
     memory_release(&take->allocator, job.result.frames);
-    if (!done || job.gates->out_of_memory) {
+    if (!done || meter.cancelled || job.gates->out_of_memory) {
         snw_destroy_gates(job.gates);
-        return error_no_memory(error, "the gates");
+        return progress_status(&meter, error_no_memory(error, "the gates"), error);
     }
     *out_gates = job.gates;
     return SNW_OK;

@@ -37,7 +37,7 @@ bool rigs_share_skeleton(const snw_rig *take, const snw_rig *body) {
 }
 
 /* A joint with no name, or one that others have too, is known by its place in the tree. */
-static int find_twin(const snw_rig *take, const snw_rig *body, const int16_t *twins, int j) {
+static int find_twin(const snw_rig *take, const snw_rig *body, const int16_t *twins, int j, bool on_any_bone) {
     const rig_joint *own = &body->details[j];
     if (own->is_bone)
         return take->bones[own->owner].joint;
@@ -47,8 +47,8 @@ static int find_twin(const snw_rig *take, const snw_rig *body, const int16_t *tw
         rank += body->joints[k].parent == parent && are_named_alike(name, body->joints[k].name);
     for (int i = 0; i < take->info.joint_count; i++) {
         const rig_joint *other = &take->details[i];
-        if (other->is_bone || other->owner != own->owner || other->leads_to_bone != own->leads_to_bone ||
-            !are_named_alike(name, take->joints[i].name))
+        if (other->is_bone || (other->owner != own->owner && !on_any_bone) ||
+            other->leads_to_bone != own->leads_to_bone || !are_named_alike(name, take->joints[i].name))
             continue;
         if (take->joints[i].parent == twin_parent && rank-- == 0)
             return *name || take->info.joint_count == body->info.joint_count ? i : -1;
@@ -141,7 +141,7 @@ static void match_slide(joint_match *match, const snw_rig *body, const int16_t *
         match->sources[body->bones[parent].joint] = twins[body->bones[parent].joint];
 }
 
-/* The take's joint that has the name of one with no twin, but hangs from another bone; or -1. */
+/* The take's joint that has the name of one with no twin, as where only one of the two has bones below it; or -1. */
 static int find_namesake(const snw_rig *take, const snw_rig *body, const int16_t *twins, int j) {
     if (twins[j] >= 0 || body->details[j].is_bone || !*body->joints[j].name)
         return -1;
@@ -162,7 +162,8 @@ static void warn_of_namesakes(const snw_rig *take, const snw_rig *body, const in
         int i = find_namesake(take, body, twins, j);
         if (i >= 0 && moves[i])
             log_write(log, SNW_LOG_WARNING,
-                      "the joint \"%.60s\" loses its motion: it hangs from %s in the take, and from %s in the body",
+                      "the joint \"%.60s\" loses its motion: it carries bones, and hangs from %s in the take but from "
+                      "%s in the body",
                       body->joints[j].name, name_owner(take, i), name_owner(body, j));
     }
 }
@@ -173,7 +174,9 @@ bool joint_match_find(joint_match *match, const snw_clip *clip, const snw_rig *b
     uint8_t moves[SNW_MAX_JOINTS] = {0};
     bool any_twin = false;
     for (int j = 0; j < body->info.joint_count; j++) {
-        twins[j] = (int16_t)find_twin(take, body, twins, j);
+        twins[j] = (int16_t)find_twin(take, body, twins, j, false);
+        if (twins[j] < 0 && !body->details[j].leads_to_bone && *body->joints[j].name)
+            twins[j] = (int16_t)find_twin(take, body, twins, j, true);
         int alike = twins[j] >= 0 ? twins[j] : find_namesake(take, body, twins, j);
         any_twin |= alike >= 0 && !body->details[j].is_bone && snw_get_clip_info(clip)->tracks[alike];
     }
@@ -186,11 +189,15 @@ bool joint_match_find(joint_match *match, const snw_clip *clip, const snw_rig *b
         bool is_free =
             !joint->is_bone && (!joint->leads_to_bone || leads_only_to_small_bones(joint)) && !aims_through(body, j);
         is_free |= is_own && connects_upper_body(body, j);
-        match->sources[j] = (int16_t)(is_free && twins[j] >= 0 && moves[twins[j]] ? twins[j] : -1);
+        int twin_owner = twins[j] < 0 ? -1 : (int)take->details[twins[j]].owner;
+        /* What a bone carries in the take moves, even if it is never keyed. */
+        bool is_moved = twins[j] >= 0 && (moves[twins[j]] || (joint->owner < 0 && twin_owner >= 0));
+        match->sources[j] = (int16_t)(is_free && is_moved ? twins[j] : -1);
         match->tracks[j] = joint->tracks;
         match->slides[j] = false;
         if (match->sources[j] >= 0)
-            match->tracks[j] |= SNW_TRACK_ROTATION | (joint->owner < 0 ? SNW_TRACK_POSITION : moves[twins[j]]);
+            match->tracks[j] |=
+                SNW_TRACK_ROTATION | (joint->owner < 0 || twin_owner < 0 ? SNW_TRACK_POSITION : moves[twins[j]]);
     }
     for (int bone = 0; bone < SNW_BONE_COUNT; bone++)
         match_chain(match, take, body, twins, moves, bone);
@@ -228,10 +235,21 @@ static double freedom_to_bend(const draft_frame *now, int bone) {
                : 1;
 }
 
+/* Twins that hang from different bones each move against their own. Where only one hangs from a bone, as a prop may lie
+ * in a hand or beside the hips, both move against that bone. */
+static int reference_bone(const rig_joint *joint, const rig_joint *twin) {
+    return (int)(joint->owner >= 0 ? joint->owner : twin->owner);
+}
+
 static snw_quat matched_rotation(const draft *motion, const draft_frame *now, const posed_rig *take,
                                  const posed_rig *body, int i, int j) {
-    const rig_joint *joint = &body->rig->details[j];
-    int bone = (int)joint->owner;
+    const rig_joint *joint = &body->rig->details[j], *twin = &take->rig->details[i];
+    int bone = reference_bone(joint, twin);
+    if (joint->owner != twin->owner) {
+        snw_quat turn = snw_quat_mul(snw_quat_inverse(take->bones[reference_bone(twin, joint)].rotation),
+                                     snw_quat_mul(take->world[i].rotation, snw_quat_inverse(twin->t_pose.rotation)));
+        return snw_quat_mul(body->bones[bone].rotation, snw_quat_mul(turn, joint->t_pose.rotation));
+    }
     snw_quat from_t_pose = snw_quat_mul(
         take->world[i].rotation,
         snw_quat_inverse(motion->shares_skeleton ? joint->t_pose.rotation : take->rig->details[i].t_pose.rotation));
@@ -253,7 +271,9 @@ static snw_quat matched_rotation(const draft *motion, const draft_frame *now, co
 /* `above` is the parent's new pose. What a hand holds keeps its size, and all else scales with the body. */
 static snw_vec3 matched_position(const draft *motion, const posed_rig *take, const posed_rig *body, int i, int j,
                                  snw_pose above) {
-    int bone = (int)body->rig->details[j].owner, parent = body->rig->joints[j].parent;
+    const rig_joint *joint = &body->rig->details[j], *twin = &take->rig->details[i];
+    int bone = reference_bone(joint, twin), own_bone = reference_bone(twin, joint),
+        parent = body->rig->joints[j].parent;
     int own_parent = take->rig->joints[i].parent;
     if (bone < 0)
         return snw_scale(take->world[i].position, motion->scale);
@@ -261,14 +281,16 @@ static snw_vec3 matched_position(const draft *motion, const posed_rig *take, con
         bone >= SNW_BONE_LEFT_HAND && bone_on_left(bone) != SNW_BONE_JAW && bone_on_left(bone) != SNW_BONE_LEFT_EYE
             ? 1
             : motion->scale;
-    if (body->rig->details[j].is_adopted || parent < 0 || own_parent < 0 || take->rig->details[i].is_adopted) {
-        snw_vec3 shift = snw_sub(snw_untransform(take->bones[bone], take->world[i].position),
-                                 snw_sub(take->rig->details[i].t_pose.position, take->rig->bones[bone].position_m));
-        snw_vec3 rest = snw_sub(body->rig->details[j].t_pose.position, body->rig->bones[bone].position_m);
+    snw_vec3 from_bone = snw_untransform(take->bones[own_bone], take->world[i].position);
+    if (joint->owner < 0 || twin->owner < 0)
+        return snw_transform(body->bones[bone], snw_scale(from_bone, scale));
+    if (joint->is_adopted || parent < 0 || own_parent < 0 || twin->is_adopted) {
+        snw_vec3 shift = snw_sub(from_bone, snw_sub(twin->t_pose.position, take->rig->bones[own_bone].position_m));
+        snw_vec3 rest = snw_sub(joint->t_pose.position, body->rig->bones[bone].position_m);
         return snw_transform(body->bones[bone], snw_add_scaled(rest, shift, scale));
     }
     snw_vec3 shift = snw_sub(take->local[i].position, take->rig->joints[i].rest.position);
-    if (!motion->shares_skeleton)
+    if (!motion->shares_skeleton || bone != own_bone)
         shift = snw_unrotate(body->rig->details[parent].t_pose.rotation,
                              snw_rotate(take->rig->details[own_parent].t_pose.rotation, shift));
     return snw_transform(above, snw_add_scaled(body->rig->joints[j].rest.position, shift, scale));

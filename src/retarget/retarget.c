@@ -28,24 +28,26 @@ static bool create_clip(const snw_performance *take, const snw_rig *body, const 
 }
 
 static bool solve(draft *motion, const snw_performance *take, const snw_script *script, const snw_rig *body,
-                  snw_clip *clip) {
-    if (!draft_transfer(motion, take, script, body))
+                  snw_clip *clip, progress *meter) {
+    if (!progress_part(meter, 0.1) || !draft_transfer(motion, take, script, body) || !progress_at(meter, 1))
         return false;
+    motion->meter = meter;
     if (script)
-        return solve_path(motion) && draft_plan_contacts(motion, script) && solve_motion(motion, clip);
+        return progress_part(meter, 0.2) && solve_path(motion) && draft_plan_contacts(motion, script) &&
+               progress_part(meter, 0.95) && solve_motion(motion, clip);
     write_copy(motion, clip);
     return true;
 }
 
-static bool fill_clip(const snw_retarget_def *def, const joint_match *match, snw_clip *clip) {
+static bool fill_clip(const snw_retarget_def *def, const joint_match *match, snw_clip *clip, progress *meter) {
     const snw_performance *take = def->performance;
     draft motion = {.take = take};
     laps unrolled = {0};
     snw_clip *all_laps = NULL;
-    bool done = take->lap_turn == 0 ? solve(&motion, take, def->script, def->body, clip)
+    bool done = take->lap_turn == 0 ? solve(&motion, take, def->script, def->body, clip, meter)
                                     : laps_unroll(&unrolled, take, def->script) &&
                                           create_clip(&unrolled.take, def->body, NULL, &all_laps) &&
-                                          solve(&motion, &unrolled.take, unrolled.script, def->body, all_laps);
+                                          solve(&motion, &unrolled.take, unrolled.script, def->body, all_laps, meter);
     if (done && all_laps)
         laps_close(&unrolled, take, all_laps, clip);
     done = done && joint_match_apply(match, &motion, unrolled.first, take, clip);
@@ -63,11 +65,12 @@ snw_status snw_retarget(const snw_retarget_def *given, snw_clip **out_clip, snw_
     RETURN_IF_FAILED(def_read(&def, sizeof def, given, "retarget_def", error));
     if (!def.performance || !def.body)
         return error_set(error, SNW_BAD_ARGUMENT, "snw_retarget_def.%s is NULL", def.body ? "performance" : "body");
+    progress meter = progress_start(def.progress.report ? def.progress : def.performance->progress, "solve");
     joint_match match;
     if (joint_match_find(&match, def.performance->take, def.body, &def.log) &&
-        create_clip(def.performance, def.body, match.tracks, out_clip) && fill_clip(&def, &match, *out_clip))
+        create_clip(def.performance, def.body, match.tracks, out_clip) && fill_clip(&def, &match, *out_clip, &meter))
         return SNW_OK;
     snw_destroy_clip(*out_clip);
     *out_clip = NULL;
-    return error_no_memory(error, "the motion solve");
+    return progress_status(&meter, error_no_memory(error, "the motion solve"), error);
 }

@@ -341,7 +341,7 @@ static bool solve_in_windows(draft *motion, snw_clip *clip) {
         work.first_frame = kept.first - (take->loop || i > 0 ? overlap : 0);
         work.frame_count = kept.last + (take->loop || i + 1 < windows ? overlap : 0) + 1 - work.first_frame;
         solve_window(&work, !clip);
-        done = !work.solver.terms.out_of_memory;
+        done = !work.solver.terms.out_of_memory && progress_at(motion->meter, (i + 1.0) / windows);
         if (done)
             deliver(&work, kept, whole, &fade);
     }

@@ -39,8 +39,9 @@ static figure make_tailed_figure(const char *mannequin, snw_quat axes, snw_bone 
         map[bone] = count++;
     }
     made.neck = map[SNW_BONE_NECK];
-    joints[made.tail = count++] =
-        (snw_rig_joint){"tail", map[tail_parent], {snw_add(bones[0].position_m, snw_v3(0, 0, 0.1)), axes}};
+    joints[made.tail = count++] = (snw_rig_joint){"tail",
+                                                  tail_parent == SNW_BONE_NONE ? ROOT : map[tail_parent],
+                                                  {snw_add(bones[0].position_m, snw_v3(0, 0, 0.1)), axes}};
     joints[made.prop = count++] =
         (snw_rig_joint){"prop",
                         map[SNW_BONE_RIGHT_HAND],
@@ -358,12 +359,23 @@ static void joints_outside_the_map_keep_their_motion(void **state) {
         assert_at_most(degrees_between(joint_at(take, 59, j).rotation, joint_at(own, 59, j).rotation), 0.01);
     assert_string_equal(last_warning, "");
     figure high_tail = make_tailed_figure("adult", snw_quat_identity(), SNW_BONE_SPINE);
-    snw_destroy_clip(retarget(take, high_tail.rig, false));
-    assert_contains(last_warning, "\"tail\" loses its motion: it hangs from hips in the take, and from spine");
-    snw_destroy_rig(high_tail.rig);
-    snw_clip *clips[] = {take, other, own};
+    snw_clip *high = retarget(take, high_tail.rig, false);
+    assert_at_most(degrees_between(change_of(high, high_tail.tail, SNW_BONE_SPINE).rotation, quat_from_yaw(1)), 0.01);
+    /* A joint that hangs from no bone is carried as in the take, and that holds on the way back too. */
+    figure loose_tail = make_tailed_figure("adult", snw_quat_identity(), SNW_BONE_NONE);
+    snw_clip *loose = retarget(take, loose_tail.rig, false), *back = retarget(loose, performer.rig, false);
+    snw_clip *clips[] = {loose, back, high, take, other, own};
+    for (int i = 0; i < 2; i++) {
+        snw_pose wanted = against_bone(take, 59, performer.tail, SNW_BONE_HIPS);
+        snw_pose got = against_bone(clips[i], 59, performer.tail, SNW_BONE_HIPS);
+        assert_at_most(snw_distance(got.position, wanted.position), 1e-4);
+        assert_at_most(degrees_between(got.rotation, wanted.rotation), 0.01);
+    }
+    assert_string_equal(last_warning, "");
     for (size_t i = 0; i < COUNT_OF(clips); i++)
         snw_destroy_clip(clips[i]);
+    snw_destroy_rig(loose_tail.rig);
+    snw_destroy_rig(high_tail.rig);
     snw_destroy_rig(body.rig);
     snw_destroy_rig(performer.rig);
 }
