@@ -75,6 +75,11 @@ void body_shape_measure(const snw_rig *rig, body_shape *out) {
     }
 }
 
+void body_shape_bare_toes(body_shape *body) {
+    for (int side = 0; side < 2 && !body->rig->skin.vertex_count; side++)
+        body->feet[side].tip.y = max_of(body->feet[side].tip.y, 0);
+}
+
 int chain_of_limb(snw_limb limb) {
     if (limb >= SNW_LIMB_SEAT)
         return -1;

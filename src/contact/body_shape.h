@@ -47,6 +47,9 @@ typedef struct limb_place {
 } limb_place;
 
 void body_shape_measure(const snw_rig *rig, body_shape *out);
+/* For a take on its own skeleton. With no skin the flesh under the toes is a guess, which is no reason to turn them:
+ * only their end must then clear the ground. */
+void body_shape_bare_toes(body_shape *body);
 /* What of a limb rests on a surface. */
 limb_place body_shape_of_limb(const body_shape *body, snw_limb limb);
 /* The same with its neighbours, any of which may be the one that touches: both bones of a knee or of a limb that wraps,

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "humanoid/rig.h"
+#include "retarget/joint_match.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -93,6 +94,8 @@ static void inspect(inspection *job, const snw_clip *clip, progress *meter) {
     snw_performance *result = &job->result;
     result->take = clip;
     body_shape_measure(snw_get_clip_info(clip)->rig, &result->body);
+    if (rigs_share_skeleton(snw_get_clip_info(job->take->take)->rig, snw_get_clip_info(clip)->rig))
+        body_shape_bare_toes(&result->body);
     result->lap_shift = snw_scale(result->lap_shift, result->body.size / job->take->body.size);
     for (int frame = 0; frame < result->frame_count; frame++) {
         if (!progress_at(meter, 0.4 * frame / result->frame_count))

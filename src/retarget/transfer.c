@@ -42,6 +42,8 @@ static void measure_skeleton(draft *motion) {
 static void compare_skeletons(draft *motion) {
     const snw_bone_info *own = motion->take->body.rig->bones, *bones = motion->body.rig->bones;
     motion->shares_skeleton = rigs_share_skeleton(snw_get_clip_info(motion->take->take)->rig, motion->rig);
+    if (motion->shares_skeleton)
+        body_shape_bare_toes(&motion->body);
     for (snw_bone bone = 0; bone < SNW_BONE_COUNT; bone++) {
         /* With no skin to stand on, only the performer's feet tell what flat is. */
         bool is_exact = motion->shares_skeleton && (!bone_is_foot(bone) || motion->body.rig->skin.vertex_count);
