@@ -18,6 +18,7 @@ enum { CUTS = 40 };
 /* A contact's correction dies away within this. */
 #define CORRECTION_REACH_S 2.0
 #define NEAR_FLOOR_M 0.02
+#define CLEAR_OF_FLOOR_M 1.0
 
 static const char *const takes[] = {
     "takes/accad_cartwheel.bvh",
@@ -68,6 +69,7 @@ typedef struct solution {
     snw_clip *clip;
 } solution;
 
+/* A take that is given a floor is meant to touch nothing, and gets an empty script. */
 static solution solve(const char *path, const snw_load_def *load, const snw_rig *body) {
     solution out;
     snw_error error;
@@ -77,7 +79,10 @@ static solution solve(const char *path, const snw_load_def *load, const snw_rig 
     stage.take = snw_get_asset_info(out.take)->clip;
     snw_performance *performance;
     bench_check(snw_create_performance(&stage, &performance, &error), &error);
-    bench_check(snw_extract_script(performance, &out.script, &error), &error);
+    bool is_lifted = load && isfinite(load->floor);
+    bench_check(is_lifted ? snw_create_script(NULL, &out.script, &error)
+                          : snw_extract_script(performance, &out.script, &error),
+                &error);
     snw_retarget_def def;
     snw_init_retarget_def(&def, sizeof def);
     def.performance = performance;
@@ -167,94 +172,134 @@ static bool *find_corrected_frames(const solution *own) {
     return corrected;
 }
 
-/* The largest turn of any joint in the world, mapped or not, above the waist. Planted feet correct the legs and the
- * pelvis. */
-static double measure_own_rig(const char *path, const char *clip_name, snw_bone *out_bone) {
-    snw_load_def def;
-    snw_init_load_def(&def, sizeof def);
-    snw_asset *body;
-    snw_error error;
-    bench_check(snw_load_rig(path, &def, &body, &error), &error);
-    def.clip = clip_name;
-    solution own = solve(path, &def, snw_get_asset_info(body)->rig);
-    const snw_clip *clips[] = {snw_get_asset_info(own.take)->clip, own.clip};
-    const snw_rig_info *rig = snw_get_rig_info(snw_get_asset_info(body)->rig);
-    bool *corrected = find_corrected_frames(&own);
+enum { UPPER_BODY, HIPS_AND_SPINE, LEGS, FEET, TOES, PART_COUNT };
+
+static int part_of(snw_bone bone) {
+    if (bone < SNW_BONE_CHEST)
+        return HIPS_AND_SPINE;
+    if (bone < SNW_BONE_LEFT_UPPER_LEG || bone > SNW_BONE_RIGHT_TOES)
+        return UPPER_BODY;
+    return bone < SNW_BONE_LEFT_FOOT ? LEGS : bone < SNW_BONE_LEFT_TOES ? FEET : TOES;
+}
+
+/* In degrees. A frame's figure is the largest turn of any joint of the part, mapped or not. */
+typedef struct own_rig_turns {
+    double free; /* the worst of all parts, with no contact */
+    double median[PART_COUNT], worst[PART_COUNT];
+} own_rig_turns;
+
+static void measure_turns(const solution *own, const bool *skipped, own_rig_turns *out) {
+    const snw_clip *clips[] = {snw_get_asset_info(own->take)->clip, own->clip};
+    const snw_clip_info *info = snw_get_clip_info(own->clip);
     static snw_pose world[2][SNW_MAX_JOINTS];
-    double worst = 0;
-    for (int frame = 0; frame < snw_get_clip_info(own.clip)->frame_count; frame++) {
+    size_t frames = (size_t)info->frame_count, count = 0;
+    double *turns = bench_allocate(PART_COUNT * frames, sizeof *turns);
+    for (int frame = 0; frame < info->frame_count; frame++) {
+        if (skipped && skipped[frame])
+            continue;
         for (int i = 0; i < 2; i++) {
             snw_get_clip_joints(clips[i], frame, world[i]);
             snw_place_joints(snw_get_clip_info(clips[i])->rig, world[i], world[i]);
         }
-        for (int j = 0; j < rig->joint_count && !corrected[frame]; j++) {
-            snw_bone bone = (snw_bone)snw_get_asset_info(body)->rig->details[j].owner;
-            if (bone < SNW_BONE_CHEST || (bone >= SNW_BONE_LEFT_UPPER_LEG && bone <= SNW_BONE_RIGHT_TOES))
-                continue;
-            double turn = snw_length(snw_rotation_between(world[0][j].rotation, world[1][j].rotation));
-            *out_bone = turn > worst ? bone : *out_bone;
-            worst = max_of(turn, worst);
+        for (int j = 0; j < info->rig->info.joint_count; j++) {
+            snw_bone bone = (snw_bone)info->rig->details[j].owner;
+            double *turn = &turns[(size_t)part_of(bone) * frames + count];
+            if (bone != SNW_BONE_NONE)
+                *turn = max_of(*turn, snw_length(snw_rotation_between(world[0][j].rotation, world[1][j].rotation)));
         }
+        count++;
     }
-    free(corrected);
-    release(own);
-    snw_destroy_asset(body);
-    return worst / SNW_DEGREE;
+    for (size_t part = 0; part < PART_COUNT; part++) {
+        out->median[part] = max_of(out->median[part], percentile_of(turns + part * frames, count, 0.5) / SNW_DEGREE);
+        out->worst[part] = max_of(out->worst[part], percentile_of(turns + part * frames, count, 1) / SNW_DEGREE);
+    }
+    free(turns);
 }
 
-static double measure_own_clips(const char *relative) {
+/* Raises `out` to one clip's figures: with its contacts, and then held clear of the floor with none. */
+static void measure_own_clip(const char *path, const snw_rig *body, const char *clip_name, own_rig_turns *out) {
+    snw_load_def def;
+    snw_init_load_def(&def, sizeof def);
+    def.clip = clip_name;
+    solution own = solve(path, &def, body);
+    bool *corrected = find_corrected_frames(&own);
+    measure_turns(&own, corrected, out);
+    free(corrected);
+    def.floor = snw_get_asset_info(own.take)->floor - CLEAR_OF_FLOOR_M / snw_get_asset_info(own.take)->metres_per_unit;
+    release(own);
+    own = solve(path, &def, body);
+    own_rig_turns free_turns = {0};
+    measure_turns(&own, NULL, &free_turns);
+    for (int part = 0; part < PART_COUNT; part++)
+        out->free = max_of(out->free, free_turns.worst[part]);
+    release(own);
+}
+
+static own_rig_turns measure_own_rig(const char *relative) {
     const char *path = bench_data_path(relative);
     snw_asset *body;
     snw_error error;
     bench_check(snw_load_rig(path, NULL, &body, &error), &error);
-    double worst = 0;
-    snw_bone worst_bone = SNW_BONE_HIPS;
+    own_rig_turns turns = {0};
     for (int clip = 0; clip < snw_get_asset_info(body)->clip_count; clip++) {
         char name[16];
         snprintf(name, sizeof name, "%d", clip);
-        snw_bone bone = SNW_BONE_HIPS;
-        double turn = measure_own_rig(path, name, &bone);
-        worst_bone = turn > worst ? bone : worst_bone;
-        worst = max_of(turn, worst);
+        measure_own_clip(path, snw_get_asset_info(body)->rig, name, &turns);
     }
-    printf("%-48s %3d clips %23.2f  %s\n", relative, snw_get_asset_info(body)->clip_count, worst,
-           snw_get_bone_name(worst_bone));
+    printf("%-44s %7.2f", relative, turns.free);
+    for (int part = 0; part < PART_COUNT; part++)
+        printf("  %5.1f %5.1f", turns.median[part], turns.worst[part]);
+    printf("\n");
     snw_destroy_asset(body);
-    return worst;
+    return turns;
 }
 
-int main(void) {
+static void report_own_rigs(void) {
     static const char *const avatars[] = {"bodies/cesium_man_unnamed.glb", "bodies/gdquest_mannequin.glb",
                                           "bodies/kaykit_knight.glb", "bodies/quaternius_rigify_mannequin.gltf"};
+    bench_heading("Each take on its own rig: degrees from the take, at the median and at worst");
+    printf("%-44s %7s  %11s  %11s  %11s  %11s  %11s\n", "", "no span", "chest up", "hips, spine", "legs", "feet",
+           "toes");
+    double worst = 0;
+    for (size_t i = 0; i < COUNT_OF(takes) + COUNT_OF(avatars); i++) {
+        own_rig_turns turns = measure_own_rig(i < COUNT_OF(takes) ? takes[i] : avatars[i - COUNT_OF(takes)]);
+        worst = max_of(worst, max_of(turns.free, turns.worst[UPPER_BODY]));
+    }
+    bench_record("own_rig_worst_deg", worst);
+}
+
+static void report_cuts(void) {
     snw_rig *adult;
     snw_error error;
-    if (!bench_data_path(takes[0]))
-        return 0;
     bench_check(snw_create_mannequin("adult", 0, NULL, &adult, &error), &error);
-    bench_heading("%d cuts of each take's start, on the adult; and each take on its own rig", CUTS);
-    printf("%-48s %9s %6s %7s %8s\n", "", "median mm", "worst", "over 10", "own, deg");
-    double moves_m[CUTS * COUNT_OF(takes)], worst_turn = 0;
+    bench_heading("%d cuts of each take's start, on the adult", CUTS);
+    printf("%-44s %9s %6s %7s\n", "", "median mm", "worst", "over 10");
+    double moves_m[CUTS * COUNT_OF(takes)];
     size_t count = 0, over = 0;
     for (size_t i = 0; i < COUNT_OF(takes); i++) {
         const char *path = bench_data_path(takes[i]);
         size_t first = count, over_before = over;
-        if (path_has_extension(path, ".bvh"))
-            measure_cuts(path, adult, moves_m, &count);
+        if (!path_has_extension(path, ".bvh"))
+            continue;
+        measure_cuts(path, adult, moves_m, &count);
         for (size_t k = first; k < count; k++)
             over += moves_m[k] > CUT_LIMIT_M;
-        snw_bone bone = SNW_BONE_HIPS;
-        double turn = measure_own_rig(path, NULL, &bone);
-        worst_turn = max_of(worst_turn, turn);
-        printf("%-48s %9.1f %6.1f %7zu %8.2f  %s\n", takes[i], 1e3 * percentile_of(moves_m + first, count - first, 0.5),
-               1e3 * percentile_of(moves_m + first, count - first, 1), over - over_before, turn,
-               snw_get_bone_name(bone));
+        printf("%-44s %9.1f %6.1f %7zu\n", takes[i], 1e3 * percentile_of(moves_m + first, count - first, 0.5),
+               1e3 * percentile_of(moves_m + first, count - first, 1), over - over_before);
     }
-    for (size_t i = 0; i < COUNT_OF(avatars); i++)
-        worst_turn = max_of(worst_turn, measure_own_clips(avatars[i]));
     printf("%zu of %zu cuts move a bone by over 10 mm; the median is %.1f mm, and the worst %.1f\n", over, count,
            1e3 * percentile_of(moves_m, count, 0.5), 1e3 * percentile_of(moves_m, count, 1));
     bench_record("cuts_over_10_mm_share", (double)over / (double)count);
-    bench_record("own_rig_worst_deg", worst_turn);
     snw_destroy_rig(adult);
+}
+
+/* With "cuts" or "own", only that table. */
+int main(int count, char **arguments) {
+    if (!bench_data_path(takes[0]))
+        return 0;
+    if (count < 2 || strcmp(arguments[1], "cuts") == 0)
+        report_cuts();
+    if (count < 2 || strcmp(arguments[1], "own") == 0)
+        report_own_rigs();
     return 0;
 }

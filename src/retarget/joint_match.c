@@ -128,7 +128,8 @@ static bool aims_through(const snw_rig *rig, int j) {
     return owner >= 0 && rig->links[owner].aim_core >= 0 && joint_is_below(rig->joints, rig->links[owner].aim_joint, j);
 }
 
-/* On its own skeleton a take keeps the stretch of an arm, or a finger or a jaw that slides. */
+/* On its own skeleton a take keeps the stretch of an arm, or a finger or a jaw that slides. A knee or an ankle stays
+ * where it was solved, and slides only so that the bone above it can turn as in the take. */
 static void match_slide(joint_match *match, const snw_rig *body, const int16_t *twins, const uint8_t *moves, int bone) {
     int j = body->bones[bone].joint, parent = (int)body->links[bone].parent;
     if (j < 0 || twins[j] < 0 || !(moves[twins[j]] & SNW_TRACK_POSITION) ||
@@ -201,8 +202,9 @@ bool joint_match_find(joint_match *match, const snw_clip *clip, const snw_rig *b
     }
     for (int bone = 0; bone < SNW_BONE_COUNT; bone++)
         match_chain(match, take, body, twins, moves, bone);
-    for (int bone = SNW_BONE_LEFT_SHOULDER; is_own && bone < SNW_BONE_COUNT; bone++)
-        match_slide(match, body, twins, moves, bone);
+    for (int bone = SNW_BONE_LEFT_LOWER_LEG; is_own && bone < SNW_BONE_COUNT; bone++)
+        if (bone < SNW_BONE_LEFT_TOES || bone > SNW_BONE_RIGHT_TOES)
+            match_slide(match, body, twins, moves, bone);
     match->any = false;
     for (int j = 0; j < body->info.joint_count; j++)
         match->any |= match->sources[j] >= 0;
@@ -241,8 +243,8 @@ static int reference_bone(const rig_joint *joint, const rig_joint *twin) {
     return (int)(joint->owner >= 0 ? joint->owner : twin->owner);
 }
 
-static snw_quat matched_rotation(const draft *motion, const draft_frame *now, const posed_rig *take,
-                                 const posed_rig *body, int i, int j) {
+static snw_quat matched_rotation(const joint_match *match, const draft *motion, const draft_frame *now,
+                                 const posed_rig *take, const posed_rig *body, int i, int j) {
     const rig_joint *joint = &body->rig->details[j], *twin = &take->rig->details[i];
     int bone = reference_bone(joint, twin);
     if (joint->owner != twin->owner) {
@@ -258,6 +260,8 @@ static snw_quat matched_rotation(const draft *motion, const draft_frame *now, co
     snw_quat turn =
         snw_quat_mul(snw_quat_inverse(snw_quat_mul(take->bones[bone].rotation, motion->to_body[bone])), from_t_pose);
     double freedom = aims_through(body->rig, j) || joint->is_bone ? freedom_to_bend(now, bone) : 1;
+    if (bone_is_leg(bone) && bone_is_long(bone) && match->slides[body->rig->bones[bone + NEXT_BONE].joint])
+        freedom = 1;
     if (freedom < 1 && body->rig->links[bone].aim_joint >= 0) {
         snw_vec3 aim = body->rig->details[body->rig->links[bone].aim_joint].t_pose.position;
         snw_vec3 axis = snw_normalize_or(snw_sub(aim, joint->t_pose.position), VEC3_UP);
@@ -309,10 +313,12 @@ static void match_frame(const joint_match *match, const draft *motion, const dra
         if (solved & SNW_TRACK_POSITION)
             pose.position = body->world[j].position;
         if (i >= 0)
-            pose.rotation = matched_rotation(motion, now, take, body, i, j);
+            pose.rotation = matched_rotation(match, motion, now, take, body, i, j);
         if (i >= 0 && !body->rig->details[j].is_bone && match->tracks[j] & SNW_TRACK_POSITION)
             pose.position = matched_position(motion, take, body, i, j, above);
-        if (match->slides[j])
+        if (match->slides[j] && bone_is_leg((snw_bone)body->rig->details[j].owner))
+            pose.position = body->world[j].position;
+        else if (match->slides[j])
             pose.position = snw_transform(above, snw_lerp(body->local[j].position,
                                                           snw_scale(take->local[i].position, motion->scale),
                                                           freedom_to_bend(now, (int)body->rig->details[j].owner)));

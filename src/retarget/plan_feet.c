@@ -154,6 +154,16 @@ static snw_quat planned_rotation(const foot_plan *plan, int i) {
                         plan->motion->frames[index].rotations[SNW_BONE_LEFT_FOOT + plan->side]);
 }
 
+/* Toes lie as `flat` has them. On the performer's own skeleton they keep their turn against the foot, unless that
+ * points them further down than the ground allows. */
+static snw_quat plan_toes(const foot_plan *plan, snw_quat kept, snw_vec3 flat) {
+    if (!plan->motion->shares_skeleton)
+        return make_rotation(plan, flat);
+    double room = asin(snw_clamp((plan->shape->toe_height + plan->shape->tip.y) / snw_length(plan->shape->tip), 0, 1));
+    double lacking = min_of(flat.y, 0) - room - read_angles(snw_quat_mul(snw_quat_inverse(plan->tilt), kept)).y;
+    return snw_quat_mul(kept, snw_quat_from_axis(VEC3_RIGHT, max_of(lacking, 0)));
+}
+
 /* Turns the foot and toes, and chains the ankle's path so that whichever end is down stays where it was. Returns the
  * mean offset from that path to the draft's own. */
 static snw_vec3 roll_foot(foot_plan *plan) {
@@ -168,7 +178,10 @@ static snw_vec3 roll_foot(foot_plan *plan) {
         snw_vec3 pivot = pivot_point(plan, i);
         angles.y = angles.y > 0 ? angles.y : min_of(angles.y + MOST_TOE_BEND_RAD, 0);
         plan->turns->end[index] = snw_rotation_between(*own, rotation);
-        plan->turns->toes[index] = plan->lying ? VEC3_ZERO : snw_rotation_between(own[2], make_rotation(plan, angles));
+        snw_quat carried = snw_quat_mul(snw_quat_from_vector(plan->turns->end[index]), own[2]);
+        plan->turns->toes[index] = plan->lying || !plan->shape->has_toes
+                                       ? VEC3_ZERO
+                                       : snw_rotation_between(own[2], plan_toes(plan, carried, angles));
         ankle = snw_add(ankle, snw_sub(snw_rotate(before, pivot), snw_rotate(rotation, pivot)));
         double clearance = rests_on_heel(plan, i) ? 0 : plan->shape->toe_height;
         ankle = snw_add_scaled(ankle, normal, clearance - snw_dot(snw_add(ankle, snw_rotate(rotation, pivot)), normal));

@@ -380,6 +380,34 @@ static void joints_outside_the_map_keep_their_motion(void **state) {
     snw_destroy_rig(performer.rig);
 }
 
+static void toes_and_sliding_knees_come_back_on_their_own_rig(void **state) {
+    (void)state;
+    figure performer = make_figure("adult", snw_quat_identity());
+    const snw_bone_info *bones = snw_get_rig_info(performer.rig)->bones;
+    int knee = bones[SNW_BONE_LEFT_LOWER_LEG].joint, ankle = bones[SNW_BONE_LEFT_FOOT].joint;
+    snw_clip *take = walk_round(performer.rig, 60, 0.1);
+    for (int frame = 0; frame < 60; frame++) {
+        snw_pose local[MOST_JOINTS];
+        snw_get_clip_joints(take, frame, local);
+        local[bones[SNW_BONE_LEFT_TOES].joint].rotation = snw_quat_from_axis(VEC3_RIGHT, 0.4);
+        local[bones[SNW_BONE_RIGHT_TOES].joint].rotation = snw_quat_from_axis(VEC3_RIGHT, -0.1);
+        local[knee].position.x -= 0.06;
+        local[ankle].position.x += 0.06;
+        snw_set_clip_joints(take, frame, local);
+    }
+    snw_clip *own = retarget(take, performer.rig, false);
+    for (int frame = 0; frame < 60; frame++) {
+        assert_at_most(degrees_between(joint_at(take, frame, knee).rotation, joint_at(own, frame, knee).rotation), 4);
+        for (snw_bone toes = SNW_BONE_LEFT_TOES; toes <= SNW_BONE_RIGHT_TOES; toes++)
+            assert_at_most(degrees_between(against_bone(take, frame, bones[toes].joint, toes - 2).rotation,
+                                           against_bone(own, frame, bones[toes].joint, toes - 2).rotation),
+                           1.5);
+    }
+    snw_destroy_clip(own);
+    snw_destroy_clip(take);
+    snw_destroy_rig(performer.rig);
+}
+
 static void a_loop_that_cannot_be_made_is_named(void **state) {
     (void)state;
     test_path stroll = write_walk("stroll.bvh", (walk){.frames = 90, .speed_m_s = 0.9});
@@ -408,6 +436,7 @@ int main(void) {
         cmocka_unit_test(a_walk_that_turns_can_loop),
         cmocka_unit_test(a_loop_that_cannot_be_made_is_named),
         cmocka_unit_test(joints_outside_the_map_keep_their_motion),
+        cmocka_unit_test(toes_and_sliding_knees_come_back_on_their_own_rig),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
