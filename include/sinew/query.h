@@ -9,7 +9,8 @@
 extern "C" {
 #endif
 
-/* A point, a sphere or a capsule, and what it passes over. By default it is a point that finds everything solid. */
+/* A point, a sphere, a capsule, a box or a body's shape, and what it passes over. By default it is a point that finds
+ * everything solid. */
 typedef struct snw_query_def {
     uint32_t struct_size;
     uint32_t flags;  /* SNW_SKIP_ flags, and SNW_FIND_SENSORS */
@@ -23,6 +24,10 @@ typedef struct snw_query_def {
      * and must not call into the world. */
     bool (*accept)(void *context, snw_body_id body, uint64_t user_data);
     void *context;
+    snw_vec3 size_m;      /* any part above 0 makes it a box of this full extent, about `from_m` */
+    snw_body_id shape_of; /* or the shape of this body, with its origin at `from_m`. Every part must be convex */
+    snw_quat rotation;    /* of the box or the shape; default the identity */
+    uint32_t layers;      /* it finds only bodies in one of these; default all */
 } snw_query_def;
 
 /* Later releases may add fields at the end. */

@@ -67,8 +67,7 @@ typedef struct snw_ragdoll_def {
      * or whose pelvis is over 10 m from `pose`, is refused. */
     const snw_body_pose *seed;
     const snw_clip *clip;      /* optional, and must outlive it: the target from now on, placed at `pose` */
-    const snw_body_def *flesh; /* optional: the friction, restitution, damping, impact threshold, user data, colour and
-                                  grabbable flag of every bone, and the whole mass */
+    const snw_body_def *flesh; /* optional: what snw_configure_body can change of every bone, and the whole mass */
     uint32_t material;         /* of every bone */
 
     /* From a spec, which is not kept. Dynamic bodies move; the others stay fixed, or follow the target if kinematic.

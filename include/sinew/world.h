@@ -30,6 +30,17 @@ typedef struct snw_body_id {
 
 /* ---- The world ---- */
 
+/* The host's job system, in place of threads of Sinew's own. All zero means those. A step starts `thread_count` - 1
+ * tasks at a time, which share its work with the calling thread, and finishes each before it returns. The step never
+ * waits for a task to begin, so a busy pool may run one late, or within `finish`. */
+typedef struct snw_tasks {
+    /* Has run(argument) called once, on any thread. Returns whatever `finish` needs. */
+    void *(*start)(void *context, void (*run)(void *argument), void *argument);
+    /* Returns once that call has. */
+    void (*finish)(void *context, void *task);
+    void *context;
+} snw_tasks;
+
 typedef struct snw_world_def {
     uint32_t struct_size;
     uint32_t thread_count;   /* the caller's included, 1 to 64; results do not depend on it; default 1 */
@@ -45,6 +56,8 @@ typedef struct snw_world_def {
     uint32_t max_ticks_per_frame; /* time beyond them is dropped, so the world runs slow; default 8 */
     uint32_t max_bodies;          /* bones included; default 65536 */
     uint32_t max_contacts;        /* the first room for contacts of awake props, which grows; default 32768 */
+    uint32_t unused;              /* the first release's padding */
+    snw_tasks tasks;
 } snw_world_def;
 
 SNW_API void snw_init_world_def(snw_world_def *def, size_t size);
@@ -62,6 +75,13 @@ SNW_API uint32_t snw_step_world(snw_world *world, double frame_s);
 SNW_API void snw_tick_world(snw_world *world);
 /* Simulated time: ticks so far, over the rate. */
 SNW_API double snw_get_world_time(const snw_world *world);
+
+/* Wakes everything. The length is at most 1000. */
+SNW_API snw_status snw_set_gravity(snw_world *world, snw_vec3 gravity_m_s2, snw_error *error);
+/* `callback` runs before each tick, for game code that must not depend on the frame rate. It may use the world as it
+ * would between frames, but not step, save, restore or destroy it. NULL ends the calls. */
+SNW_API void snw_set_tick_callback(snw_world *world, void (*callback)(void *context, snw_world *world, double tick_s),
+                                   void *context);
 
 /* The whole state of a world, for rollback. It lives in memory only, and is not a stored format. */
 typedef struct snw_snapshot snw_snapshot;
@@ -136,6 +156,17 @@ typedef struct snw_body_def {
     bool sensor;     /* not solid: it reports what enters and leaves it. Static or kinematic. A mesh is hollow */
     bool grabbable;  /* default true */
     bool asleep;     /* starts asleep, as streamed-in props should; ignored where it has a velocity */
+
+    /* A bit for each layer that it is in, and for each that it collides with. Two bodies collide, and a sensor notices
+     * a body, when each is in a layer that the other lists. By default it is in layer 0 and collides with all. */
+    uint32_t layers, collides_with;
+    double gravity_scale;      /* -100 to 100; default 1 */
+    snw_vec3 centre_of_mass_m; /* in the body, where `has_centre_of_mass`; otherwise it is the shape's own */
+    snw_vec3 inertia_kg_m2;    /* principal moments about the centre of mass; default 0, the shape's at its mass */
+    snw_quat inertia_axes;     /* of those moments, in the body */
+    bool has_centre_of_mass;
+    bool reports_contacts; /* see snw_get_contacts */
+    bool mirrored;         /* it is a copy of a body in another engine: see sinew/host.h */
 } snw_body_def;
 
 SNW_API void snw_init_body_def(snw_body_def *def, size_t size);
@@ -170,6 +201,16 @@ typedef struct snw_body_info {
 
 SNW_API snw_status snw_get_body(const snw_world *world, snw_body_id body, snw_body_info *out_info, size_t size,
                                 snw_error *error);
+/* The def that would make the body as it is now, in metres with Y up. Its `shape_of` is the body itself. */
+SNW_API snw_status snw_get_body_def(const snw_world *world, snw_body_id body, snw_body_def *out_def, size_t size,
+                                    snw_error *error);
+/* Changes a body's mass, centre of mass, inertia, friction, restitution, damping, gravity scale, layers, impact
+ * threshold, user data, colour, and whether it is grabbable and reports contacts. The rest of the def is not read. Get
+ * the def with snw_get_body_def, and change what you need. A bone's mass, centre and inertia cannot change. */
+SNW_API snw_status snw_configure_body(snw_world *world, snw_body_id body, const snw_body_def *def, snw_error *error);
+/* Makes two bodies pass through each other, or collide again. It ends when either is destroyed. */
+SNW_API snw_status snw_ignore_pair(snw_world *world, snw_body_id body, snw_body_id other, bool ignore,
+                                   snw_error *error);
 /* The first live body of this name, or the zero id. It searches all bodies. */
 SNW_API snw_body_id snw_find_body(const snw_world *world, const char *name);
 /* Writes up to `capacity` ids, bones included, and returns how many bodies there are. */
@@ -202,9 +243,14 @@ SNW_API snw_status snw_move_body(snw_world *world, snw_body_id body, snw_pose ta
 /* For dynamic and kinematic bodies, not bones. Values over the world's caps are clamped and counted. */
 SNW_API snw_status snw_set_body_velocity(snw_world *world, snw_body_id body, snw_vec3 velocity_m_s, snw_vec3 spin_rad_s,
                                          snw_error *error);
-/* For dynamic bodies and bones; both are in world space. For a force, pass force times the frame's time. */
+/* For dynamic bodies and bones; both are in world space. */
 SNW_API snw_status snw_add_impulse(snw_world *world, snw_body_id body, snw_vec3 impulse_n_s, snw_vec3 point_m,
                                    snw_error *error);
+/* Likewise. Forces and torques add up, act in every tick of the next frame, and are then cleared. Within a tick
+ * callback they act in that tick alone. */
+SNW_API snw_status snw_add_force(snw_world *world, snw_body_id body, snw_vec3 force_n, snw_vec3 point_m,
+                                 snw_error *error);
+SNW_API snw_status snw_add_torque(snw_world *world, snw_body_id body, snw_vec3 torque_n_m, snw_error *error);
 SNW_API snw_status snw_wake_body(snw_world *world, snw_body_id body, snw_error *error);
 /* It keeps the mass of its def. A sensor, and a body with a mesh, height field or plane, cannot turn dynamic. */
 SNW_API snw_status snw_set_body_motion(snw_world *world, snw_body_id body, snw_motion motion, snw_error *error);
@@ -253,6 +299,21 @@ typedef struct snw_event {
  * and returns how many there are. */
 SNW_API size_t snw_get_events(const snw_world *world, snw_event *out_events, size_t capacity, size_t event_size);
 
+/* Later releases may add fields at the end. */
+typedef struct snw_contact {
+    snw_body_id other;
+    uint64_t other_user_data;
+    snw_vec3 point_m; /* where it presses hardest */
+    snw_vec3 normal;  /* from `other` toward the body */
+    snw_vec3 force_n; /* on the body, friction included */
+} snw_contact;
+
+/* What presses on a body that has `reports_contacts`, as solved in the last tick: one contact for each other body. A
+ * player's feet and grips count, and a contact stays listed while both sleep. Writes up to `capacity` of
+ * `contact_size` bytes each, and returns how many there are. */
+SNW_API size_t snw_get_contacts(const snw_world *world, snw_body_id body, snw_contact *out_contacts, size_t capacity,
+                                size_t contact_size);
+
 /* ---- Queries. None allocates. Input that is not finite finds nothing. ---- */
 
 enum {
@@ -262,6 +323,7 @@ enum {
     SNW_SKIP_BONES = 8,   /* of players and ragdolls */
     SNW_SKIP_WALKERS = 16,
     SNW_FIND_SENSORS = 32, /* sensors are skipped unless this is set */
+    SNW_SKIP_IGNORED = 64, /* what `skip_body` passes through, by its layers or as an ignored pair */
 };
 
 /* NULL or all zero finds everything solid. */

@@ -20,6 +20,7 @@ typedef enum backend_layer {
     BACKEND_LAYER_LINK_ASLEEP, /* also solid to props */
     BACKEND_LAYER_WALKER,      /* solid to props and walkers; skeletons pass through */
     BACKEND_LAYER_INTANGIBLE,  /* nothing meets or finds it, and it stays in this layer */
+    BACKEND_LAYER_DORMANT,     /* likewise, for as long as a mirrored body is far from every character */
     BACKEND_LAYER_COUNT
 } backend_layer;
 
@@ -28,8 +29,11 @@ typedef enum backend_layer {
 /* NULL, or why the loaded Jolt cannot be used. Registers Jolt's types, unless that is done. Check the
  * processor first: all of the backend is built for AVX2. */
 const char *backend_start(void);
-backend *backend_create(const snw_world_def *settings);
+/* Asked, on any thread, of two bodies of which at least one `is_filtered`. */
+typedef bool backend_pair_filter(const void *context, uint32_t slot, uint32_t other_slot);
+backend *backend_create(const snw_world_def *settings, backend_pair_filter *may_collide, const void *context);
 void backend_destroy(backend *engine);
+void backend_set_gravity(backend *engine, snw_vec3 gravity);
 
 typedef struct backend_impact {
     uint32_t slot, other_slot, material, other_material;
@@ -105,12 +109,20 @@ double backend_measure_submerged(const backend *engine, const backend_shape *sha
 
 /* ---- Bodies ---- */
 
+typedef struct backend_properties {
+    backend_mass mass; /* 0 kg where the shape cannot be dynamic */
+    double friction, restitution, linear_damping_per_s, angular_damping_per_s, gravity_scale, impact_threshold_n;
+    bool has_own_centre, has_own_inertia; /* otherwise the shape gives them, and those in `mass` are not read */
+    bool is_filtered;
+} backend_properties;
+
 typedef struct backend_body_def {
     uint32_t slot, generation, character;
     const backend_shape *shape;
     backend_layer layer;
-    const snw_body_def *values; /* motion, pose, velocities, friction, damping, threshold and sleep, in SI */
-    double mass_kg;             /* 0 where the shape cannot be dynamic */
+    snw_motion motion;
+    snw_pose pose;
+    backend_properties properties;
 } backend_body_def;
 
 typedef struct backend_motion {
@@ -122,6 +134,9 @@ typedef struct backend_motion {
 void backend_stage_body(backend *engine, const backend_body_def *def);
 void backend_insert_staged(backend *engine);
 void backend_remove_body(backend *engine, uint32_t slot);
+/* The body's origin stays where it is. */
+void backend_set_properties(backend *engine, uint32_t slot, const backend_properties *properties);
+void backend_set_filtered(backend *engine, uint32_t slot, bool is_filtered);
 
 backend_motion backend_get_motion(const backend *engine, uint32_t slot);
 void backend_get_bounds(const backend *engine, uint32_t slot, snw_vec3 *out_min, snw_vec3 *out_max);
@@ -161,12 +176,19 @@ void backend_wake_region(backend *engine, snw_vec3 min, snw_vec3 max);
 
 /* ---- Queries. Hits carry a slot but no generation; a filter's skip_body is live or zero. ---- */
 
-/* A radius of zero casts a ray from `a`. */
-bool backend_cast(const backend *engine, snw_vec3 a, snw_vec3 b, double radius, snw_vec3 travel,
-                  const snw_filter *filter, snw_hit *out_hit);
-/* One hit a body within `margin` of the capsule, by distance and then slot. Returns how many it wrote. */
-size_t backend_overlap(const backend *engine, snw_vec3 a, snw_vec3 b, double radius, double margin,
-                       const snw_filter *filter, snw_hit *out_hits, size_t capacity);
+/* A body's shape at `pose`; or else a box of `size` there; or else a capsule from `pose.position` to `end`. */
+typedef struct backend_probe {
+    const backend_shape *shape;
+    snw_pose pose;
+    snw_vec3 size, end;
+    double radius; /* 0 casts a ray */
+} backend_probe;
+
+bool backend_cast(const backend *engine, const backend_probe *probe, snw_vec3 travel, const snw_filter *filter,
+                  snw_hit *out_hit);
+/* One hit for each body that it touches, by distance and then slot. Returns how many it wrote. */
+size_t backend_overlap(const backend *engine, const backend_probe *probe, const snw_filter *filter, snw_hit *out_hits,
+                       size_t capacity);
 typedef void backend_hit_visitor(void *context, const snw_hit *hit);
 /* Each body, of the layers whose bits are set, that this body's shape touches. Their order is not fixed. */
 void backend_visit_touching(const backend *engine, uint32_t slot, uint32_t layer_bits, double margin,

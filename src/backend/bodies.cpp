@@ -3,6 +3,7 @@
 
 #include <Jolt/Physics/Body/BodyCreationSettings.h>
 #include <Jolt/Physics/Collision/BroadPhase/BroadPhase.h>
+#include <Jolt/Physics/Collision/Shape/OffsetCenterOfMassShape.h>
 #include <Jolt/Physics/StateRecorderImpl.h>
 
 #include <algorithm>
@@ -20,15 +21,29 @@ EMotionType motion_type(snw_motion motion) {
     return motion == SNW_KINEMATIC ? EMotionType::Kinematic : EMotionType::Dynamic;
 }
 
-MassProperties mass_properties(const backend_body_def &def) {
+MassProperties mass_properties(const backend_shape &shape, const backend_properties &given) {
     MassProperties properties;
-    if (def.mass_kg > 0) {
-        properties = def.shape->whole->GetMassProperties();
-        properties.ScaleToMass(float(def.mass_kg));
+    if (given.mass.mass_kg > 0) {
+        properties = shape.whole->GetMassProperties();
+        properties.ScaleToMass(float(given.mass.mass_kg));
     } else {
         properties.SetMassAndInertiaOfSolidBox(Vec3::sOne(), 1);
     }
+    for (uint row = 0; given.has_own_inertia && row < 3; row++)
+        for (uint column = 0; column < 3; column++)
+            properties.mInertia(row, column) = float(given.mass.inertia[row][column]);
     return properties;
+}
+
+RefConst<Shape> about_its_centre(const backend_shape &shape, const backend_properties &given) {
+    if (!given.has_own_centre)
+        return shape.whole;
+    return new OffsetCenterOfMassShape(shape.whole, to_jolt(given.mass.centre) - shape.whole->GetCenterOfMass());
+}
+
+void attach_pair_filter(backend &engine, uint32_t slot) {
+    bool is_needed = engine.slots[slot].adoption != BACKEND_NOT_ADOPTED || engine.slots[slot].is_filtered;
+    engine.body(slot).GetCollisionGroup().SetGroupFilter(is_needed ? engine.pair_filter.GetPtr() : nullptr);
 }
 
 void keep_tiny_inertia(Body &body, MassProperties properties) {
@@ -42,26 +57,31 @@ void keep_tiny_inertia(Body &body, MassProperties properties) {
         body.GetMotionPropertiesUnchecked()->SetInverseInertia((moments * largest).Reciprocal(), axes.GetQuaternion());
 }
 
+void set_surface(backend &engine, uint32_t slot, const backend_properties &given) {
+    Body &body = engine.body(slot);
+    MotionProperties &motion = *body.GetMotionPropertiesUnchecked();
+    body.SetFriction(float(given.friction));
+    body.SetRestitution(float(given.restitution));
+    motion.SetLinearDamping(float(given.linear_damping_per_s));
+    motion.SetAngularDamping(float(given.angular_damping_per_s));
+    motion.SetGravityFactor(float(given.gravity_scale));
+    engine.slots[slot].impact_threshold_n = float(given.impact_threshold_n);
+    backend_set_filtered(&engine, slot, given.is_filtered);
+}
+
 } // namespace
 
 void backend_stage_body(backend *engine, const backend_body_def *def) {
-    const snw_body_def &values = *def->values;
-    BodyCreationSettings settings(def->shape->whole, to_jolt(values.pose.position), to_jolt(values.pose.rotation),
-                                  motion_type(values.motion), ObjectLayer(def->layer));
+    BodyCreationSettings settings(about_its_centre(*def->shape, def->properties), to_jolt(def->pose.position),
+                                  to_jolt(def->pose.rotation), motion_type(def->motion), ObjectLayer(def->layer));
     settings.mUserData = def->character;
     settings.mCollisionGroup.SetGroupID(def->slot);
     settings.mAllowDynamicOrKinematic = true;
-    settings.mFriction = float(values.friction);
-    settings.mRestitution = float(values.restitution);
-    settings.mLinearDamping = float(values.linear_damping_per_s);
-    settings.mAngularDamping = float(values.angular_damping_per_s);
     settings.mMaxLinearVelocity = engine->max_speed;
     settings.mMaxAngularVelocity = engine->max_spin;
-    settings.mLinearVelocity = to_jolt(values.velocity_m_s);
-    settings.mAngularVelocity = to_jolt(values.spin_rad_s);
-    settings.mMotionQuality = def->mass_kg > 0 ? EMotionQuality::LinearCast : EMotionQuality::Discrete;
+    settings.mMotionQuality = def->properties.mass.mass_kg > 0 ? EMotionQuality::LinearCast : EMotionQuality::Discrete;
     settings.mOverrideMassProperties = EOverrideMassProperties::MassAndInertiaProvided;
-    settings.mMassPropertiesOverride = mass_properties(*def);
+    settings.mMassPropertiesOverride = mass_properties(*def->shape, def->properties);
 
     while (engine->slots.size() <= def->slot)
         engine->slots.emplace_back();
@@ -70,14 +90,31 @@ void backend_stage_body(backend *engine, const backend_body_def *def) {
     BodySlot &slot = engine->slots[def->slot];
     // The sequence number keeps Jolt's contact cache from taking a new body for the slot's last one.
     slot.body = engine->bodies().CreateBodyWithID(BodyID(def->slot, uint8(def->generation / 2)), settings);
-    slot.impact_threshold_n = float(values.impact_threshold_n);
     slot.shape = def->shape;
     slot.tree = nullptr;
     if (engine->has_had_walkers)
         prepare_for_walkers(slot);
     slot.adoption = BACKEND_NOT_ADOPTED;
     keep_tiny_inertia(*slot.body, settings.mMassPropertiesOverride);
+    set_surface(*engine, def->slot, def->properties);
     engine->staged.push_back(slot.body->GetID());
+}
+
+void backend_set_properties(backend *engine, uint32_t slot, const backend_properties *properties) {
+    Body &body = engine->body(slot);
+    const backend_shape &shape = *engine->slots[slot].shape;
+    RefConst<Shape> centred = about_its_centre(shape, *properties);
+    if (centred->GetCenterOfMass() != body.GetShape()->GetCenterOfMass())
+        engine->bodies().SetShape(body.GetID(), centred, false, EActivation::DontActivate);
+    MassProperties mass = mass_properties(shape, *properties);
+    body.GetMotionPropertiesUnchecked()->SetMassProperties(EAllowedDOFs::All, mass);
+    keep_tiny_inertia(body, mass);
+    set_surface(*engine, slot, *properties);
+}
+
+void backend_set_filtered(backend *engine, uint32_t slot, bool is_filtered) {
+    engine->slots[slot].is_filtered = is_filtered;
+    attach_pair_filter(*engine, slot);
 }
 
 void backend_insert_staged(backend *engine) {
@@ -188,7 +225,7 @@ void backend_set_shape(backend *engine, uint32_t slot, const backend_shape *shap
 
 void backend_set_adoption(backend *engine, uint32_t slot, backend_adoption adoption) {
     engine->slots[slot].adoption = adoption;
-    engine->body(slot).GetCollisionGroup().SetGroupFilter(adoption ? engine->adoption_filter.GetPtr() : nullptr);
+    attach_pair_filter(*engine, slot);
 }
 
 bool backend_is_awake(const backend *engine, uint32_t slot) {

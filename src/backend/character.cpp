@@ -21,7 +21,8 @@ constexpr float HEADROOM_SLOP_M = 0.005F;
 constexpr float SMOOTHING_SHARE = 0.4F;
 // Less than Jolt's 0.1 m, since each bump in reach costs a search. The sweep finds what lies beyond.
 constexpr float DENSE_LOOK_AHEAD_M = 0.03F;
-constexpr uint32_t SOLID_LAYERS = ~(layer_bit(BACKEND_LAYER_SENSOR) | layer_bit(BACKEND_LAYER_INTANGIBLE));
+constexpr uint32_t SOLID_LAYERS =
+    ~(layer_bit(BACKEND_LAYER_SENSOR) | layer_bit(BACKEND_LAYER_INTANGIBLE) | layer_bit(BACKEND_LAYER_DORMANT));
 
 RefConst<Shape> make_capsule(double radius_m, double height_m, float padding) {
     float radius = float(radius_m) - padding, half = std::max(float(height_m / 2 - radius_m), 0.0F);
@@ -84,7 +85,7 @@ struct DenseMeshes final : CharacterVsCharacterCollision, ShapeFilter {
             [](void *list, uint32_t slot) { static_cast<Array<uint32_t> *>(list)->push_back(slot); }, &near);
         std::sort(near.begin(), near.end());
         for (uint32_t slot : near) {
-            if (engine->slots[slot].tree == nullptr)
+            if (engine->slots[slot].tree == nullptr || !engine->lets_collide(own_slot, slot))
                 continue;
             const Body &body = engine->body(slot);
             Mat44 local = body.GetInverseCenterOfMassTransform() * transform;
@@ -97,6 +98,7 @@ struct DenseMeshes final : CharacterVsCharacterCollision, ShapeFilter {
     }
 
     const backend *engine = nullptr;
+    uint32_t own_slot = 0;
     const Shape *worn = nullptr; // the capsule that is being tested, which Jolt does not pass on
     mutable Array<uint32_t> near;
 };
@@ -107,7 +109,8 @@ struct backend_character final : CharacterContactListener, BodyFilter {
     bool ShouldCollideLocked(const Body &body) const override {
         bool is_link =
             body.GetObjectLayer() == BACKEND_LAYER_LINK_AWAKE || body.GetObjectLayer() == BACKEND_LAYER_LINK_ASLEEP;
-        return slot_of(body) != own_slot && (!is_link || is_scenery(body));
+        return slot_of(body) != own_slot && (!is_link || is_scenery(body)) &&
+               engine->lets_collide(own_slot, slot_of(body));
     }
     // A thrown can must not shove a person.
     void OnContactAdded(const CharacterVirtual *, const BodyID &id, const SubShapeID &, RVec3Arg, Vec3Arg,
@@ -157,6 +160,7 @@ backend_character *backend_create_character(backend *engine, const snw_walker_de
     character->capsule = new CharacterVirtual(&settings, to_jolt(def->position_m), Quat::sIdentity(), &engine->system);
     character->capsule->SetListener(character);
     character->meshes.engine = engine;
+    character->meshes.own_slot = own_slot;
     character->meshes.worn = character->standing;
     character->capsule->SetCharacterVsCharacterCollision(&character->meshes);
     for (BodySlot &slot : engine->slots)

@@ -57,8 +57,8 @@ constexpr uint32_t layer_bit(backend_layer layer) {
 }
 
 // Links and walkers share a tree, so that falling asleep moves nothing in the broad phase.
-constexpr uint32_t TREE_COUNT = 4;
-constexpr uint8_t TREE_OF_LAYER[BACKEND_LAYER_COUNT] = {0, 1, 2, 3, 3, 3, 3};
+constexpr uint32_t TREE_COUNT = 5;
+constexpr uint8_t TREE_OF_LAYER[BACKEND_LAYER_COUNT] = {0, 1, 2, 3, 3, 3, 3, 4};
 
 // Passes the layers whose bits are set. Give it to a query as both of its layer filters.
 class LayerFilter final : public JPH::BroadPhaseLayerFilter, public JPH::ObjectLayerFilter {
@@ -105,6 +105,7 @@ struct BodySlot {
     const backend_shape *shape = nullptr;
     float impact_threshold_n = 0;
     backend_adoption adoption = BACKEND_NOT_ADOPTED;
+    bool is_filtered = false;
     // The last step in which a moving kinematic body came near it, and touched it. Several threads may write that at
     // once.
     struct StepStamp {
@@ -128,6 +129,9 @@ struct backend {
 
     JPH::Body &body(uint32_t slot) const { return *slots[slot].body; }
     JPH::BodyInterface &bodies() { return system.GetBodyInterfaceNoLock(); }
+    bool lets_collide(uint32_t a, uint32_t b) const {
+        return !(slots[a].is_filtered || slots[b].is_filtered) || may_collide(filter_context, a, b);
+    }
     // Call after adding, removing or re-layering bodies.
     void note_tree_edits(uint32_t count);
 
@@ -135,9 +139,12 @@ struct backend {
     struct Rules;
     std::shared_ptr<Rules> rules;
     JPH::PhysicsSystem system;
-    JPH::RefConst<JPH::GroupFilter> adoption_filter;
+    JPH::RefConst<JPH::GroupFilter> pair_filter;
+    backend_pair_filter *may_collide = nullptr;
+    const void *filter_context = nullptr;
     std::unique_ptr<JPH::TempAllocator> scratch;
     std::unique_ptr<JPH::JobSystem> jobs;
+    class HostJobs *host_jobs = nullptr; // the same, where they run on the host's tasks
     struct Team;
     Team *team = nullptr; // while one is up
 

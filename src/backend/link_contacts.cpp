@@ -284,8 +284,8 @@ void backend_get_rigid(const backend *engine, uint32_t slot, backend_rigid *out_
 backend_inertia backend_get_inertia(const backend *engine, uint32_t slot) {
     const JPH::MotionProperties &motion = *engine->body(slot).GetMotionProperties();
     JPH::Vec3 inverse = JPH::Vec3::sMax(motion.GetInverseInertiaDiagonal(), JPH::Vec3::sReplicate(1e-20F));
-    return {1.0 / motion.GetInverseMass(), motion.GetLinearDamping(), motion.GetAngularDamping(),
-            from_jolt(inverse.Reciprocal()), from_jolt(motion.GetInertiaRotation())};
+    return {1.0 / motion.GetInverseMass(), motion.GetLinearDamping(),       motion.GetAngularDamping(),
+            motion.GetGravityFactor(),     from_jolt(inverse.Reciprocal()), from_jolt(motion.GetInertiaRotation())};
 }
 
 double backend_get_top_speed(const backend *engine) {

@@ -17,7 +17,7 @@ typedef struct backend_rigid {
 } backend_rigid;
 
 typedef struct backend_inertia {
-    double mass_kg, linear_damping_per_s, angular_damping_per_s;
+    double mass_kg, linear_damping_per_s, angular_damping_per_s, gravity_scale;
     snw_vec3 moments;
     snw_quat axes; /* of the moments, in the body */
 } backend_inertia;

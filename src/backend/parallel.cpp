@@ -1,5 +1,5 @@
 // Loops on Jolt's threads, for the work that is ours.
-#include "backend/jolt.hpp"
+#include "backend/host_jobs.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -67,6 +67,7 @@ void backend_with_team(backend *engine, size_t most_items, void (*run)(void *con
         run(context);
         return;
     }
+    HostJobs::Shift shift(engine->host_jobs);
     backend::Team team;
     team.size = size;
     engine->team = &team;

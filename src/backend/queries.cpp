@@ -4,6 +4,7 @@
 #include <Jolt/Physics/Collision/CastResult.h>
 #include <Jolt/Physics/Collision/CollideShape.h>
 #include <Jolt/Physics/Collision/RayCast.h>
+#include <Jolt/Physics/Collision/Shape/BoxShape.h>
 #include <Jolt/Physics/Collision/Shape/CapsuleShape.h>
 #include <Jolt/Physics/Collision/Shape/SphereShape.h>
 #include <Jolt/Physics/Collision/ShapeCast.h>
@@ -55,30 +56,36 @@ class UserFilter final : public BodyFilter {
     snw_filter filter;
 };
 
-// A capsule, or a sphere where its ends coincide.
 class Probe {
   public:
-    Probe(snw_vec3 a, snw_vec3 b, double radius)
-        : axis(to_jolt(snw_vec3{b.x - a.x, b.y - a.y, b.z - a.z})), sphere(float(radius)),
-          capsule(std::max(axis.Length() / 2, LEAST_HALF_LENGTH_M), float(radius)),
-          centre(to_jolt(snw_vec3{(a.x + b.x) / 2, (a.y + b.y) / 2, (a.z + b.z) / 2})) {
-        sphere.SetEmbedded();
-        capsule.SetEmbedded();
+    explicit Probe(const backend_probe &given) {
+        snw_vec3 a = given.pose.position, b = given.end;
+        if (given.shape != nullptr || given.size.x > 0) {
+            chosen = given.shape != nullptr ? given.shape->whole.GetPtr() : &box.emplace(to_jolt(given.size) / 2, 0.0F);
+            placed = to_jolt(given.pose).PreTranslated(chosen->GetCenterOfMass());
+        } else {
+            Vec3 axis = to_jolt(snw_vec3{b.x - a.x, b.y - a.y, b.z - a.z});
+            bool is_round = axis.Length() / 2 < LEAST_HALF_LENGTH_M;
+            if (is_round)
+                chosen = &sphere.emplace(float(given.radius));
+            else
+                chosen = &capsule.emplace(axis.Length() / 2, float(given.radius));
+            placed = RMat44::sRotationTranslation(is_round ? Quat::sIdentity() : Quat::sFromTo(Vec3::sAxisY(), axis),
+                                                  to_jolt(snw_vec3{(a.x + b.x) / 2, (a.y + b.y) / 2, (a.z + b.z) / 2}));
+        }
+        if (given.shape == nullptr)
+            chosen->SetEmbedded();
     }
-    const Shape *shape() const { return is_round() ? static_cast<const Shape *>(&sphere) : &capsule; }
-    RVec3 origin() const { return centre; }
-    RMat44 transform() const {
-        return RMat44::sRotationTranslation(is_round() ? Quat::sIdentity() : Quat::sFromTo(Vec3::sAxisY(), axis),
-                                            centre);
-    }
+    const Shape *shape() const { return chosen; }
+    RVec3 origin() const { return placed.GetTranslation(); }
+    RMat44 transform() const { return placed; }
 
   private:
-    bool is_round() const { return axis.Length() / 2 < LEAST_HALF_LENGTH_M; }
-
-    Vec3 axis;
-    SphereShape sphere;
-    CapsuleShape capsule;
-    RVec3 centre;
+    RMat44 placed;
+    std::optional<SphereShape> sphere;
+    std::optional<CapsuleShape> capsule;
+    std::optional<BoxShape> box;
+    const Shape *chosen = nullptr;
 };
 
 snw_hit make_hit(const backend &engine, BodyID id, const SubShapeID &leaf, RVec3Arg point, Vec3Arg normal,
@@ -213,12 +220,12 @@ bool cast_ray(const backend &engine, snw_vec3 from, Vec3Arg travel, const snw_fi
 
 } // namespace
 
-bool backend_cast(const backend *engine, snw_vec3 a, snw_vec3 b, double radius, snw_vec3 travel,
-                  const snw_filter *filter, snw_hit *out_hit) {
+bool backend_cast(const backend *engine, const backend_probe *given, snw_vec3 travel, const snw_filter *filter,
+                  snw_hit *out_hit) {
     Vec3 along = to_jolt(travel);
-    if (radius == 0)
-        return cast_ray(*engine, a, along, *filter, *out_hit);
-    Probe probe(a, b, radius);
+    if (given->shape == nullptr && given->size.x == 0 && given->radius == 0)
+        return cast_ray(*engine, given->pose.position, along, *filter, *out_hit);
+    Probe probe(*given);
     ShapeCastSettings settings;
     settings.mBackFaceModeTriangles = EBackFaceMode::CollideWithBackFaces;
     settings.mActiveEdgeMode = EActiveEdgeMode::CollideWithAll;
@@ -236,14 +243,14 @@ bool backend_cast(const backend *engine, snw_vec3 a, snw_vec3 b, double radius, 
     return first.found;
 }
 
-size_t backend_overlap(const backend *engine, snw_vec3 a, snw_vec3 b, double radius, double margin,
-                       const snw_filter *filter, snw_hit *out_hits, size_t capacity) {
-    Probe probe(a, b, radius);
+size_t backend_overlap(const backend *engine, const backend_probe *given, const snw_filter *filter, snw_hit *out_hits,
+                       size_t capacity) {
+    Probe probe(*given);
     SortedHits list = {out_hits, capacity, 0};
     DeepestPerBody collector(*engine, probe.origin(), insert_sorted, &list);
     LayerFilter layers(layers_for(*filter));
     engine->system.GetNarrowPhaseQueryNoLock().CollideShape(probe.shape(), Vec3::sOne(), probe.transform(),
-                                                            overlap_settings(margin), probe.origin(), collector, layers,
+                                                            overlap_settings(0), probe.origin(), collector, layers,
                                                             layers, UserFilter(*filter));
     return list.count;
 }
@@ -260,7 +267,7 @@ void backend_visit_touching(const backend *engine, uint32_t slot, uint32_t layer
 
 void backend_visit_touching_capsule(const backend *engine, snw_vec3 a, snw_vec3 b, double radius, uint32_t layer_bits,
                                     backend_hit_visitor *visit, void *context) {
-    Probe probe(a, b, radius);
+    Probe probe({nullptr, {a, {0, 0, 0, 1}}, {}, b, radius});
     DeepestPerBody collector(*engine, probe.origin(), visit, context);
     LayerFilter layers(layer_bits);
     engine->system.GetNarrowPhaseQueryNoLock().CollideShape(

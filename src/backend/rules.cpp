@@ -21,7 +21,7 @@ float combine_restitution(const Body &a, const SubShapeID &, const Body &b, cons
 }
 
 bool is_solid(ObjectLayer layer) {
-    return layer != BACKEND_LAYER_SENSOR && layer != BACKEND_LAYER_LINK_AWAKE && layer != BACKEND_LAYER_INTANGIBLE;
+    return layer != BACKEND_LAYER_SENSOR && layer != BACKEND_LAYER_LINK_AWAKE && layer < BACKEND_LAYER_INTANGIBLE;
 }
 
 float inverse_mass(const Body &body) {
@@ -44,11 +44,12 @@ bool is_moving_kinematic(const Body &body) {
     return body.IsKinematic() && body.IsActive();
 }
 
-// Only adopted props carry it. It spares Jolt the narrow phase for contacts that the skeleton solver has solved.
-struct AdoptionFilter final : GroupFilter {
-    explicit AdoptionFilter(const backend &owner) : engine(owner) {}
+// Only bodies that are filtered or adopted carry it. Contacts that the skeleton solver has solved are left out.
+struct PairFilter final : GroupFilter {
+    explicit PairFilter(const backend &owner) : engine(owner) {}
     bool CanCollide(const CollisionGroup &a, const CollisionGroup &b) const override {
-        return is_jolts_own(a.GetGroupID()) || is_jolts_own(b.GetGroupID());
+        return (is_jolts_own(a.GetGroupID()) || is_jolts_own(b.GetGroupID())) &&
+               engine.lets_collide(a.GetGroupID(), b.GetGroupID());
     }
     bool is_jolts_own(uint32_t slot) const { return !engine.slots[slot].adoption && engine.body(slot).IsDynamic(); }
 
@@ -69,7 +70,8 @@ struct backend::Rules final : BroadPhaseLayerInterface,
         return BroadPhaseLayer(TREE_OF_LAYER[layer]);
     }
     bool ShouldCollide(ObjectLayer layer, BroadPhaseLayer tree) const override {
-        return layer == BACKEND_LAYER_MOVING && tree.GetValue() != TREE_OF_LAYER[BACKEND_LAYER_SENSOR];
+        return layer == BACKEND_LAYER_MOVING && tree.GetValue() != TREE_OF_LAYER[BACKEND_LAYER_SENSOR] &&
+               tree.GetValue() != TREE_OF_LAYER[BACKEND_LAYER_DORMANT];
     }
     bool ShouldCollide(ObjectLayer a, ObjectLayer b) const override {
         return (a == BACKEND_LAYER_MOVING && is_solid(b)) || (b == BACKEND_LAYER_MOVING && is_solid(a));
@@ -158,7 +160,7 @@ struct backend::Rules final : BroadPhaseLayerInterface,
 
 void create_rules(backend &engine) {
     engine.rules = std::make_shared<backend::Rules>(engine);
-    engine.adoption_filter = new AdoptionFilter(engine);
+    engine.pair_filter = new PairFilter(engine);
 }
 
 void start_system(backend &engine) {

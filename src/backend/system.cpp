@@ -1,5 +1,5 @@
 // Jolt's start-up, its capacities, the step, threads and snapshots.
-#include "backend/jolt.hpp"
+#include "backend/host_jobs.hpp"
 
 #include <Jolt/Core/Factory.h>
 #include <Jolt/Core/JobSystemSingleThreaded.h>
@@ -57,15 +57,20 @@ static void make_scratch(backend &engine) {
                                                                                                engine.contact_capacity);
 }
 
-backend *backend_create(const snw_world_def *settings) {
+backend *backend_create(const snw_world_def *settings, backend_pair_filter *may_collide, const void *context) {
     auto *engine = new backend;
+    engine->may_collide = may_collide;
+    engine->filter_context = context;
     engine->body_capacity = settings->max_bodies + SPARE_BODIES;
     engine->contact_capacity = settings->max_contacts;
     create_rules(*engine);
     start_system(*engine);
     engine->system.SetGravity(to_jolt(settings->gravity_m_s2));
     make_scratch(*engine);
-    engine->jobs = make_jobs(settings->thread_count);
+    if (settings->thread_count > 1 && settings->tasks.start != nullptr)
+        engine->jobs.reset(engine->host_jobs = new HostJobs(settings->tasks, settings->thread_count));
+    else
+        engine->jobs = make_jobs(settings->thread_count);
     engine->workers.resize(settings->thread_count);
     // Jolt clamps in silence, so its caps lie above the world's, which count.
     engine->max_speed = float(2 * settings->max_speed_m_s);
@@ -76,6 +81,10 @@ backend *backend_create(const snw_world_def *settings) {
 
 void backend_destroy(backend *engine) {
     delete engine;
+}
+
+void backend_set_gravity(backend *engine, snw_vec3 gravity) {
+    engine->system.SetGravity(to_jolt(gravity));
 }
 
 // Jolt fixes its room for contacts when a system starts. So the bodies, and all that it remembers of them, move to a
@@ -159,6 +168,7 @@ backend_report backend_step(backend *engine, double step_s) {
     engine->step_s = float(step_s);
     engine->step_count++;
     widen_fast_kinematic_bodies(*engine);
+    HostJobs::Shift shift(engine->host_jobs);
     engine->stepping = true;
     report.overflowed = engine->system.Update(engine->step_s, 1, engine->scratch.get(), engine->jobs.get()) !=
                         EPhysicsUpdateError::None;

@@ -154,6 +154,8 @@ static void add_link(const snw_ragdoll_def *def, const snw_body_def *flesh, blue
     link->pose = snw_make_pose(snw_get_rig_info(def->rig)->bones[bone].position_m, snw_quat_identity());
     link->velocity_m_s = link->spin_rad_s = VEC3_ZERO;
     link->mass_kg = 0;
+    link->has_centre_of_mass = false;
+    link->inertia_kg_m2 = VEC3_ZERO;
     link->metres_per_unit = 1;
     link->z_up = false;
     blueprint_name_link(plan, body, def->name, snw_get_bone_name(bone));

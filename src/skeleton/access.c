@@ -71,15 +71,19 @@ void skeleton_set_link_velocity(skeleton *self, int link, snw_vec3 velocity, snw
     self->links[link].shape.spin = widen(spin);
 }
 
-void skeleton_add_impulse(skeleton *self, int link, snw_vec3 impulse, snw_vec3 point) {
-    collider *shape = &self->links[link].shape;
+void push_link(skeleton_link *link, vec4 impulse, vec4 moment) {
+    collider *shape = &link->shape;
     if (shape->mass == 0)
         return;
-    skeleton_wake(self);
-    mat3 inverse = mat3_symmetric_inverse(self->links[link].inertia);
-    vec4 moment = mat3_apply_transposed(&shape->axes, cross3(widen(point) - shape->centre, widen(impulse)));
-    shape->velocity += widen(impulse) / shape->mass;
-    shape->spin += mat3_apply(&shape->axes, mat3_apply(&inverse, moment));
+    skeleton_wake(shape->owner);
+    mat3 inverse = mat3_symmetric_inverse(link->inertia);
+    shape->velocity += impulse / shape->mass;
+    shape->spin += mat3_apply(&shape->axes, mat3_apply(&inverse, mat3_apply_transposed(&shape->axes, moment)));
+}
+
+void skeleton_add_impulse(skeleton *self, int link, snw_vec3 impulse, snw_vec3 point) {
+    skeleton_link *pushed = &self->links[link];
+    push_link(pushed, widen(impulse), cross3(widen(point) - pushed->shape.centre, widen(impulse)));
 }
 
 void skeleton_set_link_friction(skeleton *self, int link, double friction) {

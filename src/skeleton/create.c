@@ -30,7 +30,8 @@ static void describe_shape(collider *shape, const snw_world *world) {
     shape->box_half = widen(rigid.local_bounds_max) - shape->box_centre;
     shape->radius = length3(shape->box_centre) + length3(shape->box_half);
     snw_shape_part part, second;
-    if (snw_get_body_part(world, shape->body, 0, &part, sizeof part, NULL) != SNW_OK ||
+    if (world_body_at(world, shape->body.slot)->has_own_centre ||
+        snw_get_body_part(world, shape->body, 0, &part, sizeof part, NULL) != SNW_OK ||
         snw_get_body_part(world, shape->body, 1, &second, sizeof second, NULL) == SNW_OK ||
         (part.kind != SNW_SHAPE_CAPSULE && part.kind != SNW_SHAPE_SPHERE))
         return;
@@ -41,10 +42,18 @@ static void describe_shape(collider *shape, const snw_world *world) {
     shape->material = part.material;
 }
 
+void read_link_surface(skeleton_link *link, const snw_world *world) {
+    const world_body *body = world_body_at(world, link->shape.body.slot);
+    link->shape.friction = body->friction;
+    link->shape.restitution = body->restitution;
+    link->linear_damping_per_s = body->linear_damping_per_s;
+    link->angular_damping_per_s = body->angular_damping_per_s;
+    link->gravity_scale = body->gravity_scale;
+}
+
 static void describe_link(skeleton *self, int index, const snw_body_def *def, const snw_world *world) {
     skeleton_link *link = &self->links[index];
     collider *shape = &link->shape;
-    const world_body *body = world_body_at(world, shape->body.slot);
     backend_mass mass = world_body_mass(world, shape->body.slot);
     double(*inertia)[3] = mass.inertia;
     link->inertia = (mat3){{inertia[0][0], inertia[1][0], inertia[2][0], 0},
@@ -54,8 +63,7 @@ static void describe_link(skeleton *self, int index, const snw_body_def *def, co
     link->local_centre = widen(mass.centre);
     link->mass = mass.mass_kg;
     link->water_scale = 1;
-    link->linear_damping_per_s = def->linear_damping_per_s;
-    link->angular_damping_per_s = def->angular_damping_per_s;
+    read_link_surface(link, world);
     link->is_dynamic = def->motion == SNW_DYNAMIC;
     snw_pose pose = world_body_pose(world, shape->body.slot);
     shape->rotation = widen_quat(snw_quat_normalize(pose.rotation));
@@ -63,8 +71,6 @@ static void describe_link(skeleton *self, int index, const snw_body_def *def, co
     shape->centre = widen(pose.position) + mat3_apply(&shape->axes, link->local_centre);
     shape->velocity = widen(def->velocity_m_s);
     shape->spin = widen(def->spin_rad_s);
-    shape->friction = body->friction;
-    shape->restitution = body->restitution;
     shape->carrier = shape;
     shape->owner = self;
     shape->link = index;

@@ -53,9 +53,9 @@ static solver_body *begin_body(island_scratch *scratch, collider *shape) {
     return body;
 }
 
-static void fall_freely(solver_body *body, const skeleton_system *system, double linear_damping,
+static void fall_freely(solver_body *body, const skeleton_system *system, double gravity_scale, double linear_damping,
                         double angular_damping) {
-    body->free_velocity += widen(system->settings->gravity_m_s2) * system->step_s;
+    body->free_velocity += widen(system->settings->gravity_m_s2) * (gravity_scale * system->step_s);
     body->free_velocity *= max_of(1 - linear_damping * system->step_s, 0);
     body->free_spin *= max_of(1 - angular_damping * system->step_s, 0);
 }
@@ -104,7 +104,7 @@ static void add_links(island_scratch *scratch, skeleton *self, solver_priority p
         link->solved_spin = limit_length(link->solved_spin, most_spin);
         if (body->mass == 0)
             continue;
-        fall_freely(body, system, link->linear_damping_per_s, link->angular_damping_per_s);
+        fall_freely(body, system, link->gravity_scale, link->linear_damping_per_s, link->angular_damping_per_s);
         if (is_wet)
             push_by_water(self, self->order[k], body);
         if (link->parent == SOLVER_NONE || scratch->is_cautious)
@@ -132,7 +132,8 @@ static void add_props(island_scratch *scratch, skeleton *self) {
         bool floats = !prop->is_awake && world_water_touches(self->system->world, narrow(prop->centre - prop->radius),
                                                              narrow(prop->centre + prop->radius));
         if (!floats)
-            fall_freely(body, self->system, inertia.linear_damping_per_s, inertia.angular_damping_per_s);
+            fall_freely(body, self->system, inertia.gravity_scale, inertia.linear_damping_per_s,
+                        inertia.angular_damping_per_s);
     }
 }
 

@@ -71,7 +71,7 @@ typedef struct skeleton_link {
     vec4 last_centre, last_rotation; /* before this tick */
     vec4 joint_impulse, contact_impulse;
     double mass, least_inertia, whip, water_scale;
-    double linear_damping_per_s, angular_damping_per_s;
+    double linear_damping_per_s, angular_damping_per_s, gravity_scale;
     int parent;       /* in the forest that the solver is given */
     vec4 solved_spin; /* the last tick's, before any impulse since */
     bool is_dynamic, has_target;
@@ -201,6 +201,7 @@ struct skeleton_system {
     const backend *engine;
     const snw_world_def *settings;
     double step_s;
+    bool has_filters;
     double prop_reach_m; /* how far the fastest prop moves in this tick */
     skeleton **all, **awake;
     packed4 (*awake_bounds)[2];
@@ -307,6 +308,10 @@ void solve_skeletons(void *system, double step_s);
 void finish_skeletons(void *system, double step_s);
 /* create.c */
 void grow_forest(skeleton *self);
+/* From its body in the world. */
+void read_link_surface(skeleton_link *link, const snw_world *world);
+/* access.c. The moment is about the link's centre. */
+void push_link(skeleton_link *link, vec4 impulse, vec4 moment);
 /* motion.c */
 void foresee_collider(collider *shape, const skeleton_system *system, int pass);
 void sweep_skeleton(skeleton *self, int pass);

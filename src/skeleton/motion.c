@@ -82,7 +82,8 @@ void foresee_motion(skeleton *self) {
         collider *shape = &self->links[i].shape;
         if (shape->mass == 0 && !self->links[i].has_target)
             shape->velocity = shape->spin = VEC4_ZERO;
-        shape->next_velocity = shape->mass > 0 ? shape->velocity + fall : shape->velocity;
+        shape->next_velocity =
+            shape->mass > 0 ? shape->velocity + fall * self->links[i].gravity_scale : shape->velocity;
         shape->next_spin = shape->spin;
     }
     sweep_skeleton(self, 0);

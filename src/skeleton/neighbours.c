@@ -133,13 +133,17 @@ static bool is_ignored(const collider *link, const collider *other) {
     return false;
 }
 
+static bool may_collide(const skeleton *self, const collider *a, const collider *b) {
+    return !self->system->has_filters || world_may_collide(self->system->world, a->body.slot, b->body.slot);
+}
+
 static int collide_with_links(skeleton *self, collider *other, double margin_m) {
     int near_count = 0, count = self->link_count + (self->bumper.capsule_radius > 0);
     bool can_move = other->is_prop || other->mass > 0;
     for (int i = 0; i < count; i++) {
         collider *own = i < self->link_count ? &self->links[i].shape : &self->bumper;
         if (colliders_overlap(own, other) && (can_move || own->mass > 0) && !is_ignored(own, other) &&
-            !is_ignored(other, own))
+            !is_ignored(other, own) && may_collide(self, own, other))
             near_count += collide_pair(self, own, other, margin_m);
     }
     return near_count;
@@ -184,7 +188,7 @@ static void meet_skeletons(skeleton *self, int pass) {
 static void meet_self(skeleton *self, int pass) {
     for (int k = 0; k < self->self_pair_count; k++) {
         collider *a = &self->links[self->self_pairs[k][0]].shape, *b = &self->links[self->self_pairs[k][1]].shape;
-        if (colliders_overlap(a, b) && a->mass + b->mass > 0)
+        if (colliders_overlap(a, b) && a->mass + b->mass > 0 && may_collide(self, a, b))
             collide_pair(self, a, b, contact_margin(pass));
     }
 }
@@ -204,7 +208,7 @@ static void meet_for_prop(skeleton *self, collider *prop, int pass) {
             continue;
         collider *other = collider_at(self, slot);
         contact_set before = self->contacts;
-        if (!is_beyond_island(self, other, pass) && colliders_overlap(prop, other) &&
+        if (!is_beyond_island(self, other, pass) && colliders_overlap(prop, other) && may_collide(self, prop, other) &&
             collide_pair(self, prop, other, contact_margin(pass)) > 0)
             list_or_take_back(self, other, before);
     }

@@ -33,7 +33,8 @@ void tally_contacts(skeleton *self) {
         if (pair->near_count == 0)
             continue;
         const collider *a = pair->a->carrier, *b = pair->b->carrier;
-        has_news |= world_wants_impacts(self->system->world, a->body.slot, b->body.slot);
+        has_news |= world_wants_impacts(self->system->world, a->body.slot, b->body.slot) ||
+                    world_wants_forces(self->system->world, a->body.slot, b->body.slot);
         if (a->owner == b->owner)
             continue;
         vec4 total = total_impulse(self, pair);
@@ -62,14 +63,19 @@ static void report_pair(skeleton *self, const contact_pair *pair) {
     if (!chief)
         return;
     pair->b->is_touched |= a->owner != NULL;
-    if (!world_wants_impacts(self->system->world, a->body.slot, b->body.slot))
+    snw_world *world = self->system->world;
+    bool wants_impacts = world_wants_impacts(world, a->body.slot, b->body.slot);
+    if (!wants_impacts && !world_wants_forces(world, a->body.slot, b->body.slot))
         return;
     contact_frame frame = frame_of_contact(pair, chief);
-    world_report_contact(self->system->world,
-                         &(backend_impact){a->body.slot, b->body.slot, chief->material_a, chief->material_b,
-                                           narrow(pair->b->centre + frame.lever_b), narrow(frame.normal), force,
-                                           force * self->system->step_s, max_of(chief->closing_speed, 0),
-                                           chief->closing_speed > LEAST_BLOW_M_S && chief->closing_left > 0});
+    world_report_force(world, a->body.slot, b->body.slot, narrow(pair->b->centre + frame.lever_b), narrow(frame.normal),
+                       narrow(total_impulse(self, pair) / self->system->step_s));
+    if (!wants_impacts)
+        return;
+    world_report_contact(world, &(backend_impact){a->body.slot, b->body.slot, chief->material_a, chief->material_b,
+                                                  narrow(pair->b->centre + frame.lever_b), narrow(frame.normal), force,
+                                                  force * self->system->step_s, max_of(chief->closing_speed, 0),
+                                                  chief->closing_speed > LEAST_BLOW_M_S && chief->closing_left > 0});
 }
 
 /* Where only a part of a heap is adopted, the two solvers overlap at its outermost props. Jolt solves those again with
@@ -97,7 +103,8 @@ static void hand_back_prop(const skeleton *self, const collider *prop) {
         backend_wake(engine, prop->body.slot);
     velocity /= max_of(1 - inertia.linear_damping_per_s * step_s, least_kept);
     spin /= max_of(1 - inertia.angular_damping_per_s * step_s, least_kept);
-    backend_set_velocity(engine, prop->body.slot, narrow(velocity - widen(system->settings->gravity_m_s2) * step_s),
+    backend_set_velocity(engine, prop->body.slot,
+                         narrow(velocity - widen(system->settings->gravity_m_s2) * (inertia.gravity_scale * step_s)),
                          narrow(spin));
 }
 
@@ -202,9 +209,23 @@ static void stop_at_kill_plane(skeleton *self) {
     self->falls_asleep = true;
 }
 
+static void report_drives(skeleton *self) {
+    snw_world *world = self->system->world;
+    for (int k = 0; k < self->drive_count; k++) {
+        const skeleton_drive *drive = &self->drives[k].drive;
+        if (!self->drives[k].is_on || drive->is_angular || !world_find_body(world, drive->other) ||
+            !world_wants_forces(world, self->slots[drive->link], drive->other.slot))
+            continue;
+        snw_vec3 force = skeleton_drive_force(self, k);
+        world_report_force(world, self->slots[drive->link], drive->other.slot, drive->other_point,
+                           snw_normalize_or(drive->axis, snw_normalize_or(force, VEC3_UP)), force);
+    }
+}
+
 void publish_tick(skeleton *self) {
     const skeleton_system *system = self->system;
     world_list_placed_links(system->world, self->slots, (size_t)self->link_count);
+    report_drives(self);
     if (!self->has_news)
         return;
     for (int k = 0; k < self->contacts.pair_count; k++)

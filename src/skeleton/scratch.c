@@ -5,7 +5,7 @@
 
 /* Making skeletons reserves room for all of them to touch, up to this, so that ordinary play allocates nothing. */
 static const solver_capacity MOST_RESERVED_AHEAD = {.bodies = 768, .elements = 6144, .couplings = 6144};
-enum { USUAL_PROPS = 12, COUPLINGS_A_BODY = 3, COUPLINGS_A_LOOP = 16 };
+enum { USUAL_PROPS = 9, COUPLINGS_A_BODY = 3, COUPLINGS_A_LOOP = 16 };
 /* An island beyond these may have too many loops for Newton's method. */
 enum { MOST_PROPS_UNCROWDED = 4, MOST_LOOPS_UNCROWDED = 8 };
 

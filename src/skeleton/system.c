@@ -57,9 +57,13 @@ static void get_link_velocity(void *context, uint64_t tag, snw_vec3 *out_velocit
     *out_spin = narrow(tagged_shape(tag)->spin);
 }
 
-static void add_link_impulse(void *context, uint64_t tag, snw_vec3 impulse, snw_vec3 point) {
+static void add_link_impulse(void *context, uint64_t tag, snw_vec3 impulse, snw_vec3 moment) {
     (void)context;
-    skeleton_add_impulse(tagged_shape(tag)->owner, tagged_shape(tag)->link, impulse, point);
+    push_link((skeleton_link *)(uintptr_t)tag, widen(impulse), widen(moment));
+}
+
+static void link_configured(void *context, uint64_t tag) {
+    read_link_surface((skeleton_link *)(uintptr_t)tag, ((skeleton_system *)context)->world);
 }
 
 static void wake_link(void *context, uint64_t tag) {
@@ -77,6 +81,7 @@ static const world_system HOOKS = {.solve = solve_skeletons,
                                    .wake_region = wake_skeletons_in,
                                    .get_link_velocity = get_link_velocity,
                                    .add_link_impulse = add_link_impulse,
+                                   .link_configured = link_configured,
                                    .wake_link = wake_link};
 
 static skeleton_system *system_of(snw_world *world) {

@@ -161,6 +161,7 @@ void solve_skeletons(void *context, double step_s) {
     system->awake_count = 0;
     if (system->count == 0 || !make_room(system))
         return;
+    system->has_filters = world_has_filters(system->world);
     bool props_move = backend_count_awake(system->engine) > 0;
     system->prop_reach_m = props_move ? backend_get_top_speed(system->engine) * step_s : 0;
     for (int k = 0; props_move && system->sleeping_count > 0 && k < system->count; k++)

@@ -108,7 +108,8 @@ static snw_vec3 walk_or_fall(tick *now) {
 /* Between two stairs it counts as grounded. */
 static void look_for_step_below(tick *now, snw_vec3 feet) {
     snw_hit below;
-    snw_filter filter = world_probe_filter(now->self->character, 0);
+    snw_filter filter = world_probe_filter(now->self->character, SNW_SKIP_IGNORED);
+    filter.skip_body = now->self->body;
     if (!snw_find_ground(now->world, feet, now->self->def.step_height_m, &filter, &below) ||
         below.normal.y < cos(now->self->def.walkable_slope_rad))
         return;
@@ -119,14 +120,17 @@ static void look_for_step_below(tick *now, snw_vec3 feet) {
                                           .ground_normal = below.normal});
 }
 
-/* Jolt presses on props by itself, but takes links for kinematic. */
-static void press_on_scenery(tick *now, const backend_footing *footing) {
+/* Jolt presses on props by itself, but takes links for kinematic, and reports no force. */
+static void press_on_ground(tick *now, const backend_footing *footing) {
     const snw_walker_def *def = &now->self->def;
     const world_body *ground = world_find_body(now->world, now->state->ground);
-    if (!footing->grounded || !ground || !ground->is_scenery || def->push_force_n == 0)
+    if (!footing->grounded || !ground || def->push_force_n == 0)
         return;
-    snw_vec3 weight = snw_scale(world_settings(now->world)->gravity_m_s2, def->mass_kg * now->step_s);
-    snw_add_impulse(now->world, now->state->ground, weight, footing->ground_point, NULL);
+    snw_vec3 weight = snw_scale(world_settings(now->world)->gravity_m_s2, def->mass_kg);
+    world_report_force(now->world, now->self->body.slot, now->state->ground.slot, footing->ground_point,
+                       footing->ground_normal, snw_scale(weight, -1));
+    if (ground->is_scenery)
+        snw_add_impulse(now->world, now->state->ground, snw_scale(weight, now->step_s), footing->ground_point, NULL);
 }
 
 static void keep_velocity(tick *now, snw_vec3 tried) {
@@ -226,7 +230,7 @@ void walker_tick(snw_world *world, walker *self) {
     backend_footing after = move(&now, velocity);
     state->measured_velocity = snw_scale(snw_sub(after.position, now.before.position), 1 / now.step_s);
     keep_velocity(&now, velocity);
-    press_on_scenery(&now, &after);
+    press_on_ground(&now, &after);
 
     snw_pose pose = snw_make_pose(after.position, snw_quat_identity());
     world_publish_links(world, &self->body.slot, &pose, 1, false);

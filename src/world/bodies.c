@@ -57,17 +57,6 @@ snw_pose world_body_drawn_pose(const snw_world *world, uint32_t slot) {
                          snw_quat_normalize(blend));
 }
 
-backend_mass world_body_mass(const snw_world *world, uint32_t slot) {
-    const world_body *body = &world->records[slot].body;
-    backend_mass mass = body->shape->mass;
-    double ratio = mass.mass_kg > 0 ? body->mass_kg / mass.mass_kg : 0;
-    for (int row = 0; row < 3; row++)
-        for (int column = 0; column < 3; column++)
-            mass.inertia[row][column] *= ratio;
-    mass.mass_kg = body->mass_kg;
-    return mass;
-}
-
 double world_body_volume(const snw_world *world, uint32_t slot) {
     return shape_volume_m3(world->records[slot].body.shape);
 }
@@ -87,7 +76,7 @@ static backend_motion motion_of(const snw_world *world, uint32_t slot) {
 
 snw_vec3 world_point_velocity(const snw_world *world, uint32_t slot, snw_vec3 point) {
     backend_motion motion = motion_of(world, slot);
-    snw_vec3 centre = snw_transform(motion.pose, world->records[slot].body.shape->mass.centre);
+    snw_vec3 centre = snw_transform(motion.pose, world->records[slot].body.centre);
     return snw_add(motion.velocity, snw_cross(motion.spin, snw_sub(point, centre)));
 }
 
@@ -188,6 +177,7 @@ void world_swap_link_shape(snw_world *world, uint32_t slot, world_shape **spare)
     body_record *record = &world->records[slot];
     world_shape *worn = record->body.shape;
     record->body.shape = *spare;
+    record->body.centre = record->body.shape->mass.centre;
     *spare = worn;
     backend_set_shape(world->engine, slot, record->body.shape->built);
     backend_set_poses(world->engine, &slot, &record->state.pose, 1);
@@ -216,6 +206,7 @@ void remove_body(snw_world *world, uint32_t slot) {
                                              .body = world_body_id(world, slot),
                                              .point_m = record->state.pose.position});
     world_cancel_impacts(world, slot);
+    forget_ignored_pairs(world, slot);
     backend_remove_body(world->engine, slot);
     toggle_content(world, record->serial, body->motion);
     world->counters[SNW_BODIES_LIVE]--;
@@ -263,7 +254,7 @@ snw_status snw_get_body(const snw_world *world, snw_body_id body, snw_body_info 
                           .pose = motion.pose,
                           .velocity_m_s = motion.velocity,
                           .spin_rad_s = motion.spin,
-                          .centre_of_mass_m = snw_transform(motion.pose, known->shape->mass.centre),
+                          .centre_of_mass_m = snw_transform(motion.pose, known->centre),
                           .bounds_min_m = bounds.min,
                           .bounds_max_m = bounds.max,
                           .mass_kg = kind == SNW_DYNAMIC ? known->mass_kg : 0,

@@ -1,4 +1,4 @@
-/* What a game does to its bodies: teleports, kinematic targets, velocities, impulses and motion types. */
+/* What a game does to its bodies: teleports, kinematic targets, velocities and motion types. */
 #include "world/state.h"
 
 static snw_status find_prop(snw_world *world, snw_body_id body, body_record **out_record, snw_error *error) {
@@ -9,13 +9,13 @@ static snw_status find_prop(snw_world *world, snw_body_id body, body_record **ou
     return SNW_OK;
 }
 
-static snw_status reject(const snw_world *world, snw_body_id body, const char *cause, snw_error *error) {
+snw_status reject_body(const snw_world *world, snw_body_id body, const char *cause, snw_error *error) {
     return error_set(error, SNW_BAD_ARGUMENT, "body '%s': %s", world_body_name(world, body.slot), cause);
 }
 
 static snw_status refuse_pose(snw_world *world, snw_body_id body, const char *cause, snw_error *error) {
     world_count(world, SNW_POSES_REFUSED_LIFETIME, 1, world_body_name(world, body.slot), "%s", cause);
-    return reject(world, body, cause, error);
+    return reject_body(world, body, cause, error);
 }
 
 static void drop_target(snw_world *world, uint32_t slot) {
@@ -43,7 +43,7 @@ snw_status snw_move_body(snw_world *world, snw_body_id body, snw_pose target, do
     body_record *record = NULL;
     RETURN_IF_FAILED(find_prop(world, body, &record, error));
     if (record->body.motion != SNW_KINEMATIC)
-        return reject(world, body, "only a kinematic body takes a target", error);
+        return reject_body(world, body, "only a kinematic body takes a target", error);
     if (!world_accepts_pose(target) || !isfinite(duration_s))
         return refuse_pose(world, body, "its kinematic target is not finite, or is out of range", error);
     duration_s = world_ticked_time_until(world, duration_s);
@@ -65,7 +65,7 @@ static bool drive(snw_world *world, uint32_t slot) {
         return false;
     }
     double time_s = max_of(state->target_left_s, world->step_s);
-    snw_vec3 centre = world->records[slot].body.shape->mass.centre;
+    snw_vec3 centre = world->records[slot].body.centre;
     snw_pose next = snw_pose_lerp(state->pose, state->target, world->step_s / time_s);
     snw_vec3 travel = snw_sub(snw_transform(next, centre), snw_transform(state->pose, centre));
     snw_vec3 turn = snw_rotation_between(state->pose.rotation, next.rotation);
@@ -86,46 +86,12 @@ snw_status snw_set_body_velocity(snw_world *world, snw_body_id body, snw_vec3 ve
     body_record *record = NULL;
     RETURN_IF_FAILED(find_prop(world, body, &record, error));
     if (record->body.motion == SNW_STATIC)
-        return reject(world, body, "a static body has no velocity", error);
+        return reject_body(world, body, "a static body has no velocity", error);
     if (!vec3_is_finite(velocity_m_s) || !vec3_is_finite(spin_rad_s))
-        return reject(world, body, "the velocity or spin is not finite", error);
+        return reject_body(world, body, "the velocity or spin is not finite", error);
     record->state.has_target = false;
     backend_wake(world->engine, body.slot);
     set_velocity_within_caps(world, body.slot, velocity_m_s, spin_rad_s);
-    return SNW_OK;
-}
-
-/* A bone's owner gets no more than would take the bone alone to the top speed, within the bone's reach. */
-static void push_link(snw_world *world, uint32_t slot, snw_vec3 impulse, snw_vec3 centre, snw_vec3 point) {
-    const world_body *link = &world->records[slot].body;
-    const world_system *owner = world->systems[link->owner].calls;
-    double most = link->mass_kg * world->settings.max_speed_m_s;
-    if (!(snw_length(impulse) <= most))
-        world_count(world, SNW_SPEED_CLAMPS_LIFETIME, 1, link->name, "an impulse was clamped to %g N s", most);
-    snw_vec3 lever = vec3_limit(snw_sub(point, centre), snw_length(box_size(link->shape->bounds)));
-    if (owner && owner->add_link_impulse)
-        owner->add_link_impulse(world->systems[link->owner].context, link->tag, vec3_limit(impulse, most),
-                                snw_add(centre, lever));
-}
-
-snw_status snw_add_impulse(snw_world *world, snw_body_id body, snw_vec3 impulse_n_s, snw_vec3 point_m,
-                           snw_error *error) {
-    body_record *record = NULL;
-    RETURN_IF_FAILED(find_record(world, body, &record, error));
-    if (!vec3_is_finite(impulse_n_s) || !world_accepts_pose(snw_make_pose(point_m, snw_quat_identity())))
-        return reject(world, body, "the impulse or its point is not finite, or is out of range", error);
-    snw_vec3 centre = snw_transform(record->state.pose, record->body.shape->mass.centre);
-    if (record->body.is_link) {
-        push_link(world, body.slot, impulse_n_s, centre, point_m);
-        return SNW_OK;
-    }
-    if (record->body.motion != SNW_DYNAMIC)
-        return reject(world, body, "only a dynamic body takes an impulse", error);
-    backend_motion motion = backend_get_motion(world->engine, body.slot);
-    snw_vec3 twist = snw_cross(snw_sub(point_m, centre), impulse_n_s);
-    backend_wake(world->engine, body.slot);
-    set_velocity_within_caps(world, body.slot, snw_add_scaled(motion.velocity, impulse_n_s, 1 / record->body.mass_kg),
-                             snw_add(motion.spin, backend_spin_from_impulse(world->engine, body.slot, twist)));
     return SNW_OK;
 }
 
@@ -145,9 +111,9 @@ snw_status snw_set_body_motion(snw_world *world, snw_body_id body, snw_motion mo
     RETURN_IF_FAILED(find_prop(world, body, &record, error));
     bool sensor = record->body.layer == BACKEND_LAYER_SENSOR;
     if ((unsigned)motion > SNW_DYNAMIC)
-        return reject(world, body, "the motion is not one of snw_motion", error);
+        return reject_body(world, body, "the motion is not one of snw_motion", error);
     if (motion == SNW_DYNAMIC && (sensor || !record->body.shape->convex))
-        return reject(world, body, "a sensor, mesh, height field or plane cannot turn dynamic", error);
+        return reject_body(world, body, "a sensor, mesh, height field or plane cannot turn dynamic", error);
     if (motion == record->body.motion)
         return SNW_OK;
     toggle_content(world, record->serial, record->body.motion);

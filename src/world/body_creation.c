@@ -5,15 +5,6 @@
 
 #include <string.h>
 
-static const double LEAST_MASS_KG = 1e-6, MOST_MASS_KG = 1e9;
-
-static const snw_body_def DEFAULT_BODY = {.pose.rotation.w = 1,
-                                          .friction = 0.6,
-                                          .angular_damping_per_s = 0.05,
-                                          .metres_per_unit = 1,
-                                          .colour = 0xA0A0A0,
-                                          .grabbable = true};
-
 typedef struct link_role {
     world_system_kind owner;
     uint64_t tag;
@@ -28,10 +19,6 @@ typedef struct new_body {
     snw_body_id id; /* zero where it is refused */
 } new_body;
 
-void snw_init_body_def(snw_body_def *def, size_t size) {
-    def_init(def, size, &DEFAULT_BODY, sizeof DEFAULT_BODY);
-}
-
 backend_layer layer_for(snw_motion motion, bool sensor) {
     if (sensor)
         return BACKEND_LAYER_SENSOR;
@@ -41,9 +28,12 @@ backend_layer layer_for(snw_motion motion, bool sensor) {
 void world_convert_body_def(snw_body_def *def) {
     def->pose.position = snw_scale(def->pose.position, def->metres_per_unit);
     def->velocity_m_s = snw_scale(def->velocity_m_s, def->metres_per_unit);
+    def->centre_of_mass_m = snw_scale(def->centre_of_mass_m, def->metres_per_unit);
+    def->inertia_kg_m2 = snw_scale(def->inertia_kg_m2, def->metres_per_unit * def->metres_per_unit);
     if (!def->z_up)
         return;
-    snw_vec3 *vectors[] = {&def->pose.position, &def->velocity_m_s, &def->spin_rad_s};
+    def->inertia_axes = snw_quat_mul(TURN_FROM_Z_UP, def->inertia_axes);
+    snw_vec3 *vectors[] = {&def->pose.position, &def->velocity_m_s, &def->spin_rad_s, &def->centre_of_mass_m};
     for (size_t i = 0; i < COUNT_OF(vectors); i++)
         *vectors[i] = snw_v3(vectors[i]->x, vectors[i]->z, -vectors[i]->y);
     snw_quat turn = def->pose.rotation;
@@ -54,14 +44,9 @@ static snw_status check_values(const snw_body_def *def, snw_error *error) {
     const named_range ranges[] = {
         {"motion", def->motion, SNW_STATIC, SNW_DYNAMIC},
         {"metres_per_unit", def->metres_per_unit, 1e-9, 1e9},
-        {"mass_kg", def->mass_kg, def->mass_kg == 0 ? 0 : LEAST_MASS_KG, MOST_MASS_KG},
-        {"friction", def->friction, 0, 100},
-        {"restitution", def->restitution, 0, 1},
-        {"linear_damping_per_s", def->linear_damping_per_s, 0, 1e4},
-        {"angular_damping_per_s", def->angular_damping_per_s, 0, 1e4},
-        {"impact_threshold_n", def->impact_threshold_n, 0, 1e30},
     };
     RETURN_IF_FAILED(world_check_ranges(ranges, COUNT_OF(ranges), error));
+    RETURN_IF_FAILED(check_properties(def, error));
     if (!world_accepts_pose(def->pose))
         return error_set(error, SNW_BAD_ARGUMENT, "its pose is not finite, has a zero rotation, or lies beyond %g m",
                          SNW_MAX_COORDINATE_M);
@@ -98,7 +83,7 @@ static snw_status prepare(snw_world *world, new_body *body, const new_body *befo
     if (is_link) {
         body->def.motion = SNW_KINEMATIC;
         body->def.velocity_m_s = body->def.spin_rad_s = VEC3_ZERO;
-        body->def.sensor = false;
+        body->def.sensor = body->def.mirrored = false;
     }
     world_convert_body_def(&body->def);
     RETURN_IF_FAILED(check_values(&body->def, error));
@@ -176,21 +161,14 @@ static uint32_t take_slot(snw_world *world) {
     return slot;
 }
 
-static world_body describe(const new_body *body, const link_role *role) {
+static world_body describe(snw_world *world, const new_body *body, const link_role *role) {
     const snw_body_def *def = &body->def;
     world_body described = {.motion = def->motion,
                             .layer = layer_for(def->motion, def->sensor),
-                            .grabbable = def->grabbable,
                             .name = body->name,
                             .shape = body->shape,
-                            .friction = def->friction,
-                            .restitution = def->restitution,
-                            .impact_threshold_n = def->impact_threshold_n,
-                            .user_data = def->user_data,
-                            .colour = def->colour};
-    if (body->shape->convex)
-        described.mass_kg =
-            snw_clamp(def->mass_kg > 0 ? def->mass_kg : body->shape->mass.mass_kg, LEAST_MASS_KG, MOST_MASS_KG);
+                            .is_mirrored = def->mirrored};
+    take_properties(world, &described, def);
     if (role) {
         described.is_link = true;
         described.owner = role->owner;
@@ -205,22 +183,21 @@ static void stage(snw_world *world, new_body *body, const link_role *role) {
     uint32_t slot = take_slot(world);
     body_record *record = &world->records[slot];
     uint32_t generation = record->body.generation + 1;
-    record->body = describe(body, role);
+    record->body = describe(world, body, role);
     record->body.generation = generation;
     record->state = (body_state){.pose = body->def.pose, .previous_pose = body->def.pose};
     body->id = (snw_body_id){slot, generation};
     body->name = NULL;
     body->shape = NULL;
 
-    snw_body_def at_rest = body->def;
-    at_rest.velocity_m_s = at_rest.spin_rad_s = VEC3_ZERO;
     backend_stage_body(world->engine, &(backend_body_def){.slot = slot,
                                                           .generation = generation,
                                                           .character = record->body.character,
                                                           .shape = record->body.shape->built,
                                                           .layer = record->body.layer,
-                                                          .values = &at_rest,
-                                                          .mass_kg = record->body.mass_kg});
+                                                          .motion = record->body.motion,
+                                                          .pose = body->def.pose,
+                                                          .properties = backend_properties_of(world, slot)});
     record->serial = ++world->last_serial;
     toggle_content(world, record->serial, record->body.motion);
     world->counters[SNW_BODIES_LIVE]++;

@@ -9,39 +9,52 @@ static bool in_range(snw_vec3 point) {
 
 typedef struct callers_filter {
     const snw_world *world;
-    const snw_filter *filter;
+    snw_filter filter;
+    uint32_t layers;
 } callers_filter;
 
 /* The backend knows only a body's slot. */
 static bool ask_caller(void *context, snw_body_id body, uint64_t unknown) {
     (void)unknown;
     const callers_filter *asked = context;
-    return asked->filter->accept(asked->filter->context, world_body_id(asked->world, body.slot),
-                                 world_body_at(asked->world, body.slot)->user_data);
-}
-
-static snw_filter resolve(callers_filter *asked) {
-    snw_filter resolved = asked->filter ? *asked->filter : (snw_filter){0};
-    if (!world_find_body(asked->world, resolved.skip_body))
-        resolved.skip_body = (snw_body_id){0};
-    resolved.accept = resolved.accept ? ask_caller : NULL;
-    resolved.context = asked;
-    return resolved;
-}
-
-static snw_vec3 clamp_far_end(snw_vec3 a, snw_vec3 b) {
-    return snw_add(a, vec3_limit(snw_sub(b, a), SNW_MAX_EXTENT_M));
-}
-
-static bool cast(const snw_world *world, snw_vec3 a, snw_vec3 b, double radius, snw_vec3 travel,
-                 const snw_filter *filter, snw_hit *out_hit) {
-    if (!world || !in_range(a) || !in_range(b) || !vec3_is_finite(travel))
+    const snw_filter *filter = &asked->filter;
+    const world_body *found = world_body_at(asked->world, body.slot);
+    if ((asked->layers != UINT32_MAX && !(found->layers & asked->layers)) ||
+        (filter->flags & SNW_SKIP_IGNORED && !world_may_collide(asked->world, body.slot, filter->skip_body.slot)))
         return false;
-    callers_filter asked = {world, filter};
-    snw_filter resolved = resolve(&asked);
+    return !filter->accept || filter->accept(filter->context, world_body_id(asked->world, body.slot), found->user_data);
+}
+
+static snw_filter resolve(callers_filter *asked, const snw_filter *given) {
+    snw_filter *filter = &asked->filter;
+    *filter = given ? *given : (snw_filter){0};
+    if (!world_find_body(asked->world, filter->skip_body))
+        filter->skip_body = (snw_body_id){0};
+    if (!filter->skip_body.generation || !world_has_filters(asked->world))
+        filter->flags &= ~(uint32_t)SNW_SKIP_IGNORED;
+    bool asks = filter->accept || filter->flags & SNW_SKIP_IGNORED || asked->layers != UINT32_MAX;
+    return (snw_filter){filter->flags, filter->skip_character, filter->skip_body, asks ? ask_caller : NULL, asked};
+}
+
+static backend_probe capsule_probe(snw_vec3 a, snw_vec3 b, double radius) {
+    return (backend_probe){.pose = {a, snw_quat_identity()}, .end = b, .radius = world_clamp_extent(2 * radius) / 2};
+}
+
+static bool clamp_probe(backend_probe *probe) {
+    snw_vec3 from = probe->pose.position;
+    bool is_usable = in_range(from) && in_range(probe->end);
+    probe->end = snw_add(from, vec3_limit(snw_sub(probe->end, from), SNW_MAX_EXTENT_M));
+    return is_usable;
+}
+
+bool cast_probe(const snw_world *world, backend_probe probe, snw_vec3 travel, const snw_filter *filter, uint32_t layers,
+                snw_hit *out_hit) {
+    if (!world || !clamp_probe(&probe) || !vec3_is_finite(travel))
+        return false;
+    callers_filter asked = {.world = world, .layers = layers};
+    snw_filter resolved = resolve(&asked, filter);
     snw_hit hit;
-    if (!backend_cast(world->engine, a, clamp_far_end(a, b), radius, vec3_limit(travel, SNW_MAX_EXTENT_M), &resolved,
-                      &hit) ||
+    if (!backend_cast(world->engine, &probe, vec3_limit(travel, SNW_MAX_EXTENT_M), &resolved, &hit) ||
         !vec3_is_finite(snw_add(hit.point_m, hit.normal)))
         return false;
     hit.body = world_body_id(world, hit.body.slot);
@@ -52,7 +65,8 @@ static bool cast(const snw_world *world, snw_vec3 a, snw_vec3 b, double radius, 
 
 bool snw_cast_ray(const snw_world *world, snw_vec3 from_m, snw_vec3 travel_m, const snw_filter *filter,
                   snw_hit *out_hit) {
-    return cast(world, from_m, from_m, 0, travel_m, filter, out_hit);
+    return cast_probe(world, (backend_probe){.pose.position = from_m, .end = from_m}, travel_m, filter, UINT32_MAX,
+                      out_hit);
 }
 
 bool snw_cast_sphere(const snw_world *world, snw_vec3 from_m, double radius_m, snw_vec3 travel_m,
@@ -62,16 +76,17 @@ bool snw_cast_sphere(const snw_world *world, snw_vec3 from_m, double radius_m, s
 
 bool snw_cast_capsule(const snw_world *world, snw_vec3 a_m, snw_vec3 b_m, double radius_m, snw_vec3 travel_m,
                       const snw_filter *filter, snw_hit *out_hit) {
-    return isfinite(radius_m) && cast(world, a_m, b_m, world_clamp_extent(2 * radius_m) / 2, travel_m, filter, out_hit);
+    return isfinite(radius_m) &&
+           cast_probe(world, capsule_probe(a_m, b_m, radius_m), travel_m, filter, UINT32_MAX, out_hit);
 }
 
-static size_t overlap(const snw_world *world, snw_vec3 a, snw_vec3 b, double radius, double margin,
-                      const snw_filter *filter, snw_hit *hits, size_t capacity) {
-    if (!world || !hits || !in_range(a) || !in_range(b))
+size_t overlap_probe(const snw_world *world, backend_probe probe, const snw_filter *filter, uint32_t layers,
+                     snw_hit *hits, size_t capacity) {
+    if (!world || !hits || !clamp_probe(&probe))
         return 0;
-    callers_filter asked = {world, filter};
-    snw_filter resolved = resolve(&asked);
-    size_t found = backend_overlap(world->engine, a, clamp_far_end(a, b), radius, margin, &resolved, hits, capacity);
+    callers_filter asked = {.world = world, .layers = layers};
+    snw_filter resolved = resolve(&asked, filter);
+    size_t found = backend_overlap(world->engine, &probe, &resolved, hits, capacity);
     size_t count = 0;
     for (size_t i = 0; i < found; i++)
         if (vec3_is_finite(snw_add(hits[i].point_m, hits[i].normal)) && isfinite(hits[i].distance_m)) {
@@ -85,7 +100,7 @@ size_t snw_overlap_capsule(const snw_world *world, snw_vec3 a_m, snw_vec3 b_m, d
                            const snw_filter *filter, snw_hit *out_hits, size_t capacity) {
     if (!isfinite(radius_m))
         return 0;
-    return overlap(world, a_m, b_m, world_clamp_extent(2 * radius_m) / 2, 0, filter, out_hits, capacity);
+    return overlap_probe(world, capsule_probe(a_m, b_m, radius_m), filter, UINT32_MAX, out_hits, capacity);
 }
 
 size_t snw_find_near(const snw_world *world, snw_vec3 point_m, double reach_m, const snw_filter *filter,
@@ -93,10 +108,10 @@ size_t snw_find_near(const snw_world *world, snw_vec3 point_m, double reach_m, c
     if (!isfinite(reach_m))
         return 0;
     /* Jolt measures the gap from a ball's centre exactly, so the ball can be the whole reach. */
-    double radius = world_clamp_extent(2 * reach_m) / 2;
-    size_t count = overlap(world, point_m, point_m, radius, 0, filter, out_hits, capacity);
+    backend_probe ball = capsule_probe(point_m, point_m, reach_m);
+    size_t count = overlap_probe(world, ball, filter, UINT32_MAX, out_hits, capacity);
     for (size_t i = 0; i < count; i++)
-        out_hits[i].distance_m += radius;
+        out_hits[i].distance_m += ball.radius;
     return count;
 }
 

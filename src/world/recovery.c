@@ -51,7 +51,7 @@ bool set_velocity_within_caps(snw_world *world, uint32_t slot, snw_vec3 velocity
 static const char *find_fault(const snw_world *world, const body_record *record, const backend_motion *motion) {
     if (!pose_is_usable(motion->pose) || !vec3_is_finite(motion->velocity) || !vec3_is_finite(motion->spin))
         return "it turned non-finite";
-    snw_vec3 centre = record->body.shape->mass.centre;
+    snw_vec3 centre = record->body.centre;
     snw_vec3 travel = snw_sub(motion->pose.position, record->state.pose.position);
     double most = world_max_jump_m(world);
     /* Its origin may swing far about its centre of mass. */

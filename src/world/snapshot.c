@@ -102,6 +102,9 @@ static void transfer_world(world_stream *stream, snw_world *world) {
     TRANSFER(stream, world->counters);
     TRANSFER(stream, world->delivered_event_count);
     TRANSFER_ARRAY(stream, world->events, world->event_count);
+    TRANSFER(stream, world->settings.gravity_m_s2);
+    TRANSFER_ARRAY(stream, world->forces, world->force_count);
+    TRANSFER_ARRAY(stream, world->contacts, world->contact_count);
     TRANSFER_ARRAY(stream, world->impacts, world->impact_count);
     TRANSFER_ARRAY(stream, world->pressing.pairs, world->pressing.count);
     TRANSFER_ARRAY(stream, world->sensed.pairs, world->sensed.count);
@@ -124,6 +127,8 @@ void release_identity(const snw_allocator *allocator, world_identity *identity) 
 snw_status snw_save_world(snw_world *world, snw_snapshot **out_snapshot, snw_error *error) {
     if (!world || !out_snapshot)
         return error_set(error, SNW_BAD_ARGUMENT, "the world or out_snapshot is NULL");
+    if (world->is_in_callback)
+        return error_set(error, SNW_BAD_ARGUMENT, "a world cannot be saved from its tick callback");
     if (!world->identity)
         world->identity = new_identity(world_allocator(world));
     snw_snapshot *snapshot = *out_snapshot = world->identity ? ALLOCATE(world_allocator(world), snw_snapshot, 1) : NULL;
@@ -158,6 +163,8 @@ snw_status snw_save_world(snw_world *world, snw_snapshot **out_snapshot, snw_err
 snw_status snw_restore_world(snw_world *world, const snw_snapshot *snapshot, snw_error *error) {
     if (!world || !snapshot || snapshot->identity != world->identity)
         return error_set(error, SNW_BAD_ARGUMENT, "the snapshot is NULL, or of another world");
+    if (world->is_in_callback)
+        return error_set(error, SNW_BAD_ARGUMENT, "a world cannot be restored from its tick callback");
     if (snapshot->content_hash != world->content_hash)
         return error_set(error, SNW_BAD_ARGUMENT,
                          "bodies, water or characters were added, removed or given another motion type since the "

@@ -32,6 +32,12 @@ typedef struct body_state {
     snw_pose target;
 } body_state;
 
+/* About the centre of mass. */
+typedef struct applied_force {
+    snw_body_id body;
+    snw_vec3 force_n, torque_n_m;
+} applied_force;
+
 typedef struct body_record {
     world_body body;
     body_state state;
@@ -46,6 +52,19 @@ typedef struct pair_list {
     body_pair *pairs;
     size_t count, capacity;
 } pair_list;
+
+typedef struct ignored_pair {
+    body_pair pair; /* the lower slot first */
+    uint32_t joint_count;
+    bool by_request;
+} ignored_pair;
+
+typedef struct contact_force {
+    body_pair pair; /* the body that asked, and the other */
+    snw_vec3 point, normal, force_n;
+    uint64_t tick;
+    uint32_t order; /* within its tick, which settles the order of a sum */
+} contact_force;
 
 typedef struct reported_impact {
     backend_impact contact;
@@ -88,6 +107,18 @@ struct snw_world {
     uint8_t *list_bits;
     size_t list_bits_capacity;
     size_t sensor_count;
+
+    ignored_pair *ignored; /* sorted */
+    size_t ignored_count, ignored_capacity;
+    bool has_had_filters;
+    applied_force *forces; /* for the frame, and after them those for this tick alone */
+    size_t force_count, force_capacity;
+    contact_force *contacts; /* sorted, but for those that this tick adds */
+    size_t contact_count, contact_capacity;
+
+    void (*tick_callback)(void *context, snw_world *world, double tick_s);
+    void *tick_context;
+    bool is_in_callback;
 
     snw_event *events;
     size_t event_count, event_capacity, delivered_event_count;
@@ -136,7 +167,31 @@ void remove_body(snw_world *world, uint32_t slot);
 /* body_creation.c */
 backend_layer layer_for(snw_motion motion, bool sensor);
 
+/* body_properties.c */
+extern const snw_body_def DEFAULT_BODY;
+snw_status check_properties(const snw_body_def *def, snw_error *error);
+/* From a checked def, into a body that has its shape. */
+void take_properties(snw_world *world, world_body *body, const snw_body_def *def);
+backend_properties backend_properties_of(const snw_world *world, uint32_t slot);
+
+/* pair_filter.c */
+bool is_filtered(const world_body *body);
+void forget_ignored_pairs(snw_world *world, uint32_t slot);
+
+/* forces.c */
+void apply_forces(snw_world *world);
+
+/* contact_forces.c */
+void settle_contact_forces(snw_world *world);
+
+/* queries.c. The probe is checked and clamped here. `layers` are those that it finds. */
+bool cast_probe(const snw_world *world, backend_probe probe, snw_vec3 travel, const snw_filter *filter, uint32_t layers,
+                snw_hit *out_hit);
+size_t overlap_probe(const snw_world *world, backend_probe probe, const snw_filter *filter, uint32_t layers,
+                     snw_hit *hits, size_t capacity);
+
 /* body_control.c */
+snw_status reject_body(const snw_world *world, snw_body_id body, const char *cause, snw_error *error);
 void drive_kinematic_bodies(snw_world *world);
 
 /* recovery.c */

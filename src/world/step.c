@@ -32,7 +32,19 @@ static void step_props(snw_world *world) {
     recover_and_publish(world, report.stepped, report.stepped_count);
 }
 
+static void call_game(snw_world *world) {
+    size_t frame_force_count = world->force_count;
+    if (world->tick_callback) {
+        world->is_in_callback = true;
+        world->tick_callback(world->tick_context, world, world->step_s);
+        world->is_in_callback = false;
+    }
+    apply_forces(world);
+    world->force_count = frame_force_count;
+}
+
 static void run_tick(snw_world *world) {
+    call_game(world);
     world->tick++;
     if (!has_work(world)) {
         world->counters[SNW_IDLE_TICKS_LIFETIME]++;
@@ -47,6 +59,7 @@ static void run_tick(snw_world *world) {
     FOR_EACH_SYSTEM(world, after_step, world->step_s);
 
     raise_impact_events(world);
+    settle_contact_forces(world);
     raise_sensor_events(world);
     raise_water_events(world);
     filter_list(world, LIST_TOUCHED, NULL);
@@ -70,12 +83,13 @@ static uint32_t run_frame(snw_world *world, uint32_t tick_count) {
         run_tick(world);
     }
     world->ticks_left = 0;
+    world->force_count = 0;
     world->delivered_event_count = world->event_count;
     return ran;
 }
 
 uint32_t snw_step_world(snw_world *world, double frame_s) {
-    if (!world)
+    if (!world || world->is_in_callback)
         return 0;
     uint32_t most = world->settings.max_ticks_per_frame;
     double owed = min_of((world->accumulated_s + max_of(frame_s, 0)) * world->settings.tick_hz, most + 1.0);
@@ -89,10 +103,18 @@ uint32_t snw_step_world(snw_world *world, double frame_s) {
 }
 
 void snw_tick_world(snw_world *world) {
-    if (!world)
+    if (!world || world->is_in_callback)
         return;
     run_frame(world, 1);
     world->interpolation = 1;
+}
+
+void snw_set_tick_callback(snw_world *world, void (*callback)(void *context, snw_world *world, double tick_s),
+                           void *context) {
+    if (!world)
+        return;
+    world->tick_callback = callback;
+    world->tick_context = context;
 }
 
 double snw_get_world_time(const snw_world *world) {
@@ -108,7 +130,7 @@ double world_frame_remainder_s(const snw_world *world) {
 }
 
 double world_ticked_time_until(const snw_world *world, double from_now_s) {
-    return max_of(world->accumulated_s + max_of(from_now_s, 0), world->step_s);
+    return max_of((world->is_in_callback ? 0 : world->accumulated_s) + max_of(from_now_s, 0), world->step_s);
 }
 
 uint32_t world_ticks_left(const snw_world *world) {

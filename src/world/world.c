@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 enum { MAX_THREADS = 64, MAX_BODIES = 4000000, MAX_CONTACTS = 1000000, FIRST_EVENT_CAPACITY = 64 };
+static const double MOST_GRAVITY_M_S2 = 1000;
 
 static const snw_world_def DEFAULT_WORLD = {.thread_count = 1,
                                             .tick_hz = 144,
@@ -58,7 +59,7 @@ static snw_status check_settings(const snw_world_def *def, snw_error *error) {
         {"thread_count", def->thread_count, 1, MAX_THREADS},
         {"tick_hz", def->tick_hz, 10, 2000},
         {"time_budget_s", def->time_budget_s, 0, INFINITY},
-        {"gravity_m_s2's length", snw_length(def->gravity_m_s2), 0, 1000},
+        {"gravity_m_s2's length", snw_length(def->gravity_m_s2), 0, MOST_GRAVITY_M_S2},
         {"kill_height_m", def->kill_height_m, -INFINITY, SNW_MAX_COORDINATE_M},
         {"max_speed_m_s", def->max_speed_m_s, 1, 1e4},
         {"max_spin_rad_s", def->max_spin_rad_s, 1, 1e4},
@@ -68,7 +69,21 @@ static snw_status check_settings(const snw_world_def *def, snw_error *error) {
         {"max_contacts", def->max_contacts, 16, MAX_CONTACTS},
     };
     snw_status status = world_check_ranges(ranges, COUNT_OF(ranges), error);
+    if (status == SNW_OK && !def->tasks.start != !def->tasks.finish)
+        status = error_set(error, SNW_BAD_ARGUMENT, "tasks needs both start and finish, or neither");
     return status == SNW_OK ? SNW_OK : error_prefix(error, status, "snw_world_def");
+}
+
+snw_status snw_set_gravity(snw_world *world, snw_vec3 gravity_m_s2, snw_error *error) {
+    if (!world)
+        return error_set(error, SNW_BAD_ARGUMENT, "the world is NULL");
+    RETURN_IF_FAILED(world_check_ranges(
+        &(named_range){"gravity_m_s2's length", snw_length(gravity_m_s2), 0, MOST_GRAVITY_M_S2}, 1, error));
+    world->settings.gravity_m_s2 = gravity_m_s2;
+    backend_set_gravity(world->engine, gravity_m_s2);
+    snw_vec3 corner = snw_scale(snw_v3(1, 1, 1), 2 * SNW_MAX_COORDINATE_M);
+    world_wake_region(world, snw_scale(corner, -1), corner);
+    return SNW_OK;
 }
 
 snw_status world_check_ranges(const named_range *ranges, size_t count, snw_error *error) {
@@ -82,6 +97,10 @@ snw_status world_check_ranges(const named_range *ranges, size_t count, snw_error
 static const char *check_platform(void) {
     const char *lack = platform_check_processor();
     return lack ? lack : backend_start();
+}
+
+static bool may_collide(const void *world, uint32_t slot, uint32_t other_slot) {
+    return world_may_collide(world, slot, other_slot);
 }
 
 snw_status snw_create_world(const snw_world_def *def, snw_world **out_world, snw_error *error) {
@@ -104,7 +123,7 @@ snw_status snw_create_world(const snw_world_def *def, snw_world **out_world, snw
     world->settings = settings;
     world->step_s = 1 / settings.tick_hz;
     world->interpolation = 1;
-    world->engine = backend_create(&settings);
+    world->engine = backend_create(&settings, may_collide, world);
     *out_world = world;
     return SNW_OK;
 }
@@ -129,17 +148,13 @@ void snw_destroy_world(snw_world *world) {
         memory_release(&allocator, (void *)world->waters[slot].def.surface_corners_m);
     for (int list = 0; list < LIST_COUNT; list++)
         memory_release(&allocator, world->lists[list].slots);
-    void *arrays[] = {world->records,
-                      world->list_bits,
-                      world->events,
-                      world->impacts,
-                      world->pressing.pairs,
-                      world->sensed.pairs,
-                      world->found.pairs,
-                      world->merged.pairs,
-                      world->waters,
-                      world->refusals,
-                      world};
+    void *arrays[] = {world->records,      world->list_bits,
+                      world->events,       world->impacts,
+                      world->ignored,      world->forces,
+                      world->contacts,     world->pressing.pairs,
+                      world->sensed.pairs, world->found.pairs,
+                      world->merged.pairs, world->waters,
+                      world->refusals,     world};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         memory_release(&allocator, arrays[i]);
 }

@@ -81,7 +81,9 @@ typedef struct world_system {
 
     /* For the link bodies that this system owns. `tag` is what it gave world_create_link. */
     void (*get_link_velocity)(void *context, uint64_t tag, snw_vec3 *out_velocity, snw_vec3 *out_spin);
-    void (*add_link_impulse)(void *context, uint64_t tag, snw_vec3 impulse, snw_vec3 point);
+    void (*add_link_impulse)(void *context, uint64_t tag, snw_vec3 impulse, snw_vec3 moment); /* about its centre */
+    /* Its friction, restitution, damping or gravity scale changed. */
+    void (*link_configured)(void *context, uint64_t tag);
     void (*wake_link)(void *context, uint64_t tag);
 } world_system;
 
@@ -125,6 +127,12 @@ typedef struct world_body {
     char *name;              /* NULL where it has none: see world_body_name */
     world_shape *shape;
     double mass_kg, friction, restitution, impact_threshold_n;
+    double linear_damping_per_s, angular_damping_per_s, gravity_scale;
+    snw_vec3 centre;  /* of mass, in the body */
+    snw_vec3 moments; /* of inertia, about `moment_axes`; zero where the shape gives them */
+    snw_quat moment_axes;
+    uint32_t layers, collides_with, ignored_count;
+    bool has_own_centre, reports_contacts, is_mirrored;
     double legs_m; /* how far straight below it sensors still count as this body */
     uint64_t user_data;
     uint32_t colour;
@@ -141,7 +149,7 @@ const char *world_body_name(const snw_world *world, uint32_t slot);
 /* After the last tick. */
 snw_pose world_body_pose(const snw_world *world, uint32_t slot);
 snw_pose world_body_drawn_pose(const snw_world *world, uint32_t slot);
-/* Of a prop or a link that has a mass: from its shape, at uniform density. */
+/* Of a prop or a link that has a mass. */
 backend_mass world_body_mass(const snw_world *world, uint32_t slot);
 double world_body_volume(const snw_world *world, uint32_t slot);
 /* Of any body, links included, at a point in world space. */
@@ -149,6 +157,15 @@ snw_vec3 world_point_velocity(const snw_world *world, uint32_t slot, snw_vec3 po
 /* Wakes props, and tells every system. */
 void world_wake_region(snw_world *world, snw_vec3 min, snw_vec3 max);
 void world_wake_around(snw_world *world, uint32_t slot);
+
+/* By their layers, and unless they are an ignored pair. Any thread. */
+bool world_may_collide(const snw_world *world, uint32_t slot, uint32_t other_slot);
+/* False while that is true of every pair. */
+bool world_has_filters(const snw_world *world);
+/* Room for one more ignored pair, so that world_count_ignoring cannot fail. */
+bool world_reserve_ignored_pair(snw_world *world);
+/* Adds 1 or -1 to the number of joints that make two live bodies pass through each other. */
+void world_count_ignoring(snw_world *world, snw_body_id body, snw_body_id other, int change);
 
 /* A number for the bodies of one character to share; never 0. */
 uint32_t world_new_character(snw_world *world);
@@ -189,6 +206,11 @@ void world_raise_event(snw_world *world, snw_event event);
 bool world_wants_impacts(const snw_world *world, uint32_t slot, uint32_t other_slot);
 /* Report a pair's whole normal force on every tick that it touches: thresholds and onsets are handled here. */
 void world_report_contact(snw_world *world, const backend_impact *contact);
+/* Whether either body wants its contacts listed. */
+bool world_wants_forces(const snw_world *world, uint32_t slot, uint32_t other_slot);
+/* Report each force between such a pair, on every tick that it acts. It acts on the first, as the normal points. */
+void world_report_force(snw_world *world, uint32_t slot, uint32_t other_slot, snw_vec3 point, snw_vec3 normal,
+                        snw_vec3 force_n);
 /* Withdraws this tick's impacts of a body that was rolled back. */
 void world_cancel_impacts(snw_world *world, uint32_t slot);
 /* Adds to a counter, and logs "'owner': message" as a warning. */

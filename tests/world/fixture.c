@@ -136,6 +136,18 @@ snw_body_info body_info(const snw_world *world, snw_body_id body) {
     return info;
 }
 
+snw_body_def def_of(const snw_world *world, snw_body_id body) {
+    snw_body_def def;
+    snw_error error;
+    assert_ok(snw_get_body_def(world, body, &def, sizeof def, &error));
+    return def;
+}
+
+void configure(snw_world *world, snw_body_def def) {
+    snw_error error;
+    assert_ok(snw_configure_body(world, def.shape_of, &def, &error));
+}
+
 snw_vec3 position_of(const snw_world *world, snw_body_id body) {
     return body_info(world, body).pose.position;
 }

@@ -35,6 +35,9 @@ snw_water_id add_water(snw_world *world, snw_water_def def);
 snw_pose pose_at(double x, double y, double z);
 
 snw_body_info body_info(const snw_world *world, snw_body_id body);
+/* For snw_configure_body. */
+snw_body_def def_of(const snw_world *world, snw_body_id body);
+void configure(snw_world *world, snw_body_def def);
 snw_vec3 position_of(const snw_world *world, snw_body_id body);
 bool same_body(snw_body_id a, snw_body_id b);
 /* Straight down from 100 m above (x, 0, z); NaN where it hits nothing. */

@@ -164,6 +164,37 @@ static snw_status read_shape(scene_reader *reader, const json_place *object, snw
     return kind == SNW_SHAPE_COMPOUND ? read_children(reader, object, shape, depth) : SNW_OK;
 }
 
+static snw_status read_layers(scene_reader *reader, const json_place *object, snw_body_def *def) {
+    enum { LAST_LAYER = 31 };
+    uint32_t layer = 0;
+    RETURN_IF_FAILED(scene_read_integer(reader, object, "layer", LAST_LAYER, &layer));
+    def->layers = 1U << layer;
+    json_place list = json_member(object, "collides_with");
+    if (!list.value || json_is_null(list.value))
+        return SNW_OK;
+    RETURN_IF_FAILED(json_expect(&list, JSON_ARRAY, reader->error));
+    def->collides_with = 0;
+    for (size_t i = 0; i < json_array_size(list.value); i++) {
+        json_place item = json_item(&list, i);
+        double number = json_is_number(item.value) ? json_number_value(item.value) : -1;
+        if (number < 0 || number > LAST_LAYER || number != floor(number))
+            return json_fail(&item, reader->error, "expected a layer, a whole number from 0 to %d", LAST_LAYER);
+        def->collides_with |= 1U << (int)number;
+    }
+    return SNW_OK;
+}
+
+static snw_status read_mass_layout(scene_reader *reader, const json_place *object, snw_body_def *def) {
+    def->has_centre_of_mass = json_is_array(json_member(object, "centre_of_mass").value);
+    RETURN_IF_FAILED(json_read_vec3(object, "centre_of_mass", &def->centre_of_mass_m, reader->error));
+    RETURN_IF_FAILED(json_read_vec3(object, "inertia", &def->inertia_kg_m2, reader->error));
+    json_place inertia = json_member(object, "inertia");
+    snw_vec3 moments = def->inertia_kg_m2;
+    if (json_is_array(inertia.value) && !(moments.x > 0 && moments.y > 0 && moments.z > 0))
+        return json_fail(&inertia, reader->error, "expected three moments above 0");
+    return json_read_quat(object, "inertia_axes", &def->inertia_axes, reader->error);
+}
+
 snw_status scene_read_surface(scene_reader *reader, const json_place *object, snw_body_def *def) {
     const scene_number numbers[] = {
         {"mass", 0, 1e9, &def->mass_kg},
@@ -172,12 +203,15 @@ snw_status scene_read_surface(scene_reader *reader, const json_place *object, sn
         {"linear_damping", 0, 1e4, &def->linear_damping_per_s},
         {"angular_damping", 0, 1e4, &def->angular_damping_per_s},
         {"impact_threshold", 0, 1e30, &def->impact_threshold_n},
+        {"gravity_scale", -100, 100, &def->gravity_scale},
     };
     RETURN_IF_FAILED(scene_read_numbers(reader, object, numbers, COUNT_OF(numbers)));
     json_place mass = json_member(object, "mass");
     if (json_is_number(mass.value) && def->mass_kg < 1e-6)
         return json_fail(&mass, reader->error, "expected at least 0.000001 kg; leave it out for a static object");
     RETURN_IF_FAILED(json_read_bool(object, "grabbable", &def->grabbable, reader->error));
+    RETURN_IF_FAILED(json_read_bool(object, "reports_contacts", &def->reports_contacts, reader->error));
+    RETURN_IF_FAILED(read_layers(reader, object, def));
     return scene_read_colour(reader, object, &def->colour);
 }
 
@@ -201,8 +235,9 @@ static snw_status read_motion(scene_reader *reader, const json_place *object, sn
 }
 
 snw_status scene_read_object(scene_reader *reader, const json_place *object, void *body_def) {
-    static const char *const KEYS[] = {SHAPE_KEYS, SURFACE_KEYS, "kinematic",       "sensor", "asleep",
-                                       "velocity", "spin",       "metres_per_unit", "up",     NULL};
+    static const char *const KEYS[] = {
+        SHAPE_KEYS,        SURFACE_KEYS, "kinematic",      "sensor",  "asleep",       "velocity", "spin",
+        "metres_per_unit", "up",         "centre_of_mass", "inertia", "inertia_axes", NULL};
     snw_body_def *def = body_def;
     snw_shape_def *shape = NULL;
     snw_init_body_def(def, sizeof *def);
@@ -214,6 +249,7 @@ snw_status scene_read_object(scene_reader *reader, const json_place *object, voi
     RETURN_IF_FAILED(scene_read_pose(reader, object, &def->pose));
     RETURN_IF_FAILED(scene_read_source(reader, object, &def->metres_per_unit, &def->z_up));
     RETURN_IF_FAILED(scene_read_surface(reader, object, def));
+    RETURN_IF_FAILED(read_mass_layout(reader, object, def));
     return read_motion(reader, object, def);
 }
 

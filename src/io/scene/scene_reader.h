@@ -71,7 +71,8 @@ snw_status scene_read_points(scene_reader *reader, const json_place *list, const
 
 /* scene_objects.c */
 #define SURFACE_KEYS                                                                                                   \
-    "mass", "friction", "restitution", "linear_damping", "angular_damping", "impact_threshold", "grabbable", "colour"
+    "mass", "friction", "restitution", "linear_damping", "angular_damping", "impact_threshold", "grabbable", "colour", \
+        "gravity_scale", "layer", "collides_with", "reports_contacts"
 snw_status scene_read_surface(scene_reader *reader, const json_place *object, snw_body_def *def);
 snw_status scene_read_object(scene_reader *reader, const json_place *object, void *body_def);
 snw_status scene_read_water(scene_reader *reader, const json_place *object, void *water_def);
