@@ -161,6 +161,11 @@ static void start_job(batch *self, int slot) {
         record(self, slot, earlier);
         return;
     }
+    if (cli_is_protected(files.output)) {
+        cli_fail("%s: it is also an input of this batch: give another --out", files.output);
+        record(self, slot, error_result(&files, "its output would replace an input of this batch"));
+        return;
+    }
     while (workers_running() == self->worker_count)
         wait_for_worker(self);
     if (workers_start(slot, files.job.take.take_path, files.job.body_path, files.output))
@@ -187,8 +192,8 @@ static int combine_takes(const batch *self, int body) {
     job.output = output;
     json_t *result = NULL;
     int status = takes.items ? CLI_DONE : cli_fail("out of memory");
-    if (status == CLI_DONE && path_facts_match(platform_examine(output), platform_examine(file->path)))
-        status = cli_fail("%s: the combined file would replace the body: give another --out", output);
+    if (status == CLI_DONE && cli_is_protected(output))
+        status = cli_fail("%s: the combined file would replace the body or a take: give another --out", output);
     if (status == CLI_DONE && takes.count)
         status = retarget_job_run(&job, &result) == CLI_BAD_INPUT ? CLI_BAD_INPUT : cli_commit_outputs();
     json_decref(result);
@@ -218,6 +223,10 @@ static int run_batch(batch *self, bool as_json) {
         snprintf(summary, sizeof summary, "%s/summary.csv", self->folder);
     if (cli_refuse_overwriting((cli_paths){.outputs = {summary}}) != CLI_CONTINUE)
         return CLI_BAD_INPUT;
+    for (int i = 0; i < self->takes.count + self->bodies.count; i++)
+        if (cli_protect_input(i < self->takes.count ? self->takes.items[i].path
+                                                    : self->bodies.items[i - self->takes.count].path) != CLI_CONTINUE)
+            return CLI_BAD_INPUT;
     long long total = (long long)self->takes.count * self->bodies.count;
     self->job_count = (int)((total - self->shard + self->shard_count - 1) / self->shard_count);
     self->results = json_array();

@@ -79,7 +79,10 @@ typedef struct cli_paths {
  * Every other word of the command line counts as an input, listed or not. Returns CLI_CONTINUE, or CLI_BAD_INPUT after
  * a message. */
 int cli_refuse_overwriting(cli_paths paths);
-/* No output, open already or later, may replace a file that the scene refers to. */
+/* No output, open already or later, may replace this file, or those that a model or a scene refers to. */
+int cli_protect_input(const char *path);
+bool cli_is_protected(const char *path);
+int cli_protect_side_files(const snw_asset *asset);
 int cli_protect_scene_inputs(const snw_scene_file *scene);
 /* Lets this one output replace this one input. Both are words of the command line. */
 void cli_allow_update(const char *input, const char *output);

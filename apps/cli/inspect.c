@@ -144,7 +144,9 @@ int command_inspect(int argc, char **argv) {
     if (!asset)
         return CLI_BAD_INPUT;
     snw_error error;
-    status = map && snw_write_bone_map(asset, map, &error) != SNW_OK ? cli_fail_with(&error) : CLI_DONE;
+    status = cli_protect_side_files(asset) == CLI_CONTINUE ? CLI_DONE : CLI_BAD_INPUT;
+    if (status == CLI_DONE && map && snw_write_bone_map(asset, map, &error) != SNW_OK)
+        status = cli_fail_with(&error);
     if (status == CLI_DONE && json)
         cli_print_json(describe(snw_get_asset_info(asset)));
     else if (status == CLI_DONE)

@@ -94,7 +94,10 @@ static snw_asset *load_asset(const cli_load *load, const char *path, bool is_tak
     if (cli_load_def(load, &def) == CLI_CONTINUE &&
         (is_take ? snw_load_take : snw_load_rig)(path, &def, &asset, &error) != SNW_OK)
         cli_fail_with(&error);
-    return asset;
+    if (!asset || cli_protect_side_files(asset) == CLI_CONTINUE)
+        return asset;
+    snw_destroy_asset(asset);
+    return NULL;
 }
 
 snw_asset *cli_load_take(const cli_load *load, const char *path) {

@@ -51,6 +51,8 @@ static int load_take(const motion_request *request, motion_input *input) {
         load.floor_drifts = SNW_NO;
     if (snw_load_take(input->source.take_path, &load, &input->asset, &error) != SNW_OK)
         return cli_fail_with(&error);
+    if (cli_protect_side_files(input->asset) != CLI_CONTINUE)
+        return CLI_BAD_INPUT;
     input->clip = snw_get_asset_info(input->asset)->clip;
     if (request->rate_hz == 0 && request->from_s == 0 && request->to_s == 0)
         return CLI_CONTINUE;

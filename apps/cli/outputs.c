@@ -66,28 +66,51 @@ static int refuse_inputs(const char *output, const char *const *inputs, int coun
     return CLI_CONTINUE;
 }
 
-int cli_protect_scene_inputs(const snw_scene_file *scene) {
-    for (size_t k = 0; snw_get_scene_reference(scene, k); k++) {
-        const char *path = snw_get_scene_reference(scene, k);
-        path_facts facts = platform_examine(path), *grown = realloc(named_inputs, (named_count + 1) * sizeof facts);
-        if (!grown)
-            return cli_fail("out of memory");
-        named_inputs = grown;
-        named_inputs[named_count++] = facts;
-        for (int i = 0; i < output_count; i++)
-            if (replaced[i].kind == PATH_FILE && path_facts_match(replaced[i], facts))
-                return cli_fail("%s: it is also an input, which the scene names: write to another name", path);
-    }
+static int refuse_named_input(const char *path) {
+    return cli_fail("%s: it is also an input, which a scene, a model or a folder names: write to another name", path);
+}
+
+int cli_protect_input(const char *path) {
+    path_facts facts = platform_examine(path), *grown = realloc(named_inputs, (named_count + 1) * sizeof facts);
+    if (!grown)
+        return cli_fail("out of memory");
+    named_inputs = grown;
+    named_inputs[named_count++] = facts;
+    for (int i = 0; i < output_count; i++)
+        if (replaced[i].kind == PATH_FILE && path_facts_match(replaced[i], facts))
+            return refuse_named_input(path);
     return CLI_CONTINUE;
+}
+
+bool cli_is_protected(const char *path) {
+    path_facts facts = platform_examine(path);
+    for (size_t k = 0; facts.kind == PATH_FILE && k < named_count; k++)
+        if (path_facts_match(facts, named_inputs[k]))
+            return true;
+    return false;
+}
+
+int cli_protect_scene_inputs(const snw_scene_file *scene) {
+    int status = CLI_CONTINUE;
+    for (size_t k = 0; status == CLI_CONTINUE && snw_get_scene_reference(scene, k); k++)
+        status = cli_protect_input(snw_get_scene_reference(scene, k));
+    return status;
+}
+
+int cli_protect_side_files(const snw_asset *asset) {
+    const snw_asset_info *info = snw_get_asset_info(asset);
+    int status = CLI_CONTINUE;
+    for (int32_t i = 0; status == CLI_CONTINUE && i < info->side_file_count; i++)
+        status = cli_protect_input(info->side_files[i]);
+    return status;
 }
 
 snw_output *cli_open_output(const char *path) {
     path_facts facts = platform_examine(path);
-    for (size_t k = 0; k < named_count; k++)
-        if (facts.kind == PATH_FILE && path_facts_match(facts, named_inputs[k])) {
-            cli_fail("%s: it is also an input, which the scene names: write to another name", path);
-            return NULL;
-        }
+    if (cli_is_protected(path)) {
+        refuse_named_input(path);
+        return NULL;
+    }
     if (refuse_inputs(path, (const char *const *)words.items, words.count) != CLI_CONTINUE)
         return NULL;
     snw_output *output = NULL;

@@ -237,6 +237,8 @@ static int load_body(const retarget_job *job, snw_asset **out_body) {
     if (snw_load_rig(job->body_path, &job->body_load, out_body, &error) != SNW_OK ||
         snw_check_clip_path(*out_body, job->output, &error) != SNW_OK)
         return cli_fail_with(&error);
+    if (cli_protect_side_files(*out_body) != CLI_CONTINUE)
+        return CLI_BAD_INPUT;
     const snw_asset_info *body = snw_get_asset_info(*out_body);
     /* A glTF or FBX body may be its own output: that only adds an animation to it. */
     if (strcmp(body->format, "bvh") != 0)

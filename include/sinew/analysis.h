@@ -45,6 +45,7 @@ typedef struct snw_analysis_def {
      * whose two sides differ is then replaced by one from the motion. */
     bool rest_may_be_posed;
     snw_log log;
+    snw_progress progress; /* the task is "analyse" */
 } snw_analysis_def;
 
 /* What was inferred. Later releases may add fields at the end. */

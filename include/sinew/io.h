@@ -20,7 +20,13 @@ typedef struct snw_output snw_output;
 /* Starts a temporary file beside `path`, which stays as it is until the commit. A device or a pipe is written
  * directly. */
 SNW_API snw_status snw_open_output(const char *path, snw_output **out_output, snw_error *error);
-/* Write to this with stdio, and do not close it. The commit reports any write that failed. */
+/* An output that stays in memory, for any snw_write_ call. `path` only names it: in messages, for its format, and for
+ * the links in it. Read it with snw_get_output_bytes, and then discard it. */
+SNW_API snw_status snw_open_memory_output(const char *path, snw_output **out_output, snw_error *error);
+/* All that was written, followed by a zero byte. Owned by the output, until its next write. NULL for a file's output,
+ * and after memory ran out. `out_size` may be NULL. */
+SNW_API const void *snw_get_output_bytes(const snw_output *output, size_t *out_size);
+/* Write to this with stdio, and do not close it. The commit reports any write that failed. NULL for one in memory. */
 SNW_API FILE *snw_get_output_stream(snw_output *output);
 /* Appends bytes, for a caller that has no stdio, or another C library's. */
 SNW_API snw_status snw_write_output(snw_output *output, const void *bytes, size_t size, snw_error *error);
@@ -72,6 +78,10 @@ typedef struct snw_load_def {
     /* In a file with several humanoids, the one to read: its index in digits, or the name of a joint that it alone has.
      */
     const char *figure;
+    /* The file itself where `bytes` is NULL, the bone map, and linked buffers and textures. The asset keeps this hook,
+     * since textures are read when a clip of it is written. */
+    snw_files files;
+    snw_progress progress; /* the task is "load" */
 } snw_load_def;
 
 /* A texture as the file holds it: a PNG, a JPEG, or whatever else its author chose. */
@@ -101,6 +111,8 @@ typedef struct snw_asset_info {
     int32_t image_count;                /* 0 unless the def keeps them */
     const char *floor_source;           /* of a take: as in snw_analysis */
     int32_t figure_count, figure_index; /* the humanoids that were found, and the one that was read */
+    const char *const *side_files;      /* the paths of the buffers and images that a glTF links to */
+    int32_t side_file_count;
 } snw_asset_info;
 
 SNW_API void snw_init_load_def(snw_load_def *def, size_t size);
@@ -135,6 +147,7 @@ typedef struct snw_save_def {
     const char *const *names;     /* one a clip, or NULL. A name that the file has already gets a number. */
     const snw_asset *body;        /* the asset whose rig the clips move, or NULL for a rig made in code */
     snw_log log;                  /* hears of what the file could not take along, such as a missing texture */
+    snw_progress progress;        /* the task is "save" */
 } snw_save_def;
 
 SNW_API void snw_init_save_def(snw_save_def *def, size_t size);

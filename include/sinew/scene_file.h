@@ -3,6 +3,7 @@
 #define SINEW_SCENE_FILE_H
 
 #include "sinew/scene.h"
+#include "sinew/input.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -15,6 +16,9 @@ typedef struct snw_scene_file snw_scene_file;
  * object and the key; unknown keys are logged as warnings. `allocator` and `log` may be NULL. */
 SNW_API snw_status snw_load_scene(const char *path, const snw_allocator *allocator, const snw_log *log,
                                   snw_scene_file **out_file, snw_error *error);
+/* The same from memory, or through the program's own files. `def` may be NULL. */
+SNW_API snw_status snw_load_scene_from(const char *path, const snw_input_def *def, snw_scene_file **out_file,
+                                       snw_error *error);
 /* Scene JSON from UTF-8 in memory. `name` stands for the path, in messages and for the files that it refers to. */
 SNW_API snw_status snw_parse_scene(const char *name, const char *text, size_t size, const snw_allocator *allocator,
                                    const snw_log *log, snw_scene_file **out_file, snw_error *error);

@@ -3,6 +3,7 @@
 #define SINEW_SCRIPT_FILE_H
 
 #include "sinew/contact.h"
+#include "sinew/input.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -23,6 +24,9 @@ SNW_API void snw_init_script_file(snw_script_file *file, size_t size);
 /* Unknown keys are logged as warnings. `allocator` and `log` may be NULL. */
 SNW_API snw_status snw_load_script(const char *path, const snw_allocator *allocator, const snw_log *log,
                                    snw_script_file **out_file, snw_error *error);
+/* The same from memory, or through the program's own files. `def` may be NULL. */
+SNW_API snw_status snw_load_script_from(const char *path, const snw_input_def *def, snw_script_file **out_file,
+                                        snw_error *error);
 /* For a file that was loaded: which of the take's humanoids it is about, as in snw_load_def.figure, or NULL. */
 SNW_API const char *snw_get_script_figure(const snw_script_file *file);
 /* For a file that was loaded: frees its script too. NULL is allowed. */

@@ -3,6 +3,7 @@
 #define SINEW_TRACKER_FILE_H
 
 #include "sinew/player.h"
+#include "sinew/input.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -13,6 +14,9 @@ typedef struct snw_tracker_file snw_tracker_file;
 /* Reads the header. `allocator` may be NULL. */
 SNW_API snw_status snw_open_tracker_file(const char *path, const snw_allocator *allocator, snw_tracker_file **out_file,
                                          snw_error *error);
+/* The same from memory, or through the program's own files. `def` may be NULL. */
+SNW_API snw_status snw_open_tracker_file_from(const char *path, const snw_input_def *def, snw_tracker_file **out_file,
+                                              snw_error *error);
 /* NULL is allowed. */
 SNW_API void snw_close_tracker_file(snw_tracker_file *file);
 /* The next row. `input` must have been through snw_init_player_input; a lost tracker comes as an all-zero pose. Times

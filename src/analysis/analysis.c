@@ -48,7 +48,9 @@ static void choose_tracks(raw_take *take, const snw_rig_info *rig, uint8_t *trac
         tracks[j] = (hints ? hints[j] & SNW_TRACK_ROTATION : 0) | (is_root ? SNW_TRACK_POSITION : 0);
         undecided |= hints && !is_root && (hints[j] & SNW_TRACK_POSITION);
     }
-    for (int frame = 0; frame < (undecided ? take->def->frame_count : 1); frame++) {
+    int frames = undecided ? take->def->frame_count : 1;
+    progress_part(&take->meter, 0.4);
+    for (int frame = 0; frame < frames && progress_at(&take->meter, (double)frame / frames); frame++) {
         raw_sample(take, frame, take->sampled);
         for (int j = 0; j < take->joint_count; j++) {
             snw_pose now = take->sampled[j], rest = rig->joints[j].rest;
@@ -70,11 +72,13 @@ static snw_status make_clip(raw_take *take, const snw_rig *rig, snw_clip **out_c
     def.tracks = tracks;
     choose_tracks(take, snw_get_rig_info(rig), tracks);
     RETURN_IF_FAILED(snw_create_clip(&def, out_clip, error));
-    for (int frame = 0; frame < def.frame_count; frame++) {
+    progress_part(&take->meter, 0.85);
+    for (int frame = 0; frame < def.frame_count && progress_at(&take->meter, (double)frame / def.frame_count);
+         frame++) {
         raw_sample(take, frame, take->sampled);
         snw_set_clip_joints(*out_clip, frame, take->sampled);
     }
-    return SNW_OK;
+    return progress_status(&take->meter, SNW_OK, error);
 }
 
 /* No spine stays twisted so far. A suit's sensor has slipped, or the map takes an arm or a leg for the other side's. */
@@ -101,6 +105,8 @@ static snw_status run_stages(raw_take *take, snw_rig **out_rig, snw_clip **out_c
         take->joints[j].rest.rotation = snw_quat_normalize(take->joints[j].rest.rotation);
         take->given[j] = take->rest[j] = take->mean[j] = take->joints[j].rest;
     }
+    if (!progress_at(&take->meter, 0))
+        return progress_status(&take->meter, SNW_OK, error);
     RETURN_IF_FAILED(skeleton_find(take, error));
     space_find(take);
     raw_convert(take);
@@ -140,7 +146,11 @@ snw_status snw_analyse_take(const snw_analysis_def *given, snw_rig **out_rig, sn
     snw_init_analysis_def(&def, sizeof def);
     RETURN_IF_FAILED(def_read(&def, sizeof def, given, "analysis_def", error));
     RETURN_IF_FAILED(check_def(&def, error));
-    raw_take take = {.def = &def, .unit_m = 1, .to_y_up = snw_quat_identity(), .bad_frame = -1};
+    raw_take take = {.def = &def,
+                     .meter = progress_start(def.progress, "analyse"),
+                     .unit_m = 1,
+                     .to_y_up = snw_quat_identity(),
+                     .bad_frame = -1};
     RETURN_IF_FAILED(rig_read_def(def.skeleton, &take.skeleton, error));
     take.joint_count = take.skeleton.joint_count;
     snw_pose **arrays[] = {&take.given, &take.rest, &take.mean, &take.sampled, &take.world};

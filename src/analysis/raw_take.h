@@ -4,11 +4,13 @@
 
 #include "analysis/axes.h"
 #include "base/error.h"
+#include "base/progress.h"
 #include "humanoid/bones.h"
 
 /* Poses are by joint, and in the source's unit and axes until raw_convert. */
 typedef struct raw_take {
     const snw_analysis_def *def;
+    progress meter;
     snw_rig_def skeleton;
     int joint_count;
     snw_analysis found;

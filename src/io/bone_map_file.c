@@ -46,7 +46,8 @@ static snw_status read_bones(loader *load, const json_place *root, snw_error *er
 
 snw_status bone_map_read(loader *load, snw_error *error) {
     json_place root;
-    RETURN_IF_FAILED(json_file_read(load->def->bone_map_path, &load->asset->allocator, &root, error));
+    const snw_input_def input = {.files = load->def->files, .allocator = load->def->allocator};
+    RETURN_IF_FAILED(json_file_read(load->def->bone_map_path, &input, &root, error));
     snw_status status = read_bones(load, &root, error);
     json_decref(root.value);
     return status;

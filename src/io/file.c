@@ -75,12 +75,32 @@ snw_status file_read_text(const char *path, const snw_allocator *allocator, file
 }
 
 char *path_beside(const snw_allocator *allocator, const char *file, const char *relative) {
-    size_t folder = path_is_absolute(relative) ? 0 : (size_t)(path_file_name(file) - file), size = strlen(relative) + 1;
+    bool is_whole = path_is_absolute(relative) || strstr(relative, "://");
+    size_t folder = is_whole ? 0 : (size_t)(path_file_name(file) - file), size = strlen(relative) + 1;
     char *path = ALLOCATE(allocator, char, folder + size);
     if (path) {
         memcpy(path, file, folder);
         memcpy(path + folder, relative, size);
     }
+    return path;
+}
+
+char *path_tidy(char *path) {
+    char *end = path, *fixed = path; /* no ".." takes back what lies before `fixed` */
+    for (const char *part = path; *part;) {
+        size_t length = strcspn(part, PATH_SEPARATORS);
+        bool is_up = strncmp(part, "../", 3) == 0, is_root = !length || (part[length] && part[length - 1] == ':');
+        length += part[length] != '\0';
+        if (is_up && end > fixed) {
+            for (end--; end > fixed && !strchr(PATH_SEPARATORS, end[-1]);)
+                end--;
+        } else if (strncmp(part, "./", 2) != 0) {
+            end = (char *)memmove(end, part, length) + length;
+            fixed = is_up || is_root ? end : fixed;
+        }
+        part += length;
+    }
+    *end = '\0';
     return path;
 }
 

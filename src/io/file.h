@@ -2,7 +2,8 @@
 #ifndef SINEW_IO_FILE_H
 #define SINEW_IO_FILE_H
 
-#include "sinew/base.h"
+#include "base/error.h"
+#include "sinew/input.h"
 
 #define FILE_MAX_BYTES ((size_t)2 << 30)
 
@@ -24,14 +25,38 @@ snw_status file_decode_text(file_data *data, const snw_allocator *allocator, snw
 /* A copy of `text` in UTF-8: what is not valid is read as Windows-1252. NULL when memory is out. */
 char *text_copy_as_utf8(const snw_allocator *allocator, const char *text, size_t length);
 
+/* input.c. As file_read, through `files` where that is set. */
+snw_status file_fetch(const snw_files *files, const char *path, const snw_allocator *allocator, file_data *out,
+                      snw_error *error);
+/* The same for a path that path_beside made. */
+snw_status file_fetch_linked(const snw_files *files, const char *path, const snw_allocator *allocator, file_data *out,
+                             snw_error *error);
+bool file_is_held(const snw_files *files, const char *path);
+/* The def's own bytes, or else as file_fetch. */
+snw_status input_fetch(const snw_input_def *def, const char *path, file_data *out, snw_error *error);
+/* `given` may be NULL. */
+snw_status input_read_def(const snw_input_def *given, snw_input_def *out, snw_error *error);
+/* The one report of a read that is quick. */
+snw_status input_ask_to_start(const snw_input_def *def, snw_error *error);
+/* Either may be NULL. */
+snw_input_def input_from_disk(const snw_allocator *allocator, const snw_log *log);
+
 struct snw_output;
+/* These append to an output. snw_flush_output reports any that failed. */
+void output_bytes(struct snw_output *output, const void *bytes, size_t size);
+void output_text(struct snw_output *output, const char *text);
+void output_byte(struct snw_output *output, int byte);
+void output_format(struct snw_output *output, const char *format, ...) PRINTF_LIKE(2);
 /* As it was given to snw_open_output; NULL for NULL. */
 const char *output_path(const struct snw_output *output);
 /* Commits the output if `status`, that of writing it, is SNW_OK, and else discards it. Returns the status of both. */
 snw_status output_finish(struct snw_output *output, snw_status status, snw_error *error);
 
-/* `relative` as seen from the folder that holds `file`; an absolute one stays as it is. NULL when memory is out. */
+/* `relative` as seen from the folder that holds `file`; an absolute one, or one like res://a, stays as it is. NULL when
+ * memory is out. */
 char *path_beside(const snw_allocator *allocator, const char *file, const char *relative);
+/* Takes each "./" and "folder/../" out of a path, by its text alone, and returns it. */
+char *path_tidy(char *path);
 /* `extension` has its dot; letter case is ignored. */
 bool path_has_extension(const char *path, const char *extension);
 

@@ -25,12 +25,14 @@ snw_status json_file_parse(const char *name, const char *text, size_t size, json
     return error_set(error, SNW_BAD_FILE, "%s: expected one JSON object, in { }", name);
 }
 
-snw_status json_file_read(const char *path, const snw_allocator *allocator, json_place *out_root, snw_error *error) {
+snw_status json_file_read(const char *path, const snw_input_def *input, json_place *out_root, snw_error *error) {
     *out_root = (json_place){.key = path};
     file_data data;
-    RETURN_IF_FAILED(file_read_text(path, allocator, &data, error));
-    snw_status status = json_file_parse(path, data.bytes, data.size, out_root, error);
-    memory_release(allocator, data.bytes);
+    RETURN_IF_FAILED(input_fetch(input, path, &data, error));
+    snw_status status = error_prefix(error, file_decode_text(&data, &input->allocator, error), "%s", path);
+    if (status == SNW_OK)
+        status = json_file_parse(path, data.bytes, data.size, out_root, error);
+    memory_release(&input->allocator, data.bytes);
     return status;
 }
 
@@ -47,11 +49,19 @@ snw_status json_file_check_version(const json_place *root, int newest, snw_error
     return SNW_OK;
 }
 
+static int append_piece(const char *text, size_t size, void *output) {
+    output_bytes(output, text, size);
+    return 0;
+}
+
+bool json_append(snw_output *output, const json_t *value, size_t flags) {
+    return value && json_dump_callback(value, append_piece, output, flags) == 0;
+}
+
 snw_status json_file_write(snw_output *output, const json_t *root, size_t flags, snw_error *error) {
-    FILE *stream = snw_get_output_stream(output);
-    if ((!root || json_dumpf(root, stream, flags) != 0) && !ferror(stream))
+    if (!json_append(output, root, flags))
         return error_no_memory(error, output_path(output));
-    fputc('\n', stream);
+    output_byte(output, '\n');
     return snw_flush_output(output, error);
 }
 

@@ -16,13 +16,15 @@ typedef struct json_place {
 } json_place;
 
 /* Reads a file that holds one object, in any text encoding. Release out_root->value with json_decref. */
-snw_status json_file_read(const char *path, const snw_allocator *allocator, json_place *out_root, snw_error *error);
+snw_status json_file_read(const char *path, const snw_input_def *input, json_place *out_root, snw_error *error);
 /* The same from UTF-8 in memory; `name` stands for the path. */
 snw_status json_file_parse(const char *name, const char *text, size_t size, json_place *out_root, snw_error *error);
 /* Requires "version", from 1 to `newest`. */
 snw_status json_file_check_version(const json_place *root, int newest, snw_error *error);
 /* `flags` are jansson's, such as JSON_INDENT(1) | JSON_REAL_PRECISION(9). */
 snw_status json_file_write(snw_output *output, const json_t *root, size_t flags, snw_error *error);
+/* A value alone. False when memory is out. */
+bool json_append(snw_output *output, const json_t *value, size_t flags);
 
 json_place json_member(const json_place *object, const char *key);
 json_place json_item(const json_place *array, size_t index);

@@ -2,7 +2,6 @@
 #include "base/def.h"
 #include "base/memory.h"
 #include "io/asset.h"
-#include "platform/platform.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -64,12 +63,15 @@ static snw_asset *new_asset(const char *path, const snw_load_def *def) {
         memory_release(&def->allocator, asset);
         return NULL;
     }
-    *asset = (snw_asset){
-        .info = {.metres_per_unit = 1, .up = SNW_AXIS_Y, .clip_index = -1, .figure_count = 1},
-        .allocator = def->allocator,
-        .path = copy,
-        .file = {.path = copy, .allocator = &asset->allocator, .log = &def->log, .keeps_images = def->keeps_images},
-        .to_y_up = snw_quat_identity()};
+    *asset = (snw_asset){.info = {.metres_per_unit = 1, .up = SNW_AXIS_Y, .clip_index = -1, .figure_count = 1},
+                         .allocator = def->allocator,
+                         .path = copy,
+                         .file = {.path = copy,
+                                  .allocator = &asset->allocator,
+                                  .log = &def->log,
+                                  .files = def->files,
+                                  .keeps_images = def->keeps_images},
+                         .to_y_up = snw_quat_identity()};
     return asset;
 }
 
@@ -82,6 +84,9 @@ static snw_status hand_over(snw_asset *asset, snw_status status, const char *pat
         return named ? status : error_prefix(error, status, "%s", path);
     }
     asset->file.log = NULL;
+    asset->file.meter = NULL;
+    asset->info.side_files = (const char *const *)asset->file.side_files;
+    asset->info.side_file_count = (int32_t)asset->file.side_file_count;
     asset->info.rig = asset->rig;
     asset->info.clip = asset->clip;
     asset->info.format = asset->file.format;
@@ -97,10 +102,16 @@ static snw_status hand_over(snw_asset *asset, snw_status status, const char *pat
 snw_status asset_from_bytes(const char *path, file_data data, const snw_load_def *def, bool wants_clip,
                             snw_asset **out_asset, snw_error *error) {
     loader load = {.asset = new_asset(path, def), .def = def, .wants_clip = wants_clip};
-    snw_status status = load.asset ? read_source(&load.asset->file, &data, error) : error_no_memory(error, "an asset");
+    progress meter = progress_start(def->progress, "load");
+    snw_status status = load.asset ? SNW_OK : error_no_memory(error, "an asset");
+    if (load.asset && progress_part(&meter, 0.3)) {
+        load.asset->file.meter = &meter;
+        status = read_source(&load.asset->file, &data, error);
+    }
     memory_release(&def->allocator, data.bytes);
-    if (status == SNW_OK)
+    if (status == SNW_OK && progress_at(&meter, 1))
         status = interpret(&load, error);
+    status = progress_status(&meter, status, error);
     void *scratch[] = {load.rest, load.sampled, load.joint_of_node, load.joints, load.stretches};
     for (size_t i = 0; i < COUNT_OF(scratch); i++)
         memory_release(&def->allocator, scratch[i]);
@@ -127,10 +138,10 @@ static snw_status make_mannequin(snw_asset *asset, const snw_load_def *def, snw_
     return asset->joint_numbers ? SNW_OK : error_no_memory(error, "a mannequin");
 }
 
-static bool names_mannequin(const char *path) {
+static bool names_mannequin(const char *path, const snw_files *files) {
     for (int i = 0; snw_get_mannequin_name(i); i++)
         if (strcmp(path, snw_get_mannequin_name(i)) == 0)
-            return !platform_exists(path);
+            return !file_is_held(files, path);
     return false;
 }
 
@@ -148,14 +159,14 @@ static snw_status load_asset(const char *path, const snw_load_def *given, bool w
         abs(def.facing) > SNW_AXIS_Z || fabs(def.floor) > SOURCE_MAX_VALUE)
         return error_set(error, SNW_BAD_ARGUMENT,
                          "snw_load_def: metres_per_unit, frame_rate_hz, floor, up or facing is out of range");
-    if (!wants_clip && !def.bytes && names_mannequin(path)) {
+    if (!wants_clip && !def.bytes && names_mannequin(path, &def.files)) {
         snw_asset *asset = new_asset(path, &def);
         return hand_over(asset, asset ? make_mannequin(asset, &def, error) : error_no_memory(error, "an asset"), path,
                          out_asset, error);
     }
     file_data data;
     RETURN_IF_FAILED(def.bytes ? file_copy(path, def.bytes, def.size, &def.allocator, &data, error)
-                               : file_read(path, &def.allocator, &data, error));
+                               : file_fetch(&def.files, path, &def.allocator, &data, error));
     return asset_from_bytes(path, data, &def, wants_clip, out_asset, error);
 }
 

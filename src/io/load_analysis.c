@@ -30,7 +30,10 @@ static snw_status sample_frames(loader *load, snw_pose **out_frames, snw_error *
     if (!file->open_clip || !file->frame_count || (double)joints * file->frame_count > MOST_KEPT_POSES)
         return SNW_OK;
     *out_frames = ALLOCATE(file->allocator, snw_pose, joints * (size_t)file->frame_count);
-    for (int frame = 0; *out_frames && frame < file->frame_count; frame++)
+    progress_part(file->meter, 0.6);
+    for (int frame = 0;
+         *out_frames && frame < file->frame_count && progress_at(file->meter, (double)frame / file->frame_count);
+         frame++)
         load_sample_joints(load, frame, *out_frames + joints * (size_t)frame);
     return *out_frames ? SNW_OK : error_no_memory(error, "its frames");
 }
@@ -62,7 +65,11 @@ static snw_status analyse(loader *load, snw_analysis *found, snw_error *error) {
     def.rest_may_be_posed = asset->file.open_clip && !asset->file.has_skin && given->stored_pose != SNW_YES;
     if (load->wants_clip)
         def.log = (snw_log){.write = warn_with_path, .context = &asset->file};
-    snw_status status = snw_analyse_take(&def, &asset->rig, &asset->clip, found, sizeof *found, error);
+    def.progress = progress_nested(asset->file.meter);
+    /* A BVH may be analysed twice. */
+    snw_status status = progress_part(asset->file.meter, asset->file.meter->part_end < 0.9 ? 0.9 : 1)
+                            ? snw_analyse_take(&def, &asset->rig, &asset->clip, found, sizeof *found, error)
+                            : SNW_CANCELLED;
     memory_release(asset->file.allocator, frames);
     asset->to_y_up = axis_to_y_up(found->up);
     return status;
@@ -133,6 +140,8 @@ snw_status load_analyse(loader *load, snw_error *error) {
     if (asset->clip && asset->file.channel_values && settle_root_channels(load, &found)) {
         snw_destroy_clip(asset->clip);
         snw_destroy_rig(asset->rig);
+        asset->clip = NULL;
+        asset->rig = NULL;
         RETURN_IF_FAILED(analyse(load, &found, error));
     }
     info->metres_per_unit = found.metres_per_unit;

@@ -26,8 +26,8 @@ bool image_read_beside(const source *file, const char *relative, file_data *out)
                     path_has_extension(relative, ".jpeg");
     char *path = is_relative && is_image ? path_beside(file->allocator, file->path, relative) : NULL;
     *out = (file_data){0};
-    bool found =
-        path && file_read(path, file->allocator, out, NULL) == SNW_OK && image_is_portable(out->bytes, out->size);
+    bool found = path && file_fetch_linked(&file->files, path, file->allocator, out, NULL) == SNW_OK &&
+                 image_is_portable(out->bytes, out->size);
     memory_release(file->allocator, path);
     if (!found) {
         memory_release(file->allocator, out->bytes);

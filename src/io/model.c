@@ -266,6 +266,7 @@ snw_status model_make(model *out, const snw_rig_info *rig, const snw_asset *body
     bool rereads = body && body->file.document && rig->skin.index_count;
     if (rereads) {
         file->path = body->path;
+        file->files = body->file.files;
         file->nodes = body->file.nodes;
         file->node_count = body->file.node_count;
         file->document = body->file.document;

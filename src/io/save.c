@@ -52,7 +52,7 @@ static snw_status check_clips(const snw_save_def *def, const char *path, snw_err
     return SNW_OK;
 }
 
-static snw_status write_clips(snw_save_def def, const char *path, FILE *stream, snw_error *error) {
+static snw_status write_clips(snw_save_def def, const char *path, snw_output *output, snw_error *error) {
     RETURN_IF_FAILED(check_clips(&def, path, error));
     if (def.body && !def.body->joints)
         def.body = NULL; /* a mannequin has no file to follow */
@@ -64,9 +64,13 @@ static snw_status write_clips(snw_save_def def, const char *path, FILE *stream, 
             path);
     if (path_has_extension(path, ".vrma") && def.clip_count > 1)
         log_write(&def.log, SNW_LOG_WARNING, "%s: many VRM players load only the first clip of a .vrma", path);
-    if (path_has_extension(path, ".bvh"))
-        return bvh_write(def.clips[0], def.body, stream, error);
-    return (path_has_extension(path, ".fbx") ? fbx_write : gltf_write)(&def, path, stream, error);
+    progress meter = progress_start(def.progress, "save");
+    snw_status status = SNW_OK;
+    if (progress_at(&meter, 0))
+        status = (path_has_extension(path, ".bvh")   ? bvh_write
+                  : path_has_extension(path, ".fbx") ? fbx_write
+                                                     : gltf_write)(&def, output, &meter, error);
+    return progress_status(&meter, status, error);
 }
 
 static snw_status read_def(const snw_save_def *given, const char *path, snw_save_def *out, snw_error *error) {
@@ -79,7 +83,7 @@ snw_status snw_write_clips(const snw_save_def *given, snw_output *output, snw_er
     const char *path = output_path(output);
     snw_save_def def;
     RETURN_IF_FAILED(read_def(given, path, &def, error));
-    snw_status status = write_clips(def, path, snw_get_output_stream(output), error);
+    snw_status status = write_clips(def, path, output, error);
     return status == SNW_OK ? snw_flush_output(output, error) : error_prefix(error, status, "%s", path);
 }
 

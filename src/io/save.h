@@ -1,12 +1,13 @@
-/* The clip writers. `body` is NULL, or an asset that was read from a file. */
+/* The clip writers. The def's body is NULL, or an asset that was read from a file. `meter` may be NULL, and a writer
+ * that is cancelled may return any status. */
 #ifndef SINEW_IO_SAVE_H
 #define SINEW_IO_SAVE_H
 
 #include "io/asset.h"
 
-snw_status bvh_write(const snw_clip *clip, const snw_asset *body, FILE *stream, snw_error *error);
-snw_status gltf_write(const snw_save_def *def, const char *path, FILE *stream, snw_error *error);
-snw_status fbx_write(const snw_save_def *def, const char *path, FILE *stream, snw_error *error);
+snw_status bvh_write(const snw_save_def *def, snw_output *output, progress *meter, snw_error *error);
+snw_status gltf_write(const snw_save_def *def, snw_output *output, progress *meter, snw_error *error);
+snw_status fbx_write(const snw_save_def *def, snw_output *output, progress *meter, snw_error *error);
 
 /* Never NULL or empty. */
 const char *save_clip_name(const snw_save_def *def, int32_t clip);

@@ -187,6 +187,9 @@ void source_destroy(source *file) {
         file->close_document(file);
     for (size_t n = 0; n < file->node_count; n++)
         memory_release(file->allocator, file->nodes[n].name);
+    for (size_t i = 0; i < file->side_file_count; i++)
+        memory_release(file->allocator, file->side_files[i]);
+    memory_release(file->allocator, (void *)file->side_files);
     for (size_t i = 0; i < file->clip_count; i++)
         memory_release(file->allocator, file->clip_names[i]);
     for (size_t i = 0; i < file->image_count; i++)

@@ -3,6 +3,7 @@
 #define SINEW_IO_SOURCE_H
 
 #include "base/error.h"
+#include "base/progress.h"
 #include "io/affine.h"
 #include "io/file.h"
 #include "sinew/io.h"
@@ -61,6 +62,10 @@ struct source {
     const char *path, *format;
     const snw_allocator *allocator;
     const snw_log *log;
+    snw_files files;
+    progress *meter; /* or NULL. A reader that is cancelled may fail in any way. */
+    char **side_files;
+    size_t side_file_count, side_file_capacity;
     bool keeps_images, keeps_influences;
     source_node *nodes;
     size_t node_count, node_capacity;

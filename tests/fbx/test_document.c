@@ -6,9 +6,9 @@
 
 static file_data written(const fbx_document *document) {
     snw_error error;
-    FILE *stream = fopen(scratch_path("document.fbx").text, "wb");
-    assert_ok(fbx_write_document(document, stream, &error));
-    fclose(stream);
+    snw_output *output;
+    assert_ok(snw_open_output(scratch_path("document.fbx").text, &output, &error));
+    assert_ok(output_finish(output, fbx_write_document(document, output, &error), &error));
     file_data data;
     data.bytes = read_whole_file(scratch_path("document.fbx").text, &data.size);
     return data;

@@ -236,6 +236,27 @@ static test_path convert(const char *path, const char *name, heard *warnings) {
     return written;
 }
 
+static bool serve_texture(void *context, const char *path, const void **out_bytes, size_t *out_size) {
+    (void)context;
+    *out_bytes = png;
+    *out_size = sizeof png - 1;
+    return strcmp(path, "pack/hero.fbm/tweed.png") == 0;
+}
+
+static void finds_a_texture_among_the_programs_own_files(void **state) {
+    (void)state;
+    snw_load_def def = literal_def();
+    def.bytes = read_whole_file(write_dressed("", "C:\\art\\tweed.png", "").text, &def.size);
+    def.files.read = serve_texture;
+    snw_asset *hero;
+    snw_error error;
+    assert_ok(snw_load_take("pack/hero.fbx", &def, &hero, &error));
+    free((void *)def.bytes);
+    assert_ok(snw_save_clip(hero->clip, hero, NULL, scratch_path("packed.glb").text, &error));
+    snw_destroy_asset(hero);
+    expect_texture(scratch_path("packed.glb").text);
+}
+
 static void keeps_textures_weights_and_props(void **state) {
     (void)state;
     heard warnings;
@@ -371,6 +392,7 @@ int main(void) {
                                        cmocka_unit_test(appends_to_any_kind_of_joint),
                                        cmocka_unit_test(appends_to_real_files),
                                        cmocka_unit_test(keeps_textures_weights_and_props),
+                                       cmocka_unit_test(finds_a_texture_among_the_programs_own_files),
                                        cmocka_unit_test(writes_several_named_clips),
                                        cmocka_unit_test(writes_vrm_animations_that_face_the_front),
                                        cmocka_unit_test(a_vrm_animation_that_is_faced_forward_faces_as_it_rests),

@@ -31,16 +31,10 @@ static void write_again(const snw_asset *asset, size_t choice) {
     if (!asset->clip && snw_create_clip(&rest, &made, NULL) != SNW_OK)
         return;
     const snw_clip *clip = made ? made : asset->clip;
-    snw_save_def def = {.clip_count = 1, .clips = &clip, .body = asset};
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
-    if (path == paths[0])
-        bvh_write(clip, asset, stream, NULL);
-    else
-        (path_has_extension(path, ".fbx") ? fbx_write : gltf_write)(&def, path, stream, NULL);
-    fclose(stream);
-    free(text);
+    snw_output *output;
+    if (snw_open_memory_output(path, &output, NULL) == SNW_OK)
+        snw_write_clip(clip, asset, NULL, output, NULL);
+    snw_discard_output(output);
     snw_destroy_clip(made);
 }
 
@@ -56,16 +50,17 @@ static void exercise_fbx(fbx_text file, const snw_allocator *allocator) {
                     fbx_pose_take(&scene, &take, 0.37 * step * abs(step));
             fbx_close_take(&scene, &take);
         }
-        char *text = NULL;
-        size_t size = 0;
-        FILE *stream = open_memstream(&text, &size);
-        snw_status status = fbx_write_document(&scene.document, stream, NULL);
-        fclose(stream);
+        snw_output *output;
+        snw_status status = snw_open_memory_output("again.fbx", &output, NULL);
+        if (status == SNW_OK)
+            status = fbx_write_document(&scene.document, output, NULL);
+        size_t size;
+        const char *text = snw_get_output_bytes(output, &size);
         fbx_document again = {0};
         if (status == SNW_OK && fbx_parse(&again, (fbx_text){text, size}, NULL, NULL) != SNW_OK)
             abort();
         fbx_close_document(&again);
-        free(text);
+        snw_discard_output(output);
     }
     fbx_close_document(&scene.document);
 }

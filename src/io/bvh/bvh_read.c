@@ -197,6 +197,8 @@ static snw_status read_frames(parser *in) {
         return error_no_memory(in->error, "its frames");
     for (skip_space(in); *in->at;) {
         size_t count, line = in->line;
+        if (!progress_at(file->meter, (double)filled / (double)(room + 1)))
+            return SNW_CANCELLED;
         RETURN_IF_FAILED(read_line_of_values(in, file->channel_values + filled, room - filled, &count));
         first_line = filled ? first_line : line;
         first_count = filled ? first_count : count;

@@ -27,7 +27,7 @@ typedef struct writer {
     int *order, order_count;
     int carrier; /* the joint that takes the hips' travel, where the hips have no channels for it; else -1 */
     snw_pose *poses;
-    FILE *stream;
+    snw_output *output;
 } writer;
 
 static int count_axes(const written_joint *joint, int kind) {
@@ -157,55 +157,56 @@ static void plan(writer *out) {
 static void write_number(const writer *out, const char *before, double value, int decimals) {
     char text[NUMBER_TEXT_SIZE];
     number_format(text, value, decimals);
-    fputs(before, out->stream);
-    fputs(text, out->stream);
+    output_text(out->output, before);
+    output_text(out->output, text);
 }
 
 static void write_offset(const writer *out, int depth, snw_vec3 offset) {
-    fprintf(out->stream, "%*s{\n%*s", 2 * depth, "", 2 * depth + 2, "");
+    output_format(out->output, "%*s{\n%*s", 2 * depth, "", 2 * depth + 2, "");
     write_number(out, "OFFSET ", offset.x, LENGTH_DECIMALS);
     write_number(out, " ", offset.y, LENGTH_DECIMALS);
     write_number(out, " ", offset.z, LENGTH_DECIMALS);
-    fputc('\n', out->stream);
+    output_byte(out->output, '\n');
 }
 
 static void write_name(const writer *out, int j) {
     const char *name = out->rig->joints[j].name;
     if (!*name)
-        fprintf(out->stream, "joint%d", out->body ? out->body->joint_numbers[j] : j);
+        output_format(out->output, "joint%d", out->body ? out->body->joint_numbers[j] : j);
     /* Many readers end a name at its first space. A BVH's own names stay as they were. */
     bool keeps_spaces = out->body && strcmp(out->body->file.format, "bvh") == 0;
     for (; *name; name++)
-        fputc((unsigned char)*name < ' ' || (*name == ' ' && !keeps_spaces) || *name == '{' || *name == '}' ? '_'
-                                                                                                            : *name,
-              out->stream);
+        output_byte(out->output,
+                    (unsigned char)*name < ' ' || (*name == ' ' && !keeps_spaces) || *name == '{' || *name == '}'
+                        ? '_'
+                        : *name);
 }
 
 static void write_joint(writer *out, int j, int depth) {
     static const char *const kinds[] = {"position", "rotation", "scale"};
     const written_joint *joint = &out->joints[j];
     out->order[out->order_count++] = j;
-    fprintf(out->stream, "%*s%s", 2 * depth, "", joint->is_end_site ? "End Site" : depth ? "JOINT " : "ROOT ");
+    output_format(out->output, "%*s%s", 2 * depth, "", joint->is_end_site ? "End Site" : depth ? "JOINT " : "ROOT ");
     if (!joint->is_end_site)
         write_name(out, j);
-    fputc('\n', out->stream);
+    output_byte(out->output, '\n');
     write_offset(out, depth, joint->offset);
     if (!joint->is_end_site) {
-        fprintf(out->stream, "%*sCHANNELS %d", 2 * depth + 2, "", joint->channel_count);
+        output_format(out->output, "%*sCHANNELS %d", 2 * depth + 2, "", joint->channel_count);
         for (int i = 0; i < joint->channel_count; i++)
-            fprintf(out->stream, " %c%s", 'X' + joint->channels[i] % 3, kinds[joint->channels[i] / 3]);
-        fputc('\n', out->stream);
+            output_format(out->output, " %c%s", 'X' + joint->channels[i] % 3, kinds[joint->channels[i] / 3]);
+        output_byte(out->output, '\n');
     }
     for (int child = 0; joint->child_count && child < out->rig->joint_count; child++)
         if (out->joints[child].written && out->joints[child].parent == j)
             write_joint(out, child, depth + 1);
     if (!joint->child_count && !joint->is_end_site) {
         /* Importers want every chain closed. This one's direction is unknown, so it goes on a little as it came. */
-        fprintf(out->stream, "%*sEnd Site\n", 2 * depth + 2, "");
+        output_format(out->output, "%*sEnd Site\n", 2 * depth + 2, "");
         write_offset(out, depth + 1, snw_scale(joint->offset, 0.002));
-        fprintf(out->stream, "%*s}\n", 2 * depth + 2, "");
+        output_format(out->output, "%*s}\n", 2 * depth + 2, "");
     }
-    fprintf(out->stream, "%*s}\n", 2 * depth, "");
+    output_format(out->output, "%*s}\n", 2 * depth, "");
 }
 
 static double component(snw_vec3 v, int axis) {
@@ -279,10 +280,12 @@ static void write_frame(const writer *out, int frame) {
         write_channels(out, &out->joints[j],
                        parent < 0 ? poses[j] : snw_pose_mul(snw_pose_inverse(poses[parent]), poses[j]), &separator);
     }
-    fputc('\n', out->stream);
+    output_byte(out->output, '\n');
 }
 
-snw_status bvh_write(const snw_clip *clip, const snw_asset *body, FILE *stream, snw_error *error) {
+snw_status bvh_write(const snw_save_def *def, snw_output *output, progress *meter, snw_error *error) {
+    const snw_clip *clip = def->clips[0];
+    const snw_asset *body = def->body;
     const snw_clip_info *info = snw_get_clip_info(clip);
     const snw_rig_info *rig = snw_get_rig_info(info->rig);
     const snw_allocator *allocator = body ? &body->allocator : NULL;
@@ -295,18 +298,18 @@ snw_status bvh_write(const snw_clip *clip, const snw_asset *body, FILE *stream, 
                   ALLOCATE(allocator, int, rig->joint_count),
                   .carrier = -1,
                   .poses = ALLOCATE(allocator, snw_pose, rig->joint_count),
-                  .stream = stream};
+                  .output = output};
     bool allocated = out.joints && out.order && out.poses;
     if (allocated) {
         plan(&out);
-        fputs("HIERARCHY\n", stream);
+        output_text(output, "HIERARCHY\n");
         for (int j = 0; j < rig->joint_count; j++)
             if (out.joints[j].written && out.joints[j].parent < 0)
                 write_joint(&out, j, 0);
-        fprintf(stream, "MOTION\nFrames: %d\n", info->frame_count);
+        output_format(output, "MOTION\nFrames: %d\n", info->frame_count);
         write_number(&out, "Frame Time: ", 1 / info->frame_rate_hz, FRAME_TIME_DECIMALS);
-        fputc('\n', stream);
-        for (int frame = 0; frame < info->frame_count; frame++)
+        output_byte(output, '\n');
+        for (int frame = 0; frame < info->frame_count && progress_at(meter, (double)frame / info->frame_count); frame++)
             write_frame(&out, frame);
     }
     memory_release(allocator, out.joints);

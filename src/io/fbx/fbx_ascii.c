@@ -122,37 +122,37 @@ snw_status fbx_parse_ascii(fbx_document *document, snw_error *error) {
     return status;
 }
 
-static void indent(FILE *stream, int depth) {
+static void indent(snw_output *output, int depth) {
     while (depth-- > 0)
-        fputc('\t', stream);
+        output_byte(output, '\t');
 }
 
 /* Spaced as Autodesk's writer spaces it, since some readers match lines against patterns. */
-static void write_children(const fbx_record *parent, int depth, FILE *stream) {
+static void write_children(const fbx_record *parent, int depth, snw_output *output) {
     for (const fbx_record *record = parent->first_child; record; record = record->next) {
-        indent(stream, depth);
-        fprintf(stream, "%.*s: ", record->name_size, record->name);
+        indent(output, depth);
+        output_format(output, "%.*s: ", record->name_size, record->name);
         for (size_t i = 0; i < record->value_count; i++) {
             const fbx_value *value = &record->values[i];
             bool is_string = value->type == 'S', is_embedded = is_string && fbx_is(record, "Content");
-            fputs(!i ? "" : is_embedded ? ",\n " : is_string ? ", " : ",", stream);
-            fputs(is_string ? "\"" : "", stream);
-            fwrite(value->bytes, 1, value->size, stream);
-            fputs(is_string ? "\"" : "", stream);
+            output_text(output, !i ? "" : is_embedded ? ",\n " : is_string ? ", " : ",");
+            output_text(output, is_string ? "\"" : "");
+            output_bytes(output, value->bytes, value->size);
+            output_text(output, is_string ? "\"" : "");
         }
         if (record->has_block) {
-            fputs(" {\n", stream);
-            write_children(record, depth + 1, stream);
-            indent(stream, depth);
-            fputc('}', stream);
+            output_text(output, " {\n");
+            write_children(record, depth + 1, output);
+            indent(output, depth);
+            output_byte(output, '}');
         }
-        fputc('\n', stream);
+        output_byte(output, '\n');
     }
 }
 
-void fbx_write_ascii(const fbx_document *document, FILE *stream) {
+void fbx_write_ascii(const fbx_document *document, snw_output *output) {
     int version = document->version;
-    fprintf(stream, "; FBX %d.%d.%d project file\n; ----------------------------------------------------\n\n",
-            version / 1000, version / 100 % 10, version % 100);
-    write_children(&document->root, 0, stream);
+    output_format(output, "; FBX %d.%d.%d project file\n; ----------------------------------------------------\n\n",
+                  version / 1000, version / 100 % 10, version % 100);
+    write_children(&document->root, 0, output);
 }

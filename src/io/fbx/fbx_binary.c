@@ -139,55 +139,56 @@ static uint64_t record_bytes(const fbx_document *document, const fbx_record *rec
     return size + record->name_size + values_bytes(record);
 }
 
-static void write_word(const fbx_document *document, FILE *stream, size_t width, uint64_t value) {
+static void write_word(const fbx_document *document, snw_output *output, size_t width, uint64_t value) {
     char bytes[8];
     fbx_store(document, bytes, width, value);
-    fwrite(bytes, 1, width, stream);
+    output_bytes(output, bytes, width);
 }
 
-static void write_zeros(FILE *stream, size_t count) {
+static void write_zeros(snw_output *output, size_t count) {
     static const char zeros[FOOTER_ZEROS] = {0};
-    fwrite(zeros, 1, count, stream);
+    output_bytes(output, zeros, count);
 }
 
 /* Writes the children and their end mark, starting at the byte `place`. Returns where they end. */
-static uint64_t write_children(const fbx_document *document, const fbx_record *parent, uint64_t place, FILE *stream) {
+static uint64_t write_children(const fbx_document *document, const fbx_record *parent, uint64_t place,
+                               snw_output *output) {
     for (const fbx_record *record = parent->first_child; record; record = record->next) {
         uint64_t end = place + record_bytes(document, record), bytes = values_bytes(record);
-        write_word(document, stream, word_bytes(document), end);
-        write_word(document, stream, word_bytes(document), record->value_count);
-        write_word(document, stream, word_bytes(document), bytes);
-        fputc(record->name_size, stream);
-        fwrite(record->name, 1, record->name_size, stream);
+        write_word(document, output, word_bytes(document), end);
+        write_word(document, output, word_bytes(document), record->value_count);
+        write_word(document, output, word_bytes(document), bytes);
+        output_byte(output, record->name_size);
+        output_bytes(output, record->name, record->name_size);
         for (const fbx_value *value = record->values; value < record->values + record->value_count; value++) {
-            fputc(value->type, stream);
+            output_byte(output, value->type);
             if (has_length(value->type))
-                write_word(document, stream, 4, value->size);
-            fwrite(value->bytes, 1, value->size, stream);
+                write_word(document, output, 4, value->size);
+            output_bytes(output, value->bytes, value->size);
         }
         if (record->has_block)
-            write_children(document, record, place + record_header_bytes(document) + record->name_size + bytes, stream);
+            write_children(document, record, place + record_header_bytes(document) + record->name_size + bytes, output);
         place = end;
     }
-    write_zeros(stream, record_header_bytes(document));
+    write_zeros(output, record_header_bytes(document));
     return place + record_header_bytes(document);
 }
 
-snw_status fbx_write_binary(const fbx_document *document, FILE *stream, snw_error *error) {
+snw_status fbx_write_binary(const fbx_document *document, snw_output *output, snw_error *error) {
     static const char last_bytes[] = "\xF8\x5A\x8C\x6A\xDE\xF5\xD9\x7E\xEC\xE9\x0C\xE3\x75\x8F\x29\x0B";
     if (record_bytes(document, &document->root) > INT32_MAX)
         return error_set(error, SNW_FULL, "it would be larger than the limit of 2 GB");
-    fwrite(FBX_BINARY_MAGIC "  \0\x1A", 1, ENDIAN_OFFSET, stream);
-    fputc(document->is_big_endian, stream);
-    write_word(document, stream, 4, (uint64_t)document->version);
-    uint64_t place = write_children(document, &document->root, HEADER_BYTES, stream);
+    output_bytes(output, FBX_BINARY_MAGIC "  \0\x1A", ENDIAN_OFFSET);
+    output_byte(output, document->is_big_endian);
+    write_word(document, output, 4, (uint64_t)document->version);
+    uint64_t place = write_children(document, &document->root, HEADER_BYTES, output);
     if (document->footer_id)
-        fwrite(document->footer_id, 1, FBX_FOOTER_ID_BYTES, stream);
+        output_bytes(output, document->footer_id, FBX_FOOTER_ID_BYTES);
     else
-        write_zeros(stream, FBX_FOOTER_ID_BYTES);
-    write_zeros(stream, FOOTER_ALIGNMENT - (size_t)(place % FOOTER_ALIGNMENT) + 4);
-    write_word(document, stream, 4, (uint64_t)document->version);
-    write_zeros(stream, FOOTER_ZEROS);
-    fwrite(last_bytes, 1, sizeof last_bytes - 1, stream);
+        write_zeros(output, FBX_FOOTER_ID_BYTES);
+    write_zeros(output, FOOTER_ALIGNMENT - (size_t)(place % FOOTER_ALIGNMENT) + 4);
+    write_word(document, output, 4, (uint64_t)document->version);
+    write_zeros(output, FOOTER_ZEROS);
+    output_bytes(output, last_bytes, sizeof last_bytes - 1);
     return SNW_OK;
 }

@@ -116,11 +116,11 @@ snw_status fbx_parse(fbx_document *document, fbx_text file, const snw_allocator 
     return status;
 }
 
-snw_status fbx_write_document(const fbx_document *document, FILE *stream, snw_error *error) {
+snw_status fbx_write_document(const fbx_document *document, snw_output *output, snw_error *error) {
     if (document->failed)
         return error_no_memory(error, "its records");
     if (!document->is_ascii)
-        return fbx_write_binary(document, stream, error);
-    fbx_write_ascii(document, stream);
+        return fbx_write_binary(document, output, error);
+    fbx_write_ascii(document, output);
     return SNW_OK;
 }

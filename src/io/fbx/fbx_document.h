@@ -5,7 +5,8 @@
 #ifndef SINEW_IO_FBX_DOCUMENT_H
 #define SINEW_IO_FBX_DOCUMENT_H
 
-#include "base/error.h"
+#include "io/file.h"
+#include "sinew/io.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -113,14 +114,14 @@ fbx_record *fbx_add(fbx_document *document, fbx_record *parent, const char *name
 void fbx_set(fbx_document *document, fbx_record *record, const char *types, ...);
 
 /* Writes the document in its own form. */
-snw_status fbx_write_document(const fbx_document *document, FILE *stream, snw_error *error);
+snw_status fbx_write_document(const fbx_document *document, snw_output *output, snw_error *error);
 
 /* ---- Between the files of this layer ---- */
 
 snw_status fbx_parse_binary(fbx_document *document, snw_error *error);
 snw_status fbx_parse_ascii(fbx_document *document, snw_error *error);
-snw_status fbx_write_binary(const fbx_document *document, FILE *stream, snw_error *error);
-void fbx_write_ascii(const fbx_document *document, FILE *stream);
+snw_status fbx_write_binary(const fbx_document *document, snw_output *output, snw_error *error);
+void fbx_write_ascii(const fbx_document *document, snw_output *output);
 fbx_record *fbx_new_record(fbx_document *document, fbx_record *parent, const char *name, size_t name_size);
 /* The bytes of one number, or of one item of an array, of a binary type; 0 for any other type. */
 size_t fbx_type_width(char type);

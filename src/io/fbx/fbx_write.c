@@ -216,7 +216,7 @@ static void make_current(fbx_document *document, const char *name) {
     fbx_set(document, current ? current : fbx_add(document, takes, "Current", "S", ""), "S", name);
 }
 
-static snw_status write_clips(fbx_writer *writer, const snw_save_def *def, const char *path, FILE *stream,
+static snw_status write_clips(fbx_writer *writer, const snw_save_def *def, const char *path, snw_output *output,
                               snw_error *error) {
     const snw_asset *own = def->body && strcmp(def->body->file.format, "fbx") == 0 ? def->body : NULL;
     RETURN_IF_FAILED(own ? copy_document(writer, own, error) : make_document(writer, def, path, error));
@@ -229,15 +229,17 @@ static snw_status write_clips(fbx_writer *writer, const snw_save_def *def, const
             return error_no_memory(error, "a take");
         if (i == 0)
             make_current(writer->document, name);
+        progress_part(writer->meter, (i + 1.0) / def->clip_count);
         RETURN_IF_FAILED(fbx_add_take(writer, def->clips[i], own, name, error));
     }
-    return fbx_write_document(writer->document, stream, error);
+    return fbx_write_document(writer->document, output, error);
 }
 
-snw_status fbx_write(const snw_save_def *def, const char *path, FILE *stream, snw_error *error) {
-    fbx_writer writer = {.last_id = FIRST_ID};
+snw_status fbx_write(const snw_save_def *def, snw_output *output, progress *meter, snw_error *error) {
+    const char *path = output_path(output);
+    fbx_writer writer = {.meter = meter, .last_id = FIRST_ID};
     writer.document = &writer.scene.document;
-    snw_status status = write_clips(&writer, def, path, stream, error);
+    snw_status status = write_clips(&writer, def, path, output, error);
     fbx_close_document(writer.document);
     return status;
 }

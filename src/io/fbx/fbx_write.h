@@ -13,6 +13,7 @@ typedef struct fbx_writer {
     fbx_record *objects, *connections;
     int64_t last_id;
     int64_t *joint_ids;
+    progress *meter; /* each take is a part */
 } fbx_writer;
 
 /* fbx_write.c. The object's id is then `last_id`. */

@@ -197,11 +197,15 @@ static void write_take(take_writer *writer, const char *name) {
     for (size_t j = 0; j < writer->joints; j++)
         writer->joint_of_node[fbx_find_object(scene, writer->out->joint_ids[j])->node] = (int)j;
     for (int frame = 0; frame < (int)writer->frames; frame++) {
+        if (!progress_at(writer->out->meter, 0.5 * frame / (double)writer->frames))
+            return;
         writer->times[frame] = fbx_frame_ticks(scene, writer->clip, frame);
         bake_frame(writer, frame);
     }
     add_stack(writer, name);
-    for (size_t n = 0; n < scene->node_count; n++)
+    for (size_t n = 0;
+         n < scene->node_count && progress_at(writer->out->meter, 0.5 + 0.5 * (double)n / (double)scene->node_count);
+         n++)
         for (int part = 0; writer->joint_of_node[n] >= 0 && part < KEYED_PARTS; part++)
             add_part(writer, &scene->nodes[n], (size_t)writer->joint_of_node[n], part);
 }
@@ -232,5 +236,5 @@ snw_status fbx_add_take(fbx_writer *out, const snw_clip *clip, const snw_asset *
         write_take(&writer, name);
     for (size_t i = 0; i < COUNT_OF(scratch); i++)
         memory_release(allocator, scratch[i]);
-    return allocated ? SNW_OK : error_no_memory(error, "a take");
+    return allocated ? progress_status(out->meter, SNW_OK, error) : error_no_memory(error, "a take");
 }

@@ -148,7 +148,7 @@ static void add_animation(animation_writer *writer, gltf_channel *channels, cons
     gltf_builder *out = writer->out;
     int joints = writer->rig->joint_count, frames = snw_get_clip_info(writer->clip)->frame_count;
     writer->animation = gltf_start_animation(out, writer->clip, name);
-    for (int frame = 0; !out->failed && frame < frames; frame++) {
+    for (int frame = 0; frame < frames && gltf_reach_frame(out, frame, frames); frame++) {
         snw_get_clip_joints(writer->clip, frame, writer->poses);
         pose_nodes(writer, writer->poses);
         for (int i = 0; frame == 0 && i < PATHS * joints; i++)

@@ -67,3 +67,9 @@ void gltf_set_transform(gltf_builder *out, json_t *node, scaled_pose transform) 
     if (snw_distance(scale, snw_v3(1, 1, 1)) > 0)
         gltf_set(out, node, "scale", json_pack("[fff]", scale.x, scale.y, scale.z));
 }
+
+bool gltf_reach_frame(gltf_builder *out, int frame, int frame_count) {
+    out->clips_started += frame == 0;
+    out->failed |= !progress_at(out->meter, (out->clips_started - 1 + (double)frame / frame_count) / out->clip_count);
+    return !out->failed;
+}

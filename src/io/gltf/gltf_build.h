@@ -12,8 +12,13 @@ typedef struct gltf_builder {
     size_t buffer, start; /* the added data goes into this buffer, from this byte on */
     uint8_t *added;
     size_t added_size, added_capacity;
-    bool failed; /* memory ran out; later calls do nothing */
+    bool failed; /* memory ran out, or the host cancelled; later calls do nothing */
+    progress *meter;
+    int clip_count, clips_started;
 } gltf_builder;
+
+/* Reports a frame of the clip that is being added, from its first on. False once the builder has failed. */
+bool gltf_reach_frame(gltf_builder *out, int frame, int frame_count);
 
 /* Each takes over `value`. */
 void gltf_set(gltf_builder *out, json_t *object, const char *key, json_t *value);

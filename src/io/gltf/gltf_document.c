@@ -83,10 +83,10 @@ static snw_status read_linked_buffer(const source *file, const json_place *uri, 
     /* A buffer is copied into what is written, so a model must not be able to name just any file. */
     const char *own = path + (path_file_name(file->path) - file->path);
     file_data data = {0};
-    snw_status status =
-        strncmp(own, "../", 3) == 0 || strstr(own, "/../")
-            ? json_fail(uri, error, "a buffer must lie in the model's folder, or below it")
-            : error_prefix(error, file_read(path, file->allocator, &data, error), "%s: a buffer", file->path);
+    snw_status status = strncmp(own, "../", 3) == 0 || strstr(own, "/../")
+                            ? json_fail(uri, error, "a buffer must lie in the model's folder, or below it")
+                            : error_prefix(error, file_fetch_linked(&file->files, path, file->allocator, &data, error),
+                                           "%s: a buffer", file->path);
     memory_release(file->allocator, path);
     *out = (gltf_bytes){(const uint8_t *)data.bytes, data.size, data.bytes};
     return status;
@@ -204,6 +204,23 @@ static snw_status check_required_extensions(const source *file, snw_error *error
     return SNW_OK;
 }
 
+static snw_status list_side_files(source *file, const char *list, snw_error *error) {
+    const gltf_document *document = file->document;
+    json_t *holders = json_member(&document->root, list).value;
+    for (size_t i = 0; i < json_array_size(holders); i++) {
+        json_place uri = {.value = json_object_get(json_array_get(holders, i), "uri"), .key = file->path};
+        char *path = NULL;
+        if (!json_is_string(uri.value) || strncmp(json_string_value(uri.value), "data:", strlen("data:")) == 0)
+            continue;
+        if (!RESERVE(file->allocator, file->side_files, file->side_file_capacity, file->side_file_count + 1) ||
+            gltf_uri_path(file, &uri, &path, NULL) == SNW_NO_MEMORY)
+            return error_no_memory(error, "its links");
+        if (path)
+            file->side_files[file->side_file_count++] = file->files.read ? path_tidy(path) : path;
+    }
+    return SNW_OK;
+}
+
 snw_status gltf_open(source *file, file_data *data, snw_error *error) {
     gltf_document *document = file->document = ALLOCATE(file->allocator, gltf_document, 1);
     if (!document)
@@ -225,5 +242,6 @@ snw_status gltf_open(source *file, file_data *data, snw_error *error) {
         json_place buffer = json_item(&buffers, i);
         RETURN_IF_FAILED(read_buffer(file, &buffer, binary, &document->buffers[i], error));
     }
-    return SNW_OK;
+    RETURN_IF_FAILED(list_side_files(file, "buffers", error));
+    return list_side_files(file, "images", error);
 }

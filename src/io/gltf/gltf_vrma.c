@@ -96,7 +96,7 @@ static void add_animation(gltf_builder *out, const vrma_writer *writer, const sn
     for (int bone = 0; bone < SNW_BONE_COUNT; bone++)
         if (writer->nodes[bone] >= 0)
             channels[bone] = gltf_add_channel(out, &animation, writer->nodes[bone], KEY_ROTATION, frames);
-    for (int frame = 0; !out->failed && frame < frames; frame++) {
+    for (int frame = 0; frame < frames && gltf_reach_frame(out, frame, frames); frame++) {
         snw_pose bones[SNW_BONE_COUNT] = {0};
         snw_quat turns[SNW_BONE_COUNT];
         place_bones(writer, clip, frame, bones);

@@ -34,7 +34,8 @@ static void embed_images(gltf_builder *out, const source *file) {
         char *path = NULL;
         file_data data = {0};
         if (is_link(image) && gltf_uri_path(file, &uri, &path, NULL) == SNW_OK &&
-            platform_examine(path).kind == PATH_FILE && file_read(path, file->allocator, &data, NULL) == SNW_OK &&
+            (file->files.read || platform_examine(path).kind == PATH_FILE) &&
+            file_fetch_linked(&file->files, path, file->allocator, &data, NULL) == SNW_OK &&
             image_media_type(data.bytes, data.size))
             embed(out, image, image_media_type(data.bytes, data.size), (const uint8_t *)data.bytes, data.size);
         memory_release(file->allocator, path);
@@ -42,10 +43,14 @@ static void embed_images(gltf_builder *out, const source *file) {
     }
 }
 
-static bool share_folder(const snw_allocator *allocator, const char *path, const char *other) {
-    char *folders[] = {path_beside(allocator, path, "."), path_beside(allocator, other, ".")};
-    bool same =
-        folders[0] && folders[1] && path_facts_match(platform_examine(folders[0]), platform_examine(folders[1]));
+/* The program's own files are in no folder of the disk, so they share one only with an output in memory. */
+static bool share_folder(const source *file, const snw_output *output) {
+    const snw_allocator *allocator = file->allocator;
+    char *folders[] = {path_beside(allocator, output_path(output), "."), path_beside(allocator, file->path, ".")};
+    bool same = folders[0] && folders[1] &&
+                (file->files.read
+                     ? snw_get_output_bytes(output, NULL) && strcmp(path_tidy(folders[0]), path_tidy(folders[1])) == 0
+                     : path_facts_match(platform_examine(folders[0]), platform_examine(folders[1])));
     memory_release(allocator, folders[0]);
     memory_release(allocator, folders[1]);
     return same;
@@ -67,19 +72,19 @@ static size_t padded(size_t size) {
     return (size + 3) / 4 * 4;
 }
 
-static void write_u32(FILE *stream, size_t value) {
-    fwrite((uint8_t[]){(uint8_t)value, (uint8_t)(value >> 8), (uint8_t)(value >> 16), (uint8_t)(value >> 24)}, 1, 4,
-           stream);
+static void write_u32(snw_output *output, size_t value) {
+    output_bytes(output,
+                 (uint8_t[]){(uint8_t)value, (uint8_t)(value >> 8), (uint8_t)(value >> 16), (uint8_t)(value >> 24)}, 4);
 }
 
-static void write_padded(FILE *stream, gltf_bytes data, char filler) {
+static void write_padded(snw_output *output, gltf_bytes data, char filler) {
     if (data.size)
-        fwrite(data.bytes, 1, data.size, stream);
+        output_bytes(output, data.bytes, data.size);
     for (size_t at = data.size; at < padded(data.size); at++)
-        fputc(filler, stream);
+        output_byte(output, filler);
 }
 
-static snw_status write_container(gltf_builder *out, gltf_bytes old_data, gltf_bytes other_chunks, FILE *stream,
+static snw_status write_container(gltf_builder *out, gltf_bytes old_data, gltf_bytes other_chunks, snw_output *output,
                                   snw_error *error) {
     size_t binary_size = out->start + out->added_size;
     if (!json_array_size(json_object_get(out->root, "buffers")))
@@ -99,25 +104,25 @@ static snw_status write_container(gltf_builder *out, gltf_bytes old_data, gltf_b
     }
     const size_t header[] = {GLB_MAGIC, 2, total, padded(json_size), GLB_JSON_CHUNK};
     for (size_t i = 0; i < COUNT_OF(header); i++)
-        write_u32(stream, header[i]);
-    write_padded(stream, (gltf_bytes){.bytes = (const uint8_t *)json, .size = json_size}, ' ');
+        write_u32(output, header[i]);
+    write_padded(output, (gltf_bytes){.bytes = (const uint8_t *)json, .size = json_size}, ' ');
     memory_release(out->allocator, json);
-    write_u32(stream, binary_size);
-    write_u32(stream, GLB_BINARY_CHUNK);
-    write_padded(stream, old_data, 0);
-    write_padded(stream, (gltf_bytes){.bytes = out->added, .size = out->added_size}, 0);
-    write_padded(stream, other_chunks, 0);
+    write_u32(output, binary_size);
+    write_u32(output, GLB_BINARY_CHUNK);
+    write_padded(output, old_data, 0);
+    write_padded(output, (gltf_bytes){.bytes = out->added, .size = out->added_size}, 0);
+    write_padded(output, other_chunks, 0);
     return SNW_OK;
 }
 
-static snw_status write_text(gltf_builder *out, FILE *stream, snw_error *error) {
+static snw_status write_text(gltf_builder *out, snw_output *output, snw_error *error) {
     json_t *buffer = json_pack("{s:I}", "byteLength", (json_int_t)out->added_size);
     embed(out, buffer, "application/octet-stream", out->added, out->added_size);
     gltf_append(out, out->root, "buffers", buffer);
     char *json = out->failed ? NULL : gltf_dump_json(out->allocator, out->root, JSON_INDENT(1));
     if (!json)
         return error_no_memory(error, "its JSON");
-    fprintf(stream, "%s\n", json);
+    output_format(output, "%s\n", json);
     memory_release(out->allocator, json);
     return SNW_OK;
 }
@@ -132,11 +137,14 @@ static snw_status add_new_body(gltf_builder *out, const snw_save_def *def, snw_e
     return status;
 }
 
-snw_status gltf_write(const snw_save_def *def, const char *path, FILE *stream, snw_error *error) {
+snw_status gltf_write(const snw_save_def *def, snw_output *output, progress *meter, snw_error *error) {
+    const char *path = output_path(output);
     const snw_asset *body = def->body;
     bool binary = !path_has_extension(path, ".gltf"), is_vrma = path_has_extension(path, ".vrma");
     const gltf_document *document = asset_is_gltf(body) && !is_vrma ? body->file.document : NULL;
-    gltf_builder out = {.allocator = body ? &body->allocator : NULL,
+    gltf_builder out = {.meter = meter,
+                        .clip_count = def->clip_count,
+                        .allocator = body ? &body->allocator : NULL,
                         .root = document ? json_deep_copy(document->root.value) : json_object()};
     gltf_bytes old_data = document && document->buffer_count ? document->buffers[0] : (gltf_bytes){0};
     out.buffer = binary || !document ? 0 : document->buffer_count;
@@ -145,8 +153,7 @@ snw_status gltf_write(const snw_save_def *def, const char *path, FILE *stream, s
     if (is_vrma)
         gltf_add_vrm_animations(&out, def);
     else if (document)
-        keep_resources(&out, &body->file,
-                       binary == (document->container != NULL) && share_folder(out.allocator, path, body->path),
+        keep_resources(&out, &body->file, binary == (document->container != NULL) && share_folder(&body->file, output),
                        binary);
     else
         status = add_new_body(&out, def, error);
@@ -154,8 +161,8 @@ snw_status gltf_write(const snw_save_def *def, const char *path, FILE *stream, s
         gltf_add_animations(&out, def, document ? body : NULL);
     if (status == SNW_OK)
         status =
-            binary ? write_container(&out, old_data, document ? document->other_chunks : (gltf_bytes){0}, stream, error)
-                   : write_text(&out, stream, error);
+            binary ? write_container(&out, old_data, document ? document->other_chunks : (gltf_bytes){0}, output, error)
+                   : write_text(&out, output, error);
     json_decref(out.root);
     memory_release(out.allocator, out.added);
     return status;

@@ -136,6 +136,8 @@ static snw_status read_asset(scene_reader *reader, const json_place *object, con
     snw_init_load_def(&load, sizeof load);
     load.allocator = reader->file->allocator;
     load.log = reader->log;
+    load.files = reader->input.files;
+    load.progress = progress_nested(&reader->meter);
     snw_asset *asset = NULL;
     const char *given = json_string_value(place.value);
     snw_status status = strcmp(key, "take") == 0
@@ -144,6 +146,8 @@ static snw_status read_asset(scene_reader *reader, const json_place *object, con
     if (status != SNW_OK)
         return scene_blame(reader, &place, status);
     RETURN_IF_FAILED(scene_keep(reader, asset, destroy_asset));
+    for (int32_t i = 0; i < snw_get_asset_info(asset)->side_file_count; i++)
+        RETURN_IF_FAILED(scene_add_reference(reader, snw_get_asset_info(asset)->side_files[i]));
     def->rig = snw_get_asset_info(asset)->rig;
     def->clip = def->clip ? def->clip : snw_get_asset_info(asset)->clip;
     return SNW_OK;

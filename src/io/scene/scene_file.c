@@ -45,6 +45,19 @@ snw_status scene_read_list(scene_reader *reader, const json_place *list, size_t 
     return scene_allocate(reader, *out_count, item_size, out_items);
 }
 
+static snw_status keep_reference(scene_reader *reader, char *path) {
+    RETURN_IF_FAILED(scene_keep(reader, path, NULL));
+    snw_scene_file *file = reader->file;
+    if (!RESERVE(&file->allocator, file->references, file->reference_capacity, file->reference_count + 1))
+        return error_no_memory(reader->error, "the scene");
+    file->references[file->reference_count++] = path;
+    return SNW_OK;
+}
+
+snw_status scene_add_reference(scene_reader *reader, const char *path) {
+    return keep_reference(reader, memory_copy_text(&reader->file->allocator, path));
+}
+
 snw_status scene_read_path(scene_reader *reader, const json_place *object, const char *key, const char **out_path) {
     const char *relative = NULL;
     *out_path = NULL;
@@ -52,12 +65,12 @@ snw_status scene_read_path(scene_reader *reader, const json_place *object, const
     if (!relative)
         return SNW_OK;
     char *path = path_beside(&reader->file->allocator, reader->path, relative);
-    RETURN_IF_FAILED(scene_keep(reader, path, NULL));
-    snw_scene_file *file = reader->file;
-    if (!RESERVE(&file->allocator, file->references, file->reference_capacity, file->reference_count + 1))
-        return error_no_memory(reader->error, "the scene");
-    *out_path = file->references[file->reference_count++] = path;
-    return SNW_OK;
+    RETURN_IF_FAILED(keep_reference(reader, path && reader->input.files.read ? path_tidy(path) : path));
+    *out_path = path;
+    /* How many more files follow is not known, so each takes a share of what is left. */
+    progress_at(&reader->meter, 1);
+    progress_part(&reader->meter, mix(reader->meter.part_end, 1, 0.3));
+    return progress_status(&reader->meter, SNW_OK, reader->error);
 }
 
 snw_status scene_read_pose(scene_reader *reader, const json_place *object, snw_pose *pose) {
@@ -245,26 +258,30 @@ static snw_status read_any(scene_reader *reader, const char *text, size_t size) 
         return read_level(reader);
     json_place root;
     RETURN_IF_FAILED(text ? json_file_parse(reader->path, text, size, &root, reader->error)
-                          : json_file_read(reader->path, &reader->file->allocator, &root, reader->error));
+                          : json_file_read(reader->path, &reader->input, &root, reader->error));
     return read_document(reader, &root);
 }
 
 /* Reads the file at `path` where `text` is NULL. */
-static snw_status read_scene(const char *path, const char *text, size_t size, const snw_allocator *allocator,
-                             const snw_log *log, snw_scene_file **out_file, snw_error *error) {
+static snw_status read_scene(const char *path, const char *text, size_t size, snw_input_def input,
+                             snw_scene_file **out_file, snw_error *error) {
+    const snw_allocator *allocator = &input.allocator;
     if (!path || !out_file)
         return error_set(error, SNW_BAD_ARGUMENT, "the scene's path or out_file is NULL");
     snw_error unwanted;
     scene_reader reader = {.file = ALLOCATE(allocator, snw_scene_file, 1),
                            .path = path,
-                           .log = log ? *log : (snw_log){0},
+                           .log = input.log,
+                           .input = input,
+                           .meter = progress_start(input.progress, "load"),
                            .names = json_object(),
                            .error = error ? error : &unwanted};
     if (reader.file) {
-        reader.file->allocator = allocator ? *allocator : (snw_allocator){0};
+        reader.file->allocator = input.allocator;
         snw_init_scene_def(&reader.file->def, sizeof reader.file->def);
     }
-    snw_status status = read_any(&reader, text, size);
+    snw_status status = progress_part(&reader.meter, 0.1) ? read_any(&reader, text, size) : SNW_OK;
+    status = progress_status(&reader.meter, status, error);
     json_decref(reader.names);
     if (status != SNW_OK)
         snw_destroy_scene_file(reader.file);
@@ -274,12 +291,19 @@ static snw_status read_scene(const char *path, const char *text, size_t size, co
 
 snw_status snw_load_scene(const char *path, const snw_allocator *allocator, const snw_log *log,
                           snw_scene_file **out_file, snw_error *error) {
-    return read_scene(path, NULL, 0, allocator, log, out_file, error);
+    return read_scene(path, NULL, 0, input_from_disk(allocator, log), out_file, error);
+}
+
+snw_status snw_load_scene_from(const char *path, const snw_input_def *given, snw_scene_file **out_file,
+                               snw_error *error) {
+    snw_input_def def;
+    RETURN_IF_FAILED(input_read_def(given, &def, error));
+    return read_scene(path, NULL, 0, def, out_file, error);
 }
 
 snw_status snw_parse_scene(const char *name, const char *text, size_t size, const snw_allocator *allocator,
                            const snw_log *log, snw_scene_file **out_file, snw_error *error) {
-    return read_scene(name, text ? text : "", text ? size : 0, allocator, log, out_file, error);
+    return read_scene(name, text ? text : "", text ? size : 0, input_from_disk(allocator, log), out_file, error);
 }
 
 const char *snw_get_scene_reference(const snw_scene_file *file, size_t index) {

@@ -182,14 +182,21 @@ static snw_status read_default_scene(level *work) {
 }
 
 snw_status scene_read_gltf(scene_reader *reader, const char *path, level_mesh **out_meshes, size_t *out_count) {
-    level work = {.reader = reader, .file = {.path = path, .allocator = &reader->file->allocator, .log = &reader->log}};
+    level work = {
+        .reader = reader,
+        .file = {
+            .path = path, .allocator = &reader->file->allocator, .log = &reader->log, .files = reader->input.files}};
     file_data data;
-    RETURN_IF_FAILED(file_read(path, work.file.allocator, &data, reader->error));
+    RETURN_IF_FAILED(path == reader->path
+                         ? input_fetch(&reader->input, path, &data, reader->error)
+                         : file_fetch(&work.file.files, path, work.file.allocator, &data, reader->error));
     snw_status status = gltf_open(&work.file, &data, reader->error);
     if (status == SNW_OK)
         status = read_default_scene(&work);
     else if (!strstr(reader->error->message, path))
         error_prefix(reader->error, status, "%s", path);
+    for (size_t i = 0; status == SNW_OK && i < work.file.side_file_count; i++)
+        status = scene_add_reference(reader, work.file.side_files[i]);
     source_destroy(&work.file);
     memory_release(&reader->file->allocator, data.bytes);
     *out_meshes = work.meshes;

@@ -3,6 +3,7 @@
 #define SINEW_IO_SCENE_READER_H
 
 #include "base/geometry.h"
+#include "base/progress.h"
 #include "io/json_file.h"
 #include "sinew/io.h"
 #include "sinew/scene_file.h"
@@ -32,6 +33,8 @@ typedef struct scene_reader {
     snw_scene_file *file;
     const char *path;
     snw_log log;
+    snw_input_def input;
+    progress meter;
     json_t *names; /* those taken so far */
     snw_error *error;
 } scene_reader;
@@ -45,6 +48,8 @@ snw_status scene_read_list(scene_reader *reader, const json_place *list, size_t 
                            size_t *out_count);
 /* The file that a member names, as seen from the scene's folder; owned by the scene. NULL where it is absent. */
 snw_status scene_read_path(scene_reader *reader, const json_place *object, const char *key, const char **out_path);
+/* Lists a file that the scene refers to. The path is copied. */
+snw_status scene_add_reference(scene_reader *reader, const char *path);
 /* "position" and "rotation". */
 snw_status scene_read_pose(scene_reader *reader, const json_place *object, snw_pose *pose);
 /* "metres_per_unit" and "up". */

@@ -4,7 +4,6 @@
 #include "base/memory.h"
 #include "io/file.h"
 #include "io/json_file.h"
-#include "platform/platform.h"
 
 #include <string.h>
 
@@ -16,7 +15,8 @@ typedef struct loaded_script {
     snw_allocator allocator;
     snw_script *script;
     const snw_log *log;
-    double *numbers; /* the list that was read last */
+    const snw_files *files; /* while it is read */
+    double *numbers;        /* the list that was read last */
     size_t number_capacity;
     const char *figure;
 } loaded_script;
@@ -124,11 +124,15 @@ static snw_status read_path(loaded_script *self, const json_place *root, const c
     if (!text || !text[0])
         return SNW_OK;
     char *path = path_beside(&self->allocator, root->key, text);
-    if (path && !platform_exists(path)) {
+    if (path && self->files->read)
+        path_tidy(path);
+    if (path && (strchr(path, '\\') || !strpbrk(text, "./")) && !file_is_held(self->files, path)) {
         for (char *slash = strchr(path, '\\'); slash; slash = strchr(slash, '\\'))
             *slash = '/';
         if (!strpbrk(text, "./\\"))
             memcpy(path, text, strlen(text) + 1);
+        else if (self->files->read)
+            path_tidy(path);
     }
     *out = path;
     return path ? SNW_OK : error_no_memory(error, "a path");
@@ -167,16 +171,24 @@ static snw_status read_script(loaded_script *self, const json_place *root, snw_e
 
 snw_status snw_load_script(const char *path, const snw_allocator *allocator, const snw_log *log,
                            snw_script_file **out_file, snw_error *error) {
+    snw_input_def def = input_from_disk(allocator, log);
+    return snw_load_script_from(path, &def, out_file, error);
+}
+
+snw_status snw_load_script_from(const char *path, const snw_input_def *given, snw_script_file **out_file,
+                                snw_error *error) {
     if (!path || !out_file)
         return error_set(error, SNW_BAD_ARGUMENT, "loading a script needs a path and a place for it");
     *out_file = NULL;
     json_place root;
-    RETURN_IF_FAILED(json_file_read(path, allocator, &root, error));
-    loaded_script *self = ALLOCATE(allocator, loaded_script, 1);
+    snw_input_def def;
+    RETURN_IF_FAILED(input_read_def(given, &def, error));
+    RETURN_IF_FAILED(input_ask_to_start(&def, error));
+    RETURN_IF_FAILED(json_file_read(path, &def, &root, error));
+    loaded_script *self = ALLOCATE(&def.allocator, loaded_script, 1);
     if (self)
-        *self = (loaded_script){.file.struct_size = sizeof self->file,
-                                .allocator = allocator ? *allocator : (snw_allocator){0},
-                                .log = log};
+        *self = (loaded_script){
+            .file.struct_size = sizeof self->file, .allocator = def.allocator, .log = &def.log, .files = &def.files};
     snw_status status = self ? read_script(self, &root, error) : error_no_memory(error, path);
     json_decref(root.value);
     if (status == SNW_OK)

@@ -1,6 +1,7 @@
 #include "io/tracker/csv.h"
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "platform/platform.h"
 
 #include <errno.h>
@@ -10,14 +11,34 @@
 enum { NARROW = -1, NO_BREAK_SPACE = 0xA0, UNICODE_MINUS = 0x2212 };
 
 static int next_byte(csv_reader *reader) {
-    return reader->pushed_count > 0 ? reader->pushed_back[--reader->pushed_count] : platform_read_byte(reader->stream);
+    if (reader->pushed_count > 0)
+        return reader->pushed_back[--reader->pushed_count];
+    if (reader->stream)
+        return platform_read_byte(reader->stream);
+    return reader->held_read < reader->held.size ? (unsigned char)reader->held.bytes[reader->held_read++] : EOF;
 }
 
-snw_status csv_open(csv_reader *reader, const char *path, snw_error *error) {
+void csv_close(csv_reader *reader, const snw_allocator *allocator) {
+    if (reader->stream)
+        fclose(reader->stream);
+    memory_release(allocator, reader->held.bytes);
+}
+
+snw_status csv_open(csv_reader *reader, const char *path, const snw_input_def *input, snw_error *error) {
+    if (input->bytes || input->files.read) {
+        snw_status status = input_fetch(input, path, &reader->held, NULL);
+        if (status != SNW_OK)
+            return error_set(error, status, "cannot be read: %s",
+                             status == SNW_IO_FAILED ? "it is not among the files that were given"
+                                                     : "it is too large to hold in memory");
+    } else if (!(reader->stream = platform_open(path, OPEN_TO_READ))) {
+        return error_set(error, SNW_IO_FAILED, "cannot be read: %s", strerror(errno));
+    }
     unsigned char start[3] = {0};
-    reader->stream = platform_open(path, OPEN_TO_READ);
-    size_t count = reader->stream ? fread(start, 1, sizeof start, reader->stream) : 0, mark = 0;
-    if (!reader->stream || ferror(reader->stream))
+    size_t count = 0, mark = 0;
+    for (int byte; count < sizeof start && (byte = next_byte(reader)) != EOF;)
+        start[count++] = (unsigned char)byte;
+    if (reader->stream && ferror(reader->stream))
         return error_set(error, SNW_IO_FAILED, "cannot be read: %s", strerror(errno));
     reader->wide_low_byte = NARROW;
     if (count == 3 && memcmp(start, "\xEF\xBB\xBF", 3) == 0) {
@@ -83,7 +104,7 @@ static snw_status read_line(csv_reader *reader, bool *out_found, snw_error *erro
         if (c >= 0x80)
             length = simplify_ending(reader->text, length);
     }
-    if (ferror(reader->stream))
+    if (reader->stream && ferror(reader->stream))
         return error_set(error, SNW_IO_FAILED, "line %zu: reading failed", reader->line);
     if (is_quoted)
         return error_set(error, SNW_BAD_FILE, "line %zu: a quote is never closed", reader->line);

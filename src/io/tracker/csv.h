@@ -2,7 +2,7 @@
 #ifndef SINEW_IO_CSV_H
 #define SINEW_IO_CSV_H
 
-#include "sinew/base.h"
+#include "io/file.h"
 
 #include <stdio.h>
 
@@ -10,6 +10,8 @@ enum { CSV_MOST_LINE_BYTES = 16384, CSV_MOST_FIELDS = 512 };
 
 typedef struct csv_reader {
     FILE *stream;
+    file_data held; /* the whole file, where it is not read from the disk */
+    size_t held_read;
     char *fields[CSV_MOST_FIELDS]; /* unquoted and trimmed; they last until the next row */
     int field_count;
     size_t line; /* where the row starts, from 1 */
@@ -25,8 +27,9 @@ typedef struct csv_reader {
     bool follows_return;
 } csv_reader;
 
-/* Reads the byte order mark. Close `stream` when done. */
-snw_status csv_open(csv_reader *reader, const char *path, snw_error *error);
+/* Reads the byte order mark. Close the reader even after a failure. Errors leave the path to the caller. */
+snw_status csv_open(csv_reader *reader, const char *path, const snw_input_def *input, snw_error *error);
+void csv_close(csv_reader *reader, const snw_allocator *allocator);
 /* Passes over blank rows, and over '#' comments once the separator is settled: NumPy writes its header as one.
  * At the end `field_count` is 0. */
 snw_status csv_read_row(csv_reader *reader, snw_error *error);

@@ -92,14 +92,25 @@ static snw_status read_header(snw_tracker_file *file, snw_error *error) {
 
 snw_status snw_open_tracker_file(const char *path, const snw_allocator *allocator, snw_tracker_file **out_file,
                                  snw_error *error) {
+    snw_input_def def = input_from_disk(allocator, NULL);
+    return snw_open_tracker_file_from(path, &def, out_file, error);
+}
+
+snw_status snw_open_tracker_file_from(const char *path, const snw_input_def *given, snw_tracker_file **out_file,
+                                      snw_error *error) {
     if (!path || !out_file)
         return error_set(error, SNW_BAD_ARGUMENT, "%s is NULL", path ? "out_file" : "path");
+    *out_file = NULL;
+    snw_input_def def;
+    RETURN_IF_FAILED(input_read_def(given, &def, error));
+    RETURN_IF_FAILED(input_ask_to_start(&def, error));
+    const snw_allocator *allocator = &def.allocator;
     snw_tracker_file *file = *out_file = ALLOCATE(allocator, snw_tracker_file, 1);
     if (!file)
         return error_no_memory(error, "a tracker file");
-    file->allocator = allocator ? *allocator : (snw_allocator){0};
+    file->allocator = def.allocator;
     file->path = memory_copy_text(allocator, path);
-    snw_status status = file->path ? csv_open(&file->csv, path, error) : error_no_memory(error, "a tracker file");
+    snw_status status = file->path ? csv_open(&file->csv, path, &def, error) : error_no_memory(error, "a tracker file");
     if (status == SNW_OK)
         status = read_header(file, error);
     if (status == SNW_OK)
@@ -113,8 +124,7 @@ void snw_close_tracker_file(snw_tracker_file *file) {
     if (!file)
         return;
     snw_allocator allocator = file->allocator;
-    if (file->csv.stream)
-        fclose(file->csv.stream);
+    csv_close(&file->csv, &allocator);
     memory_release(&allocator, file->path);
     memory_release(&allocator, file);
 }
