@@ -15,7 +15,9 @@
 #define SKINNED_TRUST 4.0
 /* A capture's floor may lie this far above 0. Standing any higher, the body may as well be on a step. */
 #define LIKELY_OFFSET_M 0.12
-#define HANGING_CLEARANCE_M 0.08
+#define DEEPEST_HANG_M 0.45 /* about to the knee */
+#define STEADY_M 0.003
+#define SAME_LEVEL_M 0.0005
 #define ONE_PLACE_M 0.8 /* a wide stance */
 #define LEAST_STEP_M 0.075
 /* A floor that wanders less than the first is level, and one that wanders further than the second is terrain. */
@@ -208,12 +210,12 @@ static double find_drift(ground *site, double lowest_m, snw_choice given) {
     return given == SNW_YES || (wander > LEAST_DRIFT_M * site->size && wander < MOST_DRIFT_M * site->size) ? wander : 0;
 }
 
-/* Games keep a jump in place, so that a pointed foot may hang a little under the source's floor throughout. */
+/* Games keep a jump in place, so that a pointed foot may hang under the source's floor throughout. */
 static bool hangs_through_floor(const ground *site, double lowest_m) {
     int hanging = 0;
     for (int i = 0; i < site->count; i++)
         hanging += is_still(site, i) && site->footings[i].is_alone && !site->footings[i].is_down;
-    return hanging > 0.8 * site->count && lowest_m < 0 && lowest_m > -MOST_DRIFT_M * site->size;
+    return hanging > 0.8 * site->count && lowest_m < -FLOOR_BAND_M * site->size;
 }
 
 /* A shuffle lifts no foot far enough to count as steps, but it does get somewhere. */
@@ -229,8 +231,56 @@ static bool rests_in_one_place(const ground *site) {
     return !takes_steps(site);
 }
 
-/* Without steps, a body that stands far from the source's floor looks the same as one that is held in the air. */
-static void warn_of_doubt(const ground *site, bool lands, double level_m) {
+/* How far a height varies through the take: that of an ankle, less `share` of the pelvis's. */
+static double spread_of_ankle(ground *site, int side, double share) {
+    for (int i = 0; i < site->count; i++)
+        site->scratch[i] = site->footings[i].ankle_heights_m[side] - share * site->footings[i].pelvis_height_m;
+    return percentile_of(site->scratch, site->count, 0.9) - percentile_of(site->scratch, site->count, 0.1);
+}
+
+/* A foot that stands stays at its height whatever the hips do. Feet that dangle both rise and sink with them. */
+static bool feet_are_carried(ground *site) {
+    for (int side = 0; side < 2; side++) {
+        double spread = spread_of_ankle(site, side, 0);
+        if (spread < STEADY_M * site->size || spread_of_ankle(site, side, 1) > spread)
+            return false;
+    }
+    return true;
+}
+
+static bool is_ever_down(const ground *site) {
+    for (int i = 0; i < site->count; i++)
+        if (site->footings[i].is_down && is_contact(site, i))
+            return true;
+    return false;
+}
+
+/* Whether the body rests on something at `level_m`, which is then the floor. */
+static bool ever_lands(ground *site, double level_m) {
+    bool bears_weight = ever_bears_weight(site);
+    if (!rests_in_one_place(site))
+        return bears_weight || (site->is_capture && level_m < LIKELY_OFFSET_M * site->size);
+    /* A capture's own floor is only roughly right, and it may drift and take the feet along. */
+    if (site->is_capture && level_m < LIKELY_OFFSET_M * site->size)
+        return bears_weight || is_ever_down(site) || !(feet_are_carried(site) || hangs_through_floor(site, level_m));
+    return bears_weight && (level_m < 0 || is_ever_down(site) || !feet_are_carried(site));
+}
+
+/* A body that never lands keeps the source's floor, unless it lies so far under it that height 0 is no floor at all.
+ * With no skin, nobody saw the feet against that floor, and they are brought up to it unless they dangle. */
+static double floor_under_flight(ground *site, double lowest_m) {
+    if (lowest_m < -DEEPEST_HANG_M * site->size)
+        return lowest_m;
+    return site->has_skin || hangs_through_floor(site, lowest_m) || feet_are_carried(site) ? 0 : min_of(lowest_m, 0);
+}
+
+static void warn_of_doubt(const ground *site, bool lands, double lowest_m, double level_m) {
+    if (!lands && level_m == 0 && lowest_m < -FLOOR_BAND_M * site->size)
+        log_write(site->log, SNW_LOG_WARNING,
+                  "the take reaches %.0f mm under the file's floor but stands on nothing, so it keeps its height. To "
+                  "raise it, give a lower floor (--take-floor)",
+                  -1e3 * lowest_m);
+    /* Without steps, a body that stands far from the source's floor looks the same as one that is held in the air. */
     if (lands ? fabs(level_m) < LIKELY_OFFSET_M * site->size || !rests_in_one_place(site) : level_m == 0)
         return;
     log_write(site->log, SNW_LOG_WARNING,
@@ -241,15 +291,13 @@ static void warn_of_doubt(const ground *site, bool lands, double level_m) {
 }
 
 void floor_find(ground *site, snw_choice drifts, snw_analysis *found) {
-    double level_m = lowest_stood_on(site);
-    bool lands = ever_bears_weight(site) || (site->is_capture && level_m < LIKELY_OFFSET_M * site->size);
-    /* With no weight on anything, only a body that reaches under the source's floor is evidence against it. */
-    if (!lands)
-        level_m = min_of(level_m, 0) - (hangs_through_floor(site, level_m) ? HANGING_CLEARANCE_M * site->size : 0);
+    double lowest_m = lowest_stood_on(site);
+    bool lands = ever_lands(site, lowest_m);
     if (lands && (drifts ? drifts == SNW_YES : !found->in_place))
-        found->floor_drift_m = find_drift(site, level_m, drifts);
-    level_m = unless_own_floor(site, level_m);
-    warn_of_doubt(site, lands, level_m);
+        found->floor_drift_m = find_drift(site, lowest_m, drifts);
+    double level_m = unless_own_floor(site, lands ? lowest_m : floor_under_flight(site, lowest_m));
+    level_m = fabs(level_m) < SAME_LEVEL_M ? 0 : level_m;
+    warn_of_doubt(site, lands, lowest_m, level_m);
     found->floor = level_m / found->metres_per_unit;
     found->floor_source = level_m == 0 && found->floor_drift_m == 0 ? "file" : "motion";
 }

@@ -76,6 +76,9 @@ static footing read_footing(const ground *site, const snw_rig_info *rig, const s
         found.ankle_m = now[foot].position;
         found.is_flat = tilt < STANDING_FOOT_TILT;
     }
+    for (int side = 0; side < 2; side++)
+        found.ankle_heights_m[side] = now[SNW_BONE_LEFT_FOOT + side].position.y;
+    found.pelvis_height_m = now[SNW_BONE_HIPS].position.y;
     double next_lowest = INFINITY;
     for (int k = 0; k < 4; k++) {
         int bone = (k < 2 ? SNW_BONE_LEFT_LOWER_LEG : SNW_BONE_LEFT_HAND) + k % 2;

@@ -13,6 +13,7 @@ typedef struct footing {
     snw_vec3 velocity;
     int side;
     snw_vec3 ankle_m;
+    double ankle_heights_m[2], pelvis_height_m;
     bool is_alone; /* the other foot is lifted */
     bool is_flat;  /* about as a foot that stands */
     /* The lowest knee or wrist, which bear the weight in a crawl. */

@@ -180,6 +180,10 @@ snw_status snw_create_performance(const snw_performance_def *given, snw_performa
         return error_no_memory(error, "the performance");
     }
     body_shape_measure(clip->rig, &take->body);
+    if (!performance_lift_if_airborne(take)) {
+        snw_destroy_performance(take);
+        return error_no_memory(error, "the performance");
+    }
     progress meter = progress_start(def.progress, "measure");
     read_frames(take, &meter);
     if (meter.cancelled)
@@ -196,6 +200,7 @@ void snw_destroy_performance(snw_performance *take) {
     for (int i = FLOOR_SURFACE + 1; i < take->surface_count; i++)
         memory_release(&allocator, (void *)take->surfaces[i].name);
     memory_release(&allocator, take->surfaces);
+    snw_destroy_clip(take->lifted);
     memory_release(&allocator, take->frames);
     memory_release(&allocator, take);
 }

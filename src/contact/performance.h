@@ -24,6 +24,8 @@ struct snw_performance {
     snw_allocator allocator;
     snw_progress progress;
     const snw_clip *take;
+    snw_clip *lifted; /* NULL, or the copy of the given take that stands in for it: see airborne.c */
+    double lift_m;
     body_shape body;
     int frame_count;
     int period; /* the distinct frames: one fewer than frame_count in a loop whose last frame repeats its first */
@@ -109,6 +111,10 @@ frame_range performance_range(const snw_performance *take, const snw_span *span)
 void performance_set_times(const snw_performance *take, frame_range range, snw_span *span);
 /* FLOOR_SURFACE for NULL, and NO_SURFACE where no prop has the name. */
 int performance_find_surface(const snw_performance *take, const char *name);
+/* airborne.c. Call the first before the frames are read; it is false when memory is out. The second is how far a result
+ * lies above where it belongs. */
+bool performance_lift_if_airborne(snw_performance *take);
+double performance_lift_for(const snw_performance *take, const snw_rig *body);
 /* Sets period, the lap and seam, from the frames as they were read. */
 void seam_measure(snw_performance *take);
 /* The share of the gap from the end to the start by which a frame is moved: negative after the seam. */

@@ -175,3 +175,38 @@ void snw_set_clip_pose(snw_clip *clip, int32_t frame, const snw_body_pose *pose)
         store_joint(clip, values, j, local);
     }
 }
+
+void clip_raise(snw_clip *clip, double height_m) {
+    const snw_rig_joint *joints = clip->info.rig->joints;
+    for (int j = 0; height_m != 0 && j < clip->info.rig->info.joint_count; j++) {
+        int carrier = joints[j].parent;
+        while (carrier >= 0 && !(clip->tracks[carrier] & SNW_TRACK_POSITION))
+            carrier = joints[carrier].parent;
+        for (int frame = 0; carrier < 0 && clip->tracks[j] & SNW_TRACK_POSITION && frame < clip->info.frame_count;
+             frame++) {
+            float *values = frame_at(clip, frame);
+            snw_quat above = snw_quat_identity();
+            for (int k = joints[j].parent; k >= 0; k = joints[k].parent)
+                above = snw_quat_mul(load_joint(clip, values, k).rotation, above);
+            snw_pose pose = load_joint(clip, values, j);
+            pose.position = snw_add(pose.position, snw_unrotate(above, snw_v3(0, height_m, 0)));
+            store_joint(clip, values, j, pose);
+        }
+    }
+}
+
+snw_clip *clip_copy_raised(const snw_clip *clip, double height_m) {
+    snw_clip_def def;
+    snw_init_clip_def(&def, sizeof def);
+    def.rig = clip->info.rig;
+    def.frame_count = clip->info.frame_count;
+    def.frame_rate_hz = clip->info.frame_rate_hz;
+    def.tracks = clip->tracks;
+    def.forward = clip->info.forward;
+    snw_clip *copy;
+    if (snw_create_clip(&def, &copy, NULL) == SNW_OK) {
+        memcpy(copy->frames, clip->frames, (size_t)def.frame_count * clip->frame_floats * sizeof *clip->frames);
+        clip_raise(copy, height_m);
+    }
+    return copy;
+}

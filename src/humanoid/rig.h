@@ -95,6 +95,9 @@ void pose_from_bones(const snw_pose bones[SNW_BONE_COUNT], snw_body_pose *out_po
 
 /* clip.c: as snw_get_clip_pose, for the first `count` bones. */
 void clip_read_bones(const snw_clip *clip, int32_t frame, int count, snw_pose *out_bones);
+void clip_raise(snw_clip *clip, double height_m);
+/* NULL when memory is out. */
+snw_clip *clip_copy_raised(const snw_clip *clip, double height_m);
 
 /* As snw_create_mannequin, with no skin, which is most of its memory. */
 snw_status rig_create_bare_mannequin(const char *name, double stature_m, const snw_allocator *allocator,

@@ -130,10 +130,13 @@ snw_status snw_measure_gates(const snw_performance *take, const snw_script *scri
     job.result.frames = ALLOCATE(&take->allocator, body_frame, (size_t)take->frame_count);
     if (job.gates)
         job.gates->allocator = take->allocator;
-    bool done = job.gates && job.result.frames;
+    snw_clip *lifted =
+        take->lifted ? clip_copy_raised(result, performance_lift_for(take, snw_get_clip_info(result)->rig)) : NULL;
+    bool done = job.gates && job.result.frames && !lifted == !take->lifted;
     progress meter = progress_start(take->progress, "gates");
     if (done)
-        inspect(&job, result, &meter);
+        inspect(&job, lifted ? lifted : result, &meter);
+    snw_destroy_clip(lifted);
     memory_release(&take->allocator, job.result.frames);
     if (!done || meter.cancelled || job.gates->out_of_memory) {
         snw_destroy_gates(job.gates);

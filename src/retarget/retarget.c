@@ -2,6 +2,7 @@
 
 #include "base/def.h"
 #include "base/error.h"
+#include "humanoid/rig.h"
 #include "retarget/joint_match.h"
 #include "retarget/laps.h"
 #include "retarget/solve.h"
@@ -51,6 +52,7 @@ static bool fill_clip(const snw_retarget_def *def, const joint_match *match, snw
     if (done && all_laps)
         laps_close(&unrolled, take, all_laps, clip);
     done = done && joint_match_apply(match, &motion, unrolled.first, take, clip);
+    clip_raise(clip, -performance_lift_for(take, def->body));
     draft_release(&motion);
     snw_destroy_clip(all_laps);
     laps_release(&unrolled);

@@ -195,6 +195,28 @@ static void dangle_through_floor(snw_body_pose *pose, int frame) {
     pose->pelvis_m.y -= 0.05;
 }
 
+/* Its feet are flat and slow, but they rise and sink with the hips. */
+static void hover(snw_body_pose *pose, int frame) {
+    pose->pelvis_m.y += 0.3 + 0.01 * sin(frame / 10.0);
+}
+
+static void a_clip_that_never_lands_keeps_the_files_floor(void **state) {
+    (void)state;
+    for (int hovers = 0; hovers < 2; hovers++) {
+        capture *take = record(0, hovers ? hover : dangle_through_floor);
+        understood read = analyse(take, 0);
+        assert_string_equal(read.found.floor_source, "file");
+        int span_count;
+        snw_clip *result = retarget(read.clip, read.rig, &span_count);
+        assert_at_most(clip_distance(read.clip, result), hovers ? 0.02 : 0.001);
+        if (!hovers)
+            assert_int_equal(span_count, 0);
+        snw_destroy_clip(result);
+        forget(read);
+        free(take);
+    }
+}
+
 static void a_floor_that_no_step_bears_out_gets_a_warning(void **state) {
     (void)state;
     static const struct {
@@ -202,7 +224,8 @@ static void a_floor_that_no_step_bears_out_gets_a_warning(void **state) {
         pose_edit edit;
         const char *warning;
     } cases[] = {{0, stand_higher, "is lowered by"},
-                 {0, dangle_through_floor, "is raised by"},
+                 {0, dangle_through_floor, "stands on nothing, so it keeps its height"},
+                 {0, hover, NULL},
                  {1, stand_higher, NULL},
                  {0, fall, NULL}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -285,6 +308,7 @@ int main(void) {
         cmocka_unit_test(cutting_the_start_leaves_the_rest),
         cmocka_unit_test(a_floor_that_no_step_bears_out_gets_a_warning),
         cmocka_unit_test(a_jump_in_place_is_not_planted),
+        cmocka_unit_test(a_clip_that_never_lands_keeps_the_files_floor),
         cmocka_unit_test(feet_that_clearly_stand_otherwise_overrule_the_rest_pose),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
