@@ -13,7 +13,14 @@
 #define STEPS_IN_A_UNIT 1e6
 #define LARGEST_VALUE 1e6
 #define CHECK_TOLERANCE_M 2e-6
-enum { RECORDING_VERSION = 1, POSE_NUMBERS = 7, INPUT_NUMBERS = 3 * POSE_NUMBERS + 5 };
+enum {
+    RECORDING_VERSION = 2,
+    POSE_NUMBERS = 7,
+    CONTROL_NUMBERS = 8,
+    INPUT_NUMBERS = 3 * POSE_NUMBERS + CONTROL_NUMBERS
+};
+/* Version 1 had no jump, sprint or crouch. */
+enum { FIRST_INPUT_NUMBERS = 26 };
 
 /* In the order of the tracker CSV's columns. */
 static void list_numbers(snw_player_input *input, double *numbers[INPUT_NUMBERS]) {
@@ -23,10 +30,10 @@ static void list_numbers(snw_player_input *input, double *numbers[INPUT_NUMBERS]
         snw_quat *q = &poses[k]->rotation;
         memcpy(numbers, (double *[]){&p->x, &p->y, &p->z, &q->x, &q->y, &q->z, &q->w}, POSE_NUMBERS * sizeof *numbers);
     }
-    memcpy(
-        numbers,
-        (double *[]){&input->grips[SNW_LEFT], &input->grips[SNW_RIGHT], &input->move_x, &input->move_y, &input->turn},
-        5 * sizeof *numbers);
+    memcpy(numbers,
+           (double *[]){&input->grips[SNW_LEFT], &input->grips[SNW_RIGHT], &input->move_x, &input->move_y, &input->turn,
+                        &input->jump, &input->sprint, &input->crouch},
+           CONTROL_NUMBERS * sizeof *numbers);
 }
 
 static double rounded(double value) {
@@ -63,6 +70,8 @@ snw_status run_step_apply(const run_step *step, stage *scene, snw_player_id play
         run_settings_apply(&step->settings, def);
         status = snw_configure_player(scene->world, player, def, error);
     }
+    if (status == SNW_OK && step->changes_settings)
+        status = stage_tune_player(scene, player, step->settings.aids, error);
     if (status == SNW_OK && step->resets_props)
         status = stage_reset(scene, error);
     if (status == SNW_OK && step->moves_origin)
@@ -78,9 +87,9 @@ bool run_step_agrees(const run_step *step, const snw_player_info *state) {
 }
 
 static json_t *pack_settings(const run_settings *settings) {
-    return json_pack("{s:f, s:f, s:b, s:b, s:b}", "stature", settings->stature_m, "strength", settings->strength,
-                     "seated", settings->seated, "smooth_turn", settings->smooth_turn, "spectator",
-                     settings->spectator);
+    return json_pack("{s:f, s:f, s:b, s:b, s:b, s:b, s:b}", "stature", settings->stature_m, "strength",
+                     settings->strength, "seated", settings->seated, "smooth_turn", settings->smooth_turn, "spectator",
+                     settings->spectator, "fists", settings->aids.fists, "pulls", settings->aids.pulls);
 }
 
 static bool write_line(FILE *file, json_t *line) {
@@ -127,7 +136,7 @@ void trackers_write_header(FILE *file) {
     fputs("time", file);
     for (int k = 0; k < 3 * POSE_NUMBERS; k++)
         fprintf(file, ",%s_%s", poses[k / POSE_NUMBERS], parts[k % POSE_NUMBERS]);
-    fputs(",left_grip,right_grip,move_x,move_y,turn\n", file);
+    fputs(",left_grip,right_grip,move_x,move_y,turn,jump,sprint,crouch\n", file);
 }
 
 void trackers_write_row(FILE *file, double time_s, const snw_player_input *input) {
@@ -154,7 +163,9 @@ static const char *read_settings(json_t *value, run_settings *out) {
     if (json_unpack(value, "{s:F, s:F, s:b, s:b, s:b}", "stature", &out->stature_m, "strength", &out->strength,
                     "seated", &seated, "smooth_turn", &smooth_turn, "spectator", &spectator) != 0)
         return "settings need stature, strength, seated, smooth_turn and spectator";
-    *out = (run_settings){out->stature_m, out->strength, seated, smooth_turn, spectator};
+    stage_aids aids = {.fists = json_is_true(json_object_get(value, "fists")),
+                       .pulls = json_is_true(json_object_get(value, "pulls"))};
+    *out = (run_settings){out->stature_m, out->strength, seated, smooth_turn, spectator, aids};
     return NULL;
 }
 
@@ -192,9 +203,10 @@ static const char *read_tick(const json_t *line, run_step *step, recording *out,
     double *numbers[INPUT_NUMBERS];
     snw_init_player_input(&step->input, sizeof step->input);
     list_numbers(&step->input, numbers);
-    for (size_t k = 0; k < INPUT_NUMBERS; k++) {
+    bool is_first_version = json_number_value(json_object_get(out->header, "version")) < 2;
+    for (size_t k = 0; k < (is_first_version ? FIRST_INPUT_NUMBERS : INPUT_NUMBERS); k++) {
         if (!json_is_number(json_array_get(line, k)))
-            return "a tick is a list of 26 numbers";
+            return is_first_version ? "a tick is a list of 26 numbers" : "a tick is a list of 29 numbers";
         *numbers[k] = json_number_value(json_array_get(line, k));
     }
     if (out->step_count == *capacity) {

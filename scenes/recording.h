@@ -14,6 +14,7 @@
 typedef struct run_settings {
     double stature_m, strength;
     bool seated, smooth_turn, spectator;
+    stage_aids aids;
 } run_settings;
 
 /* All that enters one tick. The events come first, in the order of these fields. */

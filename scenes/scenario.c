@@ -14,7 +14,7 @@ static const snw_vec3 STANDING_EYE = {0, 1.638, 0}, RESTING_HAND = {0.23, 0.9, -
 static const snw_vec3 ELBOW_FROM_EYE = {0, -0.4, 0.12};
 
 const scenario *scenario_at(size_t index) {
-    const scenario *const tables[] = {COURSE_SCENARIOS, HAND_SCENARIOS, GROUND_SCENARIOS};
+    const scenario *const tables[] = {COURSE_SCENARIOS, HAND_SCENARIOS, GROUND_SCENARIOS, GAME_SCENARIOS};
     for (size_t table = 0; table < sizeof tables / sizeof *tables; table++)
         for (const scenario *entry = tables[table]; entry->name; entry++)
             if (index-- == 0)
@@ -123,6 +123,7 @@ snw_player_input scenario_input(const scenario *self, double stature_m, double t
     self = leg_at(self, &time_s);
     snw_vec3 head = value_of(self, MOVE_HEAD, STANDING_EYE, time_s), look = value_of(self, MOVE_LOOK, none, time_s);
     snw_vec3 grips = value_of(self, MOVE_GRIPS, none, time_s), stick = value_of(self, MOVE_STICK, none, time_s);
+    snw_vec3 wrists = value_of(self, MOVE_WRISTS, none, time_s), legs = value_of(self, MOVE_LEGS, none, time_s);
     double roll = value_of(self, MOVE_PALMS, none, time_s).x;
     snw_player_input input;
     snw_init_player_input(&input, sizeof input);
@@ -134,13 +135,18 @@ snw_player_input scenario_input(const scenario *self, double stature_m, double t
         snw_vec3 hand = value_of(self, side == SNW_LEFT ? MOVE_LEFT : MOVE_RIGHT, resting, time_s);
         snw_vec3 along = snw_sub(hand, snw_add(head, ELBOW_FROM_EYE));
         input.hands[side] =
-            snw_make_pose(snw_scale(hand, size), snw_quat_mul(snw_quat_from_axis(x_axis, atan2(-along.z, -along.y)),
-                                                              snw_quat_from_axis(y_axis, -sign * roll)));
+            snw_make_pose(snw_scale(hand, size),
+                          snw_quat_mul(snw_quat_from_axis(x_axis, atan2(-along.z, -along.y) +
+                                                                      (side == SNW_LEFT ? wrists.x : wrists.y)),
+                                       snw_quat_from_axis(y_axis, -sign * roll)));
         input.grips[side] = side == SNW_LEFT ? grips.x : grips.y;
     }
     input.move_x = stick.x;
     input.move_y = stick.y;
     input.turn = stick.z;
+    input.jump = legs.x;
+    input.sprint = legs.y;
+    input.crouch = legs.z;
     return input;
 }
 

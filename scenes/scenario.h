@@ -16,10 +16,12 @@ typedef enum scenario_channel {
     MOVE_LOOK, /* pitch down, and yaw to the left */
     MOVE_LEFT, /* position */
     MOVE_RIGHT,
-    MOVE_HANDS, /* the right's position, mirrored for the left */
-    MOVE_GRIPS, /* left, right */
-    MOVE_STICK, /* right, forward, turn */
-    MOVE_PALMS, /* roll from facing each other toward facing down or back */
+    MOVE_HANDS,  /* the right's position, mirrored for the left */
+    MOVE_GRIPS,  /* left, right */
+    MOVE_STICK,  /* right, forward, turn */
+    MOVE_PALMS,  /* roll from facing each other toward facing down or back */
+    MOVE_WRISTS, /* the left's and the right's pitch, beyond lying along the forearm */
+    MOVE_LEGS,   /* jump, sprint, crouch */
 } scenario_channel;
 
 /* Eases one channel to a value. A channel's moves must not overlap. */
@@ -51,6 +53,7 @@ typedef struct scenario {
     const obstacle *obstacles;  /* up to OBSTACLE_END, or NULL; on the floor scene */
     const char *place;          /* instead of obstacles, a place in the playground; it is not scaled */
     bool seated;
+    stage_aids aids;
     /* Instead of all the above: other scenarios' names, up to NULL, played in turn in the playground. */
     const char *const *legs;
 } scenario;
@@ -70,7 +73,7 @@ void scenario_place_player(const scenario *self, const stage *scene, snw_player_
                            double step_s);
 
 /* In the scenario tables. */
-extern const scenario HAND_SCENARIOS[], GROUND_SCENARIOS[], COURSE_SCENARIOS[];
+extern const scenario HAND_SCENARIOS[], GROUND_SCENARIOS[], COURSE_SCENARIOS[], GAME_SCENARIOS[];
 
 #ifdef __cplusplus
 }

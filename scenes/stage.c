@@ -6,6 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#define BREAK_DISTANCE_M 0.4
+#define PULL_RANGE_M 5.0
+
 const char *stage_built_in_text(const char *name) {
     if (!name || strcmp(name, "floor") == 0)
         return (const char *)floor_scene;
@@ -59,6 +62,25 @@ snw_status stage_open_text(stage *self, const char *name, const char *text, cons
     if (status != SNW_OK)
         stage_close(self);
     return status;
+}
+
+snw_status stage_tune_player(const stage *self, snw_player_id player, stage_aids aids, snw_error *error) {
+    snw_player_tuning tuning;
+    snw_init_player_tuning(&tuning, sizeof tuning);
+    if (self->def->player_tuning)
+        tuning = *self->def->player_tuning;
+    tuning.grabs_only_when_closing |= aids.fists;
+    if (aids.fists && tuning.break_distance_m == 0)
+        tuning.break_distance_m = BREAK_DISTANCE_M;
+    if (aids.pulls && tuning.pull_range_m == 0)
+        tuning.pull_range_m = PULL_RANGE_M;
+    return snw_tune_player(self->world, player, &tuning, error);
+}
+
+snw_status stage_add_player(const stage *self, const snw_player_def *def, stage_aids aids, snw_player_id *out_player,
+                            snw_error *error) {
+    snw_status status = snw_create_player(self->world, def, out_player, error);
+    return status == SNW_OK ? stage_tune_player(self, *out_player, aids, error) : status;
 }
 
 snw_status stage_reset(stage *self, snw_error *error) {

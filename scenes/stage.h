@@ -26,6 +26,17 @@ snw_status stage_open_text(stage *self, const char *name, const char *text, cons
                            snw_error *error);
 /* The JSON of a built-in scene; NULL for any other name. */
 const char *stage_built_in_text(const char *name);
+/* What a run may switch on beyond its scene's own tuning of the player. */
+typedef struct stage_aids {
+    bool fists; /* a hand grabs only as it closes, and lets go at 0.4 m from its tracker */
+    bool pulls; /* from 5 m */
+} stage_aids;
+
+/* Gives a player the scene's tuning, and these. */
+snw_status stage_tune_player(const stage *self, snw_player_id player, stage_aids aids, snw_error *error);
+/* Makes a player, and tunes it. */
+snw_status stage_add_player(const stage *self, const snw_player_def *def, stage_aids aids, snw_player_id *out_player,
+                            snw_error *error);
 /* Puts the props back. */
 snw_status stage_reset(stage *self, snw_error *error);
 /* False where the scene has no such place. */

@@ -66,7 +66,8 @@ static snw_status set_stage(play_run *run, const options *asked, snw_error *erro
     if (status == SNW_OK && !run->avatar)
         status = snw_create_mannequin("adult", def->stature_m, NULL, &run->mannequin, error);
     def->rig = run->avatar ? snw_get_asset_info(run->avatar)->rig : recorded->rig ? recorded->rig : run->mannequin;
-    return status == SNW_OK ? snw_create_player(run->scene.world, def, &run->player, error) : status;
+    stage_aids aids = script ? script->aids : recorded->settings.aids;
+    return status == SNW_OK ? stage_add_player(&run->scene, def, aids, &run->player, error) : status;
 }
 
 /* The whole motion is held in memory, so a long one gets fewer frames unless more are asked for. */

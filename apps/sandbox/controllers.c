@@ -4,6 +4,7 @@
 #define EYE_SHARE 0.936
 #define SEATED_EYE_SHARE 0.69
 #define STICK_DEAD_ZONE 0.15
+#define PUSHED_STICK 0.75
 #define HARDEST_IMPACT_N 600.0
 
 static double past_dead_zone(double stick) {
@@ -43,8 +44,13 @@ static snw_player_input read_controllers(app *self, const headset_frame *seen) {
         /* A controller that drops out keeps what it holds. */
         input.grips[side] = hand->is_active ? hand->squeeze : self->tracked[1].grips[side];
         *(side == SNW_LEFT ? &input.move_x : &input.turn) = is_taken ? 0 : past_dead_zone(hand->stick_x);
-        if (side == SNW_LEFT && !is_taken)
+        if (side == SNW_LEFT && !is_taken) {
             input.move_y = past_dead_zone(hand->stick_y);
+            input.sprint = hand->selects;
+        } else if (!is_taken) {
+            input.jump = hand->stick_y > PUSHED_STICK;
+            input.crouch = hand->stick_y < -PUSHED_STICK;
+        }
     }
     return input;
 }

@@ -202,6 +202,10 @@ snw_player_input desk_read_input(void *context, const game *run, double share) {
     input.head = desk_head(self);
     input.move_x = self->move_x;
     input.move_y = self->move_y;
+    /* The key that jumps also pulls up. */
+    input.jump =
+        self->jumps && self->hands[SNW_LEFT].task != HAND_HANGING && self->hands[SNW_RIGHT].task != HAND_HANGING;
+    input.sprint = self->sprints;
     for (int side = 0; side < 2; side++) {
         const desk_hand *hand = &self->hands[side];
         choose_task(self, run, side);
@@ -211,7 +215,7 @@ snw_player_input desk_read_input(void *context, const game *run, double share) {
             snw_make_pose(hand->position_m, snw_quat_mul(heading_of(self, SNW_PI / 2 + hand->pitch), roll));
         input.grips[side] = grips(hand, &run->now.state.hands[side]);
     }
-    self->throws = false;
+    self->throws = self->jumps = false;
     self->is_placed = true;
     return input;
 }

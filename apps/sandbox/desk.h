@@ -22,7 +22,7 @@ typedef struct desk {
     /* What the window sets. */
     double yaw, pitch, move_x, move_y, carry_offset_m;
     posture stance;
-    bool reaches[2], pulls, throws;
+    bool reaches[2], pulls, throws, jumps, sprints;
 
     bool is_placed;
     snw_vec3 head_m; /* the eyes, when they look level */

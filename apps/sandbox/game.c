@@ -53,9 +53,11 @@ static int open_world(game *self) {
     if (stage_open_text(&self->scene, setup->scene, setup->scene_text, &settings, &error) != SNW_OK ||
         (self->source.script &&
          scenario_furnish(self->source.script, &self->scene, self->def.stature_m, &error) != SNW_OK) ||
-        (!self->source.take && snw_create_player(self->scene.world, &self->def, &self->player, &error) != SNW_OK))
+        (!self->source.take &&
+         stage_add_player(&self->scene, &self->def, setup->settings.aids, &self->player, &error) != SNW_OK))
         return cli_fail_with(&error);
     self->pending = (run_step){.settings = setup->settings};
+    self->aids = setup->settings.aids;
     self->tick_count = 0;
     self->ahead_s = 0;
     look_at_player(self);
@@ -90,6 +92,8 @@ static void choose_setup(game *self) {
         : asked->input ? "floor"
                        : "playground",
         .settings = {.stature_m = stature_m, .strength = 1, .seated = asked->seated || (script && script->seated)}};
+    if (script)
+        self->setup.settings.aids = script->aids;
     if (self->source.run.step_count)
         self->setup = self->source.run.setup;
     if (asked->scene) {
@@ -183,6 +187,8 @@ static int run_tick(game *self, run_step *step) {
     if (self->source.script)
         scenario_place_player(self->source.script, &self->scene, self->player,
                               (double)self->tick_count / self->setup.tick_hz, 1 / self->setup.tick_hz);
+    if (step->changes_settings)
+        self->aids = step->settings.aids;
     if (!self->source.take && run_step_apply(step, &self->scene, self->player, &self->def, &error) != SNW_OK)
         return cli_fail_with(&error);
     double start_s = platform_clock_s();

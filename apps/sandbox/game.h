@@ -34,6 +34,7 @@ typedef struct game {
     snw_rig *recorded_rig; /* the avatar, as the recording that is being made holds it */
     stage scene;
     snw_player_def def;
+    stage_aids aids;
     snw_player_id player; /* zero while a clip is shown */
     run_step pending;     /* the events for the next live tick, and the settings in force */
     FILE *record;

@@ -6,12 +6,12 @@
 enum { TEXT_SIZE = 512 };
 
 static const char live_keys[] = "Mouse        look\n"
-                                "W A S D      walk\n"
+                                "W A S D      walk; with Shift, sprint\n"
                                 "C, X         crouch, crawl\n"
                                 "L, R button  hold to grip with that hand (or Q, E)\n"
                                 "Wheel        hold it nearer or further\n"
                                 "F            throw\n"
-                                "Space        pull up; with W, mantle\n"
+                                "Space        jump; gripping, pull up; with W, mantle\n"
                                 "V            first or third person\n"
                                 "Tab, H, Esc  menu, these keys, free the mouse";
 static const char replay_keys[] = "Space        pause\n"

@@ -36,6 +36,7 @@ static void press_play_key(desk *hands, int key) {
     posture wanted = key == GLFW_KEY_C ? POSTURE_CROUCHING : POSTURE_CRAWLING;
     if (key == GLFW_KEY_C || key == GLFW_KEY_X)
         hands->stance = hands->stance == wanted ? POSTURE_STANDING : wanted;
+    hands->jumps |= key == GLFW_KEY_SPACE;
     hands->throws |= key == GLFW_KEY_F;
 }
 
@@ -160,6 +161,7 @@ bool window_poll(app *self) {
             is_down(self, GLFW_KEY_E) || (self->is_mouse_held && is_button_down(self, GLFW_MOUSE_BUTTON_RIGHT));
     }
     hands->pulls = !self->panel.is_open && is_down(self, GLFW_KEY_SPACE);
+    hands->sprints = is_down(self, GLFW_KEY_LEFT_SHIFT);
     hands->move_x = is_down(self, GLFW_KEY_D) - is_down(self, GLFW_KEY_A);
     hands->move_y = is_down(self, GLFW_KEY_W) - is_down(self, GLFW_KEY_S);
     return !glfwWindowShouldClose(self->window);

@@ -110,7 +110,8 @@ static skeleton *add_man(snw_world *world, snw_pose place, bool limp) {
                         .link_count = MAN_LINKS,
                         .joint_count = MAN_LINKS - 1,
                         .character = world_new_character(world),
-                        .never_sleeps = !limp};
+                        .never_sleeps = !limp,
+                        .never_limp = !limp};
     skeleton *man = NULL;
     snw_error error;
     bench_check(skeleton_create(world, &def, &man, &error), &error);

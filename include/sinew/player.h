@@ -22,7 +22,7 @@ typedef struct snw_player_id {
 typedef struct snw_player_def {
     uint32_t struct_size;
     bool seated;      /* the eye stays where it is tracked, and the hips are carried as if on a chair */
-    bool smooth_turn; /* 2.5 rad/s at full stick, in place of snaps of 30 degrees */
+    bool smooth_turn; /* the turn stick turns steadily, and not in snaps */
     bool spectator;   /* no body: a squeezed hand drags the origin through the air */
     const char *name; /* copied; names it in the log; may be NULL */
     /* The avatar, which lends its proportions, scaled so that its eyes are at the person's. It must outlive the
@@ -48,6 +48,34 @@ SNW_API snw_status snw_configure_player(snw_world *world, snw_player_id player, 
                                         snw_error *error);
 SNW_API snw_status snw_destroy_player(snw_world *world, snw_player_id player, snw_error *error);
 
+/* How a player moves and takes hold. It can be changed at any time. */
+typedef struct snw_player_tuning {
+    uint32_t struct_size;
+    double walk_speed_m_s;          /* at full stick, up to 20; default 2.2 */
+    double sprint_speed_m_s;        /* likewise; default 4.5 */
+    double acceleration_m_s2;       /* 0.1 to 50; default 8. The ground's friction bounds what the body can follow */
+    double snap_turn_rad;           /* up to pi; default 30 degrees */
+    double turn_speed_rad_s;        /* of a smooth turn at full stick, up to 10; default 2.5 */
+    double jump_height_m;           /* up to 10; 0 turns jumping off; default 0.4 */
+    double jump_steering_m_s2;      /* what the stick does in a jump, up to 20; default 3 */
+    double crouch_depth_m;          /* of the crouch control at a stature of 1.75 m, up to 2; default 0.6 */
+    double arm_strengths[2];        /* by snw_side; each multiplies the def's strength, 0.1 to 10; default 1 */
+    double grab_reach_m;            /* from the palm to a surface, up to 0.2; default 0.05 */
+    double break_distance_m;        /* a palm this far from its tracker lets go, up to 10; default 0, never */
+    double pull_range_m;            /* a closing hand pulls what it points at from this far, up to 20; default 0 */
+    double pull_mass_kg;            /* the most that it pulls; default 5 */
+    uint32_t layers, collides_with; /* of every bone, as in snw_body_def; the feet, the view and the hands obey them */
+    bool arms_collide;              /* forearms and hands meet the trunk, the head and each other */
+    bool held_things_collide;       /* what is carried meets the body, but for the arm that holds it and the legs */
+    bool grabs_only_when_closing;   /* a hand that has been closed for 0.15 s is a fist, and takes nothing */
+} snw_player_tuning;
+
+SNW_API void snw_init_player_tuning(snw_player_tuning *tuning, size_t size);
+SNW_API snw_status snw_tune_player(snw_world *world, snw_player_id player, const snw_player_tuning *tuning,
+                                   snw_error *error);
+SNW_API snw_status snw_get_player_tuning(const snw_world *world, snw_player_id player, snw_player_tuning *out_tuning,
+                                         size_t size, snw_error *error);
+
 /* A pose that is not finite, or whose quaternion is zero, is lost tracking: that tracker holds its last pose, and
  * blends back when it returns. */
 typedef struct snw_player_input {
@@ -57,6 +85,9 @@ typedef struct snw_player_input {
     double grips[2];       /* 0 to 1 */
     double move_x, move_y; /* the stick, -1 to 1: right and forward, as the head faces */
     double turn;           /* -1 to 1; positive is to the right */
+    double jump;           /* 0 to 1; it jumps once each time that this passes 0.5, as soon as it has footing */
+    double sprint;         /* 0 to 1: from the walking speed to the sprinting speed */
+    double crouch;         /* 0 to 1: lowers the view and the body */
 } snw_player_input;
 
 /* All trackers lost, and all controls at rest. */
@@ -80,6 +111,17 @@ typedef struct snw_hand_info {
     bool lost;
 } snw_hand_info;
 
+/* How the body is borne. Later releases may add modes. */
+typedef enum snw_player_mode {
+    SNW_PLAYER_STANDING = 0,
+    SNW_PLAYER_AIRBORNE = 1,
+    SNW_PLAYER_CLIMBING = 2,
+    SNW_PLAYER_MANTLING = 3,
+    SNW_PLAYER_CRAWLING = 4,
+    SNW_PLAYER_SEATED = 5,
+    SNW_PLAYER_SWIMMING = 6,
+} snw_player_mode;
+
 /* In world space, after the last tick; only `drawn_origin` is interpolated. */
 typedef struct snw_player_info {
     snw_pose origin, drawn_origin;
@@ -96,6 +138,8 @@ typedef struct snw_player_info {
     uint32_t character;   /* for snw_filter.skip_character */
     uint32_t reset_count; /* how often a fault put it back onto its pose */
     bool head_lost, crawling, in_water;
+    snw_vec3 walk_velocity_m_s; /* what the stick is giving it, over the ground */
+    snw_player_mode mode;
 } snw_player_info;
 
 SNW_API snw_status snw_get_player(const snw_world *world, snw_player_id player, snw_player_info *out_info, size_t size,
@@ -105,6 +149,9 @@ SNW_API snw_status snw_get_player(const snw_world *world, snw_player_id player, 
 typedef struct snw_hand_state {
     snw_hand_info info;
     snw_vec3 velocity_m_s; /* of the physical hand's centre of mass */
+    snw_body_id in_reach;  /* what an empty hand would take or pull if it closed now, as for a highlight; or zero */
+    int32_t grip;          /* which of the held body's grips it has, or -1: see sinew/hand.h */
+    bool drawing_in;       /* what it holds has not yet come to the palm */
 } snw_hand_state;
 
 SNW_API snw_status snw_get_player_hand(const snw_world *world, snw_player_id player, snw_side side,

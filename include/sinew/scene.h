@@ -3,6 +3,7 @@
 #ifndef SINEW_SCENE_H
 #define SINEW_SCENE_H
 
+#include "sinew/hand.h"
 #include "sinew/ragdoll.h"
 #include "sinew/walker.h"
 #include "sinew/water.h"
@@ -33,6 +34,8 @@ typedef struct snw_scene_def {
     /* What it asks of the snw_world_def; adding it to a world changes neither. The defaults are the world's. */
     snw_vec3 gravity_m_s2;
     double kill_height_m;
+    const snw_item_def *const *items;       /* NULL, or one for each object: NULL where that is a plain body */
+    const snw_player_tuning *player_tuning; /* NULL, or what it asks of players: give it to snw_tune_player */
 } snw_scene_def;
 
 typedef struct snw_scene_id {

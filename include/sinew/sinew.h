@@ -7,6 +7,7 @@
 #include "sinew/contact.h"
 #include "sinew/diagnostics.h"
 #include "sinew/edit.h"
+#include "sinew/hand.h"
 #include "sinew/math.h"
 #include "sinew/player.h"
 #include "sinew/query.h"

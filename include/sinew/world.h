@@ -279,6 +279,8 @@ typedef enum snw_event_kind {
     SNW_EVENT_DROWNED = 7,      /* a character's breath ran out; once, until it has breathed again */
     SNW_EVENT_HAZARD = 8,       /* a character is in harmful water; once a frame; value: the damage */
     SNW_EVENT_KILL_PLANE = 9,   /* `body` fell below the kill height, and was stopped */
+    SNW_EVENT_GRAB = 10,        /* the hand `body` took `other`; value: the index of the grip, or -1 */
+    SNW_EVENT_RELEASE = 11,     /* or let go of it; value: an snw_release_cause */
 } snw_event_kind;
 
 typedef struct snw_event {

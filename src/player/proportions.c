@@ -1,9 +1,6 @@
 #include "player/proportions.h"
 
-#include "base/def.h"
-#include "base/error.h"
 #include "humanoid/anthropometry.h"
-#include "sinew/world.h"
 
 /* After Drillis and Contini. */
 #define EYE_HEIGHT_SHARE 0.936
@@ -66,34 +63,4 @@ proportions measure_proportions(const snw_rig *rig, double stature_m) {
         body.legs[side] = measure_leg(info, side, scale, body.origins[LINK_PELVIS]);
     }
     return body;
-}
-
-static const snw_player_def DEFAULTS = {
-    .stature_m = REFERENCE_STATURE_M, .strength = 1, .breath_s = 30, .impact_threshold_n = 60};
-
-void snw_init_player_def(snw_player_def *def, size_t size) {
-    def_init(def, size, &DEFAULTS, sizeof DEFAULTS);
-}
-
-static snw_status check_range(const char *field, double value, double least, double most, snw_error *error) {
-    if (value >= least && value <= most)
-        return SNW_OK;
-    return error_set(error, SNW_BAD_ARGUMENT, "player_def.%s is %g: it must be from %g to %g", field, value, least,
-                     most);
-}
-
-snw_status read_player_def(const snw_player_def *def, snw_player_def *out_full, snw_error *error) {
-    const double a_day_s = 86400, far = SNW_MAX_COORDINATE_M;
-    *out_full = DEFAULTS;
-    RETURN_IF_FAILED(def_read(out_full, sizeof *out_full, def, "player_def", error));
-    RETURN_IF_FAILED(check_range("stature_m", out_full->stature_m, 0.8, 2.5, error));
-    if (out_full->mass_kg != 0)
-        RETURN_IF_FAILED(check_range("mass_kg", out_full->mass_kg, 10, 300, error));
-    RETURN_IF_FAILED(check_range("strength", out_full->strength, 0.25, 3, error));
-    RETURN_IF_FAILED(check_range("breath_s", out_full->breath_s, 0, a_day_s, error));
-    RETURN_IF_FAILED(check_range("impact_threshold_n", out_full->impact_threshold_n, 0, 1e9, error));
-    RETURN_IF_FAILED(check_range("origin_m.x", out_full->origin_m.x, -far, far, error));
-    RETURN_IF_FAILED(check_range("origin_m.y", out_full->origin_m.y, -far, far, error));
-    RETURN_IF_FAILED(check_range("origin_m.z", out_full->origin_m.z, -far, far, error));
-    return check_range("origin_yaw_rad", out_full->origin_yaw_rad, -far, far, error);
 }

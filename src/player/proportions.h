@@ -4,6 +4,7 @@
 
 #include "base/geometry.h"
 #include "humanoid/bones.h"
+#include "humanoid/strength.h"
 #include "sinew/player.h"
 
 /* Each link's space is its bone's; the pelvis's origin is midway between the hip joints. Add snw_side for a limb. */
@@ -21,19 +22,15 @@ typedef enum player_link {
     LINK_COUNT = LINK_HAND + 2
 } player_link;
 
+typedef enum arm_part { ARM_CLAVICLE, ARM_UPPER, ARM_FORE, ARM_HAND, ARM_PART_COUNT } arm_part;
+
+static inline int arm_link(arm_part part, int side) {
+    return LINK_CLAVICLE + 2 * (int)part + side;
+}
+
 #define DEFAULT_MANNEQUIN "adult"
 
-/* The physical joints' ranges. The pose keeps just inside them. */
-#define SPINE_CONE_RAD (40 * SNW_DEGREE)
-#define SPINE_TWIST_RAD (30 * SNW_DEGREE)
-#define NECK_CONE_RAD (50 * SNW_DEGREE)
-#define NECK_TWIST_RAD (48 * SNW_DEGREE)
-#define GIRDLE_CONE_RAD (35 * SNW_DEGREE)
-#define GIRDLE_TWIST_RAD (15 * SNW_DEGREE)
-#define SHOULDER_CONE_RAD (135 * SNW_DEGREE)
-#define ELBOW_RANGE_RAD (150 * SNW_DEGREE)
-#define WRIST_CONE_RAD (80 * SNW_DEGREE)
-#define WRIST_TWIST_RAD (90 * SNW_DEGREE)
+/* The pose keeps this far inside the joints' ranges. */
 #define LIMIT_CLEARANCE_RAD (1 * SNW_DEGREE)
 
 typedef struct leg_proportions {
@@ -63,7 +60,5 @@ static inline snw_vec3 shoulder_cone_axis(int side) {
 }
 
 proportions measure_proportions(const snw_rig *rig, double stature_m);
-/* Reads a caller's def over the defaults, and checks it. */
-snw_status read_player_def(const snw_player_def *def, snw_player_def *out_full, snw_error *error);
 
 #endif

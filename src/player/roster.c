@@ -7,6 +7,8 @@
 
 /* Between the body mass index's 2 and pure scaling's 3, as adults' masses go. */
 #define MASS_EXPONENT 2.5
+/* In a tick, each hand may let go and take hold. */
+enum { MOST_HAND_EVENTS = 4 };
 
 typedef struct roster_entry {
     player *member;
@@ -17,6 +19,7 @@ typedef struct roster {
     snw_world *world;
     roster_entry *entries;
     size_t count, capacity;
+    item_table items;
 } roster;
 
 #define FOR_EACH_PLAYER(self, context)                                                                                 \
@@ -45,12 +48,14 @@ static bool has_players(void *context) {
 }
 
 static void save_players(void *context, world_stream *stream) {
+    save_items(&((roster *)context)->items, stream);
     FOR_EACH_PLAYER(self, context) {
         world_stream_write(stream, self, sizeof *self);
     }
 }
 
 static void restore_players(void *context, world_stream *stream) {
+    restore_items(&((roster *)context)->items, stream);
     FOR_EACH_PLAYER(self, context) {
         snw_rig *mannequin = self->mannequin;
         world_stream_read(stream, self, sizeof *self);
@@ -58,9 +63,13 @@ static void restore_players(void *context, world_stream *stream) {
     }
 }
 
+static void forget_body(void *context, snw_body_id body) {
+    remove_item(&((roster *)context)->items, body);
+}
+
 static void release_player(player *self) {
-    const snw_allocator *allocator = world_allocator(self->world);
-    skeleton_destroy(self->skeleton);
+    const snw_allocator *allocator = world_allocator(self->body.world);
+    skeleton_destroy(self->body.skeleton);
     snw_destroy_rig(self->mannequin);
     memory_release(allocator, self->name);
     memory_release(allocator, self);
@@ -71,6 +80,7 @@ static void destroy_roster(void *context) {
     FOR_EACH_PLAYER(self, context) {
         release_player(self);
     }
+    release_items(&all->items, world_allocator(all->world));
     memory_release(world_allocator(all->world), all->entries);
     memory_release(world_allocator(all->world), all);
 }
@@ -80,19 +90,25 @@ static const world_system HOOKS = {.control = control_players,
                                    .is_awake = has_players,
                                    .save = save_players,
                                    .restore = restore_players,
-                                   .destroy = destroy_roster};
+                                   .destroy = destroy_roster,
+                                   .body_removed = forget_body};
 
-/* A free entry, or NULL when memory is out. */
-static roster_entry *reserve_entry(snw_world *world, roster **out_roster) {
+/* NULL when memory is out. */
+static roster *start_roster(snw_world *world) {
     roster *all = world_system_context(world, WORLD_SYSTEM_PLAYER);
-    if (!all) {
-        all = ALLOCATE(world_allocator(world), roster, 1);
-        if (!all)
-            return NULL;
+    if (all)
+        return all;
+    all = ALLOCATE(world_allocator(world), roster, 1);
+    if (all) {
         all->world = world;
         world_register_system(world, WORLD_SYSTEM_PLAYER, &HOOKS, all);
+        world_note_change(world);
     }
-    *out_roster = all;
+    return all;
+}
+
+/* A free entry, or NULL when memory is out. */
+static roster_entry *reserve_entry(snw_world *world, roster *all) {
     for (size_t slot = 0; slot < all->count; slot++)
         if (!all->entries[slot].member)
             return &all->entries[slot];
@@ -111,37 +127,44 @@ snw_status find_player(const snw_world *world, snw_player_id id, player **out_pl
     return world ? SNW_STALE_ID : SNW_BAD_ARGUMENT;
 }
 
-/* Works on a copy, so that a failure changes nothing. */
+static void let_go_of_all(player *self) {
+    for (int side = 0; side < 2; side++)
+        end_hold(&self->body, &self->state.grasp, side, SNW_RELEASE_LOST);
+}
+
+/* Builds the new body first, so that a failure changes nothing. */
 static snw_status apply_def(player *self, const snw_player_def *def, snw_error *error) {
+    player_body body = self->body;
+    player_state *state = &self->state;
     if (!def->rig && !self->mannequin)
         RETURN_IF_FAILED(
-            rig_create_bare_mannequin(DEFAULT_MANNEQUIN, 0, world_allocator(self->world), &self->mannequin, error));
-    player changed = *self;
-    changed.def = *def;
-    changed.def.name = NULL;
-    changed.body = measure_proportions(def->rig ? def->rig : self->mannequin, def->stature_m);
-    double build = pow(changed.body.size, MASS_EXPONENT);
-    changed.mass_kg = def->mass_kg > 0 ? def->mass_kg : REFERENCE_MASS_KG * build;
-    changed.weight_n = changed.mass_kg * max_of(-world_settings(self->world)->gravity_m_s2.y, 0);
-    changed.force_scale = build * def->strength;
-    changed.torque_scale = changed.force_scale * changed.body.size;
-    changed.breath.capacity_s = def->breath_s;
-    changed.breath.left_s = self->body.rig ? min_of(self->breath.left_s, def->breath_s) : def->breath_s;
-    bool is_new = changed.body.rig != self->body.rig || def->stature_m != self->def.stature_m ||
-                  changed.mass_kg != self->mass_kg || def->spectator != self->def.spectator ||
+            rig_create_bare_mannequin(DEFAULT_MANNEQUIN, 0, world_allocator(body.world), &self->mannequin, error));
+    body.shape = measure_proportions(def->rig ? def->rig : self->mannequin, def->stature_m);
+    double build = pow(body.shape.size, MASS_EXPONENT);
+    body.mass_kg = def->mass_kg > 0 ? def->mass_kg : REFERENCE_MASS_KG * build;
+    body.weight_n = body.mass_kg * max_of(-world_settings(body.world)->gravity_m_s2.y, 0);
+    body.force_scale = build * def->strength;
+    body.torque_scale = body.force_scale * body.shape.size;
+    bool is_new = body.shape.rig != self->body.shape.rig || def->stature_m != self->def.stature_m ||
+                  body.mass_kg != self->body.mass_kg || def->spectator != self->def.spectator ||
                   def->impact_threshold_n != self->def.impact_threshold_n;
     if (is_new) {
-        changed.skeleton = NULL;
-        changed.hands[SNW_LEFT] = changed.hands[SNW_RIGHT] = (hand_state){0};
-        for (int k = 0; k < MOST_RELEASED; k++)
-            changed.released[k] = (snw_body_id){0};
+        body.skeleton = NULL;
         if (!def->spectator)
-            RETURN_IF_FAILED(build_player_body(&changed, &changed.skeleton, error));
-        skeleton_destroy(self->skeleton);
+            RETURN_IF_FAILED(build_skeleton(&body, def, self->name, state->space.floor, error));
+        let_go_of_all(self);
+        skeleton_destroy(self->body.skeleton);
+        state->grasp = (grasp_state){0};
+        tune_body(&body, &self->tuning);
     }
-    *self = changed;
-    if (is_new && !self->filter.head.was_seen)
-        self->trackers = filter_trackers(&self->filter, &self->body, &(snw_player_input){0}, 1, 0);
+    world_breath *breath = &state->felt.water.breath;
+    breath->capacity_s = def->breath_s;
+    breath->left_s = self->body.shape.rig ? min_of(breath->left_s, def->breath_s) : def->breath_s;
+    self->body = body;
+    self->def = *def;
+    self->def.name = NULL;
+    if (is_new && !state->tracking.filter.head.was_seen)
+        state->tracking.poses = filter_trackers(&state->tracking.filter, &body.shape, &(snw_player_input){0}, 1, 0);
     if (is_new)
         put_onto_pose(self);
     return SNW_OK;
@@ -153,15 +176,15 @@ snw_status snw_create_player(snw_world *world, const snw_player_def *def, snw_pl
     *out_player = (snw_player_id){0};
     snw_player_def full;
     RETURN_IF_FAILED(read_player_def(def, &full, error));
-    roster *all = NULL;
-    roster_entry *entry = reserve_entry(world, &all);
+    roster *all = start_roster(world);
+    roster_entry *entry = all && world_reserve_events(world, MOST_HAND_EVENTS) ? reserve_entry(world, all) : NULL;
     player *self = entry ? ALLOCATE(world_allocator(world), player, 1) : NULL;
     if (!self)
         return error_no_memory(error, "a player");
-    self->world = world;
-    self->step_s = world_step_s(world);
-    self->character = world_new_character(world);
-    self->space = (play_space){full.origin_m, full.origin_yaw_rad, 0};
+    self->body = (player_body){.world = world, .step_s = world_step_s(world), .character = world_new_character(world)};
+    self->items = &all->items;
+    snw_init_player_tuning(&self->tuning, sizeof self->tuning);
+    self->state.space = (play_space){.floor = full.origin_m, .yaw = full.origin_yaw_rad};
     self->name = memory_copy_text(world_allocator(world), full.name ? full.name : "player");
     snw_status status = self->name ? apply_def(self, &full, error) : error_no_memory(error, "a player");
     if (status != SNW_OK) {
@@ -187,11 +210,42 @@ snw_status snw_configure_player(snw_world *world, snw_player_id id, const snw_pl
     return apply_def(self, &full, error);
 }
 
+snw_status snw_tune_player(snw_world *world, snw_player_id id, const snw_player_tuning *tuning, snw_error *error) {
+    player *self;
+    snw_player_tuning full;
+    RETURN_IF_FAILED(find_player(world, id, &self, error));
+    RETURN_IF_FAILED(read_player_tuning(tuning, &full, error));
+    self->tuning = full;
+    tune_body(&self->body, &full);
+    return SNW_OK;
+}
+
 snw_status snw_destroy_player(snw_world *world, snw_player_id id, snw_error *error) {
     player *self;
     RETURN_IF_FAILED(find_player(world, id, &self, error));
     ((roster *)world_system_context(world, WORLD_SYSTEM_PLAYER))->entries[id.slot].member = NULL;
+    let_go_of_all(self);
     release_player(self);
     world_note_change(world);
+    return SNW_OK;
+}
+
+snw_status snw_set_item(snw_world *world, snw_body_id body, const snw_item_def *def, snw_error *error) {
+    if (!world)
+        return error_set(error, SNW_BAD_ARGUMENT, "world is NULL");
+    if (!world_find_body(world, body))
+        return error_set(error, SNW_STALE_ID, "the body's id is stale or zero");
+    roster *all = start_roster(world);
+    if (!all)
+        return error_no_memory(error, "an item");
+    if (def)
+        RETURN_IF_FAILED(put_item(&all->items, world_allocator(world), body, def, error));
+    else
+        remove_item(&all->items, body);
+    FOR_EACH_PLAYER(self, all) {
+        for (int side = 0; side < 2; side++)
+            if (is_same_id(self->state.grasp.hands[side].held.body, body))
+                self->state.grasp.hands[side].held.strength = find_item(&all->items, body).strength;
+    }
     return SNW_OK;
 }

@@ -99,6 +99,9 @@ static snw_status fill(snw_world *world, const snw_scene_def *def, scene *added,
             snw_create_water(world, def->waters[added->water_count], &added->waters[added->water_count], error));
     RETURN_IF_FAILED(add_objects(world, def, added, error));
     added->object_count = def->object_count;
+    for (size_t i = 0; def->items && i < def->object_count; i++)
+        if (def->items[i] && world_find_body(world, added->objects[i]))
+            RETURN_IF_FAILED(snw_set_item(world, added->objects[i], def->items[i], error));
     for (; added->ragdoll_count < def->ragdoll_count; added->ragdoll_count++)
         RETURN_IF_FAILED(snw_create_ragdoll(world, def->ragdolls[added->ragdoll_count],
                                             &added->ragdolls[added->ragdoll_count], error));

@@ -190,6 +190,10 @@ bool skeleton_is_peer(const skeleton *self, const skeleton *other) {
     return self != other && self->peer_group > 0 && self->peer_group == other->peer_group;
 }
 
+void skeleton_pass_through_itself(skeleton *self, bool passes) {
+    self->passes_through_itself = passes;
+}
+
 void skeleton_pass_through_peers(skeleton *self, bool passes) {
     self->passes_through_peers = passes;
 }

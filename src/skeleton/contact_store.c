@@ -13,7 +13,7 @@ enum { PILE_CROWDING = 3 };
 
 /* Measures the block for the current number of doublings, or, given one, points the skeleton into it. */
 static size_t lay_out(skeleton *self, char *memory) {
-    int scale = (self->never_sleeps ? 1 : PILE_CROWDING) << self->store_doublings;
+    int scale = (self->never_limp ? 1 : PILE_CROWDING) << self->store_doublings;
     self->neighbour_capacity = scale * FIRST_NEIGHBOURS;
     self->pair_capacity = scale * PAIRS_A_LINK * self->link_count + (SPARE_PAIRS << self->store_doublings);
     self->point_capacity = scale * POINTS_A_LINK * self->link_count + (SPARE_POINTS << self->store_doublings);
@@ -33,8 +33,7 @@ static size_t lay_out(skeleton *self, char *memory) {
 static bool move_to_block(skeleton *self, const snw_allocator *allocator, int doublings) {
     if (doublings == MOST_STORE_BLOCKS)
         return false;
-    skeleton measured = {
-        .never_sleeps = self->never_sleeps, .link_count = self->link_count, .store_doublings = doublings};
+    skeleton measured = {.never_limp = self->never_limp, .link_count = self->link_count, .store_doublings = doublings};
     if (!self->store_blocks[doublings])
         self->store_blocks[doublings] = memory_allocate(allocator, 1, lay_out(&measured, NULL));
     if (!self->store_blocks[doublings])

@@ -105,6 +105,17 @@ static void describe_joint(skeleton *self, skeleton_joint *joint, const skeleton
     self->has_breakable_joints |= def->break_force_n > 0 || def->break_torque_n_m > 0;
 }
 
+void skeleton_set_ball_range(skeleton *self, int index, double cone_rad, double twist_rad) {
+    skeleton_joint *joint = &self->joints[index];
+    if (joint->def.cone_rad == cone_rad && joint->half_range == twist_rad)
+        return;
+    joint->def.cone_rad = cone_rad;
+    joint->def.least = -twist_rad;
+    joint->def.most = joint->half_range = twist_rad;
+    joint->clear_swing = clear_of(cone_rad);
+    joint->clear_twist = clear_of(twist_rad);
+}
+
 static bool has_pivot(const skeleton_joint *joint) {
     return joint->def.kind != SKELETON_SLIDER && joint->def.kind != SKELETON_DISTANCE;
 }
@@ -204,6 +215,7 @@ snw_status skeleton_create(snw_world *world, const skeleton_def *def, skeleton *
     self->drive_count = def->drive_count;
     self->peer_group = def->peer_group;
     self->never_sleeps = def->never_sleeps;
+    self->never_limp = def->never_limp;
     self->resets_itself = def->resets_itself;
     self->is_awake = true;
     for (int k = 0; k < def->joint_count; k++)

@@ -61,7 +61,7 @@ static void fall_freely(solver_body *body, const skeleton_system *system, double
 }
 
 static solver_priority priority_of(const skeleton *self) {
-    bool is_driven = self->never_sleeps;
+    bool is_driven = self->never_limp;
     for (int k = 0; k < self->drive_count; k++)
         is_driven |= self->drives[k].is_on;
     for (int k = 0; k < self->joint_count && !is_driven; k++)

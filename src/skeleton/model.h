@@ -172,8 +172,9 @@ struct skeleton {
     int awake_index, island, next_in_island; /* indices among the awake */
     uint32_t offence_count, tick_faults, peer_group;
     int ignored_count; /* slots from here on are empty */
-    bool passes_through_peers;
-    bool is_awake, is_keyframed, never_sleeps, resets_itself, is_restless, falls_asleep, has_breakable_joints;
+    bool passes_through_peers, passes_through_itself;
+    bool is_awake, is_keyframed, never_sleeps, never_limp, resets_itself, is_restless, falls_asleep,
+        has_breakable_joints;
     bool has_news;      /* of props, impacts or broken joints, in this tick */
     bool has_frontier;  /* it has adopted only a part of a heap */
     bool is_store_full; /* its last gathering did not fit */

@@ -186,7 +186,7 @@ static void meet_skeletons(skeleton *self, int pass) {
 }
 
 static void meet_self(skeleton *self, int pass) {
-    for (int k = 0; k < self->self_pair_count; k++) {
+    for (int k = 0; k < self->self_pair_count && !self->passes_through_itself; k++) {
         collider *a = &self->links[self->self_pairs[k][0]].shape, *b = &self->links[self->self_pairs[k][1]].shape;
         if (colliders_overlap(a, b) && a->mass + b->mass > 0 && may_collide(self, a, b))
             collide_pair(self, a, b, contact_margin(pass));

@@ -48,6 +48,7 @@ typedef struct skeleton_def {
     void *context;
     uint32_t peer_group; /* skeletons that share one above 0 can be told to pass through each other */
     bool never_sleeps;
+    bool never_limp;    /* it always needs the exact solve, and is not expected at the bottom of a pile */
     bool resets_itself; /* it is never parked, detached or killed: see skeleton_take_fault */
 } skeleton_def;
 
@@ -106,6 +107,8 @@ typedef struct skeleton_muscle {
 } skeleton_muscle;
 
 void skeleton_set_muscle(skeleton *self, int joint, const skeleton_muscle *muscle);
+/* Changes the limits of a ball joint that was made with a cone, and with a twist that is the same each way. */
+void skeleton_set_ball_range(skeleton *self, int joint, double cone_rad, double twist_rad);
 /* What it used in the last tick. */
 double skeleton_muscle_torque(const skeleton *self, int joint);
 
@@ -147,6 +150,8 @@ enum { SKELETON_IGNORE_SLOTS = 10, SKELETON_BUMPER_BIT = 63 };
 void skeleton_ignore_body(skeleton *self, int slot, snw_body_id body, uint64_t link_bits);
 /* For a link that only stands for the world in a joint: nothing collides with it, and no query finds it. */
 void skeleton_make_intangible(skeleton *self, int link);
+/* Switches the collisions among its own links off, or on again. */
+void skeleton_pass_through_itself(skeleton *self, bool passes);
 /* Whether another skeleton is of its peer group. */
 bool skeleton_is_peer(const skeleton *self, const skeleton *other);
 /* Two peers pass through each other while either is set to. */

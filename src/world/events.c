@@ -25,6 +25,10 @@ void world_raise_event(snw_world *world, snw_event event) {
         note_lost_event(world);
 }
 
+bool world_reserve_events(snw_world *world, size_t count) {
+    return RESERVE(world_allocator(world), world->events, world->event_capacity, count);
+}
+
 /* Events raised between frames are delivered with the next one. */
 void begin_frame_events(snw_world *world) {
     if (!world->delivered_event_count)

@@ -202,6 +202,8 @@ void world_list_placed_links(snw_world *world, const uint32_t *slots, size_t cou
 
 /* The time is filled in. */
 void world_raise_event(snw_world *world, snw_event event);
+/* Makes room for this many in a frame, so that raising them allocates nothing. */
+bool world_reserve_events(snw_world *world, size_t count);
 /* Whether either body wants impacts at all. */
 bool world_wants_impacts(const snw_world *world, uint32_t slot, uint32_t other_slot);
 /* Report a pair's whole normal force on every tick that it touches: thresholds and onsets are handled here. */

@@ -63,7 +63,10 @@ static void a_scene_is_cut_to_the_callers_sizes(void **state) {
                                    offsetof(snw_water_def, damage_per_s),
                                    sizeof(snw_ragdoll_def) - 8,
                                    offsetof(snw_joint_def, break_torque_n_m),
-                                   offsetof(snw_walker_def, colour)};
+                                   offsetof(snw_walker_def, colour),
+                                   sizeof(snw_item_def),
+                                   sizeof(snw_grip_def),
+                                   sizeof(snw_player_tuning)};
     assert_null(snw_get_sized_scene_def(file, &sizes));
     long blocks = heap.live_blocks;
     heap.fail_in = 20;

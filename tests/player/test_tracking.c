@@ -200,7 +200,7 @@ static void a_body_that_turns_non_finite_is_reset_onto_its_pose(void **state) {
     player *inside;
     hold_trial(&run, &input, 0.2);
     assert_int_equal(find_player(run.scene.world, run.player, &inside, NULL), SNW_OK);
-    skeleton_set_link_velocity(inside->skeleton, LINK_HAND, snw_v3(NAN, 0, 0), VEC3_ZERO);
+    skeleton_set_link_velocity(inside->body.skeleton, LINK_HAND, snw_v3(NAN, 0, 0), VEC3_ZERO);
     hold_trial(&run, &input, 0.5);
     FIND_MOST(palm, &run, 0, TO_THE_END, palm_error(tick));
     assert_at_most(palm, 0.001);

@@ -26,7 +26,7 @@ static trial open_trial(const char *scene, build body) {
 trial start_trial(const char *scene, build body) {
     trial run = open_trial(scene, body);
     snw_error error;
-    assert_ok(snw_create_player(run.scene.world, &run.def, &run.player, &error));
+    assert_ok(stage_add_player(&run.scene, &run.def, (stage_aids){0}, &run.player, &error));
     return run;
 }
 
@@ -69,7 +69,7 @@ trial play_scenario(const char *name, const char *prop, build body) {
     trial run = open_trial(scenario_scene(script), body);
     run.def.seated = script->seated;
     assert_ok(scenario_furnish(script, &run.scene, body.stature_m, &error));
-    assert_ok(snw_create_player(run.scene.world, &run.def, &run.player, &error));
+    assert_ok(stage_add_player(&run.scene, &run.def, script->aids, &run.player, &error));
     if (prop) {
         run.prop = snw_find_body(run.scene.world, prop);
         assert_int_not_equal(run.prop.generation, 0);

@@ -51,6 +51,11 @@ snw_pose hand_at(snw_vec3 eye, snw_vec3 place);
     for (int which = 0; which < BUILD_COUNT; which++)                                                                  \
         for (trial run = play_scenario(name, prop, BUILDS[which]); run.ticks; finish_trial(&run))
 
+/* The same for the two builds of 1.75 m, which is what the playground's stations are made for. */
+#define FOR_EACH_RATE(name, prop)                                                                                      \
+    for (int which = 0; which < 2; which++)                                                                            \
+        for (trial run = play_scenario(name, prop, BUILDS[which]); run.ticks; finish_trial(&run))
+
 /* Raises `most` to the largest value of an expression of `tick` over a span of time. */
 #define FIND_MOST(most, run, from_s, to_s, expression)                                                                 \
     double most = -INFINITY;                                                                                           \

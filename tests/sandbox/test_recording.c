@@ -38,7 +38,7 @@ static void play_follows_it_and_exports_its_trackers(void **state) {
     assert_near(strtod(strchr(last, ',') + 1, NULL), 3, 0.05);
     free(rows);
     rows = read_whole_file(trackers.text, NULL);
-    assert_contains(rows, ",0,1,0.25,-0.5,0\n");
+    assert_contains(rows, ",0,1,0.25,-0.5,0,0,0,0\n");
     free(rows);
     assert_int_equal(run_cli("play %s", trackers.text).status, 0);
     assert_contains(run_cli("play " FIXTURE " --height 2").err, "holds its own rate and settings");
@@ -102,7 +102,7 @@ static void an_avatar_travels_inside_it(void **state) {
 static void refuses_a_newer_or_broken_one(void **state) {
     (void)state;
     static const char *const faults[][3] = {
-        {"\"version\":1,\"sinew", "\"version\":2,\"sinew", "line 1: its version is newer"},
+        {"\"version\":1,\"sinew", "\"version\":3,\"sinew", "line 1: its version is newer"},
         {"0.25,-0.5,0]", "0.25,-0.5]  ", "line 5: a tick is a list of 26"},
         {"{\"origin\"", "{'origin'", "line 7: it is not valid JSON"},
         {"\"head\":2", "\"hair\":2", "line 2: head is mapped to no joint"}};

@@ -137,7 +137,7 @@ skeleton *build_figure(snw_world *world, figure *made) {
     def.may_collide = made->may_collide;
     def.character = world_new_character(world);
     for (int link = 0; link < made->link_count; link++)
-        def.never_sleeps |= made->torques_n_m[link] > 0;
+        def.never_limp = def.never_sleeps |= made->torques_n_m[link] > 0;
     snw_error error;
     assert_ok(skeleton_create(world, &def, &made->built, &error));
     for (int link = 1; link < made->link_count && link <= made->joint_count; link++)

@@ -210,7 +210,7 @@ static snw_status read_places(scene_reader *reader, const json_place *root) {
 
 static snw_status read_document(scene_reader *reader, const json_place *root) {
     static const char *const KEYS[] = {"version", "objects", "water",       "ragdolls", "walkers",
-                                       "places",  "gravity", "kill_height", NULL};
+                                       "places",  "gravity", "kill_height", "player",   NULL};
     snw_scene_def *def = &reader->file->def;
     reader->file->document = root->value;
     RETURN_IF_FAILED(json_file_check_version(root, SCENE_VERSION, reader->error));
@@ -229,6 +229,8 @@ static snw_status read_document(scene_reader *reader, const json_place *root) {
     };
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         RETURN_IF_FAILED(read_defs(reader, root, &lists[i]));
+    RETURN_IF_FAILED(scene_read_items(reader, root));
+    RETURN_IF_FAILED(scene_read_player(reader, root));
     return read_places(reader, root);
 }
 

@@ -164,7 +164,7 @@ static snw_status read_shape(scene_reader *reader, const json_place *object, snw
     return kind == SNW_SHAPE_COMPOUND ? read_children(reader, object, shape, depth) : SNW_OK;
 }
 
-static snw_status read_layers(scene_reader *reader, const json_place *object, snw_body_def *def) {
+snw_status scene_read_layers(scene_reader *reader, const json_place *object, snw_body_def *def) {
     enum { LAST_LAYER = 31 };
     uint32_t layer = 0;
     RETURN_IF_FAILED(scene_read_integer(reader, object, "layer", LAST_LAYER, &layer));
@@ -211,7 +211,7 @@ snw_status scene_read_surface(scene_reader *reader, const json_place *object, sn
         return json_fail(&mass, reader->error, "expected at least 0.000001 kg; leave it out for a static object");
     RETURN_IF_FAILED(json_read_bool(object, "grabbable", &def->grabbable, reader->error));
     RETURN_IF_FAILED(json_read_bool(object, "reports_contacts", &def->reports_contacts, reader->error));
-    RETURN_IF_FAILED(read_layers(reader, object, def));
+    RETURN_IF_FAILED(scene_read_layers(reader, object, def));
     return scene_read_colour(reader, object, &def->colour);
 }
 
@@ -236,8 +236,8 @@ static snw_status read_motion(scene_reader *reader, const json_place *object, sn
 
 snw_status scene_read_object(scene_reader *reader, const json_place *object, void *body_def) {
     static const char *const KEYS[] = {
-        SHAPE_KEYS,        SURFACE_KEYS, "kinematic",      "sensor",  "asleep",       "velocity", "spin",
-        "metres_per_unit", "up",         "centre_of_mass", "inertia", "inertia_axes", NULL};
+        SHAPE_KEYS, SURFACE_KEYS,      ITEM_KEYS, "kinematic",      "sensor",  "asleep",       "velocity",
+        "spin",     "metres_per_unit", "up",      "centre_of_mass", "inertia", "inertia_axes", NULL};
     snw_body_def *def = body_def;
     snw_shape_def *shape = NULL;
     snw_init_body_def(def, sizeof *def);

@@ -78,6 +78,8 @@ snw_status scene_read_points(scene_reader *reader, const json_place *list, const
 #define SURFACE_KEYS                                                                                                   \
     "mass", "friction", "restitution", "linear_damping", "angular_damping", "impact_threshold", "grabbable", "colour", \
         "gravity_scale", "layer", "collides_with", "reports_contacts"
+/* "layer" and "collides_with". */
+snw_status scene_read_layers(scene_reader *reader, const json_place *object, snw_body_def *def);
 snw_status scene_read_surface(scene_reader *reader, const json_place *object, snw_body_def *def);
 snw_status scene_read_object(scene_reader *reader, const json_place *object, void *body_def);
 snw_status scene_read_water(scene_reader *reader, const json_place *object, void *water_def);
@@ -85,6 +87,12 @@ snw_status scene_read_water(scene_reader *reader, const json_place *object, void
 /* scene_characters.c */
 snw_status scene_read_ragdoll(scene_reader *reader, const json_place *object, void *ragdoll_def);
 snw_status scene_read_walker(scene_reader *reader, const json_place *object, void *walker_def);
+
+/* scene_player.c */
+#define ITEM_KEYS "grips", "grips_only", "hand_strength"
+/* After the objects. */
+snw_status scene_read_items(scene_reader *reader, const json_place *root);
+snw_status scene_read_player(scene_reader *reader, const json_place *root);
 
 /* scene_gltf.c */
 typedef struct level_mesh {

@@ -69,6 +69,11 @@ static void follow_ragdoll(scene_view *view, void *copy) {
     ragdoll->joints = CUT(ragdoll->joints, ragdoll->joint_count, joint, NULL);
 }
 
+static void follow_item(scene_view *view, void *copy) {
+    snw_item_def *item = copy;
+    item->grips = CUT_LIST(item->grips, item->grip_count, grip, NULL);
+}
+
 static void free_view(scene_view *view) {
     for (size_t i = 0; i < view->block_count; i++)
         memory_release(view->allocator, view->blocks[i]);
@@ -97,6 +102,9 @@ const snw_scene_def *scene_cut_to(const snw_scene_file *file, snw_scene_sizes si
     def->waters = CUT_LIST(def->waters, def->water_count, water, NULL);
     def->ragdolls = CUT_LIST(def->ragdolls, def->ragdoll_count, ragdoll, follow_ragdoll);
     def->walkers = CUT_LIST(def->walkers, def->walker_count, walker, NULL);
+    if (def->items)
+        def->items = CUT_LIST(def->items, def->object_count, item, follow_item);
+    def->player_tuning = CUT(def->player_tuning, 1, player_tuning, NULL);
     if (view->is_out_of_memory) {
         free_view(view);
         return NULL;
@@ -107,9 +115,10 @@ const snw_scene_def *scene_cut_to(const snw_scene_file *file, snw_scene_sizes si
     return def;
 }
 
-static const snw_scene_sizes OWN_SIZES = {sizeof OWN_SIZES,      sizeof(snw_scene_def), sizeof(snw_body_def),
-                                          sizeof(snw_shape_def), sizeof(snw_water_def), sizeof(snw_ragdoll_def),
-                                          sizeof(snw_joint_def), sizeof(snw_walker_def)};
+static const snw_scene_sizes OWN_SIZES = {sizeof OWN_SIZES,      sizeof(snw_scene_def),    sizeof(snw_body_def),
+                                          sizeof(snw_shape_def), sizeof(snw_water_def),    sizeof(snw_ragdoll_def),
+                                          sizeof(snw_joint_def), sizeof(snw_walker_def),   sizeof(snw_item_def),
+                                          sizeof(snw_grip_def),  sizeof(snw_player_tuning)};
 static const snw_scene_sizes FIRST_SIZES = {SIZE_THROUGH(snw_scene_sizes, walker),
                                             SIZE_THROUGH(snw_scene_def, kill_height_m),
                                             SIZE_THROUGH(snw_body_def, asleep),
@@ -117,7 +126,10 @@ static const snw_scene_sizes FIRST_SIZES = {SIZE_THROUGH(snw_scene_sizes, walker
                                             SIZE_THROUGH(snw_water_def, damage_per_s),
                                             SIZE_THROUGH(snw_ragdoll_def, asleep),
                                             SIZE_THROUGH(snw_joint_def, break_torque_n_m),
-                                            SIZE_THROUGH(snw_walker_def, colour)};
+                                            SIZE_THROUGH(snw_walker_def, colour),
+                                            SIZE_THROUGH(snw_item_def, strength),
+                                            SIZE_THROUGH(snw_grip_def, hands),
+                                            SIZE_THROUGH(snw_player_tuning, grabs_only_when_closing)};
 
 const snw_scene_def *snw_get_sized_scene_def(const snw_scene_file *file, const snw_scene_sizes *given) {
     snw_scene_sizes sizes = OWN_SIZES;
@@ -125,7 +137,7 @@ const snw_scene_def *snw_get_sized_scene_def(const snw_scene_file *file, const s
         return NULL;
 #define IS_KNOWN(kind) (sizes.kind >= FIRST_SIZES.kind && sizes.kind <= OWN_SIZES.kind)
     if (!(IS_KNOWN(scene) && IS_KNOWN(body) && IS_KNOWN(shape) && IS_KNOWN(water) && IS_KNOWN(ragdoll) &&
-          IS_KNOWN(joint) && IS_KNOWN(walker)))
+          IS_KNOWN(joint) && IS_KNOWN(walker) && IS_KNOWN(item) && IS_KNOWN(grip) && IS_KNOWN(player_tuning)))
         return NULL;
     return memcmp(&sizes, &OWN_SIZES, sizeof sizes) == 0 ? &file->def : scene_cut_to(file, sizes);
 }

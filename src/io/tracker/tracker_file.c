@@ -15,7 +15,7 @@ enum {
     TIME_COLUMN = 0,
     FIRST_POSE_COLUMN = 1,
     REQUIRED_COLUMNS = 22,
-    COLUMN_COUNT = 27,
+    COLUMN_COUNT = 30,
     ABSENT = -1
 };
 enum { MOST_TITLE_ROWS = 100, MOST_TITLE_FIELDS = 3 };
@@ -27,9 +27,10 @@ enum { MOST_TITLE_ROWS = 100, MOST_TITLE_FIELDS = 3 };
 #define QUATERNION_LENGTH_TOLERANCE 0.25
 
 static const char *const COLUMN_NAMES[COLUMN_COUNT] = {
-    "time",     "head_x",   "head_y",   "head_z",   "head_qx",   "head_qy",    "head_qz", "head_qw", "left_x",
-    "left_y",   "left_z",   "left_qx",  "left_qy",  "left_qz",   "left_qw",    "right_x", "right_y", "right_z",
-    "right_qx", "right_qy", "right_qz", "right_qw", "left_grip", "right_grip", "move_x",  "move_y",  "turn"};
+    "time",    "head_x",  "head_y",   "head_z",   "head_qx",  "head_qy",  "head_qz",   "head_qw",
+    "left_x",  "left_y",  "left_z",   "left_qx",  "left_qy",  "left_qz",  "left_qw",   "right_x",
+    "right_y", "right_z", "right_qx", "right_qy", "right_qz", "right_qw", "left_grip", "right_grip",
+    "move_x",  "move_y",  "turn",     "jump",     "sprint",   "crouch"};
 
 struct snw_tracker_file {
     snw_allocator allocator;
@@ -219,7 +220,10 @@ snw_status snw_read_tracker_row(snw_tracker_file *file, double *out_time_s, snw_
                             .grips = {control_of(controls[0]), control_of(controls[1])},
                             .move_x = control_of(controls[2]),
                             .move_y = control_of(controls[3]),
-                            .turn = control_of(controls[4])};
+                            .turn = control_of(controls[4]),
+                            .jump = control_of(controls[5]),
+                            .sprint = control_of(controls[6]),
+                            .crouch = control_of(controls[7])};
     def_write_result(input, input->struct_size, &row, sizeof row);
     *out_time_s = file->last_time_s;
     *out_has_row = true;

@@ -1,0 +1,46 @@
+/* The pose from three trackers, in a space whose floor is y = 0. */
+#ifndef SINEW_PLAYER_POSTURE_H
+#define SINEW_PLAYER_POSTURE_H
+
+#include "player/sense/trackers.h"
+
+/* For the reference body. A crouch that would put them lower becomes a crawl. */
+#define LOWEST_HIPS_M 0.15
+
+typedef struct trunk_pose {
+    snw_pose links[TRUNK_LINK_COUNT];
+    snw_vec3 neck;
+    snw_vec3 velocity, travel; /* of the neck, level: now, and over the last stride */
+    double yaw, chest_yaw;     /* the first is the hips' */
+    double age_s;
+    double crawl; /* 0 while the hips are off their lowest height, up to 1 lying flat */
+} trunk_pose;
+
+/* `previous` smooths the yaw; NULL starts afresh. */
+trunk_pose solve_trunk(const proportions *body, const tracker_poses *trackers, bool seated, const trunk_pose *previous,
+                       double step_s);
+void carry_trunk(trunk_pose *trunk, snw_pose change);
+
+typedef struct arm_pose {
+    snw_quat rotations[ARM_PART_COUNT];
+    snw_vec3 shoulder;
+    snw_pose palm; /* what the arm reaches, as a grip pose */
+    double wrist_twist;
+    bool out_of_reach;
+} arm_pose;
+
+typedef struct arm_hints {
+    const snw_quat *fixed_hand; /* where it is not NULL, how something held keeps the hand turned */
+    double last_twist;          /* a wrist twisted past its range stays on this side */
+    double lowest_elbow;        /* a height that the elbow swings out to keep; -INFINITY for none */
+    double wrist_slack_rad;     /* added to both of the wrist's limits */
+} arm_hints;
+
+/* In whatever upright space the chest and the target share. */
+arm_pose solve_arm(const proportions *body, int side, snw_pose chest, snw_pose target, const arm_hints *hints);
+/* Where the shoulder is with the girdle at rest. */
+snw_vec3 resting_shoulder(const proportions *body, int side, snw_pose chest);
+/* Swing and twist about an axis, each brought within its limit. Tells whether it had to. `twist` is in and out. */
+bool limit_swing_and_twist(snw_quat *rotation, snw_vec3 axis, double cone_rad, double twist_rad, double *twist);
+
+#endif
