@@ -128,6 +128,19 @@ static void each_maps_with_no_flag_and_with_no_names(void **state) {
     assert_int_equal(misses, 0);
 }
 
+/* Readers agree on position channels only where the joint has no offset. */
+static void a_bipeds_clavicles_slide_from_no_offset_in_a_bvh(void **state) {
+    (void)state;
+    test_path biped = data_path("takes/pab_walk.fbx"), out = scratch_path("biped.bvh");
+    test_path take = data_path("takes/accad_cartwheel.bvh");
+    assert_int_equal(run_cli("retarget %s --body %s -o %s", take.text, biped.text, out.text).status, 0);
+    char *text = read_whole_file(out.text, NULL);
+    const char *offset = strstr(strstr(text, "JOINT LeftShoulder"), "OFFSET");
+    assert_memory_equal(offset, "OFFSET 0 0 0\n", strlen("OFFSET 0 0 0\n"));
+    assert_memory_equal(strstr(offset, "CHANNELS"), "CHANNELS 6", strlen("CHANNELS 6"));
+    free(text);
+}
+
 static void a_clip_is_chosen_by_name(void **state) {
     (void)state;
     test_path knight = data_path("bodies/kaykit_knight.glb");
@@ -156,6 +169,7 @@ static void textures_are_kept_on_request(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(each_maps_with_no_flag_and_with_no_names),
+                                       cmocka_unit_test(a_bipeds_clavicles_slide_from_no_offset_in_a_bvh),
                                        cmocka_unit_test(a_clip_is_chosen_by_name),
                                        cmocka_unit_test(textures_are_kept_on_request)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -5,7 +5,9 @@
 
 #include <string.h>
 
-#define STILL_SHARE 1e-5 /* of the leg */
+/* Both are shares of the leg. */
+#define STILL_SHARE 1e-5
+#define SHORT_OFFSET_SHARE 0.12
 enum { ANGLE_DECIMALS = 6, LENGTH_DECIMALS = 6, FRAME_TIME_DECIMALS = 10 };
 
 typedef struct written_joint {
@@ -118,8 +120,13 @@ static void plan_from_rig(writer *out) {
     }
 }
 
-/* Readers differ on whether position channels replace the offset or add to it. With no offset, they agree. */
-static void clear_travelling_offsets(writer *out) {
+/* Readers differ on whether position channels replace the offset or add to it. With no offset, they agree. Below the
+ * hips that bends the rest pose, so it is done only where the offset is short, and is not a BVH body's own. */
+static void clear_travelling_offsets(writer *out, bool from_bvh) {
+    for (written_joint *joint = out->joints; !from_bvh && joint < out->joints + out->rig->joint_count; joint++)
+        if (count_axes(joint, BVH_POSITION) == 3 &&
+            snw_length(joint->offset) < SHORT_OFFSET_SHARE * out->rig->leg_length_m * out->units_per_metre)
+            joint->offset = VEC3_ZERO;
     for (int j = out->rig->bones[SNW_BONE_HIPS].joint; j >= 0; j = out->joints[j].parent)
         if (count_axes(&out->joints[j], BVH_POSITION) == 3)
             out->joints[j].offset = VEC3_ZERO;
@@ -151,7 +158,7 @@ static void plan(writer *out) {
             (is_hips ? out->carrier < 0 : slides(out, j)))
             complete_channels(joint, BVH_POSITION);
     }
-    clear_travelling_offsets(out);
+    clear_travelling_offsets(out, from_bvh);
 }
 
 static void write_number(const writer *out, const char *before, double value, int decimals) {
