@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { NAME_SIZE = 256, FEWEST_LOOP_FRAMES = 5 };
 #define ADD_A_ROOT                                                                                                     \
@@ -246,31 +247,47 @@ static int load_body(const retarget_job *job, snw_asset **out_body) {
     return CLI_DONE;
 }
 
-static void warn_of_raised_root(const char *path, const snw_rig_info *rig, int32_t root) {
+static double rest_height_m(const snw_rig_info *rig, int32_t joint) {
     snw_pose rest = snw_pose_identity();
-    for (int32_t j = root; j >= 0; j = rig->joints[j].parent)
-        rest = snw_pose_mul(rig->joints[j].rest, rest);
-    if (rest.position.y > rig->pelvis_height_m / 2)
-        fprintf(stderr,
-                "sinew: warning: %s: the root motion is on \"%s\", which rests %.2f m up and stays at that height. "
-                "For a root on the ground, " ADD_A_ROOT "\n",
-                path, rig->joints[root].name, rest.position.y);
+    for (; joint >= 0; joint = rig->joints[joint].parent)
+        rest = snw_pose_mul(rig->joints[joint].rest, rest);
+    return rest.position.y;
 }
 
-/* A body that is only a skeleton can be written anew, with a root. */
+static int load_body_with_root(const retarget_job *job, clip_set *set) {
+    snw_load_def def = job->body_load;
+    def.adds_root = true;
+    def.log = (snw_log){0};
+    snw_error error;
+    snw_destroy_asset(set->body);
+    if (snw_load_rig(job->body_path, &def, &set->body, &error) != SNW_OK)
+        return cli_fail_with(&error);
+    fprintf(stderr,
+            "sinew: warning: %s: it has no root joint on the ground, so the result has one more joint. Import the "
+            "result as the model, too\n",
+            job->body_path);
+    return CLI_DONE;
+}
+
+/* A body with no root on the ground gains one, unless its author named a joint so. */
 static int prepare_root(const retarget_job *job, clip_set *set) {
     const snw_asset_info *body = snw_get_asset_info(set->body);
+    const snw_rig_info *rig = snw_get_rig_info(body->rig);
     int32_t root = snw_find_root_joint(body->rig);
-    if (root >= 0) {
-        warn_of_raised_root(job->body_path, snw_get_rig_info(body->rig), root);
+    if (root >= 0 && rest_height_m(rig, root) <= rig->pelvis_height_m / 2)
         return CLI_DONE;
-    }
-    if (strcmp(body->format, "bvh") != 0 && strcmp(body->format, "mannequin") != 0)
-        return cli_fail("%s: it has no joint above its hips to take the root motion: use --root-motion hips or none, "
-                        "or " ADD_A_ROOT,
-                        job->body_path);
+    bool is_bare = strcmp(body->format, "bvh") == 0 || strcmp(body->format, "mannequin") == 0;
+    const char *name = root < 0 ? "" : rig->joints[root].name;
+    if (!is_bare && strncasecmp(strrchr(name, ':') ? strrchr(name, ':') + 1 : name, "root", 4) != 0)
+        return load_body_with_root(job, set);
     snw_error error;
-    return snw_create_rooted_rig(body->rig, &set->rooted_rig, &error) == SNW_OK ? CLI_DONE : cli_fail_with(&error);
+    if (root < 0)
+        return snw_create_rooted_rig(body->rig, &set->rooted_rig, &error) == SNW_OK ? CLI_DONE : cli_fail_with(&error);
+    fprintf(stderr,
+            "sinew: warning: %s: the root motion is on \"%s\", which rests %.2f m up and stays at that height. "
+            "For a root on the ground, " ADD_A_ROOT "\n",
+            job->body_path, name, rest_height_m(rig, root));
+    return CLI_DONE;
 }
 
 static int write_clips(const retarget_job *job, const clip_set *set) {

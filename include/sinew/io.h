@@ -82,6 +82,9 @@ typedef struct snw_load_def {
      * since textures are read when a clip of it is written. */
     snw_files files;
     snw_progress progress; /* the task is "load" */
+    /* Reads a glTF or FBX as if it had one more joint, at the origin and above its whole skeleton, to take root motion.
+     * Its clips are written with that joint too. It is named "root" or, where that is taken, "root_motion". */
+    bool adds_root;
 } snw_load_def;
 
 /* A texture as the file holds it: a PNG, a JPEG, or whatever else its author chose. */

@@ -1,7 +1,7 @@
 /* Loading takes and bodies: from a file's bytes to a rig and a clip in metres, with Y up. */
 #include "base/def.h"
 #include "base/memory.h"
-#include "io/asset.h"
+#include "io/save.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -145,6 +145,58 @@ static bool names_mannequin(const char *path, const snw_files *files) {
     return false;
 }
 
+static snw_status write_with_root(const snw_asset *plain, file_data *out, snw_error *error) {
+    if (!plain->file.document)
+        return error_set(error, SNW_UNSUPPORTED,
+                         "only a glTF or an FBX is given a root as it is read: use snw_create_rooted_rig");
+    const snw_rig_info *rig = snw_get_rig_info(plain->rig);
+    const char *name = "root";
+    int top = rig->bones[SNW_BONE_HIPS].joint;
+    while (rig->joints[top].parent >= 0)
+        top = rig->joints[top].parent;
+    for (size_t n = 0; n < plain->file.node_count; n++)
+        name = strcasecmp(plain->file.nodes[n].name, "root") == 0 ? "root_motion" : name;
+    snw_output *output;
+    RETURN_IF_FAILED(snw_open_memory_output(plain->path, &output, error));
+    snw_status status = (asset_is_gltf(plain) ? gltf_write_rooted : fbx_write_rooted)(plain, top, name, output, error);
+    size_t size;
+    const void *bytes = snw_get_output_bytes(output, &size);
+    if (status == SNW_OK)
+        status = bytes ? file_copy(plain->path, bytes, size, &plain->allocator, out, error)
+                       : error_no_memory(error, "a root");
+    snw_discard_output(output);
+    return status;
+}
+
+/* A bone map may give an FBX's joints by their numbers, which the new joint shifts. */
+static bool have_same_bones(const snw_rig_info *a, const snw_rig_info *b) {
+    for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
+        int i = a->bones[bone].joint, j = b->bones[bone].joint;
+        if ((i < 0) != (j < 0) || (i >= 0 && strcmp(a->joints[i].name, b->joints[j].name) != 0))
+            return false;
+    }
+    return true;
+}
+
+/* The root is added to the file's own document, which is then read again. So every writer keeps it. Takes over `plain`.
+ */
+static snw_status load_with_root(snw_asset *plain, const snw_load_def *def, bool wants_clip, snw_asset **out_asset,
+                                 snw_error *error) {
+    file_data data;
+    snw_status status = error_prefix(error, write_with_root(plain, &data, error), "%s", plain->path);
+    if (status == SNW_OK)
+        status = asset_from_bytes(plain->path, data, def, wants_clip, out_asset, error);
+    if (status == SNW_OK && !have_same_bones(snw_get_rig_info(plain->rig), snw_get_rig_info((*out_asset)->rig))) {
+        status = error_set(error, SNW_BAD_FILE,
+                           "%s: with a root added its bones are found elsewhere: give a bone map that names its joints",
+                           plain->path);
+        snw_destroy_asset(*out_asset);
+        *out_asset = NULL;
+    }
+    snw_destroy_asset(plain);
+    return status;
+}
+
 static snw_status load_asset(const char *path, const snw_load_def *given, bool wants_clip, snw_asset **out_asset,
                              snw_error *error) {
     if (!path || !out_asset)
@@ -160,6 +212,8 @@ static snw_status load_asset(const char *path, const snw_load_def *given, bool w
         return error_set(error, SNW_BAD_ARGUMENT,
                          "snw_load_def: metres_per_unit, frame_rate_hz, floor, up or facing is out of range");
     if (!wants_clip && !def.bytes && names_mannequin(path, &def.files)) {
+        if (def.adds_root)
+            return error_set(error, SNW_UNSUPPORTED, "%s: a mannequin is given a root by snw_create_rooted_rig", path);
         snw_asset *asset = new_asset(path, &def);
         return hand_over(asset, asset ? make_mannequin(asset, &def, error) : error_no_memory(error, "an asset"), path,
                          out_asset, error);
@@ -167,7 +221,14 @@ static snw_status load_asset(const char *path, const snw_load_def *given, bool w
     file_data data;
     RETURN_IF_FAILED(def.bytes ? file_copy(path, def.bytes, def.size, &def.allocator, &data, error)
                                : file_fetch(&def.files, path, &def.allocator, &data, error));
-    return asset_from_bytes(path, data, &def, wants_clip, out_asset, error);
+    if (!def.adds_root)
+        return asset_from_bytes(path, data, &def, wants_clip, out_asset, error);
+    snw_load_def quiet = def;
+    quiet.log = (snw_log){0};
+    quiet.progress = (snw_progress){0};
+    snw_asset *plain;
+    RETURN_IF_FAILED(asset_from_bytes(path, data, &quiet, wants_clip, &plain, error));
+    return load_with_root(plain, &def, wants_clip, out_asset, error);
 }
 
 snw_status snw_load_take(const char *path, const snw_load_def *def, snw_asset **out_asset, snw_error *error) {

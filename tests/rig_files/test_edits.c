@@ -3,6 +3,7 @@
 #include "sinew/retarget.h"
 #include "takes.h"
 
+#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -196,20 +197,39 @@ static void the_command_has_a_flag_for_each(void **state) {
                     "must lie after");
 }
 
+/* A mannequin's .gltf without the node that holds its skeleton, so that the hips have no parent. */
+static test_path write_rootless_gltf(void) {
+    test_path path = write_walk("bare.gltf", (walk){.frames = 2});
+    json_t *root = json_load_file(path.text, 0, NULL);
+    json_t *tops = json_object_get(json_array_get(json_object_get(root, "scenes"), 0), "nodes");
+    json_t *holder =
+        json_array_get(json_object_get(root, "nodes"), (size_t)json_integer_value(json_array_get(tops, 0)));
+    assert_int_equal(json_object_del(holder, "children"), 0);
+    json_array_set_new(tops, 0, json_integer(0));
+    assert_int_equal(json_dump_file(root, path.text, 0), 0);
+    json_decref(root);
+    return path;
+}
+
 static void a_skeleton_with_no_root_gains_one(void **state) {
     (void)state;
     test_path take = write_walk("walk.glb", (walk){.frames = 90, .speed_m_s = 1});
     test_path plain = scratch_path("plain.bvh"), out = scratch_path("gained.glb");
     assert_int_equal(run_cli("retarget %s --body child -o %s", take.text, plain.text).status, 0);
-    const char *bodies[] = {"child", plain.text};
+    test_path glb = scratch_path("bare.glb"), gltf = write_rootless_gltf();
+    assert_int_equal(run_cli("retarget %s --body %s -o %s", take.text, gltf.text, glb.text).status, 0);
+    test_path fbx = write_walk("bare.fbx", (walk){.frames = 2});
+    const char *bodies[] = {"child", plain.text, glb.text, gltf.text, fbx.text};
     for (size_t i = 0; i < COUNT_OF(bodies); i++) {
         snw_asset *read[2];
+        out = scratch_path(bodies[i] == fbx.text ? "gained.fbx" : "gained.glb");
         for (int rooted = 0; rooted < 2; rooted++) {
             cli_run run = run_cli("retarget %s --body %s -o %s --root-motion %s", take.text, bodies[i], out.text,
                                   rooted ? "root" : "hips");
             assert_int_equal(run.status, 0);
             assert_int_equal(strstr(run.out, "on the joint \"root\"") != NULL, rooted);
             snw_load_def load = plain_def();
+            load.clip = bodies[i] == glb.text ? "2" : i < 2 ? NULL : "1";
             read[rooted] = load_take(out.text, &load);
         }
         const snw_asset_info *info = snw_get_asset_info(read[1]);
@@ -219,12 +239,17 @@ static void a_skeleton_with_no_root_gains_one(void **state) {
         assert_at_most(snw_distance(poses[snw_find_root_joint(info->rig)].position, pelvis_at(info->clip, 60).position),
                        0.03);
         free(poses);
+        const snw_skin *skins[] = {&snw_get_rig_info(snw_get_asset_info(read[0])->rig)->skin,
+                                   &snw_get_rig_info(info->rig)->skin};
+        assert_int_equal(skins[0]->vertex_count, skins[1]->vertex_count);
+        for (uint32_t v = 0; v < skins[0]->vertex_count; v++)
+            assert_near(skins[1]->vertices[v].position_m[1], skins[0]->vertices[v].position_m[1], 1e-5);
         snw_destroy_asset(read[0]);
         snw_destroy_asset(read[1]);
     }
 }
 
-static void a_raised_root_is_named(void **state) {
+static void a_raised_root_gets_one_on_the_ground_above_it(void **state) {
     (void)state;
     snw_rig *plain, *rooted;
     snw_error error;
@@ -249,10 +274,16 @@ static void a_raised_root_is_named(void **state) {
     snw_clip *clip = make_walk(raised, (walk){.frames = 30, .speed_m_s = 1});
     test_path body = scratch_path("raised.fbx");
     assert_ok(snw_save_clip(clip, NULL, NULL, body.text, &error));
-    assert_contains(
-        run_cli("retarget %s --body %s -o %s --root-motion root", body.text, body.text, scratch_path("out.glb").text)
-            .err,
-        "\"Cog\", which rests 1.05 m up");
+    test_path out = scratch_path("out.glb");
+    cli_run run = run_cli("retarget %s --body %s -o %s --root-motion root", body.text, body.text, out.text);
+    assert_contains(run.err, "one more joint");
+    assert_contains(run.out, "on the joint \"root\"");
+    snw_asset *result = load_take(out.text, NULL);
+    snw_pose root =
+        joint_at(snw_get_asset_info(result)->clip, 29, snw_find_root_joint(snw_get_asset_info(result)->rig));
+    assert_near(root.position.y, 0, 0.01);
+    assert_near(root.position.z, -29 / 30.0, 0.05);
+    snw_destroy_asset(result);
     free(joints);
     snw_destroy_clip(clip);
     snw_destroy_rig(raised);
@@ -432,7 +463,7 @@ int main(void) {
         cmocka_unit_test(a_stretch_is_cut_recentred_and_turned),
         cmocka_unit_test(the_command_has_a_flag_for_each),
         cmocka_unit_test(a_skeleton_with_no_root_gains_one),
-        cmocka_unit_test(a_raised_root_is_named),
+        cmocka_unit_test(a_raised_root_gets_one_on_the_ground_above_it),
         cmocka_unit_test(a_walk_that_turns_can_loop),
         cmocka_unit_test(a_loop_that_cannot_be_made_is_named),
         cmocka_unit_test(joints_outside_the_map_keep_their_motion),

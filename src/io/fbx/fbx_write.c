@@ -5,6 +5,7 @@
 #include "platform/platform.h"
 
 enum { FIRST_ID = 7000000, NEW_VERSION = 7400, LONGEST_STEM = 60 };
+#define HAIR_M 2e-5
 
 fbx_record *fbx_need_child(fbx_document *document, fbx_record *parent, const char *name) {
     fbx_record *child = fbx_child(parent, name);
@@ -125,7 +126,6 @@ static void start_document(fbx_writer *writer) {
 /* Blender welds a bone to its parent if it lies exactly on the parent's tip, up its Y axis, and then ignores that
  * bone's position keys. So a joint there that travels rests a hair to the side. Its keys are exact all the same. */
 static snw_rig_info unweld_joints(fbx_document *document, const snw_rig_info *rig, const snw_save_def *def) {
-    const double hair_m = 2e-5;
     snw_rig_info moved = *rig;
     snw_rig_joint *joints = fbx_allocate(document, rig->joint_count, sizeof *joints);
     for (int j = 0; joints && j < rig->joint_count; j++) {
@@ -134,8 +134,8 @@ static snw_rig_info unweld_joints(fbx_document *document, const snw_rig_info *ri
         bool travels = j == rig->bones[SNW_BONE_HIPS].joint;
         for (int32_t i = 0; i < def->clip_count; i++)
             travels |= (snw_get_clip_info(def->clips[i])->tracks[j] & SNW_TRACK_POSITION) != 0;
-        if (travels && joints[j].parent >= 0 && position->y > 0 && hypot(position->x, position->z) < hair_m)
-            position->x = hair_m;
+        if (travels && joints[j].parent >= 0 && position->y > 0 && hypot(position->x, position->z) < HAIR_M)
+            position->x = HAIR_M;
     }
     moved.joints = joints ? joints : rig->joints;
     return moved;
@@ -240,6 +240,61 @@ snw_status fbx_write(const snw_save_def *def, snw_output *output, progress *mete
     fbx_writer writer = {.meter = meter, .last_id = FIRST_ID};
     writer.document = &writer.scene.document;
     snw_status status = write_clips(&writer, def, path, output, error);
+    fbx_close_document(writer.document);
+    return status;
+}
+
+static void add_to_bind_poses(fbx_writer *writer, int64_t id, double x) {
+    const double matrix[16] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, x, 0, 0, 1};
+    fbx_document *document = writer->document;
+    for (fbx_record *pose = writer->objects->first_child; pose; pose = pose->next) {
+        if (!fbx_is(pose, "Pose") || !fbx_text_is(fbx_string(pose, 2), "BindPose"))
+            continue;
+        fbx_record *count = fbx_child(pose, "NbPoseNodes"), *bound = fbx_add(document, pose, "PoseNode", "");
+        fbx_set(document, count, "I", (int)(fbx_integer(document, count, 0, 0) & (INT32_MAX >> 1)) + 1);
+        fbx_add(document, bound, "Node", "L", id);
+        fbx_add(document, bound, "Matrix", "d", matrix, COUNT_OF(matrix));
+    }
+}
+
+static void add_root(fbx_writer *writer, int64_t top, const char *name) {
+    fbx_document *document = writer->document;
+    /* Blender cannot import a bone above a plain node that holds the skeleton, so there the root is plain too. */
+    const fbx_object *below = fbx_find_object(&writer->scene, top);
+    fbx_text top_kind = fbx_string(below->record, 2);
+    bool is_bone = fbx_text_is(top_kind, "LimbNode") || fbx_text_is(top_kind, "Limb");
+    const char *kind = is_bone ? "LimbNode" : "Null";
+    fbx_record *joint = fbx_add_object(writer, "Model", "Model", name, kind);
+    int64_t root = writer->last_id;
+    fbx_add(document, joint, "Version", "I", 232);
+    fbx_set_enum(document, joint, "InheritType", FBX_INHERIT_MATRIX);
+    fbx_set_integer(document, joint, "DefaultAttributeIndex", 0);
+    fbx_record *hung = writer->connections->first_child;
+    while (hung && !(fbx_integer(document, hung, 1, 0) == top && fbx_integer(document, hung, 2, -1) == 0))
+        hung = hung->next;
+    /* The root takes the old top's place among the scene's nodes. */
+    fbx_set(document, hung ? hung : fbx_add(document, writer->connections, "C", ""), "SLL", "OO", root, (int64_t)0);
+    fbx_connect(writer, top, root, NULL);
+    fbx_add(document, fbx_add_object(writer, "NodeAttribute", "NodeAttribute", "", kind), "TypeFlags", "S",
+            is_bone ? "Skeleton" : "Null");
+    fbx_connect(writer, writer->last_id, root, NULL);
+    /* As in unweld_joints, but it is the root that rests to the side. */
+    snw_vec3 place = writer->scene.nodes[below->node].parts[FBX_TRANSLATION];
+    double hair = HAIR_M / writer->scene.unit_m, x = is_bone && hypot(place.x, place.z) < hair ? -2 * hair : 0;
+    fbx_set_vec3(document, joint, "Lcl Translation", "Lcl Translation", snw_v3(x, 0, 0));
+    if (x != 0)
+        fbx_set_vec3(document, below->record, "Lcl Translation", "Lcl Translation", snw_sub(place, snw_v3(x, 0, 0)));
+    add_to_bind_poses(writer, root, x);
+}
+
+snw_status fbx_write_rooted(const snw_asset *body, int top, const char *name, snw_output *output, snw_error *error) {
+    fbx_writer writer = {.last_id = FIRST_ID};
+    writer.document = &writer.scene.document;
+    snw_status status = copy_document(&writer, body, error);
+    if (status == SNW_OK) {
+        add_root(&writer, writer.joint_ids[top], name);
+        status = fbx_write_document(writer.document, output, error);
+    }
     fbx_close_document(writer.document);
     return status;
 }

@@ -59,6 +59,9 @@ void gltf_add_animations(gltf_builder *out, const snw_save_def *def, const snw_a
 /* gltf_rig.c: fills an empty document with a rig's joints, as nodes of the same index, and its meshes. */
 void gltf_add_rig(gltf_builder *out, const snw_rig_info *rig, const model *body);
 
+/* gltf_root.c: puts a new joint at the origin above the joint `top`, in the body's own document. */
+snw_status gltf_add_root(gltf_builder *out, const snw_asset *body, int top, const char *name, snw_error *error);
+
 /* gltf_vrma.c: fills an empty document. */
 void gltf_add_vrm_animations(gltf_builder *out, const snw_save_def *def);
 

@@ -116,9 +116,11 @@ static snw_status write_container(gltf_builder *out, gltf_bytes old_data, gltf_b
 }
 
 static snw_status write_text(gltf_builder *out, snw_output *output, snw_error *error) {
-    json_t *buffer = json_pack("{s:I}", "byteLength", (json_int_t)out->added_size);
-    embed(out, buffer, "application/octet-stream", out->added, out->added_size);
-    gltf_append(out, out->root, "buffers", buffer);
+    if (out->added_size) {
+        json_t *buffer = json_pack("{s:I}", "byteLength", (json_int_t)out->added_size);
+        embed(out, buffer, "application/octet-stream", out->added, out->added_size);
+        gltf_append(out, out->root, "buffers", buffer);
+    }
     char *json = out->failed ? NULL : gltf_dump_json(out->allocator, out->root, JSON_INDENT(1));
     if (!json)
         return error_no_memory(error, "its JSON");
@@ -137,18 +139,35 @@ static snw_status add_new_body(gltf_builder *out, const snw_save_def *def, snw_e
     return status;
 }
 
+/* `document` is the one that is added to, or NULL. */
+static gltf_builder start_builder(const snw_asset *body, const gltf_document *document, bool binary) {
+    return (gltf_builder){.allocator = body ? &body->allocator : NULL,
+                          .root = document ? json_deep_copy(document->root.value) : json_object(),
+                          .buffer = binary || !document ? 0 : document->buffer_count,
+                          .start =
+                              binary && document && document->buffer_count ? padded(document->buffers[0].size) : 0};
+}
+
+static snw_status finish_builder(gltf_builder *out, const gltf_document *document, bool binary, snw_status status,
+                                 snw_output *output, snw_error *error) {
+    gltf_bytes old_data = document && document->buffer_count ? document->buffers[0] : (gltf_bytes){0};
+    if (status == SNW_OK)
+        status =
+            binary ? write_container(out, old_data, document ? document->other_chunks : (gltf_bytes){0}, output, error)
+                   : write_text(out, output, error);
+    json_decref(out->root);
+    memory_release(out->allocator, out->added);
+    return status;
+}
+
 snw_status gltf_write(const snw_save_def *def, snw_output *output, progress *meter, snw_error *error) {
     const char *path = output_path(output);
     const snw_asset *body = def->body;
     bool binary = !path_has_extension(path, ".gltf"), is_vrma = path_has_extension(path, ".vrma");
     const gltf_document *document = asset_is_gltf(body) && !is_vrma ? body->file.document : NULL;
-    gltf_builder out = {.meter = meter,
-                        .clip_count = def->clip_count,
-                        .allocator = body ? &body->allocator : NULL,
-                        .root = document ? json_deep_copy(document->root.value) : json_object()};
-    gltf_bytes old_data = document && document->buffer_count ? document->buffers[0] : (gltf_bytes){0};
-    out.buffer = binary || !document ? 0 : document->buffer_count;
-    out.start = binary ? padded(old_data.size) : 0;
+    gltf_builder out = start_builder(body, document, binary);
+    out.meter = meter;
+    out.clip_count = def->clip_count;
     snw_status status = SNW_OK;
     if (is_vrma)
         gltf_add_vrm_animations(&out, def);
@@ -159,11 +178,12 @@ snw_status gltf_write(const snw_save_def *def, snw_output *output, progress *met
         status = add_new_body(&out, def, error);
     if (status == SNW_OK && !is_vrma)
         gltf_add_animations(&out, def, document ? body : NULL);
-    if (status == SNW_OK)
-        status =
-            binary ? write_container(&out, old_data, document ? document->other_chunks : (gltf_bytes){0}, output, error)
-                   : write_text(&out, output, error);
-    json_decref(out.root);
-    memory_release(out.allocator, out.added);
-    return status;
+    return finish_builder(&out, document, binary, status, output, error);
+}
+
+snw_status gltf_write_rooted(const snw_asset *body, int top, const char *name, snw_output *output, snw_error *error) {
+    const gltf_document *document = body->file.document;
+    bool binary = document->container != NULL;
+    gltf_builder out = start_builder(body, document, binary);
+    return finish_builder(&out, document, binary, gltf_add_root(&out, body, top, name, error), output, error);
 }
