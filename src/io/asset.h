@@ -68,8 +68,4 @@ snw_status load_analyse(loader *load, snw_error *error);
 /* bone_map_file.c */
 snw_status bone_map_read(loader *load, snw_error *error);
 
-/* load.c: takes over `data`. */
-snw_status asset_from_bytes(const char *path, file_data data, const snw_load_def *def, bool wants_clip,
-                            snw_asset **out_asset, snw_error *error);
-
 #endif

@@ -99,8 +99,9 @@ static snw_status hand_over(snw_asset *asset, snw_status status, const char *pat
     return SNW_OK;
 }
 
-snw_status asset_from_bytes(const char *path, file_data data, const snw_load_def *def, bool wants_clip,
-                            snw_asset **out_asset, snw_error *error) {
+/* Takes over `data`. */
+static snw_status asset_from_bytes(const char *path, file_data data, const snw_load_def *def, bool wants_clip,
+                                   snw_asset **out_asset, snw_error *error) {
     loader load = {.asset = new_asset(path, def), .def = def, .wants_clip = wants_clip};
     progress meter = progress_start(def->progress, "load");
     snw_status status = load.asset ? SNW_OK : error_no_memory(error, "an asset");

@@ -18,10 +18,14 @@ static void release(void *context, void *memory) {
     free(memory);
 }
 
+static bool serve_nothing(void *context, const char *path, const void **out_bytes, size_t *out_size) {
+    (void)context, (void)path, (void)out_bytes, (void)out_size;
+    return false;
+}
+
 /* A body is given one frame of its rest pose. */
 static void write_again(const snw_asset *asset, size_t choice) {
-    static const char *const paths[] = {"absent/again.bvh", "absent/again.glb", "absent/again.vrma",
-                                        "absent/again.fbx"};
+    static const char *const paths[] = {"again.bvh", "again.glb", "again.vrma", "again.fbx"};
     const char *path = paths[choice % COUNT_OF(paths)];
     snw_clip_def rest;
     snw_clip *made = NULL;
@@ -75,12 +79,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     exercise_fbx((fbx_text){data.bytes, size}, &def.allocator);
     snw_asset *asset = NULL;
     snw_error error = {0};
-    /* The folder does not exist, so a link in the file leads nowhere. */
-    if (asset_from_bytes("absent/fuzzed", data, &def, size % 8 != 0, &asset, &error) != SNW_OK &&
+    def.bytes = data.bytes;
+    def.size = size;
+    def.files.read = serve_nothing;
+    def.adds_root = size % 5 == 0;
+    if ((size % 8 ? snw_load_take : snw_load_rig)("fuzzed", &def, &asset, &error) != SNW_OK &&
         !strstr(error.message, "fuzzed"))
         abort();
     if (asset && (!asset->clip || snw_get_clip_info(asset->clip)->frame_count < 100))
         write_again(asset, size / 8);
     snw_destroy_asset(asset);
+    free(data.bytes);
     return 0;
 }

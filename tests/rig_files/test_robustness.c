@@ -37,11 +37,14 @@ static void changed_files_load_soundly_or_say_why(void **state) {
             snw_init_load_def(&def, sizeof def);
             snw_asset *take = NULL;
             snw_error error;
-            if (asset_from_bytes(names[n], data, &def, true, &take, &error) == SNW_OK)
+            def.bytes = data.bytes;
+            def.size = data.size;
+            if (snw_load_take(names[n], &def, &take, &error) == SNW_OK)
                 expect_sound(take);
             else
                 assert_contains(error.message, names[n]);
             ++*(take ? &loaded : &refused);
+            free(data.bytes);
             snw_destroy_asset(take);
         }
     }
