@@ -55,13 +55,13 @@ PACKAGE_TARGETS := linux motion windows wasm arm64
 dist: $(DEPS_STAMP)
 	$(PACKAGE) dist $(or $(TARGET),linux)
 
-# Some environments set TARGET for their own ends, so only the command line's counts here.
+# Some environments set TARGET for their own ends, so only the command line's counts here. TESTS is a pattern of names.
 ifeq ($(origin TARGET),command line)
 test: $(DEPS_STAMP)
 	$(PACKAGE) test $(TARGET)
 else
 test: all
-	tools/run-tests $(DEPS)/bin/ctest $(BUILD) -j $(JOBS)
+	tools/run-tests $(DEPS)/bin/ctest $(BUILD) -j $(JOBS) $(if $(filter command line,$(origin TESTS)),-R '$(TESTS)')
 endif
 
 test-packages: $(DEPS_STAMP)

@@ -57,7 +57,11 @@ if(NOT WIN32)
 endif()
 if(SINEW_SANITIZE)
     # Jolt has no RTTI, which the vptr check needs.
-    add_compile_options(-g1 -fsanitize=${SINEW_SANITIZE} -fno-sanitize=vptr -fno-sanitize-recover=all
-                        -fno-omit-frame-pointer)
+    set(options -g1 -fsanitize=${SINEW_SANITIZE} -fno-sanitize=vptr -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    # No thread of a world runs these, and left plain they are found in a compiler cache.
+    if(SINEW_SANITIZE STREQUAL "thread")
+        set(plain sinew_io_objects sinew_analysis_objects sinew_contact_objects sinew_retarget_objects sinew_cli)
+    endif()
+    add_compile_options("$<$<NOT:$<IN_LIST:$<TARGET_PROPERTY:NAME>,${plain}>>:${options}>")
     add_link_options(-fsanitize=${SINEW_SANITIZE})
 endif()

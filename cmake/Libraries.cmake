@@ -20,6 +20,11 @@ if(SINEW_BUILD_PHYSICS)
     set(core_dependencies Jolt::Jolt)
     sinew_add_layer(backend Jolt::Jolt)
     set(core_objects $<TARGET_OBJECTS:sinew_backend_objects>)
+    # Most of a file's time goes on Jolt's headers, so builds that are made only once compile the backend as one file.
+    # Its files must therefore not reuse each other's private names.
+    if(SINEW_SOURCES OR SINEW_SANITIZE)
+        set_target_properties(sinew_backend_objects PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    endif()
 endif()
 foreach(layer IN LISTS core_layers)
     sinew_add_layer(${layer} sinew_same_bits)

@@ -23,7 +23,7 @@ constexpr uint32_t TRIANGLES_IN_A_LEAF = 4;
 constexpr float NEGLIGIBLE_M = 2e-5F;
 // Among bumps, where no bound is tight, it may be by their height, up to this.
 constexpr float NEGLIGIBLE_AMONG_BUMPS_M = 0.003F;
-constexpr float TOUCHING_M = 1e-4F;
+constexpr float ON_TRIANGLE_M = 1e-4F;
 // That can leave the contact a few millimetres from the true nearest point, so a normal this near a face's is the
 // face's.
 constexpr float FACE_COSINE = 0.9995F;
@@ -40,9 +40,9 @@ TriangleTree::Hit measure(const TriangleTree::Capsule &capsule, Vec3Arg shift, c
     Vec3 face = second.Cross(third).NormalizedOr(Vec3::sAxisY()), guess = a, on_axis = a, on_triangle = Vec3::sZero();
     GJKClosestPoint gjk;
     float distance = std::sqrt(gjk.GetClosestPoints(TriangleConvexSupport(a, b, b),
-                                                    TriangleConvexSupport(Vec3::sZero(), second, third), TOUCHING_M,
+                                                    TriangleConvexSupport(Vec3::sZero(), second, third), ON_TRIANGLE_M,
                                                     FLT_MAX, guess, on_axis, on_triangle));
-    Vec3 normal = distance > TOUCHING_M ? (on_axis - on_triangle).Normalized() : face;
+    Vec3 normal = distance > ON_TRIANGLE_M ? (on_axis - on_triangle).Normalized() : face;
     if (std::abs(normal.Dot(face)) > FACE_COSINE)
         normal = normal.Dot(face) > 0 ? face : -face;
     return {origin + on_triangle, normal, distance - capsule.radius, 0, {}};
@@ -249,7 +249,7 @@ struct TriangleTree::CastSearch {
             float closing = -hit.normal.Dot(travel);
             if (closing <= 0 || (reached == 0 && hit.gap <= 0))
                 return;
-            if (reached > 0 && (hit.gap < TOUCHING_M || advance == MOST_ADVANCES)) {
+            if (reached > 0 && (hit.gap < ON_TRIANGLE_M || advance == MOST_ADVANCES)) {
                 hit.leaf = triangle.leaf;
                 fraction = hit.fraction = reached;
                 best = hit;
