@@ -10,8 +10,9 @@
 #define LONGEST_BOUNCE_S 0.3
 /* The time that a cut leaves free on each side, for the move from one dwell to the next. */
 #define CUT_REACH_S 0.07
-/* A dwell that strays is cut within this time of where it starts to. */
-#define CUT_WINDOW_S 0.9
+/* A dwell that strays is cut within this time of where it starts to. With the quarter second in which a foot lets go,
+ * that makes the second after which a take no longer depends on where it was cut. */
+#define CUT_WINDOW_S 0.75
 /* A longer one is also cut at a shuffle: a move of this share of its radius, from this long before to this long after.
  */
 #define SHUFFLE_SHARE 0.6

@@ -4,7 +4,6 @@
 #include "base/memory.h"
 
 /* A plant that turns further than this is a pivot. */
-#define PIVOT_TURN_RAD (30 * SNW_DEGREE)
 /* The sine of the roll past which a foot lies on its side, and has no heading. */
 #define SIDE_LYING_SINE 0.7
 /* What speed costs in the choice of an anchor, as distance. */

@@ -4,6 +4,9 @@
 
 #include "contact/script.h"
 
+/* A plant that turns further than this is a pivot. */
+#define PIVOT_TURN_RAD (30 * SNW_DEGREE)
+
 /* A still foot nearer its surface than this stands on it. Capture floors are uneven by most of this. */
 #define FOOTING_M 0.10
 /* Likewise for a palm, whose place within a mocap hand is only an estimate. */

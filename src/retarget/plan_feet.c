@@ -77,21 +77,39 @@ static void read_foot(foot_plan *plan) {
         snw_vec3 angles = read_angles(snw_quat_mul(snw_quat_inverse(plan->tilt), rotation));
         heading += wrap_angle(angles.x - heading);
         plan->angles[i] = snw_v3(heading, angles.y, angles.z);
-        mean_roll += fabs(angles.z) / count;
-        mean_pitch += fabs(angles.y) / count;
+        mean_roll += fabs(angles.z) * weight_of(plan, i);
+        mean_pitch += fabs(angles.y) * weight_of(plan, i);
     }
     plan->lying = mean_roll > LYING_ROLL_RAD || mean_pitch > LYING_PITCH_RAD;
-    snw_quat middle = draft_at(plan->motion, plan->range.first + count / 2)->rotations[SNW_BONE_LEFT_FOOT + plan->side];
+    snw_quat middle = draft_at(plan->motion, plan->range.first + plan->key)->rotations[SNW_BONE_LEFT_FOOT + plan->side];
     plan->keeps_toe_down = plan->lying && snw_rotate(middle, VEC3_FORWARD).y < sin(HEEL_STAND_RAD);
 }
 
 /* A flat foot keeps its heading, unless the span is a pivot or a drag. A raised heel is free to swing. */
-static double freedom_to_turn(const foot_plan *plan, double pitch, double stillness) {
-    if (plan->span->type == SNW_SPAN_DRAG || plan->span->pivot == SNW_PIVOT_TOE)
+static double freedom_to_turn(const foot_plan *plan, double pitch, double stillness, double pivoting) {
+    if (plan->span->type == SNW_SPAN_DRAG)
         return 1;
-    double lifted = smoothstep(FLAT_PITCH_RAD / 2, 2 * FLAT_PITCH_RAD, fabs(pitch));
-    return plan->span->pivot == SNW_PIVOT_HEEL && pitch > -FLAT_PITCH_RAD ? 1 - stillness
-                                                                          : lifted * (pitch < 0 ? 1 : 1 - stillness);
+    double lifted = smoothstep(FLAT_PITCH_RAD / 2, 2 * FLAT_PITCH_RAD, fabs(pitch)) * (pitch < 0 ? 1 : 1 - stillness);
+    if (plan->span->pivot == SNW_PIVOT_HEEL && pitch > -FLAT_PITCH_RAD)
+        return mix(lifted, 1 - stillness, pivoting);
+    return plan->span->pivot == SNW_PIVOT_TOE ? mix(lifted, 1, pivoting) : lifted;
+}
+
+/* A pivot counts only while its turn is still to come or just past. So the end of a long plant is the same whether or
+ * not its start, with the turn, was cut off. Fills `out[i].x`. */
+static void find_pivoting(const foot_plan *plan, snw_vec3 *out) {
+    int count = range_length(plan->range), reach = frames_in(DECIDING_S, plan->motion->take->rate_hz);
+    double least = INFINITY, most = -INFINITY;
+    for (int i = count - 1, seen = count; i >= 0; i--) {
+        for (; seen > 0 && seen > i - reach; seen--) {
+            least = min_of(least, plan->angles[seen - 1].x);
+            most = max_of(most, plan->angles[seen - 1].x);
+        }
+        out[i].x = smoothstep(PIVOT_TURN_RAD, 1.15 * PIVOT_TURN_RAD, most - least);
+    }
+    /* A pivot that turns too little to be found was asked for. */
+    for (int i = 0; i < count && (most - least < 0.9 * PIVOT_TURN_RAD || plan->motion->take->has_props); i++)
+        out[i].x = 1;
 }
 
 /* With no skin, a heel that never comes quite down is taken to be down where it is lowest: from a moment ago to the end
@@ -116,6 +134,7 @@ static void settle_angles(foot_plan *plan) {
     smooth_vectors(angles, spare, count, (int)(ANGLE_SMOOTHING_S * plan->motion->take->rate_hz + 0.5) / 2 * 2, false);
     if (!plan->motion->take->body.rig->skin.vertex_count)
         lower_heel(plan, spare);
+    find_pivoting(plan, spare);
     double heading = angles[0].x, own_heading = heading, mean_miss = 0;
     for (int i = 0; i < count; i++) {
         double pitch = beyond_noise(angles[i].y, FLAT_PITCH_RAD);
@@ -123,7 +142,7 @@ static void settle_angles(foot_plan *plan) {
             pitch *= plan->overhangs
                          ? 0
                          : 1 - stillness[i].x * (1 - smoothstep(HEEL_STAND_RAD, 1.5 * HEEL_STAND_RAD, pitch));
-        heading += (angles[i].x - own_heading) * freedom_to_turn(plan, pitch, stillness[i].x);
+        heading += (angles[i].x - own_heading) * freedom_to_turn(plan, pitch, stillness[i].x, spare[i].x);
         own_heading = angles[i].x;
         mean_miss += (own_heading - heading) * weight_of(plan, i);
         angles[i] = snw_v3(heading, pitch, beyond_noise(angles[i].z, FLAT_ROLL_RAD));

@@ -256,13 +256,20 @@ static void stand_and_creep(snw_body_pose *pose, int frame) {
     pose->pelvis_m.x += 0.05 * frame / FRAMES;
 }
 
+/* It pivots in its first half second, and then its feet only waver. */
+static void pivot_and_waver(snw_body_pose *pose, int frame) {
+    snw_quat turn = quat_from_yaw(0.8 * smoothstep(0, 12, frame) + 0.1 * sin(frame / 15.0));
+    pose->rotations[SNW_BONE_LEFT_FOOT] = pose->rotations[SNW_BONE_LEFT_TOES] = turn;
+}
+
 static void cutting_the_start_leaves_the_rest(void **state) {
     (void)state;
     snw_rig *body;
     snw_error error;
     assert_ok(snw_create_mannequin("lanky", 0, NULL, &body, &error));
-    for (int walks = 0; walks < 2; walks++) {
-        capture *take = record(walks, walks ? walk_on_poor_ground : stand_and_creep);
+    static const pose_edit edits[] = {walk_on_poor_ground, stand_and_creep, pivot_and_waver};
+    for (size_t i = 0; i < COUNT_OF(edits); i++) {
+        capture *take = record(i == 0, edits[i]);
         understood whole = analyse(take, 0);
         int span_count;
         snw_clip *before = retarget(whole.clip, body, &span_count);
