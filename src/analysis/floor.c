@@ -276,10 +276,11 @@ static double floor_under_flight(ground *site, double lowest_m) {
 
 static void warn_of_doubt(const ground *site, bool lands, double lowest_m, double level_m) {
     if (!lands && level_m == 0 && lowest_m < -FLOOR_BAND_M * site->size)
-        log_write(site->log, SNW_LOG_WARNING,
-                  "the take reaches %.0f mm under the file's floor but stands on nothing, so it keeps its height. To "
-                  "raise it, give a lower floor (--take-floor)",
-                  -1e3 * lowest_m);
+        log_write(
+            site->log, SNW_LOG_WARNING,
+            "the take reaches %.0f mm under the file's floor but rests on nothing there, so that floor is kept. To "
+            "raise it, give a lower floor (--take-floor)",
+            -1e3 * lowest_m);
     /* Without steps, a body that stands far from the source's floor looks the same as one that is held in the air. */
     if (lands ? fabs(level_m) < LIKELY_OFFSET_M * site->size || !rests_in_one_place(site) : level_m == 0)
         return;

@@ -200,10 +200,18 @@ static void hover(snw_body_pose *pose, int frame) {
     pose->pelvis_m.y += 0.3 + 0.01 * sin(frame / 10.0);
 }
 
+/* Both feet swing down through the floor, and up again. */
+static void swing_through_floor(snw_body_pose *pose, int frame) {
+    point_feet(pose, SNW_BONE_RIGHT_TOES);
+    pose->pelvis_m.y += 0.2 - 0.3 * (smoothstep(20, 28, frame) - smoothstep(28, 36, frame));
+}
+
 static void a_clip_that_never_lands_keeps_the_files_floor(void **state) {
     (void)state;
-    for (int hovers = 0; hovers < 2; hovers++) {
-        capture *take = record(0, hovers ? hover : dangle_through_floor);
+    static const pose_edit edits[] = {hover, dangle_through_floor, swing_through_floor};
+    for (size_t i = 0; i < COUNT_OF(edits); i++) {
+        bool hovers = edits[i] == hover;
+        capture *take = record(0, edits[i]);
         understood read = analyse(take, 0);
         assert_string_equal(read.found.floor_source, "file");
         int span_count;
@@ -224,7 +232,7 @@ static void a_floor_that_no_step_bears_out_gets_a_warning(void **state) {
         pose_edit edit;
         const char *warning;
     } cases[] = {{0, stand_higher, "is lowered by"},
-                 {0, dangle_through_floor, "stands on nothing, so it keeps its height"},
+                 {0, dangle_through_floor, "rests on nothing there, so that floor is kept"},
                  {0, hover, NULL},
                  {1, stand_higher, NULL},
                  {0, fall, NULL}};
