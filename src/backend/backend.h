@@ -150,7 +150,6 @@ void backend_set_velocity(backend *engine, uint32_t slot, snw_vec3 velocity, snw
 snw_vec3 backend_spin_from_impulse(const backend *engine, uint32_t slot, snw_vec3 angular_impulse);
 void backend_set_motion_type(backend *engine, uint32_t slot, snw_motion motion, backend_layer layer);
 void backend_set_layer(backend *engine, uint32_t slot, backend_layer layer);
-bool backend_is_intangible(const backend *engine, uint32_t slot);
 void backend_mark_scenery(backend *engine, uint32_t slot);
 /* For a link, whose pose must be set after it. */
 void backend_set_shape(backend *engine, uint32_t slot, const backend_shape *shape);

@@ -210,10 +210,6 @@ void backend_set_layer(backend *engine, uint32_t slot, backend_layer layer) {
         engine->note_tree_edits(1);
 }
 
-bool backend_is_intangible(const backend *engine, uint32_t slot) {
-    return engine->body(slot).GetObjectLayer() == BACKEND_LAYER_INTANGIBLE;
-}
-
 void backend_mark_scenery(backend *engine, uint32_t slot) {
     engine->body(slot).SetUserData(engine->body(slot).GetUserData() | SCENERY_BIT);
 }

@@ -42,13 +42,15 @@ static bool any_is_driven(void *context) {
 
 static void save_ragdolls(void *context, world_stream *stream) {
     const ragdoll_system *system = context;
+    world_save_table(stream, &system->table);
     FOR_EACH_RAGDOLL(system, self) {
         world_stream_write(stream, self, self->size);
     }
 }
 
 static void restore_ragdolls(void *context, world_stream *stream) {
-    const ragdoll_system *system = context;
+    ragdoll_system *system = context;
+    world_restore_table(system->world, stream, &system->table);
     FOR_EACH_RAGDOLL(system, self) {
         world_stream_read(stream, self, self->size);
     }
@@ -57,12 +59,8 @@ static void restore_ragdolls(void *context, world_stream *stream) {
 /* The skeletons go with their own system. */
 static void destroy_system(void *context) {
     ragdoll_system *system = context;
-    const snw_allocator *allocator = world_allocator(system->world);
-    FOR_EACH_RAGDOLL(system, self) {
-        memory_release(allocator, self);
-    }
-    memory_release(allocator, system->table.slots);
-    memory_release(allocator, system);
+    world_release_table(system->world, &system->table);
+    memory_release(world_allocator(system->world), system);
 }
 
 static ragdoll_system *start_system(snw_world *world) {
@@ -131,7 +129,7 @@ static ragdoll *allocate_ragdoll(snw_world *world, const snw_ragdoll_def *def, c
     size_t links = (size_t)plan->link_count, joints = (size_t)plan->joint_count;
     size_t size = sizeof(ragdoll) + links * (sizeof(ragdoll_body) + sizeof(snw_pose) + sizeof(snw_body_id)) +
                   joints * sizeof(ragdoll_joint);
-    ragdoll *self = memory_allocate(world_allocator(world), 1, size);
+    ragdoll *self = shared_allocate(world_allocator(world), size, NULL);
     if (!self)
         return NULL;
     *self = (ragdoll){.size = size,
@@ -251,7 +249,7 @@ static snw_status build(snw_world *world, const snw_ragdoll_def *def, ragdoll **
     if (status == SNW_OK)
         *out_self = self;
     else
-        memory_release(world_allocator(world), self);
+        shared_release(world_allocator(world), self);
     return status;
 }
 
@@ -289,7 +287,7 @@ snw_status snw_destroy_ragdoll(snw_world *world, snw_ragdoll_id ragdoll_id, snw_
     ragdoll_system *system = world_system_context(world, WORLD_SYSTEM_RAGDOLL);
     system->table.slots[ragdoll_id.slot].item = NULL;
     skeleton_destroy(self->frame);
-    memory_release(world_allocator(world), self);
+    shared_release(world_allocator(world), self);
     return SNW_OK;
 }
 

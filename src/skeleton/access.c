@@ -183,7 +183,7 @@ void skeleton_make_intangible(skeleton *self, int link) {
     /* Bounds that overlap nothing. */
     shape->swept_min = (packed4){INFINITY, INFINITY, INFINITY, 0};
     shape->swept_max = -shape->swept_min;
-    backend_set_layer(world_backend(self->system->world), self->slots[link], BACKEND_LAYER_INTANGIBLE);
+    world_make_intangible(self->system->world, self->slots[link]);
 }
 
 bool skeleton_is_peer(const skeleton *self, const skeleton *other) {

@@ -61,10 +61,9 @@ bool grow_contact_store(skeleton *self) {
     return true;
 }
 
-void release_skeleton_memory(skeleton *self, const snw_allocator *allocator) {
+void release_contact_store(const snw_allocator *allocator, void *block) {
     for (int k = 0; k < MOST_STORE_BLOCKS; k++)
-        memory_release(allocator, self->store_blocks[k]);
-    memory_release(allocator, self);
+        memory_release(allocator, ((skeleton *)block)->store_blocks[k]);
 }
 
 void save_skeleton(const skeleton *self, world_stream *stream) {

@@ -189,7 +189,7 @@ static void list_self_pairs(skeleton *self, const skeleton_def *def, const backe
 static void release(snw_world *world, skeleton *self) {
     for (int i = 0; i < self->link_count; i++)
         world_destroy_link(world, self->links[i].shape.body);
-    release_skeleton_memory(self, world_allocator(world));
+    shared_release(world_allocator(world), self);
 }
 
 static snw_status create_links(snw_world *world, skeleton *self, const skeleton_def *def, snw_error *error) {
@@ -204,7 +204,7 @@ static snw_status create_links(snw_world *world, skeleton *self, const skeleton_
 snw_status skeleton_create(snw_world *world, const skeleton_def *def, skeleton **out_skeleton, snw_error *error) {
     *out_skeleton = NULL;
     size_t size = lay_out(&(skeleton){0}, NULL, def);
-    skeleton *self = memory_allocate(world_allocator(world), 1, size);
+    skeleton *self = shared_allocate(world_allocator(world), size, release_contact_store);
     if (!self)
         return error_no_memory(error, "a skeleton");
     lay_out(self, (char *)self, def);

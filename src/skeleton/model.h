@@ -140,7 +140,7 @@ typedef enum tick_fault {
 
 typedef struct skeleton_system skeleton_system;
 
-/* One allocation, which a snapshot copies whole, and a second for its contacts: see contact_store.c. */
+/* One shared block, which a snapshot copies whole, and a second for its contacts: see contact_store.c. */
 struct skeleton {
     collider bumper;
     packed4 swept_min, swept_max;
@@ -334,7 +334,7 @@ void release_props(skeleton *self);
 /* contact_store.c. Growing keeps the contacts, and empties the neighbours. */
 bool create_contact_store(skeleton *self, const snw_allocator *allocator);
 bool grow_contact_store(skeleton *self);
-void release_skeleton_memory(skeleton *self, const snw_allocator *allocator);
+void release_contact_store(const snw_allocator *allocator, void *block);
 void save_skeleton(const skeleton *self, world_stream *stream);
 void restore_skeleton(skeleton *self, world_stream *stream);
 void forget_neighbours(skeleton *self);

@@ -9,23 +9,33 @@ static bool any_is_awake(void *context) {
 
 static void save_skeletons(void *context, world_stream *stream) {
     const skeleton_system *system = context;
+    world_stream_write(stream, &system->count, sizeof system->count);
     world_stream_write(stream, &system->sleeping_count, sizeof system->sleeping_count);
-    for (int k = 0; k < system->count; k++)
+    world_stream_write(stream, (const void *)system->all, (size_t)system->count * sizeof(skeleton *));
+    for (int k = 0; k < system->count; k++) {
+        world_stream_keep(stream, system->all[k]);
         save_skeleton(system->all[k], stream);
+    }
 }
 
 static void restore_skeletons(void *context, world_stream *stream) {
     skeleton_system *system = context;
-    world_stream_read(stream, &system->sleeping_count, sizeof system->sleeping_count);
     for (int k = 0; k < system->count; k++)
+        shared_release(world_allocator(system->world), system->all[k]);
+    world_stream_read(stream, &system->count, sizeof system->count);
+    world_stream_read(stream, &system->sleeping_count, sizeof system->sleeping_count);
+    world_stream_read(stream, (void *)system->all, (size_t)system->count * sizeof(skeleton *));
+    for (int k = 0; k < system->count; k++) {
+        shared_retain(system->all[k]);
         restore_skeleton(system->all[k], stream);
+    }
 }
 
 static void destroy_system(void *context) {
     skeleton_system *system = context;
     const snw_allocator *allocator = world_allocator(system->world);
     for (int k = 0; k < system->count; k++)
-        release_skeleton_memory(system->all[k], allocator);
+        shared_release(allocator, system->all[k]);
     release_scratch(system, system->scratch);
     void *arrays[] = {system->all, system->awake, system->awake_bounds, system->islands, system->claims, system};
     for (size_t k = 0; k < COUNT_OF(arrays); k++)

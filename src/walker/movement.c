@@ -53,7 +53,7 @@ static void change_stance(snw_world *world, walker *self) {
     if (crouch == self->state.crouching || !backend_crouch_character(self->capsule, crouch))
         return;
     self->state.crouching = crouch;
-    world_swap_link_shape(world, self->body.slot, &self->spare_shape);
+    world_set_link_shape(world, self->body.slot, crouch ? self->crouching : self->standing);
 }
 
 static void feel_water(tick *now) {

@@ -31,11 +31,16 @@ typedef struct walker_system {
     for (size_t slot = 0; slot < (system)->table.count; slot++)                                                        \
         for (walker * (self) = (system)->table.slots[slot].item; self; (self) = NULL)
 
+static void finalise_walker(const snw_allocator *allocator, void *block) {
+    walker *self = block;
+    backend_destroy_character(self->capsule);
+    shared_release(allocator, self->standing);
+    shared_release(allocator, self->crouching);
+}
+
 static void release_walker(snw_world *world, walker *self) {
     world_destroy_link(world, self->body);
-    backend_destroy_character(self->capsule);
-    world_release_spare_shape(world, self->spare_shape);
-    memory_release(world_allocator(world), self);
+    shared_release(world_allocator(world), self);
 }
 
 static void tick_walkers(void *context, double step_s) {
@@ -58,6 +63,7 @@ static bool any_is_awake(void *context) {
 static void save_walkers(void *context, world_stream *stream) {
     const walker_system *system = context;
     backend_stream for_backend = world_stream_for_backend(stream);
+    world_save_table(stream, &system->table);
     FOR_EACH_WALKER(system, self) {
         world_stream_write(stream, &self->state, sizeof self->state);
         backend_save_character(self->capsule, &for_backend);
@@ -65,24 +71,18 @@ static void save_walkers(void *context, world_stream *stream) {
 }
 
 static void restore_walkers(void *context, world_stream *stream) {
-    const walker_system *system = context;
+    walker_system *system = context;
     backend_stream for_backend = world_stream_for_backend(stream);
+    world_restore_table(system->world, stream, &system->table);
     FOR_EACH_WALKER(system, self) {
-        bool was_crouching = self->state.crouching;
         world_stream_read(stream, &self->state, sizeof self->state);
-        if (was_crouching != self->state.crouching)
-            world_swap_link_shape(system->world, self->body.slot, &self->spare_shape);
         backend_restore_character(self->capsule, self->state.crouching, &for_backend);
     }
 }
 
 static void destroy_system(void *context) {
     walker_system *system = context;
-    FOR_EACH_WALKER(system, self) {
-        system->table.slots[slot].item = NULL;
-        release_walker(system->world, self);
-    }
-    memory_release(world_allocator(system->world), system->table.slots);
+    world_release_table(system->world, &system->table);
     memory_release(world_allocator(system->world), system);
 }
 
@@ -200,11 +200,13 @@ static snw_status build(snw_world *world, walker *self, uint32_t slot, snw_error
     body.user_data = def->user_data;
     body.colour = def->colour;
     body.grabbable = false;
-    self->spare_shape = world_build_spare_shape(world, &crouching);
-    if (!self->spare_shape)
+    self->crouching = world_build_spare_shape(world, &crouching);
+    if (!self->crouching)
         return error_no_memory(error, "a walker");
     self->character = world_new_character(world);
     RETURN_IF_FAILED(world_create_link(world, &body, WORLD_SYSTEM_WALKER, slot, self->character, &self->body, error));
+    self->standing = world_body_at(world, self->body.slot)->shape;
+    shared_retain(self->standing);
     self->capsule = backend_create_character(world_backend(world), def, self->body.slot);
     self->state.move = vec3_limit(def->move, 1);
     self->state.breath = (world_breath){.left_s = def->breath_s, .capacity_s = def->breath_s};
@@ -222,7 +224,7 @@ snw_status snw_create_walker(snw_world *world, const snw_walker_def *def, snw_wa
     walker_system *system = start_system(world);
     uint32_t slot = 0;
     walker *self = system && world_table_reserve(world, &system->table, &slot)
-                       ? ALLOCATE(world_allocator(world), walker, 1)
+                       ? shared_allocate(world_allocator(world), sizeof *self, finalise_walker)
                        : NULL;
     if (!self)
         return error_no_memory(error, "a walker");

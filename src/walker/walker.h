@@ -26,7 +26,7 @@ typedef struct walker {
     snw_body_id body;
     uint32_t character;
     backend_character *capsule;
-    world_shape *spare_shape; /* whichever of standing and crouching it is not */
+    world_shape *standing, *crouching;
     walker_state state;
 } walker;
 

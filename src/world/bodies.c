@@ -169,17 +169,19 @@ world_shape *world_build_spare_shape(snw_world *world, const snw_shape_def *def)
     return shape;
 }
 
-void world_release_spare_shape(snw_world *world, world_shape *shape) {
-    shape_release(world_allocator(world), shape);
+void world_make_intangible(snw_world *world, uint32_t slot) {
+    world->records[slot].body.is_intangible = true;
+    backend_set_layer(world->engine, slot, BACKEND_LAYER_INTANGIBLE);
 }
 
-void world_swap_link_shape(snw_world *world, uint32_t slot, world_shape **spare) {
+void world_set_link_shape(snw_world *world, uint32_t slot, world_shape *shape) {
     body_record *record = &world->records[slot];
-    world_shape *worn = record->body.shape;
-    record->body.shape = *spare;
-    record->body.centre = record->body.shape->mass.centre;
-    *spare = worn;
-    backend_set_shape(world->engine, slot, record->body.shape->built);
+    shared_retain(shape);
+    shared_release(world_allocator(world), record->body.shape);
+    record->body.shape = shape;
+    record->body.centre = shape->mass.centre;
+    record->revision = ++world->last_serial;
+    backend_set_shape(world->engine, slot, shape->built);
     backend_set_poses(world->engine, &slot, &record->state.pose, 1);
 }
 
@@ -214,9 +216,10 @@ void remove_body(snw_world *world, uint32_t slot) {
     world->counters[SNW_BONES_AWAKE] -= body->layer == BACKEND_LAYER_LINK_AWAKE;
     world->sensor_count -= !was_solid;
     world->lost_a_body = true;
-    memory_release(world_allocator(world), body->name);
-    shape_release(world_allocator(world), body->shape);
+    shared_release(world_allocator(world), body->name);
+    shared_release(world_allocator(world), body->shape);
     *body = (world_body){.generation = body->generation + 1};
+    record->revision = 0;
     join_list(world, LIST_FREE, slot);
     if (was_solid)
         world_wake_region(world, bounds.min, bounds.max);

@@ -118,6 +118,7 @@ snw_status snw_set_body_motion(snw_world *world, snw_body_id body, snw_motion mo
         return SNW_OK;
     toggle_content(world, record->serial, record->body.motion);
     toggle_content(world, record->serial, motion);
+    record->revision = ++world->last_serial;
     record->body.motion = motion;
     record->body.layer = layer_for(motion, sensor);
     record->state.has_target = false;

@@ -72,7 +72,7 @@ static snw_status find_shape(snw_world *world, new_body *body, const new_body *b
         body->builds_shape = true;
         return SNW_OK;
     }
-    body->shape->user_count++;
+    shared_retain(body->shape);
     return SNW_OK;
 }
 
@@ -89,7 +89,7 @@ static snw_status prepare(snw_world *world, new_body *body, const new_body *befo
     RETURN_IF_FAILED(check_values(&body->def, error));
     body->def.pose.rotation = snw_quat_normalize(body->def.pose.rotation);
     body->needs_mass = is_link || body->def.motion == SNW_DYNAMIC;
-    if (body->def.name && !(body->name = memory_copy_text(world_allocator(world), body->def.name)))
+    if (body->def.name && !(body->name = shared_copy_text(world_allocator(world), body->def.name)))
         return error_no_memory(error, "its name");
     return find_shape(world, body, before, error);
 }
@@ -179,6 +179,21 @@ static world_body describe(snw_world *world, const new_body *body, const link_ro
     return described;
 }
 
+void stage_record(snw_world *world, uint32_t slot) {
+    const world_body *body = &world->records[slot].body;
+    backend_stage_body(world->engine,
+                       &(backend_body_def){.slot = slot,
+                                           .generation = body->generation,
+                                           .character = body->character,
+                                           .shape = body->shape->built,
+                                           .layer = body->is_intangible ? BACKEND_LAYER_INTANGIBLE : body->layer,
+                                           .motion = body->motion,
+                                           .pose = world->records[slot].state.pose,
+                                           .properties = backend_properties_of(world, slot)});
+    if (body->is_scenery)
+        backend_mark_scenery(world->engine, slot);
+}
+
 static void stage(snw_world *world, new_body *body, const link_role *role) {
     uint32_t slot = take_slot(world);
     body_record *record = &world->records[slot];
@@ -190,15 +205,8 @@ static void stage(snw_world *world, new_body *body, const link_role *role) {
     body->name = NULL;
     body->shape = NULL;
 
-    backend_stage_body(world->engine, &(backend_body_def){.slot = slot,
-                                                          .generation = generation,
-                                                          .character = record->body.character,
-                                                          .shape = record->body.shape->built,
-                                                          .layer = record->body.layer,
-                                                          .motion = record->body.motion,
-                                                          .pose = body->def.pose,
-                                                          .properties = backend_properties_of(world, slot)});
-    record->serial = ++world->last_serial;
+    stage_record(world, slot);
+    record->revision = record->serial = ++world->last_serial;
     toggle_content(world, record->serial, record->body.motion);
     world->counters[SNW_BODIES_LIVE]++;
     world->counters[SNW_BONES_LIVE] += record->body.layer == BACKEND_LAYER_LINK_AWAKE;
@@ -264,8 +272,8 @@ static snw_status create_all(snw_world *world, const snw_body_def *defs, new_bod
     if (status == SNW_OK)
         insert_all(world, bodies, count, role, error);
     for (size_t i = 0; i < count; i++) {
-        memory_release(world_allocator(world), bodies[i].name);
-        shape_release(world_allocator(world), bodies[i].shape);
+        shared_release(world_allocator(world), bodies[i].name);
+        shared_release(world_allocator(world), bodies[i].shape);
     }
     return status;
 }

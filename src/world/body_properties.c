@@ -174,7 +174,7 @@ snw_status snw_configure_body(snw_world *world, snw_body_id body, const snw_body
     take_properties(world, &record->body, &def);
     backend_properties properties = backend_properties_of(world, body.slot);
     backend_set_properties(world->engine, body.slot, &properties);
-    world_note_change(world);
+    record->revision = ++world->last_serial;
     const world_system *owner = world->systems[record->body.owner].calls;
     if (record->body.is_link && owner && owner->link_configured)
         owner->link_configured(world->systems[record->body.owner].context, record->body.tag);

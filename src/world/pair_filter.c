@@ -101,6 +101,5 @@ snw_status snw_ignore_pair(snw_world *world, snw_body_id body, snw_body_id other
     ignored_pair *entry = find_or_insert(world, body, other);
     entry->by_request = ignore;
     drop_if_unwanted(world, entry);
-    world_note_change(world);
     return SNW_OK;
 }

@@ -85,12 +85,20 @@ static bool reserve_results(const snw_allocator *allocator, world_shape *shape) 
            RESERVE(allocator, shape->losses, shape->loss_capacity, shape->loss_count + may_fail);
 }
 
+static void finalise_shape(const snw_allocator *allocator, void *block) {
+    world_shape *shape = block;
+    shape_finish(allocator, shape);
+    backend_release_shape(shape->built);
+    memory_release(allocator, shape->parts);
+    memory_release(allocator, shape->part_centres);
+    memory_release(allocator, shape->losses);
+}
+
 snw_status shape_flatten(const snw_allocator *allocator, const snw_body_def *def, bool dynamic, world_shape **out_shape,
                          snw_error *error) {
-    flattener work = {.allocator = allocator, .shape = ALLOCATE(allocator, world_shape, 1), .dynamic = dynamic};
+    flattener work = {.allocator = allocator, .shape = shared_allocate(allocator, sizeof(world_shape), finalise_shape), .dynamic = dynamic};
     if (!work.shape)
         return error_no_memory(error, "its shape");
-    work.shape->user_count = 1;
     double unit = def->metres_per_unit;
     affine source = {{unit, 0, 0}, {0, unit, 0}, {0, 0, unit}, {0, 0, 0}};
     if (def->z_up)
@@ -99,7 +107,7 @@ snw_status shape_flatten(const snw_allocator *allocator, const snw_body_def *def
     if (status == SNW_OK && !reserve_results(allocator, work.shape))
         status = error_no_memory(error, "its shape");
     if (status != SNW_OK) {
-        shape_release(allocator, work.shape);
+        shared_release(allocator, work.shape);
         return status;
     }
     *out_shape = work.shape;
@@ -169,13 +177,3 @@ void shape_finish(const snw_allocator *allocator, world_shape *shape) {
     }
 }
 
-void shape_release(const snw_allocator *allocator, world_shape *shape) {
-    if (!shape || --shape->user_count)
-        return;
-    shape_finish(allocator, shape);
-    backend_release_shape(shape->built);
-    memory_release(allocator, shape->parts);
-    memory_release(allocator, shape->part_centres);
-    memory_release(allocator, shape->losses);
-    memory_release(allocator, shape);
-}

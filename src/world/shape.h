@@ -13,8 +13,8 @@ typedef struct shape_loss {
     char reason[128];
 } shape_loss;
 
+/* A shared block: see base/shared.h. */
 struct world_shape {
-    uint32_t user_count;
     backend_shape *built;
     backend_part *sources; /* only until it is built */
     size_t source_count, source_capacity;
@@ -43,8 +43,6 @@ snw_status shape_flatten(const snw_allocator *allocator, const snw_body_def *def
 void shape_build(world_shape *shape);
 /* Step 3, on the calling thread: frees the sources. */
 void shape_finish(const snw_allocator *allocator, world_shape *shape);
-/* Frees it with its last user. NULL is allowed. */
-void shape_release(const snw_allocator *allocator, world_shape *shape);
 
 /* ---- Between shape.c and shape_parts.c ---- */
 

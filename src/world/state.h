@@ -42,6 +42,7 @@ typedef struct body_record {
     world_body body;
     body_state state;
     uint64_t serial;
+    uint64_t revision; /* a new serial number whenever Jolt's copy is built or changed; 0 in an empty slot */
 } body_record;
 
 typedef struct body_pair {
@@ -79,8 +80,6 @@ typedef struct water_volume {
     box bounds; /* waves included */
 } water_volume;
 
-typedef struct world_identity world_identity;
-
 struct snw_world {
     snw_world_def settings;
     backend *engine;
@@ -89,7 +88,8 @@ struct snw_world {
     uint32_t ticks_left, last_character;
     uint64_t content_hash;    /* of what lives in it, which a snapshot must match */
     uint64_t last_serial;     /* unlike ids, serial numbers are never given again after a restore */
-    world_identity *identity; /* NULL until its first snapshot */
+    /* A block that its snapshots share, or NULL before the first. A later world may get its address, but not this. */
+    void *identity;
     bool lost_a_body;         /* so pairs need another look */
     bool just_restored;       /* so the moved list lasts another frame */
     uint64_t counters[COUNTER_COUNT];
@@ -166,6 +166,8 @@ void remove_body(snw_world *world, uint32_t slot);
 
 /* body_creation.c */
 backend_layer layer_for(snw_motion motion, bool sensor);
+/* Builds Jolt's copy of a record, at rest. backend_insert_staged must follow. */
+void stage_record(snw_world *world, uint32_t slot);
 
 /* body_properties.c */
 extern const snw_body_def DEFAULT_BODY;
@@ -222,9 +224,6 @@ void draw_water(const snw_world *world, const snw_debug_draw *draw);
 void wake_new_floats(snw_world *world);
 void float_props(snw_world *world);
 void raise_water_events(snw_world *world);
-
-/* snapshot.c */
-void release_identity(const snw_allocator *allocator, world_identity *identity);
 
 /* census.c */
 void remember_refusal(snw_world *world, const char *name, const char *reason, box bounds, snw_vec3 scale);

@@ -44,7 +44,7 @@ static snw_status make_volume(snw_world *world, const snw_water_def *given, wate
     if (status != SNW_OK)
         return error_prefix(error, status, "water '%.80s'", def.name ? def.name : "unnamed");
     size_t corner_count = 3 * def.surface_triangle_count;
-    snw_vec3 *corners = corner_count ? ALLOCATE(world_allocator(world), snw_vec3, corner_count) : NULL;
+    snw_vec3 *corners = corner_count ? shared_allocate(world_allocator(world), corner_count * sizeof *corners, NULL) : NULL;
     if (corner_count && !corners)
         return error_no_memory(error, "a water surface");
     box local = box_around(VEC3_ZERO, def.size_m);
@@ -78,7 +78,6 @@ static void disturb(snw_world *world, box bounds) {
     world_wake_region(world, bounds.min, bounds.max);
 }
 
-/* A snapshot holds the surface's corners, and needs as much room for them to come back to. */
 static void toggle_water(snw_world *world, const water_volume *volume) {
     toggle_content(world, volume->serial, (uint32_t)volume->def.surface_triangle_count);
 }
@@ -120,7 +119,7 @@ snw_status snw_set_water(snw_world *world, snw_water_id water, const snw_water_d
     water_volume changed = *volume;
     RETURN_IF_FAILED(make_volume(world, def, &changed, error));
     box bounds = box_join(volume->bounds, changed.bounds);
-    memory_release(world_allocator(world), (void *)volume->def.surface_corners_m);
+    shared_release(world_allocator(world), volume->def.surface_corners_m);
     toggle_water(world, volume);
     *volume = changed;
     toggle_water(world, volume);
@@ -133,7 +132,7 @@ snw_status snw_destroy_water(snw_world *world, snw_water_id water, snw_error *er
     RETURN_IF_FAILED(find_volume(world, water, &volume, error));
     box bounds = volume->bounds;
     toggle_water(world, volume);
-    memory_release(world_allocator(world), (void *)volume->def.surface_corners_m);
+    shared_release(world_allocator(world), volume->def.surface_corners_m);
     *volume = (water_volume){.generation = water.generation + 1};
     world->live_water_count--;
     disturb(world, bounds);

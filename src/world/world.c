@@ -138,14 +138,14 @@ void snw_destroy_world(snw_world *world) {
         world->systems[kind].context = NULL;
     }
     snw_allocator allocator = world->settings.allocator;
-    release_identity(&allocator, world->identity);
+    shared_release(&allocator, world->identity);
     backend_destroy(world->engine);
     for (size_t slot = 0; slot < world->record_count; slot++) {
-        memory_release(&allocator, world->records[slot].body.name);
-        shape_release(&allocator, world->records[slot].body.shape);
+        shared_release(&allocator, world->records[slot].body.name);
+        shared_release(&allocator, world->records[slot].body.shape);
     }
     for (size_t slot = 0; slot < world->water_slot_count; slot++)
-        memory_release(&allocator, (void *)world->waters[slot].def.surface_corners_m);
+        shared_release(&allocator, world->waters[slot].def.surface_corners_m);
     for (int list = 0; list < LIST_COUNT; list++)
         memory_release(&allocator, world->lists[list].slots);
     void *arrays[] = {world->records,      world->list_bits,
@@ -205,6 +205,13 @@ uint32_t world_table_put(world_table *table, uint32_t slot, void *item) {
 
 void *world_table_get(const world_table *table, uint32_t slot, uint32_t generation) {
     return table && slot < table->count && table->slots[slot].generation == generation ? table->slots[slot].item : NULL;
+}
+
+void world_release_table(snw_world *world, world_table *table) {
+    for (size_t slot = 0; slot < table->count; slot++)
+        shared_release(world_allocator(world), table->slots[slot].item);
+    memory_release(world_allocator(world), table->slots);
+    *table = (world_table){0};
 }
 
 uint32_t world_new_character(snw_world *world) {

@@ -5,6 +5,7 @@
 
 #include "backend/backend.h"
 #include "base/error.h"
+#include "base/shared.h"
 #include "sinew/diagnostics.h"
 #include "sinew/water.h"
 
@@ -42,6 +43,9 @@ typedef struct world_stream world_stream;
 void world_stream_write(world_stream *stream, const void *bytes, size_t size);
 void world_stream_read(world_stream *stream, void *bytes, size_t size);
 backend_stream world_stream_for_backend(world_stream *stream);
+/* Keeps a shared block, which may be NULL, for as long as the snapshot lasts. A restore can then bring back what was
+ * destroyed since, at its old address, so every pointer in the snapshot is still good. */
+void world_stream_keep(world_stream *stream, const void *block);
 
 /* For a change that no body shows, such as a new spectator: older snapshots no longer fit. */
 void world_note_change(snw_world *world);
@@ -66,7 +70,8 @@ typedef struct world_system {
     void (*solve)(void *context, double step_s);
     void (*after_step)(void *context, double step_s);
     bool (*is_awake)(void *context);
-    /* A restore sees the same bodies as the save did, and cannot fail. Link poses and layers are restored for it. */
+    /* A restore cannot fail, so no array of a system may ever shrink. The bodies are restored before it. A system that
+     * is younger than the snapshot reads zeros. */
     void (*save)(void *context, world_stream *stream);
     void (*restore)(void *context, world_stream *stream);
     /* The world is going. Link bodies may be destroyed here, or left to it. */
@@ -92,7 +97,7 @@ void world_register_system(snw_world *world, world_system_kind kind, const world
 /* NULL until it is registered. */
 void *world_system_context(const snw_world *world, world_system_kind kind);
 
-/* Ids for what a system owns. Items never move. */
+/* Ids for what a system owns. Items are shared blocks. */
 typedef struct world_table {
     struct {
         void *item; /* NULL in an empty slot */
@@ -107,6 +112,11 @@ bool world_table_reserve(snw_world *world, world_table *table, uint32_t *out_slo
 uint32_t world_table_put(world_table *table, uint32_t slot, void *item);
 /* NULL for a stale id, and where `table` is NULL. */
 void *world_table_get(const world_table *table, uint32_t slot, uint32_t generation);
+/* Which items it holds, but not what is in them. */
+void world_save_table(world_stream *stream, const world_table *table);
+void world_restore_table(snw_world *world, world_stream *stream, world_table *table);
+/* Releases its items too. */
+void world_release_table(snw_world *world, world_table *table);
 
 /* ---- Bodies ---- */
 
@@ -121,7 +131,7 @@ typedef struct world_body {
     snw_motion motion;   /* kinematic for a link */
     backend_layer layer;
     uint32_t character;
-    bool is_link, is_scenery, grabbable;
+    bool is_link, is_scenery, is_intangible, grabbable;
     world_system_kind owner; /* of a link */
     uint64_t tag;            /* of a link */
     char *name;              /* NULL where it has none: see world_body_name */
@@ -182,12 +192,13 @@ snw_status world_create_link(snw_world *world, const snw_body_def *def, world_sy
 void world_destroy_link(snw_world *world, snw_body_id body);
 /* Makes a link part of jointed scenery, which filters and walkers take for a prop. */
 void world_mark_scenery(snw_world *world, uint32_t slot);
-/* For a link that stands on legs which are not simulated. Snapshots do not keep it, so set it in every tick. */
+/* For a link that stands on legs which are not simulated. */
 void world_set_legs(snw_world *world, uint32_t slot, double length_m);
-/* A second shape for a link, such as a crouching one. NULL when memory is out. */
+/* For a link that only stands for the world in a joint: nothing collides with it, and no query finds it. */
+void world_make_intangible(snw_world *world, uint32_t slot);
+/* A second shape for a link, such as a crouching one, as a shared block. NULL when memory is out. */
 world_shape *world_build_spare_shape(snw_world *world, const snw_shape_def *def);
-void world_release_spare_shape(snw_world *world, world_shape *shape);
-void world_swap_link_shape(snw_world *world, uint32_t slot, world_shape **spare);
+void world_set_link_shape(snw_world *world, uint32_t slot, world_shape *shape);
 /* An asleep link is solid to props. */
 void world_set_link_asleep(snw_world *world, uint32_t slot, bool asleep);
 /* Sets the poses of links' origins, for queries, interpolation, the moved list, sensors and water events. Within a
