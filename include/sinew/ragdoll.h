@@ -2,8 +2,8 @@
 #ifndef SINEW_RAGDOLL_H
 #define SINEW_RAGDOLL_H
 
+#include "sinew/joint.h"
 #include "sinew/rig.h"
-#include "sinew/world.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -15,34 +15,6 @@ extern "C" {
 typedef struct snw_ragdoll_id {
     uint32_t slot, generation;
 } snw_ragdoll_id;
-
-/* A joint's axis is the X of its frames. */
-typedef enum snw_joint_kind {
-    SNW_JOINT_BALL = 0,       /* turns freely */
-    SNW_JOINT_CONE_TWIST = 1, /* the axis stays within `cone_rad`, and twists from `least` to `most` */
-    SNW_JOINT_HINGE = 2,      /* about the axis */
-    SNW_JOINT_SLIDER = 3,     /* along the axis */
-    SNW_JOINT_DISTANCE = 4,   /* keeps the frames' origins from `least` to `most` apart; with no limits, as built */
-    SNW_JOINT_WELD = 5,
-} snw_joint_kind;
-
-/* A joint that cannot be built as given is replaced, counted and logged. An unknown kind becomes a ball joint. A
- * frame that is not finite is put at the child's origin. Limits in the wrong order are swapped, and NaN is no limit.
- * A distance of zero becomes a ball joint. A joint of a body to itself, or to no body, is left out. */
-typedef struct snw_joint_def {
-    uint32_t struct_size;
-    snw_joint_kind kind;
-    int32_t parent, child;        /* indices of bodies; a parent of -1, the default, is the world */
-    snw_pose in_parent, in_child; /* the joint's frame in each body; for the world, in the spec's space */
-    double least, most;           /* radians, or lengths; 0 is where the frames agree. Default infinite: no limits */
-    double cone_rad;              /* half angle; default pi, no limit */
-    double damping;               /* N m s/rad, or N s/m; default 0 */
-    double friction;              /* N m, or N; default 0 */
-    double strength_n_m;          /* of its muscle, when powered; default 50 */
-    double break_force_n, break_torque_n_m; /* see SNW_EVENT_JOINT_BROKE; default 0, never */
-} snw_joint_def;
-
-SNW_API void snw_init_joint_def(snw_joint_def *def, size_t size);
 
 typedef enum snw_ragdoll_mode {
     SNW_RAGDOLL_LIMP = 0,

@@ -91,6 +91,9 @@ SNW_API snw_status snw_save_world(snw_world *world, snw_snapshot **out_snapshot,
 /* The run then continues bit for bit. The world must be the one saved, and hold the same bodies, water and
  * characters as it did then; otherwise SNW_BAD_ARGUMENT. */
 SNW_API snw_status snw_restore_world(snw_world *world, const snw_snapshot *snapshot, snw_error *error);
+/* The same, whatever has happened since: what was made is destroyed, and what was destroyed comes back with its old id.
+ * Rigs and clips that the world borrowed at the time must still exist. */
+SNW_API snw_status snw_roll_back_world(snw_world *world, const snw_snapshot *snapshot, snw_error *error);
 SNW_API void snw_destroy_snapshot(snw_snapshot *snapshot);
 
 /* ---- Shapes ---- */
@@ -165,8 +168,7 @@ typedef struct snw_body_def {
     snw_vec3 inertia_kg_m2;    /* principal moments about the centre of mass; default 0, the shape's at its mass */
     snw_quat inertia_axes;     /* of those moments, in the body */
     bool has_centre_of_mass;
-    bool reports_contacts; /* see snw_get_contacts */
-    bool mirrored;         /* it is a copy of a body in another engine: see sinew/host.h */
+    bool mirrored; /* it is a copy of a body in another engine: see sinew/host.h */
 } snw_body_def;
 
 SNW_API void snw_init_body_def(snw_body_def *def, size_t size);
@@ -205,8 +207,8 @@ SNW_API snw_status snw_get_body(const snw_world *world, snw_body_id body, snw_bo
 SNW_API snw_status snw_get_body_def(const snw_world *world, snw_body_id body, snw_body_def *out_def, size_t size,
                                     snw_error *error);
 /* Changes a body's mass, centre of mass, inertia, friction, restitution, damping, gravity scale, layers, impact
- * threshold, user data, colour, and whether it is grabbable and reports contacts. The rest of the def is not read. Get
- * the def with snw_get_body_def, and change what you need. A bone's mass, centre and inertia cannot change. */
+ * threshold, user data, colour and grabbable flag. The rest of the def is not read. Get the def with snw_get_body_def,
+ * and change what you need. A bone's mass, centre of mass and inertia cannot change. */
 SNW_API snw_status snw_configure_body(snw_world *world, snw_body_id body, const snw_body_def *def, snw_error *error);
 /* Makes two bodies pass through each other, or collide again. It ends when either is destroyed. */
 SNW_API snw_status snw_ignore_pair(snw_world *world, snw_body_id body, snw_body_id other, bool ignore,
@@ -234,13 +236,15 @@ SNW_API snw_status snw_get_body_part(const snw_world *world, snw_body_id body, u
 SNW_API size_t snw_get_body_triangles(const snw_world *world, snw_body_id body, uint32_t part, snw_vec3 *out_corners_m,
                                       size_t capacity);
 
-/* Places a body with no sweep and no interpolation, and keeps its velocity. It is no offence. Not for bones. */
+/* Places a body with no sweep and no interpolation, and keeps its velocity. It is no offence. What hangs from it by
+ * joints, as their child, goes with it. Not for the bones of a player, or of a ragdoll made from a rig. */
 SNW_API snw_status snw_teleport_body(snw_world *world, snw_body_id body, snw_pose pose, snw_error *error);
 /* Drives a kinematic body to `target` over `duration_s` (usually the frame's time; at least a tick), pushing
  * what it meets, and stops it there. A target that needs more than the top speed is refused and counted. */
 SNW_API snw_status snw_move_body(snw_world *world, snw_body_id body, snw_pose target, double duration_s,
                                  snw_error *error);
-/* For dynamic and kinematic bodies, not bones. Values over the world's caps are clamped and counted. */
+/* For dynamic and kinematic bodies. Joints' children and bones are treated as in snw_teleport_body. Values over the
+ * world's caps are clamped and counted. */
 SNW_API snw_status snw_set_body_velocity(snw_world *world, snw_body_id body, snw_vec3 velocity_m_s, snw_vec3 spin_rad_s,
                                          snw_error *error);
 /* For dynamic bodies and bones; both are in world space. */
@@ -310,9 +314,12 @@ typedef struct snw_contact {
     snw_vec3 force_n; /* on the body, friction included */
 } snw_contact;
 
-/* What presses on a body that has `reports_contacts`, as solved in the last tick: one contact for each other body. A
- * player's feet and grips count, and a contact stays listed while both sleep. Writes up to `capacity` of
- * `contact_size` bytes each, and returns how many there are. */
+/* Starts or stops listing what presses on a body. The props that touch it are then solved as jointed ones are, which
+ * costs more than Jolt's solver does, so watch a pressure plate and not the whole floor. */
+SNW_API snw_status snw_watch_contacts(snw_world *world, snw_body_id body, bool watch, snw_error *error);
+/* What presses on a watched body, as solved in the last tick: one contact for each other body. A player's feet and
+ * grips count, and a contact stays listed while both sleep. Writes up to `capacity` of `contact_size` bytes each, and
+ * returns how many there are. */
 SNW_API size_t snw_get_contacts(const snw_world *world, snw_body_id body, snw_contact *out_contacts, size_t capacity,
                                 size_t contact_size);
 

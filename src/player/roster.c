@@ -10,25 +10,24 @@
 /* In a tick, each hand may let go and take hold. */
 enum { MOST_HAND_EVENTS = 4 };
 
-typedef struct roster_entry {
-    player *member;
-    uint32_t generation;
-} roster_entry;
-
 typedef struct roster {
     snw_world *world;
-    roster_entry *entries;
-    size_t count, capacity;
+    world_table table;
     item_table items;
 } roster;
 
 #define FOR_EACH_PLAYER(self, context)                                                                                 \
-    for (size_t slot = 0; slot < ((roster *)(context))->count; slot++)                                                 \
-        for (player * (self) = ((roster *)(context))->entries[slot].member; (self); (self) = NULL)
+    for (size_t slot = 0; slot < ((roster *)(context))->table.count; slot++)                                           \
+        for (player * (self) = ((roster *)(context))->table.slots[slot].item; (self); (self) = NULL)
+
+static double weight_of(const player_body *body) {
+    return body->mass_kg * max_of(-world_settings(body->world)->gravity_m_s2.y, 0);
+}
 
 static void control_players(void *context, double step_s) {
     (void)step_s;
     FOR_EACH_PLAYER(self, context) {
+        self->body.weight_n = weight_of(&self->body);
         control_player(self);
     }
 }
@@ -48,14 +47,18 @@ static bool has_players(void *context) {
 }
 
 static void save_players(void *context, world_stream *stream) {
-    save_items(&((roster *)context)->items, stream);
+    roster *all = context;
+    save_items(&all->items, stream);
+    world_save_table(stream, &all->table);
     FOR_EACH_PLAYER(self, context) {
         world_stream_write(stream, self, sizeof *self);
     }
 }
 
 static void restore_players(void *context, world_stream *stream) {
-    restore_items(&((roster *)context)->items, stream);
+    roster *all = context;
+    restore_items(&all->items, stream);
+    world_restore_table(all->world, stream, &all->table);
     FOR_EACH_PLAYER(self, context) {
         snw_rig *mannequin = self->mannequin;
         world_stream_read(stream, self, sizeof *self);
@@ -67,21 +70,22 @@ static void forget_body(void *context, snw_body_id body) {
     remove_item(&((roster *)context)->items, body);
 }
 
-static void release_player(player *self) {
-    const snw_allocator *allocator = world_allocator(self->body.world);
-    skeleton_destroy(self->body.skeleton);
+static void finalise_player(const snw_allocator *allocator, void *block) {
+    player *self = block;
     snw_destroy_rig(self->mannequin);
     memory_release(allocator, self->name);
-    memory_release(allocator, self);
 }
 
+static void release_player(player *self) {
+    skeleton_destroy(self->body.skeleton);
+    shared_release(world_allocator(self->body.world), self);
+}
+
+/* The skeletons go with their own system. */
 static void destroy_roster(void *context) {
     roster *all = context;
-    FOR_EACH_PLAYER(self, context) {
-        release_player(self);
-    }
+    world_release_table(all->world, &all->table);
     release_items(&all->items, world_allocator(all->world));
-    memory_release(world_allocator(all->world), all->entries);
     memory_release(world_allocator(all->world), all);
 }
 
@@ -102,24 +106,13 @@ static roster *start_roster(snw_world *world) {
     if (all) {
         all->world = world;
         world_register_system(world, WORLD_SYSTEM_PLAYER, &HOOKS, all);
-        world_note_change(world);
     }
     return all;
 }
 
-/* A free entry, or NULL when memory is out. */
-static roster_entry *reserve_entry(snw_world *world, roster *all) {
-    for (size_t slot = 0; slot < all->count; slot++)
-        if (!all->entries[slot].member)
-            return &all->entries[slot];
-    return RESERVE(world_allocator(world), all->entries, all->capacity, all->count + 1) ? &all->entries[all->count++]
-                                                                                        : NULL;
-}
-
 snw_status find_player(const snw_world *world, snw_player_id id, player **out_player, snw_error *error) {
     const roster *all = world ? world_system_context(world, WORLD_SYSTEM_PLAYER) : NULL;
-    bool is_live = all && id.slot < all->count && all->entries[id.slot].generation == id.generation;
-    *out_player = is_live ? all->entries[id.slot].member : NULL;
+    *out_player = all ? world_table_get(&all->table, id.slot, id.generation) : NULL;
     if (*out_player)
         return SNW_OK;
     error_set(error, world ? SNW_STALE_ID : SNW_BAD_ARGUMENT,
@@ -142,7 +135,7 @@ static snw_status apply_def(player *self, const snw_player_def *def, snw_error *
     body.shape = measure_proportions(def->rig ? def->rig : self->mannequin, def->stature_m);
     double build = pow(body.shape.size, MASS_EXPONENT);
     body.mass_kg = def->mass_kg > 0 ? def->mass_kg : REFERENCE_MASS_KG * build;
-    body.weight_n = body.mass_kg * max_of(-world_settings(body.world)->gravity_m_s2.y, 0);
+    body.weight_n = weight_of(&body);
     body.force_scale = build * def->strength;
     body.torque_scale = body.force_scale * body.shape.size;
     bool is_new = body.shape.rig != self->body.shape.rig || def->stature_m != self->def.stature_m ||
@@ -177,8 +170,10 @@ snw_status snw_create_player(snw_world *world, const snw_player_def *def, snw_pl
     snw_player_def full;
     RETURN_IF_FAILED(read_player_def(def, &full, error));
     roster *all = start_roster(world);
-    roster_entry *entry = all && world_reserve_events(world, MOST_HAND_EVENTS) ? reserve_entry(world, all) : NULL;
-    player *self = entry ? ALLOCATE(world_allocator(world), player, 1) : NULL;
+    uint32_t slot = 0;
+    bool has_room =
+        all && world_reserve_events(world, MOST_HAND_EVENTS) && world_table_reserve(world, &all->table, &slot);
+    player *self = has_room ? shared_allocate(world_allocator(world), sizeof *self, finalise_player) : NULL;
     if (!self)
         return error_no_memory(error, "a player");
     self->body = (player_body){.world = world, .step_s = world_step_s(world), .character = world_new_character(world)};
@@ -191,8 +186,7 @@ snw_status snw_create_player(snw_world *world, const snw_player_def *def, snw_pl
         release_player(self);
         return status;
     }
-    entry->member = self;
-    *out_player = (snw_player_id){(uint32_t)(entry - all->entries), ++entry->generation};
+    *out_player = (snw_player_id){slot, world_table_put(&all->table, slot, self)};
     world_note_change(world);
     return SNW_OK;
 }
@@ -223,7 +217,7 @@ snw_status snw_tune_player(snw_world *world, snw_player_id id, const snw_player_
 snw_status snw_destroy_player(snw_world *world, snw_player_id id, snw_error *error) {
     player *self;
     RETURN_IF_FAILED(find_player(world, id, &self, error));
-    ((roster *)world_system_context(world, WORLD_SYSTEM_PLAYER))->entries[id.slot].member = NULL;
+    ((roster *)world_system_context(world, WORLD_SYSTEM_PLAYER))->table.slots[id.slot].item = NULL;
     let_go_of_all(self);
     release_player(self);
     world_note_change(world);

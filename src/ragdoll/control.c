@@ -35,8 +35,9 @@ static void advance_clip(ragdoll *self, double step_s) {
     self->plays_clip = self->clip_time_s < snw_get_clip_info(self->clip)->duration_s;
 }
 
-static snw_quat relative_rotation(snw_pose parent, snw_pose child) {
-    return snw_quat_mul(snw_quat_inverse(parent.rotation), child.rotation);
+static snw_pose relative_pose(snw_pose parent, snw_pose child) {
+    return snw_make_pose(snw_rotate(snw_quat_inverse(parent.rotation), snw_sub(child.position, parent.position)),
+                         snw_quat_mul(snw_quat_inverse(parent.rotation), child.rotation));
 }
 
 /* A gain of more than one over the step would overshoot. */
@@ -47,12 +48,14 @@ static double stable_gain(double gain_per_s, double step_s) {
 static void set_muscles(ragdoll *self, const snw_pose *next, double step_s) {
     for (int k = 0; k < self->joint_count; k++) {
         const ragdoll_joint *joint = &self->joints[k];
-        snw_quat now = relative_rotation(self->bodies[joint->parent].target, self->bodies[joint->child].target);
-        snw_quat then = relative_rotation(next[joint->parent], next[joint->child]);
+        snw_pose now = relative_pose(self->bodies[joint->parent].target, self->bodies[joint->child].target);
+        snw_pose then = relative_pose(next[joint->parent], next[joint->child]);
         skeleton_set_muscle(
             self->frame, k,
-            &(skeleton_muscle){.rotation = now,
-                               .spin_rad_s = snw_scale(snw_rotation_between(now, then), 1 / step_s),
+            &(skeleton_muscle){.rotation = now.rotation,
+                               .spin_rad_s = snw_scale(snw_rotation_between(now.rotation, then.rotation), 1 / step_s),
+                               .position_m = now.position,
+                               .velocity_m_s = snw_scale(snw_sub(then.position, now.position), 1 / step_s),
                                .gain_per_s = stable_gain(MUSCLE_GAIN_PER_S, step_s),
                                .top_speed_rad_s = MUSCLE_TOP_SPEED_RAD_S,
                                .torque_n_m = joint->strength_n_m * self->bodies[joint->child].strength});

@@ -211,6 +211,7 @@ static snw_status build_skeleton(snw_world *world, const snw_ragdoll_def *def, b
                           .drive_count = 2,
                           .character = self->character,
                           .self_collision = def->self_collision,
+                          .has_free_parts = !def->rig,
                           .may_collide = def->rig ? humanoid_may_collide : NULL,
                           .context = &self->map};
     RETURN_IF_FAILED(skeleton_create(world, &frame, &self->frame, error));

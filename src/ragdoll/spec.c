@@ -8,18 +8,6 @@
 
 static const double MOST_JOINT_VALUE = 1e12;
 
-static const snw_joint_def DEFAULT_JOINT = {.parent = -1,
-                                            .in_parent.rotation.w = 1,
-                                            .in_child.rotation.w = 1,
-                                            .least = -INFINITY,
-                                            .most = INFINITY,
-                                            .cone_rad = SNW_PI,
-                                            .strength_n_m = 50};
-
-void snw_init_joint_def(snw_joint_def *def, size_t size) {
-    def_init(def, size, &DEFAULT_JOINT, sizeof DEFAULT_JOINT);
-}
-
 void blueprint_name_link(blueprint *plan, int link, const char *owner, const char *name) {
     if (!name || !*name)
         return;
@@ -112,6 +100,8 @@ static void convert_limits(joint_work *work) {
     double factor = linear ? work->def->metres_per_unit : 1;
     if (work->def->limits_measure_parent && joint->kind != SNW_JOINT_DISTANCE)
         factor = -factor;
+    joint->rest *= factor;
+    joint->motor_speed *= factor;
     double first = joint->least * factor, second = joint->most * factor;
     joint->least = min_of(first, second);
     joint->most = max_of(first, second);
@@ -119,7 +109,7 @@ static void convert_limits(joint_work *work) {
 
 static void settle_distance(joint_work *work) {
     snw_joint_def *joint = &work->joint;
-    if (isinf(joint->least) && isinf(joint->most))
+    if (isinf(joint->least) && isinf(joint->most) && !(joint->stiffness > 0 || joint->motor_force > 0))
         joint->least = joint->most =
             snw_distance(snw_transform(parent_pose(work), joint->in_parent.position),
                          snw_transform(work->plan->links[joint->child].pose, joint->in_child.position));
@@ -132,8 +122,15 @@ static void settle_distance(joint_work *work) {
 
 static double usable_value(joint_work *work, double value) {
     if (!(value >= 0))
-        note_fallback(work, "has a damping, friction, strength or breaking load that is negative or NaN, and is now 0");
+        note_fallback(work, "has a damping, stiffness, force or strength that is negative or NaN, and is now 0");
     return snw_clamp(value, 0, MOST_JOINT_VALUE);
+}
+
+static double usable_target(joint_work *work, double value) {
+    if (fabs(value) <= SNW_MAX_EXTENT_M)
+        return value;
+    note_fallback(work, "has a rest position or a motor speed that is out of range, and is now 0");
+    return 0;
 }
 
 /* A link that nothing moves, at the first joint with the world. */
@@ -154,29 +151,13 @@ static int anchor_link(blueprint *plan, snw_vec3 position) {
 }
 
 static void store_joint(joint_work *work) {
-    static const skeleton_joint_kind KINDS[] = {
-        [SNW_JOINT_BALL] = SKELETON_BALL,         [SNW_JOINT_CONE_TWIST] = SKELETON_BALL,
-        [SNW_JOINT_HINGE] = SKELETON_HINGE,       [SNW_JOINT_SLIDER] = SKELETON_SLIDER,
-        [SNW_JOINT_DISTANCE] = SKELETON_DISTANCE, [SNW_JOINT_WELD] = SKELETON_WELD};
-    const double least_cone_rad = 1e-4;
     const snw_joint_def *joint = &work->joint;
     blueprint *plan = work->plan;
-    bool linear = joint->kind == SNW_JOINT_SLIDER || joint->kind == SNW_JOINT_DISTANCE;
-    /* With a limit on one side only, the other lies just short of a whole turn away. */
-    double span = linear ? SNW_MAX_COORDINATE_M : 1.99 * SNW_PI, bound = linear ? span : 100 * SNW_PI;
-    skeleton_joint_def built = {
-        .kind = KINDS[joint->kind],
-        .parent = joint->parent,
-        .child = joint->child,
-        .in_parent = joint->in_parent,
-        .in_child = joint->in_child,
-        .limited = joint->kind != SNW_JOINT_BALL && joint->kind != SNW_JOINT_WELD &&
-                   (isfinite(joint->least) || isfinite(joint->most)),
-        .least = snw_clamp(isfinite(joint->least) ? joint->least : joint->most - span, -bound, bound),
-        .most = snw_clamp(isfinite(joint->most) ? joint->most : joint->least + span, -bound, bound),
-        .cone_rad = joint->kind == SNW_JOINT_CONE_TWIST && joint->cone_rad < SNW_PI
-                        ? max_of(joint->cone_rad, least_cone_rad)
-                        : 0};
+    skeleton_joint_def built = skeleton_convert_joint(joint);
+    built.stiffness = usable_value(work, built.stiffness);
+    built.motor_force = usable_value(work, built.motor_force);
+    built.rest = usable_target(work, built.rest);
+    built.motor_speed = usable_target(work, built.motor_speed);
     built.damping = usable_value(work, joint->damping);
     built.friction = usable_value(work, joint->friction);
     built.break_force_n = usable_value(work, joint->break_force_n);
@@ -213,7 +194,8 @@ snw_status blueprint_from_spec(snw_world *world, const snw_ragdoll_def *def, blu
     for (int i = 0; i < def->body_count; i++)
         RETURN_IF_FAILED(add_body(def, plan, i, error));
     for (int i = 0; i < def->joint_count; i++) {
-        joint_work work = {.world = world, .def = def, .plan = plan, .joint = DEFAULT_JOINT, .index = i};
+        joint_work work = {.world = world, .def = def, .plan = plan, .index = i};
+        snw_init_joint_def(&work.joint, sizeof work.joint);
         RETURN_IF_FAILED(def_read(&work.joint, sizeof work.joint,
                                   (const char *)def->joints + (size_t)i * def->joints->struct_size, "joint_def",
                                   error));

@@ -11,7 +11,8 @@ typedef struct scene {
     snw_water_id *waters;
     snw_ragdoll_id *ragdolls;
     snw_walker_id *walkers;
-    size_t object_count, water_count, ragdoll_count, walker_count;
+    snw_joint_id *joints;
+    size_t object_count, water_count, ragdoll_count, walker_count, joint_count;
 } scene;
 
 typedef struct scene_system {
@@ -30,24 +31,46 @@ void snw_init_scene_def(snw_scene_def *def, size_t size) {
     def_init(def, size, &defaults, sizeof defaults);
 }
 
-static void release_scene(snw_world *world, scene *added) {
-    if (!added)
-        return;
-    void *blocks[] = {added->objects, added->waters, added->ragdolls, added->walkers, added};
-    for (size_t i = 0; i < COUNT_OF(blocks); i++)
-        memory_release(world_allocator(world), blocks[i]);
+static void finalise_scene(const snw_allocator *allocator, void *block) {
+    scene *added = block;
+    void *arrays[] = {added->objects, added->waters, added->ragdolls, added->walkers, added->joints};
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+        memory_release(allocator, arrays[i]);
+}
+
+/* A reset makes ragdolls and joints anew, so their ids are state. */
+static void save_scenes(void *context, world_stream *stream) {
+    const scene_system *system = context;
+    world_save_table(stream, &system->table);
+    for (size_t slot = 0; slot < system->table.count; slot++) {
+        const scene *added = system->table.slots[slot].item;
+        if (!added)
+            continue;
+        world_stream_write(stream, added->ragdolls, added->ragdoll_count * sizeof *added->ragdolls);
+        world_stream_write(stream, added->joints, added->joint_count * sizeof *added->joints);
+    }
+}
+
+static void restore_scenes(void *context, world_stream *stream) {
+    scene_system *system = context;
+    world_restore_table(system->world, stream, &system->table);
+    for (size_t slot = 0; slot < system->table.count; slot++) {
+        const scene *added = system->table.slots[slot].item;
+        if (!added)
+            continue;
+        world_stream_read(stream, added->ragdolls, added->ragdoll_count * sizeof *added->ragdolls);
+        world_stream_read(stream, added->joints, added->joint_count * sizeof *added->joints);
+    }
 }
 
 static void destroy_system(void *context) {
     scene_system *system = context;
-    for (size_t slot = 0; slot < system->table.count; slot++)
-        release_scene(system->world, system->table.slots[slot].item);
-    memory_release(world_allocator(system->world), system->table.slots);
+    world_release_table(system->world, &system->table);
     memory_release(world_allocator(system->world), system);
 }
 
 static scene_system *start_system(snw_world *world) {
-    static const world_system CALLS = {.destroy = destroy_system};
+    static const world_system CALLS = {.save = save_scenes, .restore = restore_scenes, .destroy = destroy_system};
     scene_system *system = world_system_context(world, WORLD_SYSTEM_SCENE);
     if (system)
         return system;
@@ -64,7 +87,8 @@ static snw_status read_scene_def(const snw_world *world, const snw_scene_def *gi
     *def = default_scene();
     RETURN_IF_FAILED(def_read(def, sizeof *def, given, "scene_def", error));
     if (!world || (def->object_count && !def->objects) || (def->water_count && !def->waters) ||
-        (def->ragdoll_count && !def->ragdolls) || (def->walker_count && !def->walkers))
+        (def->ragdoll_count && !def->ragdolls) || (def->walker_count && !def->walkers) ||
+        (def->joint_count && !def->joints))
         return error_set(error, SNW_BAD_ARGUMENT,
                          "the world, or a list of the snw_scene_def that has a count, is NULL");
     return SNW_OK;
@@ -86,19 +110,36 @@ static snw_status add_objects(snw_world *world, const snw_scene_def *def, scene 
     return status;
 }
 
+/* One whose object was refused, or has been destroyed, is left out with it. */
+static snw_status add_joint(snw_world *world, const snw_scene_def *def, scene *added, size_t index, snw_error *error) {
+    snw_joint_def joint;
+    snw_init_joint_def(&joint, sizeof joint);
+    RETURN_IF_FAILED(def_read(&joint, sizeof joint, def->joints[index], "joint_def", error));
+    if (joint.child < 0 || (size_t)joint.child >= def->object_count || joint.parent < -1 ||
+        (joint.parent >= 0 && (size_t)joint.parent >= def->object_count))
+        return error_set(error, SNW_BAD_ARGUMENT, "joint %zu of the scene names no object", index);
+    snw_body_id parent = joint.parent < 0 ? (snw_body_id){0} : added->objects[joint.parent];
+    if (!world_find_body(world, added->objects[joint.child]) || (joint.parent >= 0 && !world_find_body(world, parent)))
+        return SNW_OK;
+    return snw_create_joint(world, parent, added->objects[joint.child], &joint, &added->joints[index], error);
+}
+
 static snw_status fill(snw_world *world, const snw_scene_def *def, scene *added, snw_error *error) {
     const snw_allocator *allocator = world_allocator(world);
     added->objects = ALLOCATE(allocator, snw_body_id, def->object_count);
     added->waters = ALLOCATE(allocator, snw_water_id, def->water_count);
     added->ragdolls = ALLOCATE(allocator, snw_ragdoll_id, def->ragdoll_count);
     added->walkers = ALLOCATE(allocator, snw_walker_id, def->walker_count);
-    if (!added->objects || !added->waters || !added->ragdolls || !added->walkers)
+    added->joints = ALLOCATE(allocator, snw_joint_id, def->joint_count);
+    if (!added->joints || !added->objects || !added->waters || !added->ragdolls || !added->walkers)
         return error_no_memory(error, "a scene");
     for (; added->water_count < def->water_count; added->water_count++)
         RETURN_IF_FAILED(
             snw_create_water(world, def->waters[added->water_count], &added->waters[added->water_count], error));
     RETURN_IF_FAILED(add_objects(world, def, added, error));
     added->object_count = def->object_count;
+    for (; added->joint_count < def->joint_count; added->joint_count++)
+        RETURN_IF_FAILED(add_joint(world, def, added, added->joint_count, error));
     for (size_t i = 0; def->items && i < def->object_count; i++)
         if (def->items[i] && world_find_body(world, added->objects[i]))
             RETURN_IF_FAILED(snw_set_item(world, added->objects[i], def->items[i], error));
@@ -120,7 +161,7 @@ static void empty_and_release(snw_world *world, scene *added) {
     snw_destroy_bodies(world, added->objects, added->object_count);
     for (size_t i = 0; i < added->water_count; i++)
         snw_destroy_water(world, added->waters[i], NULL);
-    release_scene(world, added);
+    shared_release(world_allocator(world), added);
 }
 
 snw_status snw_add_scene(snw_world *world, const snw_scene_def *def, snw_scene_id *out_scene, snw_error *error) {
@@ -130,8 +171,9 @@ snw_status snw_add_scene(snw_world *world, const snw_scene_def *def, snw_scene_i
     RETURN_IF_FAILED(read_scene_def(world, def, &full, error));
     scene_system *system = start_system(world);
     uint32_t slot = 0;
-    scene *added =
-        system && world_table_reserve(world, &system->table, &slot) ? ALLOCATE(world_allocator(world), scene, 1) : NULL;
+    scene *added = system && world_table_reserve(world, &system->table, &slot)
+                       ? shared_allocate(world_allocator(world), sizeof *added, finalise_scene)
+                       : NULL;
     if (!added)
         return error_no_memory(error, "a scene");
     snw_status status = fill(world, &full, added, error);
@@ -157,9 +199,12 @@ static void reset_object(snw_world *world, snw_body_id body, snw_body_def *objec
     if (!known || (known->motion == SNW_STATIC && object->motion == SNW_STATIC))
         return;
     world_convert_body_def(object);
+    if (!world_accepts_pose(object->pose) || !vec3_is_finite(snw_add(object->velocity_m_s, object->spin_rad_s)))
+        return;
     snw_set_body_motion(world, body, object->motion, NULL);
-    snw_teleport_body(world, body, object->pose, NULL);
-    snw_set_body_velocity(world, body, object->velocity_m_s, object->spin_rad_s, NULL);
+    world_place_prop(world, body.slot, snw_make_pose(object->pose.position, snw_quat_normalize(object->pose.rotation)));
+    if (object->motion != SNW_STATIC)
+        world_launch_prop(world, body.slot, object->velocity_m_s, object->spin_rad_s);
 }
 
 snw_status snw_reset_scene(snw_world *world, snw_scene_id scene_id, const snw_scene_def *def, snw_error *error) {
@@ -168,7 +213,7 @@ snw_status snw_reset_scene(snw_world *world, snw_scene_id scene_id, const snw_sc
     RETURN_IF_FAILED(find_scene(world, scene_id, &added, error));
     RETURN_IF_FAILED(read_scene_def(world, def, &full, error));
     if (full.object_count != added->object_count || full.ragdoll_count != added->ragdoll_count ||
-        full.walker_count != added->walker_count)
+        full.walker_count != added->walker_count || full.joint_count != added->joint_count)
         return error_set(error, SNW_BAD_ARGUMENT, "this is not the def that the scene was added with");
     for (size_t i = 0; i < full.ragdoll_count; i++) {
         snw_ragdoll_id old = added->ragdolls[i], fresh;
@@ -180,6 +225,10 @@ snw_status snw_reset_scene(snw_world *world, snw_scene_id scene_id, const snw_sc
         snw_body_def object;
         RETURN_IF_FAILED(read_object(&full, i, &object, error));
         reset_object(world, added->objects[i], &object);
+    }
+    for (size_t i = 0; i < full.joint_count; i++) {
+        snw_destroy_joint(world, added->joints[i], NULL);
+        RETURN_IF_FAILED(add_joint(world, &full, added, i, error));
     }
     for (size_t i = 0; i < full.walker_count; i++) {
         snw_teleport_walker(world, added->walkers[i], full.walkers[i]->position_m, NULL);

@@ -1,5 +1,5 @@
 /* What a skeleton's owner reads and sets between ticks. */
-#include "skeleton/model.h"
+#include "skeleton/groups.h"
 
 skeleton *skeleton_of_body(const snw_world *world, snw_body_id body) {
     const world_body *found = world_find_body(world, body);
@@ -44,7 +44,7 @@ void skeleton_place(skeleton *self, const backend_motion *links) {
 }
 
 bool skeleton_is_rooted(const skeleton *self) {
-    return self->links[self->order[0]].shape.mass == 0;
+    return is_group(self) ? self->is_anchored_group : self->links[self->order[0]].shape.mass == 0;
 }
 
 bool skeleton_resets_itself(const skeleton *self) {
@@ -115,6 +115,8 @@ void skeleton_wake(skeleton *self) {
 void skeleton_sleep(skeleton *self) {
     stop_skeleton(self);
     foresee_motion(self);
+    if (is_group(self))
+        bound_group(self);
     set_awake(self, false);
 }
 
@@ -146,10 +148,20 @@ void skeleton_move_link(skeleton *self, int link, snw_pose target) {
         skeleton_set_link_velocity(self, link, narrow(velocity), narrow(spin));
 }
 
+static vec4 travel_and_speed(const skeleton_joint_def *def, const skeleton_muscle *muscle) {
+    snw_vec3 lever = snw_rotate(muscle->rotation, def->in_child.position);
+    snw_vec3 apart = snw_sub(snw_add(muscle->position_m, lever), def->in_parent.position);
+    snw_vec3 axis = snw_rotate(def->in_parent.rotation, VEC3_RIGHT);
+    if (def->kind == SKELETON_DISTANCE)
+        axis = snw_normalize_or(apart, axis);
+    return (vec4){snw_dot(apart, axis),
+                  snw_dot(snw_add(muscle->velocity_m_s, snw_cross(muscle->spin_rad_s, lever)), axis), 0, 0};
+}
+
 void skeleton_set_muscle(skeleton *self, int joint, const skeleton_muscle *muscle) {
     skeleton_joint *driven = &self->joints[joint];
     driven->muscle_rotation = widen_quat(muscle->rotation);
-    driven->muscle_spin = widen(muscle->spin_rad_s);
+    driven->muscle_spin = has_pivot(driven) ? widen(muscle->spin_rad_s) : travel_and_speed(&driven->def, muscle);
     driven->muscle_gain = muscle->gain_per_s;
     driven->muscle_top_speed = muscle->top_speed_rad_s;
     driven->muscle_torque = muscle->torque_n_m;

@@ -13,7 +13,7 @@ enum { PILE_CROWDING = 3 };
 
 /* Measures the block for the current number of doublings, or, given one, points the skeleton into it. */
 static size_t lay_out(skeleton *self, char *memory) {
-    int scale = (self->never_limp ? 1 : PILE_CROWDING) << self->store_doublings;
+    int scale = (self->never_limp || is_group(self) ? 1 : PILE_CROWDING) << self->store_doublings;
     self->neighbour_capacity = scale * FIRST_NEIGHBOURS;
     self->pair_capacity = scale * PAIRS_A_LINK * self->link_count + (SPARE_PAIRS << self->store_doublings);
     self->point_capacity = scale * POINTS_A_LINK * self->link_count + (SPARE_POINTS << self->store_doublings);

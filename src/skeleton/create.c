@@ -6,8 +6,6 @@
 
 #define LEAST_STIFFNESS_SCALE 1e-6
 #define SETTLING_RATE_PER_S 30.0
-/* Limits nearer than this are measured exactly; see joints.c. */
-#define NEAR_LIMIT_RAD (2 * LIMIT_MARGIN_RAD)
 
 /* Measures the block, or, given one, points the header into it. */
 static size_t lay_out(skeleton *self, char *memory, const skeleton_def *def) {
@@ -80,44 +78,14 @@ static void describe_link(skeleton *self, int index, const snw_body_def *def, co
     self->stiffness_scale += link->is_dynamic ? link->mass / NOMINAL_MASS_KG : 0;
 }
 
-static double clear_of(double limit_rad) {
-    double cosine = cos((limit_rad - NEAR_LIMIT_RAD) / 2);
-    return isinf(limit_rad) ? -1 : limit_rad > NEAR_LIMIT_RAD ? cosine * cosine : 2;
-}
-
 static void describe_joint(skeleton *self, skeleton_joint *joint, const skeleton_joint_def *def) {
-    bool turns = def->kind == SKELETON_BALL || def->kind == SKELETON_HINGE;
-    bool limits_twist = turns && def->limited && def->most - def->least < 2 * SNW_PI;
-    snw_quat to_middle = snw_quat_from_axis(VEC3_RIGHT, limits_twist ? -(def->least + def->most) / 2 : 0);
-    joint->def = *def;
-    if (def->kind != SKELETON_BALL || !(def->cone_rad > 0 && def->cone_rad < SNW_PI))
-        joint->def.cone_rad = INFINITY;
+    build_joint(joint, def);
     joint->anchors[0] = widen(def->in_parent.position) - self->links[def->parent].local_centre;
     joint->anchors[1] = widen(def->in_child.position) - self->links[def->child].local_centre;
-    joint->frames[0] = widen_quat(snw_quat_normalize(def->in_parent.rotation));
-    joint->frames[1] = widen_quat(snw_quat_normalize(snw_quat_mul(def->in_child.rotation, to_middle)));
-    joint->half_range = limits_twist ? (def->most - def->least) / 2 : INFINITY;
     const skeleton_link *parent = &self->links[def->parent], *child = &self->links[def->child];
     joint->settling_damping = SETTLING_RATE_PER_S * min_of(parent->mass * parent->shape.radius * parent->shape.radius,
                                                            child->mass * child->shape.radius * child->shape.radius);
-    joint->clear_swing = clear_of(joint->def.cone_rad);
-    joint->clear_twist = clear_of(joint->half_range);
     self->has_breakable_joints |= def->break_force_n > 0 || def->break_torque_n_m > 0;
-}
-
-void skeleton_set_ball_range(skeleton *self, int index, double cone_rad, double twist_rad) {
-    skeleton_joint *joint = &self->joints[index];
-    if (joint->def.cone_rad == cone_rad && joint->half_range == twist_rad)
-        return;
-    joint->def.cone_rad = cone_rad;
-    joint->def.least = -twist_rad;
-    joint->def.most = joint->half_range = twist_rad;
-    joint->clear_swing = clear_of(cone_rad);
-    joint->clear_twist = clear_of(twist_rad);
-}
-
-static bool has_pivot(const skeleton_joint *joint) {
-    return joint->def.kind != SKELETON_SLIDER && joint->def.kind != SKELETON_DISTANCE;
 }
 
 static void adopt_children(skeleton *self, int parent, bool *placed, int *placed_count) {
@@ -214,6 +182,8 @@ snw_status skeleton_create(snw_world *world, const skeleton_def *def, skeleton *
     self->joint_count = def->joint_count;
     self->drive_count = def->drive_count;
     self->peer_group = def->peer_group;
+    self->has_free_parts = def->has_free_parts;
+    self->first_end = NO_END;
     self->never_sleeps = def->never_sleeps;
     self->never_limp = def->never_limp;
     self->resets_itself = def->resets_itself;

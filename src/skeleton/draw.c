@@ -4,13 +4,17 @@
 enum { LEVER_COLOUR = 0xFFD040, AXIS_COLOUR = 0x40A0FF, CONTACT_COLOUR = 0xFF4040 };
 #define MARK_LENGTH_M 0.08
 
+void draw_pivot(snw_vec3 centre, snw_pose frame, const snw_debug_draw *draw) {
+    draw->line(draw->context, centre, frame.position, LEVER_COLOUR);
+    draw->line(draw->context, frame.position, snw_transform(frame, snw_v3(MARK_LENGTH_M, 0, 0)), AXIS_COLOUR);
+}
+
 static void draw_joint(const skeleton *self, const skeleton_joint *joint, const snw_debug_draw *draw) {
     for (int side = 0; side < 2; side++) {
         const collider *link = &self->links[side ? joint->def.child : joint->def.parent].shape;
         vec4 pivot = link->centre + mat3_apply(&link->axes, joint->anchors[side]);
-        vec4 axis = mat3_from_quat(quat_product(link->rotation, joint->frames[side])).x;
-        draw->line(draw->context, narrow(link->centre), narrow(pivot), LEVER_COLOUR);
-        draw->line(draw->context, narrow(pivot), narrow(pivot + axis * MARK_LENGTH_M), AXIS_COLOUR);
+        draw_pivot(narrow(link->centre),
+                   (snw_pose){narrow(pivot), narrow_quat(quat_product(link->rotation, joint->frames[side]))}, draw);
     }
 }
 

@@ -1,5 +1,5 @@
 /* Solving skeletons that touch, and the props between them, as one problem. */
-#include "skeleton/model.h"
+#include "skeleton/groups.h"
 
 enum { MOST_PASSES = 3, ITERATION_CAP = 12 };
 /* Some body of a large island strays in every pass, so it would always pay for them all. It gets one fewer. */
@@ -41,7 +41,7 @@ static void push_by_water(skeleton *self, int index, solver_body *body) {
     self->is_restless |= push.restless;
 }
 
-static solver_body *begin_body(island_scratch *scratch, collider *shape) {
+solver_body *begin_body(island_scratch *scratch, collider *shape) {
     shape->solver_index = scratch->problem.body_count++;
     scratch->colliders[shape->solver_index] = shape;
     solver_body *body = &scratch->problem.bodies[shape->solver_index];
@@ -66,7 +66,9 @@ static solver_priority priority_of(const skeleton *self) {
         is_driven |= self->drives[k].is_on;
     for (int k = 0; k < self->joint_count && !is_driven; k++)
         is_driven = !self->joints[k].is_broken && self->joints[k].muscle_torque > 0;
-    return is_driven ? SOLVER_NEEDS_EXACT : self->loop_count > 0 ? SOLVER_PREFERS_EXACT : SOLVER_MAY_RELAX;
+    return is_driven                                ? SOLVER_NEEDS_EXACT
+           : self->loop_count > 0 || is_group(self) ? SOLVER_PREFERS_EXACT
+                                                    : SOLVER_MAY_RELAX;
 }
 
 static solver_body *begin_link(island_scratch *scratch, const skeleton *self, skeleton_link *link) {
@@ -115,26 +117,27 @@ static void add_links(island_scratch *scratch, skeleton *self, solver_priority p
     }
 }
 
-static void add_props(island_scratch *scratch, skeleton *self) {
-    for (int k = 0; k < self->neighbour_count; k++) {
-        collider *prop = &self->neighbours[k];
-        if (!prop->is_adopted)
-            continue;
-        backend_inertia inertia = backend_get_inertia(self->system->engine, prop->body.slot);
-        mat3 axes = mat3_from_quat(quat_product(prop->rotation, widen_quat(inertia.axes)));
-        mat3 moments = {{inertia.moments.x, 0, 0, 0}, {0, inertia.moments.y, 0, 0}, {0, 0, inertia.moments.z, 0}};
-        prop->mass = inertia.mass_kg;
-        solver_body *body = begin_body(scratch, prop);
-        body->inertia = rotated_inertia(&axes, &moments);
-        body->least_inertia = body->whip = 0;
-        body->priority = prop->is_driven ? SOLVER_PREFERS_EXACT : SOLVER_MAY_RELAX;
-        /* A sleeping float gets no lift from the world, so it must get no weight here. */
-        bool floats = !prop->is_awake && world_water_touches(self->system->world, narrow(prop->centre - prop->radius),
-                                                             narrow(prop->centre + prop->radius));
-        if (!floats)
-            fall_freely(body, self->system, inertia.gravity_scale, inertia.linear_damping_per_s,
-                        inertia.angular_damping_per_s);
-    }
+solver_body *add_prop(island_scratch *scratch, const skeleton_system *system, collider *prop) {
+    backend_inertia inertia = backend_get_inertia(system->engine, prop->body.slot);
+    mat3 axes = mat3_from_quat(quat_product(prop->rotation, widen_quat(inertia.axes)));
+    mat3 moments = {{inertia.moments.x, 0, 0, 0}, {0, inertia.moments.y, 0, 0}, {0, 0, inertia.moments.z, 0}};
+    prop->mass = inertia.mass_kg;
+    solver_body *body = begin_body(scratch, prop);
+    body->inertia = rotated_inertia(&axes, &moments);
+    body->least_inertia = body->whip = 0;
+    body->priority = prop->is_driven ? SOLVER_PREFERS_EXACT : SOLVER_MAY_RELAX;
+    /* A sleeping float gets no lift from the world, so it must get no weight here. */
+    bool floats = !prop->is_awake && world_water_touches(system->world, narrow(prop->centre - prop->radius),
+                                                         narrow(prop->centre + prop->radius));
+    if (!floats)
+        fall_freely(body, system, inertia.gravity_scale, inertia.linear_damping_per_s, inertia.angular_damping_per_s);
+    return body;
+}
+
+static void add_loose_props(island_scratch *scratch, skeleton *self) {
+    for (collider *prop = self->neighbours; prop < self->neighbours + self->neighbour_count; prop++)
+        if (prop->is_adopted && prop->solver_index == SOLVER_NONE)
+            add_prop(scratch, self->system, prop);
 }
 
 /* Through a joint near its dead point, a small bounce or push-out can demand any speed at all. */
@@ -172,6 +175,9 @@ static bool take_solution(const island_scratch *scratch, int pass) {
             link->whip = body->whip;
             link->joint_impulse = body->joint_impulse;
             link->solved_spin = body->spin;
+        } else if (shape->end) {
+            shape->end->whip = body->whip;
+            shape->end->joint_impulse = body->joint_impulse;
         }
     }
     for (int k = 0; k < problem->element_count; k++)
@@ -202,13 +208,17 @@ static void add_bodies_and_joints(const island *whole) {
                          .block_update_cap = MOST_BLOCK_UPDATES + BLOCK_UPDATES_A_LOOP * whole->demand.pivot_loop_count,
                          .sweep_tolerance_m_s = SWEEP_TOLERANCE_M_S,
                          .sweep_cap = whole->demand.loop_count > LEAST_LOOPS_IN_A_NET ? NET_SWEEP_CAP : SWEEP_CAP};
+    for (skeleton *member = whole->first; member; member = next_member(member))
+        add_group_bodies(scratch, member);
     for (skeleton *member = whole->first; member; member = next_member(member)) {
         add_links(scratch, member, whole->demand.is_crowded ? priority_of(member) : SOLVER_NEEDS_EXACT);
-        add_props(scratch, member);
+        add_loose_props(scratch, member);
         add_joint_elements(scratch, member, whole->pass);
     }
-    for (skeleton *member = whole->first; member; member = next_member(member))
+    for (skeleton *member = whole->first; member; member = next_member(member)) {
+        add_group_elements(scratch, member, whole->pass);
         add_drive_elements(scratch, member);
+    }
 }
 
 /* Only a later pass can find more contacts than there is room for. */
@@ -304,12 +314,13 @@ void solve_island(skeleton_system *system, int first_member, island_scratch *scr
         solve_in_passes(&whole);
     bool rests = true, has_strayed = false;
     for (skeleton *member = whole.first; member; member = next_member(member)) {
-        if (member->has_breakable_joints)
+        has_strayed |= is_group(member) && settle_group(member);
+        if (member->has_breakable_joints && !is_group(member))
             break_overloaded_joints(member);
         integrate_skeleton(member);
         if (whole.has_fitted && !(member->tick_faults & FAULT_ROLLED_BACK))
             project_onto_limits(scratch, member);
-        has_strayed |= !member->never_sleeps && track_rest(member);
+        has_strayed |= !member->never_sleeps && !is_group(member) && track_rest(member);
         tally_contacts(member);
         read_poses(member);
         world_place_links(system->world, member->slots, member->poses, (size_t)member->link_count);

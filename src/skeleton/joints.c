@@ -5,8 +5,16 @@
 /* A joint outside its limits is eased back by a share each tick, no faster than the cap. */
 #define EASE_SHARE 0.2
 #define EASE_CAP_PER_S 2.0
+/* A game may move a limit far past a joint, which must then come back even in a cautious solve. */
+#define CAUTIOUS_EASE_CAP_PER_S 0.5
 /* Dry friction reaches its cap at this slip, in rad/s. Under a smaller load a joint creeps at less. */
 #define FRICTION_SLIP 0.01
+/* A joint that a game makes has to hold a stuck arrow for minutes, so its friction creeps far less. */
+#define HOLDING_SLIP 1e-4
+/* A spring loses no energy while it swings through less than the first of these in a tick, in radians of its cycle. At
+ * the second it is fully implicit, which stops it ringing at the tick rate. */
+#define SOFT_SPRING_PHASE 0.5
+#define STIFF_SPRING_PHASE 1.5
 #define LOCK_SHARE 0.5
 #define LOCK_CAP_PER_S 10.0
 /* The twist has no axis where the swing is half a turn. */
@@ -22,7 +30,7 @@ typedef struct joint_view {
     const collider *parent, *child;
     vec4 parent_frame, relative; /* the joint's frame on the parent, and the child's frame in that */
     double step_s, scale;
-    bool is_settling;
+    bool is_settling, is_world_joint;
     bool is_projecting; /* only limits and locks act, and all of their error is to be closed: see projection.c */
 } joint_view;
 
@@ -31,17 +39,23 @@ WIDE vec4 relative_frame(const skeleton_joint *joint, vec4 parent_frame, vec4 ch
     return relative[3] < 0 ? -relative : relative;
 }
 
-static joint_view view_joint(const skeleton *self, skeleton_joint *joint, island_scratch *scratch) {
+WIDE joint_view view_between(const skeleton *self, skeleton_joint *joint, const collider *parent, const collider *child,
+                             island_scratch *scratch) {
     joint_view view = {.scratch = scratch,
                        .joint = joint,
-                       .parent = &self->links[joint->def.parent].shape,
-                       .child = &self->links[joint->def.child].shape,
+                       .parent = parent,
+                       .child = child,
                        .step_s = self->system->step_s,
                        .scale = self->stiffness_scale,
                        .is_settling = self->lying_s > SETTLE_AFTER_S};
     view.parent_frame = quat_product(view.parent->rotation, joint->frames[0]);
     view.relative = relative_frame(joint, view.parent_frame, view.child->rotation);
     return view;
+}
+
+static joint_view view_joint(const skeleton *self, skeleton_joint *joint, island_scratch *scratch) {
+    return view_between(self, joint, &self->links[joint->def.parent].shape, &self->links[joint->def.child].shape,
+                        scratch);
 }
 
 WIDE vec4 x_axis_of(vec4 q) {
@@ -66,7 +80,9 @@ static void set_limit(solver_element *element, const joint_view *view, vec4 inwa
         gap > 0 || view->is_projecting ? -gap / view->step_s : min_of(-EASE_SHARE * gap / view->step_s, EASE_CAP_PER_S);
     element->axis = inward;
     opening += curvature / view->step_s;
-    element->target = inward * (view->scratch->is_cautious && !view->is_projecting ? min_of(opening, 0) : opening);
+    if (view->scratch->is_cautious && !view->is_projecting)
+        opening = min_of(opening, view->is_world_joint && gap < 0 ? CAUTIOUS_EASE_CAP_PER_S : 0);
+    element->target = inward * opening;
     element->axial_stiffness = stiffness * view->scale;
     element->axial_most = INFINITY;
 }
@@ -137,11 +153,75 @@ static void add_angular_limits(const joint_view *view, int pass) {
             joint->warm[part] = (warm_start){0};
 }
 
-/* Feed-forward plus gain times error. With no strength it is the joint's dry friction, which wants no motion. */
+/* What acts along a joint's free directions: its muscle; or else its motor; or else dry friction. */
+typedef struct joint_motor {
+    double cap, stiffness;
+} joint_motor;
+
+WIDE joint_motor motor_of(const joint_view *view, double friction_slip) {
+    const skeleton_joint *joint = view->joint;
+    double most = joint->muscle_torque, slip = SATURATION_SLIP;
+    if (most == 0) {
+        most = joint->def.motor_force > 0 ? joint->def.motor_force : joint->def.friction;
+        slip = view->is_world_joint || joint->def.motor_force > 0 ? HOLDING_SLIP : friction_slip;
+    }
+    double cap = view->is_projecting ? 0 : most * view->step_s;
+    return (joint_motor){cap, min_of(cap / slip, WELD_STIFFNESS * view->scale)};
+}
+
+/* A spring's force is taken at a mean of the last, this and the next position (Newmark's rule), which is stable at any
+ * stiffness and keeps the energy. Returns the element's stiffness, and sets its target. */
+static double set_spring(solver_element *element, const joint_view *view, vec4 stretch, vec4 velocity,
+                         double inverse_mass) {
+    double stiffness = view->joint->def.stiffness, step_s = view->step_s;
+    double phase = sqrt(stiffness * inverse_mass) * step_s;
+    double implicit = snw_clamp((phase - SOFT_SPRING_PHASE) / (STIFF_SPRING_PHASE - SOFT_SPRING_PHASE), 0, 1);
+    double behind = (1 - implicit) / 4, ahead = behind + implicit;
+    element->target = (velocity * behind - stretch / step_s) / ahead;
+    return min_of(stiffness * step_s * step_s * ahead, WELD_STIFFNESS * view->scale);
+}
+
+/* About the joint: along `axis`, or, where that is zero, in its lightest direction. */
+static double inverse_moment(const joint_view *view, int side, vec4 axis) {
+    const collider *shape = side ? view->child : view->parent;
+    if (shape->mass == 0)
+        return 0;
+    const mat3 *inertia = &view->scratch->problem.bodies[shape->solver_index].inertia;
+    if (dot3(axis, axis) == 0)
+        return 1 / min_of(inertia->x[0], min_of(inertia->y[1], inertia->z[2]));
+    vec4 arm = cross3(axis, mat3_apply(&shape->axes, view->joint->anchors[side]));
+    return 1 / (dot3(axis, mat3_apply(inertia, axis)) + shape->mass * dot3(arm, arm));
+}
+
+static void add_turning_spring(const joint_view *view) {
+    const skeleton_joint *joint = view->joint;
+    solver_element *element = begin_angular(view, WARM_SPRING);
+    vec4 spin = view->child->spin - view->parent->spin, stretch;
+    if (joint->def.kind == SKELETON_HINGE) {
+        double angle = angles_of(view->relative, false, true).twist + joint->middle - joint->def.rest;
+        element->axis = x_axis_of(view->parent_frame);
+        stretch = element->axis * (isfinite(joint->half_range) ? angle : wrap_angle(angle));
+    } else {
+        vec4 from_rest = widen_quat(snw_quat_from_axis(VEC3_RIGHT, joint->middle - joint->def.rest));
+        stretch = quat_rotate(view->parent_frame, rotation_vector(quat_product(view->relative, from_rest)));
+    }
+    double stiffness = set_spring(element, view, stretch, spin,
+                                  inverse_moment(view, 0, element->axis) + inverse_moment(view, 1, element->axis));
+    if (joint->def.kind == SKELETON_HINGE) {
+        element->axial_stiffness = stiffness;
+        element->axial_least = -INFINITY;
+        element->axial_most = INFINITY;
+    } else {
+        element->lateral_stiffness = stiffness;
+        element->lateral_most = INFINITY;
+    }
+}
+
+/* Feed-forward plus gain times error. With no strength it is the joint's motor, or its friction. */
 static vec4 muscle_spin(const joint_view *view) {
     const skeleton_joint *joint = view->joint;
     if (joint->muscle_torque == 0)
-        return VEC4_ZERO;
+        return joint->def.motor_force > 0 ? x_axis_of(view->parent_frame) * joint->def.motor_speed : VEC4_ZERO;
     vec4 wanted = quat_product(view->parent->rotation, joint->muscle_rotation);
     vec4 error = rotation_vector(quat_product(wanted, quat_conjugate(view->child->rotation)));
     return limit_length(mat3_apply(&view->parent->axes, joint->muscle_spin) + error * joint->muscle_gain,
@@ -166,11 +246,8 @@ static void add_eccentric_element(const joint_view *view, double cap) {
 
 static void add_turning_elements(const joint_view *view, int pass) {
     const skeleton_joint *joint = view->joint;
-    double cap = view->is_projecting
-                     ? 0
-                     : (joint->muscle_torque > 0 ? joint->muscle_torque : joint->def.friction) * view->step_s;
-    double stiffness =
-        min_of(cap / (joint->muscle_torque > 0 ? SATURATION_SLIP : FRICTION_SLIP), WELD_STIFFNESS * view->scale);
+    joint_motor motor = motor_of(view, FRICTION_SLIP);
+    double cap = motor.cap, stiffness = motor.stiffness;
     if (joint->def.kind == SKELETON_HINGE) {
         solver_element *element = begin_angular(view, WARM_MOTOR);
         element->axis = x_axis_of(view->parent_frame);
@@ -194,6 +271,8 @@ static void add_turning_elements(const joint_view *view, int pass) {
         element->lateral_stiffness = damping * view->step_s;
         element->lateral_most = INFINITY;
     }
+    if (joint->def.stiffness > 0 && !view->is_projecting)
+        add_turning_spring(view);
     add_angular_limits(view, pass);
 }
 
@@ -217,6 +296,26 @@ static vec4 curvature_of(const joint_view *view, const solver_element *element) 
            curved_drift(view->parent->next_spin, element->lever_b, view->step_s);
 }
 
+static double sliding_speed(const skeleton_joint *joint, double travel) {
+    if (joint->muscle_torque == 0)
+        return joint->def.motor_force > 0 ? joint->def.motor_speed : 0;
+    return snw_clamp(joint->muscle_spin[1] + (joint->muscle_spin[0] - travel) * joint->muscle_gain,
+                     -joint->muscle_top_speed, joint->muscle_top_speed);
+}
+
+static void add_sliding_spring(const joint_view *view, vec4 axis, double travel) {
+    const collider *child = view->child, *parent = view->parent;
+    solver_element *element = begin_linear(view, WARM_SPRING);
+    vec4 velocity = child->velocity + cross3(child->spin, element->lever_a) - parent->velocity -
+                    cross3(parent->spin, element->lever_b);
+    element->axis = axis;
+    element->axial_stiffness =
+        set_spring(element, view, axis * (travel - view->joint->def.rest), velocity,
+                   (child->mass > 0 ? 1 / child->mass : 0) + (parent->mass > 0 ? 1 / parent->mass : 0));
+    element->axial_least = -INFINITY;
+    element->axial_most = INFINITY;
+}
+
 static void add_sliding_elements(const joint_view *view) {
     const skeleton_joint_def *def = &view->joint->def;
     vec4 apart = separation_of(view), axis = x_axis_of(view->parent_frame);
@@ -225,11 +324,15 @@ static void add_sliding_elements(const joint_view *view) {
     double travel = dot3(apart, axis);
     solver_element *element = begin_linear(view, WARM_PIVOT);
     element->axis = axis;
-    element->axial_most = def->friction * view->step_s;
-    element->axial_least = -element->axial_most;
-    element->axial_stiffness = element->axial_most / SATURATION_SLIP;
+    joint_motor motor = motor_of(view, SATURATION_SLIP);
+    element->target = axis * sliding_speed(view->joint, travel);
+    element->axial_most = motor.cap;
+    element->axial_least = -motor.cap;
+    element->axial_stiffness = max_of(motor.stiffness, motor.cap / SATURATION_SLIP);
     if (def->kind == SKELETON_SLIDER)
         set_lock(element, view, apart - axis * travel);
+    if (def->stiffness > 0 && !view->is_projecting)
+        add_sliding_spring(view, axis, travel);
     if (def->damping > 0) {
         element = begin_linear(view, WARM_DAMPER);
         element->axis = axis;
@@ -251,31 +354,36 @@ static void add_sliding_elements(const joint_view *view) {
     }
 }
 
-int most_joint_elements(const skeleton_joint_def *def) {
-    return 4 + (def->cone_rad > 0) + 2 * def->limited;
+WIDE void add_one_joint(const joint_view *view, int pass) {
+    skeleton_joint_kind kind = view->joint->def.kind;
+    if (kind == SKELETON_BALL || kind == SKELETON_HINGE)
+        add_turning_elements(view, pass);
+    if (kind == SKELETON_WELD || kind == SKELETON_SLIDER)
+        set_lock(begin_angular(view, WARM_LOCK), view,
+                 quat_rotate(view->parent_frame, rotation_vector(view->relative)));
+    if (kind == SKELETON_SLIDER || kind == SKELETON_DISTANCE) {
+        add_sliding_elements(view);
+    } else if (view->joint->tree_child == SOLVER_NONE) {
+        solver_element *pivot = begin_linear(view, WARM_PIVOT);
+        pivot->target = view->scratch->is_cautious ? VEC4_ZERO : -curvature_of(view, pivot);
+        set_lock(pivot, view, separation_of(view));
+    }
 }
 
 static void add_elements(island_scratch *scratch, skeleton *self, int pass, bool is_projecting) {
     for (int k = 0; k < self->joint_count; k++) {
-        skeleton_joint *joint = &self->joints[k];
-        joint_view view = view_joint(self, joint, scratch);
+        joint_view view = view_joint(self, &self->joints[k], scratch);
         view.is_projecting = is_projecting;
-        skeleton_joint_kind kind = joint->def.kind;
-        if (joint->is_broken || view.parent->mass + view.child->mass == 0)
-            continue;
-        if (kind == SKELETON_BALL || kind == SKELETON_HINGE)
-            add_turning_elements(&view, pass);
-        if (kind == SKELETON_WELD || kind == SKELETON_SLIDER)
-            set_lock(begin_angular(&view, WARM_LOCK), &view,
-                     quat_rotate(view.parent_frame, rotation_vector(view.relative)));
-        if (kind == SKELETON_SLIDER || kind == SKELETON_DISTANCE) {
-            add_sliding_elements(&view);
-        } else if (joint->tree_child == SOLVER_NONE) {
-            solver_element *pivot = begin_linear(&view, WARM_PIVOT);
-            pivot->target = scratch->is_cautious ? VEC4_ZERO : -curvature_of(&view, pivot);
-            set_lock(pivot, &view, separation_of(&view));
-        }
+        if (!view.joint->is_broken && view.parent->mass + view.child->mass > 0)
+            add_one_joint(&view, pass);
     }
+}
+
+void add_world_joint_elements(island_scratch *scratch, const skeleton *group, skeleton_joint *joint,
+                              const collider *parent, const collider *child, int pass) {
+    joint_view view = view_between(group, joint, parent, child, scratch);
+    view.is_world_joint = true;
+    add_one_joint(&view, pass);
 }
 
 void add_joint_elements(island_scratch *scratch, skeleton *self, int pass) {
@@ -295,19 +403,28 @@ double measure_overshoot(const skeleton_joint *joint, vec4 parent_rotation, vec4
     return max_of(max_of(swing_of(relative) - cone, twist - joint->half_range), 0);
 }
 
+void sum_joint_impulses(const skeleton_joint *joint, vec4 *out_linear, vec4 *out_angular) {
+    *out_linear = *out_angular = VEC4_ZERO;
+    for (int part = 0; part < WARM_COUNT; part++)
+        *(part == WARM_PIVOT || (!has_pivot(joint) && part != WARM_LOCK) ? out_linear : out_angular) +=
+            unpack(joint->warm[part].impulse);
+}
+
+bool is_overloaded(const skeleton_joint *joint, double force_n, double torque_n_m) {
+    return (joint->def.break_force_n > 0 && force_n > joint->def.break_force_n) ||
+           (joint->def.break_torque_n_m > 0 && torque_n_m > joint->def.break_torque_n_m);
+}
+
 void break_overloaded_joints(skeleton *self) {
     bool any_broke = false;
     for (int k = 0; k < self->joint_count; k++) {
         skeleton_joint *joint = &self->joints[k];
-        bool slides = joint->def.kind == SKELETON_SLIDER || joint->def.kind == SKELETON_DISTANCE;
-        vec4 force = joint->tree_child != SOLVER_NONE ? self->links[joint->tree_child].joint_impulse : VEC4_ZERO;
-        vec4 torque = VEC4_ZERO;
-        for (int part = 0; part < WARM_COUNT; part++)
-            *(part == WARM_PIVOT || (slides && part != WARM_LOCK) ? &force : &torque) +=
-                unpack(joint->warm[part].impulse);
-        double force_n = length3(force) / self->system->step_s, torque_n_m = length3(torque) / self->system->step_s;
-        if (joint->is_broken || !((joint->def.break_force_n > 0 && force_n > joint->def.break_force_n) ||
-                                  (joint->def.break_torque_n_m > 0 && torque_n_m > joint->def.break_torque_n_m)))
+        vec4 force, torque;
+        sum_joint_impulses(joint, &force, &torque);
+        if (joint->tree_child != SOLVER_NONE)
+            force += self->links[joint->tree_child].joint_impulse;
+        double force_n = length3(force) / self->system->step_s;
+        if (joint->is_broken || !is_overloaded(joint, force_n, length3(torque) / self->system->step_s))
             continue;
         any_broke = joint->is_broken = joint->broke_now = true;
         joint->break_load_n = force_n;

@@ -55,7 +55,8 @@ typedef struct collider {
     snw_body_id body;
     uint32_t material; /* of a capsule */
     int solver_index;
-    int link; /* its bit in an ignore mask; SOLVER_NONE for a body of Jolt's */
+    struct joint_end *end; /* of a jointed prop, in a solve: where its outcome is kept */
+    int link;              /* its bit in an ignore mask; SOLVER_NONE for a body of Jolt's */
     int next_in_bucket;
     bool is_prop, is_awake, is_touched, is_intangible;
     bool is_adopted; /* by the skeleton that lists this collider; in another's list, ask the carrier */
@@ -77,15 +78,26 @@ typedef struct skeleton_link {
     bool is_dynamic, has_target;
 } skeleton_link;
 
-enum { WARM_MOTOR, WARM_CONE, WARM_LOW, WARM_HIGH, WARM_DAMPER, WARM_ECCENTRIC, WARM_PIVOT, WARM_LOCK, WARM_COUNT };
+enum {
+    WARM_MOTOR,
+    WARM_CONE,
+    WARM_LOW,
+    WARM_HIGH,
+    WARM_DAMPER,
+    WARM_ECCENTRIC,
+    WARM_PIVOT,
+    WARM_LOCK,
+    WARM_SPRING,
+    WARM_COUNT
+};
 
 typedef struct skeleton_joint {
     vec4 anchors[2], frames[2]; /* the parent's, then the child's; the child's frame centres the angular range */
     vec4 muscle_rotation;       /* of the child link in the parent link */
-    vec4 muscle_spin;
+    vec4 muscle_spin;           /* or, where it slides, the travel and the speed in the first two lanes */
     warm_start warm[WARM_COUNT];
     double muscle_gain, muscle_top_speed, muscle_torque, eccentric_share, eccentric_speed;
-    double half_range;               /* of the twist; infinite for none */
+    double middle, half_range;       /* of the twist; the second is infinite for no limits */
     double clear_swing, clear_twist; /* squared cosines of half angles, above which each limit is far off */
     skeleton_joint_def def;
     int tree_child; /* the link that hangs by it in the forest; SOLVER_NONE where it closes a loop */
@@ -140,6 +152,8 @@ typedef enum tick_fault {
 
 typedef struct skeleton_system skeleton_system;
 
+enum { NO_END = -1 };
+
 /* One shared block, which a snapshot copies whole, and a second for its contacts: see contact_store.c. */
 struct skeleton {
     collider bumper;
@@ -171,8 +185,10 @@ struct skeleton {
     int neighbour_capacity, neighbour_count, adopted_count, touched_count;
     int awake_index, island, next_in_island; /* indices among the awake */
     uint32_t offence_count, tick_faults, peer_group;
-    int ignored_count; /* slots from here on are empty */
-    bool passes_through_peers, passes_through_itself;
+    int first_end, fixed_count; /* of a group: see groups.h */
+    int ignored_count;          /* slots from here on are empty */
+    bool passes_through_peers, passes_through_itself, has_free_parts;
+    bool is_anchored_group, is_below_kill_plane; /* of a group */
     bool is_awake, is_keyframed, never_sleeps, never_limp, resets_itself, is_restless, falls_asleep,
         has_breakable_joints;
     bool has_news;      /* of props, impacts or broken joints, in this tick */
@@ -212,6 +228,13 @@ struct skeleton_system {
     int count, awake_count, sleeping_count, island_count;
     island_scratch *scratch;
     island_demand reserved;
+
+    struct world_joint *joints;
+    struct jointed_body *jointed; /* by body slot */
+    size_t joint_count, joint_capacity, jointed_count, jointed_capacity;
+    size_t first_free_joint; /* no slot below it is empty */
+    uint64_t last_visit;
+    bool has_ungrouped_joints;
 };
 
 typedef struct prop_claim {
@@ -226,6 +249,15 @@ WIDE void *carve(char *memory, size_t *used, size_t count, size_t item_size) {
     size_t start = *used + (CARVE_ALIGNMENT_BYTES - ((uintptr_t)memory + *used) % CARVE_ALIGNMENT_BYTES);
     *used = start + count * item_size;
     return memory ? memory + start : NULL;
+}
+
+/* A skeleton with no links, which solves jointed props: see groups.h. */
+WIDE bool is_group(const skeleton *self) {
+    return self->link_count == 0;
+}
+
+WIDE bool has_pivot(const skeleton_joint *joint) {
+    return joint->def.kind != SKELETON_SLIDER && joint->def.kind != SKELETON_DISTANCE;
 }
 
 WIDE skeleton *next_member(const skeleton *member) {
@@ -303,10 +335,18 @@ WIDE contact_frame frame_of_contact(const contact_pair *pair, const contact_poin
 }
 
 /* system.c and tick.c */
+/* NULL when memory is out. */
+skeleton_system *start_skeleton_system(snw_world *world);
 snw_status system_admit(snw_world *world, skeleton *self, snw_error *error);
 void system_dismiss(skeleton *self);
 void solve_skeletons(void *system, double step_s);
 void finish_skeletons(void *system, double step_s);
+/* joint_def.c. The anchors are left to the caller. */
+void build_joint(skeleton_joint *joint, const skeleton_joint_def *def);
+int most_joint_elements(const skeleton_joint_def *def);
+/* parts.c: the hooks by which a game moves one link. */
+bool teleport_link(void *system, uint64_t tag, snw_pose pose);
+bool launch_link(void *system, uint64_t tag, snw_vec3 velocity, snw_vec3 spin);
 /* create.c */
 void grow_forest(skeleton *self);
 /* From its body in the world. */
@@ -359,6 +399,12 @@ void withdraw_claims(skeleton *self);
 /* Looking further, after a solve. Where that finds more than fit, the contacts stay as they were. */
 void gather_contacts_again(skeleton *self, int pass);
 void wake_if_approached(skeleton *self);
+/* Describes a body as Jolt has it, with no mass. */
+void describe_neighbour(collider *shape, const skeleton_system *system, uint32_t slot);
+/* A link's own collider, or a neighbour, which it lists if need be. NULL where there is no room. */
+collider *list_body(skeleton *self, uint32_t slot);
+/* Lists every prop whose bounds may reach this body's in the tick. */
+void list_props_near(skeleton *self, const collider *shape);
 /* manifold.c. Returns the number of near points; sets is_store_full where they do not fit. */
 int collide_pair(skeleton *self, collider *a, collider *b, double margin_m);
 bool shapes_intersect(const backend *engine, const collider *a, const collider *b);
@@ -367,13 +413,20 @@ void add_joint_elements(island_scratch *scratch, skeleton *self, int pass);
 void add_limit_elements(island_scratch *scratch, skeleton *self);
 /* How far a joint is past its angular limits, or off its hinge, with its links at these rotations. */
 double measure_overshoot(const skeleton_joint *joint, vec4 parent_rotation, vec4 child_rotation);
-int most_joint_elements(const skeleton_joint_def *def);
+/* For a joint of a group, between two bodies that are in the solve. */
+void add_world_joint_elements(island_scratch *scratch, const skeleton *group, skeleton_joint *joint,
+                              const collider *parent, const collider *child, int pass);
+/* The impulses on its child in the last tick, but for that of a pivot in the forest. */
+void sum_joint_impulses(const skeleton_joint *joint, vec4 *out_linear, vec4 *out_angular);
+bool is_overloaded(const skeleton_joint *joint, double force_n, double torque_n_m);
 void add_drive_elements(island_scratch *scratch, skeleton *self);
 void add_contact_elements(island_scratch *scratch, skeleton *self);
 void break_overloaded_joints(skeleton *self);
 /* projection.c, after a skeleton has moved */
 void project_onto_limits(island_scratch *scratch, skeleton *self);
 /* island.c */
+solver_body *begin_body(island_scratch *scratch, collider *shape);
+solver_body *add_prop(island_scratch *scratch, const skeleton_system *system, collider *prop);
 /* As the solver's bodies, at rest and with no weight. */
 void add_still_links(island_scratch *scratch, skeleton *self);
 void solve_island(skeleton_system *system, int first_member, island_scratch *scratch);
@@ -392,6 +445,7 @@ WIDE solver_element *begin_element(island_scratch *scratch, const collider *a, c
     return element;
 }
 /* draw.c */
+void draw_pivot(snw_vec3 centre, snw_pose frame, const snw_debug_draw *draw);
 void draw_skeleton(const skeleton *self, const snw_debug_draw *draw);
 
 #endif

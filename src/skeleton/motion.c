@@ -1,5 +1,5 @@
 /* Moving links: what a tick may reach, the step itself, the caps on it, and rest. */
-#include "skeleton/model.h"
+#include "skeleton/groups.h"
 
 /* A skeleton rests while no point of it strays this far from where it came to rest. */
 #define REST_RADIUS_M 0.004
@@ -193,6 +193,7 @@ static bool is_lying(const skeleton *self, double size) {
 
 void restart_rest(skeleton *self) {
     self->resting_s = self->system->step_s;
+    restart_group_rest(self);
     for (int i = 0; i < self->link_count; i++) {
         self->links[i].rest_centre = self->links[i].shape.centre;
         self->links[i].rest_rotation = self->links[i].shape.rotation;

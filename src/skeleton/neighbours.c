@@ -2,7 +2,7 @@
  *
  * A prop that it touches is adopted: it joins the solve with its own contacts, and so do the props that it touches
  * in turn. Left to Jolt, a light crate under a heavy body would not know of the floor until too late. */
-#include "skeleton/model.h"
+#include "skeleton/groups.h"
 
 /* A prop slower than this does not wake a skeleton beside it. */
 #define WAKING_SPEED_M_S 0.03
@@ -70,7 +70,8 @@ static uint32_t solid_layers(const skeleton_system *system) {
            (system->sleeping_count > 0 ? 1U << BACKEND_LAYER_LINK_ASLEEP : 0);
 }
 
-static void describe_neighbour(collider *shape, const skeleton_system *system, uint32_t slot, const world_body *body) {
+void describe_neighbour(collider *shape, const skeleton_system *system, uint32_t slot) {
+    const world_body *body = world_body_at(system->world, slot);
     backend_rigid rigid;
     backend_get_rigid(system->engine, slot, &rigid);
     shape->centre = widen(rigid.centre.position);
@@ -87,6 +88,7 @@ static void describe_neighbour(collider *shape, const skeleton_system *system, u
     shape->restitution = body->restitution;
     shape->carrier = shape;
     shape->owner = NULL;
+    shape->end = NULL;
     shape->body = (snw_body_id){slot, body->generation};
     shape->solver_index = shape->link = SOLVER_NONE;
     shape->is_prop = rigid.is_dynamic;
@@ -105,7 +107,7 @@ static collider *collider_at(skeleton *self, uint32_t slot) {
     if (listed)
         return listed;
     collider *spare = &self->neighbours[self->neighbour_count];
-    describe_neighbour(spare, self->system, slot, body);
+    describe_neighbour(spare, self->system, slot);
     return spare;
 }
 
@@ -117,10 +119,35 @@ static bool list_neighbour(skeleton *self, const collider *shape) {
     return !is_unlisted(self, shape) || list_spare_neighbour(self);
 }
 
+collider *list_body(skeleton *self, uint32_t slot) {
+    collider *shape = collider_at(self, slot);
+    return list_neighbour(self, shape) ? shape : NULL;
+}
+
+void list_props_near(skeleton *self, const collider *shape) {
+    candidates list;
+    begin_candidates(&list, self->system, shape->swept_min, shape->swept_max, 1U << BACKEND_LAYER_MOVING);
+    for (uint32_t slot; next_candidate(&list, &slot);) {
+        const collider *near = collider_at(self, slot);
+        if (near->is_prop && colliders_overlap(near, shape))
+            list_neighbour(self, near);
+    }
+}
+
 /* A pair must never point at the spare entry, so one whose body finds no room is taken back. */
 static void list_or_take_back(skeleton *self, const collider *shape, contact_set before) {
     if (!list_neighbour(self, shape))
         self->contacts = before;
+}
+
+static bool is_or_is_jointed_to(const skeleton_system *system, snw_body_id body, snw_body_id other) {
+    const skeleton *group = group_of(system, other.slot);
+    return is_same_body(body, other) ||
+           (group && group == group_of(system, body.slot) && world_find_body(system->world, body));
+}
+
+bool skeleton_moves_as_one(const snw_world *world, snw_body_id body, snw_body_id other) {
+    return is_or_is_jointed_to(world_system_context(world, WORLD_SYSTEM_SKELETON), body, other);
 }
 
 static bool is_ignored(const collider *link, const collider *other) {
@@ -128,7 +155,7 @@ static bool is_ignored(const collider *link, const collider *other) {
         return false;
     for (int k = 0; k < link->owner->ignored_count; k++)
         if (link->owner->ignored[k].link_bits >> link->link & 1 &&
-            is_same_body(link->owner->ignored[k].body, other->body))
+            is_or_is_jointed_to(link->owner->system, link->owner->ignored[k].body, other->body))
             return true;
     return false;
 }
@@ -254,13 +281,13 @@ static void find_drive_partners(skeleton *self) {
     for (int k = 0; k < self->drive_count; k++) {
         drive_slot *slot = &self->drives[k];
         const world_body *body = slot->is_on ? world_find_body(self->system->world, slot->drive.other) : NULL;
-        slot->other = body && body->motion != SNW_STATIC ? collider_at(self, slot->drive.other.slot) : NULL;
-        if (slot->other && !list_neighbour(self, slot->other))
-            slot->other = NULL;
+        slot->other = body && body->motion != SNW_STATIC ? list_body(self, slot->drive.other.slot) : NULL;
     }
 }
 
 static void meet_everything(skeleton *self, int pass) {
+    if (is_group(self))
+        return;
     meet_bodies(self, pass);
     meet_skeletons(self, pass);
     meet_self(self, pass);
@@ -271,6 +298,7 @@ void gather_contacts(skeleton *self) {
     forget_neighbours(self);
     self->adopted_count = 0;
     find_drive_partners(self);
+    list_joint_ends(self);
     meet_everything(self, 0);
 }
 
@@ -299,7 +327,7 @@ void wake_if_approached(skeleton *self) {
         if (!backend_is_awake(self->system->engine, slot))
             continue;
         collider other;
-        describe_neighbour(&other, self->system, slot, world_body_at(self->system->world, slot));
+        describe_neighbour(&other, self->system, slot);
         double speed = length3(other.velocity) + length3(other.spin) * other.radius;
         if (speed > (other.is_prop ? WAKING_SPEED_M_S : 0) && collide_with_links(self, &other, CONTACT_MARGIN_M) > 0)
             skeleton_wake(self);

@@ -1,5 +1,5 @@
 /* Handing a tick's outcome to the world: poses, props' velocities, events, penalties and sleep. */
-#include "skeleton/model.h"
+#include "skeleton/groups.h"
 
 /* A contact that closes faster than this is a blow, and not the start of a push. */
 #define LEAST_BLOW_M_S 0.3
@@ -14,6 +14,11 @@ void read_poses(skeleton *self) {
 
 void publish_jump(skeleton *self) {
     read_poses(self);
+    for (int i = 0; i < self->link_count; i++)
+        if (first_end_of(self->system, self->slots[i]) != NO_END)
+            carry_children(
+                self->system, self->links[i].shape.body,
+                snw_pose_mul(self->poses[i], snw_pose_inverse(world_body_pose(self->system->world, self->slots[i]))));
     world_publish_links(self->system->world, self->slots, self->poses, (size_t)self->link_count, true);
 }
 
@@ -244,7 +249,7 @@ void publish_tick(skeleton *self) {
 
 void finish_tick(skeleton *self) {
     backend *engine = world_backend(self->system->world);
-    bool came_to_rest = self->falls_asleep;
+    bool came_to_rest = self->falls_asleep || self->is_below_kill_plane;
     for (int k = 0; k < self->neighbour_count; k++) {
         const collider *prop = &self->neighbours[k];
         if (!prop->is_adopted)
@@ -262,6 +267,7 @@ void finish_tick(skeleton *self) {
         punish_offence(self);
     self->tick_faults = 0;
     stop_at_kill_plane(self);
+    self->falls_asleep |= self->is_below_kill_plane;
     if (self->falls_asleep)
         skeleton_sleep(self);
 }

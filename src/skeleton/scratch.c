@@ -20,7 +20,7 @@ static solver_capacity add_capacities(solver_capacity a, solver_capacity b) {
 /* Joints are never all at their limits while every contact is in use too, so a later pass has room for more contacts
  * than this counts. */
 static solver_capacity skeleton_demand(const skeleton *self) {
-    int bodies = self->link_count + larger(self->adopted_count, USUAL_PROPS);
+    int bodies = self->link_count + self->fixed_count + larger(self->adopted_count, USUAL_PROPS);
     int points = self->contacts.point_count, own = self->joint_element_count + self->drive_count;
     return (solver_capacity){bodies, own + larger(points + points / 2, 2 * self->link_count),
                              COUPLINGS_A_BODY * bodies + COUPLINGS_A_LOOP * self->loop_count};
@@ -107,6 +107,9 @@ static solver_capacity usual_demand(const skeleton *self) {
 }
 
 bool reserve_scratch_ahead(skeleton_system *system, const skeleton *added) {
+    /* A group is made within a tick, and has no joints yet. */
+    if (is_group(added))
+        return true;
     island_demand total = {.capacity = usual_demand(added), .is_crowded = system->count > 0};
     for (int k = 0; k < system->count; k++) {
         solver_capacity more = add_capacities(total.capacity, usual_demand(system->all[k]));

@@ -5,6 +5,7 @@
 #ifndef SINEW_SKELETON_SKELETON_H
 #define SINEW_SKELETON_SKELETON_H
 
+#include "sinew/joint.h"
 #include "world/world.h"
 
 #define SKELETON_MAX_LINKS 256
@@ -23,15 +24,19 @@ typedef enum skeleton_joint_kind {
 /* Limits measure the child's frame against the parent's. Joints may come in any order, and may close loops. */
 typedef struct skeleton_joint_def {
     skeleton_joint_kind kind;
-    int parent, child;                      /* links. To join the world, use a link that is not dynamic */
-    snw_pose in_parent, in_child;           /* the joint's frame in each link's space */
-    bool limited;                           /* whether `least` and `most` apply */
-    double least, most;                     /* radians or metres */
-    double cone_rad;                        /* half angle; 0 for none */
-    double damping;                         /* N m s/rad, or N s/m */
-    double friction;                        /* N m, or N; a muscle replaces it while it has strength */
-    double break_force_n, break_torque_n_m; /* 0 for never */
+    int parent, child;                                /* links. To join the world, use a link that is not dynamic */
+    snw_pose in_parent, in_child;                     /* the joint's frame in each link's space */
+    bool limited;                                     /* whether `least` and `most` apply */
+    double least, most;                               /* radians or metres */
+    double cone_rad;                                  /* half angle; 0 for none */
+    double damping;                                   /* N m s/rad, or N s/m */
+    double friction;                                  /* N m, or N; a muscle replaces it while it has strength */
+    double break_force_n, break_torque_n_m;           /* 0 for never */
+    double stiffness, rest, motor_speed, motor_force; /* as in snw_joint_def */
 } skeleton_joint_def;
+
+/* From a def whose values are usable. */
+skeleton_joint_def skeleton_convert_joint(const snw_joint_def *def);
 
 typedef struct skeleton_def {
     const char *name; /* copied */
@@ -46,6 +51,7 @@ typedef struct skeleton_def {
     bool self_collision;
     bool (*may_collide)(void *context, int link, int other_link);
     void *context;
+    bool has_free_parts; /* the game may teleport its links, and set their velocities */
     uint32_t peer_group; /* skeletons that share one above 0 can be told to pass through each other */
     bool never_sleeps;
     bool never_limp;    /* it always needs the exact solve, and is not expected at the bottom of a pile */
@@ -67,6 +73,10 @@ snw_vec3 skeleton_link_centre(const skeleton *self, int link);
 snw_vec3 skeleton_link_contact_force(const skeleton *self, int link);
 /* Places every link with no sweep, closes the joints about the centre of mass, and wakes it. */
 void skeleton_place(skeleton *self, const backend_motion *links);
+/* Whether a link, or a prop, hangs by joints from something that nothing moves. */
+bool skeleton_is_anchored_body(const snw_world *world, snw_body_id body);
+/* Whether two bodies are the same, or are props that joints connect. The world has a skeleton. */
+bool skeleton_moves_as_one(const snw_world *world, snw_body_id body, snw_body_id other);
 /* Whether any link is not dynamic. */
 bool skeleton_is_rooted(const skeleton *self);
 /* Whether it was made to reset itself: then its owner alone may place it. */
@@ -95,10 +105,12 @@ void skeleton_move_link(skeleton *self, int link, snw_pose target);
 /* ---- Joints ---- */
 
 /* Relative spin = spin_rad_s + gain * error, within the top speed, by no more than the torque. It holds until it is
- * set again, and does not wake the skeleton. A hinge takes the part about its axis; sliders and distances, none. */
+ * set again, and does not wake the skeleton. A hinge takes the part about its axis. A slider or a distance
+ * follows the position in the same way, with a force in place of the torque. */
 typedef struct skeleton_muscle {
     snw_quat rotation;   /* of the child link in the parent link's space, as it should be when the tick starts */
     snw_vec3 spin_rad_s; /* in the parent link's space */
+    snw_vec3 position_m, velocity_m_s; /* of the child link's origin, likewise */
     double gain_per_s, top_speed_rad_s;
     double torque_n_m; /* 0 is limp */
     /* A real muscle resists being forced back with more than it can pull, which damps a load that it cannot hold.
@@ -146,7 +158,8 @@ snw_vec3 skeleton_drive_force(const skeleton *self, int index);
 
 enum { SKELETON_IGNORE_SLOTS = 10, SKELETON_BUMPER_BIT = 63 };
 
-/* The links whose bits are set (of the first 63, and the bumper) pass through this body. */
+/* The links whose bits are set (of the first 63, and the bumper) pass through this body, and the props
+ * that joints connect to it. */
 void skeleton_ignore_body(skeleton *self, int slot, snw_body_id body, uint64_t link_bits);
 /* For a link that only stands for the world in a joint: nothing collides with it, and no query finds it. */
 void skeleton_make_intangible(skeleton *self, int link);

@@ -1,10 +1,10 @@
 /* The world's register of skeletons: its lists and its hooks. */
 #include "base/memory.h"
-#include "skeleton/model.h"
+#include "skeleton/groups.h"
 
 static bool any_is_awake(void *context) {
     const skeleton_system *system = context;
-    return system->sleeping_count < system->count;
+    return system->sleeping_count < system->count || system->has_ungrouped_joints;
 }
 
 static void save_skeletons(void *context, world_stream *stream) {
@@ -16,6 +16,7 @@ static void save_skeletons(void *context, world_stream *stream) {
         world_stream_keep(stream, system->all[k]);
         save_skeleton(system->all[k], stream);
     }
+    save_joints(system, stream);
 }
 
 static void restore_skeletons(void *context, world_stream *stream) {
@@ -29,6 +30,7 @@ static void restore_skeletons(void *context, world_stream *stream) {
         shared_retain(system->all[k]);
         restore_skeleton(system->all[k], stream);
     }
+    restore_joints(system, stream);
 }
 
 static void destroy_system(void *context) {
@@ -37,7 +39,8 @@ static void destroy_system(void *context) {
     for (int k = 0; k < system->count; k++)
         shared_release(allocator, system->all[k]);
     release_scratch(system, system->scratch);
-    void *arrays[] = {system->all, system->awake, system->awake_bounds, system->islands, system->claims, system};
+    void *arrays[] = {system->all,    system->awake,  system->awake_bounds, system->islands,
+                      system->claims, system->joints, system->jointed,      system};
     for (size_t k = 0; k < COUNT_OF(arrays); k++)
         memory_release(allocator, arrays[k]);
 }
@@ -46,6 +49,8 @@ static void draw_skeletons(void *context, const snw_debug_draw *draw) {
     const skeleton_system *system = context;
     for (int k = 0; draw->line && k < system->count; k++)
         draw_skeleton(system->all[k], draw);
+    if (draw->line)
+        draw_joints(system, draw);
 }
 
 static void wake_skeletons_in(void *context, snw_vec3 min, snw_vec3 max) {
@@ -88,13 +93,19 @@ static const world_system HOOKS = {.solve = solve_skeletons,
                                    .restore = restore_skeletons,
                                    .destroy = destroy_system,
                                    .debug_draw = draw_skeletons,
+                                   .body_removed = remove_joints_of_body,
+                                   .body_teleported = carry_children,
+                                   .body_launched = launch_children,
+                                   .motion_changed = ungroup_body,
                                    .wake_region = wake_skeletons_in,
+                                   .teleport_link = teleport_link,
+                                   .launch_link = launch_link,
                                    .get_link_velocity = get_link_velocity,
                                    .add_link_impulse = add_link_impulse,
                                    .link_configured = link_configured,
                                    .wake_link = wake_link};
 
-static skeleton_system *system_of(snw_world *world) {
+skeleton_system *start_skeleton_system(snw_world *world) {
     skeleton_system *system = world_system_context(world, WORLD_SYSTEM_SKELETON);
     if (system)
         return system;
@@ -111,7 +122,7 @@ static skeleton_system *system_of(snw_world *world) {
 
 snw_status system_admit(snw_world *world, skeleton *self, snw_error *error) {
     const snw_allocator *allocator = world_allocator(world);
-    skeleton_system *system = system_of(world);
+    skeleton_system *system = start_skeleton_system(world);
     size_t count = system ? (size_t)system->count + 1 : 0;
     if (!system || !RESERVE(allocator, system->all, system->all_capacity, count) ||
         !RESERVE(allocator, system->awake, system->awake_capacity, count) ||

@@ -1,6 +1,6 @@
 /* One tick of all skeletons: gather contacts, join what touches into islands, solve them side by side, publish. */
 #include "base/memory.h"
-#include "skeleton/model.h"
+#include "skeleton/groups.h"
 
 /* Fewer than this are stepped sooner than a thread wakes. */
 enum { SKELETONS_A_THREAD = 3 };
@@ -11,10 +11,18 @@ static void list_awake(skeleton_system *system) {
         skeleton *self = system->all[k];
         if (!self->is_awake)
             continue;
+        wake_group_props(self);
         self->island = self->awake_index = system->awake_count++;
         self->next_in_island = SOLVER_NONE;
         system->awake[self->awake_index] = self;
     }
+}
+
+/* Waking a skeleton wakes the groups that hang from its links, which then join the same gathering. */
+static void wake_groups(skeleton_system *system) {
+    for (int k = 0; system->joint_count > 0 && system->sleeping_count > 0 && k < system->count; k++)
+        if (is_group(system->all[k]) && !system->all[k]->is_awake)
+            wake_group_if_disturbed(system->all[k]);
 }
 
 static void foresee_task(void *context, size_t item, uint32_t worker) {
@@ -52,9 +60,8 @@ static void join_islands(const skeleton_system *system, int a, int b) {
 }
 
 /* Returns whether it had to wake the other, whose contacts have then not been gathered. */
-static bool join_touched(skeleton *self, const collider *touched) {
+static bool join_skeleton(skeleton *self, skeleton *other) {
     const skeleton_system *system = self->system;
-    skeleton *other = touched ? touched->owner : NULL;
     if (!other || other == self)
         return false;
     if (!other->is_awake) {
@@ -64,6 +71,24 @@ static bool join_touched(skeleton *self, const collider *touched) {
     if (other->awake_index != SOLVER_NONE)
         join_islands(system, self->awake_index, other->awake_index);
     return other->awake_index == SOLVER_NONE;
+}
+
+static bool join_touched(skeleton *self, const collider *touched) {
+    return touched && join_skeleton(self, touched->owner);
+}
+
+/* A jointed prop is never solved without its group, nor a group without the links that it is jointed to. */
+static bool join_by_joints(skeleton *self) {
+    const skeleton_system *system = self->system;
+    bool woke = false;
+    for (int k = 0; system->joint_count > 0 && k < self->neighbour_count; k++)
+        if (self->neighbours[k].is_adopted)
+            woke |= join_skeleton(self, group_of(system, self->neighbours[k].body.slot));
+    FOR_EACH_END_IN_GROUP(self, end) {
+        woke |= join_touched(self, end_at(system, end)->shape);
+        woke |= join_touched(self, end_at(system, end ^ 1)->shape);
+    }
+    return woke;
 }
 
 /* A prop that another skeleton adopted is solved there, so the two are one island. */
@@ -85,6 +110,7 @@ static bool form_islands(skeleton_system *system) {
     for (int k = 0; k < system->awake_count; k++) {
         skeleton *self = system->awake[k];
         join_by_props(self);
+        woke |= join_by_joints(self);
         self->has_frontier = false;
         for (contact_pair *pair = self->contacts.pairs; pair < self->contacts.pairs + self->contacts.pair_count;
              pair++) {
@@ -134,6 +160,7 @@ static void gather_and_solve(void *context) {
     skeleton_system *system = context;
     do {
         withdraw_all_claims(system);
+        wake_groups(system);
         list_awake(system);
         run_for_each(system, system->awake_count, foresee_task);
         run_for_each(system, system->awake_count, gather_task);
@@ -159,13 +186,14 @@ static bool make_room(skeleton_system *system) {
 void solve_skeletons(void *context, double step_s) {
     skeleton_system *system = context;
     system->awake_count = 0;
+    form_groups(system);
     if (system->count == 0 || !make_room(system))
         return;
     system->has_filters = world_has_filters(system->world);
     bool props_move = backend_count_awake(system->engine) > 0;
     system->prop_reach_m = props_move ? backend_get_top_speed(system->engine) * step_s : 0;
     for (int k = 0; props_move && system->sleeping_count > 0 && k < system->count; k++)
-        if (!system->all[k]->is_awake)
+        if (!system->all[k]->is_awake && !is_group(system->all[k]))
             wake_if_approached(system->all[k]);
     size_t awake_count = (size_t)(system->count - system->sleeping_count);
     backend_with_team(world_backend(system->world), awake_count / SKELETONS_A_THREAD, gather_and_solve, system);
@@ -176,7 +204,12 @@ void solve_skeletons(void *context, double step_s) {
 void finish_skeletons(void *context, double step_s) {
     (void)step_s;
     skeleton_system *system = context;
-    for (int k = 0; k < system->awake_count; k++)
+    bool any_broke = false;
+    for (int k = 0; k < system->awake_count; k++) {
         finish_tick(system->awake[k]);
+        any_broke |= is_group(system->awake[k]) && system->awake[k]->has_breakable_joints;
+    }
     system->awake_count = 0;
+    if (any_broke)
+        remove_broken_joints(system);
 }

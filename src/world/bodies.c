@@ -61,7 +61,7 @@ double world_body_volume(const snw_world *world, uint32_t slot) {
     return shape_volume_m3(world->records[slot].body.shape);
 }
 
-static backend_motion motion_of(const snw_world *world, uint32_t slot) {
+backend_motion world_body_motion(const snw_world *world, uint32_t slot) {
     const body_record *record = &world->records[slot];
     backend_motion motion = {0};
     if (!record->body.is_link)
@@ -75,7 +75,7 @@ static backend_motion motion_of(const snw_world *world, uint32_t slot) {
 }
 
 snw_vec3 world_point_velocity(const snw_world *world, uint32_t slot, snw_vec3 point) {
-    backend_motion motion = motion_of(world, slot);
+    backend_motion motion = world_body_motion(world, slot);
     snw_vec3 centre = snw_transform(motion.pose, world->records[slot].body.centre);
     return snw_add(motion.velocity, snw_cross(motion.spin, snw_sub(point, centre)));
 }
@@ -86,7 +86,7 @@ box body_bounds(const snw_world *world, uint32_t slot) {
     return bounds;
 }
 
-bool body_is_awake(const snw_world *world, uint32_t slot) {
+bool world_body_is_awake(const snw_world *world, uint32_t slot) {
     const body_record *record = &world->records[slot];
     if (record->body.layer == BACKEND_LAYER_WALKER)
         return record->state.moved_tick == world->tick;
@@ -167,6 +167,10 @@ world_shape *world_build_spare_shape(snw_world *world, const snw_shape_def *def)
     shape_build(shape);
     shape_finish(world_allocator(world), shape);
     return shape;
+}
+
+void world_count_holders(snw_world *world, uint32_t slot, int change) {
+    world->records[slot].body.holder_count += (uint32_t)change;
 }
 
 void world_make_intangible(snw_world *world, uint32_t slot) {
@@ -250,7 +254,7 @@ snw_status snw_get_body(const snw_world *world, snw_body_id body, snw_body_info 
     body_record *record = NULL;
     RETURN_IF_FAILED(find_record(world, body, &record, error));
     const world_body *known = &record->body;
-    backend_motion motion = motion_of(world, body.slot);
+    backend_motion motion = world_body_motion(world, body.slot);
     box bounds = body_bounds(world, body.slot);
     snw_motion kind = known->is_link && known->layer != BACKEND_LAYER_WALKER ? SNW_DYNAMIC : known->motion;
     snw_body_info info = {.name = world_body_name(world, body.slot),
@@ -268,7 +272,7 @@ snw_status snw_get_body(const snw_world *world, snw_body_id body, snw_body_info 
                           .character = known->character,
                           .colour = known->colour,
                           .part_count = known->shape->part_count,
-                          .awake = body_is_awake(world, body.slot),
+                          .awake = world_body_is_awake(world, body.slot),
                           .sensor = known->layer == BACKEND_LAYER_SENSOR,
                           .grabbable = known->grabbable,
                           .in_water = record->state.in_water};

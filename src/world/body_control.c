@@ -1,12 +1,14 @@
 /* What a game does to its bodies: teleports, kinematic targets, velocities and motion types. */
 #include "world/state.h"
 
+static snw_status refuse_bone(const snw_world *world, snw_body_id body, snw_error *error) {
+    return error_set(error, SNW_BAD_ARGUMENT, "body '%s' belongs to a character, which alone moves it",
+                     world_body_name(world, body.slot));
+}
+
 static snw_status find_prop(snw_world *world, snw_body_id body, body_record **out_record, snw_error *error) {
     RETURN_IF_FAILED(find_record(world, body, out_record, error));
-    if ((*out_record)->body.is_link)
-        return error_set(error, SNW_BAD_ARGUMENT, "body '%s' belongs to a character, which alone moves it",
-                         world_body_name(world, body.slot));
-    return SNW_OK;
+    return (*out_record)->body.is_link ? refuse_bone(world, body, error) : SNW_OK;
 }
 
 snw_status reject_body(const snw_world *world, snw_body_id body, const char *cause, snw_error *error) {
@@ -24,18 +26,30 @@ static void drop_target(snw_world *world, uint32_t slot) {
     world->records[slot].state.has_target = false;
 }
 
+void world_place_prop(snw_world *world, uint32_t slot, snw_pose pose) {
+    world_wake_around(world, slot);
+    backend_set_poses(world->engine, &slot, &pose, 1);
+    note_moved(world, slot, pose, true);
+    drop_target(world, slot);
+    world_wake_around(world, slot);
+    FOR_EACH_SYSTEM(world, body_jumped, world_body_id(world, slot));
+}
+
 snw_status snw_teleport_body(snw_world *world, snw_body_id body, snw_pose pose, snw_error *error) {
     body_record *record = NULL;
-    RETURN_IF_FAILED(find_prop(world, body, &record, error));
+    RETURN_IF_FAILED(find_record(world, body, &record, error));
     if (!world_accepts_pose(pose))
         return refuse_pose(world, body, "its teleport is not finite, or is out of range", error);
     pose.rotation = snw_quat_normalize(pose.rotation);
-    world_wake_around(world, body.slot);
-    backend_set_poses(world->engine, &body.slot, &pose, 1);
-    note_moved(world, body.slot, pose, true);
-    drop_target(world, body.slot);
-    world_wake_around(world, body.slot);
-    FOR_EACH_SYSTEM(world, body_jumped, body);
+    if (record->body.is_link) {
+        const world_system *owner = world->systems[record->body.owner].calls;
+        void *context = world->systems[record->body.owner].context;
+        bool moved = owner && owner->teleport_link && owner->teleport_link(context, record->body.tag, pose);
+        return moved ? SNW_OK : refuse_bone(world, body, error);
+    }
+    snw_pose change = snw_pose_mul(pose, snw_pose_inverse(record->state.pose));
+    world_place_prop(world, body.slot, pose);
+    FOR_EACH_SYSTEM(world, body_teleported, body, change);
     return SNW_OK;
 }
 
@@ -81,17 +95,29 @@ void drive_kinematic_bodies(snw_world *world) {
     filter_list(world, LIST_DRIVEN, drive);
 }
 
+void world_launch_prop(snw_world *world, uint32_t slot, snw_vec3 velocity, snw_vec3 spin) {
+    world->records[slot].state.has_target = false;
+    backend_wake(world->engine, slot);
+    set_velocity_within_caps(world, slot, velocity, spin);
+}
+
 snw_status snw_set_body_velocity(snw_world *world, snw_body_id body, snw_vec3 velocity_m_s, snw_vec3 spin_rad_s,
                                  snw_error *error) {
     body_record *record = NULL;
-    RETURN_IF_FAILED(find_prop(world, body, &record, error));
+    RETURN_IF_FAILED(find_record(world, body, &record, error));
     if (record->body.motion == SNW_STATIC)
         return reject_body(world, body, "a static body has no velocity", error);
     if (!vec3_is_finite(velocity_m_s) || !vec3_is_finite(spin_rad_s))
         return reject_body(world, body, "the velocity or spin is not finite", error);
-    record->state.has_target = false;
-    backend_wake(world->engine, body.slot);
-    set_velocity_within_caps(world, body.slot, velocity_m_s, spin_rad_s);
+    if (record->body.is_link) {
+        const world_system *owner = world->systems[record->body.owner].calls;
+        void *context = world->systems[record->body.owner].context;
+        bool moved =
+            owner && owner->launch_link && owner->launch_link(context, record->body.tag, velocity_m_s, spin_rad_s);
+        return moved ? SNW_OK : refuse_bone(world, body, error);
+    }
+    world_launch_prop(world, body.slot, velocity_m_s, spin_rad_s);
+    FOR_EACH_SYSTEM(world, body_launched, body);
     return SNW_OK;
 }
 
@@ -128,5 +154,6 @@ snw_status snw_set_body_motion(snw_world *world, snw_body_id body, snw_motion mo
     join_list(world, LIST_TOUCHED, body.slot);
     world_wake_around(world, body.slot);
     FOR_EACH_SYSTEM(world, body_jumped, body);
+    FOR_EACH_SYSTEM(world, motion_changed, body);
     return SNW_OK;
 }

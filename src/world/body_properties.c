@@ -72,7 +72,6 @@ void take_properties(snw_world *world, world_body *body, const snw_body_def *def
     body->user_data = def->user_data;
     body->colour = def->colour;
     body->grabbable = def->grabbable;
-    body->reports_contacts = def->reports_contacts;
     world->has_had_filters |= is_filtered(body);
 }
 
@@ -140,7 +139,6 @@ static snw_body_def def_of(const snw_world *world, snw_body_id id) {
                           .inertia_kg_m2 = body->moments,
                           .inertia_axes = body->moment_axes,
                           .has_centre_of_mass = body->has_own_centre,
-                          .reports_contacts = body->reports_contacts,
                           .mirrored = body->is_mirrored};
 }
 

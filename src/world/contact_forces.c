@@ -9,6 +9,11 @@ bool world_wants_forces(const snw_world *world, uint32_t slot, uint32_t other_sl
     return world->records[slot].body.reports_contacts || world->records[other_slot].body.reports_contacts;
 }
 
+void world_set_reports_contacts(snw_world *world, uint32_t slot, bool reports) {
+    world->records[slot].body.reports_contacts = reports;
+    join_list(world, LIST_TOUCHED, slot);
+}
+
 void world_report_force(snw_world *world, uint32_t slot, uint32_t other_slot, snw_vec3 point, snw_vec3 normal,
                         snw_vec3 force_n) {
     if (!(snw_length(force_n) > 0) || !vec3_is_finite(snw_add(point, force_n)))

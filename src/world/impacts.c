@@ -59,7 +59,7 @@ static int compare_impacts(const void *first, const void *second) {
 }
 
 static bool both_sleep(const snw_world *world, body_pair pair) {
-    return !body_is_awake(world, pair.first.slot) && !body_is_awake(world, pair.second.slot);
+    return !world_body_is_awake(world, pair.first.slot) && !world_body_is_awake(world, pair.second.slot);
 }
 
 static bool is_same_pair(const reported_impact *a, const reported_impact *b) {

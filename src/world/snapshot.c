@@ -205,7 +205,7 @@ snw_status snw_save_world(snw_world *world, snw_snapshot **out_snapshot, snw_err
     return error_no_memory(error, "a snapshot");
 }
 
-static snw_status roll_back(snw_world *world, const snw_snapshot *snapshot, snw_error *error) {
+snw_status snw_roll_back_world(snw_world *world, const snw_snapshot *snapshot, snw_error *error) {
     if (!world || !snapshot || snapshot->identity != world->identity)
         return error_set(error, SNW_BAD_ARGUMENT, "the snapshot is NULL, or of another world");
     if (world->is_in_callback)
@@ -235,8 +235,8 @@ snw_status snw_restore_world(snw_world *world, const snw_snapshot *snapshot, snw
     if (world && snapshot && snapshot->identity == world->identity && snapshot->content_hash != world->content_hash)
         return error_set(error, SNW_BAD_ARGUMENT,
                          "bodies, water or characters were added, removed or given another motion type since the "
-                         "snapshot: undo that first");
-    return roll_back(world, snapshot, error);
+                         "snapshot: undo that first, or use snw_roll_back_world");
+    return snw_roll_back_world(world, snapshot, error);
 }
 
 void snw_destroy_snapshot(snw_snapshot *snapshot) {

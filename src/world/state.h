@@ -86,12 +86,12 @@ struct snw_world {
     double step_s, accumulated_s, interpolation;
     uint64_t tick;
     uint32_t ticks_left, last_character;
-    uint64_t content_hash;    /* of what lives in it, which a snapshot must match */
-    uint64_t last_serial;     /* unlike ids, serial numbers are never given again after a restore */
+    uint64_t content_hash; /* of what lives in it, which a snapshot must match */
+    uint64_t last_serial;  /* unlike ids, serial numbers are never given again after a restore */
     /* A block that its snapshots share, or NULL before the first. A later world may get its address, but not this. */
     void *identity;
-    bool lost_a_body;         /* so pairs need another look */
-    bool just_restored;       /* so the moved list lasts another frame */
+    bool lost_a_body;   /* so pairs need another look */
+    bool just_restored; /* so the moved list lasts another frame */
     uint64_t counters[COUNTER_COUNT];
 
     struct {
@@ -160,7 +160,6 @@ void toggle_content(snw_world *world, uint64_t serial, uint32_t kind);
 /* bodies.c */
 snw_status find_record(const snw_world *world, snw_body_id body, body_record **out_record, snw_error *error);
 box body_bounds(const snw_world *world, uint32_t slot);
-bool body_is_awake(const snw_world *world, uint32_t slot);
 void note_moved(snw_world *world, uint32_t slot, snw_pose pose, bool jump);
 void remove_body(snw_world *world, uint32_t slot);
 

@@ -81,6 +81,10 @@ typedef struct world_system {
     void (*body_removed)(void *context, snw_body_id body);
     /* A prop was teleported, rolled back or parked, or its motion type changed. */
     void (*body_jumped)(void *context, snw_body_id body);
+    /* The game teleported a prop, which turned each pose of it into `change` times that; or set its velocity. */
+    void (*body_teleported)(void *context, snw_body_id body, snw_pose change);
+    void (*body_launched)(void *context, snw_body_id body);
+    void (*motion_changed)(void *context, snw_body_id body);
     /* Something solid in this box went away, appeared or moved, or its water changed. */
     void (*wake_region)(void *context, snw_vec3 min, snw_vec3 max);
 
@@ -89,6 +93,9 @@ typedef struct world_system {
     void (*add_link_impulse)(void *context, uint64_t tag, snw_vec3 impulse, snw_vec3 moment); /* about its centre */
     /* Its friction, restitution, damping or gravity scale changed. */
     void (*link_configured)(void *context, uint64_t tag);
+    /* Each is false where the owner alone may move it. */
+    bool (*teleport_link)(void *context, uint64_t tag, snw_pose pose);
+    bool (*launch_link)(void *context, uint64_t tag, snw_vec3 velocity, snw_vec3 spin);
     void (*wake_link)(void *context, uint64_t tag);
 } world_system;
 
@@ -141,7 +148,7 @@ typedef struct world_body {
     snw_vec3 centre;  /* of mass, in the body */
     snw_vec3 moments; /* of inertia, about `moment_axes`; zero where the shape gives them */
     snw_quat moment_axes;
-    uint32_t layers, collides_with, ignored_count;
+    uint32_t layers, collides_with, ignored_count, holder_count;
     bool has_own_centre, reports_contacts, is_mirrored;
     double legs_m; /* how far straight below it sensors still count as this body */
     uint64_t user_data;
@@ -164,6 +171,14 @@ backend_mass world_body_mass(const snw_world *world, uint32_t slot);
 double world_body_volume(const snw_world *world, uint32_t slot);
 /* Of any body, links included, at a point in world space. */
 snw_vec3 world_point_velocity(const snw_world *world, uint32_t slot, snw_vec3 point);
+/* Of any body, links included. */
+backend_motion world_body_motion(const snw_world *world, uint32_t slot);
+bool world_body_is_awake(const snw_world *world, uint32_t slot);
+/* As snw_teleport_body and snw_set_body_velocity, with checked values, for this prop alone. */
+void world_place_prop(snw_world *world, uint32_t slot, snw_pose pose);
+void world_launch_prop(snw_world *world, uint32_t slot, snw_vec3 velocity, snw_vec3 spin);
+/* Adds 1 or -1 to the number of hands that hold it. */
+void world_count_holders(snw_world *world, uint32_t slot, int change);
 /* Wakes props, and tells every system. */
 void world_wake_region(snw_world *world, snw_vec3 min, snw_vec3 max);
 void world_wake_around(snw_world *world, uint32_t slot);
@@ -219,6 +234,7 @@ bool world_reserve_events(snw_world *world, size_t count);
 bool world_wants_impacts(const snw_world *world, uint32_t slot, uint32_t other_slot);
 /* Report a pair's whole normal force on every tick that it touches: thresholds and onsets are handled here. */
 void world_report_contact(snw_world *world, const backend_impact *contact);
+void world_set_reports_contacts(snw_world *world, uint32_t slot, bool reports);
 /* Whether either body wants its contacts listed. */
 bool world_wants_forces(const snw_world *world, uint32_t slot, uint32_t other_slot);
 /* Report each force between such a pair, on every tick that it acts. It acts on the first, as the normal points. */

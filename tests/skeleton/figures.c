@@ -124,8 +124,10 @@ void move_figure(figure *made, snw_pose change, snw_vec3 velocity) {
 }
 
 void hold_joint(const figure *made, int link, snw_quat rotation) {
-    skeleton_set_muscle(made->built, link - 1,
-                        &(skeleton_muscle){rotation, VEC3_ZERO, 30, 15, made->torques_n_m[link], 0, 0});
+    skeleton_set_muscle(
+        made->built, link - 1,
+        &(skeleton_muscle){
+            .rotation = rotation, .gain_per_s = 30, .top_speed_rad_s = 15, .torque_n_m = made->torques_n_m[link]});
 }
 
 skeleton *build_figure(snw_world *world, figure *made) {

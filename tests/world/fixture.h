@@ -45,10 +45,12 @@ double height_at(const snw_world *world, double x, double z);
 /* Of every body's pose and velocity, bit for bit. */
 uint64_t state_hash(const snw_world *world);
 
+enum { EVENT_KINDS = 32 };
+
 typedef struct event_tally {
-    int counts[SNW_EVENT_KILL_PLANE + 1];
-    snw_event last[SNW_EVENT_KILL_PLANE + 1];
-    double sums[SNW_EVENT_KILL_PLANE + 1];
+    int counts[EVENT_KINDS];
+    snw_event last[EVENT_KINDS];
+    double sums[EVENT_KINDS];
 } event_tally;
 
 void tally_events(const snw_world *world, event_tally *tally);

@@ -4,76 +4,6 @@
 #include <float.h>
 #include <string.h>
 
-static const char *const JOINT_NAMES[] = {"ball", "cone_twist", "hinge", "slider", "distance", "weld", NULL};
-
-static snw_status read_body_index(scene_reader *reader, const json_place *joint, const char *key,
-                                  const snw_ragdoll_def *ragdoll, int32_t *out_index) {
-    const char *name = NULL;
-    RETURN_IF_FAILED(json_read_text(joint, key, &name, reader->error));
-    for (int32_t i = 0; name && i < ragdoll->body_count; i++)
-        if (ragdoll->bodies[i].name && strcmp(ragdoll->bodies[i].name, name) == 0) {
-            *out_index = i;
-            return SNW_OK;
-        }
-    json_place place = json_member(joint, key);
-    return name ? json_fail(&place, reader->error, "this ragdoll has no body named \"%.80s\"", name) : SNW_OK;
-}
-
-/* The file gives a joint in the spec's space, and the def wants it in each body's. */
-static snw_status read_frames(scene_reader *reader, const json_place *object, const snw_ragdoll_def *ragdoll,
-                              snw_joint_def *joint) {
-    snw_pose child = ragdoll->bodies[joint->child].pose;
-    snw_pose parent = joint->parent < 0 ? snw_pose_identity() : ragdoll->bodies[joint->parent].pose;
-    snw_vec3 pivot = child.position, axis = VEC3_RIGHT;
-    RETURN_IF_FAILED(json_read_vec3(object, "pivot", &pivot, reader->error));
-    snw_vec3 parent_pivot = pivot;
-    RETURN_IF_FAILED(json_read_vec3(object, "parent_pivot", &parent_pivot, reader->error));
-    RETURN_IF_FAILED(json_read_vec3(object, "axis", &axis, reader->error));
-    /* An axis of no length makes a frame of no rotation, which the world replaces and counts. */
-    snw_quat turn = snw_length(axis) > 0 ? quat_from_to(VEC3_RIGHT, snw_normalize_or(axis, VEC3_RIGHT)) : (snw_quat){0};
-    joint->in_parent = snw_pose_mul(snw_pose_inverse(parent), snw_make_pose(parent_pivot, turn));
-    joint->in_child = snw_pose_mul(snw_pose_inverse(child), snw_make_pose(pivot, turn));
-    return SNW_OK;
-}
-
-static snw_status read_limits(scene_reader *reader, const json_place *object, snw_joint_def *joint) {
-    bool linear = joint->kind == SNW_JOINT_SLIDER || joint->kind == SNW_JOINT_DISTANCE;
-    json_place other = json_member(object, linear ? "limits_deg" : "limits");
-    if (other.value)
-        return json_fail(&other, reader->error, "this kind of joint takes \"%s\"", linear ? "limits" : "limits_deg");
-    double limits[2] = {joint->least, joint->most};
-    RETURN_IF_FAILED(json_read_numbers(object, linear ? "limits" : "limits_deg", 2, limits, reader->error));
-    joint->least = limits[0] * (linear ? 1 : SNW_DEGREE);
-    joint->most = limits[1] * (linear ? 1 : SNW_DEGREE);
-    return scene_read_angle(reader, object, "cone_deg", 0, 180, &joint->cone_rad);
-}
-
-static snw_status read_joint(scene_reader *reader, const json_place *object, const snw_ragdoll_def *ragdoll,
-                             snw_joint_def *joint) {
-    static const char *const KEYS[] = {"type",     "parent",   "child",       "pivot",        "parent_pivot",
-                                       "axis",     "limits",   "limits_deg",  "cone_deg",     "damping",
-                                       "friction", "strength", "break_force", "break_torque", NULL};
-    snw_init_joint_def(joint, sizeof *joint);
-    const scene_number numbers[] = {
-        {"damping", 0, 1e9, &joint->damping},
-        {"friction", 0, 1e9, &joint->friction},
-        {"strength", 0, 1e9, &joint->strength_n_m},
-        {"break_force", 0, 1e12, &joint->break_force_n},
-        {"break_torque", 0, 1e12, &joint->break_torque_n_m},
-    };
-    int kind = SNW_JOINT_BALL;
-    RETURN_IF_FAILED(json_expect(object, JSON_OBJECT, reader->error));
-    json_warn_unknown(object, KEYS, &reader->log);
-    RETURN_IF_FAILED(json_require(object, (const char *const[]){"type", "child", NULL}, reader->error));
-    RETURN_IF_FAILED(json_read_choice(object, "type", JOINT_NAMES, &kind, reader->error));
-    joint->kind = (snw_joint_kind)kind;
-    RETURN_IF_FAILED(read_body_index(reader, object, "parent", ragdoll, &joint->parent));
-    RETURN_IF_FAILED(read_body_index(reader, object, "child", ragdoll, &joint->child));
-    RETURN_IF_FAILED(read_frames(reader, object, ragdoll, joint));
-    RETURN_IF_FAILED(read_limits(reader, object, joint));
-    return scene_read_numbers(reader, object, numbers, COUNT_OF(numbers));
-}
-
 static snw_status read_bodies(scene_reader *reader, const json_place *object, snw_ragdoll_def *def) {
     json_place list = json_member(object, "bodies");
     snw_body_def *bodies = NULL;
@@ -107,7 +37,7 @@ static snw_status read_spec(scene_reader *reader, const json_place *object, snw_
     def->joint_count = (int32_t)count;
     for (size_t i = 0; i < count; i++) {
         json_place item = json_item(&list, i);
-        RETURN_IF_FAILED(read_joint(reader, &item, def, &joints[i]));
+        RETURN_IF_FAILED(scene_read_joint(reader, &item, def, &joints[i]));
     }
     RETURN_IF_FAILED(json_read_bool(object, "limits_measure_parent", &def->limits_measure_parent, reader->error));
     RETURN_IF_FAILED(json_read_bool(object, "scenery", &def->scenery, reader->error));

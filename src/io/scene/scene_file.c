@@ -184,7 +184,7 @@ static snw_status read_defs(scene_reader *reader, const json_place *root, const 
         pointers[i] = defs + i * kind->def_size;
         RETURN_IF_FAILED(json_expect(&item, JSON_OBJECT, reader->error));
         RETURN_IF_FAILED(kind->read(reader, &item, pointers[i]));
-        if (kind->read != scene_read_water)
+        if (kind->read != scene_read_water && kind->read != scene_read_own_joint)
             RETURN_IF_FAILED(claim_name(reader, &item));
     }
     return SNW_OK;
@@ -209,8 +209,8 @@ static snw_status read_places(scene_reader *reader, const json_place *root) {
 }
 
 static snw_status read_document(scene_reader *reader, const json_place *root) {
-    static const char *const KEYS[] = {"version", "objects", "water",       "ragdolls", "walkers",
-                                       "places",  "gravity", "kill_height", "player",   NULL};
+    static const char *const KEYS[] = {"version", "objects",     "water",  "ragdolls", "walkers", "places",
+                                       "gravity", "kill_height", "joints", "player",   NULL};
     snw_scene_def *def = &reader->file->def;
     reader->file->document = root->value;
     RETURN_IF_FAILED(json_file_check_version(root, SCENE_VERSION, reader->error));
@@ -226,6 +226,7 @@ static snw_status read_document(scene_reader *reader, const json_place *root) {
         {"water", sizeof(snw_water_def), scene_read_water, &def->waters, &def->water_count},
         {"ragdolls", sizeof(snw_ragdoll_def), scene_read_ragdoll, &def->ragdolls, &def->ragdoll_count},
         {"walkers", sizeof(snw_walker_def), scene_read_walker, &def->walkers, &def->walker_count},
+        {"joints", sizeof(snw_joint_def), scene_read_own_joint, &def->joints, &def->joint_count},
     };
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         RETURN_IF_FAILED(read_defs(reader, root, &lists[i]));

@@ -210,7 +210,6 @@ snw_status scene_read_surface(scene_reader *reader, const json_place *object, sn
     if (json_is_number(mass.value) && def->mass_kg < 1e-6)
         return json_fail(&mass, reader->error, "expected at least 0.000001 kg; leave it out for a static object");
     RETURN_IF_FAILED(json_read_bool(object, "grabbable", &def->grabbable, reader->error));
-    RETURN_IF_FAILED(json_read_bool(object, "reports_contacts", &def->reports_contacts, reader->error));
     RETURN_IF_FAILED(scene_read_layers(reader, object, def));
     return scene_read_colour(reader, object, &def->colour);
 }

@@ -77,12 +77,19 @@ snw_status scene_read_points(scene_reader *reader, const json_place *list, const
 /* scene_objects.c */
 #define SURFACE_KEYS                                                                                                   \
     "mass", "friction", "restitution", "linear_damping", "angular_damping", "impact_threshold", "grabbable", "colour", \
-        "gravity_scale", "layer", "collides_with", "reports_contacts"
+        "gravity_scale", "layer", "collides_with"
 /* "layer" and "collides_with". */
 snw_status scene_read_layers(scene_reader *reader, const json_place *object, snw_body_def *def);
 snw_status scene_read_surface(scene_reader *reader, const json_place *object, snw_body_def *def);
 snw_status scene_read_object(scene_reader *reader, const json_place *object, void *body_def);
 snw_status scene_read_water(scene_reader *reader, const json_place *object, void *water_def);
+
+/* scene_joints.c. Bodies are named among the ragdoll's; or, where that is NULL, among the scene's objects. */
+snw_status scene_read_body_index(scene_reader *reader, const json_place *object, const char *key,
+                                 const snw_ragdoll_def *ragdoll, int32_t *out_index);
+snw_status scene_read_joint(scene_reader *reader, const json_place *object, const snw_ragdoll_def *ragdoll,
+                            snw_joint_def *joint);
+snw_status scene_read_own_joint(scene_reader *reader, const json_place *object, void *joint_def);
 
 /* scene_characters.c */
 snw_status scene_read_ragdoll(scene_reader *reader, const json_place *object, void *ragdoll_def);

@@ -102,6 +102,7 @@ const snw_scene_def *scene_cut_to(const snw_scene_file *file, snw_scene_sizes si
     def->waters = CUT_LIST(def->waters, def->water_count, water, NULL);
     def->ragdolls = CUT_LIST(def->ragdolls, def->ragdoll_count, ragdoll, follow_ragdoll);
     def->walkers = CUT_LIST(def->walkers, def->walker_count, walker, NULL);
+    def->joints = CUT_LIST(def->joints, def->joint_count, joint, NULL);
     if (def->items)
         def->items = CUT_LIST(def->items, def->object_count, item, follow_item);
     def->player_tuning = CUT(def->player_tuning, 1, player_tuning, NULL);

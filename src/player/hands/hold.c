@@ -47,6 +47,7 @@ void begin_hold(const player_body *body, grasp_state *grasp, int side, const hol
     hold *held = &grasp->hands[side].held;
     *held = *chosen;
     held->is_second = holds_with_both_hands(grasp);
+    world_count_holders(body->world, held->body.slot, 1);
     set_passage(body, held, side);
     raise_hand_event(body, SNW_EVENT_GRAB, side, held->body, held->grip_index);
 }
@@ -55,7 +56,10 @@ void end_hold(const player_body *body, grasp_state *grasp, int side, snw_release
     hold *held = &grasp->hands[side].held;
     if (!is_a_body(held->body))
         return;
-    if (world_find_body(body->world, held->body) && !held->is_anchored)
+    bool lives = world_find_body(body->world, held->body) != NULL;
+    if (lives)
+        world_count_holders(body->world, held->body.slot, -1);
+    if (lives && !held->is_anchored)
         let_pass_through(body, grasp, held->body);
     raise_hand_event(body, SNW_EVENT_RELEASE, side, held->body, cause);
     *held = (hold){0};

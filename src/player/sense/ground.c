@@ -54,7 +54,7 @@ static bool is_footing(const ground_search *self, snw_body_id id) {
     const grasp_state *grasp = self->around->grasp;
     bool is_held =
         is_same_id(id, grasp->hands[SNW_LEFT].held.body) || is_same_id(id, grasp->hands[SNW_RIGHT].held.body);
-    return !is_held && !is_passing_through(grasp, id) &&
+    return !is_held && !is_passing_through(self->around, id) &&
            (is_compound || middle >= (is_round ? STEP_HEIGHT_M * self->body->shape.size : NARROWEST_PROP_M));
 }
 

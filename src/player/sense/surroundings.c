@@ -21,18 +21,20 @@ snw_filter probe_filter(const player_body *body, uint32_t flags, bool (*accept)(
 
 bool is_immovable(const player_body *body, snw_body_id id) {
     const world_body *thing = world_body_at(body->world, id.slot);
-    const skeleton *jointed = skeleton_of_body(body->world, id);
-    if (jointed)
-        return skeleton_is_rooted(jointed);
-    return thing->motion != SNW_DYNAMIC || thing->mass_kg > IMMOVABLE_ABOVE * body->mass_kg;
+    if (skeleton_is_anchored_body(body->world, id))
+        return true;
+    return !skeleton_of_body(body->world, id) &&
+           (thing->motion != SNW_DYNAMIC || thing->mass_kg > IMMOVABLE_ABOVE * body->mass_kg);
 }
 
-bool is_passing_through(const grasp_state *grasp, snw_body_id id) {
+bool is_passing_through(const surroundings *around, snw_body_id id) {
+    const snw_world *world = around->body->world;
+    const grasp_state *grasp = around->grasp;
     for (int k = 0; k < MOST_RELEASED; k++)
-        if (is_same_id(id, grasp->released[k]))
+        if (skeleton_moves_as_one(world, grasp->released[k], id))
             return true;
     for (int side = 0; side < 2; side++)
-        if (is_same_id(id, grasp->hands[side].held.body) && !is_anchored(grasp, side))
+        if (skeleton_moves_as_one(world, grasp->hands[side].held.body, id) && !is_anchored(grasp, side))
             return true;
     return false;
 }
@@ -40,7 +42,7 @@ bool is_passing_through(const grasp_state *grasp, snw_body_id id) {
 bool is_wall(const surroundings *around, snw_body_id id) {
     const world_body *thing = world_body_at(around->body->world, id.slot);
     bool is_heavy_prop = thing->motion == SNW_DYNAMIC && thing->mass_kg > around->body->mass_kg;
-    return (is_heavy_prop || is_immovable(around->body, id)) && !is_passing_through(around->grasp, id);
+    return (is_heavy_prop || is_immovable(around->body, id)) && !is_passing_through(around, id);
 }
 
 static bool accept_wall(void *context, snw_body_id thing, uint64_t user_data) {
@@ -62,7 +64,7 @@ static void note_touch(void *context, const snw_hit *hit) {
     touch_search *search = context;
     snw_body_id id = world_body_id(search->body->world, hit->body.slot);
     const skeleton *jointed = skeleton_of_body(search->body->world, id);
-    search->is_found |= is_a_body(search->thing) ? is_same_id(id, search->thing)
+    search->is_found |= is_a_body(search->thing) ? skeleton_moves_as_one(search->body->world, search->thing, id)
                                                  : jointed && skeleton_is_peer(search->body->skeleton, jointed);
 }
 

@@ -15,7 +15,7 @@ snw_filter probe_filter(const player_body *body, uint32_t flags, bool (*accept)(
                         const void *context);
 bool is_immovable(const player_body *body, snw_body_id id);
 /* Whether it is carried, or was let go of and is still in the body. */
-bool is_passing_through(const grasp_state *grasp, snw_body_id id);
+bool is_passing_through(const surroundings *around, snw_body_id id);
 /* What stops the view and a teleport: all that is fixed, hangs from something fixed, or outweighs the player. */
 bool is_wall(const surroundings *around, snw_body_id id);
 /* It points at `around`. */
