@@ -32,7 +32,6 @@ void world_place_prop(snw_world *world, uint32_t slot, snw_pose pose) {
     note_moved(world, slot, pose, true);
     drop_target(world, slot);
     world_wake_around(world, slot);
-    FOR_EACH_SYSTEM(world, body_jumped, world_body_id(world, slot));
 }
 
 snw_status snw_teleport_body(snw_world *world, snw_body_id body, snw_pose pose, snw_error *error) {
@@ -153,7 +152,6 @@ snw_status snw_set_body_motion(snw_world *world, snw_body_id body, snw_motion mo
     backend_set_motion_type(world->engine, body.slot, motion, record->body.layer);
     join_list(world, LIST_TOUCHED, body.slot);
     world_wake_around(world, body.slot);
-    FOR_EACH_SYSTEM(world, body_jumped, body);
     FOR_EACH_SYSTEM(world, motion_changed, body);
     return SNW_OK;
 }

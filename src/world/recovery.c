@@ -23,7 +23,6 @@ double world_offending_speed(const snw_world *world) {
 static void stop(snw_world *world, uint32_t slot) {
     world->records[slot].state.has_target = false;
     backend_sleep(world->engine, slot);
-    FOR_EACH_SYSTEM(world, body_jumped, world_body_id(world, slot));
 }
 
 bool set_velocity_within_caps(snw_world *world, uint32_t slot, snw_vec3 velocity, snw_vec3 spin) {

@@ -79,8 +79,6 @@ typedef struct world_system {
     void (*debug_draw)(void *context, const snw_debug_draw *draw);
     /* Any body, links included, just before it goes. */
     void (*body_removed)(void *context, snw_body_id body);
-    /* A prop was teleported, rolled back or parked, or its motion type changed. */
-    void (*body_jumped)(void *context, snw_body_id body);
     /* The game teleported a prop, which turned each pose of it into `change` times that; or set its velocity. */
     void (*body_teleported)(void *context, snw_body_id body, snw_pose change);
     void (*body_launched)(void *context, snw_body_id body);
