@@ -9,7 +9,7 @@ target_link_libraries(bench_frame PUBLIC sinew_scenes sinew_internal)
 target_compile_definitions(bench_frame PUBLIC SINEW_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            SINEW_BINARY_DIR="${PROJECT_BINARY_DIR}" SINEW_TEST_DATA="${SINEW_TEST_DATA}")
 
-add_library(bench_jolt_peer STATIC EXCLUDE_FROM_ALL peers/jolt.cpp)
+add_library(bench_jolt_peer STATIC EXCLUDE_FROM_ALL peers/jolt.cpp peers/jolt_host.cpp)
 target_link_libraries(bench_jolt_peer PUBLIC bench_frame PRIVATE Jolt::Jolt)
 
 add_custom_target(benchmarks)

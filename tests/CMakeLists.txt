@@ -47,6 +47,9 @@ target_compile_definitions(hash_results PRIVATE HAS_PHYSICS=$<BOOL:${SINEW_BUILD
 if(NOT SINEW_BUILD_PHYSICS)
     return()
 endif()
+target_sources(host_jolt PRIVATE ${PROJECT_SOURCE_DIR}/bench/peers/jolt_host.cpp)
+target_include_directories(host_jolt PRIVATE ${PROJECT_SOURCE_DIR}/bench)
+target_link_libraries(host_jolt PRIVATE Jolt::Jolt)
 target_compile_options(solver_dense PRIVATE ${SINEW_VECTOR_OPTIONS})
 
 # Programs of earlier releases, on the shared libraries.

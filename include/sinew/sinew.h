@@ -8,6 +8,7 @@
 #include "sinew/diagnostics.h"
 #include "sinew/edit.h"
 #include "sinew/hand.h"
+#include "sinew/host.h"
 #include "sinew/joint.h"
 #include "sinew/math.h"
 #include "sinew/player.h"

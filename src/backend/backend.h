@@ -164,7 +164,7 @@ typedef enum backend_adoption {
 void backend_set_adoption(backend *engine, uint32_t slot, backend_adoption adoption);
 
 bool backend_is_awake(const backend *engine, uint32_t slot);
-/* Also restarts the body's countdown to sleep. */
+/* Also restarts the body's countdown to sleep. A dormant body stays asleep. */
 void backend_wake(backend *engine, uint32_t slot);
 /* Stops it too. */
 void backend_sleep(backend *engine, uint32_t slot);

@@ -232,7 +232,7 @@ void backend_wake(backend *engine, uint32_t slot) {
     Body &body = engine->body(slot);
     if (body.IsActive())
         body.ResetSleepTimer();
-    else if (!body.IsStatic())
+    else if (!body.IsStatic() && body.GetObjectLayer() != BACKEND_LAYER_DORMANT)
         engine->bodies().ActivateBody(body.GetID());
 }
 

@@ -101,6 +101,7 @@ static void hand_back_prop(const skeleton *self, const collider *prop) {
     double step_s = system->step_s;
     vec4 velocity = limit_length(prop->next_velocity, system->settings->max_speed_m_s);
     vec4 spin = limit_length(prop->next_spin, system->settings->max_spin_rad_s);
+    world_note_adopted(system->world, prop->body.slot);
     backend_set_adoption(engine, prop->body.slot, adoption_of(self, prop));
     if (!prop->is_awake || !isfinite(dot3(velocity, velocity) + dot3(spin, spin)))
         return;

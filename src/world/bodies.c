@@ -169,6 +169,11 @@ world_shape *world_build_spare_shape(snw_world *world, const snw_shape_def *def)
     return shape;
 }
 
+const uint32_t *world_list_links(const snw_world *world, size_t *out_count) {
+    *out_count = world->lists[LIST_LINKS].count;
+    return world->lists[LIST_LINKS].slots;
+}
+
 void world_count_holders(snw_world *world, uint32_t slot, int change) {
     world->records[slot].body.holder_count += (uint32_t)change;
 }

@@ -145,7 +145,9 @@ snw_status snw_set_body_motion(snw_world *world, snw_body_id body, snw_motion mo
     toggle_content(world, record->serial, motion);
     record->revision = ++world->last_serial;
     record->body.motion = motion;
-    record->body.layer = layer_for(motion, sensor);
+    record->body.layer =
+        layer_for(motion, sensor, record->body.is_mirrored && record->body.layer != BACKEND_LAYER_MOVING);
+    record->state.mirror.adopted_tick = 0;
     record->state.has_target = false;
     if (motion != SNW_DYNAMIC)
         backend_sleep(world->engine, body.slot);

@@ -19,10 +19,12 @@ typedef struct new_body {
     snw_body_id id; /* zero where it is refused */
 } new_body;
 
-backend_layer layer_for(snw_motion motion, bool sensor) {
+backend_layer layer_for(snw_motion motion, bool sensor, bool is_absent) {
     if (sensor)
         return BACKEND_LAYER_SENSOR;
-    return motion == SNW_STATIC ? BACKEND_LAYER_STATIC : BACKEND_LAYER_MOVING;
+    if (motion == SNW_STATIC)
+        return BACKEND_LAYER_STATIC;
+    return is_absent ? BACKEND_LAYER_DORMANT : BACKEND_LAYER_MOVING;
 }
 
 void world_convert_body_def(snw_body_def *def) {
@@ -164,7 +166,7 @@ static uint32_t take_slot(snw_world *world) {
 static world_body describe(snw_world *world, const new_body *body, const link_role *role) {
     const snw_body_def *def = &body->def;
     world_body described = {.motion = def->motion,
-                            .layer = layer_for(def->motion, def->sensor),
+                            .layer = layer_for(def->motion, def->sensor, def->mirrored),
                             .name = body->name,
                             .shape = body->shape,
                             .is_mirrored = def->mirrored};
@@ -212,14 +214,16 @@ static void stage(snw_world *world, new_body *body, const link_role *role) {
     world->counters[SNW_BONES_LIVE] += record->body.layer == BACKEND_LAYER_LINK_AWAKE;
     world->counters[SNW_BONES_AWAKE] += record->body.layer == BACKEND_LAYER_LINK_AWAKE;
     world->sensor_count += body->def.sensor;
-    if (body->def.motion != SNW_STATIC || body->def.sensor)
+    if (role)
+        join_list(world, LIST_LINKS, slot);
+    if (record->body.layer != BACKEND_LAYER_STATIC && record->body.layer != BACKEND_LAYER_DORMANT)
         join_list(world, LIST_TOUCHED, slot);
 }
 
 static void start_moving(snw_world *world, const new_body *body) {
     const snw_body_def *def = &body->def;
     bool moves = snw_length(def->velocity_m_s) > 0 || snw_length(def->spin_rad_s) > 0;
-    if (def->motion == SNW_STATIC || !(moves || (def->motion == SNW_DYNAMIC && !def->asleep)))
+    if (def->motion == SNW_STATIC || def->mirrored || !(moves || (def->motion == SNW_DYNAMIC && !def->asleep)))
         return;
     backend_wake(world->engine, body->id.slot);
     set_velocity_within_caps(world, body->id.slot, def->velocity_m_s, def->spin_rad_s);

@@ -158,7 +158,7 @@ void raise_sensor_events(snw_world *world) {
         uint32_t slot = world->lists[LIST_TOUCHED].slots[i];
         const body_record *record = &world->records[slot];
         if (!record_lives(record) || record->body.layer == BACKEND_LAYER_STATIC ||
-            record->body.is_intangible)
+            record->body.layer == BACKEND_LAYER_DORMANT || record->body.is_intangible)
             continue;
         sensor_search search = {world, world_body_id(world, slot), record->body.layer == BACKEND_LAYER_SENSOR};
         backend_visit_touching(world->engine, slot, search.asker_is_sensor ? sensed_layers : 1U << BACKEND_LAYER_SENSOR,

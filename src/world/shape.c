@@ -96,7 +96,9 @@ static void finalise_shape(const snw_allocator *allocator, void *block) {
 
 snw_status shape_flatten(const snw_allocator *allocator, const snw_body_def *def, bool dynamic, world_shape **out_shape,
                          snw_error *error) {
-    flattener work = {.allocator = allocator, .shape = shared_allocate(allocator, sizeof(world_shape), finalise_shape), .dynamic = dynamic};
+    flattener work = {.allocator = allocator,
+                      .shape = shared_allocate(allocator, sizeof(world_shape), finalise_shape),
+                      .dynamic = dynamic};
     if (!work.shape)
         return error_no_memory(error, "its shape");
     double unit = def->metres_per_unit;
@@ -176,4 +178,3 @@ void shape_finish(const snw_allocator *allocator, world_shape *shape) {
         shape->loss_capacity = 0;
     }
 }
-

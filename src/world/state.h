@@ -13,7 +13,9 @@ typedef enum body_list {
     LIST_TOUCHED, /* it appeared or moved since sensors and water last looked */
     LIST_DRIVEN,  /* it has a kinematic target */
     LIST_UNDONE,  /* it was rolled back this tick */
-    LIST_FREE,    /* an empty slot */
+    LIST_PRESENT, /* it is mirrored, and not dormant */
+    LIST_LINKS,
+    LIST_FREE, /* an empty slot */
     LIST_COUNT
 } body_list;
 
@@ -30,6 +32,7 @@ typedef struct body_state {
     bool in_water, killed, has_target;
     double target_left_s;
     snw_pose target;
+    world_mirror mirror;
 } body_state;
 
 /* About the centre of mass. */
@@ -164,7 +167,7 @@ void note_moved(snw_world *world, uint32_t slot, snw_pose pose, bool jump);
 void remove_body(snw_world *world, uint32_t slot);
 
 /* body_creation.c */
-backend_layer layer_for(snw_motion motion, bool sensor);
+backend_layer layer_for(snw_motion motion, bool sensor, bool is_absent);
 /* Builds Jolt's copy of a record, at rest. backend_insert_staged must follow. */
 void stage_record(snw_world *world, uint32_t slot);
 

@@ -136,3 +136,11 @@ double world_ticked_time_until(const snw_world *world, double from_now_s) {
 uint32_t world_ticks_left(const snw_world *world) {
     return world->ticks_left;
 }
+
+uint64_t world_tick_count(const snw_world *world) {
+    return world->tick;
+}
+
+bool world_is_in_callback(const snw_world *world) {
+    return world->is_in_callback;
+}

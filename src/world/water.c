@@ -44,7 +44,8 @@ static snw_status make_volume(snw_world *world, const snw_water_def *given, wate
     if (status != SNW_OK)
         return error_prefix(error, status, "water '%.80s'", def.name ? def.name : "unnamed");
     size_t corner_count = 3 * def.surface_triangle_count;
-    snw_vec3 *corners = corner_count ? shared_allocate(world_allocator(world), corner_count * sizeof *corners, NULL) : NULL;
+    snw_vec3 *corners =
+        corner_count ? shared_allocate(world_allocator(world), corner_count * sizeof *corners, NULL) : NULL;
     if (corner_count && !corners)
         return error_no_memory(error, "a water surface");
     box local = box_around(VEC3_ZERO, def.size_m);

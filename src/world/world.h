@@ -15,6 +15,9 @@ const snw_world_def *world_settings(const snw_world *world);
 const snw_allocator *world_allocator(const snw_world *world);
 backend *world_backend(const snw_world *world);
 double world_step_s(const snw_world *world);
+uint64_t world_tick_count(const snw_world *world);
+/* Whether the game's tick callback is running. */
+bool world_is_in_callback(const snw_world *world);
 /* Where the drawn poses lie, from the tick before the last (0) to the last (1). */
 double world_interpolation(const snw_world *world);
 /* The ticks that this frame still has to run, the current one included; 0 outside a step. */
@@ -221,6 +224,27 @@ void world_publish_links(snw_world *world, const uint32_t *slots, const snw_pose
 /* The same within a tick, in two halves: the first on any thread, and then the second. */
 void world_place_links(const snw_world *world, const uint32_t *slots, const snw_pose *poses, size_t count);
 void world_list_placed_links(snw_world *world, const uint32_t *slots, size_t count);
+
+/* Every link, and some slots that have since been emptied or reused. */
+const uint32_t *world_list_links(const snw_world *world, size_t *out_count);
+
+/* ---- Mirrored bodies. One that can move is dormant, and so absent, until it is made present. ---- */
+
+typedef struct world_mirror {
+    uint64_t adopted_tick; /* the last in which the skeleton solver moved it; 0 while it is the host's */
+    bool is_reported;      /* in this frame */
+} world_mirror;
+
+world_mirror *world_mirror_of(const snw_world *world, uint32_t slot);
+/* For every prop that the skeleton solver adopts, on every tick. */
+void world_note_adopted(snw_world *world, uint32_t slot);
+void world_make_present(snw_world *world, uint32_t slot);
+/* Makes those dormant that are neither taken nor reported, and forgets the reports. */
+void world_dismiss_unreported(snw_world *world);
+/* Those that are present, and some slots that have since been emptied or reused. */
+const uint32_t *world_list_present(const snw_world *world, size_t *out_count);
+/* Overwrites a dynamic prop's state with checked values. */
+void world_overwrite_prop(snw_world *world, uint32_t slot, const backend_motion *motion, bool asleep);
 
 /* ---- Events and recovery ---- */
 
