@@ -264,10 +264,19 @@ static void stand_and_creep(snw_body_pose *pose, int frame) {
     pose->pelvis_m.x += 0.05 * frame / FRAMES;
 }
 
-/* It pivots in its first half second, and then its feet only waver. */
+/* On one leg it pivots about its toes in the first moments, and then only wavers. */
 static void pivot_and_waver(snw_body_pose *pose, int frame) {
+    snw_rig *adult;
+    snw_pose bones[SNW_BONE_COUNT];
+    assert_int_equal(snw_create_mannequin("adult", 0, NULL, &adult, NULL), SNW_OK);
+    pose->rotations[SNW_BONE_RIGHT_LOWER_LEG] = snw_quat_from_axis(VEC3_RIGHT, -1.2);
+    snw_place_bones(adult, pose, bones);
+    snw_destroy_rig(adult);
+    snw_vec3 toe = bones[SNW_BONE_LEFT_TOES].position;
     snw_quat turn = quat_from_yaw(0.8 * smoothstep(0, 12, frame) + 0.1 * sin(frame / 15.0));
-    pose->rotations[SNW_BONE_LEFT_FOOT] = pose->rotations[SNW_BONE_LEFT_TOES] = turn;
+    pose->pelvis_m = snw_add(toe, snw_rotate(turn, snw_sub(pose->pelvis_m, toe)));
+    for (int bone = 0; bone < SNW_BONE_COUNT; bone++)
+        pose->rotations[bone] = snw_quat_mul(turn, pose->rotations[bone]);
 }
 
 static void cutting_the_start_leaves_the_rest(void **state) {

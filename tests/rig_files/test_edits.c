@@ -211,6 +211,19 @@ static test_path write_rootless_gltf(void) {
     return path;
 }
 
+/* Only then do engines make a bone of it. */
+static bool last_node_is_in_the_skin(const char *glb_path) {
+    size_t size;
+    char *glb = read_whole_file(glb_path, &size);
+    json_t *root = json_loadb(glb + 20, size - 20, JSON_DISABLE_EOF_CHECK, NULL);
+    json_t *joints = json_object_get(json_array_get(json_object_get(root, "skins"), 0), "joints");
+    bool is_in = (size_t)json_integer_value(json_array_get(joints, json_array_size(joints) - 1)) + 1 ==
+                 json_array_size(json_object_get(root, "nodes"));
+    json_decref(root);
+    free(glb);
+    return is_in;
+}
+
 static void a_skeleton_with_no_root_gains_one(void **state) {
     (void)state;
     test_path take = write_walk("walk.glb", (walk){.frames = 90, .speed_m_s = 1});
@@ -242,8 +255,14 @@ static void a_skeleton_with_no_root_gains_one(void **state) {
         const snw_skin *skins[] = {&snw_get_rig_info(snw_get_asset_info(read[0])->rig)->skin,
                                    &snw_get_rig_info(info->rig)->skin};
         assert_int_equal(skins[0]->vertex_count, skins[1]->vertex_count);
-        for (uint32_t v = 0; v < skins[0]->vertex_count; v++)
+        for (uint32_t v = 0; v < skins[0]->vertex_count; v++) {
             assert_near(skins[1]->vertices[v].position_m[1], skins[0]->vertices[v].position_m[1], 1e-5);
+            assert_string_equal(
+                snw_get_rig_info(info->rig)->joints[skins[1]->vertices[v].joints[0]].name,
+                snw_get_rig_info(snw_get_asset_info(read[0])->rig)->joints[skins[0]->vertices[v].joints[0]].name);
+        }
+        if (bodies[i] == glb.text)
+            assert_true(last_node_is_in_the_skin(out.text));
         snw_destroy_asset(read[0]);
         snw_destroy_asset(read[1]);
     }
