@@ -140,13 +140,11 @@ static void *create_crowd(const crowd_def *def) {
 static void control_crowd(void *context, double time_s) {
     sinew_crowd *crowd = context;
     for (int link = 1; link < MAN_LINKS; link++) {
-        skeleton_muscle muscle = {man_squat(link, time_s),
-                                  squat_spin(link, time_s),
-                                  MAN_GAIN_PER_S,
-                                  MAN_TOP_SPEED_RAD_S,
-                                  man_link_at(link).strength_n_m,
-                                  0,
-                                  0};
+        skeleton_muscle muscle = {.rotation = man_squat(link, time_s),
+                                  .spin_rad_s = squat_spin(link, time_s),
+                                  .gain_per_s = MAN_GAIN_PER_S,
+                                  .top_speed_rad_s = MAN_TOP_SPEED_RAD_S,
+                                  .torque_n_m = man_link_at(link).strength_n_m};
         for (int man = 0; man < crowd->def.count; man++)
             skeleton_set_muscle(crowd->men[man], link - 1, &muscle);
     }

@@ -97,7 +97,8 @@ void backend_stage_body(backend *engine, const backend_body_def *def) {
     slot.adoption = BACKEND_NOT_ADOPTED;
     keep_tiny_inertia(*slot.body, settings.mMassPropertiesOverride);
     set_surface(*engine, def->slot, def->properties);
-    engine->staged.push_back(slot.body->GetID());
+    if (def->layer != BACKEND_LAYER_DORMANT)
+        engine->staged.push_back(slot.body->GetID());
 }
 
 void backend_set_properties(backend *engine, uint32_t slot, const backend_properties *properties) {
@@ -132,7 +133,8 @@ void backend_insert_staged(backend *engine) {
 
 void backend_remove_body(backend *engine, uint32_t slot) {
     BodyID id = engine->body(slot).GetID();
-    engine->bodies().RemoveBody(id);
+    if (engine->body(slot).IsInBroadPhase())
+        engine->bodies().RemoveBody(id);
     engine->bodies().DestroyBody(id);
     engine->slots[slot].body = nullptr;
     // Removal takes no tree nodes: the next insertion's upkeep frees the empty ones.
@@ -161,8 +163,9 @@ void backend_set_poses_in_parallel(const backend *engine, const uint32_t *slots,
         Body &body = engine->body(slots[i]);
         body.SetPositionAndRotationInternal(to_jolt(poses[i].position), to_jolt(poses[i].rotation),
                                             body.GetObjectLayer() == BACKEND_LAYER_MOVING);
-        batch.push_back(body.GetID());
-        if (batch.size() == batch.capacity() || i + 1 == count) {
+        if (body.IsInBroadPhase())
+            batch.push_back(body.GetID());
+        if (batch.size() == batch.capacity() || (i + 1 == count && !batch.empty())) {
             broad_phase.NotifyBodiesAABBChanged(batch.data(), int(batch.size()), false);
             batch.clear();
         }
@@ -180,7 +183,7 @@ void backend_set_poses(backend *engine, const uint32_t *slots, const snw_pose *p
 
 void backend_set_velocity(backend *engine, uint32_t slot, snw_vec3 velocity, snw_vec3 spin) {
     Body &body = engine->body(slot);
-    if (body.IsStatic())
+    if (body.IsStatic() || !body.IsInBroadPhase())
         return;
     body.SetLinearVelocityClamped(to_jolt(velocity));
     body.SetAngularVelocityClamped(to_jolt(spin));
@@ -204,8 +207,12 @@ void backend_set_layer(backend *engine, uint32_t slot, backend_layer layer) {
     const Body &body = engine->body(slot);
     if (body.GetObjectLayer() == BACKEND_LAYER_INTANGIBLE)
         return;
-    bool changes_tree = TREE_OF_LAYER[body.GetObjectLayer()] != TREE_OF_LAYER[layer];
+    bool changes_tree = TREE_OF_LAYER[body.GetObjectLayer()] != TREE_OF_LAYER[layer] || !body.IsInBroadPhase();
+    if (layer == BACKEND_LAYER_DORMANT && body.IsInBroadPhase())
+        engine->bodies().RemoveBody(body.GetID());
     engine->bodies().SetObjectLayer(body.GetID(), ObjectLayer(layer));
+    if (layer != BACKEND_LAYER_DORMANT && !body.IsInBroadPhase())
+        engine->bodies().AddBody(body.GetID(), EActivation::DontActivate);
     if (changes_tree)
         engine->note_tree_edits(1);
 }
@@ -232,7 +239,7 @@ void backend_wake(backend *engine, uint32_t slot) {
     Body &body = engine->body(slot);
     if (body.IsActive())
         body.ResetSleepTimer();
-    else if (!body.IsStatic() && body.GetObjectLayer() != BACKEND_LAYER_DORMANT)
+    else if (!body.IsStatic() && body.IsInBroadPhase())
         engine->bodies().ActivateBody(body.GetID());
 }
 

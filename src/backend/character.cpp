@@ -21,8 +21,7 @@ constexpr float HEADROOM_SLOP_M = 0.005F;
 constexpr float SMOOTHING_SHARE = 0.4F;
 // Less than Jolt's 0.1 m, since each bump in reach costs a search. The sweep finds what lies beyond.
 constexpr float DENSE_LOOK_AHEAD_M = 0.03F;
-constexpr uint32_t SOLID_LAYERS =
-    ~(layer_bit(BACKEND_LAYER_SENSOR) | layer_bit(BACKEND_LAYER_INTANGIBLE) | layer_bit(BACKEND_LAYER_DORMANT));
+constexpr uint32_t SOLID_LAYERS = ~(layer_bit(BACKEND_LAYER_SENSOR) | layer_bit(BACKEND_LAYER_INTANGIBLE));
 
 RefConst<Shape> make_capsule(double radius_m, double height_m, float padding) {
     float radius = float(radius_m) - padding, half = std::max(float(height_m / 2 - radius_m), 0.0F);

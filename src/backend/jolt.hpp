@@ -56,9 +56,10 @@ constexpr uint32_t layer_bit(backend_layer layer) {
     return 1U << layer;
 }
 
-// Links and walkers share a tree, so that falling asleep moves nothing in the broad phase.
-constexpr uint32_t TREE_COUNT = 5;
-constexpr uint8_t TREE_OF_LAYER[BACKEND_LAYER_COUNT] = {0, 1, 2, 3, 3, 3, 3, 4};
+// Links and walkers share a tree, so that falling asleep moves nothing in the broad phase. A dormant body is in no
+// tree, since every change to a large one costs a rebuild.
+constexpr uint32_t TREE_COUNT = 4;
+constexpr uint8_t TREE_OF_LAYER[BACKEND_LAYER_COUNT] = {0, 1, 2, 3, 3, 3, 3, 3};
 
 // Passes the layers whose bits are set. Give it to a query as both of its layer filters.
 class LayerFilter final : public JPH::BroadPhaseLayerFilter, public JPH::ObjectLayerFilter {

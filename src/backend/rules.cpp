@@ -70,8 +70,7 @@ struct backend::Rules final : BroadPhaseLayerInterface,
         return BroadPhaseLayer(TREE_OF_LAYER[layer]);
     }
     bool ShouldCollide(ObjectLayer layer, BroadPhaseLayer tree) const override {
-        return layer == BACKEND_LAYER_MOVING && tree.GetValue() != TREE_OF_LAYER[BACKEND_LAYER_SENSOR] &&
-               tree.GetValue() != TREE_OF_LAYER[BACKEND_LAYER_DORMANT];
+        return layer == BACKEND_LAYER_MOVING && tree.GetValue() != TREE_OF_LAYER[BACKEND_LAYER_SENSOR];
     }
     bool ShouldCollide(ObjectLayer a, ObjectLayer b) const override {
         return (a == BACKEND_LAYER_MOVING && is_solid(b)) || (b == BACKEND_LAYER_MOVING && is_solid(a));

@@ -100,7 +100,12 @@ static void grow_contact_capacity(backend &engine, uint64_t needed) {
     engine.system.GetBodies(ids);
     auto count = int(ids.size());
     Array<Body *> moved(ids.size());
-    engine.bodies().RemoveBodies(ids.data(), count);
+    BodyIDVector present;
+    for (BodyID id : ids)
+        if (engine.body(id.GetIndex()).IsInBroadPhase())
+            present.push_back(id);
+    auto present_count = int(present.size());
+    engine.bodies().RemoveBodies(present.data(), present_count);
     engine.bodies().UnassignBodyIDs(ids.data(), count, moved.data());
     engine.system.~PhysicsSystem();
     new (&engine.system) PhysicsSystem;
@@ -108,8 +113,8 @@ static void grow_contact_capacity(backend &engine, uint64_t needed) {
     make_scratch(engine);
     for (int i = 0; i < count; i++)
         engine.bodies().AssignBodyID(moved[i], ids[i]);
-    BodyInterface::AddState adding = engine.bodies().AddBodiesPrepare(ids.data(), count);
-    engine.bodies().AddBodiesFinalize(ids.data(), count, adding, EActivation::DontActivate);
+    BodyInterface::AddState adding = engine.bodies().AddBodiesPrepare(present.data(), present_count);
+    engine.bodies().AddBodiesFinalize(present.data(), present_count, adding, EActivation::DontActivate);
     engine.system.RestoreState(state);
 }
 

@@ -107,6 +107,9 @@ static void restore_body(snw_world *world, uint32_t slot, const body_record *sav
         backend_set_layer(world->engine, slot, saved->body.layer);
     if (!is_rebuilt && record->body.ignored_count != saved->body.ignored_count)
         backend_set_filtered(world->engine, slot, is_filtered(&saved->body));
+    /* Jolt's own state leaves these out. */
+    if (!is_rebuilt && saved->body.layer == BACKEND_LAYER_DORMANT)
+        backend_set_poses(world->engine, &slot, &saved->state.pose, 1);
     exchange(world, record->body.name, saved->body.name);
     exchange(world, record->body.shape, saved->body.shape);
     *record = *saved;

@@ -212,12 +212,48 @@ static void a_held_crate_goes_along_in_a_teleport_and_a_jointed_one_stays_taken(
     end_game(&play);
 }
 
+static void absent_copies_survive_a_rollback_and_more_room_for_contacts(void **state) {
+    (void)state;
+    snw_error error;
+    snw_world_def settings;
+    snw_world *world = NULL;
+    snw_init_world_def(&settings, sizeof settings);
+    settings.max_contacts = 16;
+    assert_ok(snw_create_world(&settings, &world, &error));
+    jolt_host *host = create_jolt_host(world);
+    snw_host_body reports[5];
+    for (int i = 0; i < 5; i++) {
+        snw_init_host_body(&reports[i], sizeof *reports);
+        reports[i].pose.position = snw_v3(2 * i, 0, 0);
+        reports[i].body =
+            get_host_box(host, add_host_box(host, SNW_DYNAMIC, snw_v3(1, 1, 1), reports[i].pose.position, 1, true))
+                .copy;
+    }
+    snw_snapshot *snapshot = NULL;
+    snw_hit hits[5];
+    assert_ok(snw_save_world(world, &snapshot, &error));
+    reports[0].pose.position.y = 3;
+    assert_ok(snw_step_beside_host(world, 0.1, reports, 4, &error));
+    assert_int_equal(snw_find_near(world, VEC3_ZERO, 20, NULL, hits, 5), 4);
+    assert_ok(snw_roll_back_world(world, snapshot, &error));
+    assert_int_equal(snw_find_near(world, VEC3_ZERO, 20, NULL, hits, 5), 0);
+    reports[0].pose.position.y = 0;
+    reports[0].asleep = true;
+    assert_ok(snw_step_beside_host(world, 0.1, reports, 1, &error));
+    assert_true(snw_cast_ray(world, snw_v3(0, 9, 0), snw_v3(0, -9, 0), NULL, hits));
+    assert_near(hits[0].point_m.y, 0.5, 1e-5);
+    snw_destroy_snapshot(snapshot);
+    destroy_jolt_host(host);
+    snw_destroy_world(world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_player_lifts_and_throws_a_crate),
         cmocka_unit_test(the_player_stands_on_a_stack_and_rides_a_lift),
         cmocka_unit_test(a_thrown_crate_comes_from_afar_and_hits_the_player),
         cmocka_unit_test(a_held_crate_goes_along_in_a_teleport_and_a_jointed_one_stays_taken),
+        cmocka_unit_test(absent_copies_survive_a_rollback_and_more_room_for_contacts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
