@@ -21,5 +21,8 @@ const scenario GAME_SCENARIOS[] = {
     {"sprint", "sprints, stops, and crouches by its control", 6,
      MOVES(AT(0.3, 0, STICK, 0, 1, 0), AT(0.3, 0, LEGS, 0, 1, 0), AT(2.3, 0, STICK, 0, 0, 0), AT(3.3, 0, LEGS, 0, 0, 1),
            AT(4.8, 0, LEGS, 0, 0, 0))},
+    {"hang", "pulls up on the bar, and hangs from one bent arm", 12, .place = "pull_up_bar",
+     MOVES(AT(0.1, 0.4, HANDS, 0.15, 1.5, -0.2), AT(0.5, 0.5, HANDS, 0.15, 2.0, -0.11), AT(1.2, 0, GRIPS, 1, 1, 0),
+           AT(1.4, 1, HANDS, 0.15, 1.65, -0.11), AT(3, 0, GRIPS, 0, 1, 0))},
     {0}};
 /* clang-format on */

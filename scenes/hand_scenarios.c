@@ -91,6 +91,6 @@ const scenario HAND_SCENARIOS[] = {
     {"swim", "floats, and swims by its hands", 12,
      MOVES(AT(0, 0, HANDS, 0.15, 1.2, -0.2), EVERY(1.6, 5, 4, 1.1, HANDS, 0.15, 1.2, -0.45), EVERY(1.6, 5, 4, 0.2, PALMS, 0, 0, 0),
            EVERY(1.6, 5, 5.1, 0.4, HANDS, 0.35, 0.98, 0.2), EVERY(1.6, 5, 5, 0.15, PALMS, 1.5, 0, 0)),
-     OBSTACLES({OBSTACLE_WATER, "pool", {8, 2.2, 12}, .centre_m = {0, 1.1, -3}})},
+     OBSTACLES({OBSTACLE_WATER, "pool", {8, 2.2, 24}, .centre_m = {0, 1.1, -9}})},
     {0}};
 /* clang-format on */

@@ -87,9 +87,10 @@ bool run_step_agrees(const run_step *step, const snw_player_info *state) {
 }
 
 static json_t *pack_settings(const run_settings *settings) {
-    return json_pack("{s:f, s:f, s:b, s:b, s:b, s:b, s:b}", "stature", settings->stature_m, "strength",
+    return json_pack("{s:f, s:f, s:b, s:b, s:b, s:b, s:b, s:b, s:b}", "stature", settings->stature_m, "strength",
                      settings->strength, "seated", settings->seated, "smooth_turn", settings->smooth_turn, "spectator",
-                     settings->spectator, "fists", settings->aids.fists, "pulls", settings->aids.pulls);
+                     settings->spectator, "fists", settings->aids.fists, "pulls", settings->aids.pulls, "solid_body",
+                     settings->aids.solid_body, "maps_reach", settings->aids.maps_reach);
 }
 
 static bool write_line(FILE *file, json_t *line) {
@@ -164,7 +165,9 @@ static const char *read_settings(json_t *value, run_settings *out) {
                     "seated", &seated, "smooth_turn", &smooth_turn, "spectator", &spectator) != 0)
         return "settings need stature, strength, seated, smooth_turn and spectator";
     stage_aids aids = {.fists = json_is_true(json_object_get(value, "fists")),
-                       .pulls = json_is_true(json_object_get(value, "pulls"))};
+                       .pulls = json_is_true(json_object_get(value, "pulls")),
+                       .solid_body = json_is_true(json_object_get(value, "solid_body")),
+                       .maps_reach = json_is_true(json_object_get(value, "maps_reach"))};
     *out = (run_settings){out->stature_m, out->strength, seated, smooth_turn, spectator, aids};
     return NULL;
 }

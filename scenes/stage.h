@@ -28,8 +28,10 @@ snw_status stage_open_text(stage *self, const char *name, const char *text, cons
 const char *stage_built_in_text(const char *name);
 /* What a run may switch on beyond its scene's own tuning of the player. */
 typedef struct stage_aids {
-    bool fists; /* a hand grabs only as it closes, and lets go at 0.4 m from its tracker */
-    bool pulls; /* from 5 m */
+    bool fists;      /* a hand grabs only as it closes, and lets go at 0.4 m from its tracker */
+    bool pulls;      /* from 5 m */
+    bool solid_body; /* arms and held things collide with it */
+    bool maps_reach;
 } stage_aids;
 
 /* Gives a player the scene's tuning, and these. */

@@ -18,14 +18,19 @@ typedef enum row {
     ROW_SPECTATOR,
     ROW_RESET,
     ROW_START,
+    ROW_FISTS,
+    ROW_PULLING,
+    ROW_SOLID_BODY,
+    ROW_REACH,
     ROW_DEBUG,
     ROW_STATS,
     ROW_QUIT,
     ROW_COUNT
 } row;
 
-static const char *const row_names[ROW_COUNT] = {"Strength",    "Posture",       "Calibrate",  "Turning", "Spectator",
-                                                 "Reset props", "Back to start", "Debug draw", "Stats",   "Quit"};
+static const char *const row_names[ROW_COUNT] = {
+    "Strength", "Posture",        "Calibrate",  "Turning",   "Spectator",  "Reset props", "Back to start",
+    "Fists",    "Pull from afar", "Solid body", "Fit reach", "Debug draw", "Stats",       "Quit"};
 
 void menu_place(menu *self, snw_pose head) {
     snw_quat facing = rotation_facing(snw_rotate(head.rotation, snw_v3(0, 0, -1)));
@@ -46,9 +51,16 @@ static bool is_enabled(const game *run, int which) {
 static void change_row(menu *self, game *run, int change) {
     run_step *next = &run->pending;
     run_settings *settings = &next->settings;
-    bool *const switches[ROW_COUNT] = {[ROW_POSTURE] = &settings->seated,      [ROW_TURNING] = &settings->smooth_turn,
-                                       [ROW_SPECTATOR] = &settings->spectator, [ROW_RESET] = &next->resets_props,
-                                       [ROW_DEBUG] = &self->debug_draw,        [ROW_STATS] = &self->shows_stats,
+    bool *const switches[ROW_COUNT] = {[ROW_POSTURE] = &settings->seated,
+                                       [ROW_TURNING] = &settings->smooth_turn,
+                                       [ROW_SPECTATOR] = &settings->spectator,
+                                       [ROW_RESET] = &next->resets_props,
+                                       [ROW_DEBUG] = &self->debug_draw,
+                                       [ROW_STATS] = &self->shows_stats,
+                                       [ROW_FISTS] = &settings->aids.fists,
+                                       [ROW_PULLING] = &settings->aids.pulls,
+                                       [ROW_SOLID_BODY] = &settings->aids.solid_body,
+                                       [ROW_REACH] = &settings->aids.maps_reach,
                                        [ROW_QUIT] = &self->wants_quit};
     if (self->row == ROW_STRENGTH)
         settings->strength = snw_clamp(settings->strength + STRENGTH_STEP * change, 0.25, 3);
@@ -60,7 +72,7 @@ static void change_row(menu *self, game *run, int change) {
         game_go_to_place(run, "start");
     else
         *switches[self->row] = !*switches[self->row];
-    next->changes_settings |= self->row <= ROW_SPECTATOR;
+    next->changes_settings |= self->row <= ROW_SPECTATOR || (self->row >= ROW_FISTS && self->row <= ROW_REACH);
 }
 
 void menu_step(menu *self, game *run, int rows, int change) {
@@ -98,12 +110,14 @@ bool menu_point(menu *self, game *run, int which, const menu_pointer *pointer) {
     return aims;
 }
 
-static int describe_row(const menu *self, const snw_player_def *def, int which, char *text, size_t size) {
-    const char *const values[ROW_COUNT] = {[ROW_POSTURE] = def->seated ? "seated" : "standing",
-                                           [ROW_TURNING] = def->smooth_turn ? "smooth" : "snap",
-                                           [ROW_SPECTATOR] = def->spectator ? "on" : "off",
-                                           [ROW_DEBUG] = self->debug_draw ? "on" : "off",
-                                           [ROW_STATS] = self->shows_stats ? "on" : "off"};
+static int describe_row(const menu *self, const game *run, int which, char *text, size_t size) {
+    const snw_player_def *def = &run->def;
+    const char *const values[ROW_COUNT] = {
+        [ROW_POSTURE] = def->seated ? "seated" : "standing", [ROW_TURNING] = def->smooth_turn ? "smooth" : "snap",
+        [ROW_SPECTATOR] = def->spectator ? "on" : "off",     [ROW_FISTS] = run->aids.fists ? "on" : "off",
+        [ROW_PULLING] = run->aids.pulls ? "on" : "off",      [ROW_SOLID_BODY] = run->aids.solid_body ? "on" : "off",
+        [ROW_REACH] = run->aids.maps_reach ? "on" : "off",   [ROW_DEBUG] = self->debug_draw ? "on" : "off",
+        [ROW_STATS] = self->shows_stats ? "on" : "off"};
     if (which == ROW_STRENGTH)
         return snprintf(text, size, "< %.2f x >", def->strength);
     if (which == ROW_CALIBRATE)
@@ -121,7 +135,7 @@ void menu_draw(const menu *self, const game *run, picture *out) {
     canvas_box(&panel, 0, self->row, WIDTH_IN_ROWS, 1, 0x3A6EA5FF);
     for (int which = 0; which < ROW_COUNT; which++) {
         char value[32];
-        int length = describe_row(self, &run->def, which, value, sizeof value);
+        int length = describe_row(self, run, which, value, sizeof value);
         rgba alpha = is_enabled(run, which) ? 0xFF : 0x60;
         canvas_text(&panel, margin, which + 0.1, size, 0xFFFFFF00 | alpha, row_names[which]);
         canvas_text(&panel, WIDTH_IN_ROWS - margin - length * FONT_ADVANCE * size, which + 0.1, size,

@@ -64,7 +64,11 @@ typedef struct snw_player_tuning {
     double break_distance_m;        /* a palm this far from its tracker lets go, up to 10; default 0, never */
     double pull_range_m;            /* a closing hand pulls what it points at from this far, up to 20; default 0 */
     double pull_mass_kg;            /* the most that it pulls; default 5 */
+    double swim_speed_m_s;          /* that the legs kick up to while the hands stroke, up to 5; default 0.9 */
+    double follow_delay_s;          /* how far it stays behind a remote player's newest pose, up to 1; default 0.1 */
     uint32_t layers, collides_with; /* of every bone, as in snw_body_def; the feet, the view and the hands obey them */
+    bool swims_by_stick;            /* afloat, the stick makes the legs kick too */
+    bool maps_reach;                /* the person's full reach becomes that of an avatar with shorter arms */
     bool arms_collide;              /* forearms and hands meet the trunk, the head and each other */
     bool held_things_collide;       /* what is carried meets the body, but for the arm that holds it and the legs */
     bool grabs_only_when_closing;   /* a hand that has been closed for 0.15 s is a fist, and takes nothing */
@@ -76,18 +80,26 @@ SNW_API snw_status snw_tune_player(snw_world *world, snw_player_id player, const
 SNW_API snw_status snw_get_player_tuning(const snw_world *world, snw_player_id player, snw_player_tuning *out_tuning,
                                          size_t size, snw_error *error);
 
+/* A hand's fingers, as from hand tracking: the thumb, then the index to the little finger. */
+typedef struct snw_fingers {
+    double bends_rad[15]; /* three a finger, from the root; 0 is the rig's flat hand, and positive is toward the palm */
+    double spreads_rad[5]; /* at each root; positive is toward the thumb's side */
+    bool tracked;          /* otherwise the grip curls them */
+} snw_fingers;
+
 /* A pose that is not finite, or whose quaternion is zero, is lost tracking: that tracker holds its last pose, and
  * blends back when it returns. */
 typedef struct snw_player_input {
     uint32_t struct_size;
-    snw_pose head;         /* the point between the eyes */
-    snw_pose hands[2];     /* by snw_side; OpenXR's grip pose */
-    double grips[2];       /* 0 to 1 */
-    double move_x, move_y; /* the stick, -1 to 1: right and forward, as the head faces */
-    double turn;           /* -1 to 1; positive is to the right */
-    double jump;           /* 0 to 1; it jumps once each time that this passes 0.5, as soon as it has footing */
-    double sprint;         /* 0 to 1: from the walking speed to the sprinting speed */
-    double crouch;         /* 0 to 1: lowers the view and the body */
+    snw_pose head;          /* the point between the eyes */
+    snw_pose hands[2];      /* by snw_side; OpenXR's grip pose */
+    double grips[2];        /* 0 to 1 */
+    double move_x, move_y;  /* the stick, -1 to 1: right and forward, as the head faces */
+    double turn;            /* -1 to 1; positive is to the right */
+    double jump;            /* 0 to 1; it jumps once each time that this passes 0.5, as soon as it has footing */
+    double sprint;          /* 0 to 1: from the walking speed to the sprinting speed */
+    double crouch;          /* 0 to 1: lowers the view and the body */
+    snw_fingers fingers[2]; /* by snw_side; they stop at what the hand holds */
 } snw_player_input;
 
 /* All trackers lost, and all controls at rest. */
@@ -164,6 +176,19 @@ SNW_API snw_status snw_get_player_pose(const snw_world *world, snw_player_id pla
 
 /* The stature of a person whose eyes are this high when they stand upright. */
 SNW_API double snw_get_stature_from_eye_height(double eye_height_m);
+
+/* ---- Remote players ---- */
+
+/* No pose is larger, in this release or a later one. This release's has 52 bytes. */
+#define SNW_MAX_PACKED_PLAYER_SIZE 256
+
+/* The physical body's pose, to send to other machines 20 to 60 times a second. Its bytes mean the same everywhere. */
+SNW_API snw_status snw_pack_player(const snw_world *world, snw_player_id player, void *out_bytes, size_t capacity,
+                                   size_t *out_size, snw_error *error);
+/* Makes a player follow such poses in place of its input, until it is given input again. They may come late, twice,
+ * out of order or never. Give it the sender's rig and stature. It takes hold of nothing by itself: use snw_grab. */
+SNW_API snw_status snw_follow_player(snw_world *world, snw_player_id player, const void *bytes, size_t size,
+                                     snw_error *error);
 
 /* ---- The pose from three trackers, with no world and no physics ---- */
 

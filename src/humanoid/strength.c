@@ -17,12 +17,13 @@ static const muscle_model MODELS[MUSCLE_GROUP_COUNT] = {
     [MUSCLES_UPPER_NECK] = {30, 0, 0, 1, 10},
     [MUSCLES_GIRDLE] = {120, 0, 0, 1, 10},
     [MUSCLES_SHOULDER_RAISING] = {36, 0, 0, 1, 30},
-    [MUSCLES_SHOULDER_LOWERING] = {110, -25, 0, 0.7, 8},
-    [MUSCLES_ELBOW_BENDING] = {45, 70, 20, 0.85, 10},
+    [MUSCLES_SHOULDER_LOWERING] = {110, -25, 55, 0.58, 5},
+    [MUSCLES_ELBOW_BENDING] = {45, 110, 40, 0.7, 7},
     [MUSCLES_ELBOW_STRAIGHTENING] = {45, 0, 0, 1, 30},
     [MUSCLES_WRIST] = {25, 0, 0, 1, 30},
-    [MUSCLES_ARM_PULLING] = {125, 70, 20, 0.85, 10},
+    [MUSCLES_ARM_PULLING] = {125, 110, 40, 0.7, 7},
     [MUSCLES_ARM_PUSHING] = {125, 0, 0, 1, 30},
+    [MUSCLES_ARM_HOLDING] = {500, 0, 0, 1, 30},
 };
 
 double muscle_strength(muscle_group group, double angle_rad, double speed_rad_s) {

@@ -20,7 +20,7 @@
 /* Forced back, a muscle resists with this much more than it can pull. */
 #define ECCENTRIC_SHARE 0.8
 
-/* Each gives a torque in N m, but for the last two. */
+/* Each gives a torque in N m, but for the last three. */
 typedef enum muscle_group {
     MUSCLES_LOWER_SPINE,
     MUSCLES_UPPER_SPINE,
@@ -36,6 +36,7 @@ typedef enum muscle_group {
      */
     MUSCLES_ARM_PULLING,
     MUSCLES_ARM_PUSHING,
+    MUSCLES_ARM_HOLDING, /* what a braced arm resists being drawn upward with; it cannot shorten */
     MUSCLE_GROUP_COUNT
 } muscle_group;
 

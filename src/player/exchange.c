@@ -9,6 +9,8 @@ snw_status snw_set_player_input(snw_world *world, snw_player_id id, const snw_pl
     RETURN_IF_FAILED(find_player(world, id, &self, error));
     RETURN_IF_FAILED(read_player_input(input, &full, error));
     self->state.input = full;
+    self->state.was_jump_pressed |= full.jump > JUMP_AT;
+    self->state.remote.count = 0;
     return SNW_OK;
 }
 
@@ -109,6 +111,9 @@ snw_status snw_get_player_pose(const snw_world *world, snw_player_id id, snw_bod
     drawn.pelvis = snw_lerp(before->pelvis, drawn.pelvis, share);
     for (int bone = 0; share < 1 && bone < SNW_BODY_BONE_COUNT; bone++)
         drawn.rotations[bone] = snw_slerp(before->rotations[bone], drawn.rotations[bone], share);
-    complete_body_pose(&drawn, self->body.shape.rig, self->state.input.grips, out_pose);
+    snw_fingers fingers[2];
+    for (int side = 0; side < 2; side++)
+        fingers[side] = drawn_fingers(&self->state.wraps[side], fingers_of_input(&self->state.input, side));
+    complete_body_pose(&drawn, self->body.shape.rig, fingers, out_pose);
     return SNW_OK;
 }

@@ -110,8 +110,11 @@ static snw_vec3 room_to_appear(const player *self, snw_pose floor) {
 }
 
 static pose_estimate fresh_pose(const player *self) {
-    return estimate_pose(&self->body.shape, &self->state.tracking.poses, self->def.seated, self->state.space.crouch_m,
-                         NULL, self->body.step_s);
+    pose_estimate pose = estimate_pose(&self->body.shape, &self->state.tracking.poses, self->def.seated,
+                                       self->state.space.crouch_m, NULL, self->body.step_s);
+    if (self->tuning.maps_reach)
+        map_reach(&self->body.shape, &pose);
+    return pose;
 }
 
 void put_onto_pose(player *self) {
@@ -135,6 +138,7 @@ void put_onto_pose(player *self) {
         place_arm(self, side, palm, self->def.seated ? palm.position.y : -INFINITY, links);
     }
     skeleton_place(body->skeleton, links);
+    state->carry_count++;
     pass_through_players(body, &state->grasp);
     tuck_blocked_arms(self);
     bring_held_to_hands(self);
@@ -202,6 +206,7 @@ void carry_body(player *self, snw_pose change) {
     if (!trunk_has_room(&around, change) && trunk_has_room(&around, unturned))
         change = unturned;
     skeleton_carry(body->skeleton, change);
+    state->carry_count++;
     if (snw_distance(physical_eye(body).position, eye) > JUMP_DISTANCE_M) {
         pass_through_players(body, &state->grasp);
         state->modes.airborne.launch = (ground_state){0};

@@ -5,8 +5,12 @@
 
 #include "player/drive/drive.h"
 #include "player/estimate/estimator.h"
+#include "player/hands/wrap.h"
+#include "player/remote/remote.h"
 #include "player/settings.h"
 #include "player/view/view.h"
+
+#define JUMP_AT 0.5
 
 typedef struct tracking_state {
     tracker_filter filter;
@@ -18,11 +22,13 @@ typedef struct tracking_state {
 /* All that lasts from tick to tick, beside the skeleton's own state. It is plain data, with no pointers. */
 typedef struct player_state {
     snw_player_input input;
+    bool was_jump_pressed; /* in any frame since the last tick, as a frame may have none */
     tracking_state tracking;
     senses felt;
     pose_estimate pose;
     mode_state modes;
     grasp_state grasp;
+    wrap_state wraps[2];
     arm_state arms[2];
     snw_vec3 pelvis_goal_velocity; /* over the ground */
     play_space space;
@@ -32,7 +38,9 @@ typedef struct player_state {
     leg_state legs;
     double legs_back;  /* the tick's plan */
     stance stances[2]; /* after the tick before the last, and after the last */
+    remote_state remote;
     uint32_t reset_count;
+    uint32_t carry_count; /* how often the whole body was moved at once */
 } player_state;
 
 typedef struct player {
@@ -44,6 +52,7 @@ typedef struct player {
     snw_grab_filter *grab_filter;
     void *grab_context;
     player_body body;
+    hand_shape hand_shapes[2];
     player_state state;
 } player;
 
@@ -64,6 +73,8 @@ void sense_ground(player *self);
 void record_stance(player *self);
 /* tracking.c */
 void read_trackers(player *self);
+/* following.c: in place of the trackers, for a player that follows a remote one. */
+remote_pose read_remote_pose(player *self);
 /* placement.c: what moves the whole player at once. */
 void put_onto_pose(player *self);
 /* Whether the body could be put onto the trackers' pose with no wall in the way. */

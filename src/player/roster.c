@@ -149,6 +149,8 @@ static snw_status apply_def(player *self, const snw_player_def *def, snw_error *
         skeleton_destroy(self->body.skeleton);
         state->grasp = (grasp_state){0};
         tune_body(&body, &self->tuning);
+        for (int side = 0; side < 2; side++)
+            self->hand_shapes[side] = measure_hand(body.shape.rig, side);
     }
     world_breath *breath = &state->felt.water.breath;
     breath->capacity_s = def->breath_s;

@@ -47,6 +47,8 @@ static const snw_player_tuning TUNING_DEFAULTS = {.walk_speed_m_s = 2.2,
                                                   .arm_strengths = {1, 1},
                                                   .grab_reach_m = 0.05,
                                                   .pull_mass_kg = 5,
+                                                  .swim_speed_m_s = 0.9,
+                                                  .follow_delay_s = 0.1,
                                                   .layers = 1,
                                                   .collides_with = UINT32_MAX};
 
@@ -64,6 +66,7 @@ snw_status read_player_tuning(const snw_player_tuning *tuning, snw_player_tuning
         RANGE(snap_turn_rad, 0, SNW_PI),  RANGE(turn_speed_rad_s, 0, 10), RANGE(jump_height_m, 0, 10),
         RANGE(jump_steering_m_s2, 0, 20), RANGE(crouch_depth_m, 0, 2),    RANGE(arm_strengths[0], 0.1, 10),
         RANGE(arm_strengths[1], 0.1, 10), RANGE(grab_reach_m, 0, 0.2),    RANGE(break_distance_m, 0, 10),
-        RANGE(pull_range_m, 0, 20),       RANGE(pull_mass_kg, 0, 1000)};
+        RANGE(pull_range_m, 0, 20),       RANGE(pull_mass_kg, 0, 1000),   RANGE(swim_speed_m_s, 0, 5),
+        RANGE(follow_delay_s, 0, 1)};
     return world_check_ranges(ranges, COUNT_OF(ranges), error);
 }

@@ -6,7 +6,6 @@
 /* Recordings often repeat their first sample. This outlasts that at 30 samples a second. */
 #define APPEARING_S 0.05
 #define LEAST_HEADING_SPEED_M_S 0.1
-#define JUMP_AT 0.5
 
 static controls controls_of(const player *self) {
     return (controls){&self->state.input, &self->tuning, self->state.tracking.poses.head};
@@ -40,6 +39,8 @@ static void estimate(player *self, const pose_estimate *before) {
     crouch_by_control(&given, &self->body, &state->travel, &state->space);
     state->pose = estimate_pose(&self->body.shape, &state->tracking.poses, self->def.seated,
                                 state->space.duck_m + state->space.crouch_m, before, self->body.step_s);
+    if (self->tuning.maps_reach)
+        map_reach(&self->body.shape, &state->pose);
     if (state->tracking.is_appearing && state->tracking.filter.head.was_seen &&
         snw_length(state->pose.trunk.velocity) > 0) {
         if (before->trunk.age_s <= APPEARING_S)
@@ -48,14 +49,24 @@ static void estimate(player *self, const pose_estimate *before) {
     }
 }
 
-static void update_hands(player *self) {
+static void update_hands(player *self, const double squeezes[2]) {
     player_state *state = &self->state;
     grab_rules rules = grab_rules_of(self);
     snw_pose floor = floor_pose(&state->space);
     for (int side = 0; side < 2; side++)
-        update_hand(&self->body, &state->grasp, &rules, side, state->input.grips[side],
+        update_hand(&self->body, &state->grasp, &rules, side, squeezes[side],
                     snw_transform(floor, state->pose.trackers.hands[side].position));
     make_clear_things_solid(&self->body, &state->grasp, hip_height_of(&state->pose));
+}
+
+/* Keeps what the stages after the solve need of it. */
+static void take_up_plan(player *self, const mode_plan *plan) {
+    player_state *state = &self->state;
+    if (state->felt.ground.is_grounded && !plan->stands)
+        state->felt.ground = no_ground(&self->body, hip_height_of(&state->pose));
+    state->legs_back = plan->legs_back;
+    state->view.flies = plan->view_flies;
+    state->view.lands = plan->view_lands;
 }
 
 static mode_plan plan_tick(player *self, const pose_estimate *before) {
@@ -71,15 +82,12 @@ static mode_plan plan_tick(player *self, const pose_estimate *before) {
                      .rise_m_s = (hip_height_of(&state->pose) - hip_height_of(before)) / self->body.step_s +
                                  state->travel.floor_speed_m_s,
                      .is_seated = self->def.seated,
-                     .wants_jump = state->input.jump > JUMP_AT,
+                     .wants_jump = state->input.jump > JUMP_AT || state->was_jump_pressed,
                      .arms_press_down =
                          state->arms[SNW_LEFT].pulling_down > 0 && state->arms[SNW_RIGHT].pulling_down > 0};
     mode_plan plan = choose_mode(&state->modes, &now);
-    if (state->felt.ground.is_grounded && !plan.stands)
-        state->felt.ground = no_ground(&self->body, hip_height_of(&state->pose));
-    state->legs_back = plan.legs_back;
-    state->view.flies = plan.view_flies;
-    state->view.lands = plan.view_lands;
+    state->was_jump_pressed = false;
+    take_up_plan(self, &plan);
     return plan;
 }
 
@@ -113,14 +121,20 @@ static void drive(player *self, const mode_plan *plan, pose_span floor, const po
         trunk[link] = span_of(floor, before->trunk.links[link], state->pose.trunk.links[link]);
     for (int side = 0; side < 2; side++)
         palms[side] = span_of(floor, before->trackers.hands[side], state->pose.trackers.hands[side]);
+    for (int side = 0; side < 2; side++) {
+        palms[side].start.position.y -= state->space.dip_m * plan->hand_freedoms[side];
+        palms[side].end.position.y -= state->space.dip_m * plan->hand_freedoms[side];
+    }
     lean_after_the_eye(body, plan->leaning, trunk);
+    const world_body *ground = world_find_body(body->world, state->felt.ground.body);
+    bool has_firm_ground = ground && ground->motion != SNW_DYNAMIC && !ground->is_link;
     aim_with_both_hands(&state->grasp, palms);
     for (int side = 0; side < 2; side++) {
         const hold *held = &state->grasp.hands[side].held;
         double strength = self->tuning.arm_strengths[side] * (is_a_body(held->body) ? held->strength : 1);
         drive_arm(body,
                   &(arm_task){side, trunk[LINK_CHEST], palms[side], held, &state->felt.loads, plan, strength,
-                              drive_paddle(body, side)},
+                              has_firm_ground, drive_paddle(body, side)},
                   &state->arms[side]);
     }
     drive_trunk(body, trunk);
@@ -129,9 +143,31 @@ static void drive(player *self, const mode_plan *plan, pose_span floor, const po
     set_hands_sliding(body, plan->hands_slide);
 }
 
+/* The same stages, but the remote player has already chosen the mode and moved the play space. */
+static void follow_remote_player(player *self) {
+    player_state *state = &self->state;
+    remote_pose remote = read_remote_pose(self);
+    feel_water(&self->body, state->felt.ground.point.y, &state->felt.water);
+    sense_ground(self);
+    pose_estimate before = state->pose;
+    state->pose = estimate_pose(&self->body.shape, &state->tracking.poses, remote.mode == SNW_PLAYER_SEATED, 0, &before,
+                                self->body.step_s);
+    update_hands(self, (const double[]){0, 0});
+    mode_plan plan = plan_following(&state->modes, &state->felt.ground, remote.mode);
+    take_up_plan(self, &plan);
+    pose_span floor = {.start = floor_pose(&state->space)};
+    state->space = (play_space){.floor = remote.floor, .yaw = remote.yaw};
+    floor.end = floor_pose(&state->space);
+    drive(self, &plan, floor, &before);
+}
+
 void control_player(player *self) {
     player_state *state = &self->state;
     state->last_origin = origin_pose(&state->space);
+    if (state->remote.count > 0 && self->body.skeleton) {
+        follow_remote_player(self);
+        return;
+    }
     read_trackers(self);
     controls given = controls_of(self);
     snw_pose snap;
@@ -145,7 +181,7 @@ void control_player(player *self) {
     sense_ground(self);
     pose_estimate before = state->pose;
     estimate(self, &before);
-    update_hands(self);
+    update_hands(self, state->input.grips);
     mode_plan plan = plan_tick(self, &before);
     drive(self, &plan, travel(self), &before);
 }
@@ -205,8 +241,12 @@ void finish_player_tick(player *self) {
     }
     surroundings around = surroundings_of(self);
     feel_loads(body, &state->grasp, &state->felt.loads);
-    correct_view(&around, &state->felt, state->tracking.poses.head, state->pose.trunk.velocity, &state->view,
-                 &state->space);
+    for (int side = 0; side < 2; side++)
+        wrap_fingers(body, &self->hand_shapes[side], &state->grasp.hands[side].held, &state->input.fingers[side], side,
+                     &state->wraps[side]);
+    if (state->remote.count == 0)
+        correct_view(&around, &state->felt, state->tracking.poses.head, state->pose.trunk.velocity, &state->view,
+                     &state->space);
     record_stance(self);
     world_set_legs(body->world, skeleton_link_body(body->skeleton, LINK_PELVIS).slot,
                    state->stances[1].pelvis.y - state->felt.ground.point.y);

@@ -48,6 +48,20 @@ static void a_jump_reaches_its_height_and_the_view_goes_along(void **state) {
     }
 }
 
+static void a_press_in_a_frame_with_no_tick_still_jumps(void **state) {
+    (void)state;
+    trial run = start_trial("floor", BUILDS[0]);
+    snw_player_input input = standing_input(1.75);
+    hold_trial(&run, &input, 0.1);
+    input.jump = 1;
+    snw_set_player_input(run.scene.world, run.player, &input, NULL);
+    assert_int_equal(snw_step_world(run.scene.world, 0.001), 0);
+    input.jump = 0;
+    hold_trial(&run, &input, 0.3);
+    assert_at_least(LAST(run).player.origin.position.y, 0.3);
+    finish_trial(&run);
+}
+
 static void a_jump_at_a_walk_lands_on_a_ledge(void **state) {
     (void)state;
     FOR_EACH_RATE("jump", "ledge_30") {
@@ -123,13 +137,44 @@ static void the_tuning_sets_speeds_and_turns(void **state) {
     finish_trial(&run);
 }
 
+static void a_one_hand_hang_does_not_sink(void **state) {
+    (void)state;
+    FOR_EACH_RATE("hang", NULL) {
+        assert_int_equal(LAST(run).player.mode, SNW_PLAYER_CLIMBING);
+        assert_at_least(LAST(run).player.origin.position.y, 0.3);
+        assert_at_most(tick_at(&run, 2.9)->player.view.position.y - LAST(run).player.view.position.y, 0.005);
+    }
+}
+
+static void swimming_reaches_a_persons_speed_and_stops(void **state) {
+    (void)state;
+    FOR_EACH_BUILD("swim", NULL) {
+        double speed =
+            snw_distance(tick_at(&run, 11.9)->player.pelvis.position, tick_at(&run, 8.7)->player.pelvis.position) / 3.2;
+        assert_int_equal(LAST(run).player.mode, SNW_PLAYER_SWIMMING);
+        assert_near(speed, 0.9, 0.1);
+        snw_player_input input = scenario_input(scenario_find("swim"), run.def.stature_m, 0);
+        input.move_y = -1;
+        hold_trial(&run, &input, 6);
+        assert_at_most(snw_length(LAST(run).player.velocity_m_s), 0.15);
+        snw_player_tuning tuning = usual_tuning();
+        tuning.swims_by_stick = true;
+        tune(&run, &tuning);
+        hold_trial(&run, &input, 1.5);
+        assert_near(LAST(run).player.velocity_m_s.z, 0.9, 0.1);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_jump_reaches_its_height_and_the_view_goes_along),
+        cmocka_unit_test(a_press_in_a_frame_with_no_tick_still_jumps),
         cmocka_unit_test(a_jump_at_a_walk_lands_on_a_ledge),
         cmocka_unit_test(the_view_goes_with_a_body_that_is_thrown),
         cmocka_unit_test(a_jump_under_a_ceiling_keeps_the_view_out_of_it),
         cmocka_unit_test(it_sprints_and_crouches_by_its_controls),
+        cmocka_unit_test(a_one_hand_hang_does_not_sink),
+        cmocka_unit_test(swimming_reaches_a_persons_speed_and_stops),
         cmocka_unit_test(the_tuning_sets_speeds_and_turns),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -38,7 +38,8 @@ void step_trial(trial *run, const snw_player_input *input) {
     snw_world *world = run->scene.world;
     snw_error error;
     assert_true(RESERVE(NULL, run->ticks, run->capacity, run->count + 1));
-    assert_ok(snw_set_player_input(world, run->player, input, &error));
+    if (input)
+        assert_ok(snw_set_player_input(world, run->player, input, &error));
     snw_tick_world(world);
     trial_tick *tick = &run->ticks[run->count];
     tick->time_s = trial_time_s(run);

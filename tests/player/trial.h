@@ -32,6 +32,7 @@ extern const build BUILDS[BUILD_COUNT];
 
 /* The scene is a name or a path. */
 trial start_trial(const char *scene, build body);
+/* NULL gives no input. */
 void step_trial(trial *run, const snw_player_input *input);
 void hold_trial(trial *run, const snw_player_input *input, double seconds);
 double trial_time_s(const trial *run);

@@ -17,7 +17,7 @@ from driver import Sandbox, State, display, expect_picture, read_png
 PORT, PACKET_BYTES = 4242, 376
 HEAD_AT, HANDS_AT = 104, (136, 256)
 SQUEEZE_AT, STICK_AT, ACTIVE_AT, B_CLICK_AT, TRIGGER_CLICK_AT = 76, 84, 105, 110, 112
-CALIBRATE_ROW_M = 2.5 * 0.055  # above the eyes
+CALIBRATE_ROW_M = 4.5 * 0.055  # above the eyes
 LEFT, RIGHT = 0, 1
 Vector = tuple[float, float, float]
 

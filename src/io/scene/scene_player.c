@@ -108,11 +108,15 @@ snw_status scene_read_player(scene_reader *reader, const json_place *root) {
                                     {"grab_reach", 0, 0.2, &tuning->grab_reach_m},
                                     {"break_distance", 0, 10, &tuning->break_distance_m},
                                     {"pull_range", 0, 20, &tuning->pull_range_m},
-                                    {"pull_mass", 0, 1000, &tuning->pull_mass_kg}};
+                                    {"pull_mass", 0, 1000, &tuning->pull_mass_kg},
+                                    {"swim_speed", 0, 5, &tuning->swim_speed_m_s},
+                                    {"follow_delay", 0, 1, &tuning->follow_delay_s}};
     const struct {
         const char *key;
         bool *value;
     } switches[] = {{"grabs_only_when_closing", &tuning->grabs_only_when_closing},
+                    {"swims_by_stick", &tuning->swims_by_stick},
+                    {"maps_reach", &tuning->maps_reach},
                     {"arms_collide", &tuning->arms_collide},
                     {"held_things_collide", &tuning->held_things_collide}};
     const char *keys[COUNT_OF(numbers) + COUNT_OF(switches) + 5] = {"snap_turn_deg", "turn_speed_deg", "layer",

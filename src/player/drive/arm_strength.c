@@ -1,27 +1,48 @@
 /* What an arm can exert in this tick: the muscle model at its angles and speeds, and an allowance for its own inertia.
  *
- * A tracker shows that a real arm has made its move, so moving the simulated arm's own mass needs no strength. Only
- * what the arm holds or presses on does. An arm with no load gets whatever its tracker's acceleration asks for. A
- * loaded one gets what its own acceleration has used, which is nothing while it holds a weight still. */
+ * A tracker shows that a real arm has made its move, so moving the simulated arm's own mass needs no strength. An arm
+ * with no load therefore gets whatever force its tracker's acceleration asks for. A loaded arm has its muscles alone.
+ */
 #include "humanoid/anthropometry.h"
 #include "player/drive/drive.h"
 
 /* Of the reference body. */
 #define GUIDE_FORCE_N 35.0
-/* The masses that the allowance moves at the palm: an ample one for a free arm, and the least that a real arm shows. */
+/* The mass that the allowance moves at the palm, with room to catch up. */
 #define FREE_ARM_KG 6.0
-#define LOADED_ARM_KG 0.8
-#define MOST_ACCELERATION_M_S2 1500.0
+/* An arm makes this acceleration by its own strength. It is also more than the jitter of a tracker at rest. */
+#define EASY_M_S2 20.0
+/* A hurried hand is kept on its way by this mass times its acceleration, where what it holds is light. */
+#define STEERED_KG 6.0
+#define LIGHT_KG 2.0
+#define HEAVY_KG 4.5
+/* Beyond either of these a tracker has slipped, and no arm has moved. */
+#define MOST_ACCELERATION_M_S2 1800.0
+#define MOST_SPEED_M_S 35.0
+/* A hand that is further behind was held back, or its tracker slipped. It returns by its own strength, and slower. */
+#define KEEPS_UP_WITHIN_M 0.12
+#define CATCH_UP_SPEED_SHARE 0.4
 /* Trackers come in samples, so their acceleration comes in spikes. Each counts for about this long. */
 #define DEMAND_MEMORY_S 0.08
-/* As levers at which the allowance acts about each joint. */
-static const double LEVERS_M[ARM_PART_COUNT] = {0.3, 0.3, 0.15, 0.03};
 
-/* Keeps the highest recent acceleration. */
-static void follow_acceleration(acceleration_meter *meter, snw_vec3 velocity, double memory_s, double step_s) {
-    double now = min_of(snw_distance(velocity, meter->velocity) / step_s, MOST_ACCELERATION_M_S2);
-    meter->velocity = velocity;
-    meter->recent_m_s2 = max_of(now, meter->recent_m_s2 * max_of(1 - step_s / memory_s, 0));
+/* Keeps the highest recent acceleration of the tracker against the chest. False where this tick's is no person's. */
+static bool follow_demand(const arm_task *task, double step_s, arm_state *arm) {
+    snw_vec3 moved = snw_sub(snw_sub(task->palm.end.position, task->palm.start.position),
+                             snw_sub(task->chest.end.position, task->chest.start.position));
+    snw_vec3 velocity = snw_unrotate(task->chest.start.rotation, snw_scale(moved, 1 / step_s));
+    double acceleration = snw_distance(velocity, arm->goal_velocity) / step_s;
+    bool is_real = acceleration < MOST_ACCELERATION_M_S2 && snw_length(velocity) < MOST_SPEED_M_S;
+    arm->goal_velocity = velocity;
+    arm->demand_m_s2 = max_of(is_real ? acceleration : 0, arm->demand_m_s2 * max_of(1 - step_s / DEMAND_MEMORY_S, 0));
+    return is_real;
+}
+
+/* 1 for what a hand steers at will, and 0 for what goes its own way. */
+static double lightness(const player_body *body, const arm_task *task) {
+    const world_body *thing = world_find_body(body->world, task->held->body);
+    if (!thing || task->held->is_anchored)
+        return 0;
+    return 1 - smoothstep(LIGHT_KG, HEAVY_KG, thing->mass_kg / (body->force_scale * task->strength));
 }
 
 static double joint_speed(const player_body *body, int link) {
@@ -29,18 +50,16 @@ static double joint_speed(const player_body *body, int link) {
                         skeleton_link_motion(body->skeleton, LINK_PARENTS[link]).spin);
 }
 
-arm_strength find_arm_strength(const player_body *body, const arm_task *task, snw_vec3 error, snw_vec3 goal_velocity,
-                               arm_state *arm) {
+arm_strength find_arm_strength(const player_body *body, const arm_task *task, snw_vec3 error, arm_state *arm) {
     int side = task->side;
     double size = body->shape.size, step_s = body->step_s;
     backend_motion chest = skeleton_link_motion(body->skeleton, LINK_CHEST),
                    hand = skeleton_link_motion(body->skeleton, LINK_HAND + side);
     snw_vec3 velocity = snw_sub(hand.velocity, chest.velocity);
-    follow_acceleration(&arm->asked, snw_unrotate(chest.pose.rotation, goal_velocity), DEMAND_MEMORY_S, step_s);
-    follow_acceleration(&arm->made, snw_unrotate(chest.pose.rotation, velocity), step_s, step_s);
+    bool keeps_up = follow_demand(task, step_s, arm) && snw_length(error) < KEEPS_UP_WITHIN_M * size;
+    double hurry = max_of(arm->demand_m_s2 - EASY_M_S2, 0) * body->mass_kg / REFERENCE_MASS_KG;
     bool is_free = !is_a_body(task->held->body) && task->loads->hand_contacts[side] == 0 && !task->is_paddling;
-    double allowance_n = (is_free ? FREE_ARM_KG * arm->asked.recent_m_s2 : LOADED_ARM_KG * arm->made.recent_m_s2) *
-                         body->mass_kg / REFERENCE_MASS_KG;
+    double allowance_n = is_free && keeps_up ? FREE_ARM_KG * hurry : 0;
 
     snw_vec3 shoulder = link_pose(body, LINK_UPPER_ARM + side).position,
              elbow = link_pose(body, LINK_FOREARM + side).position;
@@ -64,12 +83,14 @@ arm_strength find_arm_strength(const player_body *body, const arm_task *task, sn
                                       muscle_strength(MUSCLES_WRIST, 0, speeds[ARM_HAND])};
     double force_scale = body->force_scale * task->strength;
     arm_strength found = {
+        .is_hurried = allowance_n > 0,
+        .steering_n = STEERED_KG * hurry * lightness(body, task),
+        .speed_share = keeps_up ? 1 : CATCH_UP_SPEED_SHARE,
         .guide_n = GUIDE_FORCE_N * force_scale + allowance_n,
         .lengthwise_n = muscle_strength(pulls ? MUSCLES_ARM_PULLING : MUSCLES_ARM_PUSHING, bend_rad, speeds[ARM_FORE]) *
                         force_scale,
-        .lock_off_n = muscle_strength(MUSCLES_ARM_PULLING, bend_rad, 0) * (1 + ECCENTRIC_SHARE) * force_scale};
+        .lock_off_n = muscle_strength(MUSCLES_ARM_HOLDING, 0, 0) * force_scale};
     for (arm_part part = 0; part < ARM_PART_COUNT; part++)
-        found.torques_n_m[part] =
-            torques[part] * force_scale * size + (is_free ? allowance_n * LEVERS_M[part] * size : 0);
+        found.torques_n_m[part] = torques[part] * force_scale * size;
     return found;
 }

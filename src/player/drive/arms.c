@@ -3,10 +3,13 @@
 #include "player/drive/drive.h"
 
 #define GUIDE_TOP_SPEED_M_S 30.0
+#define GROUNDED_GAIN_PER_S 70.0
+#define MOST_SHARE_A_TICK 0.5
 #define GUIDE_TOP_SPIN_RAD_S 100.0
 /* The arm's lengthwise muscles join in over this range of error along it. */
 #define LENGTHWISE_FROM_M 0.03
 #define LENGTHWISE_TO_M 0.06
+#define LOCK_OFF_DAMPING_N_S_M 1e7
 /* A loaded arm aims only this far above or below its hand. Aimed at a far target, every joint would strain at once,
  * and the strongest would win by pushing the body sideways. */
 #define LOADED_AIM_M 0.07
@@ -29,7 +32,7 @@ static bool hangs(const arm_task *task) {
 }
 
 static void set_guides(const player_body *body, const arm_task *task, pose_span chest, const arm_pose *start,
-                       const arm_pose *end, snw_vec3 whole_error, const arm_strength *strength) {
+                       const arm_pose *end, snw_vec3 whole_error, snw_vec3 heading, const arm_strength *strength) {
     int side = task->side;
     snw_pose palm = physical_palm(body, side);
     /* Where the palm would be at the end, were the chest to stay as it is. */
@@ -40,10 +43,18 @@ static void set_guides(const player_body *body, const arm_task *task, pose_span 
                             .other = skeleton_link_body(body->skeleton, LINK_CHEST),
                             .point = palm.position,
                             .other_point = palm.position,
-                            .velocity =
-                                vec3_limit(snw_add_scaled(velocity, error, MUSCLE_GAIN_PER_S), GUIDE_TOP_SPEED_M_S),
+                            .velocity = vec3_limit(snw_add_scaled(velocity, error, MUSCLE_GAIN_PER_S),
+                                                   GUIDE_TOP_SPEED_M_S * strength->speed_share),
                             .lateral_most = strength->guide_n};
-    skeleton_set_drive(body->skeleton, DRIVE_GUIDE + side, &guide);
+    skeleton_drive from_ground = {
+        .link = guide.link,
+        .point = guide.point,
+        .lateral_most = guide.lateral_most,
+        .velocity = snw_add_scaled(snw_scale(snw_sub(end->palm.position, start->palm.position), 1 / body->step_s),
+                                   error, min_of(GROUNDED_GAIN_PER_S, MOST_SHARE_A_TICK / body->step_s))};
+    /* The estimated trunk does not brace for an arm's swing as the real one did, so the ground takes the reaction. */
+    bool is_grounded = strength->is_hurried && task->has_firm_ground && !end->out_of_reach;
+    skeleton_set_drive(body->skeleton, DRIVE_GUIDE + side, is_grounded ? &from_ground : &guide);
 
     snw_vec3 shoulder = link_pose(body, LINK_UPPER_ARM + side).position;
     guide.axis = snw_normalize_or(snw_sub(palm.position, shoulder), VEC3_UP);
@@ -53,18 +64,29 @@ static void set_guides(const player_body *body, const arm_task *task, pose_span 
     guide.axial_least = -guide.axial_most;
     guide.lateral_most = 0;
     skeleton_set_drive(body->skeleton, DRIVE_GUIDE_LENGTHWISE + side, share > 0 ? &guide : NULL);
-    /* Their eccentric part only resists being drawn out. */
-    guide.velocity = snw_scale(guide.axis, max_of(snw_dot(guide.velocity, guide.axis), 0));
-    guide.axial_least = guide.axial_most - strength->lock_off_n;
-    guide.axial_most = 0;
-    skeleton_set_drive(body->skeleton, DRIVE_LOCK_OFF + side, hangs(task) && guide.axial_least < 0 ? &guide : NULL);
+    if (hangs(task)) {
+        /* A hanging arm is locked off: it lets the body down only as fast as its goal rises. */
+        guide.axis = VEC3_UP;
+        guide.velocity = snw_v3(0, max_of(guide.velocity.y, 0), 0);
+        guide.axial_damping = LOCK_OFF_DAMPING_N_S_M;
+        guide.axial_least = -strength->lock_off_n;
+        guide.axial_most = 0;
+    } else {
+        /* Joints at their limits would each fall behind by a different share. A loaded arm is slow, but not crooked. */
+        guide.axis = snw_normalize_or(heading, VEC3_UP);
+        guide.velocity = VEC3_ZERO;
+        guide.axial_least = guide.axial_most = 0;
+        guide.lateral_most = strength->steering_n;
+    }
+    skeleton_set_drive(body->skeleton, DRIVE_LOCK_OFF + side,
+                       guide.axial_least < 0 || guide.lateral_most > 0 ? &guide : NULL);
 
     snw_vec3 spin = snw_scale(snw_rotation_between(start->palm.rotation, coming.rotation), 1 / body->step_s);
     spin = snw_add_scaled(spin, snw_rotation_between(palm.rotation, start->palm.rotation), MUSCLE_GAIN_PER_S);
     skeleton_drive turn = {.link = guide.link,
                            .other = guide.other,
                            .is_angular = true,
-                           .velocity = vec3_limit(spin, GUIDE_TOP_SPIN_RAD_S),
+                           .velocity = vec3_limit(spin, GUIDE_TOP_SPIN_RAD_S * strength->speed_share),
                            .lateral_most = strength->torques_n_m[ARM_HAND]};
     skeleton_set_drive(body->skeleton, DRIVE_GUIDE_TURN + side, &turn);
 }
@@ -132,9 +154,11 @@ void drive_arm(const player_body *body, const arm_task *task, arm_state *arm) {
     arm->pulling_down = smoothstep(0, hangs(task) ? HANGING_PULL_AT_ERROR_M : PULL_DOWN_AT_ERROR_M, -whole_error.y);
     snw_vec3 moved =
         snw_sub(snw_sub(end.palm.position, start.palm.position), snw_sub(chest.end.position, chest.start.position));
-    arm_strength strength = find_arm_strength(body, task, whole_error, snw_scale(moved, 1 / body->step_s), arm);
+    snw_vec3 velocity = snw_scale(moved, 1 / body->step_s);
+    arm_strength strength = find_arm_strength(body, task, whole_error, arm);
     double most = (is_a_body(held->body) && !held->is_anchored ? CARRYING_AIM_M : LOADED_AIM_M) * body->shape.size;
-    if ((is_a_body(held->body) || task->loads->hand_contacts[side] > 0) && fabs(whole_error.y) > most) {
+    if ((is_a_body(held->body) || task->loads->hand_contacts[side] > 0) && fabs(whole_error.y) > most &&
+        strength.steering_n == 0) {
         /* Nor does it drag the trunk any harder into what already stops it, while there is lifting to do. */
         snw_vec3 level = vec3_horizontal(whole_error);
         level = snw_lerp(level, vec3_limit(level, BLOCKED_AIM_M * body->shape.size),
@@ -150,8 +174,10 @@ void drive_arm(const player_body *body, const arm_task *task, arm_state *arm) {
     for (arm_part part = ARM_CLAVICLE; part < ARM_HAND; part++) {
         pose_span child = {.start.rotation = start.rotations[part], .end.rotation = end.rotations[part]};
         arm->strengths_n_m[part] = strength.torques_n_m[part];
-        set_muscle(body, arm_link(part, side), parent, child, arm->strengths_n_m[part], held->is_anchored);
+        set_muscle(body, arm_link(part, side), parent, child, arm->strengths_n_m[part], strength.speed_share,
+                   held->is_anchored);
         parent = child;
     }
-    set_guides(body, task, chest, &start, &end, whole_error, &strength);
+    set_guides(body, task, chest, &start, &end, whole_error, snw_add_scaled(velocity, whole_error, MUSCLE_GAIN_PER_S),
+               &strength);
 }

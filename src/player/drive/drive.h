@@ -7,16 +7,12 @@
 /* A muscle or a guide asks for the pose's own speed, plus this times its error. */
 #define MUSCLE_GAIN_PER_S 30.0
 
-typedef struct acceleration_meter {
-    snw_vec3 velocity; /* in the chest's axes */
-    double recent_m_s2;
-} acceleration_meter;
-
 typedef struct arm_state {
     double wrist_twist, elbow_lift_m;
     double pulling_down;                  /* 0 to 1: the hand is held above where it should be */
     double strengths_n_m[ARM_PART_COUNT]; /* what each joint could exert in the last tick */
-    acceleration_meter asked, made;       /* of the hand against the chest */
+    snw_vec3 goal_velocity;               /* of the palm against the chest, in its axes */
+    double demand_m_s2;                   /* the goal's highest recent acceleration */
     double wrist_slack;                   /* 0 to 1: how far the fingers have added to the wrist's range */
     bool is_out_of_reach;
 } arm_state;
@@ -28,23 +24,28 @@ typedef struct arm_task {
     const hold *held;
     const load_state *loads;
     const mode_plan *plan;
-    double strength; /* multiplies the body's */
+    double strength;      /* multiplies the body's */
+    bool has_firm_ground; /* it stands on something that nothing can push */
     bool is_paddling;
 } arm_task;
 
 typedef struct arm_strength {
     double torques_n_m[ARM_PART_COUNT];
-    double guide_n;                  /* on the palm, in any direction */
-    double lengthwise_n, lock_off_n; /* along the arm: to move it, and to keep it from being drawn out */
+    double guide_n;      /* on the palm, in any direction */
+    double lengthwise_n; /* along the arm */
+    double lock_off_n;   /* to keep a hanging body from sinking */
+    double steering_n;   /* across the hand's way to its goal, where it does no work */
+    double speed_share;  /* of the top speeds of its muscles and guides */
+    bool is_hurried;     /* it is free, and needs its allowance */
 } arm_strength;
 
-/* arm_strength.c. `error` is from the palm to its goal, which moves against the chest at `goal_velocity`. */
-arm_strength find_arm_strength(const player_body *body, const arm_task *task, snw_vec3 error, snw_vec3 goal_velocity,
-                               arm_state *arm);
+/* arm_strength.c. `error` is from the palm to its goal. */
+arm_strength find_arm_strength(const player_body *body, const arm_task *task, snw_vec3 error, arm_state *arm);
 
 /* muscles.c */
 /* Turns a link in its parent as these two spans do. */
-void set_muscle(const player_body *body, int link, pose_span parent, pose_span child, double torque_n_m, bool locks);
+void set_muscle(const player_body *body, int link, pose_span parent, pose_span child, double torque_n_m,
+                double speed_share, bool locks);
 void drive_trunk(const player_body *body, const pose_span links[TRUNK_LINK_COUNT]);
 /* Each from 0 to 1. */
 double trunk_effort(const player_body *body);

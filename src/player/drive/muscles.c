@@ -2,6 +2,7 @@
 #include "player/drive/drive.h"
 
 #define MUSCLE_TOP_SPEED_RAD_S 80.0
+#define TRUNK_SPEED_SHARE 0.375
 /* At these speeds a muscle resists with all of its eccentric share. A climber locks an arm off, and barely sinks. */
 #define ECCENTRIC_SPEED_RAD_S 1.3
 #define LOCK_OFF_SPEED_RAD_S 0.003
@@ -10,12 +11,13 @@ static snw_quat within(snw_pose parent, snw_pose child) {
     return snw_quat_mul(snw_quat_inverse(parent.rotation), child.rotation);
 }
 
-void set_muscle(const player_body *body, int link, pose_span parent, pose_span child, double torque_n_m, bool locks) {
+void set_muscle(const player_body *body, int link, pose_span parent, pose_span child, double torque_n_m,
+                double speed_share, bool locks) {
     snw_quat start = within(parent.start, child.start), end = within(parent.end, child.end);
     skeleton_muscle muscle = {.rotation = start,
                               .spin_rad_s = snw_scale(snw_rotation_between(start, end), 1 / body->step_s),
                               .gain_per_s = MUSCLE_GAIN_PER_S,
-                              .top_speed_rad_s = MUSCLE_TOP_SPEED_RAD_S,
+                              .top_speed_rad_s = MUSCLE_TOP_SPEED_RAD_S * speed_share,
                               .torque_n_m = torque_n_m,
                               .eccentric_share = ECCENTRIC_SHARE,
                               .eccentric_speed_rad_s = locks ? LOCK_OFF_SPEED_RAD_S : ECCENTRIC_SPEED_RAD_S};
@@ -29,7 +31,7 @@ static double trunk_strength(const player_body *body, int link) {
 
 void drive_trunk(const player_body *body, const pose_span links[TRUNK_LINK_COUNT]) {
     for (int link = LINK_SPINE; link < TRUNK_LINK_COUNT; link++)
-        set_muscle(body, link, links[link - 1], links[link], trunk_strength(body, link), false);
+        set_muscle(body, link, links[link - 1], links[link], trunk_strength(body, link), TRUNK_SPEED_SHARE, false);
 }
 
 static double effort_of(const player_body *body, int link, double strength_n_m) {

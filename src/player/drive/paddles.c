@@ -1,9 +1,6 @@
 /* The drag of the palms in water, by which a player swims. */
 #include "player/drive/drive.h"
 
-/* Drag area, coefficient included, of a hand with its forearm: palm first, and edge first. */
-#define PADDLE_AREA_M2 0.06
-#define PADDLE_EDGE_AREA_M2 0.015
 #define PADDLE_DEPTH_M 0.05
 
 bool drive_paddle(const player_body *body, int side) {

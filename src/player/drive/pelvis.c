@@ -19,6 +19,8 @@
 /* Too little to hold on any slope that cannot be walked. A friction of zero would mean none was given. */
 #define SLIDING_FRICTION 0.5
 #define LEAST_FRICTION 1e-6
+/* Enough to follow a jump. */
+#define CARRYING_M_S2 50.0
 #define MIDDLE_SHARE_TO_CHEST 0.65
 #define MOST_CATCH_UP_LEAN_RAD 0.2
 #define LOWER_BODY_RADIUS_M 0.13
@@ -118,6 +120,17 @@ void place_lower_body(const player_body *body, bool is_present, double ground_he
     skeleton_set_bumper(body->skeleton, LINK_PELVIS, bottom, top, is_present && bottom.y < top.y ? radius : 0);
 }
 
+static void carry(const player_body *body, pose_span goal) {
+    snw_vec3 hips = link_pose(body, LINK_PELVIS).position;
+    snw_vec3 velocity = snw_scale(snw_sub(goal.end.position, goal.start.position), 1 / body->step_s);
+    skeleton_drive drive = {.link = LINK_PELVIS,
+                            .point = hips,
+                            .velocity = snw_add_scaled(velocity, snw_sub(goal.start.position, hips),
+                                                       min_of(MUSCLE_GAIN_PER_S, 0.5 / body->step_s)),
+                            .lateral_most = CARRYING_M_S2 * body->mass_kg};
+    skeleton_set_drive(body->skeleton, DRIVE_GROUND, &drive);
+}
+
 static void set_drive_if_any(const player_body *body, int index, const skeleton_drive *drive) {
     skeleton_set_drive(body->skeleton, index, drive->axial_most > 0 || drive->lateral_most > 0 ? drive : NULL);
 }
@@ -125,7 +138,9 @@ static void set_drive_if_any(const player_body *body, int index, const skeleton_
 void drive_pelvis(const player_body *body, const mode_plan *plan, const ground_state *ground, pose_span goal,
                   snw_vec3 *velocity) {
     balance(body, plan, goal);
-    if (plan->stands)
+    if (plan->is_carried)
+        carry(body, goal);
+    else if (plan->stands)
         stand(body, plan, ground, goal, velocity);
     else
         set_drive_if_any(body, DRIVE_GROUND, &plan->push);

@@ -14,6 +14,8 @@ typedef struct pose_estimate {
 /* `lowered_m` is how far the person is taken to be below their trackers. `previous` is NULL to start afresh. */
 pose_estimate estimate_pose(const proportions *body, const tracker_poses *trackers, bool seated, double lowered_m,
                             const pose_estimate *previous, double step_s);
+/* Draws far hands in, so that the person's full reach is the avatar's. Near hands stay where they are. */
+void map_reach(const proportions *body, pose_estimate *pose);
 /* Steps the feet under a pelvis and a chest, and sets the stance's legs. */
 void estimate_legs(leg_state *legs, const proportions *body, const pose_estimate *pose, const leg_goal *goal,
                    double step_s, stance *out_stance);

@@ -93,7 +93,8 @@ snw_status snw_update_poser(snw_poser *poser, const snw_player_input *input, dou
     stance body;
     pose_upper_body(poser, &trackers, &body);
     estimate_legs(&poser->legs, &poser->body, &poser->pose, &goal, step_s, &body);
-    complete_body_pose(&body, poser->body.rig, full.grips, out_pose);
+    const snw_fingers fingers[] = {fingers_of_input(&full, SNW_LEFT), fingers_of_input(&full, SNW_RIGHT)};
+    complete_body_pose(&body, poser->body.rig, fingers, out_pose);
     if (out_rig_scale)
         *out_rig_scale = poser->body.rig_scale;
     return SNW_OK;

@@ -2,7 +2,7 @@
 #ifndef SINEW_PLAYER_STANCE_H
 #define SINEW_PLAYER_STANCE_H
 
-#include "player/proportions.h"
+#include "player/estimate/fingers.h"
 
 /* The bones up to the fingers. */
 typedef struct stance {
@@ -12,7 +12,7 @@ typedef struct stance {
 
 /* Sets all but the legs, from the links' rotations. */
 void set_upper_body(stance *out_stance, snw_vec3 pelvis, const snw_quat rotations[LINK_COUNT]);
-/* Adds the face, and fingers curled by the grips. */
-void complete_body_pose(const stance *body, const snw_rig *rig, const double grips[2], snw_body_pose *out_pose);
+/* Adds the face and the fingers. */
+void complete_body_pose(const stance *body, const snw_rig *rig, const snw_fingers fingers[2], snw_body_pose *out_pose);
 
 #endif

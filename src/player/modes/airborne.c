@@ -82,9 +82,9 @@ void plan_airborne(airborne_state *state, const situation *now, mode_plan *plan)
     }
     state->is_launched |= plan->stands && was_thrown(now);
     plan->stands &= !state->is_launched;
-    /* In the air the view rides the body, so a free hand can go exactly where it is seen. */
+    /* A hand with nothing to press on cannot raise the body, so it goes exactly where it is seen. */
     for (int side = 0; side < 2; side++) {
-        bool is_free = !plan->stands && !is_holding(now->around->grasp, side) && felt->loads.hand_contacts[side] == 0;
+        bool is_free = !is_holding(now->around->grasp, side) && felt->loads.hand_contacts[side] == 0;
         double *freedom = &state->hand_freedoms[side];
         *freedom = snw_clamp(*freedom + (is_free ? 1 : -1) * body->step_s / FREEING_S, 0, 1);
         plan->hand_freedoms[side] = *freedom;

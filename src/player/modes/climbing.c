@@ -1,6 +1,8 @@
 /* Borne by the hands, for as long as they are braced. Forces and lengths are for the reference body. */
 #include "player/modes/modes.h"
 
+/* A climber braces the trunk, or the body would swing down under a hand that is off to one side. */
+#define HANGING_FIRMNESS 0.2
 #define STEERING_N 150.0
 #define FOOTHOLD_REACH_M 0.85
 #define FOOTHOLD_SHARE_OF_HANDS 0.8
@@ -48,6 +50,7 @@ void plan_climbing(const situation *now, mode_plan *plan) {
         return;
     plan->mode = SNW_PLAYER_CLIMBING;
     plan->steadying = bracing;
+    plan->looseness = 1 - HANGING_FIRMNESS * bracing;
     /* On the chest, so that it leans the body over the hands. */
     plan->push = (skeleton_drive){.link = LINK_CHEST,
                                   .point = skeleton_link_centre(body->skeleton, LINK_CHEST),

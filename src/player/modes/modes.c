@@ -14,7 +14,7 @@ mode_plan choose_mode(mode_state *state, const situation *now) {
     plan_standing(&state->standing, now, &plan);
     plan_seated(now, &plan);
     plan_crawling(now, &plan);
-    plan_swimming(now, &plan);
+    plan_swimming(&state->swimming, now, &plan);
     plan_climbing(now, &plan);
     plan_mantling(&state->mantling, now, &plan);
     state->mode = plan.mode;

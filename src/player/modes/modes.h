@@ -31,6 +31,7 @@ typedef struct mode_plan {
     bool needs_friction;    /* it is also held to what the ground's friction gives */
     skeleton_drive push;    /* where they do not stand, what moves the body; all zero for nothing */
     skeleton_drive foothold;
+    bool is_carried;     /* in place of all that, a spring from the world holds the pelvis to the pose */
     bool has_lower_body; /* a collider, which stops the hips at what is knee high */
     double legs_back;    /* 0 to 1: the drawn legs hang back, clear of a ledge */
     /* The trunk; each is a share from 0 to 1. */
@@ -63,11 +64,16 @@ typedef struct mantling_state {
     bool is_active;
 } mantling_state;
 
+typedef struct swimming_state {
+    snw_vec3 stroke; /* the mean force of the recent strokes */
+} swimming_state;
+
 typedef struct mode_state {
     snw_player_mode mode;
     standing_state standing;
     airborne_state airborne;
     mantling_state mantling;
+    swimming_state swimming;
 } mode_state;
 
 /* modes.c */
@@ -78,9 +84,12 @@ void plan_airborne(airborne_state *state, const situation *now, mode_plan *plan)
 void plan_standing(standing_state *state, const situation *now, mode_plan *plan);
 void plan_seated(const situation *now, mode_plan *plan);
 void plan_crawling(const situation *now, mode_plan *plan);
-void plan_swimming(const situation *now, mode_plan *plan);
+void plan_swimming(swimming_state *state, const situation *now, mode_plan *plan);
 void plan_climbing(const situation *now, mode_plan *plan);
 void plan_mantling(mantling_state *state, const situation *now, mode_plan *plan);
+
+/* In place of all of those, for a player that follows a remote one in this mode. */
+mode_plan plan_following(mode_state *state, const ground_state *ground, snw_player_mode mode);
 
 /* The body's weight over the reference body's on Earth, which scales what its legs can do. */
 double leg_scale(const player_body *body);

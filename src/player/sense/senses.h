@@ -6,6 +6,9 @@
 
 /* A force on the arms above this, for the reference body, is a push and not a touch. */
 #define BRACING_N 35.0
+/* Drag area, coefficient included, of a hand with its forearm: palm first, and edge first. */
+#define PADDLE_AREA_M2 0.06
+#define PADDLE_EDGE_AREA_M2 0.015
 
 typedef struct ground_state {
     snw_body_id body;
@@ -32,7 +35,7 @@ typedef struct load_state {
 
 typedef struct water_state {
     world_breath breath;
-    bool is_in_water, is_afloat;
+    bool is_in_water, is_afloat, is_submerged; /* the feet, the chest, the mouth */
 } water_state;
 
 typedef struct senses {

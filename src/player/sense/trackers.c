@@ -11,6 +11,7 @@
 /* In a recentre the hands keep their place against the head this closely. */
 #define RIGID_WITHIN_M 0.03
 #define RIGID_WITHIN_RAD 0.05
+#define MOST_FINGER_BEND_RAD 2.0
 #define IMPOSSIBLE_TURN_RAD 0.25
 
 static const snw_player_input NO_INPUT = {0};
@@ -23,6 +24,13 @@ static double within_stick_range(double value) {
     return isnan(value) ? 0 : snw_clamp(value, -1, 1);
 }
 
+static void keep_fingers_in_range(snw_fingers *fingers) {
+    for (size_t k = 0; k < COUNT_OF(fingers->bends_rad); k++)
+        fingers->bends_rad[k] = MOST_FINGER_BEND_RAD * within_stick_range(fingers->bends_rad[k] / MOST_FINGER_BEND_RAD);
+    for (size_t k = 0; k < COUNT_OF(fingers->spreads_rad); k++)
+        fingers->spreads_rad[k] = within_stick_range(fingers->spreads_rad[k]);
+}
+
 snw_status read_player_input(const snw_player_input *input, snw_player_input *out_full, snw_error *error) {
     *out_full = NO_INPUT;
     RETURN_IF_FAILED(def_read(out_full, sizeof *out_full, input, "player_input", error));
@@ -33,6 +41,9 @@ snw_status read_player_input(const snw_player_input *input, snw_player_input *ou
                          &out_full->crouch};
     for (size_t k = 0; k < COUNT_OF(buttons); k++)
         *buttons[k] = max_of(within_stick_range(*buttons[k]), 0);
+    for (int side = 0; side < 2; side++)
+        if (out_full->fingers[side].tracked)
+            keep_fingers_in_range(&out_full->fingers[side]);
     return SNW_OK;
 }
 

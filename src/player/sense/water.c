@@ -15,5 +15,6 @@ void feel_water(const player_body *body, double ground_height_m, water_state *wa
     snw_vec3 mouth = snw_transform(physical_eye(body), snw_v3(0, -MOUTH_BELOW_EYE_M * body->shape.size, 0));
     water->is_in_water = is_under_water(body, feet) || is_under_water(body, hips);
     water->is_afloat = water->is_in_water && is_under_water(body, skeleton_link_centre(body->skeleton, LINK_CHEST));
+    water->is_submerged = water->is_afloat && is_under_water(body, mouth);
     world_breathe(body->world, skeleton_link_body(body->skeleton, LINK_HEAD), mouth, feet, &water->breath);
 }
