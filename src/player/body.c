@@ -189,11 +189,5 @@ snw_pose physical_palm(const player_body *body, int side) {
 }
 
 snw_vec3 body_velocity(const player_body *body) {
-    snw_vec3 sum = VEC3_ZERO;
-    double shares = 0;
-    for (int link = 0; link < LINK_COUNT; link++) {
-        sum = snw_add_scaled(sum, skeleton_link_motion(body->skeleton, link).velocity, facts_of(link)->mass_share);
-        shares += facts_of(link)->mass_share;
-    }
-    return snw_scale(sum, 1 / shares);
+    return skeleton_velocity(body->skeleton);
 }

@@ -24,6 +24,16 @@ snw_vec3 skeleton_link_centre(const skeleton *self, int link) {
     return narrow(self->links[link].shape.centre);
 }
 
+snw_vec3 skeleton_velocity(const skeleton *self) {
+    vec4 momentum = VEC4_ZERO;
+    double mass = 0;
+    for (int i = 0; i < self->link_count; i++) {
+        momentum += self->links[i].shape.velocity * self->links[i].mass;
+        mass += self->links[i].mass;
+    }
+    return narrow(momentum / mass);
+}
+
 snw_vec3 skeleton_link_contact_force(const skeleton *self, int link) {
     return narrow(self->links[link].contact_impulse / self->system->step_s);
 }

@@ -69,6 +69,8 @@ snw_body_id skeleton_link_body(const skeleton *self, int link);
 snw_pose skeleton_link_pose(const skeleton *self, int link);
 backend_motion skeleton_link_motion(const skeleton *self, int link);
 snw_vec3 skeleton_link_centre(const skeleton *self, int link);
+/* Of the whole skeleton's centre of mass. */
+snw_vec3 skeleton_velocity(const skeleton *self);
 /* The sum of the last tick's contact forces on a link from outside the skeleton. */
 snw_vec3 skeleton_link_contact_force(const skeleton *self, int link);
 /* Places every link with no sweep, closes the joints about the centre of mass, and wakes it. */

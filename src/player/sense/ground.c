@@ -16,8 +16,6 @@
 /* Hips too low to pass over a step look for it this far ahead. */
 #define LOOK_AHEAD_M 0.3
 #define LOW_HIPS_M 0.55
-#define LIGHT_SHARE 0.1
-#define TUMBLING_RAD_S 3.0
 #define NARROWEST_PROP_M 0.15
 /* The feet have just come over a thing if they were not over it this long ago, at the speed that they have. */
 #define STEPPING_OVER_S 0.2
@@ -41,19 +39,10 @@ static bool is_loose(const world_body *body) {
     return body->motion == SNW_DYNAMIC || body->is_link;
 }
 
-/* A light prop that spins is no footing, and would be shot out from under the feet. */
-static bool is_tumbling(const ground_search *self, snw_body_id id) {
-    const world_body *prop = world_body_at(self->body->world, id.slot);
-    return prop->motion == SNW_DYNAMIC && prop->mass_kg < LIGHT_SHARE * self->body->mass_kg &&
-           snw_length(backend_get_motion(world_backend(self->body->world), id.slot).spin) > TUMBLING_RAD_S;
-}
-
 /* Feet pass over what is too small to stand on, over round things that are lower than a step, and over what is held or
  * still in the body, unless they stood on it first. */
 static bool is_footing(const ground_search *self, snw_body_id id) {
     const world_body *body = world_body_at(self->body->world, id.slot);
-    if (is_tumbling(self, id))
-        return false;
     if (!is_loose(body) || is_same_id(id, self->last->body))
         return true;
     snw_shape_part part, second;
