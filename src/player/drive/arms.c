@@ -4,6 +4,8 @@
 
 #define GUIDE_TOP_SPEED_M_S 30.0
 #define GROUNDED_GAIN_PER_S 70.0
+/* Any stiffer, it would strain against the muscles over a millimetre, which costs the solver iterations. */
+#define GROUNDED_DAMPING_N_S_M 3000.0
 #define MOST_SHARE_A_TICK 0.5
 #define GUIDE_TOP_SPIN_RAD_S 100.0
 /* The arm's lengthwise muscles join in over this range of error along it. */
@@ -50,6 +52,7 @@ static void set_guides(const player_body *body, const arm_task *task, pose_span 
         .link = guide.link,
         .point = guide.point,
         .lateral_most = guide.lateral_most,
+        .lateral_damping = GROUNDED_DAMPING_N_S_M * body->force_scale,
         .velocity = snw_add_scaled(snw_scale(snw_sub(end->palm.position, start->palm.position), 1 / body->step_s),
                                    error, min_of(GROUNDED_GAIN_PER_S, MOST_SHARE_A_TICK / body->step_s))};
     /* The estimated trunk does not brace for an arm's swing as the real one did, so the ground takes the reaction. */
