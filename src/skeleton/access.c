@@ -174,6 +174,7 @@ void skeleton_set_muscle(skeleton *self, int joint, const skeleton_muscle *muscl
     driven->muscle_spin = has_pivot(driven) ? widen(muscle->spin_rad_s) : travel_and_speed(&driven->def, muscle);
     driven->muscle_gain = muscle->gain_per_s;
     driven->muscle_top_speed = muscle->top_speed_rad_s;
+    driven->muscle_slip = muscle->slip_rad_s;
     driven->muscle_torque = muscle->torque_n_m;
     driven->eccentric_share = muscle->eccentric_share;
     driven->eccentric_speed = muscle->eccentric_speed_rad_s;

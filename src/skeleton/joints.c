@@ -160,7 +160,7 @@ typedef struct joint_motor {
 
 WIDE joint_motor motor_of(const joint_view *view, double friction_slip) {
     const skeleton_joint *joint = view->joint;
-    double most = joint->muscle_torque, slip = SATURATION_SLIP;
+    double most = joint->muscle_torque, slip = max_of(joint->muscle_slip, SATURATION_SLIP);
     if (most == 0) {
         most = joint->def.motor_force > 0 ? joint->def.motor_force : joint->def.friction;
         slip = view->is_world_joint || joint->def.motor_force > 0 ? HOLDING_SLIP : friction_slip;

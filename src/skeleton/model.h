@@ -96,7 +96,7 @@ typedef struct skeleton_joint {
     vec4 muscle_rotation;       /* of the child link in the parent link */
     vec4 muscle_spin;           /* or, where it slides, the travel and the speed in the first two lanes */
     warm_start warm[WARM_COUNT];
-    double muscle_gain, muscle_top_speed, muscle_torque, eccentric_share, eccentric_speed;
+    double muscle_gain, muscle_top_speed, muscle_slip, muscle_torque, eccentric_share, eccentric_speed;
     double middle, half_range;       /* of the twist; the second is infinite for no limits */
     double clear_swing, clear_twist; /* squared cosines of half angles, above which each limit is far off */
     skeleton_joint_def def;

@@ -118,6 +118,7 @@ typedef struct skeleton_muscle {
     /* A real muscle resists being forced back with more than it can pull, which damps a load that it cannot hold.
      * This share of the torque is added in step with that speed, and in full at the speed given. */
     double eccentric_share, eccentric_speed_rad_s;
+    double slip_rad_s; /* how far short of its speed it is when it uses all of its torque; 0 is very little */
 } skeleton_muscle;
 
 void skeleton_set_muscle(skeleton *self, int joint, const skeleton_muscle *muscle);

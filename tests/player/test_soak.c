@@ -30,6 +30,7 @@ typedef struct random_player {
     double lost_until_s[3];
     snw_vec3 room_shift;
     snw_player_input controls;
+    bool uses_legs;
 } random_player;
 
 static snw_player_input random_input(random_player *self, double time_s) {
@@ -40,6 +41,11 @@ static snw_player_input random_input(random_player *self, double time_s) {
         controls->move_x = stick.x;
         controls->move_y = stick.y;
         controls->turn = stick.z;
+        if (self->uses_legs) {
+            controls->jump = random_bits(seed) % 2 == 0;
+            controls->sprint = random_bits(seed) % 3 == 0;
+            controls->crouch = random_bits(seed) % 4 == 0;
+        }
     }
     if (happens(seed, 0.02))
         self->room_shift = vec3_horizontal(random_vec3(seed, 1.5));
@@ -84,13 +90,13 @@ static double setting(const char *name, double usual) {
     return getenv(name) ? strtod(getenv(name), NULL) : usual;
 }
 
-static void random_play_stays_finite_outside_walls_and_unlaunched(void **state) {
-    (void)state;
+static void soak(bool is_a_game) {
     trial run = start_trial("playground", (build){1.75, 144});
-    random_player person = {.seed = (uint64_t)setting("SINEW_SOAK_SEED", 1)};
+    random_player person = {.seed = (uint64_t)setting("SINEW_SOAK_SEED", 1), .uses_legs = is_a_game};
+    stage_tune_player(&run.scene, run.player, (stage_aids){.pulls = is_a_game, .solid_body = is_a_game}, NULL);
     snw_init_player_input(&person.controls, sizeof person.controls);
     const snw_filter walls = {.flags = SNW_SKIP_DYNAMIC | SNW_SKIP_KINEMATIC | SNW_SKIP_BONES | SNW_SKIP_WALKERS};
-    double fastest = 0, deepest = -INFINITY, ticks = setting("SINEW_SOAK_S", USUAL_LENGTH_S) * run.tick_hz;
+    double fastest = 0, deepest = -INFINITY, ticks = setting("SINEW_SOAK_S", is_a_game ? USUAL_LENGTH_S / 4 : USUAL_LENGTH_S) * run.tick_hz;
     int holding_ticks = 0, airborne_ticks = 0;
     for (int tick = 0; tick < ticks; tick++) {
         snw_player_input input = random_input(&person, tick / run.tick_hz);
@@ -119,7 +125,17 @@ static void random_play_stays_finite_outside_walls_and_unlaunched(void **state) 
     finish_trial(&run);
 }
 
+static void random_play_stays_finite_outside_walls_and_unlaunched(void **state) {
+    (void)state;
+    soak(false);
+}
+
+static void so_does_play_with_jumps_sprints_pulls_and_a_solid_body(void **state) {
+    (void)state;
+    soak(true);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(random_play_stays_finite_outside_walls_and_unlaunched)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(random_play_stays_finite_outside_walls_and_unlaunched), cmocka_unit_test(so_does_play_with_jumps_sprints_pulls_and_a_solid_body)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,8 +4,10 @@
 
 #define GUIDE_TOP_SPEED_M_S 30.0
 #define GROUNDED_GAIN_PER_S 70.0
-/* Any stiffer, it would strain against the muscles over a millimetre, which costs the solver iterations. */
+/* Any stiffer, the guides of a hurried hand would strain against the muscles over a millimetre, which costs the solver
+ * iterations. */
 #define GROUNDED_DAMPING_N_S_M 3000.0
+#define RELAXED_WRIST_N_M_S 20.0
 #define MOST_SHARE_A_TICK 0.5
 #define GUIDE_TOP_SPIN_RAD_S 100.0
 /* The arm's lengthwise muscles join in over this range of error along it. */
@@ -90,7 +92,8 @@ static void set_guides(const player_body *body, const arm_task *task, pose_span 
                            .other = guide.other,
                            .is_angular = true,
                            .velocity = vec3_limit(spin, GUIDE_TOP_SPIN_RAD_S * strength->speed_share),
-                           .lateral_most = strength->torques_n_m[ARM_HAND]};
+                           .lateral_most = strength->torques_n_m[ARM_HAND],
+                           .lateral_damping = strength->is_hurried ? RELAXED_WRIST_N_M_S * body->torque_scale : 0};
     skeleton_set_drive(body->skeleton, DRIVE_GUIDE_TURN + side, &turn);
 }
 
@@ -177,8 +180,9 @@ void drive_arm(const player_body *body, const arm_task *task, arm_state *arm) {
     for (arm_part part = ARM_CLAVICLE; part < ARM_HAND; part++) {
         pose_span child = {.start.rotation = start.rotations[part], .end.rotation = end.rotations[part]};
         arm->strengths_n_m[part] = strength.torques_n_m[part];
-        set_muscle(body, arm_link(part, side), parent, child, arm->strengths_n_m[part], strength.speed_share,
-                   held->is_anchored);
+        set_muscle(
+            body, arm_link(part, side), parent, child,
+            (muscle_setting){arm->strengths_n_m[part], strength.speed_share, held->is_anchored, strength.is_hurried});
         parent = child;
     }
     set_guides(body, task, chest, &start, &end, whole_error, snw_add_scaled(velocity, whole_error, MUSCLE_GAIN_PER_S),

@@ -42,10 +42,16 @@ typedef struct arm_strength {
 /* arm_strength.c. `error` is from the palm to its goal. */
 arm_strength find_arm_strength(const player_body *body, const arm_task *task, snw_vec3 error, arm_state *arm);
 
+typedef struct muscle_setting {
+    double torque_n_m;
+    double speed_share; /* of its top speed */
+    bool is_locked;     /* it hardly yields when it is forced back */
+    bool is_relaxed;    /* it goes along with a guide, and does not strain against it over small differences */
+} muscle_setting;
+
 /* muscles.c */
 /* Turns a link in its parent as these two spans do. */
-void set_muscle(const player_body *body, int link, pose_span parent, pose_span child, double torque_n_m,
-                double speed_share, bool locks);
+void set_muscle(const player_body *body, int link, pose_span parent, pose_span child, muscle_setting setting);
 void drive_trunk(const player_body *body, const pose_span links[TRUNK_LINK_COUNT]);
 /* Each from 0 to 1. */
 double trunk_effort(const player_body *body);

@@ -3,6 +3,7 @@
 
 #define MUSCLE_TOP_SPEED_RAD_S 80.0
 #define TRUNK_SPEED_SHARE 0.375
+#define RELAXED_SLIP_RAD_S 1.0
 /* At these speeds a muscle resists with all of its eccentric share. A climber locks an arm off, and barely sinks. */
 #define ECCENTRIC_SPEED_RAD_S 1.3
 #define LOCK_OFF_SPEED_RAD_S 0.003
@@ -11,16 +12,17 @@ static snw_quat within(snw_pose parent, snw_pose child) {
     return snw_quat_mul(snw_quat_inverse(parent.rotation), child.rotation);
 }
 
-void set_muscle(const player_body *body, int link, pose_span parent, pose_span child, double torque_n_m,
-                double speed_share, bool locks) {
+void set_muscle(const player_body *body, int link, pose_span parent, pose_span child, muscle_setting setting) {
     snw_quat start = within(parent.start, child.start), end = within(parent.end, child.end);
     skeleton_muscle muscle = {.rotation = start,
                               .spin_rad_s = snw_scale(snw_rotation_between(start, end), 1 / body->step_s),
                               .gain_per_s = MUSCLE_GAIN_PER_S,
-                              .top_speed_rad_s = MUSCLE_TOP_SPEED_RAD_S * speed_share,
-                              .torque_n_m = torque_n_m,
+                              .top_speed_rad_s = MUSCLE_TOP_SPEED_RAD_S * setting.speed_share,
+                              .torque_n_m = setting.torque_n_m,
+                              .slip_rad_s = setting.is_relaxed ? RELAXED_SLIP_RAD_S : 0,
                               .eccentric_share = ECCENTRIC_SHARE,
-                              .eccentric_speed_rad_s = locks ? LOCK_OFF_SPEED_RAD_S : ECCENTRIC_SPEED_RAD_S};
+                              .eccentric_speed_rad_s =
+                                  setting.is_locked ? LOCK_OFF_SPEED_RAD_S : ECCENTRIC_SPEED_RAD_S};
     skeleton_set_muscle(body->skeleton, link - 1, &muscle);
 }
 
@@ -31,7 +33,8 @@ static double trunk_strength(const player_body *body, int link) {
 
 void drive_trunk(const player_body *body, const pose_span links[TRUNK_LINK_COUNT]) {
     for (int link = LINK_SPINE; link < TRUNK_LINK_COUNT; link++)
-        set_muscle(body, link, links[link - 1], links[link], trunk_strength(body, link), TRUNK_SPEED_SHARE, false);
+        set_muscle(body, link, links[link - 1], links[link],
+                   (muscle_setting){.torque_n_m = trunk_strength(body, link), .speed_share = TRUNK_SPEED_SHARE});
 }
 
 static double effort_of(const player_body *body, int link, double strength_n_m) {

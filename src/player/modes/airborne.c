@@ -56,15 +56,15 @@ static void push_off(airborne_state *state, const situation *now, mode_plan *pla
     state->push_s += step_s;
 }
 
-/* The stick adds speed up to the walking speed, and never brakes a body that is going faster that way. */
+/* The stick turns the flight, and speeds it up to no more than a walk. */
 static void steer(const situation *now, mode_plan *plan) {
     const player_body *body = now->around->body;
-    double push = snw_length(now->stick);
+    double speed = max_of(now->tuning->walk_speed_m_s * snw_length(now->stick), snw_length(vec3_horizontal(body_velocity(body))));
     plan->push = (skeleton_drive){.link = LINK_PELVIS,
                                   .point = skeleton_link_centre(body->skeleton, LINK_SPINE),
-                                  .velocity = snw_scale(now->stick, now->tuning->walk_speed_m_s),
-                                  .axis = snw_normalize_or(now->stick, VEC3_UP),
-                                  .axial_most = push * now->tuning->jump_steering_m_s2 * body->mass_kg};
+                                  .velocity = snw_scale(snw_normalize_or(now->stick, VEC3_ZERO), speed),
+                                  .axis = VEC3_UP,
+                                  .lateral_most = snw_length(now->stick) * now->tuning->jump_steering_m_s2 * body->mass_kg};
 }
 
 void plan_airborne(airborne_state *state, const situation *now, mode_plan *plan) {
