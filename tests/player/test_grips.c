@@ -2,6 +2,7 @@
 #include "trial.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #define FLOOR                                                                                                          \
     "{\"name\": \"floor\", \"shape\": \"box\", \"size\": [40, 1, 40], \"position\": [0, -0.5, 0], \"grabbable\": "     \
@@ -329,6 +330,31 @@ static void bad_items_and_tunings_are_refused_by_name(void **state) {
     assert_contains(error.message, "objects[0].grips[1]");
 }
 
+static void fail_on_a_warning(void *context, snw_log_level level, const char *message) {
+    (void)context;
+    if (level == SNW_LOG_WARNING)
+        fail_msg("%s", message);
+}
+
+static void the_guide_s_scenes_load(void **state) {
+    (void)state;
+    char *page = read_whole_file(SINEW_SOURCE_DIR "/docs/game.md", NULL);
+    snw_world_def settings;
+    snw_init_world_def(&settings, sizeof settings);
+    settings.log.write = fail_on_a_warning;
+    int count = 0;
+    for (char *text = page, *end; (text = strstr(text, "```json")) && (end = strstr(text += 7, "```"));
+         text = end + 1, count++) {
+        stage scene;
+        snw_error error;
+        *end = '\0';
+        assert_ok(stage_open_text(&scene, "game.md", text, &settings, &error));
+        stage_close(&scene);
+    }
+    assert_at_least(count, 4);
+    free(page);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_sword_is_drawn_smoothly_to_its_grip),
@@ -341,6 +367,7 @@ int main(void) {
         cmocka_unit_test(strength_belongs_to_one_arm_or_to_the_item),
         cmocka_unit_test(the_feet_the_view_and_the_hands_obey_layers),
         cmocka_unit_test(arms_and_held_things_can_collide_with_the_body),
+        cmocka_unit_test(the_guide_s_scenes_load),
         cmocka_unit_test(bad_items_and_tunings_are_refused_by_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

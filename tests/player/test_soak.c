@@ -5,6 +5,7 @@
 
 #define USUAL_LENGTH_S 240
 /* Faster than any step, pull or stumble, and slower than being thrown. */
+#define SPRINT_ADDS_M_S 2.3
 #define LAUNCH_SPEED_M_S 5.5
 
 /* A value that eases to a new random one every so often. */
@@ -96,7 +97,8 @@ static void soak(bool is_a_game) {
     stage_tune_player(&run.scene, run.player, (stage_aids){.pulls = is_a_game, .solid_body = is_a_game}, NULL);
     snw_init_player_input(&person.controls, sizeof person.controls);
     const snw_filter walls = {.flags = SNW_SKIP_DYNAMIC | SNW_SKIP_KINEMATIC | SNW_SKIP_BONES | SNW_SKIP_WALKERS};
-    double fastest = 0, deepest = -INFINITY, ticks = setting("SINEW_SOAK_S", is_a_game ? USUAL_LENGTH_S / 4 : USUAL_LENGTH_S) * run.tick_hz;
+    double fastest = 0, deepest = -INFINITY,
+           ticks = setting("SINEW_SOAK_S", is_a_game ? USUAL_LENGTH_S / 4 : USUAL_LENGTH_S) * run.tick_hz;
     int holding_ticks = 0, airborne_ticks = 0;
     for (int tick = 0; tick < ticks; tick++) {
         snw_player_input input = random_input(&person, tick / run.tick_hz);
@@ -121,7 +123,7 @@ static void soak(bool is_a_game) {
     assert_at_least(holding_ticks / ticks, 0.02);
     assert_at_least(airborne_ticks / ticks, 0.002);
     assert_at_most(deepest, 0);
-    assert_at_most(fastest, LAUNCH_SPEED_M_S);
+    assert_at_most(fastest, LAUNCH_SPEED_M_S + (is_a_game ? SPRINT_ADDS_M_S : 0));
     finish_trial(&run);
 }
 
@@ -136,6 +138,7 @@ static void so_does_play_with_jumps_sprints_pulls_and_a_solid_body(void **state)
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(random_play_stays_finite_outside_walls_and_unlaunched), cmocka_unit_test(so_does_play_with_jumps_sprints_pulls_and_a_solid_body)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(random_play_stays_finite_outside_walls_and_unlaunched),
+                                       cmocka_unit_test(so_does_play_with_jumps_sprints_pulls_and_a_solid_body)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -59,12 +59,16 @@ static void push_off(airborne_state *state, const situation *now, mode_plan *pla
 /* The stick turns the flight, and speeds it up to no more than a walk. */
 static void steer(const situation *now, mode_plan *plan) {
     const player_body *body = now->around->body;
-    double speed = max_of(now->tuning->walk_speed_m_s * snw_length(now->stick), snw_length(vec3_horizontal(body_velocity(body))));
+    double push = snw_length(now->stick);
+    snw_vec3 velocity = vec3_horizontal(body_velocity(body));
+    double speed = max_of(now->tuning->walk_speed_m_s * push, snw_length(velocity));
+    snw_vec3 change = snw_sub(snw_scale(snw_normalize_or(now->stick, VEC3_ZERO), speed), velocity);
+    double force_n = body->mass_kg * min_of(push * now->tuning->jump_steering_m_s2, snw_length(change) / body->step_s);
     plan->push = (skeleton_drive){.link = LINK_PELVIS,
                                   .point = skeleton_link_centre(body->skeleton, LINK_SPINE),
-                                  .velocity = snw_scale(snw_normalize_or(now->stick, VEC3_ZERO), speed),
-                                  .axis = VEC3_UP,
-                                  .lateral_most = snw_length(now->stick) * now->tuning->jump_steering_m_s2 * body->mass_kg};
+                                  .axis = snw_normalize_or(change, VEC3_UP),
+                                  .axial_least = force_n,
+                                  .axial_most = force_n};
 }
 
 void plan_airborne(airborne_state *state, const situation *now, mode_plan *plan) {
