@@ -143,6 +143,38 @@ static void a_closing_hand_pulls_what_it_points_at(void **state) {
     }
 }
 
+static void what_snags_on_its_way_is_given_up(void **state) {
+    (void)state;
+    trial run = start_among("{\"name\": \"ball\", \"shape\": \"sphere\", \"radius\": 0.06, \"mass\": 0.5, "
+                            "\"position\": [0.2, 0.06, -2], \"grips\": [{}]},"
+                            "{\"shape\": \"box\", \"size\": [4, 3, 0.1], \"position\": [0, 1.5, -1.5]}",
+                            "", "ball", BUILDS[0]);
+    snw_player_input input = standing_input(1.75);
+    step_trial(&run, &input);
+    snw_grab(run.scene.world, run.player, SNW_RIGHT, run.prop, 0, 0, NULL);
+    assert_true(await_event(&run, &input, SNW_EVENT_RELEASE, 4).value == SNW_RELEASE_BROKE);
+    assert_at_most(snw_length(LAST(run).player.origin.position), 0.01);
+    assert_at_most(LAST(run).prop.pose.position.z, -1.5);
+    finish_trial(&run);
+}
+
+static void what_comes_loose_in_the_hand_is_carried(void **state) {
+    (void)state;
+    trial run =
+        start_among("{\"name\": \"apple\", \"shape\": \"sphere\", \"radius\": 0.04, \"position\": [0.17, 1.1, -0.25]}",
+                    "", "apple", BUILDS[0]);
+    snw_player_input input = standing_input(1.75);
+    snw_error error;
+    input.grips[SNW_RIGHT] = 1;
+    hold_trial(&run, &input, 0.1);
+    assert_ok(snw_set_body_motion(run.scene.world, run.prop, SNW_DYNAMIC, &error));
+    hold_trial(&run, &input, 0.1);
+    assert_ok(snw_move_player(run.scene.world, run.player, snw_v3(5, 0, 0), 0, &error));
+    hold_trial(&run, &input, 0.1);
+    assert_near(LAST(run).prop.pose.position.x, 5.17, 0.005);
+    finish_trial(&run);
+}
+
 static void a_fist_punches_and_does_not_stick(void **state) {
     (void)state;
     FOR_EACH_RATE("punch", NULL) {
@@ -361,6 +393,8 @@ int main(void) {
         cmocka_unit_test(a_spear_slides_through_the_front_hand_and_keeps_its_aim),
         cmocka_unit_test(a_loose_hand_slides_to_the_end_of_a_handle_and_turns_on_it),
         cmocka_unit_test(a_closing_hand_pulls_what_it_points_at),
+        cmocka_unit_test(what_snags_on_its_way_is_given_up),
+        cmocka_unit_test(what_comes_loose_in_the_hand_is_carried),
         cmocka_unit_test(a_fist_punches_and_does_not_stick),
         cmocka_unit_test(code_attaches_and_releases_with_events),
         cmocka_unit_test(a_filter_chooses_and_a_hold_breaks_at_its_distance),

@@ -48,6 +48,24 @@ static void a_jump_reaches_its_height_and_the_view_goes_along(void **state) {
     }
 }
 
+static void a_jump_out_of_a_landing_goes_as_high(void **state) {
+    (void)state;
+    trial run = start_trial("floor", BUILDS[0]);
+    snw_player_input input = standing_input(1.75);
+    hold_trial(&run, &input, 0.1);
+    while (trial_time_s(&run) < 4) {
+        input.jump = LAST(run).player.origin.position.y < -0.05 || trial_time_s(&run) < 0.2;
+        step_trial(&run, &input);
+    }
+    FIND_MOST(top, &run, 2.5, TO_THE_END, tick->player.origin.position.y);
+    FIND_MOST(lead, &run, 0, TO_THE_END, view_lead(tick));
+    FIND_MOST(step, &run, 0.1, TO_THE_END, view_step(tick));
+    assert_near(top, 0.4, 0.02);
+    assert_at_most(lead, 0.02);
+    assert_at_most(step, 0.006);
+    finish_trial(&run);
+}
+
 static void a_press_in_a_frame_with_no_tick_still_jumps(void **state) {
     (void)state;
     trial run = start_trial("floor", BUILDS[0]);
@@ -168,6 +186,7 @@ static void swimming_reaches_a_persons_speed_and_stops(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_jump_reaches_its_height_and_the_view_goes_along),
+        cmocka_unit_test(a_jump_out_of_a_landing_goes_as_high),
         cmocka_unit_test(a_press_in_a_frame_with_no_tick_still_jumps),
         cmocka_unit_test(a_jump_at_a_walk_lands_on_a_ledge),
         cmocka_unit_test(the_view_goes_with_a_body_that_is_thrown),

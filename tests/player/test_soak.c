@@ -5,8 +5,8 @@
 
 #define USUAL_LENGTH_S 240
 /* Faster than any step, pull or stumble, and slower than being thrown. */
-#define SPRINT_ADDS_M_S 2.3
 #define LAUNCH_SPEED_M_S 5.5
+#define SPRINT_ADDS_M_S 2.3
 
 /* A value that eases to a new random one every so often. */
 typedef struct drift {

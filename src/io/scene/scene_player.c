@@ -50,10 +50,15 @@ static snw_status read_grip(scene_reader *reader, const json_place *place, const
     return SNW_OK;
 }
 
+static bool is_an_item(const json_place *object) {
+    return json_member(object, "grips").value || json_member(object, "grips_only").value ||
+           json_member(object, "hand_strength").value;
+}
+
 static snw_status read_item(scene_reader *reader, const json_place *object, const snw_body_def *body,
                             const snw_item_def **out_item) {
     json_place list = json_member(object, "grips");
-    if (!list.value && !json_member(object, "grips_only").value && !json_member(object, "hand_strength").value)
+    if (!is_an_item(object))
         return SNW_OK;
     snw_item_def *item = NULL;
     snw_grip_def *grips = NULL;
@@ -76,6 +81,22 @@ static snw_status read_item(scene_reader *reader, const json_place *object, cons
     return SNW_OK;
 }
 
+/* A ragdoll's bodies are read as objects are, but cannot be items. */
+static void warn_of_items_in_ragdolls(const scene_reader *reader, const json_place *root) {
+    json_place ragdolls = json_member(root, "ragdolls");
+    for (size_t k = 0; k < json_array_size(ragdolls.value); k++) {
+        json_place ragdoll = json_item(&ragdolls, k), bodies = json_member(&ragdoll, "bodies");
+        for (size_t j = 0; j < json_array_size(bodies.value); j++) {
+            json_place body = json_item(&bodies, j);
+            if (is_an_item(&body))
+                log_write(&reader->log, SNW_LOG_WARNING,
+                          "%s: ragdolls[%zu].bodies[%zu]: grips and hand_strength are ignored here: make it one of the "
+                          "\"objects\", with \"joints\"",
+                          reader->path, k, j);
+        }
+    }
+}
+
 snw_status scene_read_items(scene_reader *reader, const json_place *root) {
     snw_scene_def *def = &reader->file->def;
     json_place list = json_member(root, "objects");
@@ -85,6 +106,7 @@ snw_status scene_read_items(scene_reader *reader, const json_place *root) {
         json_place object = json_item(&list, k);
         RETURN_IF_FAILED(read_item(reader, &object, def->objects[k], &items[k]));
     }
+    warn_of_items_in_ragdolls(reader, root);
     def->items = items;
     return SNW_OK;
 }

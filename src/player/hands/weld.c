@@ -22,6 +22,7 @@
 #define DRAW_ACCELERATION_RAD_S2 80.0
 #define DRAW_TOP_SPEED_M_S 8.0
 #define DRAW_TOP_SPIN_RAD_S 10.0
+#define PULL_FORCE_N 120.0
 #define SEATED_WITHIN_M 0.003
 #define SEATED_WITHIN_RAD 0.02
 
@@ -95,6 +96,9 @@ bool weld_hold(const player_body *body, hold *held, int side, bool may_slide) {
                             .lateral_most = held->is_anchored ? ANCHORED_TORQUE_N_M * body->torque_scale : INFINITY};
     if (held->is_drawing_in) {
         weld.other_point = seat.position;
+        /* A thing that snags on its way must not drag the player to it. */
+        if (snw_length(gap) > TORN_AT_M)
+            weld.lateral_most = PULL_FORCE_N * body->force_scale * held->strength;
         weld.velocity = drawing_velocity(gap, DRAW_ACCELERATION_M_S2, DRAW_TOP_SPEED_M_S, held->age_s, step_s);
         twist.velocity = drawing_velocity(turn, DRAW_ACCELERATION_RAD_S2, DRAW_TOP_SPIN_RAD_S, held->age_s, step_s);
     }

@@ -81,7 +81,8 @@ void plan_airborne(airborne_state *state, const situation *now, mode_plan *plan)
     if (plan->stands && now->wants_jump && !state->is_jump_spent && may_jump(now)) {
         state->launch = felt->ground;
         state->push_s = 0;
-        state->start_height_m = height_over(body, &felt->ground);
+        /* Out of the crouch of a landing, a jump goes as high as any other. */
+        state->start_height_m = max_of(height_over(body, &felt->ground), now->trunk->links[LINK_PELVIS].position.y);
         state->is_jump_spent = state->is_launched = true;
     }
     state->is_launched |= plan->stands && was_thrown(now);

@@ -102,6 +102,10 @@ static void fly_with_body(const view_work *work, snw_vec3 room_velocity) {
 static void sink_with_landing(const view_work *work, snw_vec3 eye, view_state *state) {
     play_space *space = work->space;
     double step_s = work->body->step_s;
+    if (state->flies) {
+        space->floor.y -= space->dip_m;
+        space->dip_m = 0;
+    }
     state->landing_s = state->lands ? LANDING_S : max_of(state->landing_s - step_s, 0);
     if (work->is_grounded && state->landing_s > 0)
         space->dip_m = max_of(space->dip_m + view_position(space, work->head).y - eye.y, 0);
