@@ -84,7 +84,9 @@ static void teleport(trial *run, uint64_t *seed) {
     snw_vec3 head = snw_untransform(now->origin, now->view.position);
     double yaw = random_between(seed, -SNW_PI, SNW_PI);
     snw_vec3 origin = snw_sub(place, vec3_horizontal(snw_rotate(quat_from_yaw(yaw), head)));
-    assert_int_equal(snw_move_player(run->scene.world, run->player, origin, yaw, NULL), SNW_OK);
+    snw_status status = snw_move_player(run->scene.world, run->player, origin, yaw, NULL);
+    /* A body that is lying down may find no room beside a wall. */
+    assert_true(status == SNW_OK || (status == SNW_NO_ROOM && now->crawling));
 }
 
 static double setting(const char *name, double usual) {

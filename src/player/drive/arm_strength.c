@@ -19,9 +19,8 @@
 /* Beyond either of these a tracker has slipped, and no arm has moved. */
 #define MOST_ACCELERATION_M_S2 1800.0
 #define MOST_SPEED_M_S 35.0
-/* A hand that is further behind was held back, or its tracker slipped. It returns by its own strength, and slower. */
+/* A hand that is further behind was held back, or its tracker slipped. It returns by its own strength. */
 #define KEEPS_UP_WITHIN_M 0.12
-#define CATCH_UP_SPEED_SHARE 0.4
 /* Trackers come in samples, so their acceleration comes in spikes. Each counts for about this long. */
 #define DEMAND_MEMORY_S 0.08
 
@@ -85,7 +84,7 @@ arm_strength find_arm_strength(const player_body *body, const arm_task *task, sn
     arm_strength found = {
         .is_hurried = allowance_n > 0,
         .steering_n = STEERED_KG * hurry * lightness(body, task),
-        .speed_share = keeps_up ? 1 : CATCH_UP_SPEED_SHARE,
+        .speed_share = keeps_up && hurry > 0 ? 1 : UNHURRIED_SPEED_SHARE,
         .guide_n = GUIDE_FORCE_N * force_scale + allowance_n,
         .lengthwise_n = muscle_strength(pulls ? MUSCLES_ARM_PULLING : MUSCLES_ARM_PUSHING, bend_rad, speeds[ARM_FORE]) *
                         force_scale,

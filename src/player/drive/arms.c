@@ -2,14 +2,14 @@
  * reference body. */
 #include "player/drive/drive.h"
 
-#define GUIDE_TOP_SPEED_M_S 30.0
+#define GUIDE_TOP_SPEED_M_S 28.0
 #define GROUNDED_GAIN_PER_S 70.0
 /* Any stiffer, the guides of a hurried hand would strain against the muscles over a millimetre, which costs the solver
  * iterations. */
 #define GROUNDED_DAMPING_N_S_M 3000.0
 #define RELAXED_WRIST_N_M_S 20.0
 #define MOST_SHARE_A_TICK 0.5
-#define GUIDE_TOP_SPIN_RAD_S 100.0
+#define GUIDE_TOP_SPIN_RAD_S 80.0
 /* The arm's lengthwise muscles join in over this range of error along it. */
 #define LENGTHWISE_FROM_M 0.03
 #define LENGTHWISE_TO_M 0.06

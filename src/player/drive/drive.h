@@ -7,6 +7,9 @@
 /* A muscle or a guide asks for the pose's own speed, plus this times its error. */
 #define MUSCLE_GAIN_PER_S 30.0
 
+/* Only a hurried arm that is keeping up has all of the top speeds. Any other error may be a flip of the pose. */
+#define UNHURRIED_SPEED_SHARE 0.5
+
 typedef struct arm_state {
     double wrist_twist, elbow_lift_m;
     double pulling_down;                  /* 0 to 1: the hand is held above where it should be */

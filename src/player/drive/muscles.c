@@ -1,8 +1,7 @@
 /* Muscles, which turn the joints toward the pose. */
 #include "player/drive/drive.h"
 
-#define MUSCLE_TOP_SPEED_RAD_S 80.0
-#define TRUNK_SPEED_SHARE 0.375
+#define MUSCLE_TOP_SPEED_RAD_S 60.0
 #define RELAXED_SLIP_RAD_S 1.0
 /* At these speeds a muscle resists with all of its eccentric share. A climber locks an arm off, and barely sinks. */
 #define ECCENTRIC_SPEED_RAD_S 1.3
@@ -34,7 +33,7 @@ static double trunk_strength(const player_body *body, int link) {
 void drive_trunk(const player_body *body, const pose_span links[TRUNK_LINK_COUNT]) {
     for (int link = LINK_SPINE; link < TRUNK_LINK_COUNT; link++)
         set_muscle(body, link, links[link - 1], links[link],
-                   (muscle_setting){.torque_n_m = trunk_strength(body, link), .speed_share = TRUNK_SPEED_SHARE});
+                   (muscle_setting){.torque_n_m = trunk_strength(body, link), .speed_share = UNHURRIED_SPEED_SHARE});
 }
 
 static double effort_of(const player_body *body, int link, double strength_n_m) {

@@ -99,6 +99,9 @@ void update_hand(const player_body *body, grasp_state *grasp, const grab_rules *
     if (!is_a_body(held->body))
         return;
     held->age_s += body->step_s;
+    /* A dagger is a hold on the wall for just as long as it sticks in it. */
+    if (world_find_body(body->world, held->body))
+        held->is_anchored = is_immovable(body, held->body);
     held->awaits_squeeze &= !hand->is_squeezing;
     if (!hand->is_squeezing && !held->is_locked && !held->awaits_squeeze)
         end_hold(body, grasp, side, SNW_RELEASE_OPENED);
