@@ -4,6 +4,7 @@
 #define SINEW_SCENE_H
 
 #include "sinew/hand.h"
+#include "sinew/mechanism.h"
 #include "sinew/ragdoll.h"
 #include "sinew/walker.h"
 #include "sinew/water.h"
@@ -38,6 +39,8 @@ typedef struct snw_scene_def {
     const snw_player_tuning *player_tuning; /* NULL, or what it asks of players: give it to snw_tune_player */
     const snw_joint_def *const *joints;     /* their `parent` and `child` are indices of objects */
     size_t joint_count;
+    const snw_mechanism_def *const *mechanisms;
+    size_t mechanism_count;
 } snw_scene_def;
 
 typedef struct snw_scene_id {
@@ -48,8 +51,8 @@ SNW_API void snw_init_scene_def(snw_scene_def *def, size_t size);
 /* A refused object is counted and logged, and the rest goes in. Any other failure adds nothing. Only the clips of its
  * ragdolls must outlive it; to reset it, so must the def. `out_scene` may be NULL. */
 SNW_API snw_status snw_add_scene(snw_world *world, const snw_scene_def *def, snw_scene_id *out_scene, snw_error *error);
-/* Puts its objects and walkers back as they started, with the same ids, and makes its ragdolls and joints anew. `def`
- * is the one that it was added with. */
+/* Puts its objects and walkers back as they started, with the same ids, and makes its ragdolls, joints and mechanisms
+ * anew. `def` is the one that it was added with. */
 SNW_API snw_status snw_reset_scene(snw_world *world, snw_scene_id scene_id, const snw_scene_def *def, snw_error *error);
 SNW_API snw_status snw_remove_scene(snw_world *world, snw_scene_id scene_id, snw_error *error);
 

@@ -29,17 +29,17 @@ SNW_API const snw_scene_def *snw_get_scene_def(const snw_scene_file *file);
 typedef struct snw_scene_sizes {
     uint32_t struct_size;
     uint32_t scene, body, shape, water, ragdoll, joint, walker;
-    uint32_t item, grip, player_tuning;
+    uint32_t item, grip, player_tuning, mechanism;
 } snw_scene_sizes;
 
 /* The same with no def larger than the caller's own, so that it can copy one, or index an array of them, under any
  * later library. Owned by the file. NULL where memory is out, or a size is that of no release up to the library's. */
 SNW_API const snw_scene_def *snw_get_sized_scene_def(const snw_scene_file *file, const snw_scene_sizes *sizes);
 static inline const snw_scene_def *snw_get_whole_scene_def(const snw_scene_file *file) {
-    const snw_scene_sizes sizes = {sizeof sizes,          sizeof(snw_scene_def),    sizeof(snw_body_def),
-                                   sizeof(snw_shape_def), sizeof(snw_water_def),    sizeof(snw_ragdoll_def),
-                                   sizeof(snw_joint_def), sizeof(snw_walker_def),   sizeof(snw_item_def),
-                                   sizeof(snw_grip_def),  sizeof(snw_player_tuning)};
+    const snw_scene_sizes sizes = {sizeof sizes,          sizeof(snw_scene_def),     sizeof(snw_body_def),
+                                   sizeof(snw_shape_def), sizeof(snw_water_def),     sizeof(snw_ragdoll_def),
+                                   sizeof(snw_joint_def), sizeof(snw_walker_def),    sizeof(snw_item_def),
+                                   sizeof(snw_grip_def),  sizeof(snw_player_tuning), sizeof(snw_mechanism_def)};
     return snw_get_sized_scene_def(file, &sizes);
 }
 #define snw_get_scene_def(...) snw_get_whole_scene_def(__VA_ARGS__)

@@ -11,6 +11,7 @@
 #include "sinew/host.h"
 #include "sinew/joint.h"
 #include "sinew/math.h"
+#include "sinew/mechanism.h"
 #include "sinew/player.h"
 #include "sinew/query.h"
 #include "sinew/retarget.h"

@@ -56,7 +56,7 @@ typedef struct snw_world_def {
     uint32_t max_ticks_per_frame; /* time beyond them is dropped, so the world runs slow; default 8 */
     uint32_t max_bodies;          /* bones included; default 65536 */
     uint32_t max_contacts;        /* the first room for contacts of awake props, which grows; default 32768 */
-    uint32_t unused;              /* the first release's padding */
+    uint64_t reserved; /* not read: it keeps what follows out of the first release's padding on 32-bit targets */
     snw_tasks tasks;
 } snw_world_def;
 
@@ -285,6 +285,8 @@ typedef enum snw_event_kind {
     SNW_EVENT_KILL_PLANE = 9,   /* `body` fell below the kill height, and was stopped */
     SNW_EVENT_GRAB = 10,        /* the hand `body` took `other`; value: the index of the grip, or -1 */
     SNW_EVENT_RELEASE = 11,     /* or let go of it; value: an snw_release_cause */
+    SNW_EVENT_ENGAGED = 12,     /* a socket of `other` took `body`; or `body` stabbed `other`, or was latched to it */
+    SNW_EVENT_DISENGAGED = 13,  /* and that ended; for both, value: the snw_mechanism_kind */
 } snw_event_kind;
 
 typedef struct snw_event {

@@ -1,7 +1,6 @@
 /* sinew/joint.h: defs are checked here, and joints measured. */
 #include "base/def.h"
-#include "base/geometry.h"
-#include "skeleton/world_joints.h"
+#include "joint/mechanism.h"
 
 static const double MOST_JOINT_VALUE = 1e12;
 
@@ -21,7 +20,7 @@ static snw_status check_bodies(const snw_world *world, snw_body_id parent, snw_b
     return SNW_OK;
 }
 
-static snw_pose pose_of(const snw_world *world, snw_body_id body) {
+snw_pose pose_of_body(const snw_world *world, snw_body_id body) {
     return body.generation ? world_body_pose(world, body.slot) : snw_pose_identity();
 }
 
@@ -60,8 +59,8 @@ static snw_status read_joint_def(const snw_world *world, snw_body_id parent, snw
     RETURN_IF_FAILED(def_read(def, sizeof *def, given, "joint_def", error));
     if (def->kind == SNW_JOINT_DISTANCE && def->least == -INFINITY && def->most == INFINITY && def->stiffness == 0 &&
         def->motor_force == 0)
-        def->least = def->most = snw_distance(snw_transform(pose_of(world, parent), def->in_parent.position),
-                                              snw_transform(pose_of(world, child), def->in_child.position));
+        def->least = def->most = snw_distance(snw_transform(pose_of_body(world, parent), def->in_parent.position),
+                                              snw_transform(pose_of_body(world, child), def->in_child.position));
     snw_status status = check_values(def, parent.generation != 0, error);
     if (status != SNW_OK)
         return error_prefix(error, status, "the joint of '%.80s'", world_body_name(world, child.slot));
@@ -76,8 +75,8 @@ snw_status snw_place_joint(const snw_world *world, snw_body_id parent, snw_body_
     if (!def || !world_accepts_pose(frame))
         return error_set(error, SNW_BAD_ARGUMENT, "the def is NULL, or the frame is not finite or is out of range");
     frame.rotation = snw_quat_normalize(frame.rotation);
-    def->in_parent = snw_pose_mul(snw_pose_inverse(pose_of(world, parent)), frame);
-    def->in_child = snw_pose_mul(snw_pose_inverse(pose_of(world, child)), frame);
+    def->in_parent = snw_pose_mul(snw_pose_inverse(pose_of_body(world, parent)), frame);
+    def->in_child = snw_pose_mul(snw_pose_inverse(pose_of_body(world, child)), frame);
     return SNW_OK;
 }
 
@@ -132,8 +131,8 @@ snw_status snw_get_joint(const snw_world *world, snw_joint_id joint, snw_joint_i
     RETURN_IF_FAILED(check_id(world, joint, error));
     const snw_joint_def *def = world_joint_def(world, joint);
     snw_joint_info info = world_joint_load(world, joint);
-    snw_pose on_parent = snw_pose_mul(pose_of(world, info.parent), def->in_parent);
-    snw_pose on_child = snw_pose_mul(pose_of(world, info.child), def->in_child);
+    snw_pose on_parent = snw_pose_mul(pose_of_body(world, info.parent), def->in_parent);
+    snw_pose on_child = snw_pose_mul(pose_of_body(world, info.child), def->in_child);
     snw_vec3 apart = snw_sub(on_child.position, on_parent.position), axis = snw_rotate(on_parent.rotation, VEC3_RIGHT);
     backend_motion parent = motion_at(world, info.parent, on_child.position);
     backend_motion child = motion_at(world, info.child, on_child.position);

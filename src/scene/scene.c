@@ -12,7 +12,8 @@ typedef struct scene {
     snw_ragdoll_id *ragdolls;
     snw_walker_id *walkers;
     snw_joint_id *joints;
-    size_t object_count, water_count, ragdoll_count, walker_count, joint_count;
+    snw_mechanism_id *mechanisms;
+    size_t object_count, water_count, ragdoll_count, walker_count, joint_count, mechanism_count;
 } scene;
 
 typedef struct scene_system {
@@ -33,12 +34,12 @@ void snw_init_scene_def(snw_scene_def *def, size_t size) {
 
 static void finalise_scene(const snw_allocator *allocator, void *block) {
     scene *added = block;
-    void *arrays[] = {added->objects, added->waters, added->ragdolls, added->walkers, added->joints};
+    void *arrays[] = {added->objects, added->waters, added->ragdolls, added->walkers, added->joints, added->mechanisms};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         memory_release(allocator, arrays[i]);
 }
 
-/* A reset makes ragdolls and joints anew, so their ids are state. */
+/* A reset makes ragdolls, joints and mechanisms anew, so their ids are state. */
 static void save_scenes(void *context, world_stream *stream) {
     const scene_system *system = context;
     world_save_table(stream, &system->table);
@@ -47,6 +48,7 @@ static void save_scenes(void *context, world_stream *stream) {
         if (!added)
             continue;
         world_stream_write(stream, added->ragdolls, added->ragdoll_count * sizeof *added->ragdolls);
+        world_stream_write(stream, added->mechanisms, added->mechanism_count * sizeof *added->mechanisms);
         world_stream_write(stream, added->joints, added->joint_count * sizeof *added->joints);
     }
 }
@@ -59,6 +61,7 @@ static void restore_scenes(void *context, world_stream *stream) {
         if (!added)
             continue;
         world_stream_read(stream, added->ragdolls, added->ragdoll_count * sizeof *added->ragdolls);
+        world_stream_read(stream, added->mechanisms, added->mechanism_count * sizeof *added->mechanisms);
         world_stream_read(stream, added->joints, added->joint_count * sizeof *added->joints);
     }
 }
@@ -88,7 +91,7 @@ static snw_status read_scene_def(const snw_world *world, const snw_scene_def *gi
     RETURN_IF_FAILED(def_read(def, sizeof *def, given, "scene_def", error));
     if (!world || (def->object_count && !def->objects) || (def->water_count && !def->waters) ||
         (def->ragdoll_count && !def->ragdolls) || (def->walker_count && !def->walkers) ||
-        (def->joint_count && !def->joints))
+        (def->joint_count && !def->joints) || (def->mechanism_count && !def->mechanisms))
         return error_set(error, SNW_BAD_ARGUMENT,
                          "the world, or a list of the snw_scene_def that has a count, is NULL");
     return SNW_OK;
@@ -124,6 +127,26 @@ static snw_status add_joint(snw_world *world, const snw_scene_def *def, scene *a
     return snw_create_joint(world, parent, added->objects[joint.child], &joint, &added->joints[index], error);
 }
 
+/* Likewise. */
+static snw_status add_mechanism(snw_world *world, const snw_scene_def *def, scene *added, size_t index,
+                                snw_error *error) {
+    snw_mechanism_def own;
+    snw_init_mechanism_def(&own, sizeof own);
+    RETURN_IF_FAILED(def_read(&own, sizeof own, def->mechanisms[index], "mechanism_def", error));
+    if (max_of(own.body_index, own.item_index) >= (double)def->object_count ||
+        max_of(own.joint_index, own.handle_index) >= (double)def->joint_count)
+        return error_set(error, SNW_BAD_ARGUMENT, "mechanism %zu of the scene names no object, or no joint", index);
+    own.body = own.body_index < 0 ? own.body : added->objects[own.body_index];
+    own.joint = own.joint_index < 0 ? own.joint : added->joints[own.joint_index];
+    own.handle = own.handle_index < 0 ? own.handle : added->joints[own.handle_index];
+    if (own.item_index >= 0 && world_find_body(world, added->objects[own.item_index]))
+        own.item = added->objects[own.item_index];
+    if (own.body_index >= 0 && !world_find_body(world, own.body))
+        return SNW_OK;
+    snw_status status = snw_create_mechanism(world, &own, &added->mechanisms[index], error);
+    return status == SNW_STALE_ID ? SNW_OK : status;
+}
+
 static snw_status fill(snw_world *world, const snw_scene_def *def, scene *added, snw_error *error) {
     const snw_allocator *allocator = world_allocator(world);
     added->objects = ALLOCATE(allocator, snw_body_id, def->object_count);
@@ -131,7 +154,9 @@ static snw_status fill(snw_world *world, const snw_scene_def *def, scene *added,
     added->ragdolls = ALLOCATE(allocator, snw_ragdoll_id, def->ragdoll_count);
     added->walkers = ALLOCATE(allocator, snw_walker_id, def->walker_count);
     added->joints = ALLOCATE(allocator, snw_joint_id, def->joint_count);
-    if (!added->joints || !added->objects || !added->waters || !added->ragdolls || !added->walkers)
+    added->mechanisms = ALLOCATE(allocator, snw_mechanism_id, def->mechanism_count);
+    if (!added->mechanisms || !added->joints || !added->objects || !added->waters || !added->ragdolls ||
+        !added->walkers)
         return error_no_memory(error, "a scene");
     for (; added->water_count < def->water_count; added->water_count++)
         RETURN_IF_FAILED(
@@ -149,11 +174,15 @@ static snw_status fill(snw_world *world, const snw_scene_def *def, scene *added,
     for (; added->walker_count < def->walker_count; added->walker_count++)
         RETURN_IF_FAILED(
             snw_create_walker(world, def->walkers[added->walker_count], &added->walkers[added->walker_count], error));
+    for (; added->mechanism_count < def->mechanism_count; added->mechanism_count++)
+        RETURN_IF_FAILED(add_mechanism(world, def, added, added->mechanism_count, error));
     return SNW_OK;
 }
 
 /* What the game has destroyed since is passed over. */
 static void empty_and_release(snw_world *world, scene *added) {
+    for (size_t i = 0; i < added->mechanism_count; i++)
+        snw_destroy_mechanism(world, added->mechanisms[i], NULL);
     for (size_t i = 0; i < added->walker_count; i++)
         snw_destroy_walker(world, added->walkers[i], NULL);
     for (size_t i = 0; i < added->ragdoll_count; i++)
@@ -213,7 +242,8 @@ snw_status snw_reset_scene(snw_world *world, snw_scene_id scene_id, const snw_sc
     RETURN_IF_FAILED(find_scene(world, scene_id, &added, error));
     RETURN_IF_FAILED(read_scene_def(world, def, &full, error));
     if (full.object_count != added->object_count || full.ragdoll_count != added->ragdoll_count ||
-        full.walker_count != added->walker_count || full.joint_count != added->joint_count)
+        full.walker_count != added->walker_count || full.joint_count != added->joint_count ||
+        full.mechanism_count != added->mechanism_count)
         return error_set(error, SNW_BAD_ARGUMENT, "this is not the def that the scene was added with");
     for (size_t i = 0; i < full.ragdoll_count; i++) {
         snw_ragdoll_id old = added->ragdolls[i], fresh;
@@ -221,6 +251,8 @@ snw_status snw_reset_scene(snw_world *world, snw_scene_id scene_id, const snw_sc
         added->ragdolls[i] = fresh;
         snw_destroy_ragdoll(world, old, NULL);
     }
+    for (size_t i = 0; i < full.mechanism_count; i++)
+        snw_destroy_mechanism(world, added->mechanisms[i], NULL);
     for (size_t i = 0; i < full.object_count; i++) {
         snw_body_def object;
         RETURN_IF_FAILED(read_object(&full, i, &object, error));
@@ -230,6 +262,8 @@ snw_status snw_reset_scene(snw_world *world, snw_scene_id scene_id, const snw_sc
         snw_destroy_joint(world, added->joints[i], NULL);
         RETURN_IF_FAILED(add_joint(world, &full, added, i, error));
     }
+    for (size_t i = 0; i < full.mechanism_count; i++)
+        RETURN_IF_FAILED(add_mechanism(world, &full, added, i, error));
     for (size_t i = 0; i < full.walker_count; i++) {
         snw_teleport_walker(world, added->walkers[i], full.walkers[i]->position_m, NULL);
         snw_steer_walker(world, added->walkers[i], full.walkers[i]->move, 0, NULL);

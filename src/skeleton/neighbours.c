@@ -160,6 +160,12 @@ static bool is_ignored(const collider *link, const collider *other) {
     return false;
 }
 
+bool skeleton_passes_through(const snw_world *world, snw_body_id link, snw_body_id other) {
+    const skeleton *owner = skeleton_of_body(world, link);
+    return owner && is_ignored(&((skeleton_link *)(uintptr_t)world_body_at(world, link.slot)->tag)->shape,
+                               &(collider){.body = other});
+}
+
 static bool may_collide(const skeleton *self, const collider *a, const collider *b) {
     return !self->system->has_filters || world_may_collide(self->system->world, a->body.slot, b->body.slot);
 }

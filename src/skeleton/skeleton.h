@@ -164,6 +164,8 @@ enum { SKELETON_IGNORE_SLOTS = 10, SKELETON_BUMPER_BIT = 63 };
 /* The links whose bits are set (of the first 63, and the bumper) pass through this body, and the props
  * that joints connect to it. */
 void skeleton_ignore_body(skeleton *self, int slot, snw_body_id body, uint64_t link_bits);
+/* Whether a body is a link that has been told so. */
+bool skeleton_passes_through(const snw_world *world, snw_body_id link, snw_body_id other);
 /* For a link that only stands for the world in a joint: nothing collides with it, and no query finds it. */
 void skeleton_make_intangible(skeleton *self, int link);
 /* Switches the collisions among its own links off, or on again. */

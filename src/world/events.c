@@ -112,7 +112,7 @@ typedef struct sensor_search {
 static void note_overlap(void *context, const snw_hit *hit) {
     const sensor_search *search = context;
     snw_body_id other = world_body_id(search->world, hit->body.slot);
-    if (!world_may_collide(search->world, other.slot, search->asker.slot))
+    if (!world_list_each_other(search->world, other.slot, search->asker.slot))
         return;
     add_pair(search->world, &search->world->found,
              search->asker_is_sensor ? (body_pair){other, search->asker} : (body_pair){search->asker, other});

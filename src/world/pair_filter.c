@@ -5,7 +5,7 @@
 
 bool is_filtered(const world_body *body) {
     return body->layers != DEFAULT_BODY.layers || body->collides_with != DEFAULT_BODY.collides_with ||
-           body->ignored_count > 0;
+           body->ignored_count > 0 || body->passes_through != 0;
 }
 
 bool world_has_filters(const snw_world *world) {
@@ -30,12 +30,30 @@ static size_t place_of(const snw_world *world, body_pair pair, bool *out_is_list
     return low;
 }
 
-bool world_may_collide(const snw_world *world, uint32_t slot, uint32_t other_slot) {
+bool world_list_each_other(const snw_world *world, uint32_t slot, uint32_t other_slot) {
     const world_body *a = &world->records[slot].body, *b = &world->records[other_slot].body;
     bool is_ignored = false;
     if (a->ignored_count && b->ignored_count)
         place_of(world, pair_of(world, slot, other_slot), &is_ignored);
     return !is_ignored && (a->layers & b->collides_with) && (b->layers & a->collides_with);
+}
+
+static bool has_passage(const world_body *body, const world_body *through) {
+    return body->passes_through == WORLD_EVERYTHING ||
+           (body->passes_through && body->passes_through == through->character);
+}
+
+bool world_may_collide(const snw_world *world, uint32_t slot, uint32_t other_slot) {
+    const world_body *a = &world->records[slot].body, *b = &world->records[other_slot].body;
+    return !has_passage(a, b) && !has_passage(b, a) && world_list_each_other(world, slot, other_slot);
+}
+
+void world_set_passage(snw_world *world, uint32_t slot, uint32_t character) {
+    world_body *body = &world->records[slot].body;
+    body->passes_through = character;
+    backend_set_filtered(world->engine, slot, is_filtered(body));
+    world->has_had_filters = true;
+    world_wake_around(world, slot);
 }
 
 static void count_for_bodies(snw_world *world, body_pair pair, int change) {

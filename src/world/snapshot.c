@@ -105,7 +105,7 @@ static void restore_body(snw_world *world, uint32_t slot, const body_record *sav
         backend_remove_body(world->engine, slot);
     if (!is_rebuilt && record->body.layer != saved->body.layer)
         backend_set_layer(world->engine, slot, saved->body.layer);
-    if (!is_rebuilt && record->body.ignored_count != saved->body.ignored_count)
+    if (!is_rebuilt && is_filtered(&record->body) != is_filtered(&saved->body))
         backend_set_filtered(world->engine, slot, is_filtered(&saved->body));
     /* Jolt's own state leaves these out. */
     if (!is_rebuilt && saved->body.layer == BACKEND_LAYER_DORMANT)

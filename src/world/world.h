@@ -61,6 +61,7 @@ typedef enum world_system_kind {
     WORLD_SYSTEM_RAGDOLL,
     WORLD_SYSTEM_WALKER,
     WORLD_SYSTEM_PLAYER,
+    WORLD_SYSTEM_MECHANISM,
     WORLD_SYSTEM_SCENE,
     WORLD_SYSTEM_COUNT
 } world_system_kind;
@@ -150,6 +151,7 @@ typedef struct world_body {
     snw_vec3 moments; /* of inertia, about `moment_axes`; zero where the shape gives them */
     snw_quat moment_axes;
     uint32_t layers, collides_with, ignored_count, holder_count;
+    uint32_t passes_through; /* a character, WORLD_EVERYTHING or 0 */
     bool has_own_centre, reports_contacts, is_mirrored;
     double legs_m; /* how far straight below it sensors still count as this body */
     uint64_t user_data;
@@ -184,7 +186,12 @@ void world_count_holders(snw_world *world, uint32_t slot, int change);
 void world_wake_region(snw_world *world, snw_vec3 min, snw_vec3 max);
 void world_wake_around(snw_world *world, uint32_t slot);
 
+#define WORLD_EVERYTHING UINT32_MAX
+/* Makes a body pass through every bone of a character, or through everything; or, with 0, ends that. */
+void world_set_passage(snw_world *world, uint32_t slot, uint32_t character);
 /* By their layers, and unless they are an ignored pair. Any thread. */
+bool world_list_each_other(const snw_world *world, uint32_t slot, uint32_t other_slot);
+/* The same, and unless either has a passage through the other. */
 bool world_may_collide(const snw_world *world, uint32_t slot, uint32_t other_slot);
 /* False while that is true of every pair. */
 bool world_has_filters(const snw_world *world);

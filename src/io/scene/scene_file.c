@@ -209,8 +209,8 @@ static snw_status read_places(scene_reader *reader, const json_place *root) {
 }
 
 static snw_status read_document(scene_reader *reader, const json_place *root) {
-    static const char *const KEYS[] = {"version", "objects",     "water",  "ragdolls", "walkers", "places",
-                                       "gravity", "kill_height", "joints", "player",   NULL};
+    static const char *const KEYS[] = {"version", "objects",     "water",  "ragdolls",   "walkers", "places",
+                                       "gravity", "kill_height", "joints", "mechanisms", "player",  NULL};
     snw_scene_def *def = &reader->file->def;
     reader->file->document = root->value;
     RETURN_IF_FAILED(json_file_check_version(root, SCENE_VERSION, reader->error));
@@ -227,6 +227,7 @@ static snw_status read_document(scene_reader *reader, const json_place *root) {
         {"ragdolls", sizeof(snw_ragdoll_def), scene_read_ragdoll, &def->ragdolls, &def->ragdoll_count},
         {"walkers", sizeof(snw_walker_def), scene_read_walker, &def->walkers, &def->walker_count},
         {"joints", sizeof(snw_joint_def), scene_read_own_joint, &def->joints, &def->joint_count},
+        {"mechanisms", sizeof(snw_mechanism_def), scene_read_mechanism, &def->mechanisms, &def->mechanism_count},
     };
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         RETURN_IF_FAILED(read_defs(reader, root, &lists[i]));

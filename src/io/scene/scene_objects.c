@@ -164,24 +164,29 @@ static snw_status read_shape(scene_reader *reader, const json_place *object, snw
     return kind == SNW_SHAPE_COMPOUND ? read_children(reader, object, shape, depth) : SNW_OK;
 }
 
-snw_status scene_read_layers(scene_reader *reader, const json_place *object, snw_body_def *def) {
-    enum { LAST_LAYER = 31 };
-    uint32_t layer = 0;
-    RETURN_IF_FAILED(scene_read_integer(reader, object, "layer", LAST_LAYER, &layer));
-    def->layers = 1U << layer;
-    json_place list = json_member(object, "collides_with");
+enum { LAST_LAYER = 31 };
+
+snw_status scene_read_layer_list(scene_reader *reader, const json_place *object, const char *key, uint32_t *out_bits) {
+    json_place list = json_member(object, key);
     if (!list.value || json_is_null(list.value))
         return SNW_OK;
     RETURN_IF_FAILED(json_expect(&list, JSON_ARRAY, reader->error));
-    def->collides_with = 0;
+    *out_bits = 0;
     for (size_t i = 0; i < json_array_size(list.value); i++) {
         json_place item = json_item(&list, i);
         double number = json_is_number(item.value) ? json_number_value(item.value) : -1;
         if (number < 0 || number > LAST_LAYER || number != floor(number))
             return json_fail(&item, reader->error, "expected a layer, a whole number from 0 to %d", LAST_LAYER);
-        def->collides_with |= 1U << (int)number;
+        *out_bits |= 1U << (int)number;
     }
     return SNW_OK;
+}
+
+snw_status scene_read_layers(scene_reader *reader, const json_place *object, snw_body_def *def) {
+    uint32_t layer = 0;
+    RETURN_IF_FAILED(scene_read_integer(reader, object, "layer", LAST_LAYER, &layer));
+    def->layers = 1U << layer;
+    return scene_read_layer_list(reader, object, "collides_with", &def->collides_with);
 }
 
 static snw_status read_mass_layout(scene_reader *reader, const json_place *object, snw_body_def *def) {

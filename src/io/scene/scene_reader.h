@@ -81,6 +81,8 @@ snw_status scene_read_points(scene_reader *reader, const json_place *list, const
 /* "layer" and "collides_with". */
 snw_status scene_read_layers(scene_reader *reader, const json_place *object, snw_body_def *def);
 snw_status scene_read_surface(scene_reader *reader, const json_place *object, snw_body_def *def);
+/* An array of layers, as a bit for each. */
+snw_status scene_read_layer_list(scene_reader *reader, const json_place *object, const char *key, uint32_t *out_bits);
 snw_status scene_read_object(scene_reader *reader, const json_place *object, void *body_def);
 snw_status scene_read_water(scene_reader *reader, const json_place *object, void *water_def);
 
@@ -90,6 +92,9 @@ snw_status scene_read_body_index(scene_reader *reader, const json_place *object,
 snw_status scene_read_joint(scene_reader *reader, const json_place *object, const snw_ragdoll_def *ragdoll,
                             snw_joint_def *joint);
 snw_status scene_read_own_joint(scene_reader *reader, const json_place *object, void *joint_def);
+
+/* scene_mechanisms.c */
+snw_status scene_read_mechanism(scene_reader *reader, const json_place *object, void *mechanism_def);
 
 /* scene_characters.c */
 snw_status scene_read_ragdoll(scene_reader *reader, const json_place *object, void *ragdoll_def);

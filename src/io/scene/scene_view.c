@@ -103,6 +103,7 @@ const snw_scene_def *scene_cut_to(const snw_scene_file *file, snw_scene_sizes si
     def->ragdolls = CUT_LIST(def->ragdolls, def->ragdoll_count, ragdoll, follow_ragdoll);
     def->walkers = CUT_LIST(def->walkers, def->walker_count, walker, NULL);
     def->joints = CUT_LIST(def->joints, def->joint_count, joint, NULL);
+    def->mechanisms = CUT_LIST(def->mechanisms, def->mechanism_count, mechanism, NULL);
     if (def->items)
         def->items = CUT_LIST(def->items, def->object_count, item, follow_item);
     def->player_tuning = CUT(def->player_tuning, 1, player_tuning, NULL);
@@ -116,10 +117,10 @@ const snw_scene_def *scene_cut_to(const snw_scene_file *file, snw_scene_sizes si
     return def;
 }
 
-static const snw_scene_sizes OWN_SIZES = {sizeof OWN_SIZES,      sizeof(snw_scene_def),    sizeof(snw_body_def),
-                                          sizeof(snw_shape_def), sizeof(snw_water_def),    sizeof(snw_ragdoll_def),
-                                          sizeof(snw_joint_def), sizeof(snw_walker_def),   sizeof(snw_item_def),
-                                          sizeof(snw_grip_def),  sizeof(snw_player_tuning)};
+static const snw_scene_sizes OWN_SIZES = {sizeof OWN_SIZES,      sizeof(snw_scene_def),     sizeof(snw_body_def),
+                                          sizeof(snw_shape_def), sizeof(snw_water_def),     sizeof(snw_ragdoll_def),
+                                          sizeof(snw_joint_def), sizeof(snw_walker_def),    sizeof(snw_item_def),
+                                          sizeof(snw_grip_def),  sizeof(snw_player_tuning), sizeof(snw_mechanism_def)};
 static const snw_scene_sizes FIRST_SIZES = {SIZE_THROUGH(snw_scene_sizes, walker),
                                             SIZE_THROUGH(snw_scene_def, kill_height_m),
                                             SIZE_THROUGH(snw_body_def, asleep),
@@ -130,7 +131,8 @@ static const snw_scene_sizes FIRST_SIZES = {SIZE_THROUGH(snw_scene_sizes, walker
                                             SIZE_THROUGH(snw_walker_def, colour),
                                             SIZE_THROUGH(snw_item_def, strength),
                                             SIZE_THROUGH(snw_grip_def, hands),
-                                            SIZE_THROUGH(snw_player_tuning, grabs_only_when_closing)};
+                                            SIZE_THROUGH(snw_player_tuning, grabs_only_when_closing),
+                                            SIZE_THROUGH(snw_mechanism_def, locked)};
 
 const snw_scene_def *snw_get_sized_scene_def(const snw_scene_file *file, const snw_scene_sizes *given) {
     snw_scene_sizes sizes = OWN_SIZES;
@@ -138,7 +140,8 @@ const snw_scene_def *snw_get_sized_scene_def(const snw_scene_file *file, const s
         return NULL;
 #define IS_KNOWN(kind) (sizes.kind >= FIRST_SIZES.kind && sizes.kind <= OWN_SIZES.kind)
     if (!(IS_KNOWN(scene) && IS_KNOWN(body) && IS_KNOWN(shape) && IS_KNOWN(water) && IS_KNOWN(ragdoll) &&
-          IS_KNOWN(joint) && IS_KNOWN(walker) && IS_KNOWN(item) && IS_KNOWN(grip) && IS_KNOWN(player_tuning)))
+          IS_KNOWN(joint) && IS_KNOWN(walker) && IS_KNOWN(item) && IS_KNOWN(grip) && IS_KNOWN(player_tuning) &&
+          IS_KNOWN(mechanism)))
         return NULL;
     return memcmp(&sizes, &OWN_SIZES, sizeof sizes) == 0 ? &file->def : scene_cut_to(file, sizes);
 }

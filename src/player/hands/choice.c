@@ -71,14 +71,17 @@ static const item_grip *find_nearest_grip(const choice *asked, snw_body_id only,
 static bool accept_surface(void *context, snw_body_id id, uint64_t user_data) {
     (void)user_data;
     const choice *asked = context;
-    return may_take(asked, id) && !find_item(asked->rules->items, id).grips_only;
+    snw_body_id hand = skeleton_link_body(asked->body->skeleton, LINK_HAND + asked->side);
+    return may_take(asked, id) && !find_item(asked->rules->items, id).grips_only &&
+           world_list_each_other(asked->body->world, hand.slot, id.slot);
 }
 
 /* A prop in reach wins over the table that it lies on. */
 static hold choose_surface(const choice *asked, snw_pose palm) {
     const player_body *body = asked->body;
     snw_filter filter = probe_filter(body, SNW_SKIP_WALKERS, accept_surface, asked);
-    filter.skip_body = skeleton_link_body(body->skeleton, LINK_HAND + asked->side);
+    /* What is in a holster collides with nothing, and can still be taken. */
+    filter.flags &= ~(uint32_t)SNW_SKIP_IGNORED;
     snw_hit hits[MOST_NEARBY];
     size_t count =
         snw_find_near(body->world, palm.position, asked->rules->tuning->grab_reach_m, &filter, hits, MOST_NEARBY);
