@@ -99,6 +99,15 @@ bool stage_find_place(const stage *self, const char *name, snw_pose *out_pose) {
     return false;
 }
 
+const snw_clip *stage_find_clip(void *self, snw_ragdoll_id ragdoll, const char *name) {
+    (void)ragdoll;
+    const snw_scene_def *def = ((const stage *)self)->def;
+    for (size_t i = 0; i < def->ragdoll_count; i++)
+        if (def->ragdolls[i]->name && strcmp(def->ragdolls[i]->name, name) == 0)
+            return def->ragdolls[i]->clip;
+    return NULL;
+}
+
 void stage_close(stage *self) {
     snw_destroy_world(self->world);
     snw_destroy_scene_file(self->file);

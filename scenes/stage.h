@@ -2,6 +2,7 @@
 #ifndef SINEW_SCENES_STAGE_H
 #define SINEW_SCENES_STAGE_H
 
+#include "sinew/save.h"
 #include "sinew/scene_file.h"
 
 #ifdef __cplusplus
@@ -43,6 +44,8 @@ snw_status stage_add_player(const stage *self, const snw_player_def *def, stage_
 snw_status stage_reset(stage *self, snw_error *error);
 /* False where the scene has no such place. */
 bool stage_find_place(const stage *self, const char *name, snw_pose *out_pose);
+/* For snw_stored_world_def, with the stage as its context. */
+const snw_clip *stage_find_clip(void *self, snw_ragdoll_id ragdoll, const char *name);
 void stage_close(stage *self);
 
 #ifdef __cplusplus

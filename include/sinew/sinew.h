@@ -17,6 +17,7 @@
 #include "sinew/retarget.h"
 #include "sinew/ragdoll.h"
 #include "sinew/rig.h"
+#include "sinew/save.h"
 #include "sinew/scene.h"
 #include "sinew/walker.h"
 #include "sinew/water.h"

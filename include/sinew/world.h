@@ -83,7 +83,7 @@ SNW_API snw_status snw_set_gravity(snw_world *world, snw_vec3 gravity_m_s2, snw_
 SNW_API void snw_set_tick_callback(snw_world *world, void (*callback)(void *context, snw_world *world, double tick_s),
                                    void *context);
 
-/* The whole state of a world, for rollback. It lives in memory only, and is not a stored format. */
+/* The whole state of a world, for rollback. It lives in memory only: sinew/save.h has the stored form. */
 typedef struct snw_snapshot snw_snapshot;
 
 /* Made with the world's allocator. It may outlive the world. */

@@ -44,6 +44,11 @@ static inline snw_pose along_forward(snw_pose pose) {
 snw_pose pose_of_body(const snw_world *world, snw_body_id body);
 
 /* mechanisms.c */
+/* The first is NULL until the world has had a mechanism, and the second when memory is out. */
+const world_table *find_mechanism_table(const snw_world *world);
+world_table *start_mechanism_table(snw_world *world);
+/* All but its ids. */
+snw_status check_mechanism_values(const snw_mechanism_def *def, snw_error *error);
 /* Sets `is_engaged`, and raises the event. */
 void note_engagement(snw_world *world, mechanism *self, bool is_engaged);
 /* The socket that holds this body, or NULL. */

@@ -130,6 +130,16 @@ static mechanism_system *start_system(snw_world *world) {
     return system;
 }
 
+const world_table *find_mechanism_table(const snw_world *world) {
+    const mechanism_system *system = world_system_context(world, WORLD_SYSTEM_MECHANISM);
+    return system ? &system->table : NULL;
+}
+
+world_table *start_mechanism_table(snw_world *world) {
+    mechanism_system *system = start_system(world);
+    return system ? &system->table : NULL;
+}
+
 static snw_status check_item(const snw_world *world, const snw_mechanism_def *socket, snw_body_id item,
                              snw_error *error) {
     const world_body *body = world_find_body(world, item);
@@ -141,7 +151,7 @@ static snw_status check_item(const snw_world *world, const snw_mechanism_def *so
     return SNW_OK;
 }
 
-static snw_status check_def(const snw_world *world, const snw_mechanism_def *def, snw_error *error) {
+snw_status check_mechanism_values(const snw_mechanism_def *def, snw_error *error) {
     const named_range ranges[] = {
         {"kind", def->kind, SNW_SOCKET, SNW_LATCH},
         {"length_m", def->length_m, def->kind == SNW_BLADE ? SNW_MIN_EXTENT_M : 0, SNW_MAX_EXTENT_M},
@@ -159,6 +169,11 @@ static snw_status check_def(const snw_world *world, const snw_mechanism_def *def
     RETURN_IF_FAILED(world_check_ranges(ranges, COUNT_OF(ranges), error));
     if (!quat_is_usable(def->pose.rotation) || !quat_is_usable(def->item_pose.rotation))
         return error_set(error, SNW_BAD_ARGUMENT, "a rotation is zero, or is not finite");
+    return SNW_OK;
+}
+
+static snw_status check_def(const snw_world *world, const snw_mechanism_def *def, snw_error *error) {
+    RETURN_IF_FAILED(check_mechanism_values(def, error));
     if (def->kind != SNW_LATCH && (def->body.generation || def->kind == SNW_BLADE) &&
         !world_find_body(world, def->body))
         return error_set(error, SNW_STALE_ID, "its `body` names no live body");

@@ -66,6 +66,10 @@ static inline grab_rules grab_rules_of(const player *self) {
 
 /* roster.c */
 snw_status find_player(const snw_world *world, snw_player_id id, player **out_player, snw_error *error);
+/* The first is NULL until the world has had a player, and the second when memory is out. */
+const world_table *find_player_table(const snw_world *world);
+world_table *start_player_table(snw_world *world);
+const item_table *find_item_table(const snw_world *world);
 /* tick.c */
 void control_player(player *self);
 void finish_player_tick(player *self);

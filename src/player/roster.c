@@ -110,6 +110,21 @@ static roster *start_roster(snw_world *world) {
     return all;
 }
 
+const world_table *find_player_table(const snw_world *world) {
+    const roster *system = world_system_context(world, WORLD_SYSTEM_PLAYER);
+    return system ? &system->table : NULL;
+}
+
+world_table *start_player_table(snw_world *world) {
+    roster *system = start_roster(world);
+    return system ? &system->table : NULL;
+}
+
+const item_table *find_item_table(const snw_world *world) {
+    const roster *all = world_system_context(world, WORLD_SYSTEM_PLAYER);
+    return all ? &all->items : NULL;
+}
+
 snw_status find_player(const snw_world *world, snw_player_id id, player **out_player, snw_error *error) {
     const roster *all = world ? world_system_context(world, WORLD_SYSTEM_PLAYER) : NULL;
     *out_player = all ? world_table_get(&all->table, id.slot, id.generation) : NULL;

@@ -7,8 +7,6 @@ static const double SUPPORT_GAIN_PER_S = 12, SUPPORT_CATCH_UP_M_S = 1.5, SUPPORT
 static const double VERTICAL_SUPPORT_SHARE = 2;
 static const double ARRIVED_S = 1e-9;
 
-enum { DRIVE_POSITION, DRIVE_ROTATION };
-
 void ragdoll_hold_pose(ragdoll *self) {
     for (int i = 0; i < self->link_count; i++)
         self->bodies[i].target = self->bodies[i].goal = skeleton_link_pose(self->frame, i);

@@ -80,6 +80,16 @@ static ragdoll_system *start_system(snw_world *world) {
     return system;
 }
 
+const world_table *find_ragdoll_table(const snw_world *world) {
+    const ragdoll_system *system = world_system_context(world, WORLD_SYSTEM_RAGDOLL);
+    return system ? &system->table : NULL;
+}
+
+world_table *start_ragdoll_table(snw_world *world) {
+    ragdoll_system *system = start_system(world);
+    return system ? &system->table : NULL;
+}
+
 void snw_init_ragdoll_def(snw_ragdoll_def *def, size_t size) {
     def_init(def, size, &DEFAULT_RAGDOLL, sizeof DEFAULT_RAGDOLL);
 }
@@ -125,28 +135,33 @@ static snw_status draw_blueprint(snw_world *world, const snw_ragdoll_def *def, b
     return def->rig ? blueprint_from_rig(def, plan, error) : blueprint_from_spec(world, def, plan, error);
 }
 
-static ragdoll *allocate_ragdoll(snw_world *world, const snw_ragdoll_def *def, const blueprint *plan) {
-    size_t links = (size_t)plan->link_count, joints = (size_t)plan->joint_count;
+ragdoll *ragdoll_allocate(snw_world *world, const char *name, int link_count, int joint_count) {
+    size_t links = (size_t)link_count, joints = (size_t)joint_count;
     size_t size = sizeof(ragdoll) + links * (sizeof(ragdoll_body) + sizeof(snw_pose) + sizeof(snw_body_id)) +
                   joints * sizeof(ragdoll_joint);
     ragdoll *self = shared_allocate(world_allocator(world), size, NULL);
     if (!self)
         return NULL;
-    *self = (ragdoll){.size = size,
-                      .bodies = (ragdoll_body *)(self + 1),
-                      .body_count = plan->body_count,
-                      .link_count = plan->link_count,
-                      .joint_count = plan->joint_count,
-                      .map = plan->map,
-                      .owner = {def->pose.position, snw_quat_normalize(def->pose.rotation)},
-                      .clip = def->clip};
+    *self = (ragdoll){
+        .size = size, .bodies = (ragdoll_body *)(self + 1), .link_count = link_count, .joint_count = joint_count};
     self->scratch = (snw_pose *)(self->bodies + links);
     self->joints = (ragdoll_joint *)(self->scratch + links);
     self->ids = (snw_body_id *)(self->joints + joints);
-    snprintf(self->name, sizeof self->name, "%s", def->name ? def->name : "unnamed");
-    for (size_t i = 0; i < links; i++)
+    snprintf(self->name, sizeof self->name, "%s", name ? name : "unnamed");
+    return self;
+}
+
+static ragdoll *ragdoll_from_blueprint(snw_world *world, const snw_ragdoll_def *def, const blueprint *plan) {
+    ragdoll *self = ragdoll_allocate(world, def->name, plan->link_count, plan->joint_count);
+    if (!self)
+        return NULL;
+    self->body_count = plan->body_count;
+    self->map = plan->map;
+    self->owner = snw_make_pose(def->pose.position, snw_quat_normalize(def->pose.rotation));
+    self->clip = def->clip;
+    for (int i = 0; i < plan->link_count; i++)
         self->bodies[i] = (ragdoll_body){.start = plan->links[i].pose, .strength = 1, .motion = plan->links[i].motion};
-    for (size_t k = 0; k < joints; k++)
+    for (int k = 0; k < plan->joint_count; k++)
         self->joints[k] = (ragdoll_joint){plan->joints[k].parent, plan->joints[k].child, plan->strengths_n_m[k]};
     return self;
 }
@@ -208,7 +223,7 @@ static snw_status build_skeleton(snw_world *world, const snw_ragdoll_def *def, b
                           .joints = plan->joints,
                           .link_count = plan->link_count,
                           .joint_count = plan->joint_count,
-                          .drive_count = 2,
+                          .drive_count = RAGDOLL_DRIVE_COUNT,
                           .character = self->character,
                           .self_collision = def->self_collision,
                           .has_free_parts = !def->rig,
@@ -241,7 +256,7 @@ static snw_status build(snw_world *world, const snw_ragdoll_def *def, ragdoll **
     ragdoll *self = NULL;
     snw_status status = draw_blueprint(world, def, &plan, error);
     if (status == SNW_OK) {
-        self = allocate_ragdoll(world, def, plan);
+        self = ragdoll_from_blueprint(world, def, plan);
         status = self ? read_seed(world, def, self, error) : error_no_memory(error, "it");
     }
     if (status == SNW_OK)

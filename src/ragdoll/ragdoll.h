@@ -7,6 +7,7 @@
 #include "skeleton/skeleton.h"
 
 enum { RAGDOLL_NAME_SIZE = 160, MOST_CAPSULES_A_LINK = 5 };
+enum { DRIVE_POSITION, DRIVE_ROTATION, RAGDOLL_DRIVE_COUNT };
 
 /* How a ragdoll's bodies stand for a rig's bones. A body's space is its bone's. */
 typedef struct rig_map {
@@ -80,6 +81,11 @@ void humanoid_read_pose(const rig_map *map, const snw_pose *bodies, snw_body_pos
 void humanoid_sample_clip(const rig_map *map, const snw_clip *clip, double time_s, snw_pose *out_bodies);
 
 /* create.c */
+/* The first is NULL until the world has had a ragdoll, and the second when memory is out. */
+const world_table *find_ragdoll_table(const snw_world *world);
+world_table *start_ragdoll_table(snw_world *world);
+/* A shared block, with only its name and its counts set. NULL when memory is out. */
+ragdoll *ragdoll_allocate(snw_world *world, const char *name, int link_count, int joint_count);
 snw_status ragdoll_find(const snw_world *world, snw_ragdoll_id id, ragdoll **out_self, snw_error *error);
 
 /* access.c */

@@ -1,20 +1,9 @@
 /* Scenes in a world: the ids of what each one added. */
-#include "sinew/scene.h"
+#include "scene/scene.h"
 
 #include "base/def.h"
 #include "base/geometry.h"
 #include "base/memory.h"
-#include "world/world.h"
-
-typedef struct scene {
-    snw_body_id *objects;
-    snw_water_id *waters;
-    snw_ragdoll_id *ragdolls;
-    snw_walker_id *walkers;
-    snw_joint_id *joints;
-    snw_mechanism_id *mechanisms;
-    size_t object_count, water_count, ragdoll_count, walker_count, joint_count, mechanism_count;
-} scene;
 
 typedef struct scene_system {
     snw_world *world;
@@ -37,6 +26,10 @@ static void finalise_scene(const snw_allocator *allocator, void *block) {
     void *arrays[] = {added->objects, added->waters, added->ragdolls, added->walkers, added->joints, added->mechanisms};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         memory_release(allocator, arrays[i]);
+}
+
+scene *allocate_scene(snw_world *world) {
+    return shared_allocate(world_allocator(world), sizeof(scene), finalise_scene);
 }
 
 /* A reset makes ragdolls, joints and mechanisms anew, so their ids are state. */
@@ -83,6 +76,16 @@ static scene_system *start_system(snw_world *world) {
         world_register_system(world, WORLD_SYSTEM_SCENE, &CALLS, system);
     }
     return system;
+}
+
+const world_table *find_scene_table(const snw_world *world) {
+    const scene_system *system = world_system_context(world, WORLD_SYSTEM_SCENE);
+    return system ? &system->table : NULL;
+}
+
+world_table *start_scene_table(snw_world *world) {
+    scene_system *system = start_system(world);
+    return system ? &system->table : NULL;
 }
 
 static snw_status read_scene_def(const snw_world *world, const snw_scene_def *given, snw_scene_def *def,
@@ -201,7 +204,7 @@ snw_status snw_add_scene(snw_world *world, const snw_scene_def *def, snw_scene_i
     scene_system *system = start_system(world);
     uint32_t slot = 0;
     scene *added = system && world_table_reserve(world, &system->table, &slot)
-                       ? shared_allocate(world_allocator(world), sizeof *added, finalise_scene)
+                       ? allocate_scene(world)
                        : NULL;
     if (!added)
         return error_no_memory(error, "a scene");

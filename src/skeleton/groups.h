@@ -102,6 +102,8 @@ WIDE bool next_prop(const skeleton_system *system, prop_queue *queue, uint32_t *
 
 /* world_joints.c */
 void remove_joint(skeleton_system *system, world_joint *joint);
+/* Moves it to the back of its body's list. */
+void make_youngest_end(skeleton_system *system, int end);
 void remove_joints_of_body(void *system, snw_body_id body);
 void save_joints(const skeleton_system *system, world_stream *stream);
 void restore_joints(skeleton_system *system, world_stream *stream);

@@ -49,6 +49,13 @@ static int *place_in_list(skeleton_system *system, uint32_t slot, int end) {
     return place;
 }
 
+void make_youngest_end(skeleton_system *system, int end) {
+    joint_end *moved = end_at(system, end);
+    *place_in_list(system, moved->body.slot, end) = moved->next_of_body;
+    moved->next_of_body = NO_END;
+    *place_in_list(system, moved->body.slot, NO_END) = end;
+}
+
 static world_joint *reserve_joint(skeleton_system *system) {
     const snw_allocator *allocator = world_allocator(system->world);
     while (system->first_free_joint < system->joint_count && lives(&system->joints[system->first_free_joint]))

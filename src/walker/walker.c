@@ -129,6 +129,16 @@ static walker_system *start_system(snw_world *world) {
     return system;
 }
 
+const world_table *find_walker_table(const snw_world *world) {
+    const walker_system *system = world_system_context(world, WORLD_SYSTEM_WALKER);
+    return system ? &system->table : NULL;
+}
+
+world_table *start_walker_table(snw_world *world) {
+    walker_system *system = start_system(world);
+    return system ? &system->table : NULL;
+}
+
 void snw_init_walker_def(snw_walker_def *def, size_t size) {
     def_init(def, size, &DEFAULT_WALKER, sizeof DEFAULT_WALKER);
 }

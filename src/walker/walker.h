@@ -34,6 +34,9 @@ static inline double walker_eye_height(const walker *self) {
     return (self->state.crouching ? self->def.crouch_height_m : self->def.height_m) - self->def.eye_drop_m;
 }
 
+/* The first is NULL until the world has had a walker, and the second when memory is out. */
+const world_table *find_walker_table(const snw_world *world);
+world_table *start_walker_table(snw_world *world);
 void walker_note_ground(const snw_world *world, walker *self, const backend_footing *footing);
 void walker_tick(snw_world *world, walker *self);
 

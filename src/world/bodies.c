@@ -195,6 +195,8 @@ void world_set_link_shape(snw_world *world, uint32_t slot, world_shape *shape) {
 }
 
 void world_wake_region(snw_world *world, snw_vec3 min, snw_vec3 max) {
+    if (world->is_loading)
+        return;
     backend_wake_region(world->engine, min, max);
     FOR_EACH_SYSTEM(world, wake_region, min, max);
 }

@@ -124,6 +124,8 @@ snw_status snw_wake_body(snw_world *world, snw_body_id body, snw_error *error) {
     body_record *record = NULL;
     RETURN_IF_FAILED(find_record(world, body, &record, error));
     const world_system *owner = world->systems[record->body.owner].calls;
+    if (world->is_loading)
+        return SNW_OK;
     if (!record->body.is_link)
         backend_wake(world->engine, body.slot);
     else if (owner && owner->wake_link)

@@ -144,7 +144,7 @@ static snw_status check_shape(const new_body *body, snw_error *error) {
     return SNW_OK;
 }
 
-static bool reserve_slots(snw_world *world, size_t count) {
+bool reserve_slots(snw_world *world, size_t count) {
     size_t free_count = world->lists[LIST_FREE].count;
     size_t needed = world->record_count + (count > free_count ? count - free_count : 0);
     for (slot_list *list = world->lists; list < world->lists + LIST_COUNT; list++)

@@ -85,9 +85,17 @@ static bool reserve_results(const snw_allocator *allocator, world_shape *shape) 
            RESERVE(allocator, shape->losses, shape->loss_capacity, shape->loss_count + may_fail);
 }
 
+static void release_sources(const snw_allocator *allocator, world_shape *shape) {
+    for (size_t i = 0; i < shape->source_count; i++)
+        shape_release_source(allocator, &shape->sources[i]);
+    memory_release(allocator, shape->sources);
+    shape->sources = NULL;
+    shape->source_count = shape->source_capacity = 0;
+}
+
 static void finalise_shape(const snw_allocator *allocator, void *block) {
     world_shape *shape = block;
-    shape_finish(allocator, shape);
+    release_sources(allocator, shape);
     backend_release_shape(shape->built);
     memory_release(allocator, shape->parts);
     memory_release(allocator, shape->part_centres);
@@ -167,11 +175,11 @@ void shape_release_source(const snw_allocator *allocator, backend_part *part) {
 }
 
 void shape_finish(const snw_allocator *allocator, world_shape *shape) {
+    bool has_only_primitives = true;
     for (size_t i = 0; i < shape->source_count; i++)
-        shape_release_source(allocator, &shape->sources[i]);
-    memory_release(allocator, shape->sources);
-    shape->sources = NULL;
-    shape->source_count = shape->source_capacity = 0;
+        has_only_primitives &= !shape->sources[i].points && !shape->sources[i].heights;
+    if (has_only_primitives)
+        release_sources(allocator, shape);
     if (!shape->loss_count) {
         memory_release(allocator, shape->losses);
         shape->losses = NULL;

@@ -16,7 +16,7 @@ typedef struct shape_loss {
 /* A shared block: see base/shared.h. */
 struct world_shape {
     backend_shape *built;
-    backend_part *sources; /* only until it is built */
+    backend_part *sources; /* once it is built, kept only where a save needs their points or heights */
     size_t source_count, source_capacity;
     snw_shape_part *parts;
     snw_vec3 *part_centres; /* body space */
@@ -41,7 +41,7 @@ snw_status shape_flatten(const snw_allocator *allocator, const snw_body_def *def
                          snw_error *error);
 /* Step 2, on any thread. It allocates nothing of ours. `built` stays NULL where nothing is left. */
 void shape_build(world_shape *shape);
-/* Step 3, on the calling thread: frees the sources. */
+/* Step 3, on the calling thread: frees what is no longer needed. */
 void shape_finish(const snw_allocator *allocator, world_shape *shape);
 
 /* ---- Between shape.c and shape_parts.c ---- */

@@ -95,6 +95,7 @@ struct snw_world {
     void *identity;
     bool lost_a_body;   /* so pairs need another look */
     bool just_restored; /* so the moved list lasts another frame */
+    bool is_loading;    /* from a save, so what is made wakes nothing */
     uint64_t counters[COUNTER_COUNT];
 
     struct {
@@ -168,6 +169,8 @@ void remove_body(snw_world *world, uint32_t slot);
 
 /* body_creation.c */
 backend_layer layer_for(snw_motion motion, bool sensor, bool is_absent);
+/* Room for this many more bodies. */
+bool reserve_slots(snw_world *world, size_t count);
 /* Builds Jolt's copy of a record, at rest. backend_insert_staged must follow. */
 void stage_record(snw_world *world, uint32_t slot);
 

@@ -54,7 +54,7 @@ void snw_init_world_def(snw_world_def *def, size_t size) {
     def_init(def, size, &DEFAULT_WORLD, sizeof DEFAULT_WORLD);
 }
 
-static snw_status check_settings(const snw_world_def *def, snw_error *error) {
+snw_status world_check_settings(const snw_world_def *def, snw_error *error) {
     const named_range ranges[] = {
         {"thread_count", def->thread_count, 1, MAX_THREADS},
         {"tick_hz", def->tick_hz, 10, 2000},
@@ -109,7 +109,7 @@ snw_status snw_create_world(const snw_world_def *def, snw_world **out_world, snw
     *out_world = NULL;
     snw_world_def settings = DEFAULT_WORLD;
     RETURN_IF_FAILED(def_read(&settings, sizeof settings, def, "world_def", error));
-    RETURN_IF_FAILED(check_settings(&settings, error));
+    RETURN_IF_FAILED(world_check_settings(&settings, error));
     const char *obstacle = check_platform();
     if (obstacle)
         return error_set(error, SNW_UNSUPPORTED, "%s", obstacle);
@@ -190,7 +190,7 @@ void *world_system_context(const snw_world *world, world_system_kind kind) {
 }
 
 bool world_table_reserve(snw_world *world, world_table *table, uint32_t *out_slot) {
-    uint32_t slot = 0;
+    uint32_t slot = table->first_free;
     while (slot < table->count && table->slots[slot].item)
         slot++;
     *out_slot = slot;

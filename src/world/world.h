@@ -11,6 +11,7 @@
 
 /* ---- Settings ---- */
 
+snw_status world_check_settings(const snw_world_def *def, snw_error *error);
 const snw_world_def *world_settings(const snw_world *world);
 const snw_allocator *world_allocator(const snw_world *world);
 backend *world_backend(const snw_world *world);
@@ -113,6 +114,7 @@ typedef struct world_table {
         uint32_t generation;
     } * slots;
     size_t count, capacity;
+    uint32_t first_free; /* no slot below it is given out; 0 but while a save loads */
 } world_table;
 
 /* An empty slot, which world_table_put can then fill without fail. */

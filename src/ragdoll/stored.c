@@ -1,0 +1,85 @@
+#include "ragdoll/stored.h"
+
+#include "ragdoll/ragdoll.h"
+#include "skeleton/stored.h"
+
+static const stored_layout MAP =
+    STORED_LAYOUT(rig_map, STORED(rig_map, bone_bodies, bones, parents, offsets, body_count, pelvis_height_m));
+static const stored_layout STATE =
+    STORED_LAYOUT(ragdoll, STORED(ragdoll, body_count, mode, owner, support_n, support_n_m, has_target, plays_clip),
+                  STORED(ragdoll, clip_time_s, goal_left_s, blend_left_s), STORED_PART(ragdoll, map, MAP));
+static const stored_layout BODY =
+    STORED_LAYOUT(ragdoll_body, STORED(ragdoll_body, start, target, goal, strength, motion));
+static const stored_layout JOINT = STORED_LAYOUT(ragdoll_joint, STORED(ragdoll_joint, parent, child),
+                                                 STORED_KIND(ragdoll_joint, strength_n_m, STORED_UNCHECKED));
+
+static void store_ragdoll(stored_writer *writer, const snw_world *world, const void *item) {
+    (void)world;
+    const ragdoll *self = item;
+    stored_put_text(writer, "name", self->name);
+    stored_put_integer(writer, "character", self->character);
+    stored_put_integer(writer, "has_clip", self->clip != NULL);
+    stored_put(writer, "state", &STATE, self);
+    stored_put_list(writer, "bodies", &BODY, self->bodies, (size_t)self->link_count);
+    stored_put_list(writer, "joints", &JOINT, self->joints, (size_t)self->joint_count);
+    store_whole_skeleton(writer, self->frame);
+}
+
+void store_ragdolls(stored_writer *writer, const snw_world *world) {
+    world_store_table(writer, "ragdolls", find_ragdoll_table(world), store_ragdoll, world);
+}
+
+static bool is_index(int index, int count) {
+    return index >= 0 && index < count;
+}
+
+static bool is_consistent(const ragdoll *self) {
+    const rig_map *map = &self->map;
+    bool fits = is_index(self->body_count - 1, self->link_count) && (unsigned)self->mode <= SNW_RAGDOLL_KEYFRAMED &&
+                (map->body_count ? map->body_count == self->link_count : !self->clip) &&
+                map->body_count <= SNW_BODY_BONE_COUNT && (self->clip || !self->plays_clip);
+    for (int k = 0; k < self->joint_count; k++)
+        fits &= is_index(self->joints[k].parent, self->link_count) && is_index(self->joints[k].child, self->link_count) &&
+                self->joints[k].strength_n_m >= 0;
+    for (int bone = 0; fits && map->body_count && bone < SNW_BONE_COUNT; bone++)
+        fits = is_index(map->bone_bodies[bone], map->body_count);
+    for (int body = 0; fits && body < map->body_count; body++)
+        fits = body == 0 ? map->bones[0] == SNW_BONE_HIPS
+                         : is_index(map->parents[body], body) && (unsigned)map->bones[body] < SNW_BODY_BONE_COUNT;
+    return fits;
+}
+
+static void load_ragdoll(world_loader *loader, stored_value stored, uint32_t slot, uint32_t generation) {
+    stored_reader *reader = loader->reader;
+    const snw_stored_world_def *source = loader->source;
+    const char *name = stored_text(reader, stored_get(reader, stored, "name"));
+    uint32_t character = stored_integer(reader, stored_get(reader, stored, "character"));
+    skeleton *frame = load_whole_skeleton(loader, stored, name, character, RAGDOLL_DRIVE_COUNT);
+    if (!frame)
+        return;
+    ragdoll *self = ragdoll_allocate(loader->world, name, skeleton_link_count(frame), skeleton_joint_count(frame));
+    if (!self) {
+        stored_accept(reader, stored, error_no_memory(reader->error, "a ragdoll"));
+        return;
+    }
+    world_table_put(start_ragdoll_table(loader->world), slot, self);
+    self->frame = frame;
+    self->character = character;
+    for (int i = 0; i < self->link_count; i++)
+        self->ids[i] = skeleton_link_body(frame, i);
+    stored_take(reader, stored, "state", &STATE, self);
+    stored_take_list(reader, stored, "bodies", &BODY, self->bodies, (size_t)self->link_count);
+    stored_take_list(reader, stored, "joints", &JOINT, self->joints, (size_t)self->joint_count);
+    if (stored_integer(reader, stored_get(reader, stored, "has_clip"))) {
+        snw_ragdoll_id id = {slot, generation};
+        self->clip = source->find_clip ? source->find_clip(source->context, id, self->name) : NULL;
+        if (!self->clip)
+            reader->status = error_set(reader->error, SNW_BAD_ARGUMENT,
+                                       "ragdoll '%.80s' was saved with a clip, and find_clip gives none", self->name);
+    }
+    stored_require(reader, stored, is_consistent(self), "a ragdoll's parts do not fit together");
+}
+
+void load_ragdolls(world_loader *loader) {
+    world_load_table(loader, "ragdolls", start_ragdoll_table, load_ragdoll);
+}
