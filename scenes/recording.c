@@ -76,6 +76,8 @@ snw_status run_step_apply(const run_step *step, stage *scene, snw_player_id play
         status = stage_reset(scene, error);
     if (status == SNW_OK && step->moves_origin)
         status = snw_move_player(scene->world, player, step->origin_m, step->origin_yaw_rad, error);
+    if (status == SNW_OK)
+        stage_work_pistol(scene, player, step->fires);
     /* The player then stays, and the run goes on. The world counts and logs the refusal. */
     if (status == SNW_NO_ROOM)
         status = SNW_OK;
@@ -124,6 +126,8 @@ void recording_write_step(FILE *file, const run_step *step) {
         write_line(file, json_pack("{s:b}", "reset_props", true));
     if (step->moves_origin)
         write_line(file, json_pack("{s:[ffff]}", "origin", origin.x, origin.y, origin.z, step->origin_yaw_rad));
+    if (step->fires)
+        write_line(file, json_pack("{s:b}", "fire", true));
     if (step->has_check)
         write_line(file, json_pack("{s:[fff]}", "pelvis", pelvis.x, pelvis.y, pelvis.z));
     fputc('[', file);
@@ -192,6 +196,7 @@ static const char *read_events(json_t *line, run_step *step) {
            *pelvis = json_object_get(line, "pelvis");
     step->changes_settings |= settings != NULL;
     step->resets_props |= json_is_true(json_object_get(line, "reset_props"));
+    step->fires |= json_is_true(json_object_get(line, "fire"));
     step->moves_origin |= origin != NULL;
     step->has_check |= pelvis != NULL;
     if (origin && json_unpack(origin, "[FFFF!]", &step->origin_m.x, &step->origin_m.y, &step->origin_m.z,

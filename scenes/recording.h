@@ -19,7 +19,7 @@ typedef struct run_settings {
 
 /* All that enters one tick. The events come first, in the order of these fields. */
 typedef struct run_step {
-    bool changes_settings, resets_props, moves_origin;
+    bool changes_settings, resets_props, moves_origin, fires;
     run_settings settings;
     snw_vec3 origin_m;
     double origin_yaw_rad;

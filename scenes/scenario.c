@@ -14,7 +14,7 @@ static const snw_vec3 STANDING_EYE = {0, 1.638, 0}, RESTING_HAND = {0.23, 0.9, -
 static const snw_vec3 ELBOW_FROM_EYE = {0, -0.4, 0.12};
 
 const scenario *scenario_at(size_t index) {
-    const scenario *const tables[] = {COURSE_SCENARIOS, HAND_SCENARIOS, GROUND_SCENARIOS, GAME_SCENARIOS};
+    const scenario *const tables[] = {COURSE_SCENARIOS, HAND_SCENARIOS, GROUND_SCENARIOS, GAME_SCENARIOS, MACHINE_SCENARIOS};
     for (size_t table = 0; table < sizeof tables / sizeof *tables; table++)
         for (const scenario *entry = tables[table]; entry->name; entry++)
             if (index-- == 0)
@@ -134,9 +134,10 @@ snw_player_input scenario_input(const scenario *self, double stature_m, double t
         snw_vec3 resting = snw_v3(RESTING_HAND.x * sign, RESTING_HAND.y, RESTING_HAND.z);
         snw_vec3 hand = value_of(self, side == SNW_LEFT ? MOVE_LEFT : MOVE_RIGHT, resting, time_s);
         snw_vec3 along = snw_sub(hand, snw_add(head, ELBOW_FROM_EYE));
+        double pitch = self->level_hands ? SNW_PI / 2 : atan2(-along.z, -along.y);
         input.hands[side] =
             snw_make_pose(snw_scale(hand, size),
-                          snw_quat_mul(snw_quat_from_axis(x_axis, atan2(-along.z, -along.y) +
+                          snw_quat_mul(snw_quat_from_axis(x_axis, pitch +
                                                                       (side == SNW_LEFT ? wrists.x : wrists.y)),
                                        snw_quat_from_axis(y_axis, -sign * roll)));
         input.grips[side] = side == SNW_LEFT ? grips.x : grips.y;
@@ -154,6 +155,8 @@ void scenario_place_player(const scenario *self, const stage *scene, snw_player_
                            double step_s) {
     snw_pose place;
     self = leg_at(self, &time_s);
+    if (self->fires_at_s > 0)
+        stage_work_pistol(scene, player, time_s >= self->fires_at_s && time_s < self->fires_at_s + step_s);
     if (time_s >= step_s || !self->place || !stage_find_place(scene, self->place, &place))
         return;
     snw_vec3 forward = snw_rotate(place.rotation, snw_v3(0, 0, -1));

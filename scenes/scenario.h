@@ -53,6 +53,8 @@ typedef struct scenario {
     const obstacle *obstacles;  /* up to OBSTACLE_END, or NULL; on the floor scene */
     const char *place;          /* instead of obstacles, a place in the playground; it is not scaled */
     bool seated;
+    bool level_hands; /* they point straight ahead wherever they are, and not along the forearm */
+    double fires_at_s; /* when the pistol's trigger is pulled; 0 for never */
     stage_aids aids;
     /* Instead of all the above: other scenarios' names, up to NULL, played in turn in the playground. */
     const char *const *legs;
@@ -68,12 +70,13 @@ const char *scenario_scene(const scenario *self);
 /* Adds its obstacles to a stage. */
 snw_status scenario_furnish(const scenario *self, const stage *scene, double stature_m, snw_error *error);
 snw_player_input scenario_input(const scenario *self, double stature_m, double time_s);
-/* Before the tick that ends at `time_s`: teleports the player where a leg, or the whole, starts in that tick. */
+/* Before the tick that ends at `time_s`: teleports the player where a leg, or the whole, starts in that tick, and
+ * pulls the trigger where that is due. */
 void scenario_place_player(const scenario *self, const stage *scene, snw_player_id player, double time_s,
                            double step_s);
 
 /* In the scenario tables. */
-extern const scenario HAND_SCENARIOS[], GROUND_SCENARIOS[], COURSE_SCENARIOS[], GAME_SCENARIOS[];
+extern const scenario HAND_SCENARIOS[], GROUND_SCENARIOS[], COURSE_SCENARIOS[], GAME_SCENARIOS[], MACHINE_SCENARIOS[];
 
 #ifdef __cplusplus
 }

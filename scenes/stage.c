@@ -99,13 +99,35 @@ bool stage_find_place(const stage *self, const char *name, snw_pose *out_pose) {
     return false;
 }
 
-const snw_clip *stage_find_clip(void *self, snw_ragdoll_id ragdoll, const char *name) {
+typedef struct borrowed {
+    const snw_scene_def *scene;
+    const snw_rig *rig;
+} borrowed;
+
+static const snw_rig *find_rig(void *context, snw_player_id player, const char *name) {
+    (void)player, (void)name;
+    return ((const borrowed *)context)->rig;
+}
+
+static const snw_clip *find_clip(void *context, snw_ragdoll_id ragdoll, const char *name) {
     (void)ragdoll;
-    const snw_scene_def *def = ((const stage *)self)->def;
-    for (size_t i = 0; i < def->ragdoll_count; i++)
-        if (def->ragdolls[i]->name && strcmp(def->ragdolls[i]->name, name) == 0)
-            return def->ragdolls[i]->clip;
+    const snw_scene_def *scene = ((const borrowed *)context)->scene;
+    for (size_t i = 0; i < scene->ragdoll_count; i++)
+        if (scene->ragdolls[i]->name && strcmp(scene->ragdolls[i]->name, name) == 0)
+            return scene->ragdolls[i]->clip;
     return NULL;
+}
+
+snw_status stage_load_world(stage *self, const void *bytes, size_t size, const snw_world_def *settings,
+                            const snw_rig *rig, snw_error *error) {
+    snw_stored_world_def source = {sizeof source, bytes, size, settings, find_rig, find_clip, &(borrowed){self->def, rig}};
+    snw_world *loaded = NULL;
+    snw_status status = snw_load_world(&source, &loaded, error);
+    if (status == SNW_OK) {
+        snw_destroy_world(self->world);
+        self->world = loaded;
+    }
+    return status;
 }
 
 void stage_close(stage *self) {

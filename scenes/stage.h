@@ -40,12 +40,16 @@ snw_status stage_tune_player(const stage *self, snw_player_id player, stage_aids
 /* Makes a player, and tunes it. */
 snw_status stage_add_player(const stage *self, const snw_player_def *def, stage_aids aids, snw_player_id *out_player,
                             snw_error *error);
+/* Before each tick. The playground's pistol fires if this player holds it, and its magazine is in. */
+void stage_work_pistol(const stage *self, snw_player_id player, bool pulls_trigger);
 /* Puts the props back. */
 snw_status stage_reset(stage *self, snw_error *error);
 /* False where the scene has no such place. */
 bool stage_find_place(const stage *self, const char *name, snw_pose *out_pose);
-/* For snw_stored_world_def, with the stage as its context. */
-const snw_clip *stage_find_clip(void *self, snw_ragdoll_id ragdoll, const char *name);
+/* Replaces its world by one that was stored from the same scene, unless that fails. `settings` and the players' `rig`
+ * may be NULL. */
+snw_status stage_load_world(stage *self, const void *bytes, size_t size, const snw_world_def *settings,
+                            const snw_rig *rig, snw_error *error);
 void stage_close(stage *self);
 
 #ifdef __cplusplus

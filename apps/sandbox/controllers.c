@@ -48,10 +48,12 @@ static snw_player_input read_controllers(app *self, const headset_frame *seen) {
             input.move_y = past_dead_zone(hand->stick_y);
             input.sprint = hand->selects;
         } else if (!is_taken) {
+            self->run.pending.fires |= hand->selects && !self->was_triggered;
             input.jump = hand->stick_y > PUSHED_STICK;
             input.crouch = hand->stick_y < -PUSHED_STICK;
         }
     }
+    self->was_triggered = seen->hands[SNW_RIGHT].selects;
     return input;
 }
 

@@ -171,6 +171,41 @@ bool game_go_to_place(game *self, const char *name) {
     return found;
 }
 
+void game_save(game *self) {
+    saved_game *saved = &self->saved;
+    snw_error error;
+    size_t size;
+    if (snw_store_world(self->scene.world, NULL, 0, &size, &error) != SNW_OK) {
+        cli_fail_with(&error);
+        return;
+    }
+    saved->bytes = grow(saved->bytes, &saved->capacity, size, 1);
+    saved->def = self->def;
+    saved->settings = self->pending.settings;
+    if (snw_store_world(self->scene.world, saved->bytes, size, &saved->size, &error) != SNW_OK)
+        cli_fail_with(&error);
+}
+
+void game_load(game *self) {
+    const saved_game *saved = &self->saved;
+    snw_world_def settings;
+    snw_error error;
+    snw_init_world_def(&settings, sizeof settings);
+    settings.log = cli_log();
+    if (stage_load_world(&self->scene, saved->bytes, saved->size, &settings, saved->def.rig, &error) != SNW_OK) {
+        cli_fail_with(&error);
+        return;
+    }
+    self->def = saved->def;
+    self->aids = saved->settings.aids;
+    self->pending = (run_step){.settings = saved->settings};
+    /* Twice, so that nothing is drawn on its way from where it was. */
+    for (int look = 0; look < 2; look++) {
+        look_at_player(self);
+        look_at_bodies(self);
+    }
+}
+
 static void feel_impacts(game *self) {
     snw_event events[MOST_EVENTS];
     size_t count = snw_get_events(self->scene.world, events, MOST_EVENTS, sizeof *events);
@@ -272,6 +307,7 @@ int game_close(game *self) {
     snw_destroy_rig(self->mannequin);
     snw_destroy_asset(self->avatar);
     play_source_close(&self->source);
+    free(self->saved.bytes);
     free(self->scene_text);
     free(self->bodies);
     free(self->ids);

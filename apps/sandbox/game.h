@@ -24,6 +24,13 @@ typedef struct seen_player {
     snw_body_pose pose;
 } seen_player;
 
+typedef struct saved_game {
+    void *bytes; /* NULL until the first save */
+    size_t size, capacity;
+    snw_player_def def;
+    run_settings settings;
+} saved_game;
+
 typedef struct game {
     const game_options *options;
     play_source source;
@@ -37,6 +44,7 @@ typedef struct game {
     stage_aids aids;
     snw_player_id player; /* zero while a clip is shown */
     run_step pending;     /* the events for the next live tick, and the settings in force */
+    saved_game saved;
     FILE *record;
     bool is_paused, has_diverged;
     size_t tick_count;
@@ -62,6 +70,13 @@ int game_close(game *self);
 
 /* With the next live tick. False where the scene has no such place. */
 bool game_go_to_place(game *self, const char *name);
+
+/* One save, in memory. A recording is an unbroken run, so nothing is loaded while one is made. */
+void game_save(game *self);
+void game_load(game *self);
+static inline bool game_can_load(const game *self) {
+    return self->saved.bytes && !self->record;
+}
 
 static inline bool game_is_live(const game *self) {
     return !self->options->input;

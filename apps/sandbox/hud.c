@@ -11,6 +11,7 @@ static const char live_keys[] = "Mouse        look\n"
                                 "L, R button  hold to grip with that hand (or Q, E)\n"
                                 "Wheel        hold it nearer or further\n"
                                 "F            throw\n"
+                                "R            fire the pistol\n"
                                 "Space        jump; gripping, pull up; with W, mantle\n"
                                 "V            first or third person\n"
                                 "Tab, H, Esc  menu, these keys, free the mouse";

@@ -22,6 +22,8 @@ typedef enum row {
     ROW_PULLING,
     ROW_SOLID_BODY,
     ROW_REACH,
+    ROW_SAVE,
+    ROW_LOAD,
     ROW_DEBUG,
     ROW_STATS,
     ROW_QUIT,
@@ -30,7 +32,7 @@ typedef enum row {
 
 static const char *const row_names[ROW_COUNT] = {
     "Strength", "Posture",        "Calibrate",  "Turning",   "Spectator",  "Reset props", "Back to start",
-    "Fists",    "Pull from afar", "Solid body", "Fit reach", "Debug draw", "Stats",       "Quit"};
+    "Fists",    "Pull from afar", "Solid body", "Fit reach", "Save", "Load", "Debug draw", "Stats",       "Quit"};
 
 void menu_place(menu *self, snw_pose head) {
     snw_quat facing = rotation_facing(snw_rotate(head.rotation, snw_v3(0, 0, -1)));
@@ -45,6 +47,8 @@ void menu_toggle(menu *self, snw_pose head) {
 
 /* A replay has its own settings and events. */
 static bool is_enabled(const game *run, int which) {
+    if (which == ROW_LOAD)
+        return game_can_load(run);
     return game_is_live(run) || which >= ROW_DEBUG;
 }
 
@@ -68,6 +72,10 @@ static void change_row(menu *self, game *run, int change) {
         self->calibrates_in_s = CALIBRATION_DELAY_S;
     else if (self->row == ROW_CALIBRATE)
         settings->stature_m = snw_clamp(settings->stature_m + STATURE_STEP_M * change, 0.8, 2.5);
+    else if (self->row == ROW_SAVE)
+        game_save(run);
+    else if (self->row == ROW_LOAD)
+        game_load(run);
     else if (self->row == ROW_START)
         game_go_to_place(run, "start");
     else

@@ -57,6 +57,7 @@ static void on_key(GLFWwindow *window, int key, int code, int action, int modifi
         press_menu_key(self, key);
     } else if (game_is_live(&self->run)) {
         press_play_key(&self->hands, key);
+        self->run.pending.fires |= key == GLFW_KEY_R;
     } else {
         press_replay_key(self, key);
     }

@@ -40,8 +40,15 @@ static void load_mechanism(world_loader *loader, stored_value stored, uint32_t s
     snprintf(self->bone, sizeof self->bone, "%s", bone ? bone : "");
     snw_mechanism_def def = self->def;
     def.bone = self->bone[0] ? self->bone : NULL;
-    if (stored_require(reader, stored, def.kind != SNW_BLADE || def.body.generation, "a blade has no body"))
+    if (stored_require(reader, stored, def.body.generation ? !is_same_id(def.body, self->passing) : def.kind != SNW_BLADE,
+ "a mechanism's bodies do not fit together"))
         stored_accept(reader, stored, check_mechanism_values(&def, reader->error));
+    /* This makes the pair pass through each other again. */
+    snw_body_id passing = self->passing;
+    self->passing = (snw_body_id){0};
+    set_passing(loader->world, self, passing);
+    if (reader->status == SNW_OK && !is_same_id(self->passing, passing))
+        reader->status = error_no_memory(reader->error, "a socket");
 }
 
 void load_mechanisms(world_loader *loader) {

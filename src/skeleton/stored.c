@@ -52,6 +52,7 @@ void store_skeleton_state(stored_writer *writer, const skeleton *self) {
     stored_put_list(writer, "joint_states", &JOINT, self->joints, (size_t)self->joint_count);
     stored_put_list(writer, "drives", &DRIVE, self->drives, (size_t)self->drive_count);
     stored_put_list(writer, "ignored", &IGNORED, self->ignored, (size_t)self->ignored_count);
+    store_contacts(writer, self);
 }
 
 static const snw_body_id *expect_links(world_loader *loader, stored_value owner, uint32_t character,
@@ -98,6 +99,7 @@ void load_skeleton_state(world_loader *loader, stored_value owner, skeleton *sel
     publish_jump(self);
     if (!whole.is_awake && !self->never_sleeps)
         skeleton_sleep(self);
+    load_contacts(reader, owner, self);
     self->resting_s = whole.resting_s;
     self->lying_s = whole.lying_s;
     self->offence_count = whole.offence_count;

@@ -1,4 +1,4 @@
-/* Skeletons and joints in a save. Contacts are not stored: the next tick finds them again. */
+/* Skeletons and joints in a save. */
 #ifndef SINEW_SKELETON_STORED_H
 #define SINEW_SKELETON_STORED_H
 

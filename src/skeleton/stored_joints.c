@@ -38,6 +38,8 @@ void store_joints(stored_writer *writer, const snw_world *world) {
             stored_put(writer, "def", &DEF, &joint->def);
             stored_put(writer, "state", &STATE, joint);
         }
+        if (joint->group && joint_of_end(system, joint->group->first_end) == joint)
+            store_contacts(writer, joint->group);
         stored_end(writer);
     }
     stored_end(writer);
@@ -110,5 +112,7 @@ void load_joints(world_loader *loader) {
             skeleton_sleep(joint->group);
         if (joint->group)
             joint->group->resting_s = facts.resting_s;
+        if (joint->group && stored_get(reader, stored, "contacts"))
+            load_contacts(reader, stored, joint->group);
     }
 }

@@ -11,4 +11,8 @@
 
 extern const stored_layout STORED_WARM_START;
 
+/* stored_contacts.c */
+void store_contacts(stored_writer *writer, const skeleton *self);
+void load_contacts(stored_reader *reader, stored_value owner, skeleton *self);
+
 #endif

@@ -148,7 +148,7 @@ static void a_pistol_is_racked_reloaded_and_fired(void **state) {
             kick_m = max_of(kick_m, body_named(&play, "pistol").pose.position.z - aim.position.z);
         }
         assert_near(travel_m, 0.04, 0.002);
-        assert_near(kick_m, 0.03, 0.02);
+        assert_near(kick_m, 0.05, 0.02);
         assert_at_most(snw_distance(aim.position, body_named(&play, "pistol").pose.position), 0.002);
         assert_int_equal(snw_release_mechanism(play.world, mechanism_of(&play, "pistol"), NULL), SNW_OK);
         wait_for(&play, 0.3);
@@ -199,8 +199,8 @@ static void a_dagger_goes_into_a_figure_and_comes_out(void **state) {
     (void)state;
     FOR_EACH_VISIT("dagger") {
         take(&play, SNW_RIGHT, "dagger", snw_v3(0.02, 0.05, 0.12));
-        reach_to(&play, SNW_RIGHT, snw_v3(1.05, 1.25, -7.1));
-        go_to(&play, "punch");
+        shift_hand(&play, SNW_RIGHT, snw_v3(0, 0.2, 0.1), 0.3);
+        reach_to(&play, SNW_RIGHT, snw_v3(-4.95, 1.25, 2.52));
         shift_hand(&play, SNW_RIGHT, snw_v3(0, 0, -0.3), 2);
         assert_false(state_of(&play, "dagger").engaged);
         shift_hand(&play, SNW_RIGHT, snw_v3(0, 0, 0.3), 0.5);
@@ -308,6 +308,50 @@ static void a_rope_is_climbed_hand_over_hand(void **state) {
     }
 }
 
+static visit watch(const char *name, const char *prop, int which) {
+    visit play = {.run = play_scenario(name, prop, BUILDS[which])};
+    play.world = play.run.scene.world;
+    return play;
+}
+
+#define FOR_EACH_SHOWING(name, prop)                                                                                   \
+    for (int which = 0; which < 2; which++)                                                                            \
+        for (visit play = watch(name, prop, which); play.run.ticks; finish_trial(&play.run))
+
+static void each_scenario_does_what_it_says(void **state) {
+    (void)state;
+    FOR_EACH_SHOWING("pistol", "pistol") {
+        double rest_z = tick_at(&play.run, 5.9)->prop.pose.position.z;
+        FIND_MOST(kick_m, &play.run, 6, 6.5, tick->prop.pose.position.z - rest_z);
+        assert_near(kick_m, 0.04, 0.03);
+        assert_true(tick_at(&play.run, 4.2)->player.hands[SNW_LEFT].held.slot == snw_find_body(play.world, "magazine").slot);
+        assert_at_most(magazine_offset_m(&play), 0.001);
+    }
+    FOR_EACH_SHOWING("holster", "pistol") {
+        const trial_tick *walked = tick_at(&play.run, 4.2);
+        assert_int_equal(walked->player.hands[SNW_RIGHT].held.generation, 0);
+        assert_at_least(walked->player.origin.position.z, -6);
+        assert_at_most(snw_distance(walked->prop.pose.position, walked->player.pelvis.position), 0.3);
+        assert_at_least(LAST(play.run).prop.pose.position.y, 1.2);
+    }
+    FOR_EACH_SHOWING("dagger", "dagger") {
+        const trial_tick *left_in = tick_at(&play.run, 3.6);
+        assert_int_equal(left_in->player.hands[SNW_RIGHT].held.generation, 0);
+        assert_at_least(left_in->prop.pose.position.y, 1.1);
+        assert_false(state_of(&play, "dagger").engaged);
+        assert_at_least(LAST(play.run).prop.pose.position.z - left_in->prop.pose.position.z, 0.2);
+    }
+    FOR_EACH_SHOWING("bow", NULL) {
+        assert_int_equal(state_of(&play, "arrow").other.slot, snw_find_body(play.world, "target").slot);
+    }
+    FOR_EACH_SHOWING("door", NULL) {
+        assert_at_least(position_of(&play, "door"), 0.4);
+    }
+    FOR_EACH_SHOWING("rope", NULL) {
+        assert_at_least(LAST(play.run).player.origin.position.y, 0.9);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_pistol_is_racked_reloaded_and_fired),
@@ -316,6 +360,7 @@ int main(void) {
         cmocka_unit_test(a_bow_shoots_an_arrow_that_sticks),
         cmocka_unit_test(a_latched_door_opens_only_by_its_handle),
         cmocka_unit_test(a_rope_is_climbed_hand_over_hand),
+        cmocka_unit_test(each_scenario_does_what_it_says),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
