@@ -105,7 +105,8 @@ static void hand_back_prop(const skeleton *self, const collider *prop) {
     backend_set_adoption(engine, prop->body.slot, adoption_of(self, prop));
     if (!prop->is_awake || !isfinite(dot3(velocity, velocity) + dot3(spin, spin)))
         return;
-    if (!backend_is_awake(engine, prop->body.slot))
+    /* Jolt would take the slow turn of a held thing's swing for rest, and stop it dead. */
+    if (!backend_is_awake(engine, prop->body.slot) || world_body_at(system->world, prop->body.slot)->holder_count)
         backend_wake(engine, prop->body.slot);
     velocity /= max_of(1 - inertia.linear_damping_per_s * step_s, least_kept);
     spin /= max_of(1 - inertia.angular_damping_per_s * step_s, least_kept);

@@ -88,12 +88,12 @@ static void play_until(const scenario *script, trial *run, double time_s) {
 
 static void a_game_goes_on_from_a_save_whatever_the_player_does(void **state) {
     (void)state;
-    static const char *const NAMES[] = {"anvil-one-hand", "mantle", "swim",  "platform", "tunnel", "course-bridge",
+    static const char *const NAMES[] = {"hold-out", "anvil-one-hand", "mantle", "swim",  "platform", "tunnel", "course-bridge",
                                         "spear",          "jump",   "dagger", "bow",     "door",   "rope", "holster", "pistol", "punch"};
     for (size_t index = 0; index < COUNT_OF(NAMES); index++) {
         const scenario *script = scenario_find(NAMES[index]);
         trial run = start_scenario(script);
-        play_until(script, &run, script->duration_s / 2);
+        play_until(script, &run, script->duration_s * (index ? 0.5 : 0.7));
         save stored = store(run.scene.world);
         snw_world *twin = load(stored, &run.scene);
         double most_m = distance_between(run.scene.world, twin);
