@@ -1,6 +1,7 @@
 /* The parts of a game that docs/game.md shows: an item, a tuning, grab events, and a remote player. */
 #include <sinew/sinew.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 enum { TEAM_RED = 1, MOST_EVENTS = 64 };
 
@@ -62,6 +63,28 @@ static void send_pose(const snw_world *here, snw_player_id player, snw_world *th
     snw_follow_player(there, follower, bytes, size, NULL);
 }
 
+static snw_status save_and_load(snw_world **world, snw_error *error) {
+    size_t size = 0;
+    snw_status status = snw_store_world(*world, NULL, 0, &size, error);
+    void *bytes = malloc(size);
+    if (status == SNW_OK)
+        status = snw_store_world(*world, bytes, size, &size, error);
+    /* The bytes go into your own save file here. Later, in any process: */
+    snw_stored_world_def saved;
+    snw_init_stored_world_def(&saved, sizeof saved);
+    saved.bytes = bytes;
+    saved.size = size;
+    snw_world *loaded = NULL;
+    if (status == SNW_OK)
+        status = snw_load_world(&saved, &loaded, error);
+    free(bytes);
+    if (status == SNW_OK) {
+        snw_destroy_world(*world);
+        *world = loaded;
+    }
+    return status;
+}
+
 static snw_status make_world(snw_world **world, snw_player_id *player, snw_error *error) {
     snw_world_def world_def;
     snw_init_world_def(&world_def, sizeof world_def);
@@ -97,6 +120,8 @@ int main(void) {
     double highest_m = 0;
     for (int frame = 0; is_made && frame < 120; frame++) {
         input.jump = frame == 30;
+        if (frame == 50 && save_and_load(&here, &error) != SNW_OK)
+            fprintf(stderr, "%s\n", error.message);
         snw_set_player_input(here, player, &input, NULL);
         snw_step_world(here, 1.0 / 90);
         print_hand_events(here);

@@ -14,7 +14,8 @@ static const snw_vec3 STANDING_EYE = {0, 1.638, 0}, RESTING_HAND = {0.23, 0.9, -
 static const snw_vec3 ELBOW_FROM_EYE = {0, -0.4, 0.12};
 
 const scenario *scenario_at(size_t index) {
-    const scenario *const tables[] = {COURSE_SCENARIOS, HAND_SCENARIOS, GROUND_SCENARIOS, GAME_SCENARIOS, MACHINE_SCENARIOS};
+    const scenario *const tables[] = {COURSE_SCENARIOS, HAND_SCENARIOS, GROUND_SCENARIOS, GAME_SCENARIOS,
+                                      MACHINE_SCENARIOS};
     for (size_t table = 0; table < sizeof tables / sizeof *tables; table++)
         for (const scenario *entry = tables[table]; entry->name; entry++)
             if (index-- == 0)
@@ -137,8 +138,7 @@ snw_player_input scenario_input(const scenario *self, double stature_m, double t
         double pitch = self->level_hands ? SNW_PI / 2 : atan2(-along.z, -along.y);
         input.hands[side] =
             snw_make_pose(snw_scale(hand, size),
-                          snw_quat_mul(snw_quat_from_axis(x_axis, pitch +
-                                                                      (side == SNW_LEFT ? wrists.x : wrists.y)),
+                          snw_quat_mul(snw_quat_from_axis(x_axis, pitch + (side == SNW_LEFT ? wrists.x : wrists.y)),
                                        snw_quat_from_axis(y_axis, -sign * roll)));
         input.grips[side] = side == SNW_LEFT ? grips.x : grips.y;
     }

@@ -53,7 +53,7 @@ typedef struct scenario {
     const obstacle *obstacles;  /* up to OBSTACLE_END, or NULL; on the floor scene */
     const char *place;          /* instead of obstacles, a place in the playground; it is not scaled */
     bool seated;
-    bool level_hands; /* they point straight ahead wherever they are, and not along the forearm */
+    bool level_hands;  /* they point straight ahead wherever they are, and not along the forearm */
     double fires_at_s; /* when the pistol's trigger is pulled; 0 for never */
     stage_aids aids;
     /* Instead of all the above: other scenarios' names, up to NULL, played in turn in the playground. */

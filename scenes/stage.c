@@ -120,7 +120,8 @@ static const snw_clip *find_clip(void *context, snw_ragdoll_id ragdoll, const ch
 
 snw_status stage_load_world(stage *self, const void *bytes, size_t size, const snw_world_def *settings,
                             const snw_rig *rig, snw_error *error) {
-    snw_stored_world_def source = {sizeof source, bytes, size, settings, find_rig, find_clip, &(borrowed){self->def, rig}};
+    snw_stored_world_def source = {
+        sizeof source, bytes, size, settings, find_rig, find_clip, &(borrowed){self->def, rig}};
     snw_world *loaded = NULL;
     snw_status status = snw_load_world(&source, &loaded, error);
     if (status == SNW_OK) {

@@ -31,8 +31,8 @@ typedef enum row {
 } row;
 
 static const char *const row_names[ROW_COUNT] = {
-    "Strength", "Posture",        "Calibrate",  "Turning",   "Spectator",  "Reset props", "Back to start",
-    "Fists",    "Pull from afar", "Solid body", "Fit reach", "Save", "Load", "Debug draw", "Stats",       "Quit"};
+    "Strength",       "Posture",    "Calibrate", "Turning", "Spectator", "Reset props", "Back to start", "Fists",
+    "Pull from afar", "Solid body", "Fit reach", "Save",    "Load",      "Debug draw",  "Stats",         "Quit"};
 
 void menu_place(menu *self, snw_pose head) {
     snw_quat facing = rotation_facing(snw_rotate(head.rotation, snw_v3(0, 0, -1)));

@@ -10,10 +10,10 @@ static const stored_layout DEF = STORED_LAYOUT(
     STORED(snw_mechanism_def, reach_m, weightless, takes_loose, position, locked),
     STORED_KIND(snw_mechanism_def, joint, STORED_UINT32), STORED_KIND(snw_mechanism_def, handle, STORED_UINT32),
     ANY(snw_mechanism_def, least_speed_m_s), ANY(snw_mechanism_def, opens_at));
-static const stored_layout STATE =
-    STORED_LAYOUT(mechanism, STORED_PART(mechanism, def, DEF), STORED_KIND(mechanism, joint, STORED_UINT32),
-                  STORED(mechanism, is_engaged, other, offered, passing, spurned, drawn_from, drawn_s),
-                  STORED(mechanism, is_coasting, last_position, is_held_open), ANY(mechanism, least), ANY(mechanism, most));
+static const stored_layout STATE = STORED_LAYOUT(
+    mechanism, STORED_PART(mechanism, def, DEF), STORED_KIND(mechanism, joint, STORED_UINT32),
+    STORED(mechanism, is_engaged, other, offered, passing, spurned, drawn_from, drawn_s),
+    STORED(mechanism, is_coasting, last_position, is_held_open), ANY(mechanism, least), ANY(mechanism, most));
 
 static void store_mechanism(stored_writer *writer, const snw_world *world, const void *item) {
     (void)world;
@@ -40,8 +40,9 @@ static void load_mechanism(world_loader *loader, stored_value stored, uint32_t s
     snprintf(self->bone, sizeof self->bone, "%s", bone ? bone : "");
     snw_mechanism_def def = self->def;
     def.bone = self->bone[0] ? self->bone : NULL;
-    if (stored_require(reader, stored, def.body.generation ? !is_same_id(def.body, self->passing) : def.kind != SNW_BLADE,
- "a mechanism's bodies do not fit together"))
+    if (stored_require(reader, stored,
+                       def.body.generation ? !is_same_id(def.body, self->passing) : def.kind != SNW_BLADE,
+                       "a mechanism's bodies do not fit together"))
         stored_accept(reader, stored, check_mechanism_values(&def, reader->error));
     /* This makes the pair pass through each other again. */
     snw_body_id passing = self->passing;

@@ -50,7 +50,8 @@ static bool is_usable_state(const player *self) {
                      state->remote.count <= QUEUED_PACKETS && world_accepts_pose(origin_pose(&state->space));
     for (uint32_t k = 0; is_usable && k < state->remote.count; k++)
         is_usable = check_packet(state->remote.packets[k], PACKET_SIZE, NULL) == SNW_OK;
-    return is_usable && (self->body.skeleton || !(is_holding(&state->grasp, SNW_LEFT) || is_holding(&state->grasp, SNW_RIGHT)));
+    return is_usable &&
+           (self->body.skeleton || !(is_holding(&state->grasp, SNW_LEFT) || is_holding(&state->grasp, SNW_RIGHT)));
 }
 
 static void load_player(world_loader *loader, stored_value stored, uint32_t slot, uint32_t generation) {

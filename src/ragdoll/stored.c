@@ -39,8 +39,8 @@ static bool is_consistent(const ragdoll *self) {
                 (map->body_count ? map->body_count == self->link_count : !self->clip) &&
                 map->body_count <= SNW_BODY_BONE_COUNT && (self->clip || !self->plays_clip);
     for (int k = 0; k < self->joint_count; k++)
-        fits &= is_index(self->joints[k].parent, self->link_count) && is_index(self->joints[k].child, self->link_count) &&
-                self->joints[k].strength_n_m >= 0;
+        fits &= is_index(self->joints[k].parent, self->link_count) &&
+                is_index(self->joints[k].child, self->link_count) && self->joints[k].strength_n_m >= 0;
     for (int bone = 0; fits && map->body_count && bone < SNW_BONE_COUNT; bone++)
         fits = is_index(map->bone_bodies[bone], map->body_count);
     for (int body = 0; fits && body < map->body_count; body++)

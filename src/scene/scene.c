@@ -203,9 +203,7 @@ snw_status snw_add_scene(snw_world *world, const snw_scene_def *def, snw_scene_i
     RETURN_IF_FAILED(read_scene_def(world, def, &full, error));
     scene_system *system = start_system(world);
     uint32_t slot = 0;
-    scene *added = system && world_table_reserve(world, &system->table, &slot)
-                       ? allocate_scene(world)
-                       : NULL;
+    scene *added = system && world_table_reserve(world, &system->table, &slot) ? allocate_scene(world) : NULL;
     if (!added)
         return error_no_memory(error, "a scene");
     snw_status status = fill(world, &full, added, error);

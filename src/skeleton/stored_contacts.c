@@ -4,10 +4,10 @@
 static const stored_layout PAIR =
     STORED_LAYOUT(contact_pair, STORED_PACKED4(contact_pair, offset), STORED_KIND(contact_pair, rotation, STORED_FLOAT),
                   STORED(contact_pair, body_a, body_b, reach));
-static const stored_layout POINT = STORED_LAYOUT(
-    contact_point, STORED_PACKED4(contact_point, on_a), STORED_PACKED4(contact_point, on_b),
-    STORED_PACKED4(contact_point, normal), STORED_PART(contact_point, warm, STORED_WARM_START),
-    STORED(contact_point, material_a, material_b, closing_speed, closing_left));
+static const stored_layout POINT =
+    STORED_LAYOUT(contact_point, STORED_PACKED4(contact_point, on_a), STORED_PACKED4(contact_point, on_b),
+                  STORED_PACKED4(contact_point, normal), STORED_PART(contact_point, warm, STORED_WARM_START),
+                  STORED(contact_point, material_a, material_b, closing_speed, closing_left));
 
 void store_contacts(stored_writer *writer, const skeleton *self) {
     const contact_set *set = &self->contacts;

@@ -3,10 +3,10 @@
 #include "skeleton/stored_layouts.h"
 
 #define ANY(field) STORED_KIND(snw_joint_def, field, STORED_UNCHECKED)
-static const stored_layout DEF =
-    STORED_LAYOUT(snw_joint_def, STORED(snw_joint_def, kind, parent, child, in_parent, in_child, collides, one_way),
-                  ANY(least), ANY(most), ANY(cone_rad), ANY(damping), ANY(friction), ANY(strength_n_m),
-                  ANY(break_force_n), ANY(break_torque_n_m), ANY(stiffness), ANY(rest), ANY(motor_speed), ANY(motor_force));
+static const stored_layout DEF = STORED_LAYOUT(
+    snw_joint_def, STORED(snw_joint_def, kind, parent, child, in_parent, in_child, collides, one_way), ANY(least),
+    ANY(most), ANY(cone_rad), ANY(damping), ANY(friction), ANY(strength_n_m), ANY(break_force_n), ANY(break_torque_n_m),
+    ANY(stiffness), ANY(rest), ANY(motor_speed), ANY(motor_force));
 static const stored_layout END =
     STORED_LAYOUT(joint_end, STORED_VEC4(joint_end, joint_impulse), STORED_PACKED4(joint_end, rest_centre),
                   STORED_KIND(joint_end, rest_rotation, STORED_FLOAT), STORED(joint_end, whip));
@@ -69,8 +69,9 @@ static void load_joint(world_loader *loader, skeleton_system *system, stored_val
     if (!(generation & 1) || reader->status != SNW_OK)
         return;
     stored_accept(reader, stored,
-                  facts.is_watch ? snw_watch_contacts(loader->world, facts.child, true, reader->error)
-                                 : snw_create_joint(loader->world, facts.parent, facts.child, &def, NULL, reader->error));
+                  facts.is_watch
+                      ? snw_watch_contacts(loader->world, facts.child, true, reader->error)
+                      : snw_create_joint(loader->world, facts.parent, facts.child, &def, NULL, reader->error));
     stored_require(reader, stored, system->joints[slot].generation == generation, "a body is watched twice");
 }
 

@@ -67,7 +67,7 @@ static void a_scene_is_cut_to_the_callers_sizes(void **state) {
                                    sizeof(snw_item_def),
                                    sizeof(snw_grip_def),
                                    sizeof(snw_player_tuning),
- sizeof(snw_mechanism_def)};
+                                   sizeof(snw_mechanism_def)};
     assert_null(snw_get_sized_scene_def(file, &sizes));
     long blocks = heap.live_blocks;
     heap.fail_in = 20;

@@ -324,7 +324,8 @@ static void each_scenario_does_what_it_says(void **state) {
         double rest_z = tick_at(&play.run, 5.9)->prop.pose.position.z;
         FIND_MOST(kick_m, &play.run, 6, 6.5, tick->prop.pose.position.z - rest_z);
         assert_near(kick_m, 0.04, 0.03);
-        assert_true(tick_at(&play.run, 4.2)->player.hands[SNW_LEFT].held.slot == snw_find_body(play.world, "magazine").slot);
+        assert_true(tick_at(&play.run, 4.2)->player.hands[SNW_LEFT].held.slot ==
+                    snw_find_body(play.world, "magazine").slot);
         assert_at_most(magazine_offset_m(&play), 0.001);
     }
     FOR_EACH_SHOWING("holster", "pistol") {

@@ -54,7 +54,8 @@ static double distance_between(const snw_world *world, const snw_world *twin) {
     double most = 0;
     for (size_t i = 0; i < count; i++) {
         snw_body_info a = info_of(world, bodies[i]), b = info_of(twin, bodies[i]);
-        double apart = max_of(snw_distance(a.pose.position, b.pose.position), snw_distance(a.bounds_max_m, b.bounds_max_m));
+        double apart =
+            max_of(snw_distance(a.pose.position, b.pose.position), snw_distance(a.bounds_max_m, b.bounds_max_m));
         most = max_of(most, apart);
     }
     return most;
@@ -88,8 +89,9 @@ static void play_until(const scenario *script, trial *run, double time_s) {
 
 static void a_game_goes_on_from_a_save_whatever_the_player_does(void **state) {
     (void)state;
-    static const char *const NAMES[] = {"hold-out", "anvil-one-hand", "mantle", "swim",  "platform", "tunnel", "course-bridge",
-                                        "spear",          "jump",   "dagger", "bow",     "door",   "rope", "holster", "pistol", "punch"};
+    static const char *const NAMES[] = {"hold-out",      "anvil-one-hand", "mantle", "swim",   "platform", "tunnel",
+                                        "course-bridge", "spear",          "jump",   "dagger", "bow",      "door",
+                                        "rope",          "holster",        "pistol", "punch"};
     for (size_t index = 0; index < COUNT_OF(NAMES); index++) {
         const scenario *script = scenario_find(NAMES[index]);
         trial run = start_scenario(script);
@@ -122,8 +124,8 @@ static const char *own_path;
 static snw_player_input swinging_input(double time_s) {
     snw_player_input input = scenario_input(scenario_find("rope"), 1.75, min_of(time_s, LETS_GO_AT_S));
     double swung_s = max_of(time_s - LETS_GO_AT_S, 0);
-    input.hands[SNW_RIGHT].position = snw_add(input.hands[SNW_RIGHT].position,
-                                              snw_scale(snw_v3(0.3, 0.1, 0), 0.5 * (1 - cos(6 * swung_s))));
+    input.hands[SNW_RIGHT].position =
+        snw_add(input.hands[SNW_RIGHT].position, snw_scale(snw_v3(0.3, 0.1, 0), 0.5 * (1 - cos(6 * swung_s))));
     return input;
 }
 
@@ -177,7 +179,8 @@ static trial climb_with_a_sword(void) {
     snw_release(run.scene.world, run.player, SNW_RIGHT, NULL);
     for (int tick = 0; trial_time_s(&run) < SAVED_AT_S; tick++) {
         if (tick == 72)
-            snw_grab(run.scene.world, run.player, SNW_RIGHT, snw_find_body(run.scene.world, "sword"), 0, SNW_GRAB_AT_ONCE, NULL);
+            snw_grab(run.scene.world, run.player, SNW_RIGHT, snw_find_body(run.scene.world, "sword"), 0,
+                     SNW_GRAB_AT_ONCE, NULL);
         snw_player_input input = swinging_input(trial_time_s(&run));
         step_trial(&run, &input);
     }

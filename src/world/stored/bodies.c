@@ -8,7 +8,8 @@ static const stored_layout DEF = STORED_LAYOUT(
     snw_body_def, STORED(snw_body_def, motion, pose, velocity_m_s, spin_rad_s, mass_kg, friction, restitution),
     STORED(snw_body_def, linear_damping_per_s, angular_damping_per_s, user_data, colour, sensor, grabbable, asleep),
     STORED(snw_body_def, layers, collides_with, gravity_scale, centre_of_mass_m, inertia_kg_m2, inertia_axes),
-    STORED(snw_body_def, has_centre_of_mass, mirrored), STORED_KIND(snw_body_def, impact_threshold_n, STORED_UNCHECKED));
+    STORED(snw_body_def, has_centre_of_mass, mirrored),
+    STORED_KIND(snw_body_def, impact_threshold_n, STORED_UNCHECKED));
 
 /* What a def does not say. */
 typedef struct body_extras {

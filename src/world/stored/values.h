@@ -69,7 +69,8 @@ typedef struct stored_layout {
 /* Of a slot and a generation, as every kind of id has. */
 extern const stored_layout STORED_ID;
 
-/* ---- Writing. A `key` is NULL within a list. The first failure stays, and bytes beyond the capacity are counted. ---- */
+/* ---- Writing. A `key` is NULL within a list. The first failure stays, and bytes beyond the capacity are counted. ----
+ */
 
 typedef struct stored_writer {
     uint8_t *bytes;

@@ -9,9 +9,9 @@ static const stored_layout SETTINGS = STORED_LAYOUT(
     STORED_KIND(snw_world_def, kill_height_m, STORED_UNCHECKED));
 static const stored_layout CLOCK =
     STORED_LAYOUT(snw_world, STORED(snw_world, tick, accumulated_s, interpolation, last_character));
-static const stored_layout WATER = STORED_LAYOUT(
-    snw_water_def, STORED(snw_water_def, current, position_m, size_m, yaw_rad, flow_m_s, density_kg_m3),
-    STORED(snw_water_def, wave_height_m, wave_length_m, wave_heading_rad, damage_per_s));
+static const stored_layout WATER =
+    STORED_LAYOUT(snw_water_def, STORED(snw_water_def, current, position_m, size_m, yaw_rad, flow_m_s, density_kg_m3),
+                  STORED(snw_water_def, wave_height_m, wave_length_m, wave_heading_rad, damage_per_s));
 static const stored_layout POINT = STORED_LAYOUT(snw_vec3, STORED(snw_vec3, x, y, z));
 static const stored_layout PAIR = STORED_LAYOUT(body_pair, STORED(body_pair, first, second));
 static const stored_layout CONTACT =
