@@ -5,6 +5,7 @@
 #define DISTANCE_M 0.9
 #define ROW_HEIGHT_M 0.055
 #define WIDTH_IN_ROWS 11.0
+#define ROWS_ABOVE_THE_EYE 7.0
 #define PUSHED_STICK 0.6
 #define STRENGTH_STEP 0.25
 #define STATURE_STEP_M 0.05
@@ -36,7 +37,7 @@ static const char *const row_names[ROW_COUNT] = {
 
 void menu_place(menu *self, snw_pose head) {
     snw_quat facing = rotation_facing(snw_rotate(head.rotation, snw_v3(0, 0, -1)));
-    snw_vec3 corner = snw_v3(-WIDTH_IN_ROWS / 2 * ROW_HEIGHT_M, ROW_COUNT / 2.0 * ROW_HEIGHT_M, -DISTANCE_M);
+    snw_vec3 corner = snw_v3(-WIDTH_IN_ROWS / 2 * ROW_HEIGHT_M, ROWS_ABOVE_THE_EYE * ROW_HEIGHT_M, -DISTANCE_M);
     self->pose = snw_make_pose(snw_transform(snw_make_pose(head.position, facing), corner), facing);
 }
 
