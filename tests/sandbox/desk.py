@@ -73,7 +73,7 @@ def walks_lifts_and_throws(build: Path, environment: dict[str, str], folder: Pat
 
 def change_strength_and_reset(player: Player, book: list[float]) -> None:
     """With the mouse on the first row of the menu, and then by the keys."""
-    player.send("search", "--name", "Sinew sandbox", "mousemove", "--window", "%1", "128", "48")
+    player.send("search", "--name", "Sinew sandbox", "mousemove", "--window", "%1", "128", "36")
     player.wait(0.2)
     player.send("click", "1")
     player.until("strength rises", lambda state: state["strength"] == 1.25)
