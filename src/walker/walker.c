@@ -261,8 +261,9 @@ snw_status snw_destroy_walker(snw_world *world, snw_walker_id walker_id, snw_err
     walker *self = NULL;
     RETURN_IF_FAILED(find_walker(world, walker_id, &self, error));
     walker_system *system = world_system_context(world, WORLD_SYSTEM_WALKER);
-    system->table.slots[walker_id.slot].item = NULL;
+    /* Its joints wake it as they go, so it leaves the table last. */
     release_walker(world, self);
+    system->table.slots[walker_id.slot].item = NULL;
     return SNW_OK;
 }
 

@@ -66,6 +66,9 @@ static void bones_walkers_and_sensors_keep_to_layers(void **state) {
     set_layers(world, bone_body(world, through, SNW_BONE_HIPS), 8, ~2U);
     assert_int_equal(run_for(world, 1).counts[SNW_EVENT_SENSOR_ENTER], 1);
     assert_near(walker_info(world, walker).position_m.y, 0, 0.01);
+    snw_walker_id other = add_walker(world, walker_def(snw_v3(9, 1, 9), VEC3_ZERO));
+    snw_ignore_pair(world, walker_info(world, other).body, walker_info(world, walker).body, true, NULL);
+    assert_int_equal(snw_destroy_walker(world, other, NULL), SNW_OK);
     finish(world);
 }
 
