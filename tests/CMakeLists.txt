@@ -18,7 +18,7 @@ target_link_options(test_support INTERFACE $<$<BOOL:${EMSCRIPTEN}>:-sSTACK_SIZE=
 file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
 if(NOT SINEW_BUILD_PHYSICS)
     # Those that need neither a world nor the CLI.
-    list(FILTER test_sources INCLUDE REGEX "^(base|platform|humanoid)/|^motion/test_(solve|props|bodies)")
+    list(FILTER test_sources INCLUDE REGEX "^(base|platform|humanoid)/|^motion/test_(solve|props|bodies|touches)")
 endif()
 foreach(source IN LISTS test_sources)
     get_filename_component(area ${source} DIRECTORY)

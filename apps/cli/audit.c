@@ -62,6 +62,7 @@ int command_audit(int argc, char **argv) {
     const cli_flag flags[] = {
         {"--take", NULL, "TAKE", "use this take, not the one that the script names", .text = &request.take_path},
         {"--scene", NULL, "SCENE", "likewise for the scene", .text = &request.scene_path},
+        MOTION_PARTNER_FLAGS(request),
         {"--repair", NULL, NULL, "cut false spans down to what the take bears out", .on = &options.repair},
         {"--output", "-o", "FIXED.json", "where to write the repaired script", .text = &options.output},
         {"--report", NULL, "OUT.html", "write a replay, with the spans over foot speed and heading",

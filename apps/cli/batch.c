@@ -272,9 +272,9 @@ static int check_options(batch *self, const char *shard, const cli_list *bodies)
     if (self->combines && (parts > 1 || (format && strcmp(format, "bvh") == 0)))
         return cli_fail("--combine needs all of a body's takes in one run, and a format that holds several clips: "
                         "give no --shard, and not --format bvh");
-    prop_list props;
-    int status = props_load(self->shared.take.scene_path, &props);
-    props_free(&props);
+    snw_scene_file *scene;
+    int status = motion_load_scene(self->shared.take.scene_path, &scene);
+    snw_destroy_scene_file(scene);
     return status;
 }
 

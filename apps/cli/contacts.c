@@ -33,6 +33,7 @@ int command_contacts(int argc, char **argv) {
     const cli_flag flags[] = {
         {"--output", "-o", "SCRIPT.json", "where to write the script", .text = &output},
         {"--scene", NULL, "SCENE", "the props; with none, steps and holds are inferred", .text = &request.scene_path},
+        MOTION_PARTNER_FLAGS(request),
         {"--loop", NULL, NULL, "the take's end leads back to its start", .on = &request.loop},
         {"--report", NULL, "OUT.html", "write a replay with the spans", .text = &report_path},
         {"--json", NULL, NULL, "print the spans and their audit as JSON", .on = &as_json},

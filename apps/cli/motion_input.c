@@ -2,9 +2,11 @@
 
 #include "motion_report.h"
 #include "platform/platform.h"
+#include "scenes/stage.h"
 #include "sinew/edit.h"
 #include "sinew/math.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* No jump lasts this long. */
@@ -32,6 +34,9 @@ static int choose_sources(const motion_request *request, motion_input *input) {
             return cli_fail("%s: spans[%d] names the prop \"%s\", and there is no \"scene\": add one, or give --scene",
                             request->script_path, i, prop);
     }
+    for (int32_t i = 0; !request->partner_path && i < snw_get_span_count(source->script); i++)
+        if (snw_get_span(source->script, i)->on_partner)
+            return cli_fail("%s: spans[%d] is on a partner: give their take with --partner", request->script_path, i);
     return CLI_CONTINUE;
 }
 
@@ -83,6 +88,8 @@ static void warn_of_floating(const motion_input *input) {
     }
     for (int32_t i = 0; i <= count; i++) {
         const snw_span *span = snw_get_span(input->extracted, i);
+        if (span && (span->type == SNW_SPAN_TOUCH || span->type == SNW_SPAN_CARRY))
+            continue;
         double start_s = span ? span->start_s : duration_s;
         if (start_s - borne_until_s > LONGEST_FLIGHT_S) {
             fprintf(stderr,
@@ -96,25 +103,72 @@ static void warn_of_floating(const motion_input *input) {
     }
 }
 
-int motion_input_open(const motion_request *request, motion_input *out) {
-    *out = (motion_input){0};
-    if (choose_sources(request, out) != CLI_CONTINUE ||
-        props_load(out->source.scene_path, &out->props) != CLI_CONTINUE || load_take(request, out) != CLI_CONTINUE)
-        return CLI_BAD_INPUT;
+int motion_load_scene(const char *name, snw_scene_file **out_file) {
+    snw_log log = cli_log();
+    snw_error error;
+    *out_file = NULL;
+    if (!name)
+        return CLI_CONTINUE;
+    return stage_load_scene(name, &log, out_file, &error) == SNW_OK ? cli_protect_scene_inputs(*out_file)
+                                                                    : cli_fail_with(&error);
+}
+
+static int create_performance(motion_input *input, const snw_scene_file *scene) {
     snw_performance_def def;
     snw_init_performance_def(&def, sizeof def);
-    def.take = out->clip;
-    def.props = out->props.items;
-    def.prop_count = out->props.count;
-    def.loop = out->source.loop;
+    def.take = input->clip;
+    def.scene = scene ? snw_get_scene_def(scene) : NULL;
+    def.loop = input->source.loop;
+    def.partner = input->partner ? input->partner->performance : NULL;
+    def.finds_touches = true;
     snw_error error;
-    if (snw_create_performance(&def, &out->performance, &error) != SNW_OK ||
-        (!out->loaded && snw_extract_script(out->performance, &out->extracted, &error) != SNW_OK))
-        return fail_in_take(out, &error);
-    out->source.script = out->loaded ? out->source.script : out->extracted;
-    if (out->extracted)
-        warn_of_floating(out);
+    if (snw_create_performance(&def, &input->performance, &error) != SNW_OK ||
+        (!input->loaded && snw_extract_script(input->performance, &input->extracted, &error) != SNW_OK))
+        return fail_in_take(input, &error);
+    input->source.script = input->loaded ? input->source.script : input->extracted;
+    if (input->extracted)
+        warn_of_floating(input);
     return CLI_CONTINUE;
+}
+
+/* The two takes share one space, so what was inferred about the first's axes and unit holds for the second. */
+static int open_partner(const motion_request *request, motion_input *input, const snw_scene_file *scene) {
+    motion_request own = *request;
+    const snw_asset_info *first = snw_get_asset_info(input->asset);
+    own.take_path = request->partner_path;
+    own.script_path = request->partner_script_path;
+    own.loop = input->source.loop;
+    own.load.clip = own.load.bone_map_path = NULL;
+    own.load.figure = request->partner_figure;
+    input->partner = calloc(1, sizeof *input->partner);
+    if (!input->partner)
+        return cli_fail("out of memory");
+    own.scene_path = input->source.scene_path;
+    if (choose_sources(&own, input->partner) != CLI_CONTINUE || load_take(&own, input->partner) != CLI_CONTINUE)
+        return CLI_BAD_INPUT;
+    const snw_asset_info *second = snw_get_asset_info(input->partner->asset);
+    if (strcmp(first->format, second->format) == 0 && second->metres_per_unit != first->metres_per_unit) {
+        own.load.metres_per_unit = first->metres_per_unit;
+        own.load.log = (snw_log){0};
+        snw_destroy_clip(input->partner->retimed);
+        snw_destroy_asset(input->partner->asset);
+        input->partner->retimed = NULL;
+        if (load_take(&own, input->partner) != CLI_CONTINUE)
+            return CLI_BAD_INPUT;
+    }
+    return create_performance(input->partner, scene);
+}
+
+int motion_input_open(const motion_request *request, motion_input *out) {
+    *out = (motion_input){0};
+    snw_scene_file *scene = NULL;
+    bool done = choose_sources(request, out) == CLI_CONTINUE &&
+                motion_load_scene(out->source.scene_path, &scene) == CLI_CONTINUE &&
+                load_take(request, out) == CLI_CONTINUE &&
+                (!request->partner_path || open_partner(request, out, scene) == CLI_CONTINUE) &&
+                create_performance(out, scene) == CLI_CONTINUE;
+    snw_destroy_scene_file(scene);
+    return done ? CLI_CONTINUE : CLI_BAD_INPUT;
 }
 
 void motion_input_close(motion_input *input) {
@@ -123,7 +177,9 @@ void motion_input_close(motion_input *input) {
     snw_destroy_clip(input->retimed);
     snw_destroy_asset(input->asset);
     snw_destroy_script_file(input->loaded);
-    props_free(&input->props);
+    if (input->partner)
+        motion_input_close(input->partner);
+    free(input->partner);
 }
 
 json_t *motion_audit_json(const motion_input *input) {
@@ -139,6 +195,10 @@ json_t *motion_audit_json(const motion_input *input) {
                                         "ok", verdict.ok, "travel_mm", cli_json_number(round(1000 * verdict.travel_m)),
                                         "turn_deg", cli_json_number(round(verdict.turn_rad / SNW_DEGREE)), "reason",
                                         verdict.ok ? NULL : cli_json_text(verdict.reason)));
+        if (span->type == SNW_SPAN_TOUCH)
+            json_object_update_new(
+                json_array_get(spans, (size_t)i),
+                json_pack("{ss sb}", "on", snw_get_limb_name(span->on), "partner", span->on_partner));
     }
     return json_pack("{sb si so}", "ok", failures == 0, "failures", failures, "spans", spans);
 }
@@ -161,9 +221,10 @@ void motion_print_span_counts(const snw_script *script, FILE *stream) {
             count += snw_get_span(script, i)->type == type;
         if (!count)
             continue;
-        fprintf(stream, "%s%d %s%s", separator, count, snw_get_span_type_name(type),
+        bool is_irregular = count > 1 && type == SNW_SPAN_CARRY;
+        fprintf(stream, "%s%d %s%s", separator, count, is_irregular ? "carri" : snw_get_span_type_name(type),
                 count == 1               ? ""
-                : type == SNW_SPAN_PRESS ? "es"
+                : type >= SNW_SPAN_PRESS ? "es"
                                          : "s");
         separator = ", ";
     }
@@ -173,8 +234,7 @@ void motion_print_span_counts(const snw_script *script, FILE *stream) {
 int motion_write_script_report(const motion_input *input, const char *path) {
     report *page = report_create(file_name_of(input->source.take_path), "The contact script and its audit",
                                  snw_get_clip_info(input->clip)->duration_s);
-    report_add_performer(page, "take", input->clip, REPORT_BLUE, input->props.items, input->props.count,
-                         input->source.script);
+    report_add_performer(page, "take", input->clip, REPORT_BLUE, input->performance, input->source.script);
     report_add_script(page, input->performance, input->source.script);
     report_add_foot_plots(page, input->clip, NULL);
     return report_write(page, path);

@@ -3,8 +3,8 @@
 #define SINEW_CLI_MOTION_INPUT_H
 
 #include "cli.h"
-#include "props.h"
 #include "sinew/io.h"
+#include "sinew/scene_file.h"
 
 /* Whatever is left unset is taken from the script. */
 typedef struct motion_request {
@@ -14,13 +14,14 @@ typedef struct motion_request {
     double rate_hz;      /* 0 keeps the take's */
     double from_s, to_s; /* an end of 0 keeps all that follows */
     snw_load_def load;
+    const char *partner_path, *partner_figure, *partner_script_path; /* each may be NULL */
 } motion_request;
 
 typedef struct motion_input {
     snw_script_file source; /* the script in use, and the take and scene that go with it */
     const char *figure;     /* which of the take's humanoids, or NULL */
     const snw_clip *clip;
-    prop_list props;
+    struct motion_input *partner; /* or NULL */
     snw_performance *performance;
     snw_asset *asset;
     snw_clip *retimed;
@@ -28,6 +29,17 @@ typedef struct motion_input {
     snw_script *extracted;
 } motion_input;
 
+/* For a command's table of flags. */
+#define MOTION_PARTNER_FLAGS(request)                                                                                  \
+    {"--partner", NULL, "TAKE", "another person in the same space, to touch and to keep clear of",                     \
+     .text = &(request).partner_path},                                                                                 \
+    {                                                                                                                  \
+        "--partner-figure", NULL, "NAME", "which of that file's humanoids", .text = &(request).partner_figure          \
+    }
+
+/* `name` is a file, a built-in name, or NULL for none. Returns CLI_CONTINUE, or CLI_BAD_INPUT after a message. Destroy
+ * the file either way. */
+int motion_load_scene(const char *name, snw_scene_file **out_file);
 /* Returns CLI_CONTINUE, or CLI_BAD_INPUT after a message. Call motion_input_close either way. */
 int motion_input_open(const motion_request *request, motion_input *out);
 void motion_input_close(motion_input *input);

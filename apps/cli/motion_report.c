@@ -9,29 +9,38 @@
 #define SAMPLE_RATE_HZ 30.0
 #define MOST_SAMPLES 18000.0
 #define MARKER_STEP_S 0.2
-/* The panel draws its own floor. */
-#define FLUSH_M 0.005
 enum { ROW_NAME_SIZE = 24 };
 
-static const uint32_t span_colours[] = {[SNW_SPAN_PLANT] = REPORT_GREEN,
-                                        [SNW_SPAN_DRAG] = REPORT_ORANGE,
-                                        [SNW_SPAN_GRIP] = REPORT_PURPLE,
-                                        [SNW_SPAN_WRAP] = REPORT_TEAL,
-                                        [SNW_SPAN_PRESS] = REPORT_BLUE};
+static const uint32_t span_colours[] = {
+    [SNW_SPAN_PLANT] = REPORT_GREEN, [SNW_SPAN_DRAG] = REPORT_ORANGE, [SNW_SPAN_GRIP] = REPORT_PURPLE,
+    [SNW_SPAN_WRAP] = REPORT_TEAL,   [SNW_SPAN_PRESS] = REPORT_BLUE,  [SNW_SPAN_TOUCH] = 0xd9559f,
+    [SNW_SPAN_CARRY] = 0x9a6b3c};
 
-static void add_prop(report *page, const snw_prop *prop) {
+static void add_prop(report *page, const snw_prop_def *def, double step_s) {
+    const snw_prop *prop = &def->prop;
     static const report_shape_kind kinds[] = {[SNW_PROP_BOX] = REPORT_BOX,
                                               [SNW_PROP_SPHERE] = REPORT_SPHERE,
                                               [SNW_PROP_CYLINDER] = REPORT_CYLINDER,
-                                              [SNW_PROP_CAPSULE] = REPORT_CAPSULE};
+                                              [SNW_PROP_CAPSULE] = REPORT_CAPSULE,
+                                              [SNW_PROP_MESH] = REPORT_MESH};
     report_shape shape = {.kind = kinds[prop->shape],
                           .radius_m = prop->radius_m,
                           .size_m = prop->size_m,
                           .colour = REPORT_GREY,
                           .length_m = prop->height_m - (prop->shape == SNW_PROP_CAPSULE ? 2 * prop->radius_m : 0)};
-    bool is_floor = prop->shape == SNW_PROP_BOX && prop->pose.position.y + prop->size_m.y / 2 < FLUSH_M;
-    if (!is_floor)
+    uint32_t *indices = def->point_count ? malloc(def->point_count * sizeof *indices) : NULL;
+    for (size_t i = 0; indices && i < def->point_count; i++)
+        indices[i] = (uint32_t)i;
+    shape.vertices = def->points_m;
+    shape.indices = indices;
+    shape.vertex_count = shape.index_count = def->point_count;
+    if (def->point_count && !indices)
+        report_note_no_memory(page);
+    else if (def->pose_count)
+        report_add_moving(page, &shape, (report_samples){def->poses, def->pose_count, 0, step_s});
+    else
         report_add_static(page, &shape, prop->pose);
+    free(indices);
 }
 
 static snw_vec3 contact_point(const snw_clip *clip, snw_limb limb, double time_s) {
@@ -45,7 +54,14 @@ static snw_vec3 contact_point(const snw_clip *clip, snw_limb limb, double time_s
         return snw_transform(bones[SNW_BONE_LEFT_HAND + side], rig->palms[side].position);
     if (limb < SNW_LIMB_SEAT)
         return bones[(limb < SNW_LIMB_LEFT_ARM ? SNW_BONE_LEFT_LOWER_LEG : SNW_BONE_LEFT_LOWER_ARM) + side].position;
-    return bones[limb == SNW_LIMB_SEAT ? SNW_BONE_HIPS : SNW_BONE_CHEST].position;
+    if (limb >= SNW_LIMB_LEFT_THIGH && limb <= SNW_LIMB_RIGHT_UPPER_ARM) {
+        snw_bone upper = (limb <= SNW_LIMB_RIGHT_THIGH ? SNW_BONE_LEFT_UPPER_LEG : SNW_BONE_LEFT_UPPER_ARM) + side;
+        return snw_lerp(bones[upper].position, bones[upper + 2].position, 0.5);
+    }
+    return bones[limb == SNW_LIMB_HEAD                             ? SNW_BONE_HEAD
+                 : limb == SNW_LIMB_BACK || limb == SNW_LIMB_CHEST ? SNW_BONE_CHEST
+                                                                   : SNW_BONE_HIPS]
+        .position;
 }
 
 /* A plant's marker stays put, so that slide shows. Any other follows its limb in steps. */
@@ -60,8 +76,7 @@ static void add_markers(report *page, const snw_clip *clip, const snw_span *span
     }
 }
 
-void report_add_performer(report *page, const char *title, const snw_clip *clip, uint32_t colour, const snw_prop *props,
-                          int prop_count, const snw_script *script) {
+void report_add_body(report *page, const snw_clip *clip, uint32_t colour, bool is_followed) {
     const snw_clip_info *info = snw_get_clip_info(clip);
     const snw_rig_info *rig = snw_get_rig_info(info->rig);
     double step_s = fmax(1 / SAMPLE_RATE_HZ, info->duration_s / MOST_SAMPLES);
@@ -76,25 +91,30 @@ void report_add_performer(report *page, const char *title, const snw_clip *clip,
         snw_sample_clip(clip, (double)i * step_s, NULL, bones);
         memcpy(poses[i], bones, sizeof poses[i]);
     }
-    report_add_panel(page, title, true);
     for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
         /* The left side is paler. */
         bool is_left = bone > SNW_BONE_HEAD && bone % 2 == 0;
         report_shape shape = report_bone(&rig->bones[bone], 1, is_left ? (colour >> 1 & 0x7f7f7f) + 0x787878 : colour);
-        shape.followed = bone == SNW_BONE_SPINE;
+        shape.followed = is_followed && bone == SNW_BONE_SPINE;
         report_add_moving(page, &shape, (report_samples){&poses[0][bone], count, sizeof poses[0], step_s});
     }
     free(poses);
-    for (int i = 0; i < prop_count; i++)
-        add_prop(page, &props[i]);
+}
+
+void report_add_performer(report *page, const char *title, const snw_clip *clip, uint32_t colour,
+                          const snw_performance *among, const snw_script *script) {
+    report_add_panel(page, title, true);
+    report_add_body(page, clip, colour, true);
+    snw_prop_def prop;
+    for (int32_t i = 0; snw_get_prop(among, i, &prop, sizeof prop); i++)
+        add_prop(page, &prop, 1 / snw_get_clip_info(clip)->frame_rate_hz);
     for (int32_t i = 0; i < snw_get_span_count(script); i++)
         add_markers(page, clip, snw_get_span(script, i));
 }
 
 static void name_row(snw_limb limb, char row[ROW_NAME_SIZE]) {
     snprintf(row, ROW_NAME_SIZE, "%s", snw_get_limb_name(limb));
-    char *underscore = strchr(row, '_');
-    if (underscore)
+    for (char *underscore = strchr(row, '_'); underscore; underscore = strchr(underscore, '_'))
         *underscore = ' ';
 }
 
@@ -106,9 +126,15 @@ void report_add_script(report *page, const snw_performance *performance, const s
         name_row(span->limb, row);
         if (!snw_audit_span(performance, script, i, &verdict, sizeof verdict))
             report_add_failure(page, span->start_s, verdict.reason);
+        char other[ROW_NAME_SIZE];
+        name_row(span->on, other);
+        const char *place = span->type == SNW_SPAN_TOUCH ? other : span->prop;
         snprintf(detail, sizeof detail, "%s %s, %.2f–%.2f s%s%s%s", row, snw_get_span_type_name(span->type),
-                 span->start_s, span->end_s, span->pivot ? ", a pivot" : "", span->prop ? ", on " : "",
-                 span->prop ? span->prop : "");
+                 span->start_s, span->end_s, span->pivot ? ", a pivot" : "",
+                 span->on_partner ? ", on the partner's "
+                 : place          ? ", on "
+                                  : "",
+                 place ? place : "");
         report_add_span(page, row, snw_get_span_type_name(span->type), span_colours[span->type], span->start_s,
                         span->end_s, !verdict.ok, verdict.ok ? detail : verdict.reason);
     }

@@ -14,7 +14,7 @@ static void print_clip(json_t *result) {
     json_t *gate;
     json_object_foreach(json_object_get(result, "gates"), name, gate) {
         const json_t *least = json_object_get(gate, "least");
-        printf("  %-18s %9.3f %-3s  %s %-5.4g %s\n", name, json_number_value(json_object_get(gate, "value")),
+        printf("  %-19s %9.3f %-3s  %s %-5.4g %s\n", name, json_number_value(json_object_get(gate, "value")),
                json_string_value(json_object_get(gate, "unit")), least ? "at least" : "at most ",
                json_number_value(least ? least : json_object_get(gate, "most")),
                json_is_true(json_object_get(gate, "ok")) ? "ok" : "FAILS");
@@ -36,11 +36,33 @@ static void print_result(json_t *result) {
     const json_t *clips = json_object_get(result, "clips");
     if (!clips)
         print_clip(result);
+    if (json_object_get(result, "partner")) {
+        puts("\npartner:");
+        print_clip(json_object_get(result, "partner"));
+    }
     for (size_t i = 0; i < json_array_size(clips); i++) {
         printf("%sclip: %s\n", i ? "\n" : "", json_string_value(json_object_get(json_array_get(clips, i), "clip")));
         print_clip(json_array_get(clips, i));
     }
     json_decref(result);
+}
+
+static int check_partner(const retarget_job *job) {
+    const motion_request *take = &job->take;
+    int given = !!take->partner_path + !!job->partner_body_path + !!job->partner_output;
+    if (!given && !take->partner_script_path && !take->partner_figure)
+        return CLI_CONTINUE;
+    if (given < 3)
+        return cli_fail("--partner TAKE, --partner-body RIG and --partner-output OUT go together");
+    if (job->takes || job->all_clips)
+        return cli_fail("--partner is for one clip: give one take, and no --all-clips");
+    if (job->edit.recentres || job->edit.faces_forward ||
+        (job->edit.root_motion != SNW_ROOT_MOTION_HIPS && job->edit.root_motion != SNW_ROOT_MOTION_ROOT))
+        return cli_fail(
+            "partners share one space, which --recentre, --face-forward and taking out root motion would break");
+    if (take->partner_script_path && !take->script_path && (job->edit.from_s > 0 || !isinf(job->edit.to_s)))
+        return cli_fail("--partner-script covers the whole take, so with --from or --to it needs a --script too");
+    return CLI_CONTINUE;
 }
 
 int command_retarget(int argc, char **argv) {
@@ -62,6 +84,11 @@ int command_retarget(int argc, char **argv) {
         {"--scene", NULL, "SCENE", "the props; with none, steps and holds are inferred", .text = &job.take.scene_path},
         {"--loop", NULL, NULL, "the take's end leads back to its start", .on = &job.take.loop},
         {"--all-clips", NULL, NULL, "take every clip of each file, not only its first", .on = &job.all_clips},
+        MOTION_PARTNER_FLAGS(job.take),
+        {"--partner-body", NULL, "RIG", "the body that the partner's take moves", .text = &job.partner_body_path},
+        {"--partner-output", NULL, "OUT", "where to write the partner's animation", .text = &job.partner_output},
+        {"--partner-script", NULL, "SCRIPT.json", "the partner's own contacts; those between the two are in --script",
+         .text = &job.take.partner_script_path},
         CLI_GROUP(cli_edit_flags(&edit)),
         {"--report", NULL, "OUT.html", "write a replay of take, rotation copy and result", .text = &job.report_path},
         {"--json", NULL, NULL, "print the audit and the gates as JSON", .on = &as_json},
@@ -83,6 +110,8 @@ int command_retarget(int argc, char **argv) {
                         job.report_path ? "--report" : "--script");
     if (job.all_clips && job.take.load.clip)
         return cli_fail("--all-clips takes every clip, so none can be named beside it");
+    if ((status = check_partner(&job)) != CLI_CONTINUE)
+        return status;
     json_t *result;
     status = retarget_job_run(&job, &result);
     if (result)

@@ -18,7 +18,8 @@ typedef struct clip_set {
     snw_asset *body;
     snw_rig *rooted_rig; /* the body's with a root joint added, or NULL */
     snw_clip **clips;
-    json_t *results; /* one a clip, with its name in "clip" */
+    struct clip_set *partner; /* or NULL */
+    json_t *results;          /* one a clip, with its name in "clip" */
 } clip_set;
 
 typedef struct retarget_run {
@@ -28,17 +29,40 @@ typedef struct retarget_run {
     const snw_rig *rooted_rig;
     snw_clip *result, *copy, *edited;
     snw_gates *gates;
+    const clip_set *partner; /* or NULL */
+    snw_clip *partner_result, *partner_edited;
+    snw_gates *partner_gates;
     snw_error error;
 } retarget_run;
 
-static snw_status solve(retarget_run *run, const snw_script *script, snw_clip **out_clip) {
+static snw_retarget_def make_def(const motion_input *input, const snw_script *script, const snw_asset *body) {
     snw_retarget_def def;
     snw_init_retarget_def(&def, sizeof def);
-    def.performance = run->input.performance;
+    def.performance = input->performance;
     def.script = script;
-    def.body = snw_get_asset_info(run->body)->rig;
+    def.body = snw_get_asset_info(body)->rig;
     def.log = script ? cli_log() : (snw_log){0};
+    return def;
+}
+
+static snw_status solve(retarget_run *run, const snw_script *script, snw_clip **out_clip) {
+    snw_retarget_def def = make_def(&run->input, script, run->body);
     return snw_retarget(&def, out_clip, &run->error);
+}
+
+static bool solve_and_measure(retarget_run *run) {
+    const motion_input *input = &run->input, *partner = input->partner;
+    if (!partner)
+        return solve(run, input->source.script, &run->result) == SNW_OK &&
+               snw_measure_gates(input->performance, input->source.script, run->result, &run->gates, &run->error) ==
+                   SNW_OK;
+    snw_retarget_def defs[2] = {make_def(input, input->source.script, run->body),
+                                make_def(partner, partner->source.script, run->partner->body)};
+    return snw_retarget_pair(&defs[0], &defs[1], &run->result, &run->partner_result, &run->error) == SNW_OK &&
+           snw_measure_pair_gates(input->performance, input->source.script, run->result, run->partner_result,
+                                  &run->gates, &run->error) == SNW_OK &&
+           snw_measure_gates(partner->performance, partner->source.script, run->partner_result, &run->partner_gates,
+                             &run->error) == SNW_OK;
 }
 
 static int write_report(retarget_run *run) {
@@ -51,9 +75,13 @@ static int write_report(retarget_run *run) {
     report *page =
         report_create(title, "Bodies are drawn as the capsules that the solve keeps clear. Dots mark the contacts.",
                       snw_get_clip_info(input->clip)->duration_s);
-    report_add_performer(page, "take", input->clip, REPORT_BLUE, input->props.items, input->props.count, script);
-    report_add_performer(page, "rotation copy", run->copy, REPORT_GREY, input->props.items, input->props.count, script);
-    report_add_performer(page, "result", run->result, REPORT_ORANGE, input->props.items, input->props.count, script);
+    report_add_performer(page, "take", input->clip, REPORT_BLUE, input->performance, script);
+    if (input->partner)
+        report_add_body(page, input->partner->clip, REPORT_TEAL, false);
+    report_add_performer(page, "rotation copy", run->copy, REPORT_GREY, input->performance, script);
+    report_add_performer(page, "result", run->result, REPORT_ORANGE, input->performance, script);
+    if (input->partner)
+        report_add_body(page, run->partner_result, REPORT_TEAL, false);
     report_add_script(page, input->performance, script);
     report_add_gates(page, run->gates);
     report_add_foot_plots(page, input->clip, run->result);
@@ -127,6 +155,36 @@ static json_t *name_clip(const snw_script_file *source) {
     return cli_json_text(name);
 }
 
+/* Partners are cut and turned alike. Nothing that would place each by its own motion is allowed. */
+static int finish_partner(retarget_run *run, json_t *result) {
+    const retarget_job *job = run->job;
+    snw_edit_def edit = job->edit;
+    edit.clip = run->partner_result;
+    edit.rooted_rig = run->partner->rooted_rig;
+    edit.frame_rate_hz = 0;
+    if (!job->take.script_path) {
+        edit.from_s = 0;
+        edit.to_s = INFINITY;
+    }
+    edit.loop = run->input.source.loop && edit.from_s == 0 && isinf(edit.to_s);
+    if (snw_edit_clip(&edit, &run->partner_edited, &run->error) != SNW_OK)
+        return cli_fail("%s: %s", job->take.partner_path, run->error.message);
+    json_t *audit = motion_audit_json(run->input.partner);
+    bool ok = !motion_print_failures(audit, stderr) && !snw_get_miss(run->partner_gates, 0);
+    json_t *own = json_pack("{sb so so so so si}", "ok", ok, "take", cli_json_text(job->take.partner_path), "body",
+                            cli_json_text(job->partner_body_path), "output", cli_json_text(job->partner_output),
+                            "audit", audit, "frames", snw_get_clip_info(run->partner_edited)->frame_count);
+    json_object_set_new(own, "take_read_as", describe_asset(run->input.partner->asset));
+    json_object_set_new(own, "body_read_as", describe_asset(run->partner->body));
+    describe_gates(run->partner_gates, own);
+    json_object_set_new(own, "clip", name_clip(&run->input.partner->source));
+    json_array_append(run->partner->results, own);
+    json_object_set_new(result, "partner", own);
+    if (!ok)
+        json_object_set_new(result, "ok", json_false());
+    return CLI_DONE;
+}
+
 static int run_job(retarget_run *run, json_t *result) {
     const retarget_job *job = run->job;
     const snw_script_file *source = &run->input.source;
@@ -135,8 +193,8 @@ static int run_job(retarget_run *run, json_t *result) {
                         "covers the whole take. Leave out --script, and the stretch's own contacts are found");
     motion_request request = request_take(job);
     if (motion_input_open(&request, &run->input) != CLI_CONTINUE ||
-        cli_refuse_overwriting((cli_paths){{job->output, job->report_path}, {source->take_path, source->scene_path}}) !=
-            CLI_CONTINUE)
+        cli_refuse_overwriting((cli_paths){{job->output, job->report_path, job->partner_output},
+                                           {source->take_path, source->scene_path}}) != CLI_CONTINUE)
         return CLI_BAD_INPUT;
     const snw_clip_info *take = snw_get_clip_info(run->input.clip);
     if (cli_check_frame_count(job->output, snw_get_asset_info(run->body)->rig, take->duration_s, take->frame_rate_hz) !=
@@ -150,8 +208,7 @@ static int run_job(retarget_run *run, json_t *result) {
                 "sinew: the script fails its audit, and is solved as it is. To repair it: sinew audit %s --repair -o "
                 "FIXED.json\n",
                 job->take.script_path ? job->take.script_path : "SCRIPT.json");
-    if (solve(run, source->script, &run->result) != SNW_OK ||
-        snw_measure_gates(run->input.performance, source->script, run->result, &run->gates, &run->error) != SNW_OK)
+    if (!solve_and_measure(run))
         return cli_fail_with(&run->error);
     if (edit_result(run) != CLI_CONTINUE)
         return CLI_BAD_INPUT;
@@ -167,6 +224,8 @@ static int run_job(retarget_run *run, json_t *result) {
                             cli_json_text(snw_get_rig_info(clip->rig)->joints[snw_find_root_joint(clip->rig)].name));
     describe_gates(run->gates, result);
     json_object_set_new(result, "clip", name_clip(source));
+    if (run->partner && finish_partner(run, result) != CLI_DONE)
+        return CLI_BAD_INPUT;
     return job->report_path ? write_report(run) : CLI_DONE;
 }
 
@@ -179,11 +238,15 @@ static int add_clip(const retarget_job *job, const char *name, clip_set *set) {
                                cli_json_text(job->body_path), "output", cli_json_text(job->output));
     if (json_array_append_new(clips ? set->results : NULL, result) != 0)
         return cli_fail("out of memory");
-    retarget_run run = {.job = job, .body = set->body, .rooted_rig = set->rooted_rig};
+    retarget_run run = {.job = job, .body = set->body, .rooted_rig = set->rooted_rig, .partner = set->partner};
     int status = run_job(&run, result);
     if (name)
         json_object_set_new(result, "clip", cli_json_text(name));
     set->clips[count] = run.edited;
+    if (set->partner)
+        set->partner->clips[0] = run.partner_edited;
+    snw_destroy_gates(run.partner_gates);
+    snw_destroy_clip(run.partner_result);
     snw_destroy_gates(run.gates);
     snw_destroy_clip(run.copy);
     snw_destroy_clip(run.result);
@@ -311,15 +374,34 @@ static int write_clips(const retarget_job *job, const clip_set *set) {
     return status;
 }
 
+static int open_set(const retarget_job *job, clip_set *set) {
+    int status = load_body(job, &set->body);
+    return status == CLI_DONE && job->edit.root_motion == SNW_ROOT_MOTION_ROOT ? prepare_root(job, set) : status;
+}
+
 int retarget_job_run(const retarget_job *job, json_t **out_result) {
-    clip_set set = {.results = json_array()};
-    int status = load_body(job, &set.body);
-    if (status == CLI_DONE && job->edit.root_motion == SNW_ROOT_MOTION_ROOT)
-        status = prepare_root(job, &set);
+    snw_clip *partner_clip = NULL;
+    clip_set partner = {.clips = &partner_clip, .results = json_array()};
+    clip_set set = {.results = json_array(), .partner = job->take.partner_path ? &partner : NULL};
+    retarget_job partner_job = *job;
+    partner_job.body_path = job->partner_body_path;
+    partner_job.output = job->partner_output;
+    /* What the flags say of the first body is not true of the second. */
+    snw_init_load_def(&partner_job.body_load, sizeof partner_job.body_load);
+    partner_job.body_load.log = job->body_load.log;
+    int status = open_set(job, &set);
+    if (status == CLI_DONE && set.partner)
+        status = open_set(&partner_job, &partner);
     for (int i = 0; status == CLI_DONE && i < (job->takes ? job->takes->count : 1); i++)
         status = add_take(*job, job->takes ? job->takes->items[i] : job->take.take_path, &set);
     if (status == CLI_DONE)
         status = write_clips(job, &set);
+    if (status == CLI_DONE && set.partner)
+        status = write_clips(&partner_job, &partner);
+    snw_destroy_clip(partner_clip);
+    json_decref(partner.results);
+    snw_destroy_rig(partner.rooted_rig);
+    snw_destroy_asset(partner.body);
     bool ok = true;
     for (size_t i = 0; i < json_array_size(set.results); i++) {
         ok &= json_is_true(json_object_get(json_array_get(set.results, i), "ok"));

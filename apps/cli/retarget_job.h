@@ -10,8 +10,9 @@ typedef struct retarget_job {
     const char *body_path, *output, *report_path;
     snw_load_def body_load;
     snw_edit_def edit;
-    const cli_list *takes; /* several, in place of take.take_path; or NULL */
-    bool all_clips;        /* every clip of each take's file, rather than one */
+    const char *partner_body_path, *partner_output; /* with take.partner_path */
+    const cli_list *takes;                          /* several, in place of take.take_path; or NULL */
+    bool all_clips;                                 /* every clip of each take's file, rather than one */
 } retarget_job;
 
 /* Returns the exit status. Unless that is CLI_BAD_INPUT, *out_result is the JSON of the audit and the gates. With

@@ -17,10 +17,12 @@ typedef enum snw_prop_shape {
     SNW_PROP_BOX = 0,
     SNW_PROP_SPHERE = 1,
     SNW_PROP_CYLINDER = 2,
-    SNW_PROP_CAPSULE = 3
+    SNW_PROP_CAPSULE = 3,
+    SNW_PROP_HULL = 4, /* these two need an snw_prop_def */
+    SNW_PROP_MESH = 5
 } snw_prop_shape;
 
-/* Something that stands still. A slender cylinder or capsule is a pole or a bar, which has sides. */
+/* Something to touch or to keep clear of. A slender cylinder or capsule is a pole or a bar, which has sides. */
 typedef struct snw_prop {
     const char *name; /* spans name it by this; may be NULL */
     snw_prop_shape shape;
@@ -34,9 +36,19 @@ typedef struct snw_prop {
 typedef struct snw_prop_def {
     uint32_t struct_size;
     snw_prop prop; /* default: a box of 1 m, at the origin */
+    /* Of a hull or a mesh, in the prop's space. A mesh that is not closed is solid for 6 cm behind its faces. */
+    const snw_vec3 *points_m;
+    size_t point_count;
+    const uint32_t *indices; /* three a triangle, anticlockwise seen from outside; NULL takes the points in order */
+    size_t triangle_count;
+    /* For a prop that moves: its pose in each frame of the take, in place of prop.pose. The last one holds. */
+    const snw_pose *poses;
+    size_t pose_count;
 } snw_prop_def;
 
 SNW_API void snw_init_prop_def(snw_prop_def *def, size_t size);
+
+struct snw_scene_def;
 
 /* A take among its props, measured once for all that follows. Read-only, so threads may share it. */
 typedef struct snw_performance snw_performance;
@@ -53,6 +65,15 @@ typedef struct snw_performance_def {
     /* Kept, and told of this call and of each long one that is given the performance: "measure", "extract", "repair",
      * "solve" and "gates". */
     snw_progress progress;
+    /* More props again, copied: a scene's objects, as in sinew/scene.h. A kinematic one moves at its velocity and spin.
+     */
+    const struct snw_scene_def *scene;
+    /* Another person in the same space, with the same frame rate, which must outlive this one. Spans between the two
+     * belong in this performance's script. */
+    const snw_performance *partner;
+    /* Extraction also finds touches, carries, and seats and beds that no prop stands for. Programs that know only the
+     * first release's limbs and span types leave it false, and give no partner. */
+    bool finds_touches;
 } snw_performance_def;
 
 SNW_API void snw_init_performance_def(snw_performance_def *def, size_t size);
@@ -60,6 +81,9 @@ SNW_API snw_status snw_create_performance(const snw_performance_def *def, snw_pe
                                           snw_error *error);
 /* NULL is allowed. */
 SNW_API void snw_destroy_performance(snw_performance *performance);
+/* For drawing: fills `size` bytes with a prop as the performance has it, from index 0 until it returns false. A hull
+ * comes back as a mesh, and props that count as floor are left out. The arrays are the performance's. */
+SNW_API bool snw_get_prop(const snw_performance *performance, int32_t index, snw_prop_def *out_prop, size_t size);
 
 /* ---- Scripts ---- */
 
@@ -68,7 +92,8 @@ SNW_API void snw_destroy_performance(snw_performance *performance);
 typedef enum snw_limb {
     SNW_LIMB_LEFT_FOOT, SNW_LIMB_RIGHT_FOOT, SNW_LIMB_LEFT_HAND, SNW_LIMB_RIGHT_HAND,
     SNW_LIMB_LEFT_KNEE, SNW_LIMB_RIGHT_KNEE, SNW_LIMB_LEFT_LEG, SNW_LIMB_RIGHT_LEG,
-    SNW_LIMB_LEFT_ARM, SNW_LIMB_RIGHT_ARM, SNW_LIMB_SEAT, SNW_LIMB_BACK, SNW_LIMB_CHEST
+    SNW_LIMB_LEFT_ARM, SNW_LIMB_RIGHT_ARM, SNW_LIMB_SEAT, SNW_LIMB_BACK, SNW_LIMB_CHEST, SNW_LIMB_HEAD,
+    SNW_LIMB_LEFT_THIGH, SNW_LIMB_RIGHT_THIGH, SNW_LIMB_LEFT_UPPER_ARM, SNW_LIMB_RIGHT_UPPER_ARM, SNW_LIMB_HIP
 } snw_limb;
 /* clang-format on */
 
@@ -77,7 +102,9 @@ typedef enum snw_span_type {
     SNW_SPAN_DRAG = 1,  /* a foot slides on its surface */
     SNW_SPAN_GRIP = 2,  /* a palm is seated on a prop, and may slide along it */
     SNW_SPAN_WRAP = 3,  /* a leg or an arm hooks round a pole */
-    SNW_SPAN_PRESS = 4  /* anything but a foot rests on a surface */
+    SNW_SPAN_PRESS = 4, /* anything but a foot rests on a surface */
+    SNW_SPAN_TOUCH = 5, /* a limb lies on another, its own or the partner's, and may slide over it */
+    SNW_SPAN_CARRY = 6  /* both hands hold one rigid thing, and keep their distance */
 } snw_span_type;
 
 typedef enum snw_pivot { SNW_PIVOT_NONE = 0, SNW_PIVOT_HEEL = 1, SNW_PIVOT_TOE = 2 } snw_pivot;
@@ -105,6 +132,9 @@ typedef struct snw_span {
     int32_t azimuth_count;
     const double *azimuths_rad;
     double corridor_half_width_rad;
+    double width_m;  /* between the palms in a carry */
+    snw_limb on;     /* what a touch lies on; a carry is on the other hand, whatever this says */
+    bool on_partner; /* that limb is the partner's */
 } snw_span;
 
 /* How the performer moves between contacts. Where a script's curve departs from the take, the solve follows it. */

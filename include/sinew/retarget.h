@@ -23,11 +23,15 @@ SNW_API void snw_init_retarget_def(snw_retarget_def *def, size_t size);
 /* A clip of the body with the take's frames and rate, for the caller to destroy. Bones never stretch: a contact out of
  * reach is met as nearly as it can be, and its gate says by how much. */
 SNW_API snw_status snw_retarget(const snw_retarget_def *def, snw_clip **out_clip, snw_error *error);
+/* Two people together, in one space: they keep their holds, and keep out of each other. The first def's performance was
+ * given the second's as its partner, and its script has the spans between them. snw_retarget leaves those out. */
+SNW_API snw_status snw_retarget_pair(const snw_retarget_def *def, const snw_retarget_def *partner_def,
+                                     snw_clip **out_clip, snw_clip **out_partner_clip, snw_error *error);
 
 /* Owned by its snw_gates. Later releases may add fields at the end, and more gates. */
 typedef struct snw_gate {
     const char *name; /* such as "slide" */
-    const char *unit; /* "mm", "m/s", "deg", or "" for a count or a ratio */
+    const char *unit; /* "mm", "m/s", "deg", "%", or "" for a count or a ratio */
     double value, limit;
     bool at_least; /* the limit is a least value, not a greatest */
     bool ok;
@@ -44,9 +48,13 @@ typedef struct snw_miss {
 
 typedef struct snw_gates snw_gates;
 
-/* Measures any clip that has the take's frames, by its joints alone. */
+/* Measures any clip that has the take's frames, by its joints and the skin on them. */
 SNW_API snw_status snw_measure_gates(const snw_performance *performance, const snw_script *script,
                                      const snw_clip *result, snw_gates **out_gates, snw_error *error);
+/* The same for the first of a pair, with what lies between the two. For the second, call snw_measure_gates. */
+SNW_API snw_status snw_measure_pair_gates(const snw_performance *performance, const snw_script *script,
+                                          const snw_clip *result, const snw_clip *partner_result, snw_gates **out_gates,
+                                          snw_error *error);
 /* NULL is allowed. */
 SNW_API void snw_destroy_gates(snw_gates *gates);
 /* Each gives its items from index 0 until NULL. There is a miss for every gate that fails, in order of time. */

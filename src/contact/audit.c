@@ -4,7 +4,7 @@
 #include "base/def.h"
 #include "base/error.h"
 #include "contact/dwell.h"
-#include "contact/span_measure.h"
+#include "contact/touch.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -21,6 +21,9 @@
 #define POOR_CAPTURE_SHARE 1.5
 #define BAND_SLACK_M 0.05
 #define LEAST_WINDING_RAD (100 * SNW_DEGREE)
+#define MOST_TOUCH_GAP_M 0.12
+#define MOST_PARTNER_GAP_M 0.25
+#define MOST_WIDTH_CHANGE_M 0.08
 #define TIME_SLACK_S 0.006
 
 typedef struct hearing {
@@ -192,6 +195,28 @@ static void audit_hold(hearing *trial, const double gaps[2]) {
     }
 }
 
+static void audit_touch(hearing *trial) {
+    const snw_span *span = trial->span;
+    if (!touched_performer(trial->take, span)) {
+        object(trial, "is on a partner, and there is none");
+        return;
+    }
+    for (int frame = trial->range.first; frame <= trial->range.last; frame++)
+        trial->verdict.travel_m = max_of(touch_in_take(trial->take, span, frame).gap.distance, trial->verdict.travel_m);
+    if (trial->verdict.travel_m > (span->on_partner ? MOST_PARTNER_GAP_M : MOST_TOUCH_GAP_M) * trial->take->body.size)
+        object(trial, "is %.0f mm off it", 1000 * trial->verdict.travel_m);
+}
+
+/* The span's own width may differ from the performer's: that is how a script asks for a wider box. */
+static void audit_carry(hearing *trial) {
+    double width = carry_width(trial->take, trial->range);
+    for (int frame = trial->range.first; frame <= trial->range.last; frame++)
+        trial->verdict.travel_m =
+            max_of(fabs(snw_length(carry_line(trial->take, frame)) - width), trial->verdict.travel_m);
+    if (trial->verdict.travel_m > MOST_WIDTH_CHANGE_M * trial->take->body.size)
+        object(trial, "has hands that stray %.0f mm from their mean distance", 1000 * trial->verdict.travel_m);
+}
+
 snw_verdict audit_alone(const snw_performance *take, const snw_span *span) {
     hearing trial = {take, span, NULL, performance_range(take, span), {.ok = true}};
     int surface_index = span_surface(take, span);
@@ -199,6 +224,10 @@ snw_verdict audit_alone(const snw_performance *take, const snw_span *span) {
         object(&trial, "names \"%.60s\", which is not in the scene", span->prop);
     if (!times_are_sound(&trial))
         return trial.verdict;
+    if (span_joins_limbs(span)) {
+        (span->type == SNW_SPAN_TOUCH ? audit_touch : audit_carry)(&trial);
+        return trial.verdict;
+    }
     trial.solid = &take->surfaces[surface_index];
     double gaps[2];
     measure_gaps(&trial, gaps);
@@ -211,8 +240,18 @@ snw_verdict audit_alone(const snw_performance *take, const snw_span *span) {
     return trial.verdict;
 }
 
+/* A limb may touch several things, also while it rests on another. A carry needs both hands for itself. */
+static bool spans_compete(const snw_span *a, const snw_span *b) {
+    if (a->type == SNW_SPAN_TOUCH || b->type == SNW_SPAN_TOUCH)
+        return a->type == b->type && a->on_partner == b->on_partner &&
+               ((a->limb == b->limb && a->on == b->on) || (!a->on_partner && a->limb == b->on && a->on == b->limb));
+    if (a->type == SNW_SPAN_CARRY || b->type == SNW_SPAN_CARRY)
+        return limb_is_hand(a->limb) && limb_is_hand(b->limb);
+    return a->limb == b->limb;
+}
+
 bool spans_overlap(const snw_performance *take, const snw_span *a, const snw_span *b) {
-    if (a->limb != b->limb || (!take->loop && (a->end_s < a->start_s || b->end_s < b->start_s)))
+    if (!spans_compete(a, b) || (!take->loop && (a->end_s < a->start_s || b->end_s < b->start_s)))
         return false;
     double lap = take->period / take->rate_hz, slack = 1.01 / take->rate_hz;
     double a_end = a->end_s + (a->end_s < a->start_s ? lap : 0), b_end = b->end_s + (b->end_s < b->start_s ? lap : 0);

@@ -80,10 +80,37 @@ void body_shape_bare_toes(body_shape *body) {
         body->feet[side].tip.y = max_of(body->feet[side].tip.y, 0);
 }
 
+/* By snw_limb, with each pair given for its left side. */
+static const struct {
+    snw_bone bone; /* the one that rests on a surface */
+    bone_set bones;
+    int chain;
+} limbs[LIMB_COUNT] = {
+    [SNW_LIMB_LEFT_FOOT] = {SNW_BONE_LEFT_FOOT, BONE_BIT(SNW_BONE_LEFT_FOOT) | BONE_BIT(SNW_BONE_LEFT_TOES), 0},
+    [SNW_LIMB_LEFT_HAND] = {SNW_BONE_LEFT_HAND, BONE_BIT(SNW_BONE_LEFT_HAND), FIRST_ARM_CHAIN},
+    [SNW_LIMB_LEFT_KNEE] = {SNW_BONE_LEFT_LOWER_LEG,
+                            BONE_BIT(SNW_BONE_LEFT_UPPER_LEG) | BONE_BIT(SNW_BONE_LEFT_LOWER_LEG), 0},
+    [SNW_LIMB_LEFT_LEG] = {SNW_BONE_LEFT_LOWER_LEG, BONE_BIT(SNW_BONE_LEFT_LOWER_LEG), 0},
+    [SNW_LIMB_LEFT_ARM] = {SNW_BONE_LEFT_LOWER_ARM, BONE_BIT(SNW_BONE_LEFT_LOWER_ARM), FIRST_ARM_CHAIN},
+    [SNW_LIMB_LEFT_THIGH] = {SNW_BONE_LEFT_UPPER_LEG, BONE_BIT(SNW_BONE_LEFT_UPPER_LEG), 0},
+    [SNW_LIMB_LEFT_UPPER_ARM] = {SNW_BONE_LEFT_UPPER_ARM, BONE_BIT(SNW_BONE_LEFT_UPPER_ARM), FIRST_ARM_CHAIN},
+    [SNW_LIMB_SEAT] = {SNW_BONE_HIPS, TRUNK_BONE_SET, -1},
+    [SNW_LIMB_HIP] = {SNW_BONE_HIPS, TRUNK_BONE_SET, -1},
+    [SNW_LIMB_BACK] = {SNW_BONE_CHEST, TRUNK_BONE_SET, -1},
+    [SNW_LIMB_CHEST] = {SNW_BONE_CHEST, TRUNK_BONE_SET, -1},
+    [SNW_LIMB_HEAD] = {SNW_BONE_HEAD, BONE_BIT(SNW_BONE_NECK) | BONE_BIT(SNW_BONE_HEAD), -1}};
+
+/* 1 for the right limb of a pair, and else 0. */
+static int side_of(snw_limb limb) {
+    return !limbs[limb].bones;
+}
+
 int chain_of_limb(snw_limb limb) {
-    if (limb >= SNW_LIMB_SEAT)
-        return -1;
-    return (limb_is_hand(limb) || limb >= SNW_LIMB_LEFT_ARM ? FIRST_ARM_CHAIN : 0) + (int)limb % 2;
+    return limbs[(int)limb - side_of(limb)].chain + side_of(limb);
+}
+
+bone_set bones_of_limb(snw_limb limb) {
+    return limbs[(int)limb - side_of(limb)].bones << side_of(limb);
 }
 
 limb_place body_shape_of_limb(const body_shape *body, snw_limb limb) {
@@ -92,7 +119,7 @@ limb_place body_shape_of_limb(const body_shape *body, snw_limb limb) {
         return (limb_place){chain_bone(chain, 2), capsule_ball(body->feet[chain].toe, body->feet[chain].toe_height)};
     if (limb_is_hand(limb))
         return (limb_place){chain_bone(chain, 2), capsule_ball(body->palms[chain % 2], 0)};
-    snw_bone bone = chain >= 0 ? chain_bone(chain, 1) : limb == SNW_LIMB_SEAT ? SNW_BONE_HIPS : SNW_BONE_CHEST;
+    snw_bone bone = limbs[(int)limb - side_of(limb)].bone + side_of(limb);
     capsule shape = body->capsules[bone];
     if (limb == SNW_LIMB_LEFT_KNEE || limb == SNW_LIMB_RIGHT_KNEE)
         shape = capsule_ball(VEC3_ZERO, shape.radius);
@@ -101,8 +128,14 @@ limb_place body_shape_of_limb(const body_shape *body, snw_limb limb) {
 
 int body_shape_touching(const body_shape *body, snw_limb limb, snw_span_type type, limb_place out[MOST_LIMB_PLACES]) {
     bool two_bones = type == SNW_SPAN_WRAP || limb == SNW_LIMB_LEFT_KNEE || limb == SNW_LIMB_RIGHT_KNEE;
-    if (!two_bones && limb < SNW_LIMB_BACK) {
+    if (!two_bones && limb != SNW_LIMB_BACK && limb != SNW_LIMB_CHEST) {
         out[0] = body_shape_of_limb(body, limb);
+        for (int side = 0; side < 2 && limb == SNW_LIMB_SEAT; side++) {
+            const capsule *thigh = &body->capsules[SNW_BONE_LEFT_UPPER_LEG + side];
+            out[1 + side] = (limb_place){SNW_BONE_LEFT_UPPER_LEG + side, capsule_ball(thigh->start, thigh->radius)};
+        }
+        if (limb == SNW_LIMB_SEAT)
+            return 3;
         if (limb_is_hand(limb) && type == SNW_SPAN_PRESS)
             out[0].shape = body->capsules[out[0].bone];
         if (limb != SNW_LIMB_LEFT_ARM && limb != SNW_LIMB_RIGHT_ARM)

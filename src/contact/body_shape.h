@@ -9,7 +9,15 @@
 /* Of any joint, at human scale. */
 #define TOP_SPEED_M_S 18
 
-enum { LIMB_COUNT = SNW_LIMB_CHEST + 1, MOST_LIMB_PLACES = 4 };
+enum { LIMB_COUNT = SNW_LIMB_HIP + 1, MOST_LIMB_PLACES = 4 };
+
+/* A bit for each body bone. */
+typedef uint32_t bone_set;
+#define BONE_BIT(bone) ((bone_set)1 << (bone))
+#define TRUNK_BONE_SET (BONE_BIT(SNW_BONE_UPPER_CHEST + 1) - 1)
+static inline snw_bone first_bone_of(bone_set bones) {
+    return (snw_bone)__builtin_ctz(bones);
+}
 
 /* The legs and the arms, in the order of the first four snw_limb. */
 enum { CHAIN_COUNT = 4, FIRST_ARM_CHAIN = 2 };
@@ -39,6 +47,7 @@ typedef struct body_shape {
     double size;          /* its leg over an adult's */
     double human_scale;   /* the most of its leg, arm and height over an adult's, which sets how fast joints travel */
     bool has_small_bones; /* of the face or the fingers */
+    const struct skin_shape *skin; /* NULL until skin_attach, and where there is none */
 } body_shape;
 
 typedef struct limb_place {
@@ -53,11 +62,13 @@ void body_shape_bare_toes(body_shape *body);
 /* What of a limb rests on a surface. */
 limb_place body_shape_of_limb(const body_shape *body, snw_limb limb);
 /* The same with its neighbours, any of which may be the one that touches: both bones of a knee or of a limb that wraps,
- * the elbow for a forearm, the whole trunk for a back or a chest, and the whole of a hand that presses. Returns how
- * many. */
+ * the elbow for a forearm, the tops of the thighs for a seat, the whole trunk for a back or a chest, and the whole of a
+ * hand that presses. Returns how many. */
 int body_shape_touching(const body_shape *body, snw_limb limb, snw_span_type type, limb_place out[MOST_LIMB_PLACES]);
 /* The leg or arm that a limb belongs to, or -1 for the trunk. */
 int chain_of_limb(snw_limb limb);
+/* The bones that make a limb in a touch. The seat, the hip, the back and the chest are each the whole trunk. */
+bone_set bones_of_limb(snw_limb limb);
 
 /* The line from heel to toe, which is what an edge meets. */
 static inline capsule sole_between(const foot_shape *foot, snw_vec3 heel, snw_vec3 toe) {

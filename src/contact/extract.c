@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "contact/audit.h"
-#include "contact/span_measure.h"
+#include "contact/extract_touches.h"
 
 #include <string.h>
 
@@ -384,6 +384,13 @@ static bool ever_near_a_surface(const extraction *job, snw_limb limb) {
     return job->take->has_props || limb_is_hand(limb);
 }
 
+/* A body slows well before it has settled onto a seat. */
+static frame_range trim_to_rest(extraction *job, snw_limb limb, frame_range range, const surface *solid) {
+    for (int i = range.first; i <= range.last; i++)
+        job->gaps[i] = limb_gap(job->take, limb, SNW_SPAN_PRESS, i + job->origin, solid).distance;
+    return trim_to_hold(job, range);
+}
+
 static snw_status add_still_spans(extraction *job, snw_limb limb) {
     if (!ever_near_a_surface(job, limb))
         return SNW_OK;
@@ -406,12 +413,29 @@ static snw_status add_still_spans(extraction *job, snw_limb limb) {
             if (seconds_of(job, range) >= GRIP_LEAST_S)
                 RETURN_IF_FAILED(add(job, limb, SNW_SPAN_GRIP, range, support));
         } else if (support != NO_SURFACE) {
+            if (support > FLOOR_SURFACE && chain_of_limb(limb) < 0)
+                range = trim_to_rest(job, limb, range, &job->take->surfaces[support]);
             if (faces_its_surface(job, limb, range, &job->take->surfaces[support]))
                 RETURN_IF_FAILED(add(job, limb, SNW_SPAN_PRESS, range, support));
         } else if (limb_is_hand(limb) && !job->take->has_props && seconds_of(job, range) >= GRIP_LEAST_S &&
                    bears_weight(job, range) && can_hold_on(job, limb, range)) {
             RETURN_IF_FAILED(add(job, limb, SNW_SPAN_GRIP, range, FLOOR_SURFACE));
         }
+    }
+    return SNW_OK;
+}
+
+/* A hand on a prop that moves is never still, and is found by its distance too. */
+static snw_status add_moving_grips(extraction *job, snw_limb limb, int surface_index) {
+    const snw_performance *take = job->take;
+    for (int i = 0; i < job->count; i++)
+        job->gaps[i] =
+            fabs(limb_gap(take, limb, SNW_SPAN_GRIP, i + job->origin, &take->surfaces[surface_index]).distance);
+    RETURN_IF_FAILED(find_runs(job, RESTING_M * take->body.size, REGRIP_M * take->body.size));
+    for (int i = 0; i < job->ranges.count; i++) {
+        frame_range range = trim_to_hold(job, job->ranges.items[i]);
+        if (seconds_of(job, range) >= GRIP_LEAST_S)
+            RETURN_IF_FAILED(add(job, limb, SNW_SPAN_GRIP, range, surface_index));
     }
     return SNW_OK;
 }
@@ -423,6 +447,9 @@ static snw_status add_limb_spans(extraction *job, snw_limb limb) {
     for (int i = 0; i < job->take->surface_count && (is_leg || is_arm || limb_is_hand(limb)); i++)
         if (job->take->surfaces[i].kind == SURFACE_POLE && job->take->surfaces[i].name[0])
             RETURN_IF_FAILED(add_pole_spans(job, limb, limb_is_hand(limb) ? SNW_SPAN_GRIP : SNW_SPAN_WRAP, i));
+    for (int i = 0; i < job->take->surface_count && limb_is_hand(limb); i++)
+        if (job->take->surfaces[i].path && job->take->surfaces[i].name[0])
+            RETURN_IF_FAILED(add_moving_grips(job, limb, i));
     if (!is_leg)
         RETURN_IF_FAILED(add_still_spans(job, limb));
     return limb_is_hand(limb) ? add_marked_grips(job, limb) : SNW_OK;
@@ -451,9 +478,11 @@ static snw_status run_extraction(extraction *job, const dwell_rules *plant_rules
     progress meter = progress_start(job->take->progress, "extract");
     RETURN_IF_FAILED(find_footings(job, plant_rules));
     job->dangles = !job->take->has_props && !ever_stands(job);
-    for (snw_limb limb = 0; (int)limb < LIMB_COUNT && progress_at(&meter, (limb + 1.0) / (LIMB_COUNT + 2)); limb++)
+    for (snw_limb limb = 0; limb <= SNW_LIMB_CHEST && progress_at(&meter, (limb + 1.0) / (SNW_LIMB_CHEST + 3)); limb++)
         RETURN_IF_FAILED(limb_is_foot(limb) ? add_foot_spans(job, (int)limb) : add_limb_spans(job, limb));
     RETURN_IF_FAILED(progress_status(&meter, SNW_OK, job->error));
+    if (job->take->finds_touches || job->take->partner)
+        RETURN_IF_FAILED(extract_touches(job->take, job->script, job->error));
     script_sort(job->script);
     return add_style_curves(job);
 }

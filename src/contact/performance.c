@@ -3,6 +3,7 @@
 #include "base/def.h"
 #include "base/error.h"
 #include "base/memory.h"
+#include "contact/props.h"
 #include "humanoid/rig.h"
 #include "platform/platform.h"
 
@@ -12,6 +13,7 @@
 enum { FEWEST_LOOP_FRAMES = 5 };
 /* Times in files are rounded, so a frame this near a span's edge is inside it. */
 #define EDGE_TOLERANCE_FRAMES 0.25
+#define SAME_RATE_SHARE 1e-4
 #define LOWEST_RATE_HZ 1.0
 #define HIGHEST_RATE_HZ 2000.0
 
@@ -19,37 +21,6 @@ static const snw_performance_def default_def = {0};
 
 void snw_init_performance_def(snw_performance_def *def, size_t size) {
     def_init(def, size, &default_def, sizeof default_def);
-}
-
-static const snw_prop_def default_prop = {.prop = {.pose.rotation.w = 1, .size_m = {1, 1, 1}}};
-
-void snw_init_prop_def(snw_prop_def *def, size_t size) {
-    def_init(def, size, &default_prop, sizeof default_prop);
-}
-
-static int count_props(const snw_performance_def *def) {
-    return def->prop_count + (int)def->prop_def_count;
-}
-
-/* From `props`, and then from `prop_defs`. */
-static snw_status read_prop(const snw_performance_def *def, int index, snw_prop_def *out, snw_error *error) {
-    *out = default_prop;
-    if (index >= def->prop_count)
-        return def_read(out, sizeof *out, def->prop_defs[index - def->prop_count], "prop_def", error);
-    out->prop = def->props[index];
-    return SNW_OK;
-}
-
-static bool is_positive(double value) {
-    return value > 0 && isfinite(value);
-}
-
-static bool prop_is_usable(const snw_prop *prop) {
-    if (!pose_is_usable(prop->pose) || (unsigned)prop->shape > SNW_PROP_CAPSULE)
-        return false;
-    if (prop->shape == SNW_PROP_BOX)
-        return is_positive(prop->size_m.x) && is_positive(prop->size_m.y) && is_positive(prop->size_m.z);
-    return is_positive(prop->radius_m) && (prop->shape == SNW_PROP_SPHERE || is_positive(prop->height_m));
 }
 
 static snw_status check_def(const snw_performance_def *def, snw_error *error) {
@@ -62,38 +33,14 @@ static snw_status check_def(const snw_performance_def *def, snw_error *error) {
     if (def->loop && take->frame_count < FEWEST_LOOP_FRAMES)
         return error_set(error, SNW_BAD_ARGUMENT, "a loop needs at least %d frames, and the take has %d",
                          FEWEST_LOOP_FRAMES, take->frame_count);
-    if (def->prop_count < 0 || (def->prop_count && !def->props))
-        return error_set(error, SNW_BAD_ARGUMENT, "snw_performance_def.props does not hold %d props", def->prop_count);
-    if (def->prop_def_count > (size_t)(INT32_MAX - def->prop_count) || (def->prop_def_count && !def->prop_defs))
-        return error_set(error, SNW_BAD_ARGUMENT, "snw_performance_def.prop_defs does not hold %zu props",
-                         def->prop_def_count);
-    for (int i = 0; i < count_props(def); i++) {
-        snw_prop_def one;
-        RETURN_IF_FAILED(read_prop(def, i, &one, error));
-        if (!prop_is_usable(&one.prop))
-            return error_set(error, SNW_BAD_ARGUMENT,
-                             "prop %d (\"%s\") needs a known shape, a finite pose and sizes above 0", i,
-                             one.prop.name ? one.prop.name : "");
-    }
+    if (def->partner && fabs(def->partner->rate_hz / take->frame_rate_hz - 1) > SAME_RATE_SHARE)
+        return error_set(error, SNW_BAD_ARGUMENT,
+                         "the take has %g frames a second and the partner's has %g: resample them to one rate",
+                         take->frame_rate_hz, def->partner->rate_hz);
+    if (def->partner &&
+        (def->partner->loop != def->loop || (def->loop && def->partner->frame_count != take->frame_count)))
+        return error_set(error, SNW_BAD_ARGUMENT, "partners loop only together, and with the same number of frames");
     return SNW_OK;
-}
-
-static bool copy_surfaces(snw_performance *take, const snw_performance_def *def) {
-    take->surfaces = ALLOCATE(&take->allocator, surface, (size_t)count_props(def) + 1);
-    if (!take->surfaces)
-        return false;
-    take->surfaces[take->surface_count++] = surface_floor();
-    for (int i = 0; i < count_props(def); i++) {
-        snw_prop_def one;
-        read_prop(def, i, &one, NULL);
-        surface *solid = &take->surfaces[take->surface_count++];
-        *solid = surface_from_prop(&one.prop);
-        solid->name = memory_copy_text(&take->allocator, solid->name ? solid->name : "");
-        take->has_props |= solid->kind != SURFACE_FLOOR;
-        if (!solid->name)
-            return false;
-    }
-    return true;
 }
 
 void performance_aim_limbs(const snw_performance *take, snw_pose *bones) {
@@ -174,10 +121,14 @@ snw_status snw_create_performance(const snw_performance_def *given, snw_performa
                                   .rate_hz = clip->frame_rate_hz,
                                   .duration_s = clip->duration_s,
                                   .loop = def.loop,
+                                  .partner = def.partner,
+                                  .finds_touches = def.finds_touches,
                                   .frames = ALLOCATE(&def.allocator, body_frame, (size_t)clip->frame_count)};
-    if (!take || !take->frames || !copy_surfaces(take, &def)) {
+    snw_status status =
+        take && take->frames ? props_copy(take, &def, error) : error_no_memory(error, "the performance");
+    if (status != SNW_OK) {
         snw_destroy_performance(take);
-        return error_no_memory(error, "the performance");
+        return status;
     }
     body_shape_measure(clip->rig, &take->body);
     if (!performance_lift_if_airborne(take)) {
@@ -197,9 +148,7 @@ void snw_destroy_performance(snw_performance *take) {
     if (!take)
         return;
     snw_allocator allocator = take->allocator;
-    for (int i = FLOOR_SURFACE + 1; i < take->surface_count; i++)
-        memory_release(&allocator, (void *)take->surfaces[i].name);
-    memory_release(&allocator, take->surfaces);
+    props_release(take);
     snw_destroy_clip(take->lifted);
     memory_release(&allocator, take->frames);
     memory_release(&allocator, take);

@@ -40,6 +40,8 @@ struct snw_performance {
     surface *surfaces; /* the floor, then the props */
     int surface_count;
     bool has_props; /* beyond floor */
+    bool finds_touches;
+    const snw_performance *partner; /* or NULL */
 };
 
 /* Frames from `first` to `last`, both included. Across a seam, `last` lies in the next lap. */
@@ -81,6 +83,11 @@ static inline snw_vec3 performance_point(const snw_performance *take, int frame,
 }
 static inline snw_vec3 pelvis_of(const snw_pose *bones) {
     return snw_lerp(bones[SNW_BONE_LEFT_UPPER_LEG].position, bones[SNW_BONE_RIGHT_UPPER_LEG].position, 0.5);
+}
+/* Any of its surfaces, as it stands in this frame. */
+static inline const surface *performance_surface(const snw_performance *take, const surface *solid, int frame,
+                                                 surface *spare) {
+    return solid->path ? surface_at(solid, performance_index(take, frame), spare) : solid;
 }
 /* At least one. */
 static inline int frames_in(double seconds, double rate_hz) {

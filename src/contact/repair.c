@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "contact/audit.h"
-#include "contact/span_measure.h"
+#include "contact/touch.h"
 
 #define SHORTEST_PIECE_S 0.06
 
@@ -11,13 +11,14 @@ typedef struct repair {
     const snw_script *script;
     snw_script *found, *repaired;
     bool *healthy;
-    uint16_t *claimed; /* for each frame, a bit for each limb that already has a span there */
+    uint32_t *claimed; /* for each frame, a bit for each limb that already has a span there */
     snw_error *error;
 } repair;
 
-static void claim(repair *job, snw_limb limb, frame_range range) {
-    for (int frame = range.first; frame <= range.last; frame++)
-        job->claimed[performance_index(job->take, frame)] |= (uint16_t)(1u << limb);
+static void claim(repair *job, const snw_span *span, frame_range range) {
+    for (int frame = range.first; span->type != SNW_SPAN_TOUCH && frame <= range.last; frame++)
+        job->claimed[performance_index(job->take, frame)] |=
+            1u << span->limb | (span->type == SNW_SPAN_CARRY ? 1u << span->on : 0);
 }
 
 static bool is_open(const repair *job, const snw_span *span, int frame) {
@@ -26,7 +27,19 @@ static bool is_open(const repair *job, const snw_span *span, int frame) {
     double time = index / take->rate_hz, slack = 0.25 / take->rate_hz;
     bool after_start = time >= span->start_s - slack, before_end = time <= span->end_s + slack;
     bool inside = take->loop && span->end_s < span->start_s ? after_start || before_end : after_start && before_end;
-    return inside && !(job->claimed[index] >> span->limb & 1);
+    return inside && (span->type == SNW_SPAN_TOUCH || !(job->claimed[index] >> span->limb & 1));
+}
+
+static snw_status keep_between_limbs(repair *job, snw_span span, frame_range piece) {
+    performance_set_times(job->take, piece, &span);
+    span.width_m = span.type == SNW_SPAN_CARRY ? carry_width(job->take, piece) : NAN;
+    for (int i = 0; i < job->script->span_count; i++)
+        if (job->healthy[i] && spans_overlap(job->take, &span, &job->script->spans[i]))
+            return SNW_OK;
+    for (int i = 0; i < job->repaired->span_count; i++)
+        if (spans_overlap(job->take, &span, &job->repaired->spans[i]))
+            return SNW_OK;
+    return snw_add_span(job->repaired, &span, job->error);
 }
 
 /* Adds each stretch of a true span that lies within the false one and is still free. */
@@ -39,14 +52,20 @@ static snw_status keep_stretches(repair *job, const snw_span *false_span, const 
         if (end - first < frames_in(SHORTEST_PIECE_S, take->rate_hz))
             continue;
         frame_range piece = {first, end - 1};
-        claim(job, false_span->limb, piece);
-        RETURN_IF_FAILED(script_add_derived(job->repaired, take, false_span->limb, false_span->type, piece,
-                                            performance_find_surface(take, true_span->prop), job->error));
+        claim(job, false_span, piece);
+        RETURN_IF_FAILED(span_joins_limbs(false_span)
+                             ? keep_between_limbs(job, *false_span, piece)
+                             : script_add_derived(job->repaired, take, false_span->limb, false_span->type, piece,
+                                                  performance_find_surface(take, true_span->prop), job->error));
     }
     return SNW_OK;
 }
 
 static bool is_same_kind(const snw_span *a, const snw_span *b) {
+    if (span_joins_limbs(a))
+        return a->type == b->type && a->on_partner == b->on_partner &&
+               (((bones_of_limb(a->limb) & bones_of_limb(b->limb)) && (bones_of_limb(a->on) & bones_of_limb(b->on))) ||
+                (!a->on_partner && a->limb == b->on && a->on == b->limb));
     return a->type == b->type &&
            (a->type == SNW_SPAN_WRAP ? chain_of_limb(a->limb) == chain_of_limb(b->limb) : a->limb == b->limb);
 }
@@ -57,6 +76,8 @@ static snw_status run_repair(repair *job) {
         return error_no_memory(job->error, "the repair");
     progress meter = progress_start(job->take->progress, "repair");
     snw_performance nested = *job->take;
+    for (int i = 0; i < script->span_count; i++)
+        nested.finds_touches |= span_joins_limbs(&script->spans[i]);
     nested.progress = progress_nested(&meter);
     progress_part(&meter, 0.7);
     RETURN_IF_FAILED(progress_status(&meter, snw_extract_script(&nested, &job->found, job->error), job->error));
@@ -67,7 +88,7 @@ static snw_status run_repair(repair *job) {
             break;
         job->healthy[i] = snw_audit_span(job->take, script, i, NULL, 0);
         if (job->healthy[i])
-            claim(job, script->spans[i].limb, performance_range(job->take, &script->spans[i]));
+            claim(job, &script->spans[i], performance_range(job->take, &script->spans[i]));
     }
     RETURN_IF_FAILED(progress_status(&meter, SNW_OK, job->error));
     for (int i = 0; i < script->span_count; i++) {
@@ -90,7 +111,7 @@ snw_status snw_repair_script(const snw_performance *take, const snw_script *scri
     repair job = {.take = take,
                   .script = script,
                   .healthy = ALLOCATE(&take->allocator, bool, (size_t)script->span_count),
-                  .claimed = ALLOCATE(&take->allocator, uint16_t, (size_t)take->period),
+                  .claimed = ALLOCATE(&take->allocator, uint32_t, (size_t)take->period),
                   .error = error};
     snw_status status = run_repair(&job);
     memory_release(&take->allocator, job.healthy);

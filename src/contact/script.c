@@ -13,14 +13,15 @@
 #define FARTHEST_VALUE 1e6
 
 const char *snw_get_limb_name(snw_limb limb) {
-    static const char *const names[] = {"left_foot",  "right_foot", "left_hand", "right_hand", "left_knee",
-                                        "right_knee", "left_leg",   "right_leg", "left_arm",   "right_arm",
-                                        "seat",       "back",       "chest"};
+    static const char *const names[] = {"left_foot",   "right_foot",     "left_hand",       "right_hand", "left_knee",
+                                        "right_knee",  "left_leg",       "right_leg",       "left_arm",   "right_arm",
+                                        "seat",        "back",           "chest",           "head",       "left_thigh",
+                                        "right_thigh", "left_upper_arm", "right_upper_arm", "hip"};
     return (size_t)limb < COUNT_OF(names) ? names[limb] : NULL;
 }
 
 const char *snw_get_span_type_name(snw_span_type type) {
-    static const char *const names[] = {"plant", "drag", "grip", "wrap", "press"};
+    static const char *const names[] = {"plant", "drag", "grip", "wrap", "press", "touch", "carry"};
     return (size_t)type < COUNT_OF(names) ? names[type] : NULL;
 }
 
@@ -31,7 +32,8 @@ snw_span span_make(snw_limb limb, snw_span_type type) {
                       .anchor_m = {NAN, NAN, NAN},
                       .heading_rad = {NAN, NAN},
                       .band_m = {NAN, NAN},
-                      .corridor_half_width_rad = DEFAULT_CORRIDOR_RAD};
+                      .corridor_half_width_rad = DEFAULT_CORRIDOR_RAD,
+                      .width_m = NAN};
 }
 
 void snw_init_span(snw_span *span, size_t size) {
@@ -42,11 +44,14 @@ void snw_init_span(snw_span *span, size_t size) {
 void span_title(const snw_span *span, char out[SPAN_TITLE_SIZE]) {
     /* Whole numbers, so that the locale has no say in the decimal mark. */
     long start = lround(100 * fabs(span->start_s)), end = lround(100 * fabs(span->end_s));
-    snprintf(out, SPAN_TITLE_SIZE, "%s %s, %s%ld.%02ld–%s%ld.%02ld s", snw_get_limb_name(span->limb),
-             snw_get_span_type_name(span->type), span->start_s < 0 ? "-" : "", start / 100, start % 100,
+    char other[SPAN_TITLE_SIZE / 2] = "";
+    if (span->type == SNW_SPAN_TOUCH)
+        snprintf(other, sizeof other, " on the %s%s", span->on_partner ? "partner's " : "",
+                 snw_get_limb_name(span->on));
+    snprintf(out, SPAN_TITLE_SIZE, "%s %s%s, %s%ld.%02ld–%s%ld.%02ld s", snw_get_limb_name(span->limb),
+             snw_get_span_type_name(span->type), other, span->start_s < 0 ? "-" : "", start / 100, start % 100,
              span->end_s < 0 ? "-" : "", end / 100, end % 100);
-    char *underscore = strchr(out, '_');
-    if (underscore)
+    for (char *underscore = strchr(out, '_'); underscore; underscore = strchr(underscore, '_'))
         *underscore = ' ';
 }
 
@@ -89,11 +94,27 @@ static bool is_range_or_absent(const double range[2]) {
     return (isnan(range[0]) && isnan(range[1])) || (all_usable(range, 2) && range[0] <= range[1]);
 }
 
+static const char *find_nonsense_between_limbs(const snw_span *span) {
+    if (span->prop)
+        return "a touch or a carry is on a limb, and names no prop; use a press or a grip";
+    if (span->type == SNW_SPAN_CARRY)
+        return !limb_is_hand(span->limb) || span->on_partner ? "only a body's own two hands carry"
+               : !isnan(span->width_m) && !(span->width_m > 0 && span->width_m < FARTHEST_VALUE)
+                   ? "its width must be a length in metres"
+                   : NULL;
+    if (!snw_get_limb_name(span->on))
+        return "the limb that it is on is unknown";
+    if (!span->on_partner && chain_of_limb(span->limb) == chain_of_limb(span->on))
+        return "a touch joins an arm or a leg to another part of the body";
+    return NULL;
+}
+
 static const char *find_nonsense(const snw_span *span) {
     if (!snw_get_limb_name(span->limb) || !snw_get_span_type_name(span->type) ||
         (unsigned)span->pivot > SNW_PIVOT_TOE || (unsigned)span->winding > SNW_WINDING_CLOCKWISE)
         return "its limb, type, pivot or winding is unknown";
-    if ((span->type == SNW_SPAN_PLANT || span->type == SNW_SPAN_DRAG) != limb_is_foot(span->limb))
+    if (span->type != SNW_SPAN_TOUCH &&
+        (span->type == SNW_SPAN_PLANT || span->type == SNW_SPAN_DRAG) != limb_is_foot(span->limb))
         return limb_is_foot(span->limb) ? "a foot takes a plant or a drag"
                                         : "only a foot takes a plant or a drag; use a press";
     if (span->type == SNW_SPAN_GRIP && !limb_is_hand(span->limb))
@@ -110,7 +131,7 @@ static const char *find_nonsense(const snw_span *span) {
         return "a heading or a band runs from its least to its greatest";
     if (!all_usable(span->azimuths_rad, span->azimuth_count) || !(span->corridor_half_width_rad > 0))
         return "its corridor needs finite azimuths and a width above 0";
-    return NULL;
+    return span_joins_limbs(span) ? find_nonsense_between_limbs(span) : NULL;
 }
 
 static double *copy_values(const snw_allocator *allocator, const double *values, int count) {
@@ -130,6 +151,8 @@ snw_status snw_add_sized_span(snw_script *script, const snw_span *given, size_t 
     if (nonsense)
         return error_set(error, SNW_BAD_ARGUMENT, "%s", nonsense);
     const char *prop = span.prop;
+    if (span.type == SNW_SPAN_CARRY)
+        span.on = span.limb == SNW_LIMB_LEFT_HAND ? SNW_LIMB_RIGHT_HAND : SNW_LIMB_LEFT_HAND;
     span.prop = prop ? memory_copy_text(&script->allocator, prop) : NULL;
     span.azimuths_rad = copy_values(&script->allocator, span.azimuths_rad, span.azimuth_count);
     if ((prop && !span.prop) || (span.azimuth_count && !span.azimuths_rad) ||
@@ -149,9 +172,19 @@ const snw_span *snw_get_span(const snw_script *script, int32_t index) {
     return index >= 0 && index < snw_get_span_count(script) ? &script->spans[index] : NULL;
 }
 
+void script_remove(snw_script *script, int index) {
+    release_span(&script->allocator, &script->spans[index]);
+    memmove(script->spans + index, script->spans + index + 1,
+            (size_t)(--script->span_count - index) * sizeof *script->spans);
+}
+
 static int compare_spans(const void *left, const void *right) {
     const snw_span *a = left, *b = right;
-    return a->start_s != b->start_s ? (a->start_s < b->start_s ? -1 : 1) : (int)a->limb - (int)b->limb;
+    if (a->start_s != b->start_s)
+        return a->start_s < b->start_s ? -1 : 1;
+    return a->limb != b->limb   ? (int)a->limb - (int)b->limb
+           : a->type != b->type ? (int)a->type - (int)b->type
+                                : (int)a->on - (int)b->on;
 }
 
 void script_sort(snw_script *script) {

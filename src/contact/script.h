@@ -4,7 +4,7 @@
 
 #include "contact/performance.h"
 
-enum { STYLE_COUNT = SNW_STYLE_RIGHT_ELBOW + 1, SPAN_TITLE_SIZE = 96 };
+enum { STYLE_COUNT = SNW_STYLE_RIGHT_ELBOW + 1, SPAN_TITLE_SIZE = 128 };
 
 struct snw_script {
     snw_allocator allocator;
@@ -15,7 +15,13 @@ struct snw_script {
     int curve_lengths[STYLE_COUNT];
 };
 
+/* Whether its surface is a part of a body, rather than the floor or a prop. */
+static inline bool span_joins_limbs(const snw_span *span) {
+    return span->type == SNW_SPAN_TOUCH || span->type == SNW_SPAN_CARRY;
+}
+
 snw_span span_make(snw_limb limb, snw_span_type type);
+void script_remove(snw_script *script, int index);
 void script_sort(snw_script *script);
 /* Such as "right foot plant, 16.84–2.77 s". */
 void span_title(const snw_span *span, char out[SPAN_TITLE_SIZE]);

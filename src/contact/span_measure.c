@@ -17,6 +17,8 @@ snw_vec3 limb_middle(const snw_performance *take, snw_limb limb, int frame) {
 }
 
 surface_gap limb_gap(const snw_performance *take, snw_limb limb, snw_span_type type, int frame, const surface *solid) {
+    surface moved;
+    solid = performance_surface(take, solid, frame, &moved);
     if (limb_is_foot(limb))
         return surface_gap_to_capsule(solid, sole_between(&take->body.feet[limb], limb_rear_point(take, limb, frame),
                                                           limb_point(take, limb, frame)));
@@ -41,9 +43,12 @@ double chain_winding(const snw_pose *bones, int chain, const surface *pole) {
 int limb_support(const snw_performance *take, snw_limb limb, snw_span_type type, int frame, double reach_m) {
     int best = NO_SURFACE;
     double least = reach_m * take->body.size;
+    snw_vec3 middle = limb_point(take, limb, frame);
     for (int i = 0; i < take->surface_count; i++) {
         const surface *solid = &take->surfaces[i];
-        if (!solid->name[0] || (i != FLOOR_SURFACE && solid->kind == SURFACE_FLOOR) ||
+        if (!solid->name[0] || (solid->path && !limb_is_hand(limb)) ||
+            (i != FLOOR_SURFACE && !surface_is_near(solid, middle, take->body.rig->stature_m)) ||
+            (i != FLOOR_SURFACE && solid->kind == SURFACE_FLOOR) ||
             (type == SNW_SPAN_WRAP && solid->kind != SURFACE_POLE))
             continue;
         surface_gap gap = limb_gap(take, limb, type, frame, solid);
@@ -57,7 +62,7 @@ int limb_support(const snw_performance *take, snw_limb limb, snw_span_type type,
 }
 
 int span_surface(const snw_performance *take, const snw_span *span) {
-    if (span->prop || !take->has_props)
+    if (span->prop || !take->has_props || span_joins_limbs(span))
         return performance_find_surface(take, span->prop);
     frame_range range = performance_range(take, span);
     int nearest = limb_support(take, span->limb, span->type, range_key_frame(take, range), FOOTING_M);
@@ -66,13 +71,15 @@ int span_surface(const snw_performance *take, const snw_span *span) {
 
 bool span_can_be_met(const snw_performance *take, const snw_span *span) {
     int index = span_surface(take, span);
-    return index != NO_SURFACE && (span->type != SNW_SPAN_WRAP || take->surfaces[index].kind == SURFACE_POLE) &&
+    return index != NO_SURFACE && (!span->on_partner || span->type != SNW_SPAN_TOUCH || take->partner) &&
+           (span->type != SNW_SPAN_WRAP || take->surfaces[index].kind == SURFACE_POLE) &&
            (take->loop || span->start_s <= span->end_s) && span->start_s <= take->duration_s + 1 / take->rate_hz &&
            span->end_s >= 0;
 }
 
 bool span_is_on_inferred_support(const snw_performance *take, const snw_span *span) {
-    if (span->prop || span->type == SNW_SPAN_DRAG || span_surface(take, span) != FLOOR_SURFACE)
+    if (span->prop || span->type == SNW_SPAN_DRAG || span_joins_limbs(span) ||
+        span_surface(take, span) != FLOOR_SURFACE)
         return false;
     frame_range range = performance_range(take, span);
     double gap = limb_gap(take, span->limb, span->type, range_key_frame(take, range), take->surfaces).distance;

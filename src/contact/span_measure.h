@@ -52,7 +52,7 @@ static inline bool limb_can_rest_on(snw_limb limb, surface_gap gap) {
 int limb_support(const snw_performance *take, snw_limb limb, snw_span_type type, int frame, double reach_m);
 /* The prop that a span names, or NO_SURFACE if the scene lacks it. One that names none is on the nearest. */
 int span_surface(const snw_performance *take, const snw_span *span);
-/* Whether it has frames in the take, and its prop is in the scene. */
+/* Whether it has frames in the take, and its prop or its partner is there. */
 bool span_can_be_met(const snw_performance *take, const snw_span *span);
 /* Whether a span that names no prop rests on something unlisted, rather than on the floor or a prop. */
 bool span_is_on_inferred_support(const snw_performance *take, const snw_span *span);

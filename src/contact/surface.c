@@ -1,12 +1,14 @@
 #include "contact/surface.h"
 
-#define FLUSH_WITH_FLOOR_M 0.005
 /* A pole is at least this many radii long, and thin enough for a limb to be on one side of it. */
 #define POLE_SLENDERNESS 5.0
 #define THICKEST_POLE_RADIUS_M 0.25
 /* The sine of the slope from which a pole's band is a height. */
 #define UPRIGHT_POLE_SLOPE 0.7
-enum { SEGMENT_HALVINGS = 12 };
+/* A capsule is sampled this finely along a mesh, unless it is plainly this far clear. */
+#define MESH_STEP_M 0.06
+#define MESH_CLEAR_M 0.12
+enum { SEGMENT_HALVINGS = 12, MESH_HALVINGS = 5, MOST_MESH_STEPS = 16 };
 
 surface surface_floor(void) {
     return (surface){.kind = SURFACE_FLOOR,
@@ -21,26 +23,34 @@ static snw_vec3 absolute(snw_vec3 v) {
     return snw_v3(fabs(v.x), fabs(v.y), fabs(v.z));
 }
 
-surface surface_from_prop(const snw_prop *prop) {
-    snw_quat rotation = snw_quat_normalize(prop->pose.rotation);
-    surface solid = {.name = prop->name,
-                     .pose = snw_make_pose(prop->pose.position, rotation),
-                     .axis = snw_rotate(rotation, VEC3_UP)};
+void surface_move(surface *solid, snw_pose pose) {
+    solid->pose = pose;
+    solid->axis = snw_rotate(pose.rotation, VEC3_UP);
+    snw_vec3 half_core = snw_scale(solid->axis, max_of(solid->half_size.y - solid->core.radius, 0));
+    solid->core.start = snw_sub(pose.position, half_core);
+    solid->core.end = snw_add(pose.position, half_core);
+    snw_vec3 extent = absolute(snw_scale(solid->axis, solid->half_size.y));
+    extent = snw_add(extent, absolute(snw_rotate(pose.rotation, snw_v3(solid->half_size.x, 0, 0))));
+    extent = snw_add(extent, absolute(snw_rotate(pose.rotation, snw_v3(0, 0, solid->half_size.z))));
+    solid->low = snw_sub(pose.position, extent);
+    solid->high = snw_add(pose.position, extent);
+}
+
+surface surface_from_shape(const snw_prop *prop) {
+    surface solid = {.name = prop->name, .shape = prop->shape, .core.radius = prop->radius_m};
     double radius = prop->radius_m, half_height = prop->shape == SNW_PROP_SPHERE ? radius : prop->height_m / 2;
     bool slender = 2 * half_height >= POLE_SLENDERNESS * radius && radius <= THICKEST_POLE_RADIUS_M;
-    solid.kind = prop->shape == SNW_PROP_BOX        ? SURFACE_BOX
-                 : slender                          ? SURFACE_POLE
-                 : prop->shape == SNW_PROP_CYLINDER ? SURFACE_DRUM
-                                                    : SURFACE_BALL;
+    solid.kind = prop->shape == SNW_PROP_BOX || prop->shape >= SNW_PROP_HULL ? SURFACE_BOX
+                 : slender                                                   ? SURFACE_POLE
+                 : prop->shape == SNW_PROP_CYLINDER                          ? SURFACE_DRUM
+                                                                             : SURFACE_BALL;
     solid.half_size = solid.kind == SURFACE_BOX ? snw_scale(prop->size_m, 0.5) : snw_v3(radius, half_height, radius);
-    snw_vec3 half_core = snw_scale(solid.axis, max_of(half_height - radius, 0)), centre = solid.pose.position;
-    solid.core = (capsule){snw_sub(centre, half_core), snw_add(centre, half_core), radius, 0};
+    surface_move(&solid, snw_make_pose(prop->pose.position, snw_quat_normalize(prop->pose.rotation)));
+    return solid;
+}
 
-    snw_vec3 extent = absolute(snw_scale(solid.axis, solid.half_size.y));
-    extent = snw_add(extent, absolute(snw_rotate(rotation, snw_v3(solid.half_size.x, 0, 0))));
-    extent = snw_add(extent, absolute(snw_rotate(rotation, snw_v3(0, 0, solid.half_size.z))));
-    solid.low = snw_sub(centre, extent);
-    solid.high = snw_add(centre, extent);
+surface surface_from_prop(const snw_prop *prop) {
+    surface solid = surface_from_shape(prop);
     if (solid.high.y <= FLUSH_WITH_FLOOR_M) {
         solid = surface_floor();
         solid.name = prop->name;
@@ -70,6 +80,11 @@ surface_gap prop_gap_to_point(const surface *solid, snw_vec3 point) {
         return (surface_gap){snw_length(apart) - solid->core.radius, snw_normalize_or(apart, VEC3_RIGHT), point};
     }
     snw_vec3 local = snw_untransform(solid->pose, point), beyond = snw_sub(absolute(local), solid->half_size);
+    if (solid->kind == SURFACE_MESH) {
+        snw_vec3 normal;
+        double distance = mesh_distance(solid->mesh, local, &normal);
+        return (surface_gap){distance, snw_rotate(solid->pose.rotation, normal), point};
+    }
     snw_vec3 x = snw_v3(copysign(1, local.x), 0, 0), y = snw_v3(0, copysign(1, local.y), 0);
     if (solid->kind == SURFACE_DRUM) {
         x = snw_normalize_or(vec3_horizontal(local), x);
@@ -102,20 +117,13 @@ static surface_gap gap_to_round(const surface *solid, capsule flesh) {
     return by_skin.distance < by_centre.distance ? by_skin : by_centre;
 }
 
-surface_gap surface_gap_to_capsule(const surface *solid, capsule flesh) {
-    if (solid->kind == SURFACE_FLOOR)
-        return flesh.end.y + flesh.taper < flesh.start.y
-                   ? (surface_gap){flesh.end.y + flesh.taper - flesh.radius, VEC3_UP, flesh.end}
-                   : (surface_gap){flesh.start.y - flesh.radius, VEC3_UP, flesh.start};
-    if (solid->kind == SURFACE_POLE || solid->kind == SURFACE_BALL)
-        return gap_to_round(solid, flesh);
-    /* The distance to a convex solid is convex along a line, so its slope says which half holds the least. */
+/* The distance to a convex solid is convex along a line, so its slope says which half holds the least. */
+static surface_gap gap_between(const surface *solid, capsule flesh, double shares[2], surface_gap ends[2],
+                               int halvings) {
     snw_vec3 along = snw_sub(flesh.end, flesh.start);
-    double shares[2] = {0, 1};
-    surface_gap ends[2] = {gap_at_share(solid, flesh, 0), gap_at_share(solid, flesh, 1)};
     bool least_is_between =
         snw_dot(ends[0].normal, along) < -flesh.taper && snw_dot(ends[1].normal, along) > -flesh.taper;
-    for (int i = 0; least_is_between && i < SEGMENT_HALVINGS; i++) {
+    for (int i = 0; least_is_between && i < halvings; i++) {
         double share = (shares[0] + shares[1]) / 2;
         surface_gap middle = gap_at_share(solid, flesh, share);
         bool rising = snw_dot(middle.normal, along) > -flesh.taper;
@@ -123,6 +131,38 @@ surface_gap surface_gap_to_capsule(const surface *solid, capsule flesh) {
         shares[rising] = share;
     }
     return ends[ends[1].distance < ends[0].distance];
+}
+
+/* A mesh is taken to be convex over each short stretch. */
+static surface_gap gap_to_mesh(const surface *solid, capsule flesh) {
+    double length = snw_distance(flesh.start, flesh.end);
+    surface_gap middle = gap_at_share(solid, flesh, 0.5);
+    if (length == 0 || middle.distance > length / 2 + MESH_CLEAR_M)
+        return middle;
+    int steps = (int)min_of(length / MESH_STEP_M + 1, MOST_MESH_STEPS);
+    surface_gap before = gap_at_share(solid, flesh, 0), best = before;
+    for (int step = 1; step <= steps; step++) {
+        double shares[2] = {(step - 1.0) / steps, (double)step / steps};
+        surface_gap ends[2] = {before, gap_at_share(solid, flesh, shares[1])};
+        before = ends[1];
+        bool may_be_nearer = ends[0].distance + ends[1].distance - length / steps < 2 * best.distance;
+        surface_gap found = gap_between(solid, flesh, shares, ends, may_be_nearer ? MESH_HALVINGS : 0);
+        best = found.distance < best.distance ? found : best;
+    }
+    return best;
+}
+
+surface_gap surface_gap_to_capsule(const surface *solid, capsule flesh) {
+    if (solid->kind == SURFACE_FLOOR)
+        return flesh.end.y + flesh.taper < flesh.start.y
+                   ? (surface_gap){flesh.end.y + flesh.taper - flesh.radius, VEC3_UP, flesh.end}
+                   : (surface_gap){flesh.start.y - flesh.radius, VEC3_UP, flesh.start};
+    if (solid->kind == SURFACE_POLE || solid->kind == SURFACE_BALL)
+        return gap_to_round(solid, flesh);
+    if (solid->kind == SURFACE_MESH)
+        return gap_to_mesh(solid, flesh);
+    surface_gap ends[2] = {gap_at_share(solid, flesh, 0), gap_at_share(solid, flesh, 1)};
+    return gap_between(solid, flesh, (double[]){0, 1}, ends, SEGMENT_HALVINGS);
 }
 
 double pole_level(const surface *pole, snw_vec3 point) {

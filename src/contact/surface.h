@@ -2,11 +2,13 @@
 #ifndef SINEW_CONTACT_SURFACE_H
 #define SINEW_CONTACT_SURFACE_H
 
-#include "base/geometry.h"
+#include "contact/mesh.h"
 #include "sinew/contact.h"
 
 /* For what takes or gives large values in a hot loop, which a call would copy through memory. */
 #define ALWAYS_INLINE static inline __attribute__((always_inline, unused))
+
+#define FLUSH_WITH_FLOOR_M 0.005
 
 typedef struct capsule {
     snw_vec3 start, end;
@@ -14,7 +16,14 @@ typedef struct capsule {
     double taper; /* how much thinner it is at its end */
 } capsule;
 
-typedef enum surface_kind { SURFACE_FLOOR, SURFACE_POLE, SURFACE_BALL, SURFACE_BOX, SURFACE_DRUM } surface_kind;
+typedef enum surface_kind {
+    SURFACE_FLOOR,
+    SURFACE_POLE,
+    SURFACE_BALL,
+    SURFACE_BOX,
+    SURFACE_DRUM,
+    SURFACE_MESH
+} surface_kind;
 
 typedef struct surface {
     surface_kind kind;
@@ -23,7 +32,11 @@ typedef struct surface {
     snw_vec3 half_size; /* of its bounds, in its own space */
     capsule core;       /* the whole of a pole or a ball */
     snw_vec3 axis;      /* its own Y, in the world */
-    snw_vec3 low, high; /* its bounds in the world */
+    snw_vec3 low, high; /* its bounds in the world: for one that moves, of its whole path */
+    snw_prop_shape shape;
+    triangle_mesh *mesh; /* in its own space */
+    snw_pose *path;      /* by frame of the take, or NULL for one that stands still */
+    int path_count;
 } surface;
 
 typedef struct surface_gap {
@@ -33,8 +46,21 @@ typedef struct surface_gap {
 } surface_gap;
 
 surface surface_floor(void);
-/* A prop that is flush with the floor comes back as SURFACE_FLOOR. */
+/* A hull or a mesh comes back as the box of its `size_m`. */
+surface surface_from_shape(const snw_prop *prop);
+/* The same for one that stands still, which comes back as SURFACE_FLOOR if it is flush with that. */
 surface surface_from_prop(const snw_prop *prop);
+/* Sets its core, axis and bounds to suit the pose. */
+void surface_move(surface *solid, snw_pose pose);
+/* A surface as it stands in a stored frame of the take: itself, or else a copy in `spare`. */
+static inline const surface *surface_at(const surface *solid, int frame, surface *spare) {
+    if (!solid->path)
+        return solid;
+    *spare = *solid;
+    spare->path = NULL;
+    surface_move(spare, solid->path[frame < solid->path_count ? frame : solid->path_count - 1]);
+    return spare;
+}
 surface_gap prop_gap_to_point(const surface *solid, snw_vec3 point);
 static inline surface_gap surface_gap_to_point(const surface *solid, snw_vec3 point) {
     return solid->kind == SURFACE_FLOOR ? (surface_gap){point.y, VEC3_UP, point} : prop_gap_to_point(solid, point);

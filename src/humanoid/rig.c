@@ -293,6 +293,8 @@ static void find_moving_joints(snw_rig *rig) {
 }
 
 snw_status rig_measure(snw_rig *rig, snw_error *error) {
+    memory_release(&rig->allocator, rig->prepared_skin);
+    rig->prepared_skin = NULL;
     t_pose_place(rig);
     RETURN_IF_FAILED(flesh_measure(rig, error));
     double lowest = 0;
@@ -348,7 +350,7 @@ void snw_destroy_rig(snw_rig *rig) {
     if (!rig)
         return;
     snw_allocator allocator = rig->allocator;
-    void *parts[] = {rig->names, rig->joints, rig->details, rig->vertices, rig->indices, rig};
+    void *parts[] = {rig->names, rig->joints, rig->details, rig->vertices, rig->indices, rig->prepared_skin, rig};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         memory_release(&allocator, parts[i]);
 }

@@ -48,7 +48,8 @@ struct snw_rig {
     rig_bone links[SNW_BONE_COUNT];
     rig_core_joint core[RIG_MAX_CORE_JOINTS];
     int core_count;
-    double girth; /* scales the flesh that is guessed where there is no skin */
+    double girth;        /* scales the flesh that is guessed where there is no skin */
+    void *prepared_skin; /* one allocation, which contact/skin.h makes at its first use; or NULL */
 };
 
 static inline bool rig_has(const snw_rig *rig, int bone) {

@@ -1,22 +1,10 @@
 #include "retarget/assembly.h"
 
-_Static_assert(2 * UNKNOWN_COUNT <= SKYLINE_WIDEST && (int)UNKNOWN_COUNT <= SKYLINE_MOST_OPEN,
-               "smoothness spans three nodes");
-
-/* A correction costs `weight` for its size, and dies away over `seconds` once nothing holds it. */
-typedef struct habit {
-    double weight, seconds;
-} habit;
-
-static const habit travel_habit = {0.12, 0.18}, pelvis_habit = {3, 0.07}, chest_habit = {3, 0.12},
-                   elbow_habit = {1.4, 0.08};
 /* A slow path backs a broad trunk away from a pole, where a quick one would slide round it and lengthen the steps. */
-static const habit path_habit = {0.12, 0.4};
-static const habit limb_habits[LIMB_UNKNOWNS] = {[LIMB_SWING] = {2, 0.09},
-                                                 [LIMB_SPREAD] = {2, 0.09},
-                                                 [LIMB_TWIST] = {1, 0.11},
-                                                 [LIMB_BEND] = {0.7, 0.09},
-                                                 [LIMB_END_PITCH] = {0.8, 0.035}};
+static const unknown_rule path_rule = {.weight = 0.12, .seconds = 0.4};
+
+/* A tall body lowers its arms to a short partner before it bends its knees. */
+#define PARTNER_CROUCH_WEIGHT 6.0
 
 /* The weights of each correction's value, and of its first and second differences. */
 typedef struct smoothness {
@@ -24,21 +12,15 @@ typedef struct smoothness {
 } smoothness;
 
 double assembly_smoothness_weight(double node_rate_hz) {
-    return limb_habits[LIMB_SWING].weight * pow(limb_habits[LIMB_SWING].seconds * node_rate_hz, 4);
+    unknown_rule swing = unknown_rule_of(limb_unknown(0, LIMB_SWING));
+    return swing.weight * pow(swing.seconds * node_rate_hz, 4);
 }
 
-static habit habit_of(int unknown) {
-    if (unknown >= limb_unknown(FIRST_ARM_CHAIN, 0) && (unknown - UNKNOWN_LIMBS) % LIMB_UNKNOWNS == LIMB_BEND)
-        return elbow_habit;
-    if (unknown >= UNKNOWN_LIMBS)
-        return limb_habits[(unknown - UNKNOWN_LIMBS) % LIMB_UNKNOWNS];
-    return unknown >= UNKNOWN_CHEST ? chest_habit : unknown >= UNKNOWN_PELVIS ? pelvis_habit : travel_habit;
-}
-
-static smoothness find_smoothness(double rate_hz, bool path_only) {
+static smoothness find_smoothness(double rate_hz, bool path_only, bool has_partner) {
     smoothness weights = {0};
     for (int unknown = 0; unknown < UNKNOWN_COUNT; unknown++) {
-        habit own = path_only ? path_habit : habit_of(unknown);
+        unknown_rule own = path_only ? path_rule : unknown_rule_of(unknown);
+        own.weight = has_partner && unknown == UNKNOWN_TRAVEL + 1 ? PARTNER_CROUCH_WEIGHT : own.weight;
         double nodes = own.seconds * rate_hz;
         weights.value.of[unknown] = (float)own.weight;
         weights.slope.of[unknown] = (float)(2 * own.weight * nodes * nodes);
@@ -48,7 +30,7 @@ static smoothness find_smoothness(double rate_hz, bool path_only) {
 }
 
 static inline int row_of(const node *own, int unknown) {
-    return own->first_row + __builtin_popcount(own->free & ((1u << unknown) - 1));
+    return own->first_row + rank_in(own->free, unknown);
 }
 
 static void lay_out(newton *solver) {
@@ -59,7 +41,7 @@ static void lay_out(newton *solver) {
         unknown_set one_back = i >= 1 ? own[-1].free : 0, two_back = i >= 2 ? own[-2].free : 0;
         own->first_row = system->count;
         for (unknown_set set = own->free; set; set &= set - 1) {
-            int unknown = __builtin_ctz(set);
+            int unknown = first_unknown_of(set);
             skyline_add_row(system, two_back >> unknown & 1   ? row_of(own - 2, unknown)
                                     : one_back >> unknown & 1 ? row_of(own - 1, unknown)
                                                               : own->first_row);
@@ -105,10 +87,10 @@ static void open_with_smoothness(newton *solver, int index, const smoothness *we
     unknown_set one_back = index >= 1 ? own[-1].free : 0, two_back = index >= 2 ? own[-2].free : 0;
     correction pull = smoothness_pull(own, has, weights);
     double own_curves = has.before + 4 * has.here + has.after, shared_curves = -2 * (has.before + has.here);
-    skyline_open(&solver->system, row, row + __builtin_popcount(own->free));
+    skyline_open(&solver->system, row, row + rank_in(own->free, UNKNOWN_COUNT));
     out->free = own->free;
     for (unknown_set set = own->free; set; set &= set - 1, row++) {
-        int unknown = __builtin_ctz(set);
+        int unknown = first_unknown_of(set);
         double curve = weights->curve.of[unknown], slope = weights->slope.of[unknown];
         double *diagonal = out->diagonals[unknown] = skyline_diagonal(&solver->system, row);
         out->rows[unknown] = row * SKYLINE_PANEL;
@@ -128,7 +110,7 @@ static inline __attribute__((always_inline)) void add_term(const newton *solver,
     snw_vec3 slopes[MOST_LEVERS];
     snw_vec3 residual = {term->residual, rank > 1 ? term[1].residual : 0, rank > 1 ? term[2].residual : 0};
     for (unknown_set set = term->used & open->free; set; set &= set - 1) {
-        int unknown = __builtin_ctz(set), i = __builtin_popcount(term->used & ((1u << unknown) - 1));
+        int unknown = first_unknown_of(set), i = rank_in(term->used, unknown);
         int row = rows[count] = open->rows[unknown];
         slopes[count] = snw_v3(term->slopes[i], rank > 1 ? term[1].slopes[i] : 0, rank > 1 ? term[2].slopes[i] : 0);
         snw_vec3 weighted = snw_scale(slopes[count++], term->weight);
@@ -146,7 +128,8 @@ bool assembly_solve(newton *solver) {
     if (!solver->system.count)
         return true;
     skyline_begin(&solver->system);
-    smoothness weights = find_smoothness(newton_node_rate(solver), solver->terms.trunk_only);
+    smoothness weights =
+        find_smoothness(newton_node_rate(solver), solver->terms.trunk_only, solver->terms.motion->partner);
     const term_list *terms = &solver->terms;
     for (int i = 0; i < solver->node_count; i++) {
         if (!solver->nodes[i].free)

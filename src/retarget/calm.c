@@ -1,6 +1,6 @@
 /* Capture faults that another body would make worse: flips from one frame to the next, and jitter. */
 #include "retarget/draft.h"
-#include "retarget/lanes.h"
+#include "contact/lanes.h"
 
 #include <string.h>
 

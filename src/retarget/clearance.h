@@ -6,11 +6,18 @@
 
 /* The solve keeps this much air between flesh and a prop, which covers what its last step leaves undone. */
 #define PROP_MARGIN_M 0.002
+/* Flesh gives a little where it grips. */
+#define POLE_DEPTH_M 0.002
 
 /* The gap to a surface as seen from the side on which the performer's capsule, `own`, lies. It is the true gap while
  * the flesh is on that side. Flesh on the wrong side of a pole is behind it, however far from it, and the normal
  * leads back to the right side. */
 surface_gap sided_gap(const surface *solid, capsule flesh, capsule own);
+
+/* Whether flesh is so deep in a prop that the nearest way out for its skin may be the wrong one. */
+static inline bool is_buried(const surface *solid, capsule flesh, surface_gap gap) {
+    return solid->kind != SURFACE_FLOOR && gap.distance < -0.7 * (flesh.radius - flesh.taper);
+}
 
 /* What tells a bone its side: the performer's own, unless the plan says otherwise. */
 capsule own_capsule(const term_list *terms, const posed_frame *posed, snw_bone bone, const surface *solid);

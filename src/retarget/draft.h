@@ -11,6 +11,7 @@ typedef struct end_goal {
     snw_vec3 target; /* for a slide, a point of the plane; just outside a contact, where that was */
     uint8_t kind;
     bool on_heel;
+    bool is_inferred; /* it rests on a support that no surface stands for */
     int surface;
     float hold;     /* 1 in contact, fading to 0 outside: how far the end keeps its own rotation as its limb is moved */
     float flat;     /* 1 where a sole must lie flat */
@@ -32,6 +33,20 @@ typedef struct planned_side {
     float direction[3];
 } planned_side;
 
+/* A point of one limb that must lie at a point of another, of this body or the partner's. */
+typedef struct limb_link {
+    int next; /* the frame's link before this one, as in `last_link` */
+    snw_bone bone, other;
+    bone_set bones, other_bones; /* the whole of each limb, whose skins must touch */
+    bone_set other_skin;         /* the other with its neighbours */
+    bool on_partner;
+    bool is_rigid;               /* the points keep an offset, and no skin counts */
+    snw_vec3 point, other_point; /* each in its bone's space */
+    snw_vec3 direction;          /* out of the other limb, in its space; or that offset, in the world */
+    double gap_m;                /* 0 in the span unless the capture has sunk in, and growing outside it */
+    double weight;               /* 1 in the span, fading to 0 outside */
+} limb_link;
+
 #define WHOLLY_FLAT 0.98f
 
 enum { MOST_TOUCHES = 8 };
@@ -43,6 +58,8 @@ typedef struct draft_frame {
     planned_side sides[CHAIN_COUNT];
     touch touches[MOST_TOUCHES];
     int touch_count;
+    int last_link;   /* one more than its index in the draft's links, or 0 */
+    bool dangles[2]; /* the body is on a seat from which this foot cannot reach its plant */
 } draft_frame;
 
 typedef struct draft {
@@ -60,8 +77,27 @@ typedef struct draft {
     double chest_shares[SNW_BODY_BONE_COUNT]; /* for trunk bones: how much of their correction is the chest's, not the
                                                  pelvis's */
     draft_frame *frames;                      /* one period */
-    snw_vec3 *scratch[4];                     /* each of one period, for whichever stage is running */
+    snw_vec3 *scratch[5];                     /* each of one period, for whichever stage is running */
+    limb_link *links;
+    size_t link_capacity;
+    int link_count;
+    /* In a pair: the partner as last solved, their take, and whether they have yet to come their half of the way. */
+    struct replay *partner;
+    const snw_performance *partner_take;
+    bool meets_halfway;
 } draft;
+
+/* How much of the head's correction the neck or the head takes. */
+static inline double draft_head_share(const draft *motion, snw_bone bone) {
+    return bone == SNW_BONE_HEAD ? 1 : motion->body.rig->bones[SNW_BONE_NECK].joint >= 0 ? 0.5 : 0;
+}
+
+/* How far skin may sink into skin, given the gap of the performer's capsules. Those are only an estimate, so the body
+ * follows them only where the capture has sunk far in. */
+static inline double draft_allowed_depth(const draft *motion, double performers_gap_m) {
+    const double doubt_m = 0.025 * motion->take->body.size;
+    return snw_clamp(-2 * (performers_gap_m + doubt_m), 0, fabs(performers_gap_m)) * motion->scale;
+}
 
 static inline draft_frame *draft_at(const draft *motion, int frame) {
     return &motion->frames[performance_index(motion->take, frame)];
@@ -80,6 +116,10 @@ void draft_limit_speed(draft *motion);
 /* One bone of a frame, in that frame's lap. */
 snw_pose draft_bone(const draft *motion, int frame, snw_bone bone);
 
+/* Moves the draft onto the props that it sits or lies on. */
+void plan_seats(draft *motion, const snw_script *script);
+/* Leads a foot from the last frame of its plant to where it dangles, and back. */
+void plan_dangling(draft *motion, int side);
 /* Turns the spans into goals and touches, and the feet and hands to suit them. False when memory is out. */
 bool draft_plan_contacts(draft *motion, const snw_script *script);
 
@@ -91,6 +131,11 @@ typedef struct end_turns {
 /* These two leave the draft's rotations as they are. */
 void plan_foot_span(draft *motion, const snw_span *span, int surface_index, const end_turns *turns);
 void plan_hand_span(draft *motion, const snw_span *span, int surface_index, const end_turns *turns);
+/* Moves a foot's or a hand's goals to where its skin touches, once its rotations are final. */
+void plan_on_skin(draft *motion, int chain);
+/* These add links, and return false when memory is out. The second gives both drafts theirs. */
+bool plan_own_links(draft *motion, const snw_script *script);
+bool plan_partner_links(draft *motion, draft *partner, const snw_script *script);
 /* Fills the hand's sides, once its goals are planned. */
 void plan_hand_sides(draft *motion, snw_side side);
 /* Keeps a leg that is too short to hook round the pole in front of it. */
@@ -102,10 +147,22 @@ snw_vec3 plan_anchor_edit(const draft *motion, const snw_span *span, frame_range
 /* The point of a surface nearest `wanted` that is still on the face on which `own` lies. */
 snw_vec3 plan_on_same_face(const surface *solid, snw_vec3 own, snw_vec3 wanted);
 
+/* As smoothstep, with no step in acceleration at its ends. */
+static inline double smootherstep(double from, double to, double value) {
+    double t = snw_clamp((value - from) / (to - from), 0, 1);
+    return t * t * t * (10 + t * (6 * t - 15));
+}
 /* Blurs `count` values over about `reach` frames each way, in linear time. `spare` is as long as `values`. */
 void smooth_vectors(snw_vec3 *values, snw_vec3 *spare, int count, int reach, bool wraps);
 
-/* Writes a solved frame into the clip, with the face and fingers that the solve leaves out. */
+/* Whether a hand's fingers leave the T-pose in this frame. */
+bool finish_moves_fingers(const draft *motion, int frame, snw_side side);
+/* A solved frame, with the face and fingers that the solve leaves out. */
+void finish_pose(const draft *motion, int frame, snw_vec3 pelvis, const snw_quat solved[SNW_BODY_BONE_COUNT],
+                 snw_body_pose *out);
+/* Writes every frame of the draft as it is. */
+void finish_unsolved(const draft *motion, snw_clip *clip);
+/* Writes a solved frame into the clip. */
 void finish_frame(const draft *motion, int frame, snw_vec3 pelvis, const snw_quat solved[SNW_BODY_BONE_COUNT],
                   snw_clip *clip);
 

@@ -29,18 +29,33 @@ static void curl_fingers(const draft *motion, int frame, snw_side side, snw_body
         pose->rotations[bone] = snw_quat_mul(pose->rotations[motion->parents[bone]], curl);
 }
 
+bool finish_moves_fingers(const draft *motion, int frame, snw_side side) {
+    return motion->take->body.has_small_bones || motion->frames[frame].goals[FIRST_ARM_CHAIN + side].grip > 0;
+}
+
+void finish_pose(const draft *motion, int frame, snw_vec3 pelvis, const snw_quat solved[SNW_BODY_BONE_COUNT],
+                 snw_body_pose *out) {
+    out->pelvis_m = pelvis;
+    for (snw_bone bone = 0; bone < SNW_BONE_COUNT; bone++)
+        out->rotations[bone] = bone < SNW_BODY_BONE_COUNT ? solved[bone] : out->rotations[motion->parents[bone]];
+    if (motion->body.has_small_bones && motion->take->body.has_small_bones)
+        copy_small_bones(motion, frame, out);
+    for (snw_side side = SNW_LEFT; side <= SNW_RIGHT; side++)
+        curl_fingers(motion, frame, side, out);
+}
+
 void finish_frame(const draft *motion, int frame, snw_vec3 pelvis, const snw_quat solved[SNW_BODY_BONE_COUNT],
                   snw_clip *clip) {
-    snw_body_pose pose = {.pelvis_m = pelvis};
-    for (snw_bone bone = 0; bone < SNW_BONE_COUNT; bone++)
-        pose.rotations[bone] = bone < SNW_BODY_BONE_COUNT ? solved[bone] : pose.rotations[motion->parents[bone]];
-    if (motion->body.has_small_bones && motion->take->body.has_small_bones)
-        copy_small_bones(motion, frame, &pose);
-    for (snw_side side = SNW_LEFT; side <= SNW_RIGHT; side++)
-        curl_fingers(motion, frame, side, &pose);
+    snw_body_pose pose;
+    finish_pose(motion, frame, pelvis, solved, &pose);
     snw_set_clip_pose(clip, frame, &pose);
     if (frame == 0 && motion->take->period < motion->take->frame_count) {
         pose.pelvis_m = snw_add(pose.pelvis_m, draft_shift(motion, motion->take->period));
         snw_set_clip_pose(clip, motion->take->period, &pose);
     }
+}
+
+void finish_unsolved(const draft *motion, snw_clip *clip) {
+    for (int frame = 0; frame < motion->take->period; frame++)
+        finish_frame(motion, frame, motion->frames[frame].pelvis, motion->frames[frame].rotations, clip);
 }

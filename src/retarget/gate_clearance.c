@@ -31,6 +31,18 @@ static void check_floor(const snw_performance *result, int frame, finding *worst
     }
 }
 
+static void check_skin(replay *result, int frame, const surface *solid, finding *worst) {
+    const body_shape *body = &result->played.body;
+    const snw_pose *bones = performance_bones(&result->played, frame);
+    for (snw_bone bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
+        double margin = body->skin->parts[bone].margin;
+        if (surface_is_near(solid, bones[bone].position, body->reach[bone] + margin) &&
+            surface_gap_to_capsule(solid, flesh_at(&result->played, frame, bone)).distance < margin)
+            finding_offer(worst, -1000 * skin_gap_to_surface(replay_skin(result, frame), bone, solid, 0).distance,
+                          frame, snw_get_bone_name(bone));
+    }
+}
+
 static void check_sweep(const snw_performance *result, int frame, snw_bone bone, const surface *solid,
                         frame_findings *found) {
     const snw_pose *bones = performance_bones(result, frame), *before = performance_bones(result, frame - 1);
@@ -42,7 +54,9 @@ static void check_sweep(const snw_performance *result, int frame, snw_bone bone,
         surface_gap gap = surface_gap_to_capsule(solid, capsule_lerp(now, then, (double)step / steps));
         if (gap.distance > moved)
             return;
-        finding_offer(&found->prop, -1000 * gap.distance, frame, snw_get_bone_name(bone));
+        /* Skin is measured by itself, but a pole could pass between its probes, or between two frames. */
+        if (!result->body.skin || solid->kind == SURFACE_POLE)
+            finding_offer(&found->prop, -1000 * gap.distance, frame, snw_get_bone_name(bone));
         if (gap.distance < 0)
             finding_offer(&found->crossing, surface_gap_to_point(solid, gap.point).distance < 0, frame,
                           snw_get_bone_name(bone));
@@ -57,6 +71,8 @@ static void check_prop(const snw_performance *result, int frame, const surface *
             continue;
         if (!bone_is_foot(bone) || solid->kind == SURFACE_POLE)
             check_sweep(result, frame, bone, solid, found);
+        else if (result->body.skin)
+            continue;
         else if (bone <= SNW_BONE_RIGHT_FOOT)
             finding_offer(&found->prop,
                           -1000 *
@@ -127,7 +143,9 @@ static bool take_crosses_near(const snw_performance *take, int middle) {
     int reach = frames_in(OWN_CROSSING_S, take->rate_hz);
     for (int frame = middle - reach; frame <= middle + reach; frame++)
         for (int i = 0; i < take->surface_count; i++)
-            for (snw_bone bone = 0; bone < SNW_BONE_LEFT_HAND && take->surfaces[i].kind != SURFACE_FLOOR; bone++)
+            for (snw_bone bone = 0;
+                 bone < SNW_BONE_LEFT_HAND && take->surfaces[i].kind != SURFACE_FLOOR && !take->surfaces[i].path;
+                 bone++)
                 check_sweep(take, frame, bone, &take->surfaces[i], &found);
     return found.crossing.value > 0;
 }
@@ -137,14 +155,19 @@ void gates_check_clearance(inspection *job) {
     frame_findings stretches = {0};
     for (int frame = 0; frame <= result->period; frame++) {
         frame_findings found = {0};
-        if (frame < result->period)
+        if (frame < result->period && result->body.skin)
+            check_skin(job->replay, frame, result->surfaces, &found.floor);
+        else if (frame < result->period)
             check_floor(result, frame, &found.floor);
         for (int i = 0; i < result->surface_count && frame < result->period; i++) {
-            const surface *solid = &result->surfaces[i];
+            surface moved;
+            const surface *solid = surface_at(&result->surfaces[i], frame, &moved);
             double range = result->body.rig->stature_m + result->body.rig->arm_length_m;
             if (solid->kind == SURFACE_FLOOR || !surface_is_near(solid, pelvis_of(result->frames[frame].bones), range))
                 continue;
             check_prop(result, frame, solid, &found);
+            if (result->body.skin)
+                check_skin(job->replay, frame, solid, &found.prop);
             if (solid->kind == SURFACE_POLE)
                 check_sides(job, frame, solid, &found.side);
         }

@@ -69,10 +69,19 @@ static double arm_carriage(const body_shape *body) {
     return 90;
 }
 
+/* How far a bone of the performer's arm would have to rise from the trunk to clear this body's bulk. */
+static double room_needed(const snw_pose *bones, snw_vec3 direction, double carriage_rad, double own_carriage_rad) {
+    if (carriage_rad <= own_carriage_rad)
+        return 0;
+    double cosine = -snw_dot(direction, snw_rotate(bones[SNW_BONE_UPPER_CHEST].rotation, VEC3_UP));
+    return cosine > cos(carriage_rad) ? carriage_rad - max_of(acos(min_of(cosine, 1)), own_carriage_rad) : 0;
+}
+
+/* An arm that must stand out from a belly has lost no style by that much. Legs are excused nothing, and good arms do
+ * not make up for them. */
 static void check_limb_directions(inspection *job) {
-    /* A belly that holds the arms out is no loss of style. Arms are half of the bones that count. */
-    job->gates->gates[GATE_STYLE].limit +=
-        max_of(arm_carriage(&job->result.body) - arm_carriage(&job->take->body), 0) / 2;
+    double carriage = arm_carriage(&job->result.body) * SNW_DEGREE,
+           own_carriage = arm_carriage(&job->take->body) * SNW_DEGREE, leg_angles = 0;
     direction_history own = {0}, solved = {0};
     finding roughest = {0}, farthest = {0};
     int count = job->take->period;
@@ -80,8 +89,14 @@ static void check_limb_directions(inspection *job) {
     for (int frame = 0; frame < count; frame++) {
         double own_now = push_frame(&own, job->take->frames[frame].bones);
         double solved_now = push_frame(&solved, job->result.frames[frame].bones), angle = 0;
-        for (int i = 0; i < LIMB_BONES; i++)
-            angle += acos(snw_clamp(snw_dot(own.directions[0][i], solved.directions[0][i]), -1, 1));
+        for (int i = 0; i < LIMB_BONES; i++) {
+            double off = acos(snw_clamp(snw_dot(own.directions[0][i], solved.directions[0][i]), -1, 1));
+            if (i / 2 < FIRST_ARM_CHAIN)
+                leg_angles += off;
+            else
+                off -= room_needed(job->take->frames[frame].bones, own.directions[0][i], carriage, own_carriage);
+            angle += max_of(off, 0);
+        }
         finding_offer(&farthest, angle, frame, NULL);
         angles += angle;
         if (frame + 1 < JERK_FRAMES)
@@ -91,7 +106,7 @@ static void check_limb_directions(inspection *job) {
         solved_jerk += solved_now;
     }
     roughest.value = sqrt(solved_jerk / max_of(own_jerk, count * LIMB_BONES * unseen * unseen));
-    farthest.value = angles / (count * LIMB_BONES) / SNW_DEGREE;
+    farthest.value = max_of(angles, 2 * leg_angles) / (count * LIMB_BONES) / SNW_DEGREE;
     gates_record(job, GATE_JERK, roughest, NULL);
     gates_record(job, GATE_STYLE, farthest, NULL);
 }

@@ -26,7 +26,16 @@ static const struct {
     [GATE_AGREEMENT] = {{"contact_f1", "", .limit = 0.98, .at_least = true},
                         " agreement (F1) between script and solve"},
     [GATE_SEAM] = {{"loop_seam", "mm", .limit = 5}, " mm of jump at the loop's seam"},
+    [GATE_UNMET] = {{"unmet_spans", "", .limit = 0}, " span that could not be solved"},
+    [GATE_TOUCH] = {{"touch_gap", "mm", .limit = 10}, " mm off"},
+    [GATE_CARRY] = {{"carry_width", "%", .limit = 1.5}, "% of change in its width"},
+    [GATE_SELF] = {{"self_penetration", "mm", .limit = 30}, " mm further into its own body than the performer's"},
+    [GATE_PARTNER] = {{"partner_penetration", "mm", .limit = 30}, " mm further into the partner than the performer's"},
 };
+
+static bool is_count(gate_id id) {
+    return id == GATE_CROSSINGS || id == GATE_SIDES || id == GATE_UNMET;
+}
 
 static bool passes(const snw_gate *gate, double value) {
     return gate->at_least ? value >= gate->limit : value <= gate->limit;
@@ -54,7 +63,7 @@ static void add_miss(inspection *job, gate_id id, finding found, const snw_span 
                        performance_index(job->take, found.frame) / job->take->rate_hz, found.value, ""};
     char title[SPAN_TITLE_SIZE], time[24], value[24];
     format_number(time, miss->time_s, false);
-    format_number(value, found.value, id <= GATE_SIDES || id == GATE_SEAM);
+    format_number(value, found.value, is_count(id) || strcmp(gates->gates[id].unit, "mm") == 0);
     if (span)
         span_title(span, title);
     else
@@ -65,7 +74,7 @@ static void add_miss(inspection *job, gate_id id, finding found, const snw_span 
 
 void gates_record(inspection *job, gate_id id, finding found, const snw_span *span) {
     snw_gate *gate = &job->gates->gates[id];
-    if (id == GATE_CROSSINGS || id == GATE_SIDES)
+    if (is_count(id))
         gate->value += found.value;
     else if (gate->at_least || !(found.value <= gate->value))
         gate->value = found.value;
@@ -90,25 +99,36 @@ static int compare_misses(const void *left, const void *right) {
     return a->time_s != b->time_s ? (a->time_s < b->time_s ? -1 : 1) : strcmp(a->text, b->text);
 }
 
-static void inspect(inspection *job, const snw_clip *clip, progress *meter) {
-    snw_performance *result = &job->result;
-    result->take = clip;
-    body_shape_measure(snw_get_clip_info(clip)->rig, &result->body);
-    if (rigs_share_skeleton(snw_get_clip_info(job->take->take)->rig, snw_get_clip_info(clip)->rig))
-        body_shape_bare_toes(&result->body);
-    result->lap_shift = snw_scale(result->lap_shift, result->body.size / job->take->body.size);
-    for (int frame = 0; frame < result->frame_count; frame++) {
-        if (!progress_at(meter, 0.4 * frame / result->frame_count))
-            return;
-        clip_read_bones(clip, frame, SNW_BODY_BONE_COUNT, result->frames[frame].bones);
-        performance_place_ends(&result->body, &result->frames[frame]);
-    }
+/* Room for the result, the partner's and the take. */
+enum { REPLAY_COUNT = 3 };
+
+static bool open_replays(inspection *job, replay *replays, const snw_clip *clip, const snw_clip *partner_clip) {
+    const snw_performance *take = job->take;
+    job->replay = &replays[0];
+    job->partner = partner_clip ? &replays[1] : NULL;
+    job->performer = take->body.rig->skin.index_count ? &replays[2] : NULL;
+    if (!replay_open(job->replay, take, clip) ||
+        (job->partner && !replay_open(job->partner, take->partner, partner_clip)) ||
+        (job->performer && !replay_open(job->performer, take, take->take)))
+        return false;
+    if (rigs_share_skeleton(snw_get_clip_info(take->take)->rig, snw_get_clip_info(clip)->rig))
+        body_shape_bare_toes(&job->replay->played.body);
+    job->result = job->replay->played;
+    for (int i = 0; i < REPLAY_COUNT; i++)
+        replay_read(&replays[i]);
+    return true;
+}
+
+static void inspect(inspection *job, progress *meter) {
     snw_gates *gates = job->gates;
     for (int id = 0; id < GATE_COUNT; id++)
         gates->gates[id] = gate_table[id].gate;
-    gates_check_contacts(job);
-    if (progress_at(meter, 0.6))
+    if (progress_at(meter, 0.2))
+        gates_check_contacts(job);
+    if (progress_at(meter, 0.4))
         gates_check_clearance(job);
+    if (progress_at(meter, 0.6))
+        gates_check_overlaps(job);
     if (progress_at(meter, 0.8))
         gates_check_motion(job);
     for (int id = 0; id < GATE_COUNT; id++)
@@ -117,33 +137,55 @@ static void inspect(inspection *job, const snw_clip *clip, progress *meter) {
         qsort(gates->misses, (size_t)gates->miss_count, sizeof *gates->misses, compare_misses);
 }
 
-snw_status snw_measure_gates(const snw_performance *take, const snw_script *script, const snw_clip *result,
-                             snw_gates **out_gates, snw_error *error) {
+static snw_status check_frames(const snw_performance *take, const snw_clip *result, snw_error *error) {
+    if (snw_get_clip_info(result)->frame_count != take->frame_count)
+        return error_set(error, SNW_BAD_ARGUMENT, "the take has %d frames, and the clip to measure has %d",
+                         take->frame_count, snw_get_clip_info(result)->frame_count);
+    return SNW_OK;
+}
+
+static snw_status measure(const snw_performance *take, const snw_script *script, const snw_clip *result,
+                          const snw_clip *partner_result, snw_gates **out_gates, snw_error *error) {
     if (!take || !script || !result || !out_gates)
         return error_set(error, SNW_BAD_ARGUMENT,
                          "gates need a performance, a script, a clip and a place for the result");
     *out_gates = NULL;
-    if (snw_get_clip_info(result)->frame_count != take->frame_count)
-        return error_set(error, SNW_BAD_ARGUMENT, "the take has %d frames, and the clip to measure has %d",
-                         take->frame_count, snw_get_clip_info(result)->frame_count);
-    inspection job = {ALLOCATE(&take->allocator, snw_gates, 1), take, script, *take};
-    job.result.frames = ALLOCATE(&take->allocator, body_frame, (size_t)take->frame_count);
+    RETURN_IF_FAILED(check_frames(take, result, error));
+    RETURN_IF_FAILED(partner_result ? check_frames(take->partner, partner_result, error) : SNW_OK);
+    inspection job = {.gates = ALLOCATE(&take->allocator, snw_gates, 1), .take = take, .script = script};
+    replay *replays = ALLOCATE(&take->allocator, replay, REPLAY_COUNT);
     if (job.gates)
         job.gates->allocator = take->allocator;
     snw_clip *lifted =
         take->lifted ? clip_copy_raised(result, performance_lift_for(take, snw_get_clip_info(result)->rig)) : NULL;
-    bool done = job.gates && job.result.frames && !lifted == !take->lifted;
     progress meter = progress_start(take->progress, "gates");
+    bool done = job.gates && replays && !lifted == !take->lifted && progress_at(&meter, 0) &&
+                open_replays(&job, replays, lifted ? lifted : result, partner_result);
     if (done)
-        inspect(&job, lifted ? lifted : result, &meter);
+        inspect(&job, &meter);
+    for (int i = 0; replays && i < REPLAY_COUNT; i++)
+        replay_close(&replays[i]);
+    memory_release(&take->allocator, replays);
     snw_destroy_clip(lifted);
-    memory_release(&take->allocator, job.result.frames);
     if (!done || meter.cancelled || job.gates->out_of_memory) {
         snw_destroy_gates(job.gates);
         return progress_status(&meter, error_no_memory(error, "the gates"), error);
     }
     *out_gates = job.gates;
     return SNW_OK;
+}
+
+snw_status snw_measure_gates(const snw_performance *take, const snw_script *script, const snw_clip *result,
+                             snw_gates **out_gates, snw_error *error) {
+    return measure(take, script, result, NULL, out_gates, error);
+}
+
+snw_status snw_measure_pair_gates(const snw_performance *take, const snw_script *script, const snw_clip *result,
+                                  const snw_clip *partner_result, snw_gates **out_gates, snw_error *error) {
+    if (!take || !take->partner || !partner_result)
+        return error_set(error, SNW_BAD_ARGUMENT,
+                         "a pair's gates need a performance with a partner, and the partner's clip");
+    return measure(take, script, result, partner_result, out_gates, error);
 }
 
 void snw_destroy_gates(snw_gates *gates) {

@@ -1,8 +1,9 @@
-/* Gates read the result's joints afresh. They use the shapes of bodies and props, and nothing of the solve. */
+/* Gates read the result's joints afresh, and its skin on them. They use the shapes of bodies and props, and nothing of
+ * the solve. */
 #ifndef SINEW_RETARGET_GATES_H
 #define SINEW_RETARGET_GATES_H
 
-#include "contact/span_measure.h"
+#include "contact/replay.h"
 #include "sinew/retarget.h"
 
 typedef enum gate_id {
@@ -18,6 +19,11 @@ typedef enum gate_id {
     GATE_STYLE,
     GATE_AGREEMENT,
     GATE_SEAM,
+    GATE_UNMET,
+    GATE_TOUCH,
+    GATE_CARRY,
+    GATE_SELF,
+    GATE_PARTNER,
     GATE_COUNT
 } gate_id;
 
@@ -35,6 +41,9 @@ typedef struct inspection {
     const snw_performance *take;
     const snw_script *script;
     snw_performance result; /* among the take's props */
+    replay *replay;         /* the same, with its skin */
+    replay *partner;        /* the partner's result, or NULL */
+    replay *performer;      /* the take, where it has a skin; or NULL */
 } inspection;
 
 /* The worst of one gate over a frame, or over a stretch of them. */
@@ -56,6 +65,20 @@ void gates_record(inspection *job, gate_id gate, finding found, const snw_span *
  * with a value of zero after the last frame. */
 void gates_follow(inspection *job, gate_id gate, finding *stretch, finding now);
 
+/* Frames in which script and result agree, and those in which they do not. */
+typedef struct agreement {
+    int agreed, faults;
+    finding first_fault;
+} agreement;
+
+static inline void gates_count(agreement *counts, bool agrees, int frames, int frame, snw_limb limb) {
+    if (!agrees && !counts->faults)
+        counts->first_fault = (finding){0, frame, snw_get_limb_name(limb), NULL};
+    *(agrees ? &counts->agreed : &counts->faults) += frames;
+}
+
+void gates_check_between_limbs(inspection *job, const snw_span *span, agreement *counts);
+void gates_check_overlaps(inspection *job);
 void gates_check_contacts(inspection *job);
 void gates_check_clearance(inspection *job);
 void gates_check_motion(inspection *job);

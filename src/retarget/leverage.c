@@ -4,7 +4,7 @@ static inline void add_turns(const posed_frame *posed, int first, int count, snw
     for (int i = 0; i < count; i++)
         out->moves[out->count + i] = snw_cross(vec3_in_lane(&posed->batch->spins[first + i], posed->lane), lever);
     out->count += count;
-    out->used |= ((1u << count) - 1) << first;
+    out->used |= (UNKNOWN_BIT(count) - 1) << first;
 }
 
 static inline snw_vec3 joint_of(const posed_frame *posed, snw_bone bone) {
@@ -25,6 +25,9 @@ void leverage_add_limb(const posed_frame *posed, snw_bone bone, snw_vec3 point, 
     add_turns(posed, limb_unknown(chain, LIMB_BEND), 1, snw_sub(lower, upper), out);
     if (chain < FIRST_ARM_CHAIN)
         add_turns(posed, limb_unknown(chain, LIMB_END_PITCH), 1, end, out);
+    else
+        add_turns(posed, limb_unknown(chain, LIMB_SHOULDER), 1,
+                  snw_sub(joint_of(posed, root), joint_of(posed, posed->batch->motion->parents[root])), out);
 }
 
 static void add_trunk(const posed_frame *posed, snw_bone bone, snw_vec3 from_pelvis, leverage *out) {
@@ -37,6 +40,11 @@ static void add_trunk(const posed_frame *posed, snw_bone bone, snw_vec3 from_pel
     add_turns(posed, UNKNOWN_PELVIS, 3, snw_sub(from_pelvis, by_chest), out);
     if (bone != SNW_BONE_HIPS)
         add_turns(posed, UNKNOWN_CHEST, 3, by_chest, out);
+    if (bone != SNW_BONE_NECK && bone != SNW_BONE_HEAD)
+        return;
+    snw_vec3 top = bone == SNW_BONE_HEAD ? joint_of(posed, bone) : from_pelvis;
+    snw_vec3 neck = snw_scale(snw_sub(top, joint_of(posed, SNW_BONE_NECK)), draft_head_share(motion, SNW_BONE_NECK));
+    add_turns(posed, UNKNOWN_HEAD, 3, snw_add(neck, snw_sub(from_pelvis, top)), out);
 }
 
 void leverage_of_body(const posed_frame *posed, snw_bone bone, snw_vec3 point, leverage *out) {
@@ -54,4 +62,24 @@ void leverage_of_body(const posed_frame *posed, snw_bone bone, snw_vec3 point, l
     }
     add_trunk(posed, motion->parents[chain_bone(chain, 0)], joint_of(posed, chain_bone(chain, 0)), out);
     leverage_add_limb(posed, bone, point, out);
+}
+
+void leverage_subtract(leverage *from, const leverage *other, unknown_set idle) {
+    const leverage own = *from;
+    from->used = (own.used | other->used) & ~idle;
+    from->count = 0;
+    for (unknown_set set = from->used; set; set &= set - 1) {
+        int unknown = first_unknown_of(set);
+        from->moves[from->count++] =
+            snw_sub(own.used >> unknown & 1 ? own.moves[rank_in(own.used, unknown)] : VEC3_ZERO,
+                    other->used >> unknown & 1 ? other->moves[rank_in(other->used, unknown)] : VEC3_ZERO);
+    }
+}
+
+void leverage_between(const posed_frame *posed, snw_bone bone, snw_vec3 point, snw_bone other, snw_vec3 other_point,
+                      unknown_set idle, leverage *out) {
+    leverage others;
+    leverage_of_body(posed, bone, point, out);
+    leverage_of_body(posed, other, other_point, &others);
+    leverage_subtract(out, &others, idle);
 }

@@ -4,7 +4,8 @@
 
 #include "retarget/posing.h"
 
-enum { MOST_LEVERS = 13 };
+/* The most are those of a touch between two limbs: the pelvis, the chest, and both. */
+enum { MOST_LEVERS = 6 + 2 * LIMB_UNKNOWNS };
 
 typedef struct leverage {
     unknown_set used;
@@ -15,5 +16,9 @@ typedef struct leverage {
 void leverage_of_body(const posed_frame *posed, snw_bone bone, snw_vec3 point, leverage *out);
 /* Appends the unknowns of the bone's own limb, which must follow those that are there. */
 void leverage_add_limb(const posed_frame *posed, snw_bone bone, snw_vec3 point, leverage *out);
+/* Makes it that of one point as seen from another of the same body. */
+void leverage_subtract(leverage *from, const leverage *other, unknown_set idle);
+void leverage_between(const posed_frame *posed, snw_bone bone, snw_vec3 point, snw_bone other, snw_vec3 other_point,
+                      unknown_set idle, leverage *out);
 
 #endif

@@ -18,7 +18,9 @@ static void find_levers(const draft *motion, float levers[UNKNOWN_COUNT]) {
     const snw_rig_info *rig = motion->body.rig;
     for (int unknown = 0; unknown < UNKNOWN_COUNT; unknown++)
         levers[unknown] = unknown >= limb_unknown(FIRST_ARM_CHAIN, 0) ? (float)(rig->arm_length_m / rig->leg_length_m)
-                          : unknown >= UNKNOWN_CHEST && unknown < UNKNOWN_LIMBS
+                          : unknown >= UNKNOWN_HEAD && unknown < UNKNOWN_LIMBS
+                              ? (float)(motion->body.reach[SNW_BONE_HEAD] / rig->leg_length_m)
+                          : unknown >= UNKNOWN_CHEST && unknown < UNKNOWN_HEAD
                               ? (float)(0.7 * (rig->stature_m / rig->leg_length_m - 1))
                               : 1;
     for (int side = 0; side < 2; side++)
@@ -29,14 +31,25 @@ static void find_levers(const draft *motion, float levers[UNKNOWN_COUNT]) {
 static void add_batch_terms(term_list *terms, posed_batch *batch, const posed_batch *earlier) {
     posing_apply(batch);
     posing_place_capsules(batch);
+    terms->skinned_lanes = 0;
     clearance_add_props(terms, batch, earlier);
     if (terms->trunk_only)
         return;
     for (int lane = 0; lane < batch->count; lane++)
         terms_add_contacts(terms, &batch->frames[lane]);
     clearance_add_floor(terms, batch);
-    if (!terms->only_strains)
+    if (!terms->only_strains || terms->motion->body.skin)
         clearance_add_self(terms, batch);
+}
+
+/* Empties the node's sample, where it has one that is to be measured anew. */
+static bool open_sample(newton *solver, int index, int frame) {
+    offset_table *table = solver->terms.measured;
+    const node *own = &solver->nodes[index];
+    if (!own->unsettled || frame < table->first_frame || (frame - table->first_frame) % table->stride)
+        return false;
+    table->samples[(frame - table->first_frame) / table->stride].count = 0;
+    return true;
 }
 
 /* With `only_strains`, it looks at the nodes that the last step moved, and makes no rows. */
@@ -50,8 +63,9 @@ static void collect_terms(newton *solver, bool only_strains) {
     posing_start(batch, terms->motion);
     for (int i = 0; i < solver->node_count; i++) {
         const node *own = &solver->nodes[i];
-        if (!(only_strains ? own->moved : own->unsettled) ||
-            !posing_add(batch, i, solver->first_frame + i * terms->stride, &own->unknowns))
+        int frame = solver->first_frame + i * terms->stride;
+        bool is_wanted = terms->measured ? open_sample(solver, i, frame) : only_strains ? own->moved : own->unsettled;
+        if (!is_wanted || !posing_add(batch, i, frame, &own->unknowns, own->floors_m))
             continue;
         add_batch_terms(terms, batch, earlier);
         earlier = batch;
@@ -60,6 +74,21 @@ static void collect_terms(newton *solver, bool only_strains) {
     }
     if (batch->count)
         add_batch_terms(terms, batch, earlier);
+}
+
+void newton_measure_skin(newton *solver, offset_table *table) {
+    term_list *terms = &solver->terms;
+    if (!terms->motion->body.skin)
+        return;
+    terms->measured = table;
+    collect_terms(solver, true);
+    terms->measured = NULL;
+    for (int i = 0; i < solver->node_count; i++)
+        for (int side = 0; side < 2 && solver->nodes[i].unsettled; side++) {
+            double offset =
+                offsets_read(table, solver->first_frame + i * terms->stride, offset_key(OFFSET_SOLE, side, 0));
+            solver->nodes[i].floors_m[side] = isnan(offset) ? 0 : (float)-offset;
+        }
 }
 
 static void spread_wakes(newton *solver) {
@@ -83,28 +112,31 @@ static void spread_wakes(newton *solver) {
             }
 }
 
-static unknown_set limb_set(int chain, unknown_set which) {
-    return which << limb_unknown(chain, 0);
+/* The unknowns of the body's part for each set of groups that may be awake. */
+static void list_unknowns(const newton *solver, unknown_set by_groups[1 << WAKE_GROUPS]) {
+    memset(by_groups, 0, sizeof *by_groups << WAKE_GROUPS);
+    for (int unknown = 0; unknown < UNKNOWN_COUNT; unknown++) {
+        unknown_rule rule = unknown_rule_of(unknown);
+        if (rule.weight > 0 && !(rule.is_slow && solver->holds_slow_unknowns))
+            by_groups[rule.wake] |= UNKNOWN_BIT(unknown);
+    }
+    for (unsigned groups = 1; groups < 1 << WAKE_GROUPS; groups++)
+        by_groups[groups] |= by_groups[groups & (groups - 1)] | by_groups[groups & -groups];
 }
 
-static unknown_set part_unknowns(const newton *solver, const node *own, int part) {
-    const unknown_set arm = (1u << LIMB_END_PITCH) - 1, leg = (1u << LIMB_UNKNOWNS) - 1, twist = 1u << LIMB_TWIST;
+static unknown_set part_unknowns(const newton *solver, const node *own, int part, const unknown_set *by_groups) {
     if (!own->unsettled || solver->terms.trunk_only)
-        return own->unsettled && !part && own->awake ? 5u << UNKNOWN_TRAVEL : 0;
+        return own->unsettled && !part && own->awake ? 5U << UNKNOWN_TRAVEL : 0;
     if (part) {
         int chain = FIRST_ARM_CHAIN + part - 1;
-        return own->awake & WAKE_LIMB << chain && !(own->awake & WAKE_JOINED_ARM << chain % 2) ? limb_set(chain, arm)
-                                                                                               : 0;
+        return own->awake & WAKE_LIMB << chain && !(own->awake & WAKE_JOINED_ARM << chain % 2)
+                   ? (UNKNOWN_BIT(LIMB_UNKNOWNS) - 1) << limb_unknown(chain, 0)
+                   : 0;
     }
-    unsigned awake = solver->holds_slow_unknowns ? 0 : own->awake;
-    unknown_set set = awake & WAKE_TRUNK ? (1u << UNKNOWN_LIMBS) - 1 : 7u << UNKNOWN_TRAVEL | 1u << UNKNOWN_PELVIS_ROLL;
-    for (int side = 0; side < 2; side++) {
-        set |= limb_set(side, awake & WAKE_LIMB << side ? leg : leg & ~twist);
+    unknown_set set = by_groups[own->awake];
+    for (int side = 0; side < 2; side++)
         if (own->lies_flat[side])
-            set &= ~limb_set(side, 1u << LIMB_END_PITCH);
-        if (own->awake & WAKE_JOINED_ARM << side)
-            set |= limb_set(FIRST_ARM_CHAIN + side, awake ? arm : arm & ~twist);
-    }
+            set &= ~UNKNOWN_BIT(limb_unknown(side, LIMB_END_PITCH));
     return set;
 }
 
@@ -116,7 +148,7 @@ static void apply_step(newton *solver, double tolerance) {
         float least = (float)(solver->terms.strains[own - solver->nodes] ? solver->strained_tolerance : tolerance);
         const float *solution = solver->system.solution + own->first_row;
         for (unknown_set set = own->free; set; set &= set - 1)
-            step.of[__builtin_ctz(set)] = *solution++;
+            step.of[first_unknown_of(set)] = *solution++;
         for (int v = 0; v < UNKNOWN_VECTORS; v++) {
             /* A soft limit keeps the step smooth in time. */
             lanes ratio = step.vectors[v] * (float)(1 / LARGEST_STEP);
@@ -156,14 +188,18 @@ bool newton_step(newton *solver, double tolerance, bool only_strained) {
         collect_terms(solver, true);
         if (!narrow_to_strains(solver))
             return false;
+        if (solver->measures_strains)
+            newton_measure_skin(solver, &solver->terms.dense);
     }
     collect_terms(solver, false);
     spread_wakes(solver);
     for (int i = 0; i < solver->node_count; i++)
         solver->nodes[i].moved = false;
+    unknown_set by_groups[1 << WAKE_GROUPS];
+    list_unknowns(solver, by_groups);
     for (int part = 0; part < PART_COUNT && !solver->terms.out_of_memory; part++) {
         for (int i = 0; i < solver->node_count; i++)
-            solver->nodes[i].free = part_unknowns(solver, &solver->nodes[i], part);
+            solver->nodes[i].free = part_unknowns(solver, &solver->nodes[i], part, by_groups);
         if (assembly_solve(solver))
             apply_step(solver, tolerance);
         else

@@ -9,6 +9,7 @@ typedef struct node {
     correction unknowns;
     unknown_set free; /* in the part that is being solved */
     int first_row;
+    float floors_m[2]; /* as in posed_frame */
     uint8_t awake;     /* the groups that terms near it woke */
     bool unsettled;    /* a step moves only these nodes, and leaves it set on those that moved, and their neighbours */
     bool moved;        /* by more than the tolerance, in the last step */
@@ -22,6 +23,7 @@ typedef struct newton {
     int node_count, first_frame;
     correction levers;         /* about how far a unit change of each unknown moves the body, in leg lengths */
     double strained_tolerance; /* takes the place of a step's own where a node is strained */
+    bool measures_strains;     /* a step that is only for strained nodes first measures their skin anew */
     bool holds_slow_unknowns;  /* the trunk and the twists stay as they are, which makes a step a third as dear */
 } newton;
 
@@ -33,5 +35,7 @@ static inline double newton_node_rate(const newton *solver) {
  * `only_strained` gives up the last of the optimum where everything that must be met is met. Sets terms.out_of_memory
  * where it fails. */
 bool newton_step(newton *solver, double tolerance, bool only_strained);
+/* Measures the skin, if the body has one, on those of the table's frames whose nodes are unsettled. */
+void newton_measure_skin(newton *solver, offset_table *table);
 
 #endif

@@ -40,11 +40,16 @@ snw_vec3 plan_on_same_face(const surface *solid, snw_vec3 own, snw_vec3 wanted) 
 static void plan_touch(draft *motion, const snw_span *span, int surface_index) {
     const snw_performance *take = motion->take;
     frame_range range = performance_range(take, span);
-    limb_place place = body_shape_of_limb(&motion->body, span->limb);
+    limb_place places[MOST_LIMB_PLACES];
     touch wanted = {(uint8_t)span->limb, (uint8_t)span->type, surface_index, 0};
     if (span_is_on_inferred_support(take, span)) {
-        snw_pose middle = draft_bone(motion, range_key_frame(take, range), place.bone);
-        wanted.raised_m = (float)surface_gap_to_capsule(take->surfaces, capsule_place(middle, place.shape)).distance;
+        wanted.raised_m = INFINITY;
+        for (int i = body_shape_touching(&motion->body, span->limb, span->type, places) - 1; i >= 0; i--) {
+            capsule flesh =
+                capsule_place(draft_bone(motion, range_key_frame(take, range), places[i].bone), places[i].shape);
+            wanted.raised_m = (float)min_of(surface_gap_to_capsule(take->surfaces, flesh).distance, wanted.raised_m);
+        }
+        wanted.raised_m = (float)max_of(wanted.raised_m, 0);
     }
     if (span->type == SNW_SPAN_WRAP)
         plan_wrap_side(motion, span, surface_index);
@@ -189,6 +194,9 @@ static void plan_holds(const span_track *track, const end_turns *turns) {
         snw_span hold = join_spans(track, (frame_range){first, end - 1});
         int surface_index = span_surface(take, span_at(track, first));
         (limb_is_foot(hold.limb) ? plan_foot_span : plan_hand_span)(track->motion, &hold, surface_index, turns);
+        bool is_inferred = span_is_on_inferred_support(take, &hold);
+        for (int frame = first; frame < end; frame++)
+            draft_at(track->motion, frame)->goals[hold.limb].is_inferred = is_inferred;
     }
 }
 
@@ -197,11 +205,13 @@ static void plan_end(const span_track *track, const snw_script *script, snw_limb
     const snw_performance *take = track->motion->take;
     bool any = false;
     for (const snw_span *span = script->spans; span < script->spans + script->span_count; span++) {
-        if (span->limb != limb || (span->type == SNW_SPAN_DRAG) != drags || !span_can_be_met(take, span))
+        if (span->limb != limb || span_joins_limbs(span) || (span->type == SNW_SPAN_DRAG) != drags ||
+            !span_can_be_met(take, span))
             continue;
         frame_range range = performance_range(take, span);
         for (int frame = range.first; frame <= range.last; frame++)
-            track->spans[performance_index(take, frame)] = span;
+            if (!limb_is_foot(limb) || !draft_at(track->motion, frame)->dangles[limb])
+                track->spans[performance_index(take, frame)] = span;
         any = true;
     }
     if (!any)
@@ -217,11 +227,13 @@ static void plan_limbs(const span_track *track, const snw_script *script, const 
         plan_end(track, script, limb, true, turns);
         plan_end(track, script, limb, false, turns);
         apply_turns(motion, (int)limb, turns);
+        if (motion->body.skin)
+            plan_on_skin(motion, (int)limb);
         memset(turns->end, 0, (size_t)motion->take->period * sizeof *turns->end);
         memset(turns->toes, 0, (size_t)motion->take->period * sizeof *turns->toes);
     }
     for (const snw_span *span = script->spans; span < script->spans + script->span_count; span++)
-        if ((int)span->limb >= CHAIN_COUNT && span_can_be_met(motion->take, span))
+        if ((int)span->limb >= CHAIN_COUNT && !span_joins_limbs(span) && span_can_be_met(motion->take, span))
             plan_touch(motion, span, span_surface(motion->take, span));
 }
 
@@ -234,10 +246,11 @@ bool draft_plan_contacts(draft *motion, const snw_script *script) {
     if (done && script->span_count)
         plan_limbs(&track, script, &(end_turns){vectors, vectors + count});
     for (snw_side side = SNW_LEFT; done && side <= SNW_RIGHT; side++) {
+        plan_dangling(motion, side);
         lift_swings(motion, side);
         plan_hand_sides(motion, side);
     }
     memory_release(&take->allocator, vectors);
     memory_release(&take->allocator, track.spans);
-    return done;
+    return done && plan_own_links(motion, script);
 }

@@ -250,7 +250,7 @@ static snw_vec3 clear_of_props(const foot_plan *plan, snw_vec3 offset) {
     for (int round = 0; round < CLEARING_ROUNDS && snw_distance(offset, before) > FLAT_M; round++) {
         before = offset;
         for (const surface *solid = take->surfaces; solid < take->surfaces + take->surface_count; solid++) {
-            if (solid->kind == SURFACE_FLOOR || solid == plan->ground ||
+            if (solid->kind == SURFACE_FLOOR || solid == plan->ground || solid->path ||
                 !surface_is_near(solid, snw_add(plan->ankles[0], offset), plan->motion->body.rig->leg_length_m))
                 continue;
             for (int sample = 0; sample <= samples; sample++)

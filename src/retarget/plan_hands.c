@@ -133,6 +133,23 @@ static void plan_fixed_hold(const hand_plan *plan, const surface *solid) {
     }
 }
 
+/* The palm keeps one place and one turn on the prop, as the performer's has in the middle of the span. */
+static void plan_moving_hold(const hand_plan *plan, const surface *solid) {
+    const snw_performance *take = plan->motion->take;
+    int middle = (plan->range.first + plan->range.last) / 2;
+    surface moved;
+    const surface *then = performance_surface(take, solid, middle, &moved);
+    snw_vec3 own =
+        snw_add(limb_point(take, plan->span->limb, middle), plan_anchor_edit(plan->motion, plan->span, plan->range));
+    snw_pose palm = {surface_nearest_point(then, own),
+                     with_palm_against(drafted_rotation(plan, middle), surface_gap_to_point(then, own).normal)};
+    palm = snw_pose_mul(snw_pose_inverse(then->pose), palm);
+    for (int frame = plan->range.first; frame <= plan->range.last; frame++) {
+        snw_pose now = snw_pose_mul(performance_surface(take, solid, frame, &moved)->pose, palm);
+        set_goal(plan, frame, now.position, now.rotation);
+    }
+}
+
 void plan_hand_span(draft *motion, const snw_span *span, int surface_index, const end_turns *turns) {
     hand_plan plan = {motion,
                       span,
@@ -142,7 +159,9 @@ void plan_hand_span(draft *motion, const snw_span *span, int surface_index, cons
                       surface_index,
                       frames_in(HAND_SMOOTHING_S, motion->take->rate_hz)};
     const surface *solid = &motion->take->surfaces[surface_index];
-    if (solid->kind == SURFACE_POLE)
+    if (solid->path)
+        plan_moving_hold(&plan, solid);
+    else if (solid->kind == SURFACE_POLE)
         plan_pole_grip(&plan, solid);
     else
         plan_fixed_hold(&plan, solid);

@@ -3,12 +3,12 @@
 /* The sine of the bend below which a limb's hinge is the rig's own rather than the plane that it is seen to bend in. */
 #define SEEN_HINGE_SINE 0.3f
 
-bool posing_add(posed_batch *batch, int node, int frame, const correction *own) {
+bool posing_add(posed_batch *batch, int node, int frame, const correction *own, const float floors_m[2]) {
     const draft_frame *base = draft_at(batch->motion, frame);
     const float *travel = own->of + UNKNOWN_TRAVEL;
     snw_vec3 pelvis =
         snw_add_scaled(base->pelvis, snw_v3(travel[0], travel[1], travel[2]), batch->motion->body.rig->leg_length_m);
-    batch->frames[batch->count] = (posed_frame){batch, base, own->of, batch->count, frame, node, pelvis};
+    batch->frames[batch->count] = (posed_frame){batch, base, own->of, floors_m, batch->count, frame, node, pelvis};
     return ++batch->count == LANE_COUNT;
 }
 
@@ -65,9 +65,12 @@ static void pose_trunk(posed_batch *batch, const lanes *unknowns) {
     axes[2] = lanes_cross(axes[0], axes[1]);
     lanes_vec3 pelvis = combine(axes, unknowns + UNKNOWN_PELVIS, batch->spins + UNKNOWN_PELVIS);
     lanes_vec3 onward = lanes_sub(combine(axes, unknowns + UNKNOWN_CHEST, batch->spins + UNKNOWN_CHEST), pelvis);
+    lanes_vec3 nod = combine(axes, unknowns + UNKNOWN_HEAD, batch->spins + UNKNOWN_HEAD);
     for (snw_bone bone = 0; bone <= SNW_BONE_RIGHT_SHOULDER;
          bone = bone == SNW_BONE_HEAD ? SNW_BONE_LEFT_SHOULDER : bone + 1)
         turn(batch, bone, cayley(lanes_add_scaled(pelvis, onward, lanes_of(batch->motion->chest_shares[bone]))));
+    for (snw_bone bone = SNW_BONE_NECK; bone <= SNW_BONE_HEAD && lanes_where(lanes_dot(nod, nod) > 0); bone++)
+        turn(batch, bone, cayley(lanes_scale(nod, lanes_of(draft_head_share(batch->motion, bone)))));
 }
 
 /* The drafted limb's hinge, the axis square to that and to the limb, and the line from its root to its end. */
@@ -106,7 +109,12 @@ static void pose_limb(posed_batch *batch, int chain, const lanes *unknowns, lane
     turn(batch, chain_bone(chain, 1), lower);
     snw_bone end = chain_bone(chain, 2);
     if (chain >= FIRST_ARM_CHAIN) {
+        snw_bone shoulder = batch->motion->parents[chain_bone(chain, 0)];
         turn(batch, end, part_of(lower, 1 - hold));
+        spins[LIMB_SHOULDER] = lanes_rotate(batch->bones[SNW_BONE_UPPER_CHEST].rotation,
+                                            batch->motion->body.rig->bones[shoulder].joint < 0 ? VEC3_ZERO : VEC3_UP);
+        if (lanes_where(unknowns[LIMB_SHOULDER] != 0))
+            turn(batch, shoulder, cayley(lanes_scale(spins[LIMB_SHOULDER], unknowns[LIMB_SHOULDER])));
         return;
     }
     spins[LIMB_END_PITCH] = lanes_rotate(batch->bones[end].rotation, VEC3_RIGHT);
@@ -148,7 +156,7 @@ static void place_bones(posed_batch *batch) {
         batch->tips[side] = lanes_add(toes->position, tip);
         lanes over_ground = batch->pelvis_heights;
         for (int lane = 0; lane < LANE_COUNT; lane++)
-            over_ground[lane] -= batch->frames[lane].base->goals[side].ground_m;
+            over_ground[lane] -= batch->frames[lane].base->goals[side].ground_m + batch->frames[lane].floors_m[side];
         if (foot->has_toes)
             lift_toes(toes, tip, over_ground);
     }

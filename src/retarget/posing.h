@@ -1,4 +1,4 @@
-/* The unknowns of the solve: small corrections to the draft, and the poses that they make, eight frames at a time.
+/* The poses that the unknowns make of the draft, eight frames at a time.
  *
  * Each correction turns its own bones in the world and leaves the others' directions alone, so its size is the style
  * that it costs. A limb swings as a whole and bends in the plane that it has in the take. */
@@ -6,30 +6,8 @@
 #define SINEW_RETARGET_POSING_H
 
 #include "retarget/draft.h"
-#include "retarget/lanes.h"
+#include "retarget/unknowns.h"
 
-enum { LIMB_SWING, LIMB_SPREAD, LIMB_TWIST, LIMB_BEND, LIMB_END_PITCH, LIMB_UNKNOWNS };
-enum {
-    UNKNOWN_TRAVEL = 0, /* along the world's axes, in leg lengths */
-    UNKNOWN_PELVIS = 3, /* about the hips' own axes */
-    UNKNOWN_CHEST = 6,
-    UNKNOWN_LIMBS = 9,
-    UNKNOWN_COUNT = UNKNOWN_LIMBS + CHAIN_COUNT * LIMB_UNKNOWNS,
-    UNKNOWN_PELVIS_ROLL = UNKNOWN_PELVIS + 2,
-    UNKNOWN_VECTORS = (UNKNOWN_COUNT + LANE_COUNT - 1) / LANE_COUNT
-};
-
-typedef uint32_t unknown_set;
-
-/* A value for each unknown. */
-typedef union correction {
-    float of[UNKNOWN_VECTORS * LANE_COUNT];
-    lanes vectors[UNKNOWN_VECTORS];
-} correction;
-
-static inline int limb_unknown(int chain, int which) {
-    return UNKNOWN_LIMBS + chain * LIMB_UNKNOWNS + which;
-}
 static inline int chain_of_bone(snw_bone bone) {
     return bone_is_leg(bone) ? (int)bone % 2 : bone >= SNW_BONE_LEFT_UPPER_ARM ? FIRST_ARM_CHAIN + (int)bone % 2 : -1;
 }
@@ -39,6 +17,7 @@ typedef struct posed_frame {
     const struct posed_batch *batch;
     const draft_frame *base;
     const float *unknowns;
+    const float *floors_m; /* the height at which each sole's points stand when its skin touches the floor */
     int lane, frame;
     int node; /* the caller's number for it */
     snw_vec3 pelvis;
@@ -62,8 +41,8 @@ static inline void posing_start(posed_batch *batch, const draft *motion) {
     batch->motion = motion;
     batch->count = 0;
 }
-/* Returns whether the batch is now full. The correction must outlive it. */
-bool posing_add(posed_batch *batch, int node, int frame, const correction *own);
+/* Returns whether the batch is now full. The correction and the floors must outlive it. */
+bool posing_add(posed_batch *batch, int node, int frame, const correction *own, const float floors_m[2]);
 /* Poses the frames that were added, of which there must be one. */
 void posing_apply(posed_batch *batch);
 void posing_place_capsules(posed_batch *batch);

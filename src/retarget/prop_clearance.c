@@ -7,6 +7,10 @@
 #define SHORT_OF_GRIP_M 0.015
 /* How much more upward the performer's way out of a prop must be, to replace the nearest. */
 #define OVER_A_STEP 0.4
+#define POLE_CUSHION_M 0.02
+#define POLE_SKIN_FORCE 60.0
+#define SKIN_SLOP_M 0.001
+#define ABOVE_COSINE 0.8
 enum { MOST_SWEEP_STEPS = 6 };
 
 static surface_gap gap_along(const surface *pole, capsule flesh, snw_vec3 normal) {
@@ -73,11 +77,12 @@ static void push_out(term_list *terms, const posed_frame *node, snw_bone bone, s
 
 /* A capsule that lies along a surface needs both its ends held out, or it would see-saw about its nearest point. */
 static void push_ends_out(term_list *terms, const posed_frame *node, snw_bone bone, const surface *solid,
-                          surface_gap nearest) {
+                          surface_gap nearest, double offset_m) {
     capsule whole = posed_capsule(node, bone), *flesh = &whole;
     for (int i = 0; i < 2; i++) {
         capsule end = capsule_ball(i ? flesh->end : flesh->start, flesh->radius - i * flesh->taper);
         surface_gap gap = surface_gap_to_capsule(solid, end);
+        gap.distance += offset_m;
         if (snw_distance(end.start, nearest.point) > flesh->radius && snw_dot(gap.normal, nearest.normal) > 0)
             push_out(terms, node, bone, gap);
     }
@@ -85,8 +90,10 @@ static void push_ends_out(term_list *terms, const posed_frame *node, snw_bone bo
 
 /* The worst moment between two nodes pushes on both, but for a hand that holds on. */
 static void add_sweep(term_list *terms, const posed_frame *const nodes[2], snw_bone bone, int surface_index,
-                      double gap_now) {
+                      double gap_now, double offset_m) {
     const surface *solid = &terms->motion->take->surfaces[surface_index];
+    if (solid->path)
+        return;
     capsule from = posed_capsule(nodes[0], bone), to = posed_capsule(nodes[1], bone);
     double moved = max_of(snw_distance(from.start, to.start), snw_distance(from.end, to.end));
     int steps = (int)min_of(4 * moved / (to.radius + min_of(solid->core.radius, to.radius)) + 1, MOST_SWEEP_STEPS);
@@ -106,6 +113,7 @@ static void add_sweep(term_list *terms, const posed_frame *const nodes[2], snw_b
     }
     double share =
         snw_distance(worst.point, worst_flesh.start) / (snw_distance(worst_flesh.end, worst_flesh.start) + 1e-9);
+    worst.distance += offset_m;
     for (int i = 0; i < 2; i++) {
         worst.point = i ? snw_lerp(to.start, to.end, share) : snw_lerp(from.start, from.end, share);
         if (!is_held_to(nodes[i], bone, surface_index))
@@ -130,9 +138,8 @@ static surface_gap foot_gap(const surface *solid, snw_vec3 point, snw_vec3 own) 
 }
 
 /* Feet meet flat things with their soles, and an edge may come between heel and toe. */
-static void add_foot(term_list *terms, const posed_frame *node, int side, int surface_index) {
+static void add_foot(term_list *terms, const posed_frame *node, int side, const surface *solid, int surface_index) {
     const snw_performance *take = terms->motion->take;
-    const surface *solid = &take->surfaces[surface_index];
     const foot_shape *foot = &terms->motion->body.feet[side];
     const end_goal *goal = &node->base->goals[side];
     const body_frame *own = &take->frames[performance_index(take, node->frame)];
@@ -151,13 +158,50 @@ static void add_foot(term_list *terms, const posed_frame *node, int side, int su
                           terms->clearance);
 }
 
+static void measure_bone(term_list *terms, const posed_frame *node, snw_bone bone, const surface *solid,
+                         int surface_index, double by_capsule) {
+    double by_skin = skin_gap_to_surface(terms_skin(terms, node), bone, solid, terms_skin_reach(terms)).distance;
+    /* A pole could slip between a skin's probes, so the capsule keeps out of it too. */
+    terms_note_skin(terms, node, offset_key(OFFSET_PROP, bone, surface_index),
+                    solid->kind == SURFACE_POLE ? min_of(by_skin, by_capsule) : by_skin, by_capsule);
+}
+
+/* For what the offsets miss between their samples, such as a hand that sweeps past. */
+static void push_skin_out(term_list *terms, const posed_frame *node, snw_bone bone, const surface *solid,
+                          snw_vec3 way_out) {
+    surface_gap gap = skin_gap_to_surface(terms_skin(terms, node), bone, solid, BARRIER_REACH_M - SKIN_SLOP_M);
+    if (gap.distance >= BARRIER_REACH_M - SKIN_SLOP_M)
+        return;
+    /* Skin that is past the middle of something thin leaves it the way that its bone does. */
+    double lost = 1 - smoothstep(-0.3, 0.5, snw_dot(gap.normal, way_out));
+    gap.normal = snw_normalize_or(snw_add_scaled(gap.normal, way_out, 2 * lost), way_out);
+    gap.distance += SKIN_SLOP_M;
+    terms_add_barrier(terms, node, bone, gap, terms->clearance);
+}
+
+/* A thumb that meets a pole only slides along it when pushed by an offset, and meets it a moment later. So a hand's
+ * skin is measured at every step, and leaves the way that its capsule does, from a cushion. */
+static void cushion_hand(term_list *terms, const posed_frame *node, snw_bone bone, const surface *pole,
+                         surface_gap gap) {
+    double cushion = POLE_CUSHION_M * terms->motion->body.size;
+    gap.distance = skin_gap_to_surface(terms_skin(terms, node), bone, pole, cushion).distance;
+    if (gap.distance >= cushion)
+        return;
+    spring push = {terms->clearance.stiffness, POLE_SKIN_FORCE};
+    double distance = cushion_push(terms, cushion, gap.distance, &push);
+    terms_add_push(terms, node, bone, gap.point, gap.normal, distance, push);
+}
+
 static void add_bone(term_list *terms, const posed_frame *node, const posed_batch *earlier, snw_bone bone,
                      int surface_index) {
     const draft *motion = terms->motion;
-    const surface *solid = &motion->take->surfaces[surface_index];
+    surface moved;
+    const surface *solid =
+        performance_surface(motion->take, &motion->take->surfaces[surface_index], node->frame, &moved);
     bool is_pole = solid->kind == SURFACE_POLE;
     /* A limb can be far behind a pole and still on the wrong side of it. */
-    double range = motion->body.reach[bone] + (is_pole ? 1 : 0.2) * motion->body.rig->leg_length_m;
+    double margin = skin_margin_of(&motion->body, BONE_BIT(bone));
+    double range = motion->body.reach[bone] + margin + (is_pole ? 1 : 0.2) * motion->body.rig->leg_length_m;
     if (bone == SNW_BONE_LEFT_FOOT || bone == SNW_BONE_RIGHT_FOOT)
         range += motion->body.reach[bone + 2];
     if (!surface_is_near(solid, posed_point(node, &node->batch->bones[bone].position), range))
@@ -165,23 +209,40 @@ static void add_bone(term_list *terms, const posed_frame *node, const posed_batc
     const posed_frame *before = node_before(node, earlier);
     if (is_held_to(node, bone, surface_index)) {
         if (before && !is_held_to(before, bone, surface_index))
-            add_sweep(terms, (const posed_frame *[]){before, node}, bone, surface_index, 0);
+            add_sweep(terms, (const posed_frame *[]){before, node}, bone, surface_index, 0, 0);
         snw_vec3 palm;
         if (!is_pole || snw_length(terms_goal_miss(node, chain_of_bone(bone), &palm)) < SHORT_OF_GRIP_M)
             return;
     }
     if (bone_is_foot(bone) && (!is_pole || node->base->goals[bone % 2].surface == surface_index)) {
         if (bone <= SNW_BONE_RIGHT_FOOT)
-            add_foot(terms, node, (int)bone % 2, surface_index);
+            add_foot(terms, node, (int)bone % 2, solid, surface_index);
+        if (!motion->body.skin || node->base->goals[bone % 2].surface == surface_index)
+            return;
+    }
+    capsule flesh = posed_capsule(node, bone);
+    surface_gap gap = sided_gap(solid, flesh, own_capsule(terms, node, bone, solid));
+    bool by_skin = motion->body.skin && gap.distance < margin + terms_skin_reach(terms) &&
+                   !is_buried(solid, flesh, gap) && !is_held_to(node, bone, surface_index);
+    bool is_cushioned = is_pole && bone >= SNW_BONE_LEFT_HAND;
+    if (terms->measured) {
+        if (by_skin && !is_cushioned)
+            measure_bone(terms, node, bone, solid, surface_index, gap.distance);
         return;
     }
-    surface_gap gap = sided_gap(solid, posed_capsule(node, bone), own_capsule(terms, node, bone, solid));
+    if (by_skin && is_cushioned)
+        cushion_hand(terms, node, bone, solid, gap);
+    if (by_skin && terms->dense.count)
+        push_skin_out(terms, node, bone, solid, gap.normal);
+    bool by_sole = bone_is_foot(bone) && !is_pole;
+    double offset = terms_offset(terms, node, OFFSET_PROP, bone, surface_index, by_sole ? INFINITY : 0);
+    gap.distance += offset;
     if (gap.distance < PROP_MARGIN_M + BARRIER_REACH_M) {
         push_out(terms, node, bone, gap);
-        push_ends_out(terms, node, bone, solid, gap);
+        push_ends_out(terms, node, bone, solid, gap, offset);
     }
-    if (before)
-        add_sweep(terms, (const posed_frame *[]){before, node}, bone, surface_index, gap.distance);
+    if (before && !by_sole)
+        add_sweep(terms, (const posed_frame *[]){before, node}, bone, surface_index, gap.distance, offset);
 }
 
 /* A batch as seen along a pole, with that at the origin. */
@@ -223,7 +284,8 @@ static lanes_mask is_plainly_clear(const pole_view *view, snw_bone bone) {
         lanes_nearest_to_axis(view->pole->axis, lanes_add(now->start, view->pelvis), lanes_add(now->end, view->pelvis));
     lanes distance = lanes_sqrt(lanes_dot(side, side)), own_distance = lanes_sqrt(lanes_dot(own_side, own_side));
     double radius = view->pole->core.radius;
-    float least = (float)(radius + motion->body.capsules[bone].radius + PROP_MARGIN_M + BARRIER_REACH_M);
+    float least = (float)(radius + motion->body.capsules[bone].radius + skin_margin_of(&motion->body, BONE_BIT(bone)) +
+                          PROP_MARGIN_M + BARRIER_REACH_M);
     lanes before = lanes_min(reach_before(view, earlier->start, now->start, side),
                              reach_before(view, earlier->end, now->end, side));
     return (distance > least) & (before > least * distance) & (own_distance > (float)(radius + own_shape->radius)) &
@@ -240,9 +302,16 @@ static void add_trunk(term_list *terms, const posed_batch *batch, const surface 
     for (; doubtful; doubtful &= doubtful - 1) {
         const posed_frame *node = &batch->frames[__builtin_ctz(doubtful)];
         surface_gap deepest = {.distance = INFINITY};
+        surface moved;
+        const surface *now = performance_surface(terms->motion->take, solid, node->frame, &moved);
         for (snw_bone bone = 0; bone <= SNW_BONE_HEAD; bone++) {
-            surface_gap gap = sided_gap(solid, posed_capsule(node, bone), own_capsule(terms, node, bone, solid));
-            deepest = gap.distance < deepest.distance ? gap : deepest;
+            capsule own = own_capsule(terms, node, bone, now);
+            surface_gap gap = sided_gap(now, posed_capsule(node, bone), own);
+            /* What the performer is above, such as a seat, is no reason to go round. */
+            if (gap.distance < deepest.distance &&
+                (now->kind == SURFACE_POLE || gap.distance > BARRIER_REACH_M + PROP_MARGIN_M ||
+                 surface_gap_to_capsule(now, own).normal.y < ABOVE_COSINE))
+                deepest = gap;
         }
         push_out(terms, node, SNW_BONE_HIPS, deepest);
     }

@@ -5,13 +5,14 @@
 #ifndef SINEW_RETARGET_SKYLINE_H
 #define SINEW_RETARGET_SKYLINE_H
 
-#include "retarget/lanes.h"
+#include "retarget/unknowns.h"
 
 enum {
     SKYLINE_PANEL = LANE_COUNT,
     SKYLINE_TILE = 4,
-    SKYLINE_WIDEST = 60,   /* the most columns that a row has before its diagonal */
-    SKYLINE_MOST_OPEN = 32 /* rows that are being filled */
+    /* The most columns that a row has before its diagonal: smoothness spans three nodes. */
+    SKYLINE_WIDEST = (2 * UNKNOWN_COUNT + SKYLINE_TILE - 1) / SKYLINE_TILE * SKYLINE_TILE,
+    SKYLINE_MOST_OPEN = UNKNOWN_COUNT /* rows that are being filled */
 };
 
 typedef struct skyline_panel {
@@ -20,7 +21,7 @@ typedef struct skyline_panel {
     double entries[SKYLINE_WIDEST + SKYLINE_PANEL][SKYLINE_PANEL];
 } skyline_panel;
 
-enum { SKYLINE_RING = 16, SKYLINE_PAGE_COLUMNS = 2000 };
+enum { SKYLINE_RING = UNKNOWN_COUNT <= 32 ? 16 : 32, SKYLINE_PAGE_COLUMNS = 2000 };
 
 /* The columns of panels that are factored, in order. Pages are kept from one system to the next. */
 typedef struct skyline_page {

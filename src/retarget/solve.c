@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define COARSE_RATE_HZ 15.0
+#define SKIN_RATE_HZ 30.0
 #define WINDOW_S 30.0
 #define OVERLAP_S 2.5
 #define CROSS_FADE_S 0.5
@@ -20,8 +21,10 @@ static const double rough_stiffnesses[] = {50, 500, 5000};
 #define CLEARANCE_FORCE 100.0
 #define FINE_CLEARANCE_FORCE 400.0
 #define TOUCH_FORCE 40.0
-#define SELF_STIFFNESS 250.0
-#define SELF_FORCE 3.0
+#define SELF_STIFFNESS 2000.0
+#define SELF_FORCE 50.0
+#define LINK_STIFFNESS 4000.0
+#define LINK_FORCE 20.0
 #define COARSE_TOLERANCE 0.025
 #define FINE_TOLERANCE 0.003
 #define STRAINED_TOLERANCE 0.003
@@ -34,6 +37,9 @@ static const double rough_stiffnesses[] = {50, 500, 5000};
 #define MOST_ROUNDING 0.0001
 #define ROUNDING_RATE_HZ 48.0
 enum { MOST_COARSE_STEPS = 24, MOST_FINE_STEPS = 20, USUAL_NODE_ROWS = 8 };
+
+/* A bit for each step before which the skin is measured again. The later steps then settle on fixed offsets. */
+enum { COARSE_MEASURING_STEPS = 1 << 1 | 1 << 4, FINE_MEASURING_STEPS = 1 << 0 | 1 << 1 | 1 << 3 };
 
 /* Evenly spaced nodes that cover a window. */
 typedef struct level {
@@ -61,14 +67,25 @@ static bool create_window(window *work, draft *motion, int most_frames) {
     *work = (window){.solver.terms = {.motion = motion,
                                       .wakes = ALLOCATE(allocator, uint8_t, count),
                                       .strains = ALLOCATE(allocator, bool, count),
-                                      .last_terms = ALLOCATE(allocator, unsigned, count)},
+                                      .last_terms = ALLOCATE(allocator, unsigned, count),
+                                      .skins = ALLOCATE(allocator, frame_skin, motion->body.skin ? LANE_COUNT : 0)},
                      .motion = motion,
                      .rough = create_level(allocator, most_frames, 2 * stride),
                      .coarse = create_level(allocator, most_frames, stride),
                      .fine = create_level(allocator, most_frames, 1),
                      .given_up = ALLOCATE(allocator, snw_vec3, count * CHAIN_COUNT)};
     term_list *terms = &work->solver.terms;
-    return RESERVE(allocator, terms->rows, terms->row_capacity, USUAL_NODE_ROWS * count) &&
+    terms->sparse.stride = stride;
+    terms->dense.stride = frames_in(1 / SKIN_RATE_HZ, motion->take->rate_hz);
+    for (offset_table *table = &terms->sparse; table; table = table == &terms->sparse ? &terms->dense : NULL)
+        table->samples =
+            ALLOCATE(allocator, offset_sample, motion->body.skin ? (size_t)(most_frames / table->stride + 3) : 0);
+    for (int unknown = 0; unknown < UNKNOWN_VECTORS * LANE_COUNT; unknown++) {
+        double most = unknown < UNKNOWN_COUNT ? unknown_rule_of(unknown).most_rad : 0;
+        terms->limits.of[unknown] = most > 0 ? (float)most : INFINITY;
+    }
+    return terms->skins && terms->sparse.samples && terms->dense.samples &&
+           RESERVE(allocator, terms->rows, terms->row_capacity, USUAL_NODE_ROWS * count) &&
            skyline_create(&work->solver.system, (int)count * UNKNOWN_COUNT, allocator) && terms->wakes &&
            terms->strains && terms->last_terms && work->rough.nodes && work->coarse.nodes && work->fine.nodes &&
            work->given_up;
@@ -79,10 +96,13 @@ static void release_window(window *work) {
                        work->solver.terms.strains,
                        work->solver.terms.last_terms,
                        work->solver.terms.rows,
+                       work->solver.terms.skins,
                        work->rough.nodes,
                        work->coarse.nodes,
                        work->fine.nodes,
-                       work->given_up};
+                       work->given_up,
+                       work->solver.terms.sparse.samples,
+                       work->solver.terms.dense.samples};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         memory_release(&work->motion->take->allocator, buffers[i]);
     skyline_release(&work->solver.system);
@@ -103,6 +123,8 @@ static void interpolate(const level *from, int frame, node *out) {
                                           weights[2] * (around[2]->unknowns.vectors[v] - own) +
                                           weights[3] * (around[3]->unknowns.vectors[v] - own));
     }
+    for (int side = 0; side < 2; side++)
+        out->floors_m[side] = u * around[1]->floors_m[side] + t * around[2]->floors_m[side];
     out->awake = around[1]->awake | around[2]->awake;
 }
 
@@ -131,12 +153,23 @@ static void start_level(window *work, level *own, const level *sparser) {
     }
 }
 
+/* Lays a table's samples over the present level, in step with the origin, and measures them all. */
+static void start_offsets(window *work, offset_table *table) {
+    const newton *solver = &work->solver;
+    int late = ((work->origin - solver->first_frame) % table->stride + table->stride) % table->stride;
+    int frames = (solver->node_count - 1) * solver->terms.stride - late;
+    table->first_frame = solver->first_frame + late;
+    table->count = work->motion->body.skin && frames >= 0 ? frames / table->stride + 1 : 0;
+    newton_measure_skin(&work->solver, table);
+}
+
 static bool step_with_stiffness(window *work, double stiffness, double tolerance) {
     term_list *terms = &work->solver.terms;
     terms->contact = (spring){stiffness, CONTACT_FORCE};
     terms->ground = terms->clearance = (spring){stiffness / 4, CLEARANCE_FORCE};
     terms->touch = (spring){stiffness / 4, TOUCH_FORCE};
     terms->self = (spring){min_of(stiffness, SELF_STIFFNESS), SELF_FORCE};
+    terms->link = (spring){min_of(stiffness, LINK_STIFFNESS), LINK_FORCE};
     terms->most_damping = COARSE_DAMPING;
     terms->strain_m = COARSE_STRAIN_M * work->motion->body.size;
     return newton_step(&work->solver, tolerance, false);
@@ -144,6 +177,7 @@ static bool step_with_stiffness(window *work, double stiffness, double tolerance
 
 static void solve_rough(window *work) {
     work->solver.strained_tolerance = 0;
+    work->solver.terms.sparse.count = work->solver.terms.dense.count = 0;
     start_level(work, &work->rough, NULL);
     for (size_t i = 0; i < COUNT_OF(rough_stiffnesses) && step_with_stiffness(work, rough_stiffnesses[i], 0);)
         i++;
@@ -151,8 +185,11 @@ static void solve_rough(window *work) {
 
 static void solve_coarse(window *work) {
     start_level(work, &work->coarse, &work->rough);
+    start_offsets(work, &work->solver.terms.sparse);
     bool unsettled = step_with_stiffness(work, rough_stiffnesses[COUNT_OF(rough_stiffnesses) - 1], 0);
     for (int step = 0; step < MOST_COARSE_STEPS && unsettled; step++) {
+        if (COARSE_MEASURING_STEPS >> step & 1)
+            newton_measure_skin(&work->solver, &work->solver.terms.sparse);
         work->solver.strained_tolerance = STRAINED_TOLERANCE;
         unsettled = step_with_stiffness(work, COARSE_STIFFNESS, COARSE_TOLERANCE);
     }
@@ -182,7 +219,7 @@ static void give_up_at(window *work, const posed_frame *posed, int chain) {
 static void pose_nodes(const draft *motion, const node *nodes, int count, int first_frame, int stride,
                        posed_batch *out) {
     posing_start(out, motion);
-    for (int i = 0; i < count && !posing_add(out, i, first_frame + i * stride, &nodes[i].unknowns);)
+    for (int i = 0; i < count && !posing_add(out, i, first_frame + i * stride, &nodes[i].unknowns, nodes[i].floors_m);)
         i++;
     posing_apply(out);
 }
@@ -222,6 +259,7 @@ static void solve_fine(window *work) {
     double smoothness = assembly_smoothness_weight(work->motion->take->rate_hz);
     find_given_up(work);
     start_level(work, &work->fine, &work->coarse);
+    start_offsets(work, &terms->dense);
     /* On every frame a contact must also outweigh the smoothness that resists cancelling the take's jitter. */
     terms->given_up = work->given_up;
     terms->most_damping = FINE_DAMPING;
@@ -231,15 +269,22 @@ static void solve_fine(window *work) {
     terms->contact = (spring){4 * COARSE_STIFFNESS + 300 * smoothness, INFINITY};
     terms->ground = (spring){COARSE_STIFFNESS + 30 * smoothness, INFINITY};
     terms->clearance = (spring){COARSE_STIFFNESS + 2 * smoothness, FINE_CLEARANCE_FORCE + smoothness / 30};
+    terms->link.stiffness += smoothness / 4;
+    terms->link.most_force += smoothness / 200;
+    terms->self.stiffness += smoothness / 4;
+    terms->self.most_force += smoothness / 500;
     terms->touch.stiffness += smoothness;
     terms->touch.most_force += smoothness / 200;
     for (int step = 0; step < MOST_FINE_STEPS && newton_step(&work->solver, FINE_TOLERANCE, step > 0); step++) {
+        work->solver.measures_strains = FINE_MEASURING_STEPS >> step & 1;
+        terms->doubts_offsets = step == 0 && work->motion->body.skin;
         terms->most_damping *= 2;
         work->solver.holds_slow_unknowns = false;
     }
     for (int pass = 1; pass <= 2 && work->motion->take->rate_hz >= pass * ROUNDING_RATE_HZ; pass++)
         round_corners(&work->fine);
     terms->given_up = NULL;
+    terms->doubts_offsets = false;
     work->solver.holds_slow_unknowns = false;
 }
 
@@ -270,11 +315,15 @@ static void deliver_frames(draft *motion, int first_frame, const node *nodes, in
 }
 
 static void fade_in(const hand_over *fade, node *nodes) {
-    for (int i = 0; i < fade->length; i++)
+    for (int i = 0; i < fade->length; i++) {
+        float share = (float)smoothstep(-1, fade->length, i);
         for (int v = 0; v < UNKNOWN_VECTORS; v++) {
             lanes from = fade->carried[i].unknowns.vectors[v], *to = &nodes[i].unknowns.vectors[v];
-            *to = from + (*to - from) * (float)smoothstep(-1, fade->length, i);
+            *to = from + (*to - from) * share;
         }
+        for (int side = 0; side < 2; side++)
+            nodes[i].floors_m[side] = (float)mix(fade->carried[i].floors_m[side], nodes[i].floors_m[side], share);
+    }
 }
 
 static void deliver(window *work, frame_range kept, frame_range whole, const hand_over *fade) {

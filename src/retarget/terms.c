@@ -10,9 +10,9 @@
 #define MOST_BEND_RAD (150 * SNW_DEGREE)
 #define LIMIT_SLACK_RAD (1 * SNW_DEGREE)
 #define LIMIT_STIFFNESS 600.0
-#define MOST_TRUNK_TURN_RAD (30 * SNW_DEGREE)
 /* Where a body cannot reach both, its feet stay down and its hands fall short. */
 #define HAND_FORCE_SHARE 0.3
+#define SKIN_SEARCH_M 0.15
 #define FLAT_SOLE_STIFFNESS 1000.0
 
 static term_row *new_term(term_list *terms, int node, int rank, unknown_set used, double weight) {
@@ -45,7 +45,9 @@ static void set_residual(const term_list *terms, term_row *term, int row, double
 void terms_add_row(term_list *terms, int node, const leverage *moves, snw_vec3 direction, double distance_m,
                    spring pull) {
     double per_metre = 1 / terms->motion->body.rig->leg_length_m;
-    term_row *term = new_term(terms, node, 1, moves->used, capped_stiffness(pull, fabs(distance_m) * per_metre));
+    term_row *term = terms->only_strains
+                         ? NULL
+                         : new_term(terms, node, 1, moves->used, capped_stiffness(pull, fabs(distance_m) * per_metre));
     if (!term)
         return;
     set_residual(terms, term, 0, distance_m * per_metre);
@@ -54,19 +56,20 @@ void terms_add_row(term_list *terms, int node, const leverage *moves, snw_vec3 d
 }
 
 static void add_angle_row(term_list *terms, int node, int unknown, double residual, double stiffness) {
-    term_row *term = terms->only_strains ? NULL : new_term(terms, node, 1, 1u << unknown, stiffness);
+    term_row *term = terms->only_strains ? NULL : new_term(terms, node, 1, UNKNOWN_BIT(unknown), stiffness);
     if (!term)
         return;
     term->residual = (float)residual;
     term->slopes[0] = 1;
 }
 
-static void wake_for(term_list *terms, int node, snw_bone bone) {
+void terms_wake(term_list *terms, int node, snw_bone bone) {
     int chain = chain_of_bone(bone);
     if (chain >= FIRST_ARM_CHAIN)
         terms->wakes[node] |= WAKE_TRUNK | WAKE_LIMB << chain | WAKE_JOINED_ARM << chain % 2;
     else if (!bone_is_foot(bone))
-        terms->wakes[node] |= chain < 0 ? WAKE_TRUNK : WAKE_TRUNK | WAKE_LIMB << chain;
+        terms->wakes[node] |=
+            chain < 0 ? WAKE_TRUNK | (bone == SNW_BONE_HEAD ? WAKE_HEAD : 0) : WAKE_TRUNK | WAKE_LIMB << chain;
 }
 
 static void note_strain(term_list *terms, int node, double distance_m) {
@@ -81,10 +84,28 @@ void terms_add_push(term_list *terms, const posed_frame *node, snw_bone bone, sn
     leverage moves;
     leverage_of_body(node, bone, point, &moves);
     terms_add_row(terms, node->node, &moves, direction, distance_m, pull);
-    wake_for(terms, node->node, bone);
+    terms_wake(terms, node->node, bone);
 }
 
-/* A push on all three axes. The cap is on the whole force. */
+void terms_add_rows(term_list *terms, int node, const leverage *moves, snw_vec3 free, snw_vec3 miss, spring pull) {
+    double per_metre = 1 / terms->motion->body.rig->leg_length_m;
+    bool is_planar = snw_dot(free, free) > 0;
+    miss = snw_scale(vec3_reject(miss, free), per_metre);
+    term_row *term =
+        terms->only_strains ? NULL : new_term(terms, node, 3, moves->used, capped_stiffness(pull, snw_length(miss)));
+    if (!term)
+        return;
+    set_residual(terms, term, 0, miss.x);
+    set_residual(terms, term, 1, miss.y);
+    set_residual(terms, term, 2, miss.z);
+    for (int i = 0; i < moves->count; i++) {
+        snw_vec3 move = is_planar ? vec3_reject(moves->moves[i], free) : moves->moves[i];
+        term[0].slopes[i] = (float)(move.x * per_metre);
+        term[1].slopes[i] = (float)(move.y * per_metre);
+        term[2].slopes[i] = (float)(move.z * per_metre);
+    }
+}
+
 static void add_pin(term_list *terms, const posed_frame *node, snw_bone bone, snw_vec3 point, snw_vec3 miss,
                     spring pull) {
     note_strain(terms, node->node, max_of(fabs(miss.x), max_of(fabs(miss.y), fabs(miss.z))));
@@ -92,46 +113,72 @@ static void add_pin(term_list *terms, const posed_frame *node, snw_bone bone, sn
         return;
     leverage moves;
     leverage_of_body(node, bone, point, &moves);
-    double per_metre = 1 / terms->motion->body.rig->leg_length_m;
-    term_row *term = new_term(terms, node->node, 3, moves.used, capped_stiffness(pull, snw_length(miss) * per_metre));
-    if (!term)
-        return;
-    set_residual(terms, term, 0, miss.x * per_metre);
-    set_residual(terms, term, 1, miss.y * per_metre);
-    set_residual(terms, term, 2, miss.z * per_metre);
-    for (int i = 0; i < moves.count; i++) {
-        term[0].slopes[i] = (float)(moves.moves[i].x * per_metre);
-        term[1].slopes[i] = (float)(moves.moves[i].y * per_metre);
-        term[2].slopes[i] = (float)(moves.moves[i].z * per_metre);
-    }
-    wake_for(terms, node->node, bone);
+    terms_add_rows(terms, node->node, &moves, VEC3_ZERO, miss, pull);
+    terms_wake(terms, node->node, bone);
 }
 
 void terms_add_barrier(term_list *terms, const posed_frame *node, snw_bone bone, surface_gap gap, spring push) {
     if (gap.distance >= BARRIER_REACH_M)
         return;
-    double nearness = min_of(1 - gap.distance / BARRIER_REACH_M, 1);
-    push.stiffness *= nearness * nearness * nearness;
-    terms_add_push(terms, node, bone, gap.point, gap.normal, max_of(-gap.distance, 0), push);
+    terms_add_push(terms, node, bone, gap.point, gap.normal, max_of(-gap.distance, 0),
+                   barrier_spring(push, gap.distance));
 }
 
-static snw_vec3 goal_normal(const draft *motion, const end_goal *goal) {
-    return surface_gap_to_point(&motion->take->surfaces[goal->surface], goal->target).normal;
+void terms_find_margins(const term_list *terms, const posed_batch *batch, offset_kind kind,
+                        float out_m[SNW_BODY_BONE_COUNT]) {
+    if (!terms->measured)
+        offsets_find_margins(terms_offsets(terms), batch->frames[0].frame, batch->frames[batch->count - 1].frame, kind,
+                             out_m);
+    for (int bone = 0; terms->measured && bone < SNW_BODY_BONE_COUNT; bone++)
+        out_m[bone] = (float)(terms->motion->body.skin->parts[bone].margin + terms_skin_reach(terms));
+}
+
+static snw_vec3 goal_normal(const draft *motion, const end_goal *goal, int frame) {
+    surface moved;
+    const surface *solid = performance_surface(motion->take, &motion->take->surfaces[goal->surface], frame, &moved);
+    return surface_gap_to_point(solid, goal->target).normal;
 }
 
 snw_vec3 terms_goal_miss(const posed_frame *posed, int chain, snw_vec3 *out_point) {
     const end_goal *goal = &posed->base->goals[chain];
     *out_point = posed_point(posed, goal->on_heel ? &posed->batch->heels[chain] : &posed->batch->ends[chain]);
     snw_vec3 miss = snw_sub(goal->target, *out_point);
+    if (chain < FIRST_ARM_CHAIN && goal->surface == FLOOR_SURFACE && !goal->is_inferred)
+        miss.y += posed->floors_m[chain];
     if (goal->kind == GOAL_PIN)
         return miss;
-    snw_vec3 normal = goal_normal(posed->batch->motion, goal);
+    snw_vec3 normal = goal_normal(posed->batch->motion, goal, posed->frame);
     return snw_scale(normal, snw_dot(miss, normal));
+}
+
+/* The plan put the skin of the draft's hand on its surface. Some of that skin follows the forearm, which has moved. */
+static void measure_palm(term_list *terms, const posed_frame *node, int chain) {
+    const end_goal *goal = &node->base->goals[chain];
+    if (!goal->kind || goal->is_inferred)
+        return;
+    surface moved;
+    const snw_performance *take = terms->motion->take;
+    const surface *solid = performance_surface(take, &take->surfaces[goal->surface], node->frame, &moved);
+    surface_gap palm = surface_gap_to_point(solid, goal->target);
+    snw_vec3 point, miss = terms_goal_miss(node, chain, &point);
+    double reach = terms_skin_reach(terms);
+    double gap = skin_gap_to_surface(terms_skin(terms, node), chain_bone(chain, 2), solid, reach).distance;
+    if (gap >= reach || snw_length(miss) > reach)
+        return;
+    gap += snw_dot(miss, palm.normal);
+    /* A pole may lie between probes, so the palm never goes into it. */
+    offsets_add(terms->measured, node->frame, offset_key(OFFSET_PALM, chain, goal->surface),
+                solid->kind == SURFACE_POLE ? min_of(gap + POLE_DEPTH_M, palm.distance) : gap);
 }
 
 static void add_goal(term_list *terms, const posed_frame *node, int chain) {
     const end_goal *goal = &node->base->goals[chain];
     snw_vec3 point, miss = terms_goal_miss(node, chain, &point);
+    double offset = chain < FIRST_ARM_CHAIN ? 0 : terms_offset(terms, node, OFFSET_PALM, chain, goal->surface, 0);
+    if (offset != 0) {
+        miss = snw_add_scaled(miss, goal_normal(terms->motion, goal, node->frame), -offset);
+        terms->strains[node->node] |= terms->doubts_offsets && fabs(offset) > terms->strain_m;
+    }
     if (terms->given_up)
         miss = snw_sub(miss, terms->given_up[node->node * CHAIN_COUNT + chain]);
     spring pull = terms->contact;
@@ -140,28 +187,50 @@ static void add_goal(term_list *terms, const posed_frame *node, int chain) {
         add_pin(terms, node, chain_bone(chain, 2), point, miss, pull);
         return;
     }
-    snw_vec3 normal = goal_normal(terms->motion, goal);
+    snw_vec3 normal = goal_normal(terms->motion, goal, node->frame);
     terms_add_push(terms, node, chain_bone(chain, 2), point, normal, snw_dot(miss, normal), pull);
+}
+
+/* The nearest of a limb's skin. A knee, an elbow and the top of a thigh are each half of a bone's. */
+static surface_gap touch_by_skin(term_list *terms, const posed_frame *node, limb_place place, const surface *solid,
+                                 double within) {
+    surface_gap halves[2];
+    skin_gaps_to_surface(terms_skin(terms, node), place.bone, solid, within, halves);
+    int half = skin_half_of(&terms->motion->body, place);
+    return halves[half < 0 ? halves[1].distance < halves[0].distance : half];
 }
 
 static void add_touch(term_list *terms, const posed_frame *node, const touch *wanted) {
     const draft *motion = terms->motion;
-    const snw_performance *take = motion->take;
-    const surface *solid = &take->surfaces[wanted->surface];
+    surface moved;
+    const surface *solid =
+        performance_surface(motion->take, &motion->take->surfaces[wanted->surface], node->frame, &moved);
     limb_place places[MOST_LIMB_PLACES];
-    surface_gap gap = {.distance = INFINITY};
-    snw_bone bone = SNW_BONE_HIPS;
+    surface_gap nearest = {.distance = INFINITY};
+    snw_bone nearest_bone = SNW_BONE_HIPS;
     for (int i = body_shape_touching(&motion->body, wanted->limb, wanted->type, places) - 1; i >= 0; i--) {
-        snw_bone candidate = places[i].bone;
-        capsule own = own_capsule(terms, node, candidate, solid);
-        surface_gap found = sided_gap(solid, capsule_place(posed_bone(node, candidate), places[i].shape), own);
-        if (found.distance < gap.distance) {
-            gap = found;
-            bone = candidate;
+        snw_bone bone = places[i].bone;
+        capsule flesh = capsule_place(posed_bone(node, bone), places[i].shape);
+        surface_gap gap = sided_gap(solid, flesh, own_capsule(terms, node, bone, solid));
+        int which = (wanted->surface * MOST_LIMB_PLACES + i) * 2 + (wanted->type == SNW_SPAN_WRAP);
+        double within = max_of(gap.distance, 0) + SKIN_SEARCH_M;
+        if (motion->body.skin && wanted->raised_m == 0 && solid->kind == SURFACE_FLOOR) {
+            surface_gap lowest = touch_by_skin(terms, node, places[i], solid, within);
+            gap = lowest.distance < within ? lowest : (surface_gap){within, gap.normal, gap.point};
+        } else if (terms->measured && wanted->raised_m == 0 && !is_buried(solid, flesh, gap)) {
+            double offset = touch_by_skin(terms, node, places[i], solid, within).distance - gap.distance;
+            /* Both keep out of a pole, so whichever is nearer touches it. */
+            offsets_add(terms->measured, node->frame, offset_key(OFFSET_REST, wanted->limb, which),
+                        solid->kind == SURFACE_POLE ? min_of(offset, 0) : offset);
+        }
+        gap.distance += terms_offset(terms, node, OFFSET_REST, wanted->limb, which, 0);
+        if (gap.distance < nearest.distance) {
+            nearest = gap;
+            nearest_bone = bone;
         }
     }
     double rest = wanted->raised_m + (solid->kind == SURFACE_FLOOR ? 0 : PROP_MARGIN_M);
-    terms_add_push(terms, node, bone, gap.point, gap.normal, rest - gap.distance, terms->touch);
+    terms_add_push(terms, node, nearest_bone, nearest.point, nearest.normal, rest - nearest.distance, terms->touch);
 }
 
 static void add_bend_limit(term_list *terms, int node, int chain, double own_bend, double unknown, double hold) {
@@ -180,7 +249,9 @@ static void add_bend_limit(term_list *terms, int node, int chain, double own_ben
 void terms_add_contacts(term_list *terms, const posed_frame *node) {
     const float *unknowns = node->unknowns;
     const draft_frame *base = node->base;
-    for (int chain = 0; chain < CHAIN_COUNT; chain++) {
+    for (int chain = FIRST_ARM_CHAIN; chain < CHAIN_COUNT && terms->measured; chain++)
+        measure_palm(terms, node, chain);
+    for (int chain = 0; chain < CHAIN_COUNT && !terms->measured; chain++) {
         const end_goal *goal = &base->goals[chain];
         int pitch = limb_unknown(chain, LIMB_END_PITCH);
         if (goal->kind)
@@ -191,10 +262,14 @@ void terms_add_contacts(term_list *terms, const posed_frame *node) {
         add_bend_limit(terms, node->node, chain, node->batch->drafted_bends[chain][node->lane],
                        unknowns[limb_unknown(chain, LIMB_BEND)], goal->hold);
     }
-    for (int turn = UNKNOWN_PELVIS; turn < UNKNOWN_LIMBS; turn++)
-        if (fabsf(unknowns[turn]) > MOST_TRUNK_TURN_RAD)
-            add_angle_row(terms, node->node, turn, unknowns[turn] - copysign(MOST_TRUNK_TURN_RAD, unknowns[turn]),
+    for (int v = 0; v < UNKNOWN_VECTORS; v++)
+        for (unsigned over = lanes_where(lanes_abs(((const lanes *)unknowns)[v]) > terms->limits.vectors[v]); over;
+             over &= over - 1) {
+            int turn = v * LANE_COUNT + __builtin_ctz(over);
+            add_angle_row(terms, node->node, turn, unknowns[turn] - copysignf(terms->limits.of[turn], unknowns[turn]),
                           LIMIT_STIFFNESS);
+        }
+    terms_add_links(terms, node);
     for (int i = 0; i < base->touch_count; i++)
         add_touch(terms, node, &base->touches[i]);
 }

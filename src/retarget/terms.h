@@ -2,18 +2,15 @@
 #ifndef SINEW_RETARGET_TERMS_H
 #define SINEW_RETARGET_TERMS_H
 
+#include "contact/replay.h"
+#include "retarget/frame_skin.h"
 #include "retarget/leverage.h"
-
-/* Most unknowns sleep until a term near them in time wakes their group, which keeps the usual problem small. An arm
- * that only keeps out of the body does not move the body, and is then solved apart from it. */
-enum {
-    WAKE_TRUNK = 1,
-    WAKE_LIMB = 2 /* shifted by the chain */,
-    WAKE_JOINED_ARM = 32 /* shifted by the side */,
-    WAKE_GROUPS = 7
-};
+#include "retarget/skin_offsets.h"
 
 #define BARRIER_REACH_M 0.003
+#define CUSHION_FORCE 5.0
+/* Skin that is further than this from something, on an adult, gets no offset. */
+#define SKIN_REACH_M 0.022
 
 typedef struct term_row {
     unsigned next; /* the node's term before this one, as in `last_terms` */
@@ -31,16 +28,22 @@ typedef struct spring {
 
 typedef struct term_list {
     const draft *motion;
-    spring contact, ground, clearance, touch, self;
+    spring contact, ground, clearance, touch, self, link;
     double most_damping;
-    double strain_m;          /* a push that is further than this from being met is a strain */
-    bool only_strains;        /* pushes are measured, and make no rows */
-    bool trunk_only;          /* the first pass, which only steers the trunk round the props */
-    int stride;               /* frames from node to node */
-    uint8_t *wakes;           /* by node */
-    bool *strains;            /* by node: whether something that must be met is not */
-    const snw_vec3 *given_up; /* by node and chain, or NULL: the part of each goal that is out of reach */
-    unsigned *last_terms;     /* by node: one more than the index of its last term, or 0 */
+    double strain_m;            /* a push that is further than this from being met is a strain */
+    bool only_strains;          /* pushes are measured, and make no rows */
+    bool doubts_offsets;        /* touches, and palms with a large offset, count as strains */
+    bool trunk_only;            /* the first pass, which only steers the trunk round the props */
+    int stride;                 /* frames from node to node */
+    uint8_t *wakes;             /* by node */
+    bool *strains;              /* by node: whether something that must be met is not */
+    const snw_vec3 *given_up;   /* by node and chain, or NULL: the part of each goal that is out of reach */
+    unsigned *last_terms;       /* by node: one more than the index of its last term, or 0 */
+    offset_table sparse, dense; /* on the coarse nodes; and on frames, once the solve has come to those */
+    offset_table *measured;     /* the one that this pass fills, in place of making rows; or NULL */
+    frame_skin *skins;          /* by lane of the present batch */
+    unsigned skinned_lanes;     /* a bit for each that is ready */
+    correction limits;          /* of each unknown's size */
     term_row *rows;
     size_t row_capacity, row_count;
     bool out_of_memory;
@@ -55,7 +58,59 @@ void terms_add_barrier(term_list *terms, const posed_frame *node, snw_bone bone,
 /* The same for whatever unknowns `moves` holds, and with no waking. */
 void terms_add_row(term_list *terms, int node, const leverage *moves, snw_vec3 direction, double distance_m,
                    spring pull);
-/* Goals, touches and joint limits. */
+/* Three rows that want a move by `miss`, but none along `free`, which is a unit vector or zero. The cap is on the whole
+ * force. */
+void terms_add_rows(term_list *terms, int node, const leverage *moves, snw_vec3 free, snw_vec3 miss, spring pull);
+/* Wakes whatever can move a bone. */
+void terms_wake(term_list *terms, int node, snw_bone bone);
+/* A link that has faded in is a strain where it is far from being met. */
+static inline void terms_note_link(term_list *terms, int node, spring pull, double distance_m) {
+    terms->strains[node] |= pull.stiffness > terms->link.stiffness / 2 && fabs(distance_m) > 2 * terms->strain_m;
+}
+/* A barrier softens to nothing over BARRIER_REACH_M outside. */
+static inline spring barrier_spring(spring push, double gap_m) {
+    double nearness = min_of(1 - gap_m / BARRIER_REACH_M, 1);
+    return (spring){push.stiffness * nearness * nearness * nearness, push.most_force};
+}
+/* A push that starts `cushion_m` out and grows as a cube, to CUSHION_FORCE at contact. One that started at contact
+ * would let a limb fall back in after every step that had cleared it. Softens the spring, and returns how far it
+ * pushes. */
+static inline double cushion_push(const term_list *terms, double cushion_m, double gap_m, spring *push) {
+    double squeeze = min_of(1 - gap_m / cushion_m, 1);
+    push->stiffness = min_of(3 * CUSHION_FORCE * terms->motion->body.rig->leg_length_m / cushion_m, push->stiffness) *
+                      squeeze * squeeze;
+    return squeeze * cushion_m / 3 + max_of(-gap_m, 0);
+}
+/* For a frame of the present batch, of a body that has a skin. */
+static inline skin_pose *terms_skin(term_list *terms, const posed_frame *node) {
+    if (!(terms->skinned_lanes >> node->lane & 1))
+        frame_skin_of_solve(&terms->skins[node->lane], node);
+    terms->skinned_lanes |= 1U << node->lane;
+    return &terms->skins[node->lane].pose;
+}
+static inline double terms_skin_reach(const term_list *terms) {
+    return SKIN_REACH_M * terms->motion->body.size;
+}
+/* In a pass that measures. `by_skin` was looked for within terms_skin_reach. */
+static inline void terms_note_skin(term_list *terms, const posed_frame *node, uint32_t key, double by_skin,
+                                   double by_capsule) {
+    if (min_of(by_skin, by_capsule) < terms_skin_reach(terms))
+        offsets_add(terms->measured, node->frame, key, min_of(by_skin, terms_skin_reach(terms)) - by_capsule);
+}
+static inline const offset_table *terms_offsets(const term_list *terms) {
+    return terms->dense.count ? &terms->dense : &terms->sparse;
+}
+/* What to add to a capsule's gap, or `otherwise` where the skin was not measured. */
+static inline double terms_offset(const term_list *terms, const posed_frame *node, offset_kind kind, int own, int other,
+                                  double otherwise) {
+    double offset = offsets_read(terms_offsets(terms), node->frame, offset_key(kind, own, other));
+    return isnan(offset) ? otherwise : offset;
+}
+/* By bone, how far beyond its capsule the skin may be in this batch. */
+void terms_find_margins(const term_list *terms, const posed_batch *batch, offset_kind kind,
+                        float out_m[SNW_BODY_BONE_COUNT]);
+void terms_add_links(term_list *terms, const posed_frame *node);
+/* Goals, touches, links and joint limits. */
 void terms_add_contacts(term_list *terms, const posed_frame *node);
 /* How far a foot's or a hand's goal lies from where the pose puts it. */
 snw_vec3 terms_goal_miss(const posed_frame *posed, int chain, snw_vec3 *out_point);

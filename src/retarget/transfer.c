@@ -2,6 +2,7 @@
 #include "retarget/draft.h"
 
 #include "base/memory.h"
+#include "contact/skin.h"
 #include "retarget/joint_match.h"
 #include "retarget/trunk.h"
 
@@ -66,9 +67,14 @@ static double height_underfoot(const snw_performance *take, const surface *solid
     snw_vec3 left = bones[SNW_BONE_LEFT_TOES].position, right = bones[SNW_BONE_RIGHT_TOES].position;
     snw_vec3 lower = left.y < right.y ? left : right;
     double margin = UNDERFOOT_M * take->body.size;
-    bool is_under =
-        lower.y > solid->high.y - margin && surface_is_near(solid, snw_v3(lower.x, solid->high.y, lower.z), margin);
-    return is_under ? solid->high.y : 0;
+    if (solid->path ||
+        !surface_is_near(solid, snw_v3(lower.x, snw_clamp(lower.y, solid->low.y, solid->high.y), lower.z), margin))
+        return 0;
+    if (solid->kind != SURFACE_MESH)
+        return lower.y > solid->high.y - margin ? solid->high.y : 0;
+    /* A mesh has many levels, of which this is the one nearest the foot. */
+    surface_gap gap = surface_gap_to_point(solid, lower);
+    return gap.distance < 2 * margin && gap.normal.y > 0.5 ? max_of(lower.y - gap.normal.y * gap.distance, 0) : 0;
 }
 
 /* The point about which travel is scaled in each frame: the nearby props, so that they stay within reach. */
@@ -84,7 +90,8 @@ static void find_centres(const draft *motion, snw_vec3 *centres) {
             continue;
         for (int frame = 0; frame < take->period; frame++) {
             const snw_pose *bones = take->frames[frame].bones;
-            surface_gap gap = surface_gap_to_point(solid, pelvis_of(bones));
+            surface moved;
+            surface_gap gap = surface_gap_to_point(surface_at(solid, frame, &moved), pelvis_of(bones));
             double depth = max_of(gap.distance, 0) + (solid->kind == SURFACE_POLE ? solid->core.radius : 0);
             double weight = 1 / (depth * depth + UNDERFOOT_M * UNDERFOOT_M);
             snw_vec3 nearest = vec3_horizontal(snw_add_scaled(gap.point, gap.normal, -depth));
@@ -183,6 +190,8 @@ bool draft_transfer(draft *motion, const snw_performance *take, const snw_script
     for (size_t i = 1; i < COUNT_OF(motion->scratch); i++)
         motion->scratch[i] = motion->scratch[0] + i * count;
     body_shape_measure(rig, &motion->body);
+    if (script && !skin_attach(&motion->body, rig))
+        return false;
     motion->scale = motion->body.size / take->body.size;
     measure_skeleton(motion);
     compare_skeletons(motion);
@@ -202,4 +211,5 @@ bool draft_transfer(draft *motion, const snw_performance *take, const snw_script
 void draft_release(draft *motion) {
     memory_release(&motion->take->allocator, motion->frames);
     memory_release(&motion->take->allocator, motion->scratch[0]);
+    memory_release(&motion->take->allocator, motion->links);
 }

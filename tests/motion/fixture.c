@@ -12,6 +12,10 @@ void act_restage(act *self) {
     def.take = self->clip;
     def.props = self->props;
     def.prop_count = self->prop_count;
+    def.prop_defs = &self->prop_def;
+    def.prop_def_count = self->prop_def != NULL;
+    def.partner = self->partner;
+    def.finds_touches = self->finds_touches;
     def.loop = self->loop;
     assert_ok(snw_create_performance(&def, &self->performance, &error));
     assert_ok(snw_extract_script(self->performance, &self->script, &error));

@@ -16,7 +16,9 @@ typedef struct act {
     snw_script *truth, *script;
     snw_prop props[2];
     int prop_count;
-    bool loop;
+    const snw_prop_def *prop_def; /* one more, or NULL */
+    const snw_performance *partner;
+    bool loop, finds_touches;
     snw_performance *performance;
 } act;
 

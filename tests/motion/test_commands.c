@@ -64,6 +64,22 @@ static void a_false_script_is_reported_first_and_still_solved(void **state) {
     assert_contains(run_cli("audit fixed.json").out, "4 of 4 spans pass");
 }
 
+static void partners_are_found_written_and_solved_together(void **state) {
+    (void)state;
+    test_path first = data_path("touch/cmu_salsa_partner_a.bvh"), second = data_path("touch/cmu_salsa_partner_b.bvh");
+    assert_int_equal(run_cli("contacts '%s' --partner '%s' -o pair.json", first.text, second.text).status, 0);
+    assert_contains(run_cli("audit pair.json").err, "is on a partner: give their take with --partner");
+    assert_int_equal(run_cli("audit pair.json --partner '%s'", second.text).status, 0);
+    assert_contains(run_cli("retarget '%s' --body child -o a.bvh --partner '%s'", first.text, second.text).err,
+                    "go together");
+    cli_run run = run_cli("retarget '%s' --body child -o a.bvh --partner '%s' --partner-body adult --partner-output "
+                          "b.bvh --from 4 --to 5",
+                          first.text, second.text);
+    assert_true(run.status == 0 || run.status == 1);
+    assert_contains(run.out, "b.bvh: 121 frames");
+    assert_int_equal(access("b.bvh", F_OK), 0);
+}
+
 static void a_body_that_floats_gets_a_warning(void **state) {
     (void)state;
     assert_contains(run_cli("contacts " TAKE " --scene " SCENE " --take-floor -50 -o high.json").err,
@@ -163,6 +179,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_script_is_extracted_audited_and_solved),
         cmocka_unit_test(a_false_script_is_reported_first_and_still_solved),
+        cmocka_unit_test(partners_are_found_written_and_solved_together),
         cmocka_unit_test(a_body_that_floats_gets_a_warning),
         cmocka_unit_test(bad_input_writes_nothing),
         cmocka_unit_test(the_rate_changes_and_travel_comes_out),

@@ -8,7 +8,9 @@
 #include <string.h>
 
 #define LONGEST_TIME_S 1e6
-enum { MOST_SPANS = 100000, MOST_NAMES = 16 };
+#define LEAST_WIDTH_M 0.001
+#define MOST_WIDTH_M 100
+enum { MOST_SPANS = 100000, MOST_NAMES = 32 };
 
 typedef struct loaded_script {
     snw_script_file file;
@@ -67,6 +69,15 @@ static snw_status read_kinds(const json_place *item, snw_span *span, snw_error *
     RETURN_IF_FAILED(json_read_choice(item, "type", types, &type, error));
     RETURN_IF_FAILED(json_read_choice(item, "pivot", script_pivots, &pivot, error));
     RETURN_IF_FAILED(json_read_choice(item, "winding", script_windings, &winding, error));
+    int on = 0;
+    if (type == SNW_SPAN_TOUCH) {
+        RETURN_IF_FAILED(json_require(item, (const char *[]){"on", NULL}, error));
+        RETURN_IF_FAILED(json_read_choice(item, "on", limbs, &on, error));
+        RETURN_IF_FAILED(json_read_bool(item, "partner", &span->on_partner, error));
+    }
+    if (type == SNW_SPAN_CARRY)
+        RETURN_IF_FAILED(json_read_number(item, "width", LEAST_WIDTH_M, MOST_WIDTH_M, &span->width_m, error));
+    span->on = on;
     span->limb = limb;
     span->type = type;
     span->pivot = pivot;
@@ -78,7 +89,7 @@ static snw_status read_span(loaded_script *self, const json_place *item, snw_err
     RETURN_IF_FAILED(json_require(item, (const char *[]){"limb", "type", "start", "end", NULL}, error));
     json_warn_unknown(item,
                       (const char *[]){"limb", "type", "start", "end", "prop", "pivot", "anchor", "heading", "band",
-                                       "winding", "corridor", NULL},
+                                       "winding", "corridor", "on", "partner", "width", NULL},
                       self->log);
     snw_span span;
     snw_init_span(&span, sizeof span);

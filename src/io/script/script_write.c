@@ -117,9 +117,14 @@ static bool write_path(snw_output *output, const char *before, const char *path,
 static bool write_span(snw_output *output, const snw_span *span) {
     output_format(output, "  {\"limb\": \"%s\", \"type\": \"%s\"", snw_get_limb_name(span->limb),
                   snw_get_span_type_name(span->type));
+    if (span->type == SNW_SPAN_TOUCH)
+        output_format(output, ", \"on\": \"%s\"%s", snw_get_limb_name(span->on),
+                      span->on_partner ? ", \"partner\": true" : "");
     write_number(output, ", \"start\": ", span->start_s, TIME_DECIMALS);
     write_number(output, ", \"end\": ", span->end_s, TIME_DECIMALS);
     bool done = write_text(output, ", \"prop\": ", span->prop);
+    if (!isnan(span->width_m))
+        write_number(output, ", \"width\": ", span->width_m, LENGTH_DECIMALS);
     if (span->pivot)
         output_format(output, ", \"pivot\": \"%s\"", script_pivots[span->pivot]);
     if (span->winding)

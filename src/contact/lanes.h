@@ -1,7 +1,7 @@
-/* Eight frames side by side, in single precision. Positions in lanes are offsets within one body, so that they keep a
- * tenth of a micrometre wherever it is. */
-#ifndef SINEW_RETARGET_LANES_H
-#define SINEW_RETARGET_LANES_H
+/* Eight frames or points side by side, in single precision. Positions in lanes are offsets within one body, so that
+ * they keep a tenth of a micrometre wherever it is. */
+#ifndef SINEW_CONTACT_LANES_H
+#define SINEW_CONTACT_LANES_H
 
 #include "base/geometry.h"
 #include "base/simd.h"

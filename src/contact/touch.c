@@ -1,0 +1,90 @@
+#include "contact/touch.h"
+
+/* Each hand may move this share of its arm in or out, from where a copy of the rotations would have it. */
+#define CARRY_REACH_SHARE 0.3
+#define SHORTER_LEG_M 0.01
+
+bone_pair nearest_bones(posed_body body, bone_set bones, posed_body other, bone_set other_bones) {
+    bone_pair best = {first_bone_of(bones), first_bone_of(other_bones), {.distance = INFINITY}};
+    for (; bones; bones &= bones - 1) {
+        capsule flesh = capsule_of(body, first_bone_of(bones));
+        for (bone_set left = other_bones; left; left &= left - 1) {
+            surface_gap gap = capsule_gap(flesh, capsule_of(other, first_bone_of(left)));
+            if (gap.distance < best.gap.distance)
+                best = (bone_pair){first_bone_of(bones), first_bone_of(left), gap};
+        }
+    }
+    return best;
+}
+
+bone_set touched_skin(snw_limb limb, snw_limb on, bool on_partner) {
+    bone_set bones = bones_of_limb(on),
+             thighs = bones_of_limb(SNW_LIMB_LEFT_THIGH) | bones_of_limb(SNW_LIMB_RIGHT_THIGH);
+    int chain = chain_of_limb(on);
+    if ((chain_of_limb(limb) < FIRST_ARM_CHAIN && !on_partner) || limb_is_hand(on) || on == SNW_LIMB_HEAD)
+        return bones;
+    if (chain < 0)
+        return bones | thighs | BONE_BIT(SNW_BONE_NECK) | BONE_BIT(SNW_BONE_HEAD);
+    for (int link = 0; link < 3; link++)
+        bones |= BONE_BIT(chain_bone(chain, link));
+    return bones_of_limb(on) & thighs ? bones | TRUNK_BONE_SET : bones;
+}
+
+bone_pair touch_in_take(const snw_performance *take, const snw_span *span, int frame) {
+    frame = performance_index(take, frame);
+    return nearest_bones(posed_performer(take, frame), bones_of_limb(span->limb),
+                         posed_performer(touched_performer(take, span), frame), bones_of_limb(span->on));
+}
+
+double carry_width(const snw_performance *take, frame_range range) {
+    double sum = 0;
+    for (int frame = range.first; frame <= range.last; frame++)
+        sum += snw_length(carry_line(take, frame));
+    return sum / range_length(range);
+}
+
+static double shoulder_width(const snw_rig_info *rig) {
+    return snw_distance(rig->bones[SNW_BONE_LEFT_UPPER_ARM].position_m,
+                        rig->bones[SNW_BONE_RIGHT_UPPER_ARM].position_m);
+}
+
+double carry_width_for(const snw_performance *take, const snw_span *span, const body_shape *body) {
+    double own = carry_width(take, performance_range(take, span)), arm = body->rig->arm_length_m;
+    double copied =
+        shoulder_width(body->rig) + (own - shoulder_width(take->body.rig)) * arm / take->body.rig->arm_length_m;
+    double wanted = isnan(span->width_m) ? own : span->width_m;
+    /* A width that was edited is meant. */
+    return fabs(wanted - own) > 0.001
+               ? wanted
+               : snw_clamp(wanted,
+                           min_of(copied - 2 * CARRY_REACH_SHARE * arm, own * arm / take->body.rig->arm_length_m),
+                           max_of(copied + 2 * CARRY_REACH_SHARE * arm, 0));
+}
+
+double hand_size_ratio(const body_shape *const bodies[2], const body_shape *const performers[2]) {
+    return (bodies[0]->reach[SNW_BONE_LEFT_HAND] + bodies[1]->reach[SNW_BONE_LEFT_HAND]) /
+           (performers[0]->reach[SNW_BONE_LEFT_HAND] + performers[1]->reach[SNW_BONE_LEFT_HAND]);
+}
+
+/* From the underside of a level thigh down to the sole. */
+static double seated_reach(const body_shape *body) {
+    return body->rig->bones[SNW_BONE_LEFT_LOWER_LEG].position_m.y - body->capsules[SNW_BONE_LEFT_UPPER_LEG].radius;
+}
+
+bool seat_frees_feet(const snw_performance *take, const snw_span *span, const body_shape *body,
+                     frame_range *out_range) {
+    if (!span_rests_trunk(span) || !span_can_be_met(take, span) || span_surface(take, span) == FLOOR_SURFACE)
+        return false;
+    frame_range range = performance_range(take, span);
+    int climb = frames_in(SEAT_CLIMB_S, take->rate_hz), key = range_key_frame(take, range);
+    *out_range = (frame_range){range.first - climb, range.last + climb};
+    return limb_gap(take, span->limb, span->type, key, &take->surfaces[span_surface(take, span)]).normal.y > 0.5 &&
+           (seated_reach(body) < seated_reach(&take->body) - SHORTER_LEG_M ||
+            body->rig->leg_length_m < take->body.rig->leg_length_m - SHORTER_LEG_M);
+}
+
+bool foot_hangs_from_seat(const snw_performance *take, const snw_span *span, int side, int frame) {
+    int key = range_key_frame(take, performance_range(take, span));
+    return sole_height(take, side, frame) <
+           limb_gap(take, span->limb, span->type, key, take->surfaces).distance - FOOTING_M * take->body.size;
+}

@@ -1,0 +1,98 @@
+/* A link is two wishes: that the skins touch, and, less strongly, that they do so in the performer's place. */
+#include "retarget/clearance.h"
+
+/* The place gives way before the touch does. */
+#define PLACE_STIFFNESS 120.0
+#define PLACE_FORCE 6.0
+/* Where a link begins to fade in, it is about as stiff as an arm's style. */
+#define FAINTEST_STIFFNESS 4.0
+/* A link that is fainter than this goes by the envelopes. */
+#define EXACT_WEIGHT 0.8
+#define TOUCH_AIR_M 0.002
+/* Skin is measured where the capsules are within this of touching, beyond their margins. */
+#define LINK_REACH_M 0.05
+
+static spring faded(spring full, double weight) {
+    full.stiffness =
+        weight * min_of(FAINTEST_STIFFNESS * pow(full.stiffness / FAINTEST_STIFFNESS, weight * weight), full.stiffness);
+    return full;
+}
+
+static void place_bones(const posed_frame *node, bone_set bones, snw_pose *out) {
+    for (; bones; bones &= bones - 1)
+        out[first_bone_of(bones)] = posed_bone(node, first_bone_of(bones));
+}
+
+/* The gap between the two limbs, given what their planned points make of it. Two limbs that have passed through each
+ * other have a gap too, so the measured one counts only as far as they face each other as planned. */
+static double measure_gap(term_list *terms, const posed_frame *node, const limb_link *own, double planned,
+                          snw_vec3 *normal) {
+    const draft *motion = terms->motion;
+    snw_pose bones[SNW_BODY_BONE_COUNT];
+    place_bones(node, own->bones | (own->on_partner ? 0 : own->other_bones), bones);
+    posed_body body = {&motion->body, bones};
+    posed_body other = own->on_partner ? posed_performer(&motion->partner->played, node->frame) : body;
+    surface_gap gap = nearest_bones(body, own->bones, other, own->other_bones).gap;
+    double trust = smoothstep(-0.1, 0.4, snw_dot(gap.normal, *normal));
+    double within =
+        skin_margin_of(body.shape, own->bones) + skin_margin_of(other.shape, own->other_bones) + LINK_REACH_M;
+    int which = (int)own->other * 2 + own->on_partner;
+    if (terms->measured && trust > 0 && gap.distance < within && other.shape->skin) {
+        skin_pose *skin = terms_skin(terms, node);
+        double by_skin =
+            skin_gap_between(skin, own->bones, own->on_partner ? replay_skin(motion->partner, node->frame) : skin,
+                             own->other_skin, max_of(gap.distance, 0) + within, own->weight > EXACT_WEIGHT);
+        offsets_add(terms->measured, node->frame, offset_key(OFFSET_LINK, own->bone, which),
+                    (by_skin - TOUCH_AIR_M - gap.distance) *
+                        (1 - smoothstep(within - LINK_REACH_M / 2, within, gap.distance)));
+    }
+    gap.distance += terms_offset(terms, node, OFFSET_LINK, own->bone, which, 0);
+    *normal = snw_normalize_or(snw_lerp(*normal, gap.normal, trust), *normal);
+    return mix(planned, gap.distance, trust);
+}
+
+/* A hand reaches a leg by leaning. Any other touch leaves the trunk as it is, since an arm that is held back by the
+ * trunk's bulk would only twist that in vain. */
+static unknown_set find_idle_unknowns(const limb_link *own) {
+    unknown_set travel = UNKNOWN_BIT(UNKNOWN_PELVIS) - 1, trunk = UNKNOWN_BIT(UNKNOWN_HEAD) - 1;
+    return bone_is_leg(own->bone) || bone_is_leg(own->other) ? travel : trunk;
+}
+
+static void add_link(term_list *terms, const posed_frame *node, const limb_link *own) {
+    snw_pose other = own->on_partner ? performance_bones(&terms->motion->partner->played, node->frame)[own->other]
+                                     : posed_bone(node, own->other);
+    snw_vec3 point = snw_transform(posed_bone(node, own->bone), own->point);
+    snw_vec3 target = snw_transform(other, own->other_point);
+    leverage moves;
+    if (own->on_partner)
+        leverage_of_body(node, own->bone, point, &moves);
+    else
+        leverage_between(node, own->bone, point, own->other, target, find_idle_unknowns(own), &moves);
+    terms_wake(terms, node->node, own->bone);
+    if (!own->on_partner)
+        terms_wake(terms, node->node, own->other);
+    spring pull = terms->link;
+    if (own->on_partner && terms->motion->meets_halfway)
+        pull.stiffness = FAINTEST_STIFFNESS;
+    pull = faded(pull, own->weight);
+    snw_vec3 miss = snw_sub(target, point);
+    if (own->is_rigid) {
+        miss = snw_add(miss, own->direction);
+        terms_note_link(terms, node->node, pull, snw_length(miss));
+        terms_add_rows(terms, node->node, &moves, VEC3_ZERO, miss, pull);
+        return;
+    }
+    snw_vec3 normal = snw_rotate(other.rotation, own->direction);
+    spring place = faded((spring){min_of(PLACE_STIFFNESS, pull.stiffness / own->weight), PLACE_FORCE}, own->weight);
+    terms_add_rows(terms, node->node, &moves, normal, miss, place);
+    double excess = measure_gap(terms, node, own, own->gap_m - snw_dot(miss, normal), &normal) - own->gap_m;
+    terms_note_link(terms, node->node, pull, excess);
+    /* The first step on every frame has changed how the skins lie. */
+    terms->strains[node->node] |= terms->doubts_offsets && own->weight == 1;
+    terms_add_row(terms, node->node, &moves, normal, -excess, pull);
+}
+
+void terms_add_links(term_list *terms, const posed_frame *node) {
+    for (int next = node->base->last_link; next; next = terms->motion->links[next - 1].next)
+        add_link(terms, node, &terms->motion->links[next - 1]);
+}
