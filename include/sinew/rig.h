@@ -212,7 +212,8 @@ SNW_API snw_status snw_create_clip(const snw_clip_def *def, snw_clip **out_clip,
 SNW_API void snw_destroy_clip(snw_clip *clip);
 SNW_API const snw_clip_info *snw_get_clip_info(const snw_clip *clip);
 
-/* A frame as `joint_count` poses in their parents' frames. Getting clamps `frame`; setting ignores one outside. */
+/* A frame as `joint_count` poses in their parents' frames. Getting clamps `frame`; setting ignores one outside.
+ * A frame that was got from a clip is set bit for bit. */
 SNW_API void snw_get_clip_joints(const snw_clip *clip, int32_t frame, snw_pose *out_local);
 SNW_API void snw_set_clip_joints(snw_clip *clip, int32_t frame, const snw_pose *local);
 /* A frame as a body pose. Either output may be NULL. `out_bones` holds the bones' spaces where the clip really puts

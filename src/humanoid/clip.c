@@ -35,10 +35,16 @@ static inline snw_pose load_joint(const snw_clip *clip, const float *frame, int 
     return pose;
 }
 
+/* A rotation that was read from a clip. To normalise it again could change its last bit. */
+static inline bool is_stored_form(snw_quat q) {
+    return fabs(snw_quat_dot(q, q) - 1) < 2e-7 && q.w == (float)q.w && q.x == (float)q.x && q.y == (float)q.y &&
+           q.z == (float)q.z;
+}
+
 static inline void store_joint(const snw_clip *clip, float *frame, int joint, snw_pose pose) {
     float *at = frame + clip->starts[joint];
     if (clip->tracks[joint] & SNW_TRACK_ROTATION) {
-        snw_quat q = snw_quat_normalize(pose.rotation);
+        snw_quat q = is_stored_form(pose.rotation) ? pose.rotation : snw_quat_normalize(pose.rotation);
         at[0] = (float)q.x;
         at[1] = (float)q.y;
         at[2] = (float)q.z;
