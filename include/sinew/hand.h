@@ -74,9 +74,11 @@ typedef enum snw_release_cause {
  * times, and must not call into the world. `user_data` is the body's. */
 typedef bool snw_grab_filter(void *context, snw_side side, snw_body_id body, uint64_t user_data);
 
-/* NULL accepts all. */
-SNW_API snw_status snw_set_grab_filter(snw_world *world, snw_player_id player, snw_grab_filter *filter, void *context,
-                                       snw_error *error);
+/* `filter` is an snw_grab_filter. NULL accepts all. */
+SNW_API snw_status snw_set_grab_filter(snw_world *world, snw_player_id player,
+                                       bool (*filter)(void *context, snw_side side, snw_body_id body,
+                                                      uint64_t user_data),
+                                       void *context, snw_error *error);
 
 #ifdef __cplusplus
 }
