@@ -11,10 +11,16 @@ function(sinew_add_layer layer)
     target_link_libraries(sinew_${layer}_objects PRIVATE ${ARGN})
 endfunction()
 
-set(core_layers base about humanoid analysis contact retarget)
+set(core_layers base about humanoid analysis contact retarget job)
 set(io_dependencies jansson::jansson ZLIB::ZLIB)
 sinew_add_layer(platform)
 sinew_add_layer(io sinew_same_bits ${io_dependencies})
+# The CLI has its own copy of this one, for the reports of plays.
+sinew_add_layer(report sinew_same_bits jansson::jansson)
+set(page src/report/page)
+sinew_embed(sinew_report_objects report_style ${page}/style.css)
+sinew_embed(sinew_report_objects report_script ${page}/data.js ${page}/shapes.js ${page}/replay.js ${page}/charts.js
+            ${page}/page.js)
 if(SINEW_BUILD_PHYSICS)
     list(APPEND core_layers solver world skeleton joint host ragdoll walker scene player save)
     set(core_dependencies Jolt::Jolt)
@@ -31,7 +37,7 @@ foreach(layer IN LISTS core_layers)
     list(APPEND core_objects $<TARGET_OBJECTS:sinew_${layer}_objects>)
 endforeach()
 set(platform_objects $<TARGET_OBJECTS:sinew_platform_objects>)
-set(io_objects $<TARGET_OBJECTS:sinew_io_objects>)
+set(io_objects $<TARGET_OBJECTS:sinew_io_objects> $<TARGET_OBJECTS:sinew_report_objects>)
 
 # The other layers run on any processor, so that they can say what it lacks.
 foreach(layer solver skeleton contact retarget)

@@ -13,7 +13,7 @@ static int write_repair(const motion_input *input, const audit_options *options,
         return CLI_BAD_INPUT;
     snw_script *repaired;
     snw_error error;
-    if (snw_repair_script(input->performance, input->source.script, &repaired, &error) != SNW_OK)
+    if (snw_repair_script(input->done->performance, input->source.script, &repaired, &error) != SNW_OK)
         return cli_fail_with(&error);
     snw_script_file file = input->source;
     file.script = repaired;
@@ -38,7 +38,7 @@ static int print_audit(const json_t *audit, const audit_options *options) {
 
 static int run_audit(const motion_input *input, const audit_options *options) {
     json_t *audit = motion_audit_json(input);
-    int status = options->report_path ? motion_write_script_report(input, options->report_path) : CLI_DONE;
+    int status = options->report_path ? motion_write_report(input, NULL, options->report_path) : CLI_DONE;
     if (status == CLI_DONE && options->repair)
         status = write_repair(input, options, audit);
     if (status == CLI_DONE && options->as_json)

@@ -5,7 +5,7 @@
 static int write_script(const motion_input *input, const char *output, const char *report_path, bool as_json) {
     snw_error error;
     snw_output *file = cli_open_output(output);
-    if (!file || (report_path && motion_write_script_report(input, report_path) != CLI_DONE))
+    if (!file || (report_path && motion_write_report(input, NULL, report_path) != CLI_DONE))
         return CLI_BAD_INPUT;
     if (snw_write_figure_script(&input->source, input->figure, file, &error) != SNW_OK)
         return cli_fail_with(&error);

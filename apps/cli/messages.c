@@ -1,6 +1,7 @@
 #include "cli.h"
 
 #include "platform/platform.h"
+#include "report/json_text.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -34,19 +35,7 @@ snw_log cli_log(void) {
 }
 
 json_t *cli_json_text(const char *text) {
-    json_t *string = json_string(text);
-    unsigned char *utf8 = string ? NULL : malloc(2 * strlen(text) + 1);
-    if (!utf8)
-        return string;
-    size_t length = 0;
-    for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++) {
-        if (*byte >= 0x80)
-            utf8[length++] = 0xC0 | *byte >> 6;
-        utf8[length++] = *byte >= 0x80 ? 0x80 | (*byte & 0x3F) : *byte;
-    }
-    string = json_stringn((const char *)utf8, length);
-    free(utf8);
-    return string;
+    return report_json_text(text);
 }
 
 json_t *cli_json_number(double value) {

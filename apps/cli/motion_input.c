@@ -1,16 +1,11 @@
 #include "motion_input.h"
 
-#include "motion_report.h"
 #include "platform/platform.h"
 #include "scenes/stage.h"
-#include "sinew/edit.h"
 #include "sinew/math.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* No jump lasts this long. */
-#define LONGEST_FLIGHT_S 2.5
 
 static int choose_sources(const motion_request *request, motion_input *input) {
     snw_log log = cli_log();
@@ -40,67 +35,17 @@ static int choose_sources(const motion_request *request, motion_input *input) {
     return CLI_CONTINUE;
 }
 
-static int fail_in_take(const motion_input *input, const snw_error *error) {
-    const snw_script_file *source = &input->source;
-    return source->clip ? cli_fail("%s: the clip \"%s\": %s", source->take_path, source->clip, error->message)
-                        : cli_fail("%s: %s", source->take_path, error->message);
-}
-
-static int load_take(const motion_request *request, motion_input *input) {
+static int load_take(const motion_request *request, bool is_cut, motion_input *input) {
     snw_load_def load = request->load;
     snw_error error;
     load.clip = input->source.clip;
     load.figure = input->figure;
     /* A floor that drifted would not come back to where it began. */
-    if (input->source.loop && !load.floor_drifts && request->from_s == 0 && request->to_s == 0)
+    if (input->source.loop && !load.floor_drifts && !is_cut)
         load.floor_drifts = SNW_NO;
     if (snw_load_take(input->source.take_path, &load, &input->asset, &error) != SNW_OK)
         return cli_fail_with(&error);
-    if (cli_protect_side_files(input->asset) != CLI_CONTINUE)
-        return CLI_BAD_INPUT;
-    input->clip = snw_get_asset_info(input->asset)->clip;
-    if (request->rate_hz == 0 && request->from_s == 0 && request->to_s == 0)
-        return CLI_CONTINUE;
-    const snw_clip_info *info = snw_get_clip_info(input->clip);
-    snw_edit_def edit;
-    snw_init_edit_def(&edit, sizeof edit);
-    edit.clip = input->clip;
-    edit.from_s = request->from_s;
-    edit.to_s = request->to_s > 0 ? request->to_s : edit.to_s;
-    edit.frame_rate_hz = request->rate_hz;
-    edit.loop = input->source.loop;
-    double duration_s = fmin(edit.to_s, info->duration_s) - edit.from_s;
-    if (cli_check_frame_count(input->source.take_path, info->rig, duration_s, request->rate_hz) != CLI_CONTINUE)
-        return CLI_BAD_INPUT;
-    if (snw_edit_clip(&edit, &input->retimed, &error) != SNW_OK)
-        return fail_in_take(input, &error);
-    input->clip = input->retimed;
-    return CLI_CONTINUE;
-}
-
-/* A body that touches nothing passes every gate, and most often its floor was misjudged. */
-static void warn_of_floating(const motion_input *input) {
-    double duration_s = snw_get_clip_info(input->clip)->duration_s, borne_until_s = 0;
-    int32_t count = snw_get_span_count(input->extracted);
-    for (int32_t i = 0; i < count; i++) {
-        const snw_span *span = snw_get_span(input->extracted, i);
-        borne_until_s = span->end_s < span->start_s ? fmax(span->end_s, borne_until_s) : borne_until_s;
-    }
-    for (int32_t i = 0; i <= count; i++) {
-        const snw_span *span = snw_get_span(input->extracted, i);
-        if (span && (span->type == SNW_SPAN_TOUCH || span->type == SNW_SPAN_CARRY))
-            continue;
-        double start_s = span ? span->start_s : duration_s;
-        if (start_s - borne_until_s > LONGEST_FLIGHT_S) {
-            fprintf(stderr,
-                    "sinew: warning: %s: nothing bears the body from %.2f to %.2f s. If it stands there, give "
-                    "--take-floor; if it is on a prop, list that in a scene\n",
-                    input->source.take_path, borne_until_s, start_s);
-            return;
-        }
-        if (span)
-            borne_until_s = fmax(span->end_s < span->start_s ? duration_s : span->end_s, borne_until_s);
-    }
+    return cli_protect_side_files(input->asset);
 }
 
 int motion_load_scene(const char *name, snw_scene_file **out_file) {
@@ -113,26 +58,8 @@ int motion_load_scene(const char *name, snw_scene_file **out_file) {
                                                                     : cli_fail_with(&error);
 }
 
-static int create_performance(motion_input *input, const snw_scene_file *scene) {
-    snw_performance_def def;
-    snw_init_performance_def(&def, sizeof def);
-    def.take = input->clip;
-    def.scene = scene ? snw_get_scene_def(scene) : NULL;
-    def.loop = input->source.loop;
-    def.partner = input->partner ? input->partner->performance : NULL;
-    def.finds_touches = true;
-    snw_error error;
-    if (snw_create_performance(&def, &input->performance, &error) != SNW_OK ||
-        (!input->loaded && snw_extract_script(input->performance, &input->extracted, &error) != SNW_OK))
-        return fail_in_take(input, &error);
-    input->source.script = input->loaded ? input->source.script : input->extracted;
-    if (input->extracted)
-        warn_of_floating(input);
-    return CLI_CONTINUE;
-}
-
 /* The two takes share one space, so what was inferred about the first's axes and unit holds for the second. */
-static int open_partner(const motion_request *request, motion_input *input, const snw_scene_file *scene) {
+static int load_partner(const motion_request *request, bool is_cut, motion_input *input) {
     motion_request own = *request;
     const snw_asset_info *first = snw_get_asset_info(input->asset);
     own.take_path = request->partner_path;
@@ -144,41 +71,91 @@ static int open_partner(const motion_request *request, motion_input *input, cons
     if (!input->partner)
         return cli_fail("out of memory");
     own.scene_path = input->source.scene_path;
-    if (choose_sources(&own, input->partner) != CLI_CONTINUE || load_take(&own, input->partner) != CLI_CONTINUE)
+    if (choose_sources(&own, input->partner) != CLI_CONTINUE || load_take(&own, is_cut, input->partner) != CLI_CONTINUE)
         return CLI_BAD_INPUT;
     const snw_asset_info *second = snw_get_asset_info(input->partner->asset);
-    if (strcmp(first->format, second->format) == 0 && second->metres_per_unit != first->metres_per_unit) {
-        own.load.metres_per_unit = first->metres_per_unit;
-        own.load.log = (snw_log){0};
-        snw_destroy_clip(input->partner->retimed);
-        snw_destroy_asset(input->partner->asset);
-        input->partner->retimed = NULL;
-        if (load_take(&own, input->partner) != CLI_CONTINUE)
-            return CLI_BAD_INPUT;
-    }
-    return create_performance(input->partner, scene);
+    if (strcmp(first->format, second->format) != 0 || second->metres_per_unit == first->metres_per_unit)
+        return CLI_CONTINUE;
+    own.load.metres_per_unit = first->metres_per_unit;
+    own.load.log = (snw_log){0};
+    snw_destroy_asset(input->partner->asset);
+    return load_take(&own, is_cut, input->partner);
 }
 
-int motion_input_open(const motion_request *request, motion_input *out) {
+int motion_input_load(const motion_request *request, const snw_edit_def *edit, motion_input *out) {
     *out = (motion_input){0};
-    snw_scene_file *scene = NULL;
+    bool is_cut = edit && !request->script_path && (edit->from_s > 0 || !isinf(edit->to_s));
     bool done = choose_sources(request, out) == CLI_CONTINUE &&
-                motion_load_scene(out->source.scene_path, &scene) == CLI_CONTINUE &&
-                load_take(request, out) == CLI_CONTINUE &&
-                (!request->partner_path || open_partner(request, out, scene) == CLI_CONTINUE) &&
-                create_performance(out, scene) == CLI_CONTINUE;
-    snw_destroy_scene_file(scene);
+                motion_load_scene(out->source.scene_path, &out->scene) == CLI_CONTINUE &&
+                load_take(request, is_cut, out) == CLI_CONTINUE &&
+                (!request->partner_path || load_partner(request, is_cut, out) == CLI_CONTINUE);
     return done ? CLI_CONTINUE : CLI_BAD_INPUT;
 }
 
+/* It points into itself, so do not copy it. */
+typedef struct job_defs {
+    snw_job_def job;
+    snw_performance_def performance;
+    char name[CLI_PATH_SIZE];
+} job_defs;
+
+static void describe_job(const motion_input *input, const snw_scene_file *scene, job_defs *out) {
+    const snw_script_file *source = &input->source;
+    const snw_asset_info *take = snw_get_asset_info(input->asset);
+    if (source->clip)
+        snprintf(out->name, sizeof out->name, "%s: the clip \"%s\"", source->take_path, source->clip);
+    snw_init_performance_def(&out->performance, sizeof out->performance);
+    out->performance.take = take->clip;
+    out->performance.scene = scene ? snw_get_scene_def(scene) : NULL;
+    out->performance.loop = source->loop;
+    out->performance.finds_touches = true;
+    snw_init_job_def(&out->job, sizeof out->job);
+    out->job.name = source->clip ? out->name : source->take_path;
+    out->job.performance = &out->performance;
+    out->job.script = source->script;
+    out->job.body = input->body;
+    out->job.rooted_rig = input->rooted_rig;
+    out->job.ground_velocity_m_s = take->ground_velocity_m_s;
+    out->job.log = cli_log();
+}
+
+static void take_result(motion_input *input, snw_job *job) {
+    input->job = job;
+    input->done = snw_get_job_info(job);
+    input->source.script = input->done->script;
+}
+
+int motion_input_run(motion_input *input, const snw_edit_def *edit) {
+    job_defs own, partner;
+    describe_job(input, input->scene, &own);
+    own.job.edit = edit;
+    if (input->partner) {
+        describe_job(input->partner, input->scene, &partner);
+        own.job.partner = &partner.job;
+    }
+    snw_job *job;
+    snw_error error;
+    if (snw_run_job(&own.job, &job, &error) != SNW_OK)
+        return cli_fail_with(&error);
+    take_result(input, job);
+    if (input->partner)
+        take_result(input->partner, input->done->partner);
+    return CLI_CONTINUE;
+}
+
+int motion_input_open(const motion_request *request, motion_input *out) {
+    return motion_input_load(request, NULL, out) == CLI_CONTINUE ? motion_input_run(out, NULL) : CLI_BAD_INPUT;
+}
+
 void motion_input_close(motion_input *input) {
-    snw_destroy_script(input->extracted);
-    snw_destroy_performance(input->performance);
-    snw_destroy_clip(input->retimed);
+    snw_destroy_job(input->job);
+    snw_destroy_scene_file(input->scene);
     snw_destroy_asset(input->asset);
     snw_destroy_script_file(input->loaded);
-    if (input->partner)
+    if (input->partner) {
+        input->partner->job = NULL;
         motion_input_close(input->partner);
+    }
     free(input->partner);
 }
 
@@ -188,7 +165,7 @@ json_t *motion_audit_json(const motion_input *input) {
     for (int32_t i = 0; i < snw_get_span_count(input->source.script); i++) {
         const snw_span *span = snw_get_span(input->source.script, i);
         snw_verdict verdict;
-        failures += !snw_audit_span(input->performance, input->source.script, i, &verdict, sizeof verdict);
+        failures += !snw_audit_span(input->done->performance, input->source.script, i, &verdict, sizeof verdict);
         json_array_append_new(spans,
                               json_pack("{ss ss sf sf sb so so so*}", "limb", snw_get_limb_name(span->limb), "type",
                                         snw_get_span_type_name(span->type), "start", span->start_s, "end", span->end_s,
@@ -231,13 +208,15 @@ void motion_print_span_counts(const snw_script *script, FILE *stream) {
     fputs(separator[0] ? "" : "no contacts", stream);
 }
 
-int motion_write_script_report(const motion_input *input, const char *path) {
-    report *page = report_create(file_name_of(input->source.take_path), "The contact script and its audit",
-                                 snw_get_clip_info(input->clip)->duration_s);
-    report_add_performer(page, "take", input->clip, REPORT_BLUE, input->performance, input->source.script);
-    report_add_script(page, input->performance, input->source.script);
-    report_add_foot_plots(page, input->clip, NULL);
-    return report_write(page, path);
+int motion_write_report(const motion_input *input, const char *body_path, const char *path) {
+    char title[600];
+    snprintf(title, sizeof title, "%s%s%s", file_name_of(input->source.take_path), body_path ? " on " : "",
+             body_path ? file_name_of(body_path) : "");
+    snw_output *output = cli_open_output(path);
+    snw_error error;
+    if (!output)
+        return CLI_BAD_INPUT;
+    return snw_write_job_report(input->job, title, output, &error) == SNW_OK ? CLI_DONE : cli_fail_with(&error);
 }
 
 const char *file_name_of(const char *path) {

@@ -11,8 +11,6 @@ typedef struct motion_request {
     const char *take_path, *scene_path;
     const char *script_path; /* NULL extracts one */
     bool loop;
-    double rate_hz;      /* 0 keeps the take's */
-    double from_s, to_s; /* an end of 0 keeps all that follows */
     snw_load_def load;
     const char *partner_path, *partner_figure, *partner_script_path; /* each may be NULL */
 } motion_request;
@@ -20,13 +18,13 @@ typedef struct motion_request {
 typedef struct motion_input {
     snw_script_file source; /* the script in use, and the take and scene that go with it */
     const char *figure;     /* which of the take's humanoids, or NULL */
-    const snw_clip *clip;
-    struct motion_input *partner; /* or NULL */
-    snw_performance *performance;
     snw_asset *asset;
-    snw_clip *retimed;
     snw_script_file *loaded;
-    snw_script *extracted;
+    snw_scene_file *scene;
+    struct motion_input *partner;     /* or NULL */
+    const snw_rig *body, *rooted_rig; /* to solve for: set them before motion_input_run, or leave them NULL */
+    snw_job *job;                     /* the first person's owns the partner's */
+    const snw_job_info *done;
 } motion_input;
 
 /* For a command's table of flags. */
@@ -40,7 +38,10 @@ typedef struct motion_input {
 /* `name` is a file, a built-in name, or NULL for none. Returns CLI_CONTINUE, or CLI_BAD_INPUT after a message. Destroy
  * the file either way. */
 int motion_load_scene(const char *name, snw_scene_file **out_file);
-/* Returns CLI_CONTINUE, or CLI_BAD_INPUT after a message. Call motion_input_close either way. */
+/* Each of these three returns CLI_CONTINUE, or CLI_BAD_INPUT after a message. Call motion_input_close either way.
+ * The first reads the files, the second runs the job on them, and the third does both. `edit` may be NULL. */
+int motion_input_load(const motion_request *request, const snw_edit_def *edit, motion_input *out);
+int motion_input_run(motion_input *input, const snw_edit_def *edit);
 int motion_input_open(const motion_request *request, motion_input *out);
 void motion_input_close(motion_input *input);
 
@@ -50,8 +51,8 @@ json_t *motion_audit_json(const motion_input *input);
 int motion_print_failures(const json_t *audit, FILE *stream);
 /* Such as "31 plants, 1 drag and 4 grips". */
 void motion_print_span_counts(const snw_script *script, FILE *stream);
-/* The report of a take and its script alone. Returns CLI_DONE, or CLI_BAD_INPUT after a message. */
-int motion_write_script_report(const motion_input *input, const char *path);
+/* `body_path` is NULL where there is no body. Returns CLI_DONE, or CLI_BAD_INPUT after a message. */
+int motion_write_report(const motion_input *input, const char *body_path, const char *path);
 /* The part of a path after its last slash. */
 const char *file_name_of(const char *path);
 

@@ -1,6 +1,6 @@
 #include "play_report.h"
 
-#include "report.h"
+#include "report/report.h"
 #include "sinew/diagnostics.h"
 #include "sinew/math.h"
 
@@ -207,7 +207,13 @@ int play_report_write(const play_replay *replay, const play_log *log, const play
     add_spread(page, "palm error, mm", play_log_spread(log, SERIES_PALM_ERROR_MM, 2));
     add_spread(page, "eye error, mm", play_log_spread(log, SERIES_EYE_ERROR_MM, 1));
     add_spread(page, "step time, microseconds", play_log_spread(log, SERIES_STEP_TIME_US, 1));
-    return report_write(page, path);
+    snw_output *output = cli_open_output(path);
+    snw_error error;
+    int status = !output                                        ? CLI_BAD_INPUT
+                 : report_write(page, output, &error) == SNW_OK ? CLI_DONE
+                                                                : cli_fail_with(&error);
+    report_destroy(page);
+    return status;
 }
 
 void play_replay_free(play_replay *replay) {

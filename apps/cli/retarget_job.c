@@ -1,17 +1,12 @@
 #include "retarget_job.h"
 
 #include "load.h"
-#include "motion_report.h"
 #include "sinew/math.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum { NAME_SIZE = 256, FEWEST_LOOP_FRAMES = 5 };
-#define ADD_A_ROOT                                                                                                     \
-    "open the body in Blender or Maya, add a bone named root at the origin as the parent of its top bone, and export " \
-    "it again"
 
 /* What goes into the output. */
 typedef struct clip_set {
@@ -21,72 +16,6 @@ typedef struct clip_set {
     struct clip_set *partner; /* or NULL */
     json_t *results;          /* one a clip, with its name in "clip" */
 } clip_set;
-
-typedef struct retarget_run {
-    const retarget_job *job;
-    motion_input input;
-    const snw_asset *body;
-    const snw_rig *rooted_rig;
-    snw_clip *result, *copy, *edited;
-    snw_gates *gates;
-    const clip_set *partner; /* or NULL */
-    snw_clip *partner_result, *partner_edited;
-    snw_gates *partner_gates;
-    snw_error error;
-} retarget_run;
-
-static snw_retarget_def make_def(const motion_input *input, const snw_script *script, const snw_asset *body) {
-    snw_retarget_def def;
-    snw_init_retarget_def(&def, sizeof def);
-    def.performance = input->performance;
-    def.script = script;
-    def.body = snw_get_asset_info(body)->rig;
-    def.log = script ? cli_log() : (snw_log){0};
-    return def;
-}
-
-static snw_status solve(retarget_run *run, const snw_script *script, snw_clip **out_clip) {
-    snw_retarget_def def = make_def(&run->input, script, run->body);
-    return snw_retarget(&def, out_clip, &run->error);
-}
-
-static bool solve_and_measure(retarget_run *run) {
-    const motion_input *input = &run->input, *partner = input->partner;
-    if (!partner)
-        return solve(run, input->source.script, &run->result) == SNW_OK &&
-               snw_measure_gates(input->performance, input->source.script, run->result, &run->gates, &run->error) ==
-                   SNW_OK;
-    snw_retarget_def defs[2] = {make_def(input, input->source.script, run->body),
-                                make_def(partner, partner->source.script, run->partner->body)};
-    return snw_retarget_pair(&defs[0], &defs[1], &run->result, &run->partner_result, &run->error) == SNW_OK &&
-           snw_measure_pair_gates(input->performance, input->source.script, run->result, run->partner_result,
-                                  &run->gates, &run->error) == SNW_OK &&
-           snw_measure_gates(partner->performance, partner->source.script, run->partner_result, &run->partner_gates,
-                             &run->error) == SNW_OK;
-}
-
-static int write_report(retarget_run *run) {
-    const motion_input *input = &run->input;
-    const snw_script *script = input->source.script;
-    if (solve(run, NULL, &run->copy) != SNW_OK)
-        return cli_fail_with(&run->error);
-    char title[600];
-    snprintf(title, sizeof title, "%s on %s", file_name_of(input->source.take_path), file_name_of(run->job->body_path));
-    report *page =
-        report_create(title, "Bodies are drawn as the capsules that the solve keeps clear. Dots mark the contacts.",
-                      snw_get_clip_info(input->clip)->duration_s);
-    report_add_performer(page, "take", input->clip, REPORT_BLUE, input->performance, script);
-    if (input->partner)
-        report_add_body(page, input->partner->clip, REPORT_TEAL, false);
-    report_add_performer(page, "rotation copy", run->copy, REPORT_GREY, input->performance, script);
-    report_add_performer(page, "result", run->result, REPORT_ORANGE, input->performance, script);
-    if (input->partner)
-        report_add_body(page, run->partner_result, REPORT_TEAL, false);
-    report_add_script(page, input->performance, script);
-    report_add_gates(page, run->gates);
-    report_add_foot_plots(page, input->clip, run->result);
-    return report_write(page, run->job->report_path);
-}
 
 static json_t *rounded(double value) {
     return cli_json_number(round(value * 1e4) / 1e4);
@@ -108,38 +37,6 @@ static void describe_gates(const snw_gates *gates, json_t *result) {
     json_object_set_new(result, "misses", misses);
 }
 
-/* A script's times count from the start of the whole take, so with one the result is cut, and not the take. */
-static motion_request request_take(const retarget_job *job) {
-    motion_request request = job->take;
-    request.rate_hz = job->edit.frame_rate_hz;
-    request.from_s = request.script_path ? 0 : job->edit.from_s;
-    request.to_s = request.script_path || isinf(job->edit.to_s) ? 0 : job->edit.to_s;
-    return request;
-}
-
-static int edit_result(retarget_run *run) {
-    const snw_asset_info *take = snw_get_asset_info(run->input.asset);
-    snw_edit_def edit = run->job->edit;
-    edit.clip = run->result;
-    edit.rooted_rig = run->rooted_rig;
-    edit.frame_rate_hz = 0;
-    if (!run->job->take.script_path) {
-        edit.from_s = 0;
-        edit.to_s = INFINITY;
-    }
-    edit.loop = run->input.source.loop && edit.from_s == 0 && isinf(edit.to_s);
-    /* A take that moves in place was given the ground's speed, so that its feet could be planted. */
-    double scale =
-        snw_get_rig_info(snw_get_asset_info(run->body)->rig)->leg_length_m / snw_get_rig_info(take->rig)->leg_length_m;
-    if (take->in_place && edit.root_motion != SNW_ROOT_MOTION_ROOT && edit.root_motion != SNW_ROOT_MOTION_NONE) {
-        edit.added_velocity_m_s = snw_scale(take->ground_velocity_m_s, -scale);
-        edit.recentres |= run->job->edit.from_s > 0;
-    }
-    return snw_edit_clip(&edit, &run->edited, &run->error) == SNW_OK
-               ? CLI_CONTINUE
-               : cli_fail("%s: %s", run->input.source.take_path, run->error.message);
-}
-
 static json_t *describe_asset(const snw_asset *asset) {
     char text[256];
     cli_describe_asset(asset, text, sizeof text);
@@ -155,102 +52,98 @@ static json_t *name_clip(const snw_script_file *source) {
     return cli_json_text(name);
 }
 
-/* Partners are cut and turned alike. Nothing that would place each by its own motion is allowed. */
-static int finish_partner(retarget_run *run, json_t *result) {
-    const retarget_job *job = run->job;
-    snw_edit_def edit = job->edit;
-    edit.clip = run->partner_result;
-    edit.rooted_rig = run->partner->rooted_rig;
-    edit.frame_rate_hz = 0;
-    if (!job->take.script_path) {
-        edit.from_s = 0;
-        edit.to_s = INFINITY;
-    }
-    edit.loop = run->input.source.loop && edit.from_s == 0 && isinf(edit.to_s);
-    if (snw_edit_clip(&edit, &run->partner_edited, &run->error) != SNW_OK)
-        return cli_fail("%s: %s", job->take.partner_path, run->error.message);
-    json_t *audit = motion_audit_json(run->input.partner);
-    bool ok = !motion_print_failures(audit, stderr) && !snw_get_miss(run->partner_gates, 0);
-    json_t *own = json_pack("{sb so so so so si}", "ok", ok, "take", cli_json_text(job->take.partner_path), "body",
-                            cli_json_text(job->partner_body_path), "output", cli_json_text(job->partner_output),
-                            "audit", audit, "frames", snw_get_clip_info(run->partner_edited)->frame_count);
-    json_object_set_new(own, "take_read_as", describe_asset(run->input.partner->asset));
-    json_object_set_new(own, "body_read_as", describe_asset(run->partner->body));
-    describe_gates(run->partner_gates, own);
-    json_object_set_new(own, "clip", name_clip(&run->input.partner->source));
-    json_array_append(run->partner->results, own);
-    json_object_set_new(result, "partner", own);
-    if (!ok)
-        json_object_set_new(result, "ok", json_false());
-    return CLI_DONE;
-}
-
-static int run_job(retarget_run *run, json_t *result) {
-    const retarget_job *job = run->job;
-    const snw_script_file *source = &run->input.source;
-    if (job->take.script_path && job->take.loop && (job->edit.from_s > 0 || !isinf(job->edit.to_s)))
-        return cli_fail("--loop cannot close a stretch that --from or --to cuts from a take with a --script, which "
-                        "covers the whole take. Leave out --script, and the stretch's own contacts are found");
-    motion_request request = request_take(job);
-    if (motion_input_open(&request, &run->input) != CLI_CONTINUE ||
-        cli_refuse_overwriting((cli_paths){{job->output, job->report_path, job->partner_output},
-                                           {source->take_path, source->scene_path}}) != CLI_CONTINUE)
-        return CLI_BAD_INPUT;
-    const snw_clip_info *take = snw_get_clip_info(run->input.clip);
-    if (cli_check_frame_count(job->output, snw_get_asset_info(run->body)->rig, take->duration_s, take->frame_rate_hz) !=
-        CLI_CONTINUE)
-        return CLI_BAD_INPUT;
-    json_t *audit = motion_audit_json(&run->input);
-    json_object_set_new(result, "audit", audit);
+static json_t *describe_result(const retarget_job *job, const motion_input *input, const clip_set *set) {
+    const snw_clip_info *clip = snw_get_clip_info(input->done->result);
+    json_t *audit = motion_audit_json(input);
     int failures = motion_print_failures(audit, stderr);
     if (failures)
         fprintf(stderr,
                 "sinew: the script fails its audit, and is solved as it is. To repair it: sinew audit %s --repair -o "
                 "FIXED.json\n",
                 job->take.script_path ? job->take.script_path : "SCRIPT.json");
-    if (!solve_and_measure(run))
-        return cli_fail_with(&run->error);
-    if (edit_result(run) != CLI_CONTINUE)
-        return CLI_BAD_INPUT;
-    const snw_clip_info *clip = snw_get_clip_info(run->edited);
-    bool ok = !failures && !snw_get_miss(run->gates, 0);
-    json_object_set_new(result, "ok", json_boolean(ok));
-    json_object_set_new(result, "frames", json_integer(clip->frame_count));
-    json_object_set_new(result, "frame_rate", rounded(clip->frame_rate_hz));
-    json_object_set_new(result, "take_read_as", describe_asset(run->input.asset));
-    json_object_set_new(result, "body_read_as", describe_asset(run->body));
+    json_t *result = json_pack("{sb so so so so si so so so}", "ok", !failures && !snw_get_miss(input->done->gates, 0),
+                               "take", cli_json_text(job->take.take_path), "body", cli_json_text(job->body_path),
+                               "output", cli_json_text(job->output), "audit", audit, "frames", clip->frame_count,
+                               "frame_rate", rounded(clip->frame_rate_hz), "take_read_as", describe_asset(input->asset),
+                               "body_read_as", describe_asset(set->body));
     if (job->edit.root_motion == SNW_ROOT_MOTION_ROOT)
         json_object_set_new(result, "root_joint",
                             cli_json_text(snw_get_rig_info(clip->rig)->joints[snw_find_root_joint(clip->rig)].name));
-    describe_gates(run->gates, result);
-    json_object_set_new(result, "clip", name_clip(source));
-    if (run->partner && finish_partner(run, result) != CLI_DONE)
+    describe_gates(input->done->gates, result);
+    json_object_set_new(result, "clip", name_clip(&input->source));
+    return result;
+}
+
+/* Takes over `result`. */
+static int keep_result(const motion_input *input, json_t *result, clip_set *set) {
+    size_t count = json_array_size(set->results);
+    snw_clip **clips = realloc((void *)set->clips, (count + 1) * sizeof *clips);
+    set->clips = clips ? clips : set->clips;
+    if (json_array_append_new(clips ? set->results : NULL, result) != 0)
+        return cli_fail("out of memory");
+    set->clips[count] = snw_keep_job_result(input->job);
+    return CLI_DONE;
+}
+
+static retarget_job describe_partner(const retarget_job *job) {
+    retarget_job own = *job;
+    own.take.take_path = job->take.partner_path;
+    own.take.script_path = job->take.partner_script_path;
+    own.body_path = job->partner_body_path;
+    own.output = job->partner_output;
+    /* What the flags say of the first body is not true of the second. */
+    snw_init_load_def(&own.body_load, sizeof own.body_load);
+    own.body_load.log = job->body_load.log;
+    return own;
+}
+
+static int check_frame_counts(const retarget_job *job, const motion_input *input) {
+    const snw_clip_info *take = snw_get_clip_info(snw_get_asset_info(input->asset)->clip);
+    double duration_s = take->duration_s, rate_hz = job->edit.frame_rate_hz;
+    if (!job->take.script_path)
+        duration_s = fmin(job->edit.to_s, duration_s) - job->edit.from_s;
+    if (cli_check_frame_count(input->source.take_path, take->rig, duration_s, rate_hz) != CLI_CONTINUE)
         return CLI_BAD_INPUT;
-    return job->report_path ? write_report(run) : CLI_DONE;
+    return cli_check_frame_count(job->output, input->body, duration_s, rate_hz > 0 ? rate_hz : take->frame_rate_hz);
+}
+
+static int solve(const retarget_job *job, const clip_set *set, motion_input *input) {
+    if (job->take.script_path && job->take.loop && (job->edit.from_s > 0 || !isinf(job->edit.to_s)))
+        return cli_fail("--loop cannot close a stretch that --from or --to cuts from a take with a --script, which "
+                        "covers the whole take. Leave out --script, and the stretch's own contacts are found");
+    if (motion_input_load(&job->take, &job->edit, input) != CLI_CONTINUE ||
+        cli_refuse_overwriting((cli_paths){{job->output, job->report_path, job->partner_output},
+                                           {input->source.take_path, input->source.scene_path}}) != CLI_CONTINUE)
+        return CLI_BAD_INPUT;
+    for (motion_input *person = input; person && set; person = person->partner, set = set->partner) {
+        person->body = snw_get_asset_info(set->body)->rig;
+        person->rooted_rig = set->rooted_rig;
+    }
+    if (check_frame_counts(job, input) != CLI_CONTINUE || motion_input_run(input, &job->edit) != CLI_CONTINUE)
+        return CLI_BAD_INPUT;
+    return job->report_path ? motion_write_report(input, job->body_path, job->report_path) : CLI_DONE;
 }
 
 /* `name` is NULL for the usual one. Returns CLI_DONE or CLI_BAD_INPUT. */
 static int add_clip(const retarget_job *job, const char *name, clip_set *set) {
-    size_t count = json_array_size(set->results);
-    snw_clip **clips = realloc((void *)set->clips, (count + 1) * sizeof *clips);
-    set->clips = clips ? clips : set->clips;
-    json_t *result = json_pack("{sb so so so}", "ok", false, "take", cli_json_text(job->take.take_path), "body",
-                               cli_json_text(job->body_path), "output", cli_json_text(job->output));
-    if (json_array_append_new(clips ? set->results : NULL, result) != 0)
-        return cli_fail("out of memory");
-    retarget_run run = {.job = job, .body = set->body, .rooted_rig = set->rooted_rig, .partner = set->partner};
-    int status = run_job(&run, result);
-    if (name)
+    motion_input input = {0};
+    int status = solve(job, set, &input);
+    json_t *result = status == CLI_DONE ? describe_result(job, &input, set) : NULL;
+    if (result && name)
         json_object_set_new(result, "clip", cli_json_text(name));
-    set->clips[count] = run.edited;
-    if (set->partner)
-        set->partner->clips[0] = run.partner_edited;
-    snw_destroy_gates(run.partner_gates);
-    snw_destroy_clip(run.partner_result);
-    snw_destroy_gates(run.gates);
-    snw_destroy_clip(run.copy);
-    snw_destroy_clip(run.result);
-    motion_input_close(&run.input);
+    if (result && input.partner) {
+        retarget_job partner_job = describe_partner(job);
+        json_t *own = describe_result(&partner_job, input.partner, set->partner);
+        if (!json_is_true(json_object_get(own, "ok")))
+            json_object_set_new(result, "ok", json_false());
+        json_object_set(result, "partner", own);
+        status = keep_result(input.partner, own, set->partner);
+    }
+    if (status == CLI_DONE)
+        status = keep_result(&input, result, set);
+    else
+        json_decref(result);
+    motion_input_close(&input);
     return status;
 }
 
@@ -296,60 +189,18 @@ static int add_take(retarget_job job, const char *path, clip_set *set) {
     return status;
 }
 
-static int load_body(const retarget_job *job, snw_asset **out_body) {
+static int open_set(const retarget_job *job, clip_set *set) {
     snw_error error;
-    if (snw_load_rig(job->body_path, &job->body_load, out_body, &error) != SNW_OK ||
-        snw_check_clip_path(*out_body, job->output, &error) != SNW_OK)
+    snw_status status = job->edit.root_motion == SNW_ROOT_MOTION_ROOT
+                            ? snw_load_rooted_rig(job->body_path, &job->body_load, &set->body, &set->rooted_rig, &error)
+                            : snw_load_rig(job->body_path, &job->body_load, &set->body, &error);
+    if (status != SNW_OK || snw_check_clip_path(set->body, job->output, &error) != SNW_OK)
         return cli_fail_with(&error);
-    if (cli_protect_side_files(*out_body) != CLI_CONTINUE)
+    if (cli_protect_side_files(set->body) != CLI_CONTINUE)
         return CLI_BAD_INPUT;
-    const snw_asset_info *body = snw_get_asset_info(*out_body);
     /* A glTF or FBX body may be its own output: that only adds an animation to it. */
-    if (strcmp(body->format, "bvh") != 0)
+    if (strcmp(snw_get_asset_info(set->body)->format, "bvh") != 0)
         cli_allow_update(job->body_path, job->output);
-    return CLI_DONE;
-}
-
-static double rest_height_m(const snw_rig_info *rig, int32_t joint) {
-    snw_pose rest = snw_pose_identity();
-    for (; joint >= 0; joint = rig->joints[joint].parent)
-        rest = snw_pose_mul(rig->joints[joint].rest, rest);
-    return rest.position.y;
-}
-
-static int load_body_with_root(const retarget_job *job, clip_set *set) {
-    snw_load_def def = job->body_load;
-    def.adds_root = true;
-    def.log = (snw_log){0};
-    snw_error error;
-    snw_destroy_asset(set->body);
-    if (snw_load_rig(job->body_path, &def, &set->body, &error) != SNW_OK)
-        return cli_fail_with(&error);
-    fprintf(stderr,
-            "sinew: warning: %s: it has no root joint on the ground, so the result has one more joint. Import the "
-            "result as the model, too\n",
-            job->body_path);
-    return CLI_DONE;
-}
-
-/* A body with no root on the ground gains one, unless its author named a joint so. */
-static int prepare_root(const retarget_job *job, clip_set *set) {
-    const snw_asset_info *body = snw_get_asset_info(set->body);
-    const snw_rig_info *rig = snw_get_rig_info(body->rig);
-    int32_t root = snw_find_root_joint(body->rig);
-    if (root >= 0 && rest_height_m(rig, root) <= rig->pelvis_height_m / 2)
-        return CLI_DONE;
-    bool is_bare = strcmp(body->format, "bvh") == 0 || strcmp(body->format, "mannequin") == 0;
-    const char *name = root < 0 ? "" : rig->joints[root].name;
-    if (!is_bare && strncasecmp(strrchr(name, ':') ? strrchr(name, ':') + 1 : name, "root", 4) != 0)
-        return load_body_with_root(job, set);
-    snw_error error;
-    if (root < 0)
-        return snw_create_rooted_rig(body->rig, &set->rooted_rig, &error) == SNW_OK ? CLI_DONE : cli_fail_with(&error);
-    fprintf(stderr,
-            "sinew: warning: %s: the root motion is on \"%s\", which rests %.2f m up and stays at that height. "
-            "For a root on the ground, " ADD_A_ROOT "\n",
-            job->body_path, name, rest_height_m(rig, root));
     return CLI_DONE;
 }
 
@@ -374,21 +225,19 @@ static int write_clips(const retarget_job *job, const clip_set *set) {
     return status;
 }
 
-static int open_set(const retarget_job *job, clip_set *set) {
-    int status = load_body(job, &set->body);
-    return status == CLI_DONE && job->edit.root_motion == SNW_ROOT_MOTION_ROOT ? prepare_root(job, set) : status;
+static void close_set(clip_set *set) {
+    for (size_t i = 0; i < json_array_size(set->results); i++)
+        snw_destroy_clip(set->clips[i]);
+    json_decref(set->results);
+    free((void *)set->clips);
+    snw_destroy_rig(set->rooted_rig);
+    snw_destroy_asset(set->body);
 }
 
 int retarget_job_run(const retarget_job *job, json_t **out_result) {
-    snw_clip *partner_clip = NULL;
-    clip_set partner = {.clips = &partner_clip, .results = json_array()};
+    clip_set partner = {.results = json_array()};
     clip_set set = {.results = json_array(), .partner = job->take.partner_path ? &partner : NULL};
-    retarget_job partner_job = *job;
-    partner_job.body_path = job->partner_body_path;
-    partner_job.output = job->partner_output;
-    /* What the flags say of the first body is not true of the second. */
-    snw_init_load_def(&partner_job.body_load, sizeof partner_job.body_load);
-    partner_job.body_load.log = job->body_load.log;
+    retarget_job partner_job = describe_partner(job);
     int status = open_set(job, &set);
     if (status == CLI_DONE && set.partner)
         status = open_set(&partner_job, &partner);
@@ -398,23 +247,15 @@ int retarget_job_run(const retarget_job *job, json_t **out_result) {
         status = write_clips(job, &set);
     if (status == CLI_DONE && set.partner)
         status = write_clips(&partner_job, &partner);
-    snw_destroy_clip(partner_clip);
-    json_decref(partner.results);
-    snw_destroy_rig(partner.rooted_rig);
-    snw_destroy_asset(partner.body);
     bool ok = true;
-    for (size_t i = 0; i < json_array_size(set.results); i++) {
+    for (size_t i = 0; i < json_array_size(set.results); i++)
         ok &= json_is_true(json_object_get(json_array_get(set.results, i), "ok"));
-        snw_destroy_clip(set.clips[i]);
-    }
     *out_result = status != CLI_DONE ? NULL
                   : job->takes || job->all_clips
                       ? json_pack("{sb so so sO}", "ok", ok, "body", cli_json_text(job->body_path), "output",
                                   cli_json_text(job->output), "clips", set.results)
                       : json_incref(json_array_get(set.results, 0));
-    json_decref(set.results);
-    free((void *)set.clips);
-    snw_destroy_rig(set.rooted_rig);
-    snw_destroy_asset(set.body);
+    close_set(&partner);
+    close_set(&set);
     return status != CLI_DONE ? CLI_BAD_INPUT : ok ? CLI_DONE : CLI_CHECK_FAILED;
 }

@@ -3,6 +3,7 @@
 #define SINEW_IO_H
 
 #include "sinew/analysis.h"
+#include "sinew/job.h"
 #include "sinew/tracker_file.h"
 #include "sinew/script_file.h"
 #include "sinew/scene_file.h"
@@ -123,6 +124,11 @@ SNW_API void snw_init_load_def(snw_load_def *def, size_t size);
 SNW_API snw_status snw_load_take(const char *path, const snw_load_def *def, snw_asset **out_asset, snw_error *error);
 /* A rig alone. Where no file has that name, `path` may be a mannequin's: see snw_get_mannequin_name. */
 SNW_API snw_status snw_load_rig(const char *path, const snw_load_def *def, snw_asset **out_asset, snw_error *error);
+/* The same, for a body that is to take SNW_ROOT_MOTION_ROOT. A glTF or FBX with no root joint on the ground is read as
+ * with `adds_root`. For any other body with none, *out_rooted_rig is what snw_create_rooted_rig makes, for the caller
+ * to destroy; otherwise it is NULL. */
+SNW_API snw_status snw_load_rooted_rig(const char *path, const snw_load_def *def, snw_asset **out_asset,
+                                       snw_rig **out_rooted_rig, snw_error *error);
 /* Frees its rig and clip too. NULL is allowed. */
 SNW_API void snw_destroy_asset(snw_asset *asset);
 SNW_API const snw_asset_info *snw_get_asset_info(const snw_asset *asset);
@@ -167,6 +173,8 @@ SNW_API snw_status snw_write_script(const snw_script_file *file, snw_output *out
 /* Also records which of the take's humanoids the script is about, as in snw_load_def.figure. NULL records none. */
 SNW_API snw_status snw_write_figure_script(const snw_script_file *file, const char *figure, snw_output *output,
                                            snw_error *error);
+/* A page of HTML that replays a job, with its spans, their audit and any gates. It needs no network. */
+SNW_API snw_status snw_write_job_report(const snw_job *job, const char *title, snw_output *output, snw_error *error);
 
 #ifdef __cplusplus
 }

@@ -9,6 +9,7 @@
 #include "sinew/edit.h"
 #include "sinew/hand.h"
 #include "sinew/host.h"
+#include "sinew/job.h"
 #include "sinew/joint.h"
 #include "sinew/math.h"
 #include "sinew/mechanism.h"

@@ -1,12 +1,12 @@
-/* Builds the self-contained HTML report that the commands share: a 3D replay, a span timeline, plots,
+/* Builds the self-contained HTML report of a job or of a play: a 3D replay, a span timeline, plots,
  * tables and failures to click. Everything is copied as it is added, and all text stays text.
  *
  * A NULL report ignores every call. Running out of memory is remembered, and report_write says so.
  * The page opens at a given moment and view with a fragment: "#t=2.5&yaw=30&pitch=15&distance=4". */
-#ifndef SINEW_CLI_REPORT_H
-#define SINEW_CLI_REPORT_H
+#ifndef SINEW_REPORT_REPORT_H
+#define SINEW_REPORT_REPORT_H
 
-#include "sinew/rig.h"
+#include "sinew/io.h"
 
 typedef struct report report;
 
@@ -56,8 +56,8 @@ typedef struct report_samples {
 
 /* Times run from 0 to duration_s. Returns NULL when memory is out. */
 report *report_create(const char *title, const char *subtitle, double duration_s);
-/* Writes the whole file or nothing, and destroys the report. Returns CLI_DONE, or CLI_BAD_INPUT after a message. */
-int report_write(report *page, const char *path);
+snw_status report_write(const report *page, snw_output *output, snw_error *error);
+void report_destroy(report *page);
 
 /* For a caller that ran out of memory for something that belongs in the report. */
 void report_note_no_memory(report *page);

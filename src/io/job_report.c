@@ -1,5 +1,6 @@
-#include "motion_report.h"
-
+/* The report of a job: its takes, its script and its gates. */
+#include "base/error.h"
+#include "report/report.h"
 #include "sinew/math.h"
 
 #include <stdio.h>
@@ -76,7 +77,7 @@ static void add_markers(report *page, const snw_clip *clip, const snw_span *span
     }
 }
 
-void report_add_body(report *page, const snw_clip *clip, uint32_t colour, bool is_followed) {
+static void add_body(report *page, const snw_clip *clip, uint32_t colour, bool is_followed) {
     const snw_clip_info *info = snw_get_clip_info(clip);
     const snw_rig_info *rig = snw_get_rig_info(info->rig);
     double step_s = fmax(1 / SAMPLE_RATE_HZ, info->duration_s / MOST_SAMPLES);
@@ -101,10 +102,10 @@ void report_add_body(report *page, const snw_clip *clip, uint32_t colour, bool i
     free(poses);
 }
 
-void report_add_performer(report *page, const char *title, const snw_clip *clip, uint32_t colour,
+static void add_performer(report *page, const char *title, const snw_clip *clip, uint32_t colour,
                           const snw_performance *among, const snw_script *script) {
     report_add_panel(page, title, true);
-    report_add_body(page, clip, colour, true);
+    add_body(page, clip, colour, true);
     snw_prop_def prop;
     for (int32_t i = 0; snw_get_prop(among, i, &prop, sizeof prop); i++)
         add_prop(page, &prop, 1 / snw_get_clip_info(clip)->frame_rate_hz);
@@ -118,7 +119,7 @@ static void name_row(snw_limb limb, char row[ROW_NAME_SIZE]) {
         *underscore = ' ';
 }
 
-void report_add_script(report *page, const snw_performance *performance, const snw_script *script) {
+static void add_script(report *page, const snw_performance *performance, const snw_script *script) {
     for (int32_t i = 0; i < snw_get_span_count(script); i++) {
         const snw_span *span = snw_get_span(script, i);
         snw_verdict verdict;
@@ -166,7 +167,7 @@ static void add_foot_series(report *page, const char *name, uint32_t colour, con
     free(values);
 }
 
-void report_add_foot_plots(report *page, const snw_clip *take, const snw_clip *result) {
+static void add_foot_plots(report *page, const snw_clip *take, const snw_clip *result) {
     for (int plot = 0; plot < 4; plot++) {
         snw_side side = plot / 2;
         bool is_speed = plot % 2 == 0;
@@ -180,7 +181,7 @@ void report_add_foot_plots(report *page, const snw_clip *take, const snw_clip *r
     }
 }
 
-void report_add_gates(report *page, const snw_gates *gates) {
+static void add_gates(report *page, const snw_gates *gates) {
     report_add_table(page, "Gates", "gate\tvalue\tlimit\t");
     const snw_gate *gate;
     for (int32_t i = 0; (gate = snw_get_gate(gates, i)); i++)
@@ -189,4 +190,47 @@ void report_add_gates(report *page, const snw_gates *gates) {
     const snw_miss *miss;
     for (int32_t i = 0; (miss = snw_get_miss(gates, i)); i++)
         report_add_failure(page, miss->time_s, miss->text);
+}
+
+static void add_take(report *page, const snw_job_info *job) {
+    add_performer(page, "take", job->take, REPORT_BLUE, job->performance, job->script);
+    if (job->partner)
+        add_body(page, snw_get_job_info(job->partner)->take, REPORT_TEAL, false);
+}
+
+/* The result, and a plain copy of the rotations to compare it with. */
+static snw_status add_results(report *page, const snw_job_info *job, snw_error *error) {
+    snw_retarget_def def;
+    snw_init_retarget_def(&def, sizeof def);
+    def.performance = job->performance;
+    def.body = snw_get_clip_info(job->solved)->rig;
+    snw_clip *copy;
+    RETURN_IF_FAILED(snw_retarget(&def, &copy, error));
+    add_performer(page, "rotation copy", copy, REPORT_GREY, job->performance, job->script);
+    snw_destroy_clip(copy);
+    add_performer(page, "result", job->solved, REPORT_ORANGE, job->performance, job->script);
+    if (job->partner)
+        add_body(page, snw_get_job_info(job->partner)->solved, REPORT_TEAL, false);
+    return SNW_OK;
+}
+
+snw_status snw_write_job_report(const snw_job *job, const char *title, snw_output *output, snw_error *error) {
+    if (!job || !output)
+        return error_set(error, SNW_BAD_ARGUMENT, "the job or the output is NULL");
+    const snw_job_info *info = snw_get_job_info(job);
+    report *page = report_create(
+        title,
+        info->solved ? "Bodies are drawn as the capsules that the solve keeps clear. Dots mark the contacts."
+                     : "The contact script and its audit",
+        snw_get_clip_info(info->take)->duration_s);
+    add_take(page, info);
+    snw_status status = info->solved ? add_results(page, info, error) : SNW_OK;
+    add_script(page, info->performance, info->script);
+    if (info->gates)
+        add_gates(page, info->gates);
+    add_foot_plots(page, info->take, info->solved);
+    if (status == SNW_OK)
+        status = report_write(page, output, error);
+    report_destroy(page);
+    return status;
 }

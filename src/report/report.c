@@ -1,6 +1,6 @@
-#include "report.h"
+#include "report/report.h"
 
-#include "cli.h"
+#include "report/json_text.h"
 #include "report_script.h"
 #include "report_style.h"
 #include "sinew/math.h"
@@ -29,7 +29,7 @@ static json_t *append(report *page, json_t *owner, const char *key, json_t *item
 }
 
 static json_t *text_or_empty(const char *text) {
-    return cli_json_text(text ? text : "");
+    return report_json_text(text ? text : "");
 }
 
 static double finite_or_zero(double value) {
@@ -203,7 +203,7 @@ void report_add_row(report *page, bool failed, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(cells, sizeof cells, format, arguments);
     va_end(arguments);
-    append(page, page->table, "rows", json_pack("{so sb}", "cells", cli_json_text(cells), "failed", failed));
+    append(page, page->table, "rows", json_pack("{so sb}", "cells", report_json_text(cells), "failed", failed));
 }
 
 void report_add_failure(report *page, double time_s, const char *text) {
@@ -212,34 +212,53 @@ void report_add_failure(report *page, double time_s, const char *text) {
                json_pack("{sf so}", "time", finite_or_zero(time_s), "text", text_or_empty(text)));
 }
 
-static void write_page(FILE *file, const void *json) {
-    fprintf(
-        file,
-        "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\">\n"
-        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
-        "script-src 'unsafe-inline'; style-src 'unsafe-inline'\">\n"
-        "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-        "<title>Sinew report</title>\n<style>\n%s</style>\n<body><noscript>This report needs JavaScript.</noscript>\n"
-        "<script type=\"application/json\" id=\"report\">",
-        (const char *)report_style);
-    /* With no "<" in it, nothing in a name can close the element. */
-    for (const char *character = json; *character; character++)
-        if (*character == '<')
-            fputs("\\u003c", file);
-        else
-            fputc(*character, file);
-    fprintf(file, "</script>\n<script>\n%s</script></body></html>\n", (const char *)report_script);
+/* With no "<" in it, nothing in a name can close the element. */
+static snw_status write_escaped(const char *json, snw_output *output, snw_error *error) {
+    static const char escape[] = "\\u003c";
+    for (;;) {
+        size_t length = strcspn(json, "<");
+        snw_status status = snw_write_output(output, json, length, error);
+        if (status != SNW_OK || !json[length] ||
+            (status = snw_write_output(output, escape, strlen(escape), error)) != SNW_OK)
+            return status;
+        json += length + 1;
+    }
 }
 
-int report_write(report *page, const char *path) {
+static snw_status write_page(const char *json, snw_output *output, snw_error *error) {
+    const char *const parts[] = {"<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\">\n"
+                                 "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+                                 "script-src 'unsafe-inline'; style-src 'unsafe-inline'\">\n"
+                                 "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+                                 "<title>Sinew report</title>\n<style>\n",
+                                 (const char *)report_style,
+                                 "</style>\n<body><noscript>This report needs JavaScript.</noscript>\n"
+                                 "<script type=\"application/json\" id=\"report\">",
+                                 json,
+                                 "</script>\n<script>\n",
+                                 (const char *)report_script,
+                                 "</script></body></html>\n"};
+    snw_status status = SNW_OK;
+    for (size_t i = 0; status == SNW_OK && i < sizeof parts / sizeof *parts; i++)
+        status = parts[i] == json ? write_escaped(json, output, error)
+                                  : snw_write_output(output, parts[i], strlen(parts[i]), error);
+    return status == SNW_OK ? snw_flush_output(output, error) : status;
+}
+
+snw_status report_write(const report *page, snw_output *output, snw_error *error) {
     char *json =
         page && !page->out_of_memory ? json_dumps(page->root, JSON_COMPACT | JSON_REAL_PRECISION(TEXT_DIGITS)) : NULL;
-    int status = json ? cli_write_file(path, write_page, json) : cli_fail("%s: out of memory for the report", path);
+    if (!json && error)
+        *error = (snw_error){SNW_NO_MEMORY, "out of memory for the report"};
+    snw_status status = json ? write_page(json, output, error) : SNW_NO_MEMORY;
     free(json);
+    return status;
+}
+
+void report_destroy(report *page) {
     if (page)
         json_decref(page->root);
     free(page);
-    return status;
 }
 
 report_shape report_bone(const snw_bone_info *bone, double scale, uint32_t colour) {
