@@ -68,6 +68,8 @@ foreach(library sinew sinew_io)
         set_target_properties(${library} PROPERTIES PREFIX "" IMPORT_PREFIX "" IMPORT_SUFFIX .lib)
     elseif(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
         set_target_properties(${library} PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+        # Zig's libraries leave Jolt's destructors registered when they are unloaded, which would crash the host's exit.
+        target_link_options(${library} PRIVATE LINKER:-z,nodelete)
         target_link_options(${library} PRIVATE LINKER:--version-script,${PROJECT_SOURCE_DIR}/cmake/exports.map
                                                LINKER:--no-undefined)
     endif()

@@ -21,5 +21,7 @@ int main(int argc, char **argv) {
     FIND(snw_create_world)(&def, &world, &error);
     std::cout << (world != nullptr ? "it has a world" : error.message) << "\n";
     FIND(snw_destroy_world)(world);
+    // The program has to exit cleanly after this too.
+    dlclose(library);
     return 0;
 }
