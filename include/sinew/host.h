@@ -3,7 +3,8 @@
  * The host makes a copy of each of its bodies in a Sinew world, with `mirrored` set in the def. On every frame it asks
  * which regions matter, reports its moving bodies in them, steps Sinew, and carries out Sinew's orders before it steps
  * itself. A dynamic body is the host's until a character touches or holds it. Sinew then *takes* it, with what it rests
- * on, and hands it back a quarter of a second after the last touch. A body with a Sinew joint stays taken. */
+ * on, and hands it back a quarter of a second after the last touch. A body stays taken while it has a Sinew joint, lies
+ * in Sinew's water, or moves with a blade on it. */
 #ifndef SINEW_HOST_H
 #define SINEW_HOST_H
 

@@ -6,7 +6,7 @@
 
 #include "base/def.h"
 #include "base/geometry.h"
-#include "sinew/joint.h"
+#include "sinew/mechanism.h"
 #include "world/world.h"
 
 /* Long enough for a thrown thing to leave the hand, and for a juggled one to be touched again. */
@@ -14,6 +14,7 @@ static const double QUIET_S = 0.25;
 /* A copy that would have to go this much further in a frame than its velocity takes it was blocked, or teleported. */
 static const double MOST_CATCH_UP_M = 0.25;
 static const double TOUCHING_M = 0.005;
+enum { MOST_MECHANISMS = 16 };
 
 static const snw_host_body DEFAULT_REPORT = {.pose.rotation.w = 1};
 
@@ -109,9 +110,27 @@ static void mirror_dynamic(snw_world *world, const snw_host_body *report) {
                           motion.spin);
 }
 
+static bool has_blade(const snw_world *world, snw_body_id body) {
+    snw_mechanism_id found[MOST_MECHANISMS];
+    snw_mechanism_info info;
+    size_t count = snw_list_mechanisms(world, body, found, MOST_MECHANISMS);
+    for (size_t i = 0; i < count && i < MOST_MECHANISMS; i++)
+        if (snw_get_mechanism(world, found[i], &info, sizeof info, NULL) == SNW_OK && info.kind == SNW_BLADE)
+            return true;
+    return false;
+}
+
+/* The host knows nothing of Sinew's water. */
+static bool is_in_water(const snw_world *world, snw_body_id body) {
+    snw_body_info info;
+    return snw_get_body(world, body, &info, sizeof info, NULL) == SNW_OK && info.in_water;
+}
+
+/* A thrown blade has to be Sinew's still when it strikes. */
 static bool is_due_back(const snw_world *world, snw_body_id body) {
-    uint64_t quiet_ticks = world_tick_count(world) - world_mirror_of(world, body.slot)->adopted_tick;
-    return (double)quiet_ticks * world_step_s(world) >= QUIET_S && snw_list_joints(world, body, NULL, 0) == 0;
+    double quiet_ticks = (double)world_tick_count(world) - (double)world_mirror_of(world, body.slot)->adopted_tick;
+    return quiet_ticks * world_step_s(world) >= QUIET_S && snw_list_joints(world, body, NULL, 0) == 0 &&
+           !(world_body_is_awake(world, body.slot) && has_blade(world, body));
 }
 
 static void give_order(snw_host_body *report, snw_host_order order, backend_motion motion) {
@@ -139,6 +158,9 @@ static void take_report(snw_world *world, snw_host_body *report, double frame_s)
     report->order = SNW_HOST_KEEP;
     world_mirror_of(world, slot)->is_reported = true;
     world_make_present(world, slot);
+    /* A socket may have moved its item, which a report would undo. */
+    if (body->motion == SNW_DYNAMIC && snw_list_joints(world, report->body, NULL, 0) > 0)
+        world_note_adopted(world, slot);
     if (body->motion == SNW_KINEMATIC)
         mirror_kinematic(world, report, was_absent, frame_s);
     else if (body->motion == SNW_STATIC && !is_at(world_body_pose(world, slot), motion_in(world, report).pose))
@@ -183,8 +205,12 @@ snw_status snw_step_beside_host(snw_world *world, double frame_s, snw_host_body 
     snw_step_world(world, frame_s);
     for (size_t i = 0; i < count; i++) {
         snw_host_body *report = report_at(bodies, i);
-        /* A tick callback may have destroyed it. */
-        if (world_find_body(world, report->body) && world_mirror_of(world, report->body.slot)->adopted_tick)
+        const world_body *body = world_find_body(world, report->body);
+        if (!body) /* a tick callback has destroyed it */
+            continue;
+        if (body->motion == SNW_DYNAMIC && is_in_water(world, report->body))
+            world_note_adopted(world, report->body.slot);
+        if (world_mirror_of(world, report->body.slot)->adopted_tick)
             order_to_follow(world, report, frame_s);
     }
     return SNW_OK;

@@ -32,6 +32,9 @@ snw_status snw_grab(snw_world *world, snw_player_id id, snw_side side, snw_body_
     end_hold(body, grasp, side, SNW_RELEASE_BY_CODE);
     chosen.is_locked = flags & SNW_GRAB_LOCKED;
     chosen.awaits_squeeze = true;
+    /* Otherwise a host's next report would put it back where it was. */
+    if (found->motion == SNW_DYNAMIC)
+        world_note_adopted(world, thing.slot);
     begin_hold(body, grasp, side, &chosen);
     if (flags & SNW_GRAB_AT_ONCE && !holds_with_both_hands(grasp))
         bring_to_hand(self, side);

@@ -23,7 +23,8 @@ void world_make_present(snw_world *world, uint32_t slot) {
 void world_note_adopted(snw_world *world, uint32_t slot) {
     if (!world->records[slot].body.is_mirrored)
         return;
-    world->records[slot].state.mirror.adopted_tick = world->tick;
+    /* Zero would say that it is the host's. */
+    world->records[slot].state.mirror.adopted_tick = world->tick ? world->tick : 1;
     world_make_present(world, slot);
 }
 

@@ -247,12 +247,33 @@ static void absent_copies_survive_a_rollback_and_more_room_for_contacts(void **s
     snw_destroy_world(world);
 }
 
+static void a_crate_in_water_floats_and_one_that_code_puts_in_a_hand_stays_there(void **state) {
+    (void)state;
+    game play = start_game(90, VEC3_ZERO);
+    snw_error error;
+    snw_water_def pool;
+    snw_init_water_def(&pool, sizeof pool);
+    pool.position_m = snw_v3(1.5, 0.5, 0);
+    assert_ok(snw_create_water(play.world, &pool, NULL, &error));
+    int afloat = add_host_box(play.host, SNW_DYNAMIC, snw_v3(0.4, 0.2, 0.4), snw_v3(1.5, 1.3, 0), 16, false);
+    int given = add_host_box(play.host, SNW_DYNAMIC, snw_v3(0.1, 0.1, 0.1), snw_v3(-1.5, 0.05, 0), 1, false);
+    run_for(&play, 6);
+    assert_near(get_host_box(play.host, afloat).position_m.y, 1, 0.02);
+
+    assert_ok(snw_grab(play.world, play.player, SNW_RIGHT, get_host_box(play.host, given).copy, SNW_NEAREST_GRIP,
+                       SNW_GRAB_AT_ONCE, &error));
+    run_for(&play, 0.05);
+    assert_at_most(snw_distance(get_host_box(play.host, given).position_m, play.input.hands[SNW_RIGHT].position), 0.15);
+    end_game(&play);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_player_lifts_and_throws_a_crate),
         cmocka_unit_test(the_player_stands_on_a_stack_and_rides_a_lift),
         cmocka_unit_test(a_thrown_crate_comes_from_afar_and_hits_the_player),
         cmocka_unit_test(a_held_crate_goes_along_in_a_teleport_and_a_jointed_one_stays_taken),
+        cmocka_unit_test(a_crate_in_water_floats_and_one_that_code_puts_in_a_hand_stays_there),
         cmocka_unit_test(absent_copies_survive_a_rollback_and_more_room_for_contacts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
