@@ -1,0 +1,33 @@
+class_name SinewInput
+extends RefCounted
+## What drives a [SinewPlayer] in one physics frame.
+##
+## The player fills it from the trackers, or from the mouse and keys, and then emits [signal SinewPlayer.input_read].
+## Change it there to add your own controls, or to play a recording. Poses are in the player's own space.
+
+## The pose of a tracker that is lost. The body holds its last pose, and blends back when the tracker returns.
+const LOST := Transform3D(Vector3.ZERO, Vector3.ZERO, Vector3.ZERO, Vector3.ZERO)
+
+## The point between the eyes.
+var head := LOST
+## OpenXR's grip pose of each hand, by [enum SinewPlayer.Hand].
+var hands: Array[Transform3D] = [LOST, LOST]
+## How far each hand is closed, from 0 to 1.
+var grips: Array[float] = [0.0, 0.0]
+## The walking stick: [code]x[/code] is to the right and [code]y[/code] is forward, as the head faces.
+var move := Vector2.ZERO
+## The turning stick, from -1 to 1. Positive is to the right.
+var turn := 0.0
+## The player jumps once each time that this turns on.
+var jump := false
+## From the walking speed at 0 to the sprinting speed at 1.
+var sprint := 0.0
+## Lowers the view and the body, from 0 to 1.
+var crouch := 0.0
+
+var _fingers: Array[Dictionary] = [{}, {}]
+
+
+func _describe() -> Dictionary:
+	return {head = head, hands = hands, grips = grips, move_x = move.x, move_y = move.y, turn = turn, jump = float(jump),
+			sprint = sprint, crouch = crouch, fingers = _fingers}
