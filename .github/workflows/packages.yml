@@ -20,7 +20,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [linux, motion, windows, wasm, arm64]
+        target: [godot, linux, motion, windows, wasm, arm64]
     steps:
       - name: Install the basic tools
         run: |

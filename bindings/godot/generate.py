@@ -25,6 +25,8 @@ FIELD_COUNTS = {("snw_rig_info", "joints"): "owner->joint_count", ("snw_rig_info
 # And how many an output has, where no capacity follows it.
 OUTPUT_COUNTS = {"snw_infer_bones": "SNW_BONE_COUNT",
                  "snw_get_clip_joints": "snw_get_rig_info(snw_get_clip_info(clip)->rig)->joint_count"}
+# Results whose opaque pointers belong to the handle that was asked.
+LENDERS = ["snw_job_info"]
 # What the hand-written functions use.
 SHARED = ["snw_world", "snw_rig", "snw_body_pose", "snw_body_id"]
 
@@ -98,6 +100,8 @@ class Generator:
         if rows:
             self.lines += [f"static c_field fields_{name}[] = {{", *rows, "};"]
             more = f".fields = fields_{name}, {len(rows)},"
+        if name in LENDERS:
+            more += ".lends_handles = true,"
         if f"snw_init_{name[4:]}" in self.functions:
             self.lines.append(f"static void init_{name}(void *def, size_t size) {{ snw_init_{name[4:]}(def, size); }}")
             more += f".init = init_{name}"

@@ -176,29 +176,40 @@ void *call_read_handle(script_call *call, const c_type *type) {
     return pointer;
 }
 
-static variant write_value(const c_type *type, const void *value);
+static variant write_value(const script_call *call, const c_type *type, const void *value);
 
-static variant write_items(const c_type *type, const char *items, size_t count) {
+static variant write_handle(const script_call *call, const c_type *type, const void *value, bool is_owned) {
+    void *pointer = *(void *const *)value;
+    if (!pointer)
+        return (variant){0};
+    return handle_create(type, pointer, is_owned, variant_call(&call->handles, &godot.names.duplicate, NULL, 0));
+}
+
+static variant write_items(const script_call *call, const c_type *type, const char *items, size_t count) {
     variant list = variant_empty(VARIANT_TYPE(ARRAY));
     for (size_t i = 0; items && i < count; i++)
-        variant_append(&list, write_value(type, items + i * type->size));
+        variant_append(&list, write_value(call, type, items + i * type->size));
     return list;
 }
 
-static variant write_struct(const c_type *type, const char *value) {
+static variant write_struct(const script_call *call, const c_type *type, const char *value) {
     variant result = variant_empty(VARIANT_TYPE(DICTIONARY));
     void *dictionary = variant_inside(&result, VARIANT_TYPE(DICTIONARY));
     for (const c_field *field = type->fields; value && field < type->fields + type->field_count; field++) {
         const char *item = value + field->offset;
         /* A new entry is null, so it may be overwritten. */
-        *(variant *)godot.dictionary_operator_index(dictionary, &field->key) =
-            field->count ? write_items(field->type->item, *(const char *const *)item, field->count(value))
-                         : write_value(field->type, item);
+        variant *entry = godot.dictionary_operator_index(dictionary, &field->key);
+        if (field->count)
+            *entry = write_items(call, field->type->item, *(const char *const *)item, field->count(value));
+        else if (type->lends_handles && field->type->kind == TYPE_HANDLE)
+            *entry = write_handle(call, field->type, item, false);
+        else
+            *entry = write_value(call, field->type, item);
     }
     return result;
 }
 
-static variant write_value(const c_type *type, const void *value) {
+static variant write_value(const script_call *call, const c_type *type, const void *value) {
     switch (type->kind) {
     case TYPE_BOOL:
         return variant_bool(*(const bool *)value);
@@ -225,20 +236,16 @@ static variant write_value(const c_type *type, const void *value) {
     case TYPE_BYTES:
         return variant_bytes(value, value ? type->size : 0);
     case TYPE_STRUCT:
-        return write_struct(type, value);
+        return write_struct(call, type, value);
     case TYPE_ARRAY:
-        return write_items(type->item, value, type->size / type->item->size);
+        return write_items(call, type->item, value, type->size / type->item->size);
     default:
         return (variant){0};
     }
 }
 
 static variant write_result(const script_call *call, const c_type *type, const void *value) {
-    if (type->kind != TYPE_HANDLE)
-        return write_value(type, value);
-    void *pointer = *(void *const *)value;
-    return pointer ? handle_create(type, pointer, variant_call(&call->handles, &godot.names.duplicate, NULL, 0))
-                   : (variant){0};
+    return type->kind == TYPE_HANDLE ? write_handle(call, type, value, true) : write_value(call, type, value);
 }
 
 void call_give(script_call *call, const c_type *type, const void *value) {
@@ -252,5 +259,5 @@ void call_give_part(script_call *call, const c_type *type, const void *value) {
 }
 
 void call_give_list(script_call *call, const c_type *item, const void *items, size_t count) {
-    *call->result = write_items(item, items, count);
+    *call->result = write_items(call, item, items, count);
 }

@@ -42,6 +42,7 @@ typedef struct c_type {
     const struct c_type *item; /* of an array or a pointer */
     c_field *fields;
     size_t field_count;
+    bool lends_handles; /* those in the struct last as long as the call's own; otherwise they are not given back */
     void (*init)(void *value, size_t size);
     void (*destroy)(void *pointer); /* of a handle */
 } c_type;
@@ -89,8 +90,8 @@ void call_give_part(script_call *call, const c_type *type, const void *value);
 void call_give_list(script_call *call, const c_type *item, const void *items, size_t count);
 
 void handle_register(void);
-/* It owns `pointer`, and takes `kept` over. */
-variant handle_create(const c_type *type, void *pointer, variant kept);
+/* It takes `kept` over. */
+variant handle_create(const c_type *type, void *pointer, bool is_owned, variant kept);
 /* NULL where the value is no handle of this type. */
 void *handle_open(const variant *value, const c_type *type);
 

@@ -8,6 +8,7 @@ enum { NOTIFICATION_POSTINITIALIZE = 0 };
 typedef struct handle {
     const c_type *type;
     void *pointer;
+    bool is_owned;
     variant kept;
 } handle;
 
@@ -24,7 +25,8 @@ static GDExtensionObjectPtr create_object(const handle *content) {
 }
 
 static void release(handle *self) {
-    self->type->destroy(self->pointer);
+    if (self->is_owned)
+        self->type->destroy(self->pointer);
     godot.variant_destroy(&self->kept);
 }
 
@@ -39,8 +41,8 @@ void handle_register(void) {
     godot.classdb_register_extension_class5(godot.library, &godot.names.SinewHandle, &godot.names.RefCounted, &info);
 }
 
-variant handle_create(const c_type *type, void *pointer, variant kept) {
-    handle content = {type, pointer, kept};
+variant handle_create(const c_type *type, void *pointer, bool is_owned, variant kept) {
+    handle content = {type, pointer, is_owned, kept};
     GDExtensionObjectPtr object = create_object(&content);
     if (!object) {
         release(&content);

@@ -27,39 +27,28 @@ func run(take: Animation, tracks: Dictionary[int, int], source: Skeleton3D, sour
 	var analysed: Array = SinewNative.analyse_take({skeleton = source_rig.def, frames = frames, frame_count = count,
 			frame_rate_hz = rate, metres_per_unit = 1, up = SinewNative.AXIS_Y,
 			floor_drifts = SinewNative.NO if is_loop else SinewNative.INFER})
-	var solved := _solve(analysed[1], target_rig, is_loop) if analysed else null
-	if not solved:
+	var job: SinewHandle = null
+	if analysed:
+		job = SinewNative.run_job({performance = {take = analysed[1], loop = is_loop, finds_touches = true},
+				body = target_rig.handle, ground_velocity_m_s = analysed[2].ground_velocity_m_s,
+				edit = {root_motion = root_motion, turn_rad = _get_heading(target, target_rig) - _get_heading(source, source_rig)}})
+	if not job:
 		error = SinewNative.get_error()
 		return false
-	var edit := {clip = solved, loop = is_loop, root_motion = root_motion,
-			turn_rad = _get_heading(target, target_rig) - _get_heading(source, source_rig)}
-	# A walk on the spot was given the ground's speed, so that its feet could be planted.
-	if analysed[2].in_place and root_motion == SinewNative.ROOT_MOTION_HIPS:
-		edit.added_velocity_m_s = (analysed[2].ground_velocity_m_s * -target_rig.info.leg_length_m
-				/ SinewNative.get_rig_info(analysed[0]).leg_length_m)
-	var edited: SinewHandle = SinewNative.edit_clip(edit)
-	if not edited:
-		error = SinewNative.get_error()
-		return false
-	_write(edited, count, rate, is_loop, target, target_rig, path)
+	var outcome: Dictionary = SinewNative.get_job_info(job)
+	_read_gates(outcome.gates)
+	_write(outcome.result, count, rate, is_loop, target, target_rig, path)
 	animation.length = take.length
 	animation.loop_mode = take.loop_mode
 	return true
 
 
-func _solve(take: SinewHandle, body: Rig, is_loop: bool) -> SinewHandle:
-	var performance: SinewHandle = SinewNative.create_performance({take = take, loop = is_loop})
-	var script: SinewHandle = SinewNative.extract_script(performance) if performance else null
-	var result: SinewHandle = SinewNative.retarget({performance = performance, script = script, body = body.handle}) if script else null
-	var measured: SinewHandle = SinewNative.measure_gates(performance, script, result) if result else null
-	if not measured:
-		return null
+func _read_gates(measured: SinewHandle) -> void:
 	while SinewNative.get_gate(measured, gates.size()):
 		var gate: Dictionary = SinewNative.get_gate(measured, gates.size())
 		gates.append({name = gate.name, value = gate.value, limit = gate.limit, unit = gate.unit, at_least = gate.at_least, ok = gate.ok})
 	while SinewNative.get_miss(measured, misses.size()):
 		misses.append(SinewNative.get_miss(measured, misses.size()).text)
-	return result
 
 
 # Each bone's pose in the skeleton's space.
