@@ -71,7 +71,7 @@ class Generator:
         return self.type_of_struct(name) if name in self.structs else None
 
     def type_of_pointer(self, target: Json) -> str | None:
-        name = target.get("name")
+        name: str = target.get("name", "")
         if name == "char":
             return self.define("text", "TEXT", "sizeof(void *)")
         if name in self.handles:

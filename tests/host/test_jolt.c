@@ -260,6 +260,13 @@ static void a_crate_in_water_floats_and_one_that_code_puts_in_a_hand_stays_there
     run_for(&play, 6);
     assert_near(get_host_box(play.host, afloat).position_m.y, 1, 0.02);
 
+    snw_grip_def grip;
+    snw_init_grip_def(&grip, sizeof grip);
+    snw_item_def item;
+    snw_init_item_def(&item, sizeof item);
+    item.grips = (const snw_grip_def *[]){&grip};
+    item.grip_count = 1;
+    assert_ok(snw_set_item(play.world, get_host_box(play.host, given).copy, &item, &error));
     assert_ok(snw_grab(play.world, play.player, SNW_RIGHT, get_host_box(play.host, given).copy, SNW_NEAREST_GRIP,
                        SNW_GRAB_AT_ONCE, &error));
     run_for(&play, 0.05);
