@@ -45,9 +45,10 @@ libraries=$files/usr/lib/x86_64-linux-gnu
 "$source/packaging/fetch" patchelf
 cp "$files/usr/bin/godot-template-release" "$game/template"
 "$cross/patchelf/bin/patchelf" --set-interpreter "$libraries/ld-linux-x86-64.so.2" \
-    --force-rpath --set-rpath "$libraries:$libraries/pulseaudio" "$game/template"
+    --force-rpath --set-rpath "$libraries" "$game/template"
 mkdir "$work/exported"
 run_godot --path "$game" --export-release Linux "$work/exported/game"
 rm -r "$game"
-XDG_DATA_HOME=$work/home timeout 300 "$work/exported/game" --headless --fixed-fps 90 -- 'test_drop_in|test_demo'
+XDG_DATA_HOME=$work/home LD_LIBRARY_PATH=$libraries/pulseaudio timeout 300 "$work/exported/game" --headless --fixed-fps 90 \
+    -- 'test_drop_in|test_demo'
 echo "sinew-$version-godot passes, after $SECONDS s"
