@@ -22,6 +22,18 @@ def bones_of(limb: str) -> list[str]:
     return [side + bone for bone in LIMBS[name]] if name else ["neck", "head"] if limb == "head" else TRUNK
 
 
+def bones_near(limb: str) -> list[str]:
+    """Rigs share the skin at a joint as they please, so what a hand lies on takes in that limb's neighbours."""
+    side, _, name = limb.partition("_")
+    if name in ("hand", "foot") or limb == "head":
+        return bones_of(limb)
+    if not name:
+        return [*TRUNK, "neck", "leftUpperLeg", "rightUpperLeg"]
+    if "arm" in name:
+        return [side + bone for bone in ("UpperArm", "LowerArm", "Hand")]
+    return [side + "UpperLeg", side + "LowerLeg", *(TRUNK if name == "thigh" else [])]
+
+
 def matrix_of(translation: Array, rotation: Array, scale: Array) -> Array:
     x, y, z, w = rotation / np.linalg.norm(rotation)
     out = np.eye(4)
@@ -69,8 +81,8 @@ class Figure:
         points, joints, weights = [np.zeros((0, 3))], [np.zeros((0, 4), int)], [np.zeros((0, 4))]
         triangles = [np.zeros((0, 3), int)]
         for index, node in enumerate(self.nodes):
-            # What a skinned figure holds in its hands is no part of it.
-            if "mesh" not in node or ("skin" not in node and self.part_of(index).endswith("Hand")
+            # Of the rigid things on a skinned figure, such as a sword or a cape, only a helmet is part of it.
+            if "mesh" not in node or ("skin" not in node and self.part_of(index) != "head"
                                       and any("skin" in other for other in self.nodes)):
                 continue
             first, skin = len(binds), self.gltf["skins"][node["skin"]] if "skin" in node else None
@@ -125,6 +137,11 @@ class Figure:
         placed: Array = (np.einsum("vij,vj->vi", blended[..., :3], self.points) + blended[..., 3]) * self.unit
         return placed
 
+    def flesh(self, frame: int) -> Array:
+        """The skin without hair and the like."""
+        points: Array = self.skin(frame)[self.parts != ""]
+        return points
+
     def frames(self, start_s: float, end_s: float, most: int) -> list[int]:
         inside = np.flatnonzero((self.times > start_s - 1e-4) & (self.times < end_s + 1e-4))
         return sorted({int(inside[int(i)]) for i in np.linspace(0, len(inside) - 1, most)})
@@ -164,7 +181,7 @@ def signed_gap(first: Array, second: Array) -> float:
         points, centres = np.unique(own.reshape(-1, 3).round(6), axis=0), other.mean(1)
         squares = (points ** 2).sum(1)[:, None] + (centres ** 2).sum(1) - 2 * points @ centres.T
         bounds = np.sqrt(squares.clip(0)) - np.linalg.norm(other - centres[:, None], axis=2).max(1)
-        near = np.argsort(bounds.min(1))[:120]
-        found = distances(points[near], other[np.argsort(bounds[near].min(0))[:500]])
+        near = np.argsort(bounds.min(1))[:80]
+        found = distances(points[near], other[np.argsort(bounds[near].min(0))[:300]])
         gaps.append(float(np.where(windings(points[near], other) > 0.6, -found, found).min()))
     return min(gaps) if min(gaps) >= 0 else gaps[0] if gaps[0] < 0 else max(gaps[1], -gaps[0])
