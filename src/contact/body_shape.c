@@ -3,6 +3,7 @@
 #include "humanoid/anthropometry.h"
 
 #define ADULT_ARM_M 0.56
+#define STUBBY_SHARE 0.9
 /* A shin's capsule keeps this share of the ankle's height clear of the ground, so that the ankle can bend. */
 #define SHIN_CLEARANCE 0.85
 /* Of the leg's length. */
@@ -132,7 +133,10 @@ int body_shape_touching(const body_shape *body, snw_limb limb, snw_span_type typ
         out[0] = body_shape_of_limb(body, limb);
         for (int side = 0; side < 2 && limb == SNW_LIMB_SEAT; side++) {
             const capsule *thigh = &body->capsules[SNW_BONE_LEFT_UPPER_LEG + side];
-            out[1 + side] = (limb_place){SNW_BONE_LEFT_UPPER_LEG + side, capsule_ball(thigh->start, thigh->radius)};
+            /* A thigh that is about as thick as it is long has no top apart from the rest. */
+            bool is_stubby = 2 * thigh->radius > STUBBY_SHARE * snw_distance(thigh->start, thigh->end);
+            out[1 + side] = (limb_place){SNW_BONE_LEFT_UPPER_LEG + side,
+                                         is_stubby ? *thigh : capsule_ball(thigh->start, thigh->radius)};
         }
         if (limb == SNW_LIMB_SEAT)
             return 3;

@@ -32,6 +32,8 @@
 /* A leg lies beside the other, and not across it, while the way between them is within this cosine of sideways. */
 #define BESIDE_COSINE 0.6
 #define BURIED_SHARE 0.35
+/* A hand that the capture sinks this far into the trunk has no place on it. */
+#define BURIED_M 0.05
 enum { MOST_TARGETS = 14 };
 
 /* A limb, and those of which it touches one at a time. Limbs are given for a left mover, and change sides for a right.
@@ -259,6 +261,8 @@ static bool is_meant(const touch_search *job, const touch_hunt *hunt, snw_limb t
     for (int frame = range.first; frame <= range.last; frame++)
         least = min_of(value_at(job, frame), least);
     bool is_hand = limb_is_hand(hunt->mover);
+    if (target == SNW_LIMB_CHEST && least < -BURIED_M)
+        return false;
     if (is_hand && limb_is_hand(target) && hunt->own != hunt->other)
         return least < LINGER_M && seconds >= HAND_LEAST_S;
     if (is_hand && limb_is_hand(target) && least < CLAP_ENTER_M && rebounds(job->take, range))

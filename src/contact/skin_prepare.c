@@ -19,8 +19,10 @@
 #define CURL_SLACK_SHARE 0.03
 /* Of the leg's length: no flesh reaches this far under the soles at rest. */
 #define MARKER_DEPTH_SHARE 0.1
+#define RIGID_WEIGHT 0.99f
 #define LEAST_BLOCK_WEIGHT 0.004f
-enum { BODY_CELLS = 24, FINGER_CELLS = 8, MOST_SUBDIVISIONS = 16, MOST_INNER_PROBES = 40000, NO_BONE = 255 };
+enum { BODY_CELLS = 20, FINGER_CELLS = 6, MOST_SUBDIVISIONS = 16, MOST_INNER_PROBES = 40000, MOST_CAPE_PASSES = 32 };
+enum { CAPE = 254, NO_BONE = 255 };
 
 typedef struct probe {
     uint64_t key; /* its body bone, which half of that, its own bone, and its place along a Z-order curve */
@@ -130,8 +132,37 @@ static void read_vertices(workshop *shop) {
         own->bone =
             is_flesh(rig, vertex->joints[heaviest]) ? (uint8_t)shop->plan.owners[own->slots[heaviest]] : NO_BONE;
         shop->vertices[i] = own->position;
-        shop->plan.is_markers |= own->bone != NO_BONE && own->position.y < -MARKER_DEPTH_SHARE * rig->info.leg_length_m;
+        shop->plan.is_markers |=
+            bone_is_foot(own->bone) && own->position.y < -MARKER_DEPTH_SHARE * rig->info.leg_length_m;
     }
+}
+
+/* A cape or long hair may be bound to the upper body itself. It is whatever hangs from there to below the hips, and all
+ * that is joined to that and bound in the same way. */
+static void drop_capes(workshop *shop) {
+    const snw_rig_info *rig = &shop->rig->info;
+    probe *probes = shop->probes;
+    bool grows = false;
+    for (probe *own = probes; own < probes + rig->skin.vertex_count; own++)
+        if (own->bone >= SNW_BONE_CHEST && own->bone <= SNW_BONE_HEAD && own->weights[0] > RIGID_WEIGHT &&
+            own->position.y < rig->pelvis_height_m) {
+            own->bone = CAPE;
+            grows = true;
+        }
+    for (int pass = 0; grows && pass < MOST_CAPE_PASSES; pass++) {
+        grows = false;
+        for (uint32_t i = 0; i < rig->skin.index_count; i++) {
+            const probe *from = &probes[rig->skin.indices[i]];
+            probe *to = &probes[rig->skin.indices[i - i % 3 + (i + 1) % 3]];
+            if (from->bone == CAPE && to->bone != CAPE && to->slots[0] == from->slots[0] &&
+                to->weights[0] > RIGID_WEIGHT) {
+                to->bone = CAPE;
+                grows = true;
+            }
+        }
+    }
+    for (probe *own = probes; own < probes + rig->skin.vertex_count; own++)
+        own->bone = own->bone == CAPE ? NO_BONE : own->bone;
 }
 
 /* A triangle across a joint stays flat as that bends, and blended points would not, so it gets none. */
@@ -334,12 +365,20 @@ static void fill_blocks(const workshop *shop, skin_shape *skin, probe_block *blo
  * own triangles give the farthest hit. Where there is none, a neighbour's give the nearest, which is stored negated. */
 static void draw_on_face(const snw_vec3 corners[3], bool is_own, int cells, float *extents) {
     double low[2] = {1, 1}, high[2] = {-1, -1};
-    for (int k = 0; k < 3; k++)
-        for (int axis = 0; axis < 2; axis++) {
-            double at = (axis ? corners[k].z : corners[k].y) / corners[k].x;
-            low[axis] = corners[k].x > 1e-6 ? min_of(at, low[axis]) : -1;
-            high[axis] = corners[k].x > 1e-6 ? max_of(at, high[axis]) : 1;
+    for (int k = 0; k < 3; k++) {
+        snw_vec3 own = corners[k], next = corners[(k + 1) % 3];
+        /* An edge that passes behind the centre runs off the face, on the side on which it passes. */
+        bool passes = (own.x > 1e-6) != (next.x > 1e-6);
+        snw_vec3 passing = passes ? snw_lerp(own, next, (own.x - 1e-6) / (own.x - next.x)) : own;
+        for (int i = 0; i < 2; i++) {
+            snw_vec3 seen = i ? passing : own;
+            for (int axis = 0; axis < 2 && (i ? passes : own.x > 1e-6); axis++) {
+                double at = (axis ? seen.z : seen.y) / seen.x;
+                low[axis] = min_of(at, low[axis]);
+                high[axis] = max_of(at, high[axis]);
+            }
         }
+    }
     int first[2], last[2];
     for (int axis = 0; axis < 2; axis++) {
         first[axis] = (int)ceil((max_of(low[axis], -1) + 1) * cells / 2 - 1e-6);
@@ -473,8 +512,16 @@ static int fill_envelope(const workshop *shop, int bone, envelope *out, float *e
                       extents};
     for (int i = 0; i < count; i++)
         draw_triangle(out, shop->vertices, mesh->indices + triangles[i].first_index, true, extents);
+    bool is_neighbour[NO_BONE + 1] = {0};
+    for (int other = SNW_BONE_SPINE; other < SNW_BONE_COUNT; other++) {
+        int ends[2] = {envelope_bone_of(other), envelope_bone_of(snw_get_bone_parent(other))};
+        while (ends[1] != SNW_BONE_HIPS && !rig_has(shop->rig, ends[1]))
+            ends[1] = envelope_bone_of(snw_get_bone_parent(ends[1]));
+        for (int end = 0; end < 2; end++)
+            is_neighbour[ends[!end]] |= ends[end] == bone && ends[!end] != bone;
+    }
     for (uint32_t i = 0; i < mesh->index_count && bone < SNW_BODY_BONE_COUNT; i += 3)
-        if (shop->triangle_bones[i / 3] != bone && shop->triangle_bones[i / 3] != NO_BONE)
+        if (is_neighbour[shop->triangle_bones[i / 3]])
             draw_triangle(out, shop->vertices, mesh->indices + i, false, extents);
     close_openings(out->cells, extents);
     return count;
@@ -560,6 +607,7 @@ static skin_shape *prepare(const body_shape *body, const snw_rig *rig) {
         RESERVE(allocator, shop.probes, shop.probe_capacity, mesh->vertex_count)) {
         assign_slots(&shop);
         read_vertices(&shop);
+        drop_capes(&shop);
         if (shop.plan.is_markers) {
             skin = ALLOCATE(allocator, skin_shape, 1);
             if (skin)

@@ -61,9 +61,28 @@ double carry_width_for(const snw_performance *take, const snw_span *span, const 
                            max_of(copied + 2 * CARRY_REACH_SHARE * arm, 0));
 }
 
+/* With no skin a hand's flesh is guessed from the body's height, and its fingers' joints, if any, know better. */
+static double hand_size_over(const body_shape *body, const body_shape *performer) {
+    double lengths[2];
+    for (int who = 0; who < 2; who++) {
+        const snw_bone_info *bones = (who ? performer : body)->rig->bones;
+        lengths[who] =
+            bones[SNW_BONE_LEFT_MIDDLE_PROXIMAL].joint < 0
+                ? 0
+                : snw_distance(bones[SNW_BONE_LEFT_MIDDLE_PROXIMAL].position_m, bones[SNW_BONE_LEFT_HAND].position_m);
+    }
+    return !body->rig->skin.index_count && lengths[0] * lengths[1] > 0
+               ? lengths[0] / lengths[1]
+               : body->reach[SNW_BONE_LEFT_HAND] / performer->reach[SNW_BONE_LEFT_HAND];
+}
+
 double hand_size_ratio(const body_shape *const bodies[2], const body_shape *const performers[2]) {
-    return (bodies[0]->reach[SNW_BONE_LEFT_HAND] + bodies[1]->reach[SNW_BONE_LEFT_HAND]) /
-           (performers[0]->reach[SNW_BONE_LEFT_HAND] + performers[1]->reach[SNW_BONE_LEFT_HAND]);
+    return (hand_size_over(bodies[0], performers[0]) + hand_size_over(bodies[1], performers[1])) / 2;
+}
+
+snw_vec3 holding_point(const body_shape *body, const body_shape *performer, int side) {
+    return body->rig->skin.index_count ? body->palms[side]
+                                       : snw_scale(performer->palms[side], hand_size_over(body, performer));
 }
 
 /* From the underside of a level thigh down to the sole. */

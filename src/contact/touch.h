@@ -13,7 +13,7 @@ typedef struct posed_body {
 static inline posed_body posed_performer(const snw_performance *take, int frame) {
     return (posed_body){&take->body, performance_bones(take, frame)};
 }
-static inline capsule capsule_of(posed_body body, snw_bone bone) {
+ALWAYS_INLINE capsule capsule_of(posed_body body, snw_bone bone) {
     return capsule_place(body.bones[bone], body.shape->capsules[bone]);
 }
 /* Whose limb a touch or a carry is on. */
@@ -48,6 +48,8 @@ double carry_width(const snw_performance *take, frame_range range);
 double carry_width_for(const snw_performance *take, const snw_span *span, const body_shape *body);
 /* How much larger two bodies' hands are than those of two performers. */
 double hand_size_ratio(const body_shape *const bodies[2], const body_shape *const performers[2]);
+/* The point of a hand, in its space, that stands for the performer's palm when partners hold hands. */
+snw_vec3 holding_point(const body_shape *body, const body_shape *performer, int side);
 
 static inline bool span_rests_trunk(const snw_span *span) {
     return span->type == SNW_SPAN_PRESS && (bones_of_limb(span->limb) & TRUNK_BONE_SET);

@@ -58,7 +58,9 @@ typedef struct draft_frame {
     planned_side sides[CHAIN_COUNT];
     touch touches[MOST_TOUCHES];
     int touch_count;
-    int last_link;   /* one more than its index in the draft's links, or 0 */
+    int last_link; /* one more than its index in the draft's links, or 0 */
+    float seated;  /* 1 on a prop that is sat or lain on, fading to 0 outside: how firmly the pelvis keeps its height */
+    float buried[2]; /* 1 where the capture has this hand so deep in the trunk that only the front is a way out */
     bool dangles[2]; /* the body is on a seat from which this foot cannot reach its plant */
 } draft_frame;
 
@@ -136,6 +138,8 @@ void plan_on_skin(draft *motion, int chain);
 /* These add links, and return false when memory is out. The second gives both drafts theirs. */
 bool plan_own_links(draft *motion, const snw_script *script);
 bool plan_partner_links(draft *motion, draft *partner, const snw_script *script);
+/* Fills `buried`, and lifts such a hand out. */
+void plan_ways_out(draft *motion, int side);
 /* Fills the hand's sides, once its goals are planned. */
 void plan_hand_sides(draft *motion, snw_side side);
 /* Keeps a leg that is too short to hook round the pole in front of it. */

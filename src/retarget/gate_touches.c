@@ -4,6 +4,7 @@
 #include "contact/overlap_rules.h"
 
 #define SEARCH_M 0.15
+#define SAME_MOMENT_S 0.1
 /* Skin is measured against skin up to this often. */
 #define SKIN_RATE_HZ 30.0
 
@@ -28,13 +29,20 @@ static int skin_stride(const snw_performance *take) {
     return (int)max_of(take->rate_hz / SKIN_RATE_HZ + 0.01, 1);
 }
 
+static snw_vec3 place_holding_point(const snw_performance *result, const snw_performance *take, snw_limb hand,
+                                    int frame) {
+    return snw_transform(performance_bone(result, frame, chain_bone((int)hand, 2)),
+                         holding_point(&result->body, &take->body, (int)hand % 2));
+}
+
 static double miss_of_hold(const inspection *job, const snw_span *span, int frame) {
     const snw_performance *take = job->take, *partner = &job->partner->played;
     frame = performance_index(take, frame);
     int other = performance_index(partner, frame);
     double ratio = hand_size_ratio((const body_shape *[]){&job->result.body, &partner->body},
                                    (const body_shape *[]){&take->body, &take->partner->body});
-    return fabs(snw_distance(limb_point(&job->result, span->limb, frame), limb_point(partner, span->on, other)) -
+    return fabs(snw_distance(place_holding_point(&job->result, take, span->limb, frame),
+                             place_holding_point(partner, take->partner, span->on, other)) -
                 ratio * snw_distance(limb_point(take, span->limb, frame), limb_point(take->partner, span->on, other)));
 }
 
@@ -81,6 +89,7 @@ typedef struct overlap_search {
     inspection *job;
     body_pair solved, performed; /* the second's are NULL where a performer has no skin */
     const snw_performance *other_take;
+    const snw_gate *gate;
     int frames[LANE_COUNT];
     lanes_segment capsules[2][SNW_BODY_BONE_COUNT];
     finding worst[LANE_COUNT];
@@ -101,11 +110,16 @@ static void gather(overlap_search *search) {
     }
 }
 
+/* Where a capture passes a limb through the body, other proportions do so a moment sooner or later. */
 static double performers_depth(const overlap_search *search, int frame, snw_bone bone, bone_set part) {
     const snw_performance *take = search->job->take;
-    double gap =
-        nearest_bones(posed_performer(take, frame), BONE_BIT(bone), posed_performer(search->other_take, frame), part)
-            .gap.distance;
+    int reach = frames_in(SAME_MOMENT_S, take->rate_hz);
+    double gap = 0;
+    for (int near = frame - reach; near <= frame + reach; near += skin_stride(take))
+        gap = min_of(
+            nearest_bones(posed_performer(take, near), BONE_BIT(bone), posed_performer(search->other_take, near), part)
+                .gap.distance,
+            gap);
     if (search->performed.first && search->performed.first->played.body.skin)
         gap = min_of(gap_between(search->performed, frame, BONE_BIT(bone), part, 0), gap);
     return max_of(-gap, 0) * search->job->result.body.size / take->body.size;
@@ -123,6 +137,10 @@ static const char *name_part(bone_set part) {
 static void search_bone(overlap_search *search, snw_bone bone, bone_set others) {
     const body_shape *body = &search->solved.first->played.body, *other = &search->solved.second->played.body;
     const lanes_segment *capsules = search->capsules[body != other];
+    /* A giant's depth counts as it would on a body of an adult's size. */
+    double mm_per_m = 1000 / max_of(min_of(body->human_scale, other->human_scale), 1);
+    /* Nothing shallower than this could raise the gate's value, or fail it. */
+    double least_m = min_of(search->gate->value, search->gate->limit) / mm_per_m;
     while (others) {
         bone_set part = take_part(&others);
         unsigned near = 0;
@@ -134,11 +152,13 @@ static void search_bone(overlap_search *search, snw_bone bone, bone_set others) 
         }
         for (; near; near &= near - 1) {
             int lane = __builtin_ctz(near), frame = search->frames[lane];
-            double depth = -gap_between(search->solved, frame, BONE_BIT(bone), part, 0);
-            if (1000 * depth > search->worst[lane].value)
+            double depth = -gap_between(search->solved, frame, BONE_BIT(bone), part, -least_m);
+            if (depth <= least_m)
+                continue;
+            if (mm_per_m * depth > search->worst[lane].value)
                 depth -= performers_depth(search, frame, bone, part);
-            if (1000 * depth > search->worst[lane].value)
-                search->worst[lane] = (finding){1000 * depth, frame, snw_get_bone_name(bone), name_part(part)};
+            if (mm_per_m * depth > search->worst[lane].value)
+                search->worst[lane] = (finding){mm_per_m * depth, frame, snw_get_bone_name(bone), name_part(part)};
         }
     }
 }
@@ -146,6 +166,7 @@ static void search_bone(overlap_search *search, snw_bone bone, bone_set others) 
 static void check_overlaps(overlap_search *search, gate_id gate) {
     const snw_performance *take = search->job->take;
     finding stretch = {0};
+    search->gate = &search->job->gates->gates[gate];
     for (int first = 0, stride = skin_stride(take); first < take->period; first += LANE_COUNT * stride) {
         for (int lane = 0; lane < LANE_COUNT; lane++) {
             search->frames[lane] = (int)min_of(first + lane * stride, take->period - 1);

@@ -54,8 +54,7 @@ static double measure_gap(term_list *terms, const posed_frame *node, const limb_
 /* A hand reaches a leg by leaning. Any other touch leaves the trunk as it is, since an arm that is held back by the
  * trunk's bulk would only twist that in vain. */
 static unknown_set find_idle_unknowns(const limb_link *own) {
-    unknown_set travel = UNKNOWN_BIT(UNKNOWN_PELVIS) - 1, trunk = UNKNOWN_BIT(UNKNOWN_HEAD) - 1;
-    return bone_is_leg(own->bone) || bone_is_leg(own->other) ? travel : trunk;
+    return bone_is_leg(own->bone) || bone_is_leg(own->other) ? TRAVEL_UNKNOWNS : UNKNOWN_BIT(UNKNOWN_HEAD) - 1;
 }
 
 static void add_link(term_list *terms, const posed_frame *node, const limb_link *own) {

@@ -38,18 +38,12 @@ static void add_batch_terms(term_list *terms, posed_batch *batch, const posed_ba
     for (int lane = 0; lane < batch->count; lane++)
         terms_add_contacts(terms, &batch->frames[lane]);
     clearance_add_floor(terms, batch);
-    if (!terms->only_strains || terms->motion->body.skin)
+    if (!terms->only_strains || terms->measured || terms->doubts_offsets)
         clearance_add_self(terms, batch);
 }
 
-/* Empties the node's sample, where it has one that is to be measured anew. */
-static bool open_sample(newton *solver, int index, int frame) {
-    offset_table *table = solver->terms.measured;
-    const node *own = &solver->nodes[index];
-    if (!own->unsettled || frame < table->first_frame || (frame - table->first_frame) % table->stride)
-        return false;
-    table->samples[(frame - table->first_frame) / table->stride].count = 0;
-    return true;
+static bool has_sample(const offset_table *table, int frame) {
+    return frame >= table->first_frame && (frame - table->first_frame) % table->stride == 0;
 }
 
 /* With `only_strains`, it looks at the nodes that the last step moved, and makes no rows. */
@@ -64,7 +58,9 @@ static void collect_terms(newton *solver, bool only_strains) {
     for (int i = 0; i < solver->node_count; i++) {
         const node *own = &solver->nodes[i];
         int frame = solver->first_frame + i * terms->stride;
-        bool is_wanted = terms->measured ? open_sample(solver, i, frame) : only_strains ? own->moved : own->unsettled;
+        bool is_wanted = terms->measured ? own->unsettled && has_sample(terms->measured, frame)
+                         : only_strains  ? own->moved
+                                         : own->unsettled;
         if (!is_wanted || !posing_add(batch, i, frame, &own->unknowns, own->floors_m))
             continue;
         add_batch_terms(terms, batch, earlier);
@@ -86,7 +82,7 @@ void newton_measure_skin(newton *solver, offset_table *table) {
     for (int i = 0; i < solver->node_count; i++)
         for (int side = 0; side < 2 && solver->nodes[i].unsettled; side++) {
             double offset =
-                offsets_read(table, solver->first_frame + i * terms->stride, offset_key(OFFSET_SOLE, side, 0));
+                offsets_interpolate(table, solver->first_frame + i * terms->stride, offset_key(OFFSET_SOLE, side, 0));
             solver->nodes[i].floors_m[side] = isnan(offset) ? 0 : (float)-offset;
         }
 }

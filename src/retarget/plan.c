@@ -237,6 +237,13 @@ static void plan_limbs(const span_track *track, const snw_script *script, const 
             plan_touch(motion, span, span_surface(motion->take, span));
 }
 
+static bool has_touches(const snw_script *script) {
+    bool found = false;
+    for (int i = 0; i < script->span_count; i++)
+        found |= script->spans[i].type == SNW_SPAN_TOUCH;
+    return found;
+}
+
 bool draft_plan_contacts(draft *motion, const snw_script *script) {
     const snw_performance *take = motion->take;
     size_t count = (size_t)take->period;
@@ -252,5 +259,8 @@ bool draft_plan_contacts(draft *motion, const snw_script *script) {
     }
     memory_release(&take->allocator, vectors);
     memory_release(&take->allocator, track.spans);
+    /* Only a touch can drag a hand through the trunk. */
+    for (int side = 0; done && side < 2 && has_touches(script) && !motion->shares_skeleton; side++)
+        plan_ways_out(motion, side);
     return done && plan_own_links(motion, script);
 }

@@ -9,6 +9,8 @@
 #define FADE_M 0.2
 #define FADE_S 0.45
 #define PARTNER_FADE_M 0.4
+#define NEAR_MISS_M 0.22
+#define NEAR_MISS_WEIGHT 0.93
 #define SMOOTHING_S 0.08
 /* Capsules that are within about this of the nearest have a say in the place. */
 #define SOFTNESS_M 0.03
@@ -118,11 +120,11 @@ static void hold_hand(draft *motion, snw_limb limb, int frame, double weight) {
     goal->hold = (float)max_of(goal->hold, weight);
 }
 
-static bool add_link(const link_plan *plan, int frame, limb_link own) {
+static bool add_link(const link_plan *plan, int frame, double weight, limb_link own) {
     draft *motion = plan->motion;
     if (!RESERVE(&motion->take->allocator, motion->links, motion->link_capacity, (size_t)motion->link_count + 1))
         return false;
-    own.weight = weight_at(plan, frame);
+    own.weight = weight;
     own.on_partner = plan->other != motion;
     own.bones = bones_of_limb(plan->limb);
     own.other_bones = bones_of_limb(plan->on);
@@ -157,7 +159,7 @@ static bool plan_touch(const link_plan *plan) {
         int frame = plan->reach.first + i;
         snw_vec3 normal = snw_normalize_or(places[2][i], VEC3_UP);
         double gap = parting_at(plan, frame) * motion->scale - places[3][i].y;
-        if (!add_link(plan, frame,
+        if (!add_link(plan, frame, weight_at(plan, frame),
                       (limb_link){.bone = middle.bone,
                                   .other = middle.other,
                                   .point = places[0][i],
@@ -188,33 +190,28 @@ static void steady_hand(const link_plan *plan, snw_limb limb) {
     }
 }
 
-/* The palms keep the performers' line, at a carry's one width or at the size of the hands. */
-static bool plan_palms(const link_plan *plan) {
-    const draft *motion = plan->motion, *other = plan->other;
-    bool carries = plan->span->type == SNW_SPAN_CARRY;
-    double width = carries ? carry_width_for(motion->take, plan->span, &motion->body) : 0;
-    double ratio = hand_size_ratio((const body_shape *[]){&motion->body, &other->body},
-                                   (const body_shape *[]){&motion->take->body, &other->take->body});
-    if (carries) {
-        steady_hand(plan, plan->limb);
-        steady_hand(plan, plan->on);
-    }
+/* The palms keep the performer's line, at one width. */
+static bool plan_carry(const link_plan *plan) {
+    const draft *motion = plan->motion;
+    double width = carry_width_for(motion->take, plan->span, &motion->body);
+    steady_hand(plan, plan->limb);
+    steady_hand(plan, plan->on);
     for (int frame = plan->reach.first; frame <= plan->reach.last; frame++) {
         int inside = (int)snw_clamp(frame, plan->range.first, plan->range.last);
-        double scale = carries ? width / max_of(snw_length(palm_to_palm(plan, inside)), 1e-6) : ratio;
-        if (!add_link(plan, frame,
+        double scale = width / max_of(snw_length(palm_to_palm(plan, inside)), 1e-6);
+        if (!add_link(plan, frame, weight_at(plan, frame),
                       (limb_link){.bone = chain_bone((int)plan->limb, 2),
                                   .other = chain_bone((int)plan->on, 2),
                                   .is_rigid = true,
                                   .point = motion->body.palms[plan->limb % 2],
-                                  .other_point = other->body.palms[plan->on % 2],
+                                  .other_point = motion->body.palms[plan->on % 2],
                                   .direction = snw_scale(palm_to_palm(plan, frame), scale)}))
             return false;
     }
     return true;
 }
 
-static bool plan_span(draft *motion, const draft *other, const snw_span *span, bool is_mirrored) {
+static link_plan start_plan(draft *motion, const draft *other, const snw_span *span, bool is_mirrored) {
     link_plan plan = {motion,
                       other,
                       span,
@@ -222,21 +219,73 @@ static bool plan_span(draft *motion, const draft *other, const snw_span *span, b
                       is_mirrored ? span->limb : span->on,
                       .range = performance_range(motion->take, span)};
     find_reach(&plan);
-    return span->type == SNW_SPAN_CARRY || span_holds_hands(span) ? plan_palms(&plan) : plan_touch(&plan);
+    return plan;
 }
 
 bool plan_own_links(draft *motion, const snw_script *script) {
-    for (const snw_span *span = script->spans; span < script->spans + script->span_count; span++)
-        if (span_joins_limbs(span) && !span->on_partner && span_can_be_met(motion->take, span) &&
-            !plan_span(motion, motion, span, false))
+    for (const snw_span *span = script->spans; span < script->spans + script->span_count; span++) {
+        if (!span_joins_limbs(span) || span->on_partner || !span_can_be_met(motion->take, span))
+            continue;
+        link_plan plan = start_plan(motion, motion, span, false);
+        if (!(span->type == SNW_SPAN_CARRY ? plan_carry : plan_touch)(&plan))
             return false;
+    }
+    return true;
+}
+
+/* Fills `out[frame].x` with how firmly two hands keep the performers' offset: wholly in a hold, and less as they only
+ * come near, so that a near miss keeps its shape. */
+static void weigh_hands(const link_plan *hands, const snw_script *script, snw_vec3 *out) {
+    const snw_performance *take = hands->motion->take;
+    for (int frame = 0; frame < take->period; frame++) {
+        double distance = snw_length(palm_to_palm(hands, frame)) / take->body.size;
+        out[frame].x = NEAR_MISS_WEIGHT * (1 - smoothstep(NEAR_MISS_M, PARTNER_FADE_M, distance));
+    }
+    for (const snw_span *span = script->spans; span < script->spans + script->span_count; span++) {
+        if (!span_holds_hands(span) || span->limb != hands->limb || span->on != hands->on ||
+            !span_can_be_met(take, span))
+            continue;
+        link_plan plan = start_plan(hands->motion, hands->other, span, false);
+        for (int frame = plan.reach.first; frame <= plan.reach.last; frame++) {
+            double *weight = &out[performance_index(take, frame)].x;
+            *weight = max_of(weight_at(&plan, frame), *weight);
+        }
+    }
+}
+
+/* The grasp itself was not captured, so the palms keep the performers' offset, at the size of the hands. */
+static bool plan_hands(const link_plan *plan, const snw_vec3 *weights) {
+    const draft *motion = plan->motion, *other = plan->other;
+    double ratio = hand_size_ratio((const body_shape *[]){&motion->body, &other->body},
+                                   (const body_shape *[]){&motion->take->body, &other->take->body});
+    limb_link own = {.bone = chain_bone((int)plan->limb, 2),
+                     .other = chain_bone((int)plan->on, 2),
+                     .is_rigid = true,
+                     .point = holding_point(&motion->body, &motion->take->body, (int)plan->limb % 2),
+                     .other_point = holding_point(&other->body, &other->take->body, (int)plan->on % 2)};
+    for (int frame = 0; frame < motion->take->period && frame < other->take->period; frame++) {
+        own.direction = snw_scale(palm_to_palm(plan, frame), ratio);
+        if (weights[frame].x > 0 && !add_link(plan, frame, weights[frame].x, own))
+            return false;
+    }
     return true;
 }
 
 bool plan_partner_links(draft *motion, draft *partner, const snw_script *script) {
-    for (const snw_span *span = script->spans; span < script->spans + script->span_count; span++)
-        if (span->type == SNW_SPAN_TOUCH && span->on_partner && span_can_be_met(motion->take, span) &&
-            !(plan_span(motion, partner, span, false) && plan_span(partner, motion, span, true)))
+    for (const snw_span *span = script->spans; span < script->spans + script->span_count; span++) {
+        if (span->type != SNW_SPAN_TOUCH || !span->on_partner || span_holds_hands(span) ||
+            !span_can_be_met(motion->take, span))
+            continue;
+        link_plan plans[2] = {start_plan(motion, partner, span, false), start_plan(partner, motion, span, true)};
+        if (!plan_touch(&plans[0]) || !plan_touch(&plans[1]))
             return false;
+    }
+    for (int pair = 0; pair < 4; pair++) {
+        snw_limb own = SNW_LIMB_LEFT_HAND + pair / 2, other = SNW_LIMB_LEFT_HAND + pair % 2;
+        link_plan plans[2] = {{motion, partner, .limb = own, .on = other}, {partner, motion, .limb = other, .on = own}};
+        weigh_hands(&plans[0], script, motion->scratch[0]);
+        if (!plan_hands(&plans[0], motion->scratch[0]) || !plan_hands(&plans[1], motion->scratch[0]))
+            return false;
+    }
     return true;
 }

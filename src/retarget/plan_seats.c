@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define SHIFT_S 0.9
+#define SETTLE_S 0.5
 /* A body that is raised by more than this no longer reaches the floor. */
 #define DANGLING_M 0.02
 /* A body is at its seat's height by this share of its climb, so that it moves back over the edge and not into it. */
@@ -83,7 +84,12 @@ static void add_span(draft *motion, const snw_span *span, snw_vec3 *sums, snw_ve
         /* While the performer is still well above the seat, the body needs less of its lift. */
         double above = max_of(motion->frames[index].pelvis.y - seat.seated_y, 0);
         double lift = seat.lift > 0 ? seat.lift * seat.lift / (seat.lift + above) : seat.lift;
-        sums[index] = snw_add(snw_add_scaled(sums[index], seat.shift, along), snw_v3(0, lift * up, 0));
+        /* A span starts while the performer is still sinking. The body must be at rest on its seat by then. */
+        double from_edge_s = fabs(max_of(range.first - frame, frame - range.last)) / take->rate_hz;
+        double settled = 1 - smootherstep(0, SETTLE_S, from_edge_s);
+        lift = mix(lift * up, seat.lift - above, settled);
+        sums[index] = snw_add(snw_add_scaled(sums[index], seat.shift, along), snw_v3(0, lift, 0));
+        motion->frames[index].seated = (float)max_of(motion->frames[index].seated, along);
         weights[index] = snw_add(weights[index], snw_v3(along, up, 0));
         for (int side = 0; dangles && side < 2 && frame > free.first && frame < free.last; side++)
             motion->frames[index].dangles[side] |= foot_hangs_from_seat(take, span, side, frame);

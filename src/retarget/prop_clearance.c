@@ -9,7 +9,7 @@
 #define OVER_A_STEP 0.4
 #define POLE_CUSHION_M 0.02
 #define POLE_SKIN_FORCE 60.0
-#define SKIN_SLOP_M 0.001
+#define SKIN_SLOP_M 0.003
 #define ABOVE_COSINE 0.8
 enum { MOST_SWEEP_STEPS = 6 };
 

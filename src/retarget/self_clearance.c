@@ -8,6 +8,8 @@
 #define SKIN_CUSHION_M 0.014
 #define CAPSULE_CUSHION_M 0.008
 #define BEARING_ARM_FORCE 5.0
+/* How far the front outweighs the performer's way out, for a hand that the capture has buried. */
+#define FRONT_BIAS 3.0
 #define STRAIN_DEPTH_M 0.008
 #define CAPSULE_STIFFNESS 2000.0
 #define CAPSULE_FORCE 20.0
@@ -68,6 +70,14 @@ static bool is_linked(const posed_frame *node, snw_bone bone, const obstacle *ot
     return false;
 }
 
+static double link_weight(const posed_frame *node) {
+    const limb_link *links = node->batch->motion->links;
+    double weight = 0;
+    for (int next = node->base->last_link; next; next = links[next - 1].next)
+        weight = max_of(links[next - 1].weight, weight);
+    return weight;
+}
+
 static bool bears_weight(const draft_frame *base, int chain) {
     bool bears = base->goals[chain].kind;
     for (int i = 0; i < base->touch_count; i++)
@@ -86,13 +96,16 @@ static void push_apart(term_list *terms, const posed_frame *node, snw_bone bone,
     offset_kind kind = other->is_partner ? OFFSET_PARTNER : OFFSET_SELF;
     if (terms->measured) {
         skin_pose *skin = terms_skin(terms, node);
+        double within = node->base->last_link ? terms_skin_reach(terms) : min_of(gap.distance, terms_skin_reach(terms));
         double by_skin =
             skin_gap_between(skin, BONE_BIT(bone), other->is_partner ? replay_skin(motion->partner, node->frame) : skin,
-                             part, terms_skin_reach(terms), false);
+                             part, within, false);
         terms_note_skin(terms, node, offset_key(kind, bone, first_bone_of(part)), by_skin, gap.distance);
         return;
     }
-    gap.distance += other->by_skin ? terms_offset(terms, node, kind, bone, first_bone_of(part), 0) : 0;
+    double offset = other->by_skin ? terms_offset(terms, node, kind, bone, first_bone_of(part), 0) : 0;
+    /* Skin may come nearer than the capsules allow only where a touch needs it to. */
+    gap.distance += offset < 0 ? offset : offset * link_weight(node);
     if (gap.distance >= other->cushion_m)
         return;
     int frame = performance_index(motion->take, node->frame);
@@ -103,6 +116,11 @@ static void push_apart(term_list *terms, const posed_frame *node, snw_bone bone,
                                    : max_of(other->cushion_m - own.distance * motion->scale, 0);
     if (gap.distance >= other->cushion_m)
         return;
+    if (!other->is_partner && chain >= FIRST_ARM_CHAIN && other_chain < FIRST_ARM_CHAIN) {
+        snw_vec3 front = snw_rotate(node->base->rotations[first_bone_of(part)], VEC3_FORWARD);
+        own.normal =
+            snw_normalize_or(snw_add_scaled(own.normal, front, FRONT_BIAS * node->base->buried[chain % 2]), front);
+    }
     /* Past the middle, the way out is the way the performer's limb lies. */
     double lost = 1 - smoothstep(-0.3, 0.5, snw_dot(gap.normal, own.normal));
     gap.normal = snw_normalize_or(snw_add_scaled(gap.normal, own.normal, 2 * lost), own.normal);
@@ -126,7 +144,7 @@ static void push_apart(term_list *terms, const posed_frame *node, snw_bone bone,
     } else if (!both_give_way) {
         terms->wakes[node->node] |= WAKE_LIMB << chain;
     }
-    terms->strains[node->node] |= other->by_skin && gap.distance < -STRAIN_DEPTH_M;
+    terms->strains[node->node] |= terms->doubts_offsets && gap.distance < -STRAIN_DEPTH_M;
     spring push = other->push;
     if (!other->by_skin)
         push = (spring){min_of(push.stiffness, CAPSULE_STIFFNESS), min_of(push.most_force, CAPSULE_FORCE)};

@@ -2,12 +2,19 @@
 
 #include <string.h>
 
+#define LACKING_SHARE 0.1
+#define PEAK_M 0.01
+
 void offsets_add(offset_table *table, int frame, uint32_t key, double offset_m) {
     offset_sample *own = &table->samples[(frame - table->first_frame) / table->stride];
-    if (own->count == MOST_OFFSETS)
+    int place = 0;
+    while (place < own->count && own->keys[place] != key)
+        place++;
+    if (place == MOST_OFFSETS)
         return;
-    own->keys[own->count] = key;
-    own->offsets_m[own->count++] = (float)offset_m;
+    own->count += place == own->count;
+    own->keys[place] = key;
+    own->offsets_m[place] = (float)offset_m;
 }
 
 static int nearest_sample(const offset_table *table, int frame) {
@@ -24,7 +31,7 @@ static float find_offset(const offset_table *table, int index, uint32_t key) {
 
 /* A Catmull-Rom spline, so that a stiff contact gets no kink from it. A sample that lacks the key takes its
  * neighbour's offset. */
-double offsets_read(const offset_table *table, int frame, uint32_t key) {
+double offsets_interpolate(const offset_table *table, int frame, uint32_t key) {
     if (!table->count)
         return NAN;
     frame = frame > table->first_frame ? frame - table->first_frame : 0;
@@ -38,13 +45,32 @@ double offsets_read(const offset_table *table, int frame, uint32_t key) {
            u * t * t / 2 * ((isnan(later) ? to : later) - from);
 }
 
+/* By a quadratic B-spline. A sample that lacks the key counts a little, as no offset, so that the result fades out.
+ * Between bodies, skin that reaches far out counts for more, or a thumb that sweeps past would be averaged away. */
+double offsets_smooth(const offset_table *table, int frame, uint32_t key, double reach_frames) {
+    if (!table->count)
+        return NAN;
+    double middle = (double)(frame - table->first_frame) / table->stride, sum = 0, found = 0, lacking = 0;
+    bool is_clearance = (key & 7) >= OFFSET_PARTNER;
+    double reach = max_of(reach_frames / table->stride, 1.5);
+    for (int i = (int)floor(middle - reach) + 1; i < middle + reach; i++) {
+        double away = 1.5 * fabs(i - middle) / reach, offset = find_offset(table, i, key);
+        double weight = away < 0.5 ? 0.75 - away * away : (1.5 - away) * (1.5 - away) / 2;
+        if (is_clearance && offset < 0)
+            weight *= 1 + offset * offset / (PEAK_M * PEAK_M);
+        *(isnan(offset) ? &lacking : &found) += weight;
+        sum += isnan(offset) ? 0 : weight * offset;
+    }
+    return found > 0 ? sum / (found + LACKING_SHARE * lacking) : NAN;
+}
+
 void offsets_find_margins(const offset_table *table, int first_frame, int last_frame, offset_kind kind,
                           float out_m[SNW_BODY_BONE_COUNT]) {
     memset(out_m, 0, SNW_BODY_BONE_COUNT * sizeof *out_m);
     if (!table->count)
         return;
-    int first = nearest_sample(table, first_frame - table->stride);
-    int last = nearest_sample(table, last_frame + table->stride);
+    int first = nearest_sample(table, first_frame);
+    int last = nearest_sample(table, last_frame);
     for (const offset_sample *own = table->samples + first; own <= table->samples + last; own++)
         for (int k = 0; k < own->count; k++) {
             float *margin = &out_m[own->keys[k] >> 3 & 31];

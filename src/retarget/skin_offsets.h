@@ -38,10 +38,13 @@ typedef struct offset_table {
     int first_frame, count, stride;
 } offset_table;
 
-/* `frame` has a sample. */
+/* `frame` has a sample. An offset takes the place of the one with its key. */
 void offsets_add(offset_table *table, int frame, uint32_t key, double offset_m);
 /* Between the samples about a frame. NaN where neither has the key. */
-double offsets_read(const offset_table *table, int frame, uint32_t key);
+double offsets_interpolate(const offset_table *table, int frame, uint32_t key);
+/* A mean over the samples within reach, which keeps a mesh's edges from shaking the body. NaN where none has the key.
+ */
+double offsets_smooth(const offset_table *table, int frame, uint32_t key, double reach_frames);
 /* By bone, the furthest that skin reaches beyond its capsule between two frames. Fills `out_m`, with 0 at least. */
 void offsets_find_margins(const offset_table *table, int first_frame, int last_frame, offset_kind kind,
                           float out_m[SNW_BODY_BONE_COUNT]);

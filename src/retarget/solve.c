@@ -22,6 +22,8 @@ static const double rough_stiffnesses[] = {50, 500, 5000};
 #define FINE_CLEARANCE_FORCE 400.0
 #define TOUCH_FORCE 40.0
 #define SELF_STIFFNESS 2000.0
+/* Softer on every frame, so that smoothness evens out what the skin's offsets still shake. */
+#define FINE_SELF_STIFFNESS 500.0
 #define SELF_FORCE 50.0
 #define LINK_STIFFNESS 4000.0
 #define LINK_FORCE 20.0
@@ -36,7 +38,7 @@ static const double rough_stiffnesses[] = {50, 500, 5000};
 #define REACHABLE_M 0.015
 #define MOST_ROUNDING 0.0001
 #define ROUNDING_RATE_HZ 48.0
-enum { MOST_COARSE_STEPS = 24, MOST_FINE_STEPS = 20, USUAL_NODE_ROWS = 8 };
+enum { MOST_COARSE_STEPS = 24, MOST_FINE_STEPS = 20, MOST_LINK_STEPS = 4, USUAL_NODE_ROWS = 8 };
 
 /* A bit for each step before which the skin is measured again. The later steps then settle on fixed offsets. */
 enum { COARSE_MEASURING_STEPS = 1 << 1 | 1 << 4, FINE_MEASURING_STEPS = 1 << 0 | 1 << 1 | 1 << 3 };
@@ -160,6 +162,8 @@ static void start_offsets(window *work, offset_table *table) {
     int frames = (solver->node_count - 1) * solver->terms.stride - late;
     table->first_frame = solver->first_frame + late;
     table->count = work->motion->body.skin && frames >= 0 ? frames / table->stride + 1 : 0;
+    for (int i = 0; i < table->count; i++)
+        table->samples[i].count = 0;
     newton_measure_skin(&work->solver, table);
 }
 
@@ -271,20 +275,21 @@ static void solve_fine(window *work) {
     terms->clearance = (spring){COARSE_STIFFNESS + 2 * smoothness, FINE_CLEARANCE_FORCE + smoothness / 30};
     terms->link.stiffness += smoothness / 4;
     terms->link.most_force += smoothness / 200;
-    terms->self.stiffness += smoothness / 4;
+    terms->self.stiffness = FINE_SELF_STIFFNESS + smoothness / 20;
     terms->self.most_force += smoothness / 500;
     terms->touch.stiffness += smoothness;
     terms->touch.most_force += smoothness / 200;
     for (int step = 0; step < MOST_FINE_STEPS && newton_step(&work->solver, FINE_TOLERANCE, step > 0); step++) {
         work->solver.measures_strains = FINE_MEASURING_STEPS >> step & 1;
         terms->doubts_offsets = step == 0 && work->motion->body.skin;
+        terms->gives_up_links = step >= MOST_LINK_STEPS;
         terms->most_damping *= 2;
         work->solver.holds_slow_unknowns = false;
     }
     for (int pass = 1; pass <= 2 && work->motion->take->rate_hz >= pass * ROUNDING_RATE_HZ; pass++)
         round_corners(&work->fine);
     terms->given_up = NULL;
-    terms->doubts_offsets = false;
+    terms->doubts_offsets = terms->gives_up_links = false;
     work->solver.holds_slow_unknowns = false;
 }
 

@@ -13,6 +13,9 @@
 /* Where a body cannot reach both, its feet stay down and its hands fall short. */
 #define HAND_FORCE_SHARE 0.3
 #define SKIN_SEARCH_M 0.15
+/* Without it, a body would keep the performer's knees until its seat pulled it down at the last moment. */
+#define SEATED_STIFFNESS 60.0
+#define KEPT_OFFSET_SHARE 0.7
 #define FLAT_SOLE_STIFFNESS 1000.0
 
 static term_row *new_term(term_list *terms, int node, int rank, unknown_set used, double weight) {
@@ -55,7 +58,7 @@ void terms_add_row(term_list *terms, int node, const leverage *moves, snw_vec3 d
         term->slopes[i] = (float)(snw_dot(moves->moves[i], direction) * per_metre);
 }
 
-static void add_angle_row(term_list *terms, int node, int unknown, double residual, double stiffness) {
+static void add_unknown_row(term_list *terms, int node, int unknown, double residual, double stiffness) {
     term_row *term = terms->only_strains ? NULL : new_term(terms, node, 1, UNKNOWN_BIT(unknown), stiffness);
     if (!term)
         return;
@@ -124,11 +127,27 @@ void terms_add_barrier(term_list *terms, const posed_frame *node, snw_bone bone,
                    barrier_spring(push, gap.distance));
 }
 
+/* Skin that an offset has pushed out of reach, or past an edge, keeps most of that offset. Without it the limb would
+ * fall back in. */
+void terms_note_skin(term_list *terms, const posed_frame *node, uint32_t key, double by_skin, double by_capsule) {
+    double reach = terms_skin_reach(terms), offset = min_of(by_skin, reach) - by_capsule;
+    double before = offsets_interpolate(terms->measured, node->frame, key);
+    before = isnan(before) ? offsets_interpolate(&terms->sparse, node->frame, key) : before;
+    if (min_of(by_skin, by_capsule) >= reach && isnan(before))
+        return;
+    if (min_of(by_skin, by_capsule) >= reach)
+        offset = max_of(before, offset);
+    else if (before < offset && (key & 7) == OFFSET_SELF && !node->base->last_link)
+        offset = mix(offset, before, KEPT_OFFSET_SHARE);
+    offsets_add(terms->measured, node->frame, key, offset);
+}
+
 void terms_find_margins(const term_list *terms, const posed_batch *batch, offset_kind kind,
                         float out_m[SNW_BODY_BONE_COUNT]) {
+    int reach = frames_in(OFFSET_SMOOTHING_S, terms->motion->take->rate_hz);
     if (!terms->measured)
-        offsets_find_margins(terms_offsets(terms), batch->frames[0].frame, batch->frames[batch->count - 1].frame, kind,
-                             out_m);
+        offsets_find_margins(terms_offsets(terms), batch->frames[0].frame - reach,
+                             batch->frames[batch->count - 1].frame + reach, kind, out_m);
     for (int bone = 0; terms->measured && bone < SNW_BODY_BONE_COUNT; bone++)
         out_m[bone] = (float)(terms->motion->body.skin->parts[bone].margin + terms_skin_reach(terms));
 }
@@ -243,7 +262,7 @@ static void add_bend_limit(term_list *terms, int node, int chain, double own_ben
         return;
     double bend = own_bend + posing_bend(unknown), excess = bend - snw_clamp(bend, least, most);
     if (excess != 0)
-        add_angle_row(terms, node, limb_unknown(chain, LIMB_BEND), excess, LIMIT_STIFFNESS);
+        add_unknown_row(terms, node, limb_unknown(chain, LIMB_BEND), excess, LIMIT_STIFFNESS);
 }
 
 void terms_add_contacts(term_list *terms, const posed_frame *node) {
@@ -257,8 +276,8 @@ void terms_add_contacts(term_list *terms, const posed_frame *node) {
         if (goal->kind)
             add_goal(terms, node, chain);
         if (goal->flat > 0 && goal->flat <= WHOLLY_FLAT)
-            add_angle_row(terms, node->node, pitch, unknowns[pitch],
-                          FLAT_SOLE_STIFFNESS * goal->flat * goal->flat * goal->flat * goal->flat);
+            add_unknown_row(terms, node->node, pitch, unknowns[pitch],
+                            FLAT_SOLE_STIFFNESS * goal->flat * goal->flat * goal->flat * goal->flat);
         add_bend_limit(terms, node->node, chain, node->batch->drafted_bends[chain][node->lane],
                        unknowns[limb_unknown(chain, LIMB_BEND)], goal->hold);
     }
@@ -266,9 +285,12 @@ void terms_add_contacts(term_list *terms, const posed_frame *node) {
         for (unsigned over = lanes_where(lanes_abs(((const lanes *)unknowns)[v]) > terms->limits.vectors[v]); over;
              over &= over - 1) {
             int turn = v * LANE_COUNT + __builtin_ctz(over);
-            add_angle_row(terms, node->node, turn, unknowns[turn] - copysignf(terms->limits.of[turn], unknowns[turn]),
-                          LIMIT_STIFFNESS);
+            add_unknown_row(terms, node->node, turn, unknowns[turn] - copysignf(terms->limits.of[turn], unknowns[turn]),
+                            LIMIT_STIFFNESS);
         }
+    if (base->seated > 0)
+        add_unknown_row(terms, node->node, UNKNOWN_TRAVEL + 1, unknowns[UNKNOWN_TRAVEL + 1],
+                        SEATED_STIFFNESS * base->seated * base->seated);
     terms_add_links(terms, node);
     for (int i = 0; i < base->touch_count; i++)
         add_touch(terms, node, &base->touches[i]);

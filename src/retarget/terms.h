@@ -9,6 +9,8 @@
 
 #define BARRIER_REACH_M 0.003
 #define CUSHION_FORCE 5.0
+#define OFFSET_SMOOTHING_S 0.085
+#define LINK_SMOOTHING_S 0.07
 /* Skin that is further than this from something, on an adult, gets no offset. */
 #define SKIN_REACH_M 0.022
 
@@ -32,7 +34,8 @@ typedef struct term_list {
     double most_damping;
     double strain_m;            /* a push that is further than this from being met is a strain */
     bool only_strains;          /* pushes are measured, and make no rows */
-    bool doubts_offsets;        /* touches, and palms with a large offset, count as strains */
+    bool doubts_offsets;        /* touches, overlaps and palms with a large offset count as strains */
+    bool gives_up_links;        /* a link that is still unmet is out of reach, and no strain */
     bool trunk_only;            /* the first pass, which only steers the trunk round the props */
     int stride;                 /* frames from node to node */
     uint8_t *wakes;             /* by node */
@@ -65,7 +68,8 @@ void terms_add_rows(term_list *terms, int node, const leverage *moves, snw_vec3 
 void terms_wake(term_list *terms, int node, snw_bone bone);
 /* A link that has faded in is a strain where it is far from being met. */
 static inline void terms_note_link(term_list *terms, int node, spring pull, double distance_m) {
-    terms->strains[node] |= pull.stiffness > terms->link.stiffness / 2 && fabs(distance_m) > 2 * terms->strain_m;
+    terms->strains[node] |=
+        !terms->gives_up_links && pull.stiffness > terms->link.stiffness / 2 && fabs(distance_m) > 2 * terms->strain_m;
 }
 /* A barrier softens to nothing over BARRIER_REACH_M outside. */
 static inline spring barrier_spring(spring push, double gap_m) {
@@ -92,18 +96,15 @@ static inline double terms_skin_reach(const term_list *terms) {
     return SKIN_REACH_M * terms->motion->body.size;
 }
 /* In a pass that measures. `by_skin` was looked for within terms_skin_reach. */
-static inline void terms_note_skin(term_list *terms, const posed_frame *node, uint32_t key, double by_skin,
-                                   double by_capsule) {
-    if (min_of(by_skin, by_capsule) < terms_skin_reach(terms))
-        offsets_add(terms->measured, node->frame, key, min_of(by_skin, terms_skin_reach(terms)) - by_capsule);
-}
+void terms_note_skin(term_list *terms, const posed_frame *node, uint32_t key, double by_skin, double by_capsule);
 static inline const offset_table *terms_offsets(const term_list *terms) {
     return terms->dense.count ? &terms->dense : &terms->sparse;
 }
 /* What to add to a capsule's gap, or `otherwise` where the skin was not measured. */
 static inline double terms_offset(const term_list *terms, const posed_frame *node, offset_kind kind, int own, int other,
                                   double otherwise) {
-    double offset = offsets_read(terms_offsets(terms), node->frame, offset_key(kind, own, other));
+    double reach = (kind == OFFSET_LINK ? LINK_SMOOTHING_S : OFFSET_SMOOTHING_S) * terms->motion->take->rate_hz;
+    double offset = offsets_smooth(terms_offsets(terms), node->frame, offset_key(kind, own, other), reach);
     return isnan(offset) ? otherwise : offset;
 }
 /* By bone, how far beyond its capsule the skin may be in this batch. */

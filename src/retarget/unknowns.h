@@ -20,6 +20,7 @@ enum {
 
 typedef uint64_t unknown_set;
 #define UNKNOWN_BIT(unknown) ((unknown_set)1 << (unknown))
+#define TRAVEL_UNKNOWNS (UNKNOWN_BIT(UNKNOWN_PELVIS) - 1)
 _Static_assert(UNKNOWN_COUNT < 64, "a set has a bit for each unknown");
 
 static inline int first_unknown_of(unknown_set set) {

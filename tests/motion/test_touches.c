@@ -136,6 +136,78 @@ static void a_hand_lies_on_a_big_head_and_not_in_it(void **state) {
     act_close(&take);
 }
 
+static void cross_the_arms(double time_s, snw_body_pose *pose) {
+    for (int side = 0; side < 2; side++) {
+        double sign = side ? 1 : -1, share = pulse(time_s);
+        reach(pose, side, snw_v3(sign * mix(0.35, -0.07, share), side ? 1.28 : 1.2, mix(-0.3, -0.22, share)));
+        pose->rotations[SNW_BONE_LEFT_HAND + side] = pose->rotations[SNW_BONE_LEFT_LOWER_ARM + side];
+    }
+}
+
+/* Seated, with the left shin laid across the right thigh. */
+static void cross_the_legs(double time_s, snw_body_pose *pose) {
+    sit(2, pose);
+    snw_vec3 hip = snw_add(pose->pelvis_m, snw_v3(-0.091, 0, 0));
+    snw_vec3 ankle = snw_add(pose->pelvis_m, snw_v3(0.17, mix(0.25, 0.115, pulse(time_s)), -0.33));
+    limb_ik_result leg = limb_ik_solve(&(limb_ik_goal){hip, ankle, {-1, 0.3, -1}, 0.429, 0.43, 0, 0});
+    snw_vec3 ways[2] = {snw_sub(leg.middle, hip), snw_sub(leg.end, leg.middle)}, down = {0, -1, 0};
+    for (int link = 0; link < 4; link++) {
+        snw_vec3 way = snw_normalize_or(ways[link > 0], down);
+        pose->rotations[chain_bone(0, link)] =
+            quat_twist_to(quat_from_to(down, way), chain_hinge(0), way, leg.hinge_axis);
+    }
+}
+
+static void crossed_arms_and_legs_stay_on_each_other(void **state) {
+    (void)state;
+    for (int legs = 0; legs < 2; legs++) {
+        act take = act_with_touches(2.5, legs ? cross_the_legs : cross_the_arms);
+        assert_true(find_span(take.script, legs ? SNW_LIMB_LEFT_LEG : SNW_LIMB_LEFT_ARM, SNW_SPAN_TOUCH, 1.2) >= 0);
+        for (int i = 1; snw_get_mannequin_name(i); i++) {
+            outcome result = solve_on(&take, take.script, snw_get_mannequin_name(i));
+            assert_gate(result.gates, "touch_gap", true);
+            assert_gate(result.gates, "self_penetration", true);
+            outcome_close(&result);
+        }
+        act_close(&take);
+    }
+}
+
+static void aim_a_rifle(double time_s, snw_body_pose *pose) {
+    snw_vec3 butt = {0.12, 1.15 + 0.18 * time_s, -0.2};
+    reach(pose, SNW_RIGHT, butt);
+    reach(pose, SNW_LEFT, snw_add(butt, snw_v3(-0.12, 0.03, -0.25)));
+}
+
+static void hands_keep_a_rifles_line(void **state) {
+    (void)state;
+    act take = act_with_touches(2, aim_a_rifle);
+    assert_true(find_span(take.script, SNW_LIMB_LEFT_HAND, SNW_SPAN_CARRY, 1) >= 0);
+    outcome result = solve_on(&take, take.script, "lanky");
+    for (int frame = 10; frame < 50; frame++)
+        assert_at_most(snw_distance(snw_sub(palm_at(result.clip, frame, 0), palm_at(result.clip, frame, 1)),
+                                    snw_sub(palm_at(take.clip, frame, 0), palm_at(take.clip, frame, 1))),
+                       0.003);
+    outcome_close(&result);
+    act_close(&take);
+}
+
+/* The capture has both hands in the middle of the pelvis. */
+static void hands_that_are_sunk_in_the_lap_come_out_in_front(void **state) {
+    (void)state;
+    act take = act_of_file("../touch/cmu_13_01_high_stool.bvh");
+    take.finds_touches = true;
+    act_restage(&take);
+    outcome result = solve_on(&take, take.script, "stocky");
+    assert_gate(result.gates, "touch_gap", true);
+    for (int frame = 15 * 120; frame < 17 * 120; frame += 30)
+        for (int side = 0; side < 2; side++)
+            assert_at_most(
+                snw_untransform(bone_at(result.clip, frame, SNW_BONE_HIPS), palm_at(result.clip, frame, side)).z, -0.1);
+    outcome_close(&result);
+    act_close(&take);
+}
+
 static void a_false_touch_fails_its_audit_and_is_cut_down(void **state) {
     (void)state;
     act take = act_of_poses(2.5, 30, clap);
@@ -414,6 +486,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_clap_meets_on_any_body_and_a_copy_does_not),
         cmocka_unit_test(a_hand_lies_on_a_big_head_and_not_in_it),
+        cmocka_unit_test(crossed_arms_and_legs_stay_on_each_other),
+        cmocka_unit_test(hands_keep_a_rifles_line),
+        cmocka_unit_test(hands_that_are_sunk_in_the_lap_come_out_in_front),
         cmocka_unit_test(a_false_touch_fails_its_audit_and_is_cut_down),
         cmocka_unit_test(a_carry_keeps_its_width_or_the_one_that_is_asked_for),
         cmocka_unit_test(hands_follow_a_prop_that_moves),
