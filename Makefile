@@ -48,7 +48,8 @@ package: programs
 test-xr: programs
 	DEPS="$(DEPS)" tools/test-xr $(BUILD)
 
-# TARGET is linux, arm64, windows, wasm or motion. JOLT names a checkout to build in place of the default source.
+# TARGET is linux, arm64, windows, wasm or motion, or a binding that has a folder in packaging/. JOLT names a checkout to
+# build in place of the default source.
 PACKAGE = DEPS="$(DEPS)" BUILD="$(BUILD)" JOBS="$(JOBS)" JOLT="$(JOLT)" CMAKE_FLAGS="$(CMAKE_FLAGS)" packaging/package
 PACKAGE_TARGETS := linux motion windows wasm arm64
 
