@@ -11,7 +11,7 @@ DEPS_STAMP := $(DEPS)/.made-$(firstword $(shell cksum < environment.yml))
 BENCH_DEPS ?= $(CURDIR)/.deps-bench
 BENCH_STAMP := $(BENCH_DEPS)/.made-$(firstword $(shell cksum < bench/environment.yml))
 
-.PHONY: all bench configure dist environment install package programs run test test-packages test-xr format clean
+.PHONY: all bench bench-web configure dist environment install package programs run studio test test-packages test-xr format clean
 
 all: configure
 	$(CMAKE) --build $(BUILD) -j $(JOBS)
@@ -44,6 +44,13 @@ install: programs
 
 package: programs
 	cd $(BUILD) && "$(DEPS)/bin/cpack"
+
+# Builds the page in build/studio, and serves it to this machine alone.
+studio: $(DEPS_STAMP)
+	$(PACKAGE) studio web
+
+bench-web: $(DEPS_STAMP)
+	$(PACKAGE) bench web
 
 test-xr: programs
 	DEPS="$(DEPS)" tools/test-xr $(BUILD)

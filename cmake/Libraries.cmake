@@ -19,8 +19,8 @@ sinew_add_layer(io sinew_same_bits ${io_dependencies})
 sinew_add_layer(report sinew_same_bits jansson::jansson)
 set(page src/report/page)
 sinew_embed(sinew_report_objects report_style ${page}/style.css)
-sinew_embed(sinew_report_objects report_script ${page}/data.js ${page}/shapes.js ${page}/replay.js ${page}/charts.js
-            ${page}/page.js)
+sinew_embed(sinew_report_objects report_script ${page}/data.js ${page}/shapes.js ${page}/skin.js ${page}/replay.js
+            ${page}/charts.js ${page}/page.js)
 if(SINEW_BUILD_PHYSICS)
     list(APPEND core_layers solver world skeleton joint host ragdoll walker scene player save)
     set(core_dependencies Jolt::Jolt)
@@ -51,6 +51,7 @@ foreach(layer humanoid contact retarget)
 endforeach()
 
 if(EMSCRIPTEN)
+    target_compile_options(sinew_io_objects PRIVATE -Oz)
     add_library(sinew STATIC ${core_objects} ${platform_objects})
     add_library(sinew_io STATIC ${io_objects})
     target_link_options(sinew INTERFACE -sALLOW_MEMORY_GROWTH -sSTACK_SIZE=1MB)

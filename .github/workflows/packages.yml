@@ -20,7 +20,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [godot, linux, motion, windows, wasm, arm64, python, blender]
+        target: [godot, linux, motion, windows, wasm, arm64, python, blender, web]
     steps:
       - name: Install the basic tools
         run: |
@@ -28,6 +28,12 @@ jobs:
           apt-get install -y -qq --no-install-recommends binutils bzip2 ca-certificates curl git make python3 xz-utils
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
+      - if: matrix.target == 'web'
+        run: apt-get install -y -qq --no-install-recommends chromium
+      - if: matrix.target == 'web'
+        uses: actions/setup-node@v4
+        with:
+          node-version: 22
       - run: make test TARGET=${{ matrix.target }}
       - uses: actions/upload-artifact@v4
         with:

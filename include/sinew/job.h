@@ -30,6 +30,7 @@ typedef struct snw_job_def {
      * `ground_velocity_m_s` and `partner` are not read. Spans between the two belong in this def's script. */
     const struct snw_job_def *partner;
     snw_log log;
+    bool skips_gates; /* saves the time of measuring the result, whose `gates` are then NULL */
 } snw_job_def;
 
 typedef struct snw_job snw_job;

@@ -9,6 +9,7 @@
 
 #define SAMPLE_RATE_HZ 30.0
 #define MOST_SAMPLES 18000.0
+#define MOST_SKIN_POSES 500000.0
 #define MARKER_STEP_S 0.2
 enum { ROW_NAME_SIZE = 24 };
 
@@ -77,6 +78,40 @@ static void add_markers(report *page, const snw_clip *clip, const snw_span *span
     }
 }
 
+/* Only the joints that bear some of the skin are kept. */
+static void add_skin(report *page, const snw_clip *clip, uint32_t colour) {
+    const snw_clip_info *info = snw_get_clip_info(clip);
+    const snw_rig_info *rig = snw_get_rig_info(info->rig);
+    size_t joint_count = (size_t)rig->joint_count, last = (size_t)info->frame_count - 1;
+    size_t every = (size_t)fmax(fmax(1.001 * info->frame_rate_hz / SAMPLE_RATE_HZ, 1),
+                                ceil((double)last * (double)joint_count / MOST_SKIN_POSES));
+    size_t count = (last + every - 1) / every + 1;
+    snw_pose *rest = calloc((count + 1) * joint_count, sizeof *rest), *poses = rest ? rest + joint_count : NULL;
+    report_samples *moves = calloc(joint_count, sizeof *moves);
+    if (rest && moves) {
+        for (size_t joint = 0; joint < joint_count; joint++) {
+            rest[joint] = rig->joints[joint].rest;
+            moves[joint] = (report_samples){poses + joint, 0, joint_count * sizeof *poses, (double)every / info->frame_rate_hz};
+        }
+        snw_place_joints(info->rig, rest, rest);
+        for (size_t i = 0; i < count; i++) {
+            snw_pose *frame = poses + i * joint_count;
+            snw_get_clip_joints(clip, (int32_t)(i * every), frame);
+            snw_place_joints(info->rig, frame, frame);
+            for (size_t joint = 0; joint < joint_count; joint++)
+                frame[joint] = snw_pose_mul(frame[joint], snw_pose_inverse(rest[joint]));
+        }
+        for (size_t i = 0; i < 4 * (size_t)rig->skin.vertex_count; i++)
+            if (rig->skin.vertices[i / 4].weights[i % 4] > 0)
+                moves[rig->skin.vertices[i / 4].joints[i % 4]].count = count;
+        report_add_skin(page, &rig->skin, moves, joint_count, colour);
+    } else {
+        report_note_no_memory(page);
+    }
+    free(rest);
+    free(moves);
+}
+
 static void add_body(report *page, const snw_clip *clip, uint32_t colour, bool is_followed) {
     const snw_clip_info *info = snw_get_clip_info(clip);
     const snw_rig_info *rig = snw_get_rig_info(info->rig);
@@ -97,9 +132,12 @@ static void add_body(report *page, const snw_clip *clip, uint32_t colour, bool i
         bool is_left = bone > SNW_BONE_HEAD && bone % 2 == 0;
         report_shape shape = report_bone(&rig->bones[bone], 1, is_left ? (colour >> 1 & 0x7f7f7f) + 0x787878 : colour);
         shape.followed = is_followed && bone == SNW_BONE_SPINE;
+        shape.under_skin = rig->skin.index_count > 0;
         report_add_moving(page, &shape, (report_samples){&poses[0][bone], count, sizeof poses[0], step_s});
     }
     free(poses);
+    if (rig->skin.index_count > 0)
+        add_skin(page, clip, colour);
 }
 
 static void add_performer(report *page, const char *title, const snw_clip *clip, uint32_t colour,

@@ -143,7 +143,8 @@ static snw_status measure(snw_job *job, snw_error *error) {
 
 static snw_status finish(const actor *self, snw_edit_def edit, snw_error *error) {
     snw_job *job = self->job;
-    RETURN_IF_FAILED(measure(job, error));
+    if (!self->def.skips_gates)
+        RETURN_IF_FAILED(measure(job, error));
     edit.clip = job->solved;
     edit.rooted_rig = self->def.rooted_rig;
     RETURN_IF_FAILED(snw_edit_clip(&edit, &job->result, error));

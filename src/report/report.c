@@ -14,6 +14,9 @@
 #define ROTATION_UNIT (1.0 / 2048)
 /* A series is stored in this many steps of its largest value. */
 #define SERIES_STEPS 4000.0
+/* Normals and weights are stored in this many steps of 1. */
+#define SHARE_STEPS 250.0
+enum { VERTEX_CHANNELS = 14 };
 enum { MOST_POSES = 20000, MOST_SERIES_POINTS = 6000, POSE_CHANNELS = 7, LONGEST_CODE = 13, TEXT_DIGITS = 7 };
 
 struct report {
@@ -116,7 +119,7 @@ void report_add_panel(report *page, const char *title, bool floor_grid) {
     if (page)
         page->panel = append(
             page, page->root, "panels",
-            json_pack("{so sb s[] s[]}", "title", text_or_empty(title), "grid", floor_grid, "shapes", "markers"));
+            json_pack("{so sb s[] s[] s[]}", "title", text_or_empty(title), "grid", floor_grid, "shapes", "skins", "markers"));
 }
 
 void report_add_moving(report *page, const report_shape *shape, report_samples poses) {
@@ -127,15 +130,48 @@ void report_add_moving(report *page, const report_shape *shape, report_samples p
     if (poses.count / every > MOST_POSES)
         every = poses.count / MOST_POSES + 1;
     append(page, page->panel, "shapes",
-           json_pack("{ss sf sf so so si sf sb sf so}", "kind", kinds[shape->kind], "radius",
+           json_pack("{ss sf sf so so si sf sb sb sf so}", "kind", kinds[shape->kind], "radius",
                      finite_or_zero(shape->radius_m), "length", finite_or_zero(shape->length_m), "size",
                      vector_json(shape->size_m), "triangles", encode_triangles(shape), "colour", (int)shape->colour,
-                     "opacity", 1 - shape->transparency, "followed", shape->followed, "step",
+                     "opacity", 1 - shape->transparency, "followed", shape->followed, "underSkin", shape->under_skin, "step",
                      poses.step_s * (double)every, "poses", encode_poses(poses, every, shape->offset)));
 }
 
 void report_add_static(report *page, const report_shape *shape, snw_pose pose) {
     report_add_moving(page, shape, (report_samples){.first = &pose, .count = 1, .step_s = 1});
+}
+
+static json_t *encode_vertices(const snw_skin *skin) {
+    double *values = calloc((size_t)skin->vertex_count + 1, VERTEX_CHANNELS * sizeof *values), *out = values;
+    for (const snw_skin_vertex *vertex = skin->vertices; out && vertex < skin->vertices + skin->vertex_count; vertex++) {
+        for (int k = 0; k < 3; k++)
+            *out++ = vertex->position_m[k] / POSITION_UNIT_M;
+        for (int k = 0; k < 3; k++)
+            *out++ = vertex->normal[k] * SHARE_STEPS;
+        for (int k = 0; k < 4; k++) {
+            *out++ = vertex->joints[k];
+            *out++ = vertex->weights[k] * SHARE_STEPS;
+        }
+    }
+    return encode_values(values, (size_t)skin->vertex_count * VERTEX_CHANNELS, VERTEX_CHANNELS);
+}
+
+void report_add_skin(report *page, const snw_skin *skin, const report_samples *moves, size_t joint_count,
+                     uint32_t colour) {
+    if (!page)
+        return;
+    json_t *joints = json_array();
+    for (size_t joint = 0; joint < joint_count; joint++) {
+        json_t *poses = moves[joint].count ? encode_poses(moves[joint], 1, snw_pose_identity()) : json_string("");
+        page->out_of_memory |= json_array_append_new(joints, poses) != 0;
+    }
+    double *indices = calloc((size_t)skin->index_count + 1, sizeof *indices);
+    for (size_t i = 0; indices && i < skin->index_count; i++)
+        indices[i] = skin->indices[i];
+    append(page, page->panel, "skins",
+           json_pack("{so so so sf si}", "vertices", encode_vertices(skin), "indices",
+                     encode_values(indices, skin->index_count, 1), "joints", joints, "step", moves->step_s, "colour",
+                     (int)colour));
 }
 
 void report_add_marker(report *page, snw_vec3 position, uint32_t colour, double start_s, double end_s) {

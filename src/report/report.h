@@ -40,6 +40,7 @@ typedef struct report_shape {
     snw_pose offset; /* of the shape within its poses; all zero for none */
     uint32_t colour;
     double transparency; /* 0 is solid */
+    bool under_skin;     /* it is drawn only while skins are switched off */
     bool followed;       /* the panel's camera keeps this shape in the middle */
 } report_shape;
 
@@ -68,6 +69,9 @@ void report_add_panel(report *page, const char *title, bool floor_grid);
 void report_add_static(report *page, const report_shape *shape, snw_pose pose);
 /* The report thins the poses to a rate that suits the eye. */
 void report_add_moving(report *page, const report_shape *shape, report_samples poses);
+/* `moves` has, for each of the skin's joints, the poses that take it from its rest to where it is. */
+void report_add_skin(report *page, const snw_skin *skin, const report_samples *moves, size_t joint_count,
+                     uint32_t colour);
 /* A dot that shows through everything from start_s to end_s. An end before the start wraps round. */
 void report_add_marker(report *page, snw_vec3 position, uint32_t colour, double start_s, double end_s);
 

@@ -4,9 +4,10 @@
 
 /**
  * @typedef {{kind: string, radius: number, length: number, size: number[], triangles: string, colour: number,
- *            opacity: number, followed: boolean, step: number, poses: string}} Shape
+ *            opacity: number, followed: boolean, underSkin: boolean, step: number, poses: string}} Shape
+ * @typedef {{vertices: string, indices: string, joints: string[], step: number, colour: number}} SkinData
  * @typedef {{position: number[], colour: number, start: number, end: number}} Marker
- * @typedef {{title: string, grid: boolean, shapes: Shape[], markers: Marker[]}} Panel
+ * @typedef {{title: string, grid: boolean, shapes: Shape[], skins: SkinData[], markers: Marker[]}} Panel
  * @typedef {{row: string, kind: string, colour: number, start: number, end: number, failed: boolean,
  *            detail: string}} Span
  * @typedef {{name: string, colour: number, step: number, unit: number, gap: number, values: string}} Series

@@ -44,7 +44,7 @@ const SHADOW_COLOUR = 0xbfc4cb;
 const UPRIGHT = [0, 0, 0, 1];
 
 /**
- * @typedef {{vertices: WebGLVertexArrayObject, count: number}} Model
+ * @typedef {{vertices: WebGLVertexArrayObject, buffer: WebGLBuffer, count: number, isIndexed: boolean}} Model
  * @typedef {{shape: Shape, track: Track, model: Model}} Actor
  * @typedef {{yaw: number, pitch: number, distance: number}} Orbit degrees and metres; a distance of 0 fits the figures
  */
@@ -66,6 +66,9 @@ class Replay {
         this.casts = report.panels.map((panel) =>
             panel.shapes.map((shape) => ({shape, track: decodeTrack(shape), model: this.upload(shapeCorners(shape))}))
                 .sort((a, b) => b.shape.opacity - a.shape.opacity));
+        this.skins = report.panels.map((panel) => panel.skins.map((data) => new Skin(data))
+            .map((skin) => ({skin, model: this.upload(skin.corners, skin.indices)})));
+        this.showsSkins = true;
         this.orbit.distance ||= Math.max(NEAREST_START_M, ...this.casts.map((cast) => 1.25 * FOCAL_LENGTH * this.extent(cast)));
         this.listen();
     }
@@ -88,7 +91,15 @@ class Replay {
         canvas.title = "Drag to orbit, shift-drag to pan, scroll to zoom";
         const titles = addElement(stage, "div", "titles");
         for (const panel of report.panels) addElement(titles, "span", "", panel.title);
-        return new Replay(canvas, gl, orbit);
+        const replay = new Replay(canvas, gl, orbit);
+        if (report.panels.some((panel) => panel.skins.length)) {
+            const box = Object.assign(addElement(addElement(stage, "label", "skin", "skin"), "input"), {type: "checkbox", checked: true});
+            box.onchange = () => {
+                replay.showsSkins = box.checked;
+                replay.show(replay.time);
+            };
+        }
+        return replay;
     }
 
     /** @returns {WebGLProgram} */
@@ -109,17 +120,21 @@ class Replay {
         return program;
     }
 
-    /** @param {number[]} corners @returns {Model} */
-    upload(corners) {
-        const gl = this.gl, vertices = gl.createVertexArray();
+    /** @param {number[] | Float32Array} corners @param {Uint32Array} [indices] @returns {Model} */
+    upload(corners, indices) {
+        const gl = this.gl, vertices = gl.createVertexArray(), buffer = gl.createBuffer();
         gl.bindVertexArray(vertices);
-        gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
+        gl.bindBuffer(gl.ARRAY_BUFFER, buffer);
         gl.bufferData(gl.ARRAY_BUFFER, new Float32Array(corners), gl.STATIC_DRAW);
         for (const attribute of [0, 1]) {
             gl.enableVertexAttribArray(attribute);
             gl.vertexAttribPointer(attribute, 3, gl.FLOAT, false, 24, 12 * attribute);
         }
-        return {vertices, count: corners.length / 6};
+        if (indices) {
+            gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, gl.createBuffer());
+            gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, indices, gl.STATIC_DRAW);
+        }
+        return {vertices, buffer, count: indices?.length ?? corners.length / 6, isIndexed: !!indices};
     }
 
     /** @returns {void} */
@@ -170,7 +185,8 @@ class Replay {
         gl.uniform1f(this.uniform("checker"), Number(checker));
         gl.depthMask(opacity === 1);
         gl.bindVertexArray(model.vertices);
-        gl.drawArrays(gl.TRIANGLES, 0, model.count);
+        if (model.isIndexed) gl.drawElements(gl.TRIANGLES, model.count, gl.UNSIGNED_INT, 0);
+        else gl.drawArrays(gl.TRIANGLES, 0, model.count);
         gl.depthMask(true);
     }
 
@@ -182,9 +198,15 @@ class Replay {
         return [0, 1, 2].map((axis) => places.reduce((sum, place) => sum + place[axis], 0) / places.length);
     }
 
-    /** @param {Panel} panel @param {Actor[]} cast @returns {void} */
-    drawPanel(panel, cast) {
-        const gl = this.gl, axes = this.axes(), focus = this.focus(cast);
+    /** @param {Panel} panel @param {number} index @returns {void} */
+    drawPanel(panel, index) {
+        const gl = this.gl, axes = this.axes(), focus = this.focus(this.casts[index]), origin = {position: [0, 0, 0], rotation: UPRIGHT};
+        const cast = this.casts[index].filter(({shape}) => !(shape.underSkin && this.showsSkins));
+        const skins = this.showsSkins ? this.skins[index] : [];
+        for (const {skin, model} of skins) {
+            gl.bindBuffer(gl.ARRAY_BUFFER, model.buffer);
+            gl.bufferData(gl.ARRAY_BUFFER, skin.bend(this.time), gl.DYNAMIC_DRAW);
+        }
         gl.uniform3fv(this.uniform("eye"), focus.map((at, i) => at + this.pan[i] + axes[2][i] * this.orbit.distance));
         gl.uniformMatrix3fv(this.uniform("view"), false, axes.flat());
         gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
@@ -196,8 +218,10 @@ class Replay {
             cast.forEach(({shape, model}, i) => {
                 if (shape.opacity === 1 && shape.kind !== "box") this.draw(model, poses[i], SHADOW_COLOUR, {flatten: true});
             });
+            for (const {model} of skins) this.draw(model, origin, SHADOW_COLOUR, {flatten: true});
         }
         gl.enable(gl.DEPTH_TEST);
+        for (const {skin, model} of skins) this.draw(model, origin, skin.colour, {});
         cast.forEach(({shape, model}, i) =>
             this.draw(model, poses[i], shape.colour, {opacity: shape.opacity, checker: Math.max(...shape.size) > 3}));
         gl.disable(gl.DEPTH_TEST);
@@ -216,7 +240,7 @@ class Replay {
         report.panels.forEach((panel, i) => {
             gl.viewport(i * panelWidth, 0, panelWidth, height);
             gl.scissor(i * panelWidth, 0, panelWidth, height);
-            this.drawPanel(panel, this.casts[i]);
+            this.drawPanel(panel, i);
         });
     }
 }
