@@ -17,8 +17,8 @@ STRUCTS = {struct["name"]: struct for struct in API["structs"]}
 ENUMS = {enum["name"]: enum for enum in API["enums"] if enum["name"]}
 MOTION_HEADERS = "base rig analysis edit contact retarget job input io script_file scene_file".split()
 # A browser has no disk, and a page that replays a report would be a thirtieth of its download.
-LEFT_OUT = re.compile(r"snw_(open_output|commit_outputs?|flush_output|get_output_(stream|temporary_path)|load_(scene|script)"
-                      r"|save_(clips?|script|bone_map)|open_tracker_file|write_job_report)$")
+LEFT_OUT = re.compile(r"snw_(open_output|commit_outputs?|flush_output|get_output_(stream|temporary_path)"
+                      r"|load_(scene|script)|save_(clips?|script|bone_map)|open_tracker_file|write_job_report)$")
 UNIT = re.compile(r"_(per_s|m_s2?|rad_s|n_m|n_s|kg_m[23]|m|s|rad|kg|n)$")
 # An array's count, which the binding fills in, and how many of its items make one.
 COUNTS = {
@@ -76,7 +76,7 @@ def typescript_of(layout: Any, is_given: bool) -> str:
 
 def comment(node: Node, indent: str = "") -> str:
     unit = UNIT.search(node["name"]) if "offset" in node else None
-    text = " ".join(filter(None, [unit and f"({unit[1].replace('_', ' ')})", node.get("doc")]))
+    text = " ".join(filter(None, [f"({unit[1].replace('_', ' ')})" if unit else "", node.get("doc")]))
     return f"{indent}/** {text} */\n" if text else ""
 
 

@@ -91,7 +91,8 @@ static void add_skin(report *page, const snw_clip *clip, uint32_t colour) {
     if (rest && moves) {
         for (size_t joint = 0; joint < joint_count; joint++) {
             rest[joint] = rig->joints[joint].rest;
-            moves[joint] = (report_samples){poses + joint, 0, joint_count * sizeof *poses, (double)every / info->frame_rate_hz};
+            moves[joint] =
+                (report_samples){poses + joint, 0, joint_count * sizeof *poses, (double)every / info->frame_rate_hz};
         }
         snw_place_joints(info->rig, rest, rest);
         for (size_t i = 0; i < count; i++) {
@@ -258,8 +259,9 @@ snw_status snw_write_job_report(const snw_job *job, const char *title, snw_outpu
     const snw_job_info *info = snw_get_job_info(job);
     report *page = report_create(
         title,
-        info->solved ? "Bodies are drawn as the capsules that the solve keeps clear. Dots mark the contacts."
-                     : "The contact script and its audit",
+        info->solved
+            ? "A body with no skin is drawn as the capsules that the solve keeps clear. Dots mark the contacts."
+            : "The contact script and its audit",
         snw_get_clip_info(info->take)->duration_s);
     add_take(page, info);
     snw_status status = info->solved ? add_results(page, info, error) : SNW_OK;

@@ -117,9 +117,9 @@ void report_note_no_memory(report *page) {
 
 void report_add_panel(report *page, const char *title, bool floor_grid) {
     if (page)
-        page->panel = append(
-            page, page->root, "panels",
-            json_pack("{so sb s[] s[] s[]}", "title", text_or_empty(title), "grid", floor_grid, "shapes", "skins", "markers"));
+        page->panel = append(page, page->root, "panels",
+                             json_pack("{so sb s[] s[] s[]}", "title", text_or_empty(title), "grid", floor_grid,
+                                       "shapes", "skins", "markers"));
 }
 
 void report_add_moving(report *page, const report_shape *shape, report_samples poses) {
@@ -133,8 +133,8 @@ void report_add_moving(report *page, const report_shape *shape, report_samples p
            json_pack("{ss sf sf so so si sf sb sb sf so}", "kind", kinds[shape->kind], "radius",
                      finite_or_zero(shape->radius_m), "length", finite_or_zero(shape->length_m), "size",
                      vector_json(shape->size_m), "triangles", encode_triangles(shape), "colour", (int)shape->colour,
-                     "opacity", 1 - shape->transparency, "followed", shape->followed, "underSkin", shape->under_skin, "step",
-                     poses.step_s * (double)every, "poses", encode_poses(poses, every, shape->offset)));
+                     "opacity", 1 - shape->transparency, "followed", shape->followed, "underSkin", shape->under_skin,
+                     "step", poses.step_s * (double)every, "poses", encode_poses(poses, every, shape->offset)));
 }
 
 void report_add_static(report *page, const report_shape *shape, snw_pose pose) {
@@ -143,7 +143,8 @@ void report_add_static(report *page, const report_shape *shape, snw_pose pose) {
 
 static json_t *encode_vertices(const snw_skin *skin) {
     double *values = calloc((size_t)skin->vertex_count + 1, VERTEX_CHANNELS * sizeof *values), *out = values;
-    for (const snw_skin_vertex *vertex = skin->vertices; out && vertex < skin->vertices + skin->vertex_count; vertex++) {
+    for (const snw_skin_vertex *vertex = skin->vertices; out && vertex < skin->vertices + skin->vertex_count;
+         vertex++) {
         for (int k = 0; k < 3; k++)
             *out++ = vertex->position_m[k] / POSITION_UNIT_M;
         for (int k = 0; k < 3; k++)

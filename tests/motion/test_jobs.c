@@ -48,6 +48,33 @@ static void the_take_is_cut_unless_a_script_covers_it(void **state) {
     act_close(&dance);
 }
 
+static void a_job_without_gates_has_the_same_result_and_a_report(void **state) {
+    (void)state;
+    act dance = act_of_routine(10);
+    order asked;
+    describe(&asked, &dance);
+    snw_job *jobs[2];
+    snw_error error;
+    static snw_pose last[2][SNW_MAX_JOINTS];
+    for (int skips = 0; skips < 2; skips++) {
+        asked.def.skips_gates = skips;
+        assert_ok(snw_run_job(&asked.def, &jobs[skips], &error));
+        assert_int_equal(!snw_get_job_info(jobs[skips])->gates, skips);
+        snw_get_clip_joints(snw_get_job_info(jobs[skips])->result, 20, last[skips]);
+    }
+    assert_memory_equal(last[0], last[1], sizeof last[0]);
+    snw_output *page;
+    assert_ok(snw_open_memory_output("page.html", &page, &error));
+    assert_ok(snw_write_job_report(jobs[1], "no gates", page, &error));
+    assert_ok(snw_write_output(page, "", 1, &error));
+    size_t size;
+    assert_contains(snw_get_output_bytes(page, &size), "\"skins\":[{\"vertices\"");
+    snw_discard_output(page);
+    snw_destroy_job(jobs[0]);
+    snw_destroy_job(jobs[1]);
+    act_close(&dance);
+}
+
 static bool stop_at(void *context, const char *task, double share) {
     (void)share;
     return strcmp(task, context) != 0;
@@ -92,6 +119,7 @@ static void frames_are_copied_bit_for_bit(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_take_is_cut_unless_a_script_covers_it),
+        cmocka_unit_test(a_job_without_gates_has_the_same_result_and_a_report),
         cmocka_unit_test(a_job_that_is_cancelled_or_refused_leaves_nothing),
         cmocka_unit_test(frames_are_copied_bit_for_bit),
     };
