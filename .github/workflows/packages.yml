@@ -20,7 +20,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [godot, linux, motion, windows, wasm, arm64, python, blender, web]
+        target: [godot, dotnet, linux, motion, windows, wasm, arm64, python, blender, web]
     steps:
       - name: Install the basic tools
         run: |

@@ -3,9 +3,9 @@
 find_program(SINEW_PYTHON python3 REQUIRED)
 file(GLOB_RECURSE scripts CONFIGURE_DEPENDS addons/*.gd)
 add_custom_command(OUTPUT raw.c
-    COMMAND ${SINEW_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/generate.py ${PROJECT_SOURCE_DIR}/api/sinew.json
+    COMMAND ${SINEW_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/generate_godot.py ${PROJECT_SOURCE_DIR}/api/sinew.json
             ${CMAKE_CURRENT_SOURCE_DIR}/addons raw.c
-    DEPENDS generate.py ${PROJECT_SOURCE_DIR}/api/sinew.json ${scripts})
+    DEPENDS generate_godot.py ${PROJECT_SOURCE_DIR}/api/sinew.json ${scripts})
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/raw.c PROPERTIES COMPILE_OPTIONS -Wno-missing-braces)
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.c)

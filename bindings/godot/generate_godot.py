@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Writes the raw layer of the Godot add-on: a static method of SinewNative for each function that its scripts call.
 
-Usage: generate.py api/sinew.json ADDON_FOLDER OUT.c
+Usage: generate_godot.py api/sinew.json ADDON_FOLDER OUT.c
 
 A method takes the function's inputs, and returns its output, or an Array of several. Sizes, capacities and the error
 are filled in for it. After a failure it returns false, 0, null or an empty value, and SinewNative.get_error() gives the
@@ -110,7 +110,7 @@ class Generator:
     def need(self, kind: Json, function: str) -> str:
         name = self.type_of(kind)
         if not name:
-            sys.exit(f"generate.py: {function} has a parameter that scripts cannot give or take")
+            sys.exit(f"generate_godot.py: {function} has a parameter that scripts cannot give or take")
         return f"&type_{name}"
 
     def write_function(self, name: str) -> None:
@@ -176,7 +176,7 @@ def main() -> None:
     constants += [entry["name"] for entry in api["constants"] if isinstance(entry["value"], int)]
     headers = sorted({entry["header"] for entry in api["functions"]})
     target.write_text("\n".join([
-        "/* Written by generate.py. */", '#include "call.h"', *(f'#include "{header}"' for header in headers),
+        "/* Written by generate_godot.py. */", '#include "call.h"', *(f'#include "{header}"' for header in headers),
         *generator.lines,
         "const script_function library_functions[] = {",
         *(f'    {{"{name[4:]}", call_{name}}},' for name in names), "    {0}};",
