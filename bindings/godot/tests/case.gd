@@ -9,6 +9,7 @@ var checks := 0
 var failed := false
 var skipped := false
 var expected_messages: Array[String] = []
+var allowed_messages: Array[String] = []
 var player: SinewPlayer
 var head: XRPositionalTracker
 var controllers: Array[XRControllerTracker] = []

@@ -35,6 +35,8 @@ func _ready() -> void:
 			await test.call(method.name)
 			var outcome: String = "skipped" if test.skipped else "failed" if test.failed or test.checks == 0 else "passed"
 			var expected: Array[String] = test.expected_messages
+			for text: String in test.allowed_messages:
+				messages.lines.assign(messages.lines.filter(func(line: String) -> bool: return text not in line))
 			test.free()
 			await get_tree().physics_frame
 			await get_tree().physics_frame

@@ -170,3 +170,37 @@ func test_a_skeleton_that_is_no_humanoid_is_a_warning() -> void:
 	expected_messages = ["cannot pose", "there is no Skeleton3D", "has no body"]
 	await walk(Vector2(0, 1), 1)
 	check(player.position.z < -1, "the player still walks")
+
+
+func test_a_figure_walks_inside_its_character_body() -> void:
+	add_floor()
+	var capsule := CapsuleShape3D.new()
+	var guard: CharacterBody3D = add_body(CharacterBody3D.new(), capsule, Vector3(0, 1.01, 0))
+	var figure := add_figure(Transform3D(Basis.IDENTITY, Vector3(0, 0.02, 0)), SinewFigure.Mode.POWERED)
+	figure.get_skeleton().reparent(guard)
+	await wait(0.3)
+	for frame: int in 180:
+		guard.velocity = Vector3(1, 0, 0)
+		guard.move_and_slide()
+		await wait(0)
+	await wait(1)
+	check_range(guard.position.distance_to(Vector3(2, 1.01, 0)), 0, 0.02, "how far the capsule is from where it was sent")
+	check_range(((figure.get_pelvis_transform().origin - guard.position) * Vector3(1, 0, 1)).length(), 0, 0.05, "and the pelvis from it")
+
+
+func test_a_figure_follows_an_animation_tree() -> void:
+	var figure := add_figure(Transform3D.IDENTITY, SinewFigure.Mode.POWERED)
+	var skeleton := figure.get_skeleton()
+	var rise := Animation.new()
+	rise.add_track(Animation.TYPE_POSITION_3D)
+	rise.track_set_path(0, ".:" + skeleton.get_bone_name(0))
+	rise.position_track_insert_key(0, 0, Vector3(0, 1, 0))
+	rise.position_track_insert_key(0, 1, Vector3(0.5, 1.5, 0))
+	var tree := AnimationTree.new()
+	tree.add_animation_library("", AnimationLibrary.new())
+	tree.get_animation_library("").add_animation("rise", rise)
+	tree.tree_root = AnimationNodeAnimation.new()
+	tree.tree_root.animation = &"rise"
+	skeleton.add_child(tree)
+	await wait(2)
+	check_range((await get_drawn_bone(skeleton, 0)).origin.distance_to(Vector3(0.5, 1.5, 0)), 0, 0.05, "the hips' error")

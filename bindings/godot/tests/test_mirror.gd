@@ -192,3 +192,21 @@ func test_a_body_that_sinew_refuses_is_left_out_with_a_warning() -> void:
 	add_body(crate, box(Vector3.ONE * 0.1), Vector3(1, 0.05, 0))
 	expected_messages = ["refused: gravity_scale"]
 	check_range(await land(Vector3.ZERO), -0.02, 0.02, "on the floor")
+
+
+func test_odd_shapes_do_no_harm() -> void:
+	add_floor()
+	var holes := HeightMapShape3D.new()
+	holes.map_width = 4
+	holes.map_depth = 4
+	holes.map_data = [NAN, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]
+	var mirrored := add_body(StaticBody3D.new(), BoxMesh.new().create_trimesh_shape(), Vector3(0, 0.5, 0))
+	mirrored.scale = -Vector3.ONE
+	add_body(StaticBody3D.new(), ConcavePolygonShape3D.new(), Vector3(1, 0, 0))
+	add_body(StaticBody3D.new(), null, Vector3(1, 0, 1))
+	add_body(CharacterBody3D.new(), SeparationRayShape3D.new(), Vector3(-1, 1, 0))
+	add_body(RigidBody3D.new(), BoxMesh.new().create_trimesh_shape(), Vector3(0, 0.6, 1.5))
+	add_body(StaticBody3D.new(), holes, Vector3(10, 0.5, 0))
+	allowed_messages = ["refused", "dropped", "hull", "two concave shapes"]
+	check_range(await land(Vector3.UP), 0.98, 1.02, "on a mirrored mesh")
+	check_range(await land(Vector3(10.5, 0.5, 0.5)), 0.48, 0.52, "on a height map with a hole")

@@ -205,3 +205,18 @@ func test_water_floats_crates_and_the_player() -> void:
 	water.free()
 	await wait(2)
 	check(raft.position.y < -2.8 and not SinewWorld.find(self).is_taken(raft), "the raft is Godot's again")
+
+
+func test_a_held_sword_reports_its_blows() -> void:
+	var wall := add_block(Vector3(4, 4, 0.5), Vector3(0, 2, -1.3))
+	var sword: RigidBody3D = add_sword(Vector3(1, 0.1, 0)).get_parent()
+	await start()
+	player.grab(RIGHT, sword)
+	await wait(0.3)
+	var blows := record(player.held_impacted)
+	var pulses := record(player.pulsed)
+	await move_hands({RIGHT: Vector3(0.25, 1.2, -0.5)}, 0.15)
+	await wait(0.2)
+	check(not blows.is_empty() and blows[0].slice(0, 2) == [RIGHT, wall] and blows[0][3].z > 0.9, "it struck the wall")
+	check(not pulses.is_empty() and pulses[0][0] == RIGHT and pulses[0][1] > 0.2, "the hand felt it")
+	check_range(sword.position.z, -0.66, -0.5, "where the sword stops")

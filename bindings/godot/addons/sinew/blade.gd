@@ -72,7 +72,7 @@ func _on_new_layer() -> void:
 
 
 func _on_event(event: Dictionary) -> void:
-	if event.body != _body or event.value != SinewNative.BLADE:
+	if not _id or event.body != _body or event.value != SinewNative.BLADE:
 		return
 	if event.kind == SinewNative.EVENT_ENGAGED:
 		_is_in = true

@@ -8,7 +8,8 @@ extends SkeletonModifier3D
 ## as an [AnimationPlayer], an [AnimationTree] or an earlier modifier, gives the pose that its muscles aim for. Players
 ## can push, strike and hold it.
 ## [br][br]
-## Rays and areas report this node as the body that they find.
+## Rays and areas report this node as the body that they find. A [CharacterBody3D] that carries the skeleton keeps moving
+## it as before, and players then meet the limbs in place of its capsule.
 
 ## Emitted when the figure strikes [param body], or is struck by it. [param impulse] is in newton seconds.
 signal impacted(body: Node3D, position: Vector3, normal: Vector3, impulse: float)
@@ -124,8 +125,7 @@ func _process_modification_with_delta(_delta: float) -> void:
 	var skeleton := get_skeleton()
 	if not _id or skeleton.get_bone_count() != _rig.bones.size():
 		return
-	if mode != Mode.LIMP:
-		_target = SinewNative.read_skeleton(_rig.binding, skeleton, skeleton.global_transform)
+	_target = SinewNative.read_skeleton(_rig.binding, skeleton, skeleton.global_transform) if mode != Mode.LIMP else PackedByteArray()
 	_view.write(_rig, skeleton)
 
 
@@ -159,6 +159,7 @@ func _attach(world: SinewWorld) -> void:
 	_bodies = SinewNative.get_ragdoll(world._handle, _id).bodies
 	_view = _BodyView.new(_rig.handle, 1, world._mirror)
 	_view.set_pose(pose)
+	_view.replace_bodies(skeleton)
 	_view.set_hitboxes(self, collision_layer)
 	world.stepping.connect(_before_step)
 	world._advanced.connect(_after_step)
@@ -181,6 +182,8 @@ func _detach() -> void:
 
 
 func _before_step(delta: float) -> void:
+	if not _id:
+		return
 	var place := get_skeleton().global_position
 	if mode != Mode.LIMP and place.distance_to(_placed) > _JUMP_DISTANCE:
 		reset()
@@ -190,7 +193,8 @@ func _before_step(delta: float) -> void:
 
 
 func _after_step() -> void:
-	_view.set_pose(SinewNative.get_ragdoll_pose(_world._handle, _id))
+	if _id:
+		_view.set_pose(SinewNative.get_ragdoll_pose(_world._handle, _id))
 
 
 func _on_event(event: Dictionary) -> void:

@@ -235,6 +235,8 @@ func _create() -> void:
 
 # The handle may be made after this joint, or made again.
 func _keep_latch(_delta: float) -> void:
+	if not _id:
+		return
 	var handle := latch_handle._id if is_instance_valid(latch_handle) else 0
 	if _latch and handle == _latch_handle_id:
 		return

@@ -18,6 +18,8 @@ signal grabbed(hand: Hand, body: Node3D, grip: SinewGrip)
 signal released(hand: Hand, body: Node3D)
 ## Emitted when the player's body strikes [param body], or is struck by it. [param impulse] is in newton seconds.
 signal impacted(body: Node3D, position: Vector3, normal: Vector3, impulse: float)
+## Emitted when what [param hand] holds strikes [param body], as a sword does.
+signal held_impacted(hand: Hand, body: Node3D, position: Vector3, normal: Vector3, impulse: float)
 ## Emitted for each pulse that [member haptics] sends to a controller, with a [param strength] from 0 to 1.
 signal pulsed(hand: Hand, strength: float, duration: float)
 ## Emitted when [method get_mode] changes.
@@ -337,7 +339,7 @@ func _find_skeleton() -> Skeleton3D:
 	if is_instance_valid(skeleton):
 		return skeleton
 	for found: Skeleton3D in find_children("", "Skeleton3D", true, false):
-		if found != _mannequin:
+		if found != _mannequin and not found.is_queued_for_deletion():
 			return found
 	return null
 
@@ -412,6 +414,8 @@ func _read_input(delta: float) -> SinewInput:
 
 
 func _before_step(delta: float) -> void:
+	if not _world:
+		return
 	var input := _read_input(delta)
 	if not _world or (not _id and input.head.basis.determinant() == 0):
 		return
@@ -422,7 +426,7 @@ func _before_step(delta: float) -> void:
 	if not _is_tuned:
 		_tune()
 	if not global_transform.is_equal_approx(_placed):
-		_move(global_transform)
+		_check(_move(global_transform))
 	for wanted: Callable in _wanted_grabs.values() if _state else []:
 		wanted.call()
 	# The ground has to be there before the body is, and what a hand may pull lies beyond the usual reach.
@@ -450,6 +454,7 @@ func _configure(head: Transform3D) -> void:
 	}
 	_is_configured = true
 	_is_tuned = false
+	_close_view()
 	if _id:
 		_check(SinewNative.configure_player(_world._handle, _id, def))
 		return
@@ -461,7 +466,6 @@ func _configure(head: Transform3D) -> void:
 
 func _tune() -> void:
 	_is_tuned = true
-	_close_view()
 	_check(SinewNative.tune_player(_world._handle, _id, _world._mirror.layers.translate(collision_layer, collision_mask).merged({
 		walk_speed_m_s = walk_speed, sprint_speed_m_s = sprint_speed, jump_height_m = jump_height,
 		snap_turn_rad = snap_turn, turn_speed_rad_s = turn_speed, swims_by_stick = swim_by_stick,
@@ -524,12 +528,12 @@ func _after_step() -> void:
 	var earlier_mode := get_mode()
 	_state = state
 	_place(state.drawn_origin)
-	var is_new := not _view
-	if is_new:
+	if not _view:
 		_view = _BodyView.new(_rig_handle, state.rig_scale, _world._mirror)
+		_view.replace_bodies(self)
 	_view.set_pose(SinewNative.get_player_pose(_world._handle, _id), _has_jumped)
 	_has_jumped = false
-	if is_new:
+	if _view.hitbox_layer != collision_layer:
 		_view.set_hitboxes(self, collision_layer)
 	if is_instance_valid(_avatar):
 		_avatar.view = _view
@@ -575,14 +579,16 @@ func _on_grab(hand: Hand, event: Dictionary) -> void:
 
 
 func _on_impact(event: Dictionary) -> void:
-	for hand: int in 2:
-		var felt: Array = [_state.hands[hand].body, _state.hands[hand].held] if _state else []
-		if event.body in felt or (event.other and event.other in felt):
-			_pulse(hand, 0.1 + event.impulse_n_s / _FULL_PULSE_IMPULSE)
-	if event.user_data == get_instance_id():
-		impacted.emit(SinewWorld._node_of(event.other_user_data), event.point_m, event.normal, event.impulse_n_s)
-	elif event.other_user_data == get_instance_id():
-		impacted.emit(SinewWorld._node_of(event.user_data), event.point_m, -event.normal, event.impulse_n_s)
+	var hands: Array = _state.hands
+	for end: Array in [[event.body, event.user_data, event.other_user_data, event.normal],
+			[event.other, event.other_user_data, event.user_data, -event.normal]]:
+		for hand: int in 2:
+			if end[0] == hands[hand].body or end[0] == hands[hand].held:
+				_pulse(hand, 0.1 + event.impulse_n_s / _FULL_PULSE_IMPULSE)
+			if end[0] == hands[hand].held and end[2] != get_instance_id():
+				held_impacted.emit(hand, SinewWorld._node_of(end[2]), event.point_m, end[3], event.impulse_n_s)
+		if end[1] == get_instance_id():
+			impacted.emit(SinewWorld._node_of(end[2]), event.point_m, end[3], event.impulse_n_s)
 
 
 func _pulse(hand: Hand, amount: float) -> void:

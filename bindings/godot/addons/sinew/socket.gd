@@ -121,12 +121,14 @@ func _on_new_layer() -> void:
 
 
 func _on_event(event: Dictionary) -> void:
-	if event.kind in [SinewNative.EVENT_ENGAGED, SinewNative.EVENT_DISENGAGED] and not _world._advanced.is_connected(_follow):
+	if _world and event.kind in [SinewNative.EVENT_ENGAGED, SinewNative.EVENT_DISENGAGED] and not _world._advanced.is_connected(_follow):
 		_follow()
 
 
 # It runs after an event, and once after the socket is made, since that may have emptied it with no event.
 func _follow() -> void:
+	if not _world:
+		return
 	if _world._advanced.is_connected(_follow):
 		_world._advanced.disconnect(_follow)
 	var copy := _world._mirror.get_copy(SinewNative.get_mechanism(_world._handle, _id).get(&"other", 0))

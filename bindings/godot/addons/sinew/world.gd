@@ -131,6 +131,10 @@ func _leave(member: Node) -> void:
 	if _handle:
 		member.call(&"_detach")
 	_waiting.erase(member)
+	# The next scene then starts afresh.
+	if _is_automatic and _members.is_empty() and not is_queued_for_deletion():
+		queue_free()
+		_close()
 
 
 func _open() -> void:
@@ -139,8 +143,8 @@ func _open() -> void:
 		push_warning("%s is not used, since this World3D already has %s." % [get_path(), other.get_path()])
 		return
 	if other:
-		other._close()
 		other.queue_free()
+		other._close()
 	_world_3d = get_viewport().find_world_3d()
 	_world_3d.set_meta(_KEY, get_instance_id())
 	_handle = SinewNative.create_world({tick_hz = tick_rate, max_ticks_per_frame = 32})
@@ -173,10 +177,6 @@ func _close() -> void:
 func _step(delta: float) -> void:
 	if not _handle:
 		return
-	if _is_automatic and _members.is_empty():
-		_close()
-		queue_free()
-		return
 	_mirror.grab_mask = grab_mask
 	if not _godot_joints:
 		prepare(get_viewport())
@@ -194,7 +194,7 @@ func _step(delta: float) -> void:
 		return
 	_mirror.step(delta, _list_regions)
 	_advanced.emit()
-	for event: Dictionary in SinewNative.get_events(_handle):
+	for event: Dictionary in SinewNative.get_events(_handle) if _handle else []:
 		_happened.emit(event)
 	if _handle:
 		_draw_debug()

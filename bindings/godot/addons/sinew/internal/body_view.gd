@@ -6,12 +6,14 @@ const Rig := preload("rig.gd")
 
 var pose: PackedByteArray
 var scale := 1.0
+var hitbox_layer := 0
 
 var _earlier: PackedByteArray
 var _frame := 0
 var _rig: SinewHandle
 var _mirror: Mirror
 var _hitboxes: Dictionary[int, RID]
+var _replaced: Array[RID]
 var _shapes: Array[Shape3D]
 
 
@@ -22,6 +24,25 @@ func _init(rig: SinewHandle, rig_scale: float, mirror: Mirror) -> void:
 
 
 func close() -> void:
+	_remove_hitboxes()
+	for body: RID in _replaced:
+		_mirror.heed(body)
+	_replaced.clear()
+
+
+# A character may already have a capsule that carries it, or Godot's own ragdoll. Those would fight with its new body.
+func replace_bodies(root: Node) -> void:
+	var family := root.find_children("", "PhysicsBody3D", true, false)
+	while root:
+		family.append(root)
+		root = root.get_parent()
+	for node: Node in family:
+		if node is CharacterBody3D or node is PhysicalBone3D:
+			_replaced.append((node as PhysicsBody3D).get_rid())
+			_mirror.ignore(_replaced[-1])
+
+
+func _remove_hitboxes() -> void:
 	for hitbox: RID in _hitboxes.values():
 		_mirror.remove_hitbox(hitbox)
 		PhysicsServer3D.free_rid(hitbox)
@@ -40,7 +61,8 @@ func set_pose(next: PackedByteArray, is_jump := false) -> void:
 
 # Queries name `collider` as what they hit. A layer of 0 has no hitboxes.
 func set_hitboxes(collider: Node3D, layer: int) -> void:
-	close()
+	_remove_hitboxes()
+	hitbox_layer = layer
 	if layer == 0 or pose.is_empty():
 		return
 	var bones: Array = SinewNative.get_rig_info(_rig).bones
@@ -82,5 +104,7 @@ func _create_hitbox(bone: Dictionary, collider: Node3D, layer: int) -> RID:
 	PhysicsServer3D.body_add_shape(hitbox, capsule.get_rid(), Transform3D(Basis(turn), start + axis / 2))
 	PhysicsServer3D.body_set_collision_layer(hitbox, layer)
 	PhysicsServer3D.body_set_collision_mask(hitbox, 0)
+	for body: RID in _replaced:
+		PhysicsServer3D.body_add_collision_exception(hitbox, body)
 	PhysicsServer3D.body_attach_object_instance_id(hitbox, collider.get_instance_id())
 	return hitbox

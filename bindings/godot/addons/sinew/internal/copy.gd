@@ -6,6 +6,9 @@ signal destroyed
 
 const Layers := preload("layers.gd")
 const Shapes := preload("shapes.gd")
+# A blow is reported where it presses this much harder than a body's own weight could.
+const IMPACT_FORCE := 40.0
+const IMPACT_ACCELERATION := 30.0
 const LOCKED_INERTIA := Vector3(1e6, 1e6, 1e6)
 
 var rid: RID
@@ -180,6 +183,7 @@ func _read_settings(mode: PhysicsServer3D.BodyMode, grab_mask: int) -> Dictionar
 	}
 	if is_rigid:
 		settings.mass_kg = _get_parameter(PhysicsServer3D.BODY_PARAM_MASS)
+		settings.impact_threshold_n = IMPACT_FORCE + IMPACT_ACCELERATION * settings.mass_kg
 		settings.gravity_scale = _get_parameter(PhysicsServer3D.BODY_PARAM_GRAVITY_SCALE)
 		settings.linear_damping_per_s = _get_damping(PhysicsServer3D.BODY_PARAM_LINEAR_DAMP,
 				PhysicsServer3D.BODY_PARAM_LINEAR_DAMP_MODE, &"physics/3d/default_linear_damp")

@@ -29,7 +29,7 @@ var _regripped: Dictionary[int, bool]
 var _known: Array[RID]
 # Present too, but looked for on every frame: they move, and their RIDs may be freed at any time.
 var _unsure: Array[RID]
-# Hitboxes, and soft bodies.
+# Hitboxes, the bodies that a character replaces, and soft bodies.
 var _ignored: Array[RID]
 var _hitboxes: Array[RID]
 var _step_count := 0
@@ -98,9 +98,19 @@ func look_at(region: AABB) -> void:
 	_adopt(_find_bodies([region]))
 
 
+func ignore(rid: RID) -> void:
+	_ignored.append(rid)
+	if _copies.has(rid):
+		_drop(_copies[rid])
+
+
+func heed(rid: RID) -> void:
+	_ignored.erase(rid)
+
+
 # Sinew already solves a character against each rigid body, so Godot must not do so again.
 func add_hitbox(hitbox: RID) -> void:
-	_ignored.append(hitbox)
+	ignore(hitbox)
 	_hitboxes.append(hitbox)
 	for copy: Copy in _copies.values():
 		if copy.is_excepted:
@@ -108,7 +118,7 @@ func add_hitbox(hitbox: RID) -> void:
 
 
 func remove_hitbox(hitbox: RID) -> void:
-	_ignored.erase(hitbox)
+	heed(hitbox)
 	_hitboxes.erase(hitbox)
 
 
@@ -203,7 +213,7 @@ func _survey(regions: Array[AABB]) -> void:
 func _adopt(found: Dictionary[RID, Object]) -> void:
 	for rid: RID in found:
 		if found[rid] is SoftBody3D:
-			_ignored.append(rid)
+			ignore(rid)
 		else:
 			_update(_copy_for(rid, found[rid]))
 
