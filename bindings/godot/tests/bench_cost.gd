@@ -5,6 +5,16 @@ const BODY_COUNT := 2000
 const TURNS := 8
 const FRAMES := 450
 
+var processor_us := [0.0, 0.0]
+
+
+# Of all threads. Unlike the clock, it leaves out the time in which other programs ran.
+func get_processor_us() -> float:
+	var total := 0.0
+	for thread: String in DirAccess.get_directories_at("/proc/self/task"):
+		total += FileAccess.open("/proc/self/task/%s/schedstat" % thread, FileAccess.READ).get_line().split(" ")[0].to_int() / 1000.0
+	return total
+
 
 func build_level(width: float) -> void:
 	seed(1)
@@ -27,12 +37,15 @@ func time_frames(has_player: bool) -> Array:
 	put_on_headset()
 	var times := []
 	for frame: int in FRAMES + 45:
+		if frame == 45:
+			processor_us[int(has_player)] -= get_processor_us()
 		controllers[LEFT].set_input(&"primary", Vector2.from_angle(frame / 120.0))
 		for hand: int in 2:
 			set_pose(controllers[hand], &"grip", Transform3D(Basis.IDENTITY, Vector3(0.5 * hand - 0.25, 1.2, 0.2 * sin(frame / 10.0 + 3 * hand) - 0.2)))
 		var start := Time.get_ticks_usec()
 		await get_tree().physics_frame
 		times.append(Time.get_ticks_usec() - start)
+	processor_us[int(has_player)] += get_processor_us()
 	check(not has_player or player.position.length() > 2, "the player has walked")
 	held.free()
 	if has_player:
@@ -45,6 +58,7 @@ func test_cost() -> void:
 		build_level(width)
 		await wait(3)
 		var times := [[], []]
+		processor_us = [0.0, 0.0]
 		for turn: int in 2 * TURNS:
 			times[turn % 2].append_array(await time_frames(turn % 2))
 		var figures := []
@@ -53,6 +67,7 @@ func test_cost() -> void:
 				series.sort()
 				figures.append(series[int(share * series.size())])
 		print("  %d m square, us a frame without and with: median %d %d, 90th %d %d, 99th %d %d" % ([width] + figures))
-		print("  the median adds %.2f%% of a 90 Hz frame" % [(figures[1] - figures[0]) * 90e-4])
+		print("  it adds, of a 90 Hz frame: %.1f%% to the median, and %.1f%% of processor time on average" % [
+				(figures[1] - figures[0]) * 90e-4, (processor_us[1] - processor_us[0]) / (TURNS * FRAMES) * 90e-4])
 		for child: Node in get_children():
 			child.free()

@@ -114,3 +114,38 @@ func test_mouse_and_keys_drive_it() -> void:
 	press(MOUSE_BUTTON_LEFT, false)
 	await wait(0.2)
 	check(player.get_held(RIGHT) == null, "it let go")
+
+
+class Headset:
+	extends XRInterfaceExtension
+	@warning_ignore("unused_signal")
+	signal session_begun
+	@warning_ignore("unused_signal")
+	signal refresh_rate_changed(rate: float)
+	var rate := 0.0
+	var pulses := []
+
+	func _is_initialized() -> bool:
+		return true
+
+	func _trigger_haptic_pulse(action: String, tracker: StringName, _hz: float, amplitude: float, _seconds: float, _delay: float) -> void:
+		pulses.append([action, tracker, amplitude > 0])
+
+	func get_display_refresh_rate() -> float:
+		return rate
+
+
+func test_it_starts_a_headset_and_pulses_its_controllers() -> void:
+	var headset := Headset.new()
+	XRServer.primary_interface = headset
+	var crate: RigidBody3D = open_level(Vector3(10, 0, 0)).get_node("Crate")
+	put_on_headset()
+	headset.rate = 72
+	headset.session_begun.emit()
+	check(get_viewport().use_xr and Engine.physics_ticks_per_second == 72, "it draws to the headset, and runs at its rate")
+	get_viewport().use_xr = false
+	player.grab(LEFT, crate)
+	await wait(0.2)
+	check(["haptic", &"left_hand", true] in headset.pulses, "the left controller pulsed")
+	XRServer.primary_interface = null
+	Engine.physics_ticks_per_second = 90
