@@ -192,10 +192,23 @@ static variant write_items(const script_call *call, const c_type *type, const ch
     return list;
 }
 
+/* Most of a large struct's cost is in making its Dictionary. */
+static bool is_wanted(const script_call *call, const c_field *field) {
+    if (call->next == call->count)
+        return true;
+    variant item;
+    GDExtensionBool is_there;
+    godot.variant_get_keyed(call->arguments[call->next], &field->key, &item, &is_there);
+    godot.variant_destroy(&item);
+    return is_there;
+}
+
 static variant write_struct(const script_call *call, const c_type *type, const char *value) {
     variant result = variant_empty(VARIANT_TYPE(DICTIONARY));
     void *dictionary = variant_inside(&result, VARIANT_TYPE(DICTIONARY));
     for (const c_field *field = type->fields; value && field < type->fields + type->field_count; field++) {
+        if (!is_wanted(call, field))
+            continue;
         const char *item = value + field->offset;
         /* A new entry is null, so it may be overwritten. */
         variant *entry = godot.dictionary_operator_index(dictionary, &field->key);

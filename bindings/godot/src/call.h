@@ -1,7 +1,9 @@
 /* A call from GDScript: its arguments as C values, and its result as a Variant.
  *
  * A struct is a Dictionary of the fields that differ from its defaults, an id an int, a pose a Transform3D, a body pose
- * a PackedByteArray, and an opaque pointer a SinewHandle. generate_godot.py writes the types from the API's description. */
+ * a PackedByteArray, and an opaque pointer a SinewHandle. generate_godot.py writes the types from the API's
+ * description. One more argument than the function takes is a Dictionary, whose keys are the only fields to give back.
+ */
 #ifndef SINEW_GODOT_CALL_H
 #define SINEW_GODOT_CALL_H
 

@@ -51,6 +51,7 @@ const _DesktopInput := preload("internal/desktop_input.gd")
 const _Rig := preload("internal/rig.gd")
 const _Shapes := preload("internal/shapes.gd")
 const _XRInput := preload("internal/xr_input.gd")
+const _FRAME_FIELDS := {drawn_origin = true, rig_scale = true, mode = true}
 const _USUAL_HEIGHT := 1.75
 const _LOWEST_STANDING_EYE := 1.15
 # A step of the origin that is larger than these is a teleport or a snap turn, and is not interpolated.
@@ -196,7 +197,14 @@ const _MOST_SHAPE_WARNINGS := 8
 
 var _world: SinewWorld
 var _id := 0
-var _state: Dictionary
+var _has_body := false
+var _mode := Mode.STANDING
+# All that the library says of the player. Most frames need little of it, so it is fetched when it is asked for.
+var _state: Dictionary:
+	get:
+		if _has_body and _state.is_empty():
+			_state = SinewNative.get_player(_world._handle, _id)
+		return _state
 var _rig: _Rig
 var _rig_handle: SinewHandle
 var _view: _BodyView
@@ -267,7 +275,7 @@ func get_velocity() -> Vector3:
 
 ## Whether the player stands, flies, climbs or swims.
 func get_mode() -> Mode:
-	return _state.mode if _state else Mode.STANDING
+	return _mode
 
 
 ## What the player stands on, or [code]null[/code].
@@ -385,6 +393,7 @@ func _detach() -> void:
 			helper.queue_free()
 	_world = null
 	_id = 0
+	_has_body = false
 	_state = {}
 	_held = [0, 0]
 	_avatar = null
@@ -398,7 +407,8 @@ func _close_view() -> void:
 
 func _read_input(delta: float) -> SinewInput:
 	var input := SinewInput.new()
-	var is_desktop := desktop_controls and not _XRInput.is_available(self)
+	var has_headset := XRServer.get_tracker(&"head") != null
+	var is_desktop := desktop_controls and not has_headset and not XRServer.get_tracker(body_tracker)
 	if is_desktop and not _desktop:
 		_desktop = _DesktopInput.new()
 		add_child(_desktop, false, INTERNAL_MODE_BACK)
@@ -410,7 +420,7 @@ func _read_input(delta: float) -> SinewInput:
 	else:
 		_XRInput.read(self, input)
 	input_read.emit(input)
-	if not XRServer.get_tracker(&"head") and input.head != SinewInput.LOST:
+	if not has_headset and input.head != SinewInput.LOST:
 		for child: Node in get_children():
 			if child is XRCamera3D:
 				(child as XRCamera3D).transform = input.head
@@ -431,12 +441,12 @@ func _before_step(delta: float) -> void:
 		_tune()
 	if not global_transform.is_equal_approx(_placed):
 		_check(_move(global_transform))
-	for wanted: Callable in _wanted_grabs.values() if _state else []:
+	for wanted: Callable in _wanted_grabs.values() if _has_body else []:
 		wanted.call()
 	# The ground has to be there before the body is, and what a hand may pull lies beyond the usual reach.
-	if not _state or pull_range > _world.reach:
+	if not _has_body or pull_range > _world.reach:
 		_world._regions[self] = AABB(to_global(input.head.origin), Vector3.ZERO).grow(maxf(pull_range, _world.reach + 1))
-		_world._mirror.is_survey_due = _world._mirror.is_survey_due or not _state
+		_world._mirror.is_survey_due = _world._mirror.is_survey_due or not _has_body
 	else:
 		_world._regions.erase(self)
 	SinewNative.set_player_input(_world._handle, _id, input._describe())
@@ -525,12 +535,12 @@ func _grab_now(hand: Hand, body_id: int, locked: bool) -> void:
 
 
 func _after_step() -> void:
-	var state: Dictionary = SinewNative.get_player(_world._handle, _id) if _id else {}
+	_state = {}
 	# The body appears in the first tick, and a short frame may have none.
-	if state.is_empty() or not state.hands[Hand.LEFT].body:
+	_has_body = _id != 0 and (_has_body or SinewNative.get_player(_world._handle, _id).hands[Hand.LEFT].body != 0)
+	if not _has_body:
 		return
-	var earlier_mode := get_mode()
-	_state = state
+	var state: Dictionary = SinewNative.get_player(_world._handle, _id, _FRAME_FIELDS)
 	_place(state.drawn_origin)
 	if not _view:
 		_view = _BodyView.new(_rig_handle, state.rig_scale, _world._mirror)
@@ -542,8 +552,9 @@ func _after_step() -> void:
 	if is_instance_valid(_avatar):
 		_avatar.view = _view
 		_avatar.hides_head = hide_head
-	if state.mode != earlier_mode:
-		mode_changed.emit(state.mode)
+	if state.mode != _mode:
+		_mode = state.mode
+		mode_changed.emit(_mode)
 
 
 func _find_node(body: int) -> Node3D:

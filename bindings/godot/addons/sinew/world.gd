@@ -27,7 +27,7 @@ const _LARGE_MESH_POINTS := 3000
 
 ## How often Sinew's own simulation ticks. It need not match the project's physics rate. It is read on starting.
 @export_range(60, 500, 1, "suffix:Hz") var tick_rate := 144
-## How far around each character bodies are mirrored. Raise it if something moves further than this in two frames.
+## How far around each character bodies are mirrored. Raise it if something moves further than this in three frames.
 @export_range(1, 20, 0.1, "suffix:m") var reach := 2.0
 ## Hands can hold only the bodies in these layers. Leave out the layer of your walls to keep them from being climbed.
 @export_flags_3d_physics var grab_mask := 0xFFFFFFFF

@@ -5,8 +5,8 @@ extends RefCounted
 const Copy := preload("copy.gd")
 const Layers := preload("layers.gd")
 
-# The regions reach far enough for new bodies to be looked for only on every other frame.
-const FRAMES_PER_SURVEY := 2
+# The regions reach far enough for new bodies to be looked for only on every third frame.
+const FRAMES_PER_SURVEY := 3
 # How many known bodies are checked for changes in each survey.
 const CHECKS_PER_SURVEY := 3
 const HITS_PER_QUERY := 16

@@ -19,10 +19,6 @@ const FINGER_BASES: Array[int] = [
 const FIST_BEND := 3.0
 
 
-static func is_available(player: SinewPlayer) -> bool:
-	return XRServer.get_tracker(&"head") != null or XRServer.get_tracker(player.body_tracker) != null
-
-
 # A controller comes first, then hand tracking, and then the body tracker.
 static func read(player: SinewPlayer, input: SinewInput) -> void:
 	var body := XRServer.get_tracker(player.body_tracker) as XRBodyTracker
