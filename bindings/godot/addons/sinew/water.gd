@@ -76,7 +76,8 @@ func _change() -> void:
 func _describe() -> Dictionary:
 	var extent := size * global_basis.get_scale().abs()
 	var yaw := atan2(global_basis.z.x, global_basis.z.z)
-	_world._regions[self] = (Transform3D(Basis(Vector3.UP, yaw), global_position) * AABB(-extent / 2, extent).abs()).grow(wave_height)
+	# A body has to be mirrored before it reaches the surface, or there is no splash.
+	_world._regions[self] = (Transform3D(Basis(Vector3.UP, yaw), global_position) * AABB(-extent / 2, extent).abs()).grow(wave_height + _world.reach)
 	return {name = str(name), position_m = global_position, size_m = extent, yaw_rad = yaw, flow_m_s = flow,
 			density_kg_m3 = density, wave_height_m = wave_height, wave_length_m = wave_length, wave_heading_rad = yaw}
 
