@@ -6,6 +6,17 @@ const TURNS := 8
 const FRAMES := 450
 
 var processor_us := [0.0, 0.0]
+var step_start := 0
+var step_times := []
+
+
+# The add-on's step comes next.
+func _ready() -> void:
+	process_physics_priority = 999
+
+
+func _physics_process(_delta: float) -> void:
+	step_start = Time.get_ticks_usec()
 
 
 # Of all threads. Unlike the clock, it leaves out the time in which other programs ran.
@@ -37,6 +48,8 @@ func time_frames(has_player: bool) -> Array:
 	put_on_headset()
 	var times := []
 	for frame: int in FRAMES + 45:
+		if frame == 45 and has_player:
+			SinewWorld.find(self).stepped.connect(func() -> void: step_times.append(Time.get_ticks_usec() - step_start))
 		if frame == 45:
 			processor_us[int(has_player)] -= get_processor_us()
 		controllers[LEFT].set_input(&"primary", Vector2.from_angle(frame / 120.0))
@@ -69,5 +82,8 @@ func test_cost() -> void:
 		print("  %d m square, us a frame without and with: median %d %d, 90th %d %d, 99th %d %d" % ([width] + figures))
 		print("  it adds, of a 90 Hz frame: %.1f%% to the median, and %.1f%% of processor time on average" % [
 				(figures[1] - figures[0]) * 90e-4, (processor_us[1] - processor_us[0]) / (TURNS * FRAMES) * 90e-4])
+		step_times.sort()
+		print("  its own step, us: median %d, 90th %d" % [step_times[step_times.size() >> 1], step_times[int(0.9 * step_times.size())]])
+		step_times.clear()
 		for child: Node in get_children():
 			child.free()
