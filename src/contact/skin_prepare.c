@@ -20,6 +20,7 @@
 /* Of the leg's length: no flesh reaches this far under the soles at rest. */
 #define MARKER_DEPTH_SHARE 0.1
 #define RIGID_WEIGHT 0.99f
+#define FELT_WEIGHT 0.02f
 #define LEAST_BLOCK_WEIGHT 0.004f
 enum { BODY_CELLS = 20, FINGER_CELLS = 6, MOST_SUBDIVISIONS = 16, MOST_INNER_PROBES = 40000, MOST_CAPE_PASSES = 32 };
 enum { CAPE = 254, NO_BONE = 255 };
@@ -257,11 +258,19 @@ static void weld_probes(workshop *shop) {
             shop->probes[shop->probe_count++] = shop->probes[i];
 }
 
+/* A block ends before a probe that would bring it a slot too many. */
 static int block_length(const workshop *shop, size_t first) {
-    int count = 1;
-    while (count < LANE_COUNT && first + (size_t)count < shop->probe_count &&
-           shop->probes[first + (size_t)count].key >> GROUP_SHIFT == shop->probes[first].key >> GROUP_SHIFT)
-        count++;
+    bool is_used[SKIN_SLOTS] = {0};
+    int count = 0, slots = 0;
+    for (; count < LANE_COUNT && first + (size_t)count < shop->probe_count; count++) {
+        const probe *own = &shop->probes[first + (size_t)count];
+        for (int k = 0; k < BLOCK_SLOTS; k++) {
+            slots += own->weights[k] > FELT_WEIGHT && !is_used[own->slots[k]];
+            is_used[own->slots[k]] |= own->weights[k] > FELT_WEIGHT;
+        }
+        if (slots > BLOCK_SLOTS || own->key >> GROUP_SHIFT != shop->probes[first].key >> GROUP_SHIFT)
+            break;
+    }
     return count;
 }
 

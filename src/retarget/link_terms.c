@@ -8,7 +8,6 @@
 #define FAINTEST_STIFFNESS 4.0
 /* A link that is fainter than this goes by the envelopes. */
 #define EXACT_WEIGHT 0.8
-#define TOUCH_AIR_M 0.002
 /* Skin is measured where the capsules are within this of touching, beyond their margins. */
 #define LINK_REACH_M 0.05
 
@@ -43,8 +42,7 @@ static double measure_gap(term_list *terms, const posed_frame *node, const limb_
             skin_gap_between(skin, own->bones, own->on_partner ? replay_skin(motion->partner, node->frame) : skin,
                              own->other_skin, max_of(gap.distance, 0) + within, own->weight > EXACT_WEIGHT);
         offsets_add(terms->measured, node->frame, offset_key(OFFSET_LINK, own->bone, which),
-                    (by_skin - TOUCH_AIR_M - gap.distance) *
-                        (1 - smoothstep(within - LINK_REACH_M / 2, within, gap.distance)));
+                    (by_skin - gap.distance) * (1 - smoothstep(within - LINK_REACH_M / 2, within, gap.distance)));
     }
     gap.distance += terms_offset(terms, node, OFFSET_LINK, own->bone, which, 0);
     *normal = snw_normalize_or(snw_lerp(*normal, gap.normal, trust), *normal);

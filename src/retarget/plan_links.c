@@ -11,6 +11,7 @@
 #define PARTNER_FADE_M 0.4
 #define NEAR_MISS_M 0.22
 #define NEAR_MISS_WEIGHT 0.93
+#define EASING_M 0.08
 #define SMOOTHING_S 0.08
 /* Capsules that are within about this of the nearest have a say in the place. */
 #define SOFTNESS_M 0.03
@@ -39,7 +40,10 @@ static double parting_at(const link_plan *plan, int frame) {
     if (frame >= plan->range.first && frame <= plan->range.last)
         return 0;
     double parting = performed(plan, frame).gap.distance - plan->edge_gaps[frame > plan->range.last];
-    return plan->span->type == SNW_SPAN_CARRY ? fabs(parting) : max_of(parting, 0);
+    if (plan->span->type == SNW_SPAN_CARRY)
+        return fabs(parting);
+    /* The last of the way is eased, so that the limbs are at rest on each other as the span starts. */
+    return parting > 0 ? parting * parting / (parting + EASING_M * plan->motion->take->body.size) : 0;
 }
 
 static double weight_at(const link_plan *plan, int frame) {

@@ -55,19 +55,17 @@ static surface_gap measure_capsules(const posed_frame *node, snw_bone bone, cons
     return (surface_gap){sum.distance, snw_normalize_or(sum.normal, gaps[0].normal), snw_scale(sum.point, 1 / total)};
 }
 
-/* A link keeps the skins that it joins from passing into each other, and partners' hands that hold each other lie as
- * the performers' do. */
-static bool is_linked(const posed_frame *node, snw_bone bone, const obstacle *other, bone_set part) {
+/* How far a link joins this bone to this part, from 0 to 1. Such a link keeps their skins from passing into each other,
+ * and partners' hands that hold each other lie as the performers' do. */
+static double linkage(const posed_frame *node, snw_bone bone, const obstacle *other, bone_set part) {
     const limb_link *links = node->batch->motion->links;
+    double most = 0;
     for (int next = node->base->last_link; next; next = links[next - 1].next) {
         const limb_link *own = &links[next - 1];
-        if (own->on_partner != other->is_partner)
-            continue;
-        if (own->is_rigid ? own->on_partner && own->bone == bone && own->other_bones == part
-                          : own->weight == 1 && own->bones == BONE_BIT(bone) && own->other_bones & part)
-            return true;
+        if (own->on_partner == other->is_partner && own->bones == BONE_BIT(bone) && own->other_bones & part)
+            most = max_of(own->is_rigid ? own->on_partner : own->weight, most);
     }
-    return false;
+    return most;
 }
 
 static double link_weight(const posed_frame *node) {
@@ -89,8 +87,8 @@ static void push_apart(term_list *terms, const posed_frame *node, snw_bone bone,
     const draft *motion = terms->motion;
     int chain = chain_of_bone(bone), other_chain = chain_of_bone(first_bone_of(part));
     bool both_give_way = !other->is_partner && other_chain >= 0 && other_chain / 2 == chain / 2;
-    if (is_linked(node, bone, other, part) ||
-        (both_give_way && node->base->goals[chain].kind && node->base->goals[other_chain].kind))
+    double linked = linkage(node, bone, other, part);
+    if (linked == 1 || (both_give_way && node->base->goals[chain].kind && node->base->goals[other_chain].kind))
         return;
     surface_gap gap = measure_capsules(node, bone, other, part);
     offset_kind kind = other->is_partner ? OFFSET_PARTNER : OFFSET_SELF;
@@ -105,7 +103,7 @@ static void push_apart(term_list *terms, const posed_frame *node, snw_bone bone,
     }
     double offset = other->by_skin ? terms_offset(terms, node, kind, bone, first_bone_of(part), 0) : 0;
     /* Skin may come nearer than the capsules allow only where a touch needs it to. */
-    gap.distance += offset < 0 ? offset : offset * link_weight(node);
+    gap.distance += (offset < 0 ? offset : offset * link_weight(node)) + linked * other->cushion_m;
     if (gap.distance >= other->cushion_m)
         return;
     int frame = performance_index(motion->take, node->frame);
