@@ -23,6 +23,7 @@ static double time_pipeline(const snw_clip *take, const snw_prop *pole, const sn
     stage.take = take;
     stage.props = pole;
     stage.prop_count = pole != NULL;
+    stage.finds_touches = true;
     snw_performance *performance;
     snw_script *script;
     bench_check(snw_create_performance(&stage, &performance, &error), &error);
@@ -79,6 +80,49 @@ static void race_files(const char *title, const char *key, const char *take_name
         race(title, key, snw_get_asset_info(take)->clip, NULL, snw_get_asset_info(body)->rig, sum);
     snw_destroy_asset(take);
     snw_destroy_asset(body);
+}
+
+/* 0 without the real data set. */
+static double frames_per_second(const char *take_name, const snw_rig *body) {
+    const char *path = bench_data_path(take_name);
+    if (!path)
+        return 0;
+    snw_asset *take;
+    snw_error error;
+    bench_check(snw_load_take(path, NULL, &take, &error), &error);
+    const snw_clip *clip = snw_get_asset_info(take)->clip;
+    double least_s = INFINITY, frames = snw_get_clip_info(clip)->frame_count;
+    for (int run = 0; run < ROUNDS; run++)
+        least_s = fmin(least_s, time_pipeline(clip, NULL, body));
+    snw_destroy_asset(take);
+    return frames / least_s;
+}
+
+static void time_touches(const snw_rig *stocky) {
+    static const char *const takes[] = {"touch/cmu_02_10_wash_self.bvh", "touch/cmu_13_01_high_stool.bvh",
+                                        "touch/cmu_14_30_sit_hand_on_chin.bvh", "touch/accad_lift_box.bvh"};
+    const char *path = bench_data_path("bodies/quaternius_female_unreal.glb");
+    if (!path)
+        return;
+    snw_asset *file;
+    snw_error error;
+    bench_check(snw_load_rig(path, NULL, &file, &error), &error);
+    const snw_rig *bodies[] = {stocky, snw_get_asset_info(file)->rig};
+    double plain[2], most = 0;
+    for (int i = 0; i < 2; i++)
+        plain[i] = frames_per_second("takes/cmu_05_20_dance_motionbuilder.bvh", bodies[i]);
+    bench_heading("Takes with touches: frames a second, and cost over the plain dance's, on stocky and the Unreal rig");
+    for (size_t take = 0; take < sizeof takes / sizeof *takes; take++) {
+        printf("%-44s", takes[take]);
+        for (int i = 0; i < 2; i++) {
+            double rate = frames_per_second(takes[take], bodies[i]);
+            printf(" %8.0f %5.1fx", rate, plain[i] / rate);
+            most = fmax(most, plain[i] / rate);
+        }
+        putchar('\n');
+    }
+    bench_record("retarget_touch_cost_vs_plain", most);
+    snw_destroy_asset(file);
 }
 
 static void write_repeated(const snw_clip *routine, int seconds) {
@@ -159,6 +203,7 @@ int main(void) {
         printf("%-63s %7.1fx\n", "all of them, by total time", sum.threejs_s / sum.sinew_s);
         bench_record("retarget_speedup_vs_threejs", sum.threejs_s / sum.sinew_s);
     }
+    time_touches(stocky);
     snw_destroy_script(truth);
     snw_destroy_clip(routine);
     snw_destroy_rig(stocky);
