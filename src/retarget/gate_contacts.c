@@ -166,10 +166,17 @@ static void mark_dangling(const inspection *job, const snw_span *span, uint8_t *
                 scripted[performance_index(job->take, frame)] |= (uint8_t)(MAY_DANGLE << side);
 }
 
+/* Among props no support is inferred, so a span that names none and is far off the floor has nothing under it. */
+static bool rests_on_air(const snw_performance *take, const snw_span *span) {
+    return take->has_props && span->type != SNW_SPAN_GRIP && span_can_be_met(take, span) &&
+           span_is_on_inferred_support(take, span);
+}
+
 static void record_unmet(inspection *job, const snw_span *span, agreement *counts) {
     frame_range range = performance_range(job->take, span);
     const char *cause = span->on_partner && !job->partner             ? "; there is no partner's result"
                         : span_surface(job->take, span) == NO_SURFACE ? "; its prop is not in the scene"
+                        : rests_on_air(job->take, span)               ? "; it is off the floor, and on no prop"
                         : span->type == SNW_SPAN_WRAP                 ? "; it has no pole, or no frames in the take"
                                                                       : "; it has no frames in the take";
     gates_record(job, GATE_UNMET, (finding){1, range.first, snw_get_limb_name(span->limb), cause}, span);
@@ -202,7 +209,8 @@ void gates_check_contacts(inspection *job) {
     for (const snw_span *span = first; span < end; span++)
         mark_dangling(job, span, scripted);
     for (const snw_span *span = first; span < end; span++) {
-        if (!span_can_be_met(job->take, span) || (span->type == SNW_SPAN_TOUCH && span->on_partner && !job->partner))
+        if (!span_can_be_met(job->take, span) || rests_on_air(job->take, span) ||
+            (span->type == SNW_SPAN_TOUCH && span->on_partner && !job->partner))
             record_unmet(job, span, &counts);
         else if (span_joins_limbs(span))
             gates_check_between_limbs(job, span, &counts);

@@ -463,6 +463,14 @@ static void each_broken_result_fails_its_gate(void **state) {
     assert_gate(gates, "unmet_spans", false);
     assert_gate(gates, "contact_f1", false);
     snw_destroy_gates(gates);
+    take.props[take.prop_count++] = pole_at(2, 2);
+    act_restage(&take);
+    spans[1] = span_of(SNW_LIMB_SEAT, SNW_SPAN_PRESS, 0, 1, NULL);
+    snw_script *on_air = script_of(spans, 2);
+    gates = measure(&take, on_air, take.clip);
+    assert_gate(gates, "unmet_spans", false);
+    snw_destroy_gates(gates);
+    snw_destroy_script(on_air);
     snw_destroy_script(script);
     snw_destroy_script(with_lost_prop);
     act_close(&take);
