@@ -58,7 +58,7 @@ def _read_weights(thing: Any, mesh: Any, joints: Joints) -> tuple[Array, Array]:
 
 
 def _place_at_rest(thing: Any, armature: Any) -> Array:
-    """In the armature's space."""
+    """In the armature's space. Both must be evaluated on a stage: Blender leaves a disabled object's matrix stale."""
     matrix = armature.matrix_world.inverted_safe() @ thing.matrix_world
     bone = armature.pose.bones.get(thing.parent_bone) if thing.parent_type == "BONE" else None
     return np.array(bone.bone.matrix_local @ bone.matrix.inverted_safe() @ matrix if bone else matrix)
@@ -78,17 +78,17 @@ def read_skin(joints: Joints, bones: dict[str, int], world: Any, things: list[An
     parts, count = [], 0
     with Stage() as stage:
         twins = [stage.copy(thing) for thing in things]
-        for twin in twins:
+        armature = stage.copy(joints.armature)
+        for thing, twin in zip(things, twins):
             for modifier in twin.modifiers:
                 modifier.show_viewport &= modifier.type in SHAPING_MODIFIERS
             if twin.parent_type == "ARMATURE":
-                twin.parent_type = "OBJECT"
+                twin.parent_type, twin.matrix_parent_inverse = "OBJECT", thing.matrix_parent_inverse
         stage.go_to(bpy.context.scene.frame_current)
         for thing, twin in zip(things, twins):
             mesh = stage.evaluated(twin).data
-            points, triangles = _read_triangles(
-                mesh, TO_Y_UP @ np.array(world) @ _place_at_rest(thing, joints.armature)
-            )
+            place = _place_at_rest(stage.evaluated(twin), stage.evaluated(armature))
+            points, triangles = _read_triangles(mesh, TO_Y_UP @ np.array(world) @ place)
             indices, weights = _read_weights(thing, mesh, joints)
             # A vertex with no weight stays behind when the body moves, so it is no part of the body.
             kept = weights.sum(axis=1) > 1e-6

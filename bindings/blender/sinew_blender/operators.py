@@ -27,6 +27,7 @@ class Job:
 
     bl_options: ClassVar = {"UNDO"}
     report: Any
+    poll_message_set: ClassVar[Any]
 
     def steps(self, settings: Any) -> Generator[float, None, None]:
         raise NotImplementedError
@@ -59,6 +60,7 @@ class Job:
     @classmethod
     def poll(cls, context: Any) -> bool:
         # Bones that are being edited have no poses yet.
+        cls.poll_message_set("Leave Edit Mode first")
         return bool(context.mode != "EDIT_ARMATURE")
 
     def execute(self, context: Any) -> set[str]:
@@ -107,7 +109,10 @@ class SINEW_OT_solve_again(Job, Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return Job.poll(context) and shown_result(context) is not None
+        if shown_result(context) is None:
+            cls.poll_message_set("The target's action is no result of Sinew's, or its source action was deleted")
+            return False
+        return super().poll(context)
 
     def steps(self, settings: Any) -> Generator[float, None, None]:
         return retargeting.solve_again(settings)

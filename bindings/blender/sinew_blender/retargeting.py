@@ -6,6 +6,7 @@ from collections.abc import Generator, Iterator
 from typing import Any, TypeVar
 
 import bpy
+from mathutils import Matrix
 
 import sinew
 
@@ -128,6 +129,7 @@ def _solve(settings: Any, target: Target, source_action: Any, spans: Any) -> Gen
         moves, basis = target.place(result.clip, unit_m, origin)
         bone, gap_m = yield from _part(bake(target, moves, basis, action, take.frames, unit_m), 0.4, 1)
         _store(result, take, source_action, action.sinew)
+        action.sinew.moves_object, action.sinew.home = target.moves_object, Matrix(target.basis)
     except BaseException:
         bpy.data.actions.remove(action)
         raise
@@ -135,7 +137,7 @@ def _solve(settings: Any, target: Target, source_action: Any, spans: Any) -> Gen
         say(
             settings,
             f'In "{action.name}", Blender puts "{bone}" up to {1000 * gap_m:.0f} mm from where it was solved. A '
-            "driver or a constraint overrides its keys, so contacts may slip.",
+            "driver, a constraint or a bone's inheritance overrides its keys, so contacts may slip.",
         )
     action.use_fake_user = action.use_frame_range = True
     action.frame_start, action.frame_end, action.use_cyclic = take.frames[0], take.frames[-1], settings.loop
@@ -148,6 +150,11 @@ def _open_target(settings: Any) -> Target:
     if settings.source == settings.target:
         raise RefusalError("The source and the target are the same armature.")
     bpy.context.view_layer.update()
+    # Otherwise the new result would start from wherever the last one has carried the object in this frame.
+    shown = active_action(settings.target)
+    if shown and shown.sinew.moves_object:
+        settings.target.matrix_basis = shown.sinew.home
+        bpy.context.view_layer.update()
     return Target(settings.target, read_bone_map(settings.target_map), settings.root_motion == "root")
 
 
@@ -157,6 +164,10 @@ def _show(settings: Any, action: Any) -> None:
     if before and before.users == 1:
         before.use_fake_user = True
     assign_action(settings.target, action)
+    if settings.target.data.pose_position == "REST":
+        say(settings, f'"{settings.target.name}" is set to Rest Position. Choose Pose Position to see the result.')
+    if any(track.is_solo for track in settings.target.animation_data.nla_tracks):
+        say(settings, f'"{settings.target.name}" has a solo NLA track, which plays in place of the result.')
 
 
 def retarget(settings: Any) -> Generator[float, None, None]:

@@ -8,6 +8,7 @@ from bpy.props import (
     CollectionProperty,
     EnumProperty,
     FloatProperty,
+    FloatVectorProperty,
     IntProperty,
     PointerProperty,
     StringProperty,
@@ -109,6 +110,8 @@ class SinewResult(PropertyGroup):
     miss_index: IntProperty(name="Failure")
     slide_mm: FloatProperty()
     is_edited: BoolProperty()
+    moves_object: BoolProperty()
+    home: FloatVectorProperty(size=(4, 4), subtype="MATRIX", description="The object's basis before root motion")
 
 
 class SinewBone(PropertyGroup):

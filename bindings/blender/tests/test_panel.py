@@ -156,6 +156,31 @@ class Panel(unittest.TestCase):
         self.assertGreater(self.target.location.y, 1)
         self.assertAlmostEqual(self.target.location.z, 0, delta=1e-4)
 
+    def test_root_motion_on_the_object_does_not_pile_up(self):
+        self.target.location, self.target.rotation_mode, self.target.rotation_euler.z = (1, 2, 0), "XYZ", 0.5
+        retarget(self.source, self.target, root_motion="root")
+        first = self.path()
+        self.assertEqual(bpy.ops.sinew.solve_again(), {"FINISHED"})
+        np.testing.assert_allclose(self.path(), first, atol=0.001)
+        retarget(self.source, self.target, root_motion="hips")
+        np.testing.assert_allclose(self.path(), first, atol=0.001)
+
+    def test_a_skin_that_is_disabled_in_viewports(self):
+        retarget(self.source, self.target)
+        first = self.path("leftToes")
+        for child in self.target.children:
+            child.hide_viewport = True
+        bpy.context.view_layer.update()
+        self.target.location = 3, 0, 1
+        self.assert_planted(retarget(self.source, self.target))
+        np.testing.assert_allclose(self.path("leftToes"), first + (3, 0, 1), atol=0.001)
+
+    def test_what_hides_the_result_is_named(self):
+        self.target.data.pose_position = "REST"
+        self.target.animation_data.nla_tracks.new().is_solo = True
+        retarget(self.source, self.target)
+        self.assertRegex(" ".join(scenery.messages()), "Rest Position.*solo NLA track")
+
     def test_root_motion_on_a_bone(self):
         self.target = scenery.rigify_human()
         self.assert_planted(retarget(self.source, self.target, root_motion="root"))

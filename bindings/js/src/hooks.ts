@@ -29,6 +29,7 @@ export function bytesOf(file: InputFile): Uint8Array {
 }
 
 export function jsonFile(name: string, value: object): InputFile {
+    if (typeof value !== "object") throw new SinewError(`${name} is given as an object, or as a file: { name, bytes }`);
     return "bytes" in value ? (value as InputFile) : { name, bytes: new TextEncoder().encode(JSON.stringify(value)) };
 }
 

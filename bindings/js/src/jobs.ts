@@ -52,6 +52,7 @@ class JobBuilder {
         this.sceneName = scene && jsonFile("scene.json", scene).name;
         if (script && loop && this.cuts)
             throw new SinewError("a script covers the whole take, so a stretch that is cut from it cannot loop. Leave out the script");
+        if ((edit.to ?? Infinity) <= (edit.from ?? 0)) throw new SinewError(`to (${edit.to}) must lie after from (${edit.from ?? 0})`);
         if (partner && !partner.take) throw new SinewError("a partner needs a take");
     }
 

@@ -42,7 +42,8 @@ test("every format has the command line's bytes", () => {
 });
 
 test("so have real takes on real bodies", withData, () => {
-    for (const [take, body, format] of [["takes/accad_cartwheel.bvh", "bodies/kaykit_knight.glb", "glb"], ["takes/pab_walk.fbx", "bodies/godette_vrm0.vrm", "vrma"]])
+    for (const [take, body, format] of [["takes/accad_cartwheel.bvh", "bodies/kaykit_knight.glb", "glb"], ["takes/accad_walk.bvh", "bodies/kaykit_knight.glb", "fbx"],
+                                        ["takes/pab_walk.fbx", "bodies/godette_vrm0.vrm", "vrma"]])
         assertSameAsCli(sinew.retarget(fileOf(dataPath(take)), fileOf(dataPath(body)), quiet), format, [dataPath(take), "--body", dataPath(body)]);
 });
 
@@ -66,6 +67,8 @@ test("bad input throws the library's message, and leaves it working", () => {
     assert.throws(() => sinew.retarget("dance.bvh", "adult"), /a file is \{ name, bytes \}/);
     assert.throws(() => sinew.retarget(sample.take, "adult", { rootMotion: "up" }), /"up" is not one of hips, root/);
     assert.throws(() => sinew.retarget(sample.take, "adult", { form: 1 }), /has no "form"/);
+    assert.throws(() => sinew.retarget(sample.take, "adult", { to: 0 }), /must lie after from/);
+    assert.throws(() => sinew.retarget(sample.take, "adult", { scene: "playground" }), /scene\.json is given as an object/);
     assert.throws(() => sinew.retarget(sample.take, "adult", { script: { version: 1, spans: [{ limb: "tail" }] } }), /script\.json.*spans\[0\]/);
     assert.throws(() => sinew.retarget(sample.take, "adult", short).toBytes("obj"), /obj/);
 });

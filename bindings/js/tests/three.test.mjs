@@ -38,6 +38,8 @@ test("a clip keeps its feet on a target that is scaled, turned and moved", async
     assert.ok(gates.find((gate) => gate.name === "slide").ok);
     await assert.rejects(retargetClip(new THREE.Group(), take.skeleton.bones[0], take.clip), /the target|humanoid|joints/);
     await assert.rejects(retargetClip(target, take.skeleton.bones[0], new THREE.AnimationClip("still", 1, [])), /still: none of its tracks/);
+    await assert.rejects(retargetClip(target, take.skeleton.bones[0], undefined), /no AnimationClip/);
+    await assert.rejects(retargetClip(target.getObjectByProperty("isSkinnedMesh", true), take.skeleton.bones[0], take.clip), /such as gltf\.scene/);
 });
 
 test("a three-vrm avatar plays a real walk through its own update", withData, async () => {

@@ -37,6 +37,8 @@ class Source:
 
     @staticmethod
     def open(path: FilePath, data: bytes | None = None, files: Mapping[str, bytes] | None = None) -> Source:
+        if isinstance(path, bytes):
+            raise BadArgumentError("a path is text, and a file's content goes in `data` of load_take or load_rig")
         name = os.fspath(path)
         held = None if files is None else {_key(each): bytes(content) for each, content in files.items()}
         if data is not None or held is not None:

@@ -30,11 +30,15 @@ def _choice(value: bool | None) -> int | None:
 
 
 def _describe_file(
-    source: Source, bone_map: FilePath | Mapping[str, str | int] | None, is_take: bool, **settings: Any
+    source: Source, bone_map: FilePath | Mapping[str, str] | None, is_take: bool, **settings: Any
 ) -> FileOrigin:
     if isinstance(bone_map, Mapping):
         import json
 
+        # A file counts its joints in another way than `Rig.bones` does, so a number could mean either of two.
+        for bone, joint in bone_map.items():
+            if joint is not None and not isinstance(joint, str):
+                raise BadArgumentError(f"bone_map[{bone!r}] must be a joint's name, such as rig.joint_names[{joint}]")
         settings["bone_map_path"] = "the bone map"
         source = source.holding({"the bone map": json.dumps({"version": 1, "bones": dict(bone_map)}).encode()})
     elif bone_map is not None:
@@ -49,7 +53,7 @@ def load_take(
     *,
     clip: str | int | None = None,
     figure: str | int | None = None,
-    bone_map: FilePath | Mapping[str, str | int] | None = None,
+    bone_map: FilePath | Mapping[str, str] | None = None,
     metres_per_unit: float | None = None,
     up: str | None = None,
     facing: str | None = None,
@@ -109,7 +113,7 @@ def load_rig(
     path: FilePath,
     *,
     figure: str | int | None = None,
-    bone_map: FilePath | Mapping[str, str | int] | None = None,
+    bone_map: FilePath | Mapping[str, str] | None = None,
     metres_per_unit: float | None = None,
     up: str | None = None,
     facing: str | None = None,

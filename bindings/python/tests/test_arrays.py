@@ -79,6 +79,10 @@ def test_files_in_memory_and_a_bone_map_in_code():
     assert set(held.bones) == set(rig.bones) - {"neck"}
     with pytest.raises(sinew.FileAccessError):
         sinew.load_rig("knight.glb", files={})
+    with pytest.raises(ValueError, match="must be a joint's name"):
+        sinew.load_rig("knight.glb", bone_map=rig.bones)
+    with pytest.raises(ValueError, match="content goes in `data`"):
+        sinew.retarget(Path("dance.fbx").read_bytes(), "adult")
 
 
 @pytest.mark.parametrize(

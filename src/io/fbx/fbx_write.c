@@ -141,9 +141,9 @@ static snw_rig_info unweld_joints(fbx_document *document, const snw_rig_info *ri
     return moved;
 }
 
-static snw_status make_document(fbx_writer *writer, const snw_save_def *def, const char *path, snw_error *error) {
+static snw_status make_document(fbx_writer *writer, const snw_save_def *def, snw_error *error) {
     const snw_rig_info *rig = snw_get_rig_info(snw_get_clip_info(def->clips[0])->rig);
-    const char *name = path_file_name(path);
+    const char *name = def->body ? path_file_name(def->body->path) : "";
     char stem[LONGEST_STEM + 1];
     snprintf(stem, sizeof stem, "%.*s", (int)strcspn(name, "."), name);
     *writer->document = (fbx_document){.allocator = def->body ? &def->body->allocator : NULL, .version = NEW_VERSION};
@@ -216,10 +216,9 @@ static void make_current(fbx_document *document, const char *name) {
     fbx_set(document, current ? current : fbx_add(document, takes, "Current", "S", ""), "S", name);
 }
 
-static snw_status write_clips(fbx_writer *writer, const snw_save_def *def, const char *path, snw_output *output,
-                              snw_error *error) {
+static snw_status write_clips(fbx_writer *writer, const snw_save_def *def, snw_output *output, snw_error *error) {
     const snw_asset *own = def->body && strcmp(def->body->file.format, "fbx") == 0 ? def->body : NULL;
-    RETURN_IF_FAILED(own ? copy_document(writer, own, error) : make_document(writer, def, path, error));
+    RETURN_IF_FAILED(own ? copy_document(writer, own, error) : make_document(writer, def, error));
     /* A file that has takes of its own keeps their rate. */
     if (!own || !own->file.clip_count)
         set_clock(writer, def);
@@ -236,10 +235,9 @@ static snw_status write_clips(fbx_writer *writer, const snw_save_def *def, const
 }
 
 snw_status fbx_write(const snw_save_def *def, snw_output *output, progress *meter, snw_error *error) {
-    const char *path = output_path(output);
     fbx_writer writer = {.meter = meter, .last_id = FIRST_ID};
     writer.document = &writer.scene.document;
-    snw_status status = write_clips(&writer, def, path, output, error);
+    snw_status status = write_clips(&writer, def, output, error);
     fbx_close_document(writer.document);
     return status;
 }

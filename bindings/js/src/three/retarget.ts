@@ -91,6 +91,7 @@ function buildClip(name: string, { root, nodes, scales }: Skeleton, metresPerUni
  * need be given. Each humanoid must be at rest when it is first passed in.
  */
 export async function retargetClip(target: Humanoid, source: Humanoid, clip: AnimationClip, options: ClipOptions = {}): Promise<AnimationClip> {
+    if (!clip?.tracks) throw new SinewError("no AnimationClip was given: the source's file may have none");
     const { sinew: given, frameRateHz = rateOf(clip), inPlace, onResult, ...rest } = options;
     const to = skeletonOf(target), from = skeletonOf(source), listeners = { onWarning: options.onWarning, onProgress: options.onProgress };
     const sinew = given ?? (await (shared ??= load()));

@@ -86,6 +86,8 @@ function describeJoints(root: Object3D, nodes: Object3D[]): Pick<Skeleton, "join
 function describe(humanoid: Humanoid): Skeleton {
     const vrm = "humanoid" in humanoid ? humanoid : undefined, root = vrm?.scene ?? (humanoid as Object3D);
     if (!root?.isObject3D) throw new SinewError("a humanoid is an Object3D, such as gltf.scene, or a VRM");
+    if ((root as SkinnedMesh).isSkinnedMesh && !root.getObjectByProperty("isBone", true))
+        throw new SinewError(`the mesh "${root.name}" does not hold its bones: give an object above both, such as gltf.scene`);
     root.updateWorldMatrix(true, false);
     root.updateMatrixWorld(true);
     // A VRM's own update copies its normalized bones onto those of its skin, so those are the ones to move.
