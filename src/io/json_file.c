@@ -166,6 +166,12 @@ static void warn_if_unknown(const json_place *object, const char *key, const cha
         log_write(log, SNW_LOG_WARNING, "%s: unknown key \"%s\" is ignored", where, key);
 }
 
+void json_warn(const json_place *place, const snw_log *log, const char *text) {
+    char where[MESSAGE_SIZE];
+    describe_place(place, where);
+    log_write(log, SNW_LOG_WARNING, "%s: %s", where, text);
+}
+
 void json_warn_unknown(const json_place *object, const char *const *known, const snw_log *log) {
     for (void *at = json_object_iter(object->value); at; at = json_object_iter_next(object->value, at))
         warn_if_unknown(object, json_object_iter_key(at), known, log);

@@ -36,6 +36,7 @@ snw_status json_expect(const json_place *place, json_type type, snw_error *error
 snw_status json_require(const json_place *object, const char *const *keys, snw_error *error);
 /* Warns of each key that is not in `known`, which ends with NULL, and suggests the nearest. */
 void json_warn_unknown(const json_place *object, const char *const *known, const snw_log *log);
+void json_warn(const json_place *place, const snw_log *log, const char *text);
 
 /* Each reads one member, and leaves *out as it is where the member is absent or null. */
 snw_status json_read_number(const json_place *object, const char *key, double least, double most, double *out,

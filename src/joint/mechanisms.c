@@ -94,6 +94,17 @@ static void tick_mechanisms(void *context, double step_s) {
     }
 }
 
+/* Otherwise its joint would haul it back. */
+static void free_teleported(void *context, snw_body_id body, snw_pose change) {
+    (void)change;
+    mechanism_system *system = context;
+    FOR_EACH_MECHANISM(system, self) {
+        if (self->def.kind != SNW_LATCH &&
+            is_same_id(body, self->def.kind == SNW_SOCKET ? self->other : self->def.body))
+            let_go(system->world, self);
+    }
+}
+
 static void save_mechanisms(void *context, world_stream *stream) {
     const mechanism_system *system = context;
     world_save_table(stream, &system->table);
@@ -117,8 +128,11 @@ static void destroy_system(void *context) {
 }
 
 static mechanism_system *start_system(snw_world *world) {
-    static const world_system CALLS = {
-        .control = tick_mechanisms, .save = save_mechanisms, .restore = restore_mechanisms, .destroy = destroy_system};
+    static const world_system CALLS = {.control = tick_mechanisms,
+                                       .body_teleported = free_teleported,
+                                       .save = save_mechanisms,
+                                       .restore = restore_mechanisms,
+                                       .destroy = destroy_system};
     mechanism_system *system = system_of(world);
     if (system)
         return system;

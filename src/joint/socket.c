@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-static const double DRAW_IN_S = 0.15;
+static const double DRAW_IN_S = 0.15, PATIENCE_S = 1;
 static const double CLEARANCE_M = 0.003;
 enum { MOST_NEARBY = 16 };
 
@@ -183,6 +183,16 @@ static void hold(snw_world *world, mechanism *self) {
         snw_configure_joint(world, self->joint, &joint, NULL);
 }
 
+/* The wearer may be made after the socket, so a name that matches nothing is reported only after a while. */
+static void note_waiting(snw_world *world, mechanism *self) {
+    bool was_patient = self->drawn_s < PATIENCE_S;
+    self->drawn_s = self->def.body.generation ? 0 : self->drawn_s + world_step_s(world);
+    if (was_patient && self->drawn_s >= PATIENCE_S)
+        log_write(&world_settings(world)->log, SNW_LOG_WARNING,
+                  "a socket waits for a bone named \"%s\", and there is none. A player's hips are \"pelvis\"",
+                  self->bone);
+}
+
 /* A bone that is built anew, as when a player changes stature, takes over what the old one carried. */
 static bool find_wearer(snw_world *world, mechanism *self) {
     if (!is_worn(self) || world_find_body(world, self->def.body))
@@ -194,6 +204,7 @@ static bool find_wearer(snw_world *world, mechanism *self) {
     set_passing(world, self, (snw_body_id){0});
     self->def.body = find_bone(world, self->bone);
     const world_body *item = world_find_body(world, self->def.item);
+    note_waiting(world, self);
     if (self->def.body.generation && item && item->holder_count == 0)
         fill_socket(world, self, self->def.item, NULL);
     return self->def.body.generation != 0;

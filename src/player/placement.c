@@ -2,6 +2,7 @@
  * where there is room for it. */
 #include "player/player.h"
 #include "player/sense/room.h"
+#include "skeleton/world_joints.h"
 
 #define SAME_HOLD_M 0.03
 #define TRUNK_RADIUS_M 0.1
@@ -47,23 +48,30 @@ static snw_pose palm_on_held(const player *self, int side) {
     return snw_pose_mul(world_body_pose(self->body.world, held->body.slot), palm_in_held(held, side));
 }
 
+/* Whether what this hand holds could not leave its place with the player. */
+static bool is_tied_down(const surroundings *around, int side) {
+    const snw_world *world = around->body->world;
+    snw_body_id thing = around->grasp->hands[side].held.body;
+    const world_body *found = world_find_body(world, thing);
+    return is_anchored(around->grasp, side) || (found && !found->is_link && world_joint_is_tethered(world, thing));
+}
+
 bool bring_to_hand(player *self, int side) {
     snw_world *world = self->body.world;
     surroundings around = surroundings_of(self);
     snw_body_id thing = around.grasp->hands[side].held.body;
     snw_pose change = snw_pose_mul(physical_palm(&self->body, side), snw_pose_inverse(palm_on_held(self, side)));
     skeleton *jointed = skeleton_of_body(world, thing);
-    if (is_anchored(around.grasp, side) || (jointed && skeleton_resets_itself(jointed)))
+    if (is_tied_down(&around, side) || (jointed && skeleton_resets_itself(jointed)))
         return false;
     if (jointed) {
         skeleton_carry(jointed, change);
         return true;
     }
-    backend_motion motion = backend_get_motion(world_backend(world), thing.slot);
-    return has_room(&around, thing, change) &&
-           snw_teleport_body(world, thing, snw_pose_mul(change, motion.pose), NULL) == SNW_OK &&
-           snw_set_body_velocity(world, thing, snw_rotate(change.rotation, motion.velocity),
-                                 snw_rotate(change.rotation, motion.spin), NULL) == SNW_OK;
+    if (!has_room(&around, thing, change))
+        return false;
+    world_joint_carry(world, thing, change);
+    return true;
 }
 
 /* After the body has jumped. What cannot come along is let go of. */
@@ -181,7 +189,7 @@ void appear_in_motion(player *self, const trunk_pose *before) {
 static bool can_be_carried(const surroundings *around, snw_pose change) {
     for (int side = 0; side < 2; side++) {
         snw_body_id held = around->grasp->hands[side].held.body;
-        if (is_anchored(around->grasp, side) || !arm_has_room(around, side, change) ||
+        if (is_tied_down(around, side) || !arm_has_room(around, side, change) ||
             (world_find_body(around->body->world, held) && !has_room(around, held, change)))
             return false;
     }

@@ -38,7 +38,8 @@ LAYOUT(MODES, mode_state, STORED_PART(mode_state, airborne, AIRBORNE),
 
 const stored_layout STORED_GRIP =
     STORED_LAYOUT(snw_grip_def, STORED(snw_grip_def, rotation, pose, reach_m, radius_m, axis, length_m, slides, hands));
-LAYOUT(HOLD, hold, STORED_PART(hold, grip, STORED_GRIP), STORED(hold, body, grip_index, seat, strength, age_s),
+LAYOUT(HOLD, hold, STORED_PART(hold, grip, STORED_GRIP),
+       STORED(hold, body, grip_index, seat, strength, age_s, denied_m),
        STORED(hold, is_drawing_in, is_anchored, is_solid, is_second, is_locked, awaits_squeeze));
 LAYOUT(HAND, hand_state, STORED_PART(hand_state, held, HOLD), STORED(hand_state, closed_s, is_squeezing, must_open));
 LAYOUT(GRASP, grasp_state, STORED_PART(grasp_state, hands, HAND), STORED(grasp_state, released, is_among_players));

@@ -53,6 +53,11 @@ static void update_hands(player *self, const double squeezes[2]) {
     player_state *state = &self->state;
     grab_rules rules = grab_rules_of(self);
     snw_pose floor = floor_pose(&state->space);
+    if (self->tuning.break_distance_m > 0 && state->felt.ground.is_walkable) {
+        snw_vec3 wanted = snw_add(snw_rotate(floor.rotation, state->pose.trunk.velocity), state->travel.walk_velocity);
+        note_denied_walk(&state->grasp, wanted, snw_sub(body_velocity(&self->body), state->felt.ground.velocity),
+                         self->body.step_s);
+    }
     for (int side = 0; side < 2; side++)
         update_hand(&self->body, &state->grasp, &rules, side, squeezes[side],
                     snw_transform(floor, state->pose.trackers.hands[side].position));

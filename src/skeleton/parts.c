@@ -1,5 +1,6 @@
 /* Moving one jointed part by hand. What hangs from it, as the child of a joint, goes with it. */
 #include "skeleton/groups.h"
+#include "skeleton/world_joints.h"
 
 typedef struct rigid_motion {
     snw_vec3 centre, velocity, spin;
@@ -45,6 +46,53 @@ void carry_children(void *context, snw_body_id body, snw_pose change) {
     FOR_EACH_END_OF_BODY(system, body.slot, end) {
         if (joint_of_end(system, end)->group)
             skeleton_wake(joint_of_end(system, end)->group);
+    }
+}
+
+/* Queues the props that joints tie to this one. False where a joint ties it to anything else. */
+static bool visit_neighbours(const skeleton_system *system, prop_queue *walk, uint32_t slot) {
+    FOR_EACH_END_OF_BODY(system, slot, end) {
+        const world_joint *joint = joint_of_end(system, end);
+        int far = 1 - end % 2;
+        if (joint->is_watch)
+            continue;
+        if (role_of_end(system, joint, far) == END_PROP)
+            visit_prop(system, walk, joint->ends[far].body.slot);
+        else if (far == 0 || !joint->def.one_way)
+            return false;
+    }
+    return true;
+}
+
+bool world_joint_is_tethered(const snw_world *world, snw_body_id prop) {
+    skeleton_system *system = world_system_context(world, WORLD_SYSTEM_SKELETON);
+    prop_queue walk = walk_from(system, prop.slot);
+    for (uint32_t slot; next_prop(system, &walk, &slot);)
+        if (!visit_neighbours(system, &walk, slot))
+            return true;
+    return false;
+}
+
+static void carry_prop(snw_world *world, uint32_t slot, snw_pose change) {
+    backend_motion motion = backend_get_motion(world_backend(world), slot);
+    snw_pose pose = snw_pose_mul(change, motion.pose);
+    if (!world_accepts_pose(pose))
+        return;
+    world_place_prop(world, slot, snw_make_pose(pose.position, snw_quat_normalize(pose.rotation)));
+    world_launch_prop(world, slot, snw_rotate(change.rotation, motion.velocity),
+                      snw_rotate(change.rotation, motion.spin));
+}
+
+void world_joint_carry(snw_world *world, snw_body_id prop, snw_pose change) {
+    skeleton_system *system = world_system_context(world, WORLD_SYSTEM_SKELETON);
+    prop_queue walk = walk_from(system, prop.slot);
+    if (walk.count == 0)
+        carry_prop(world, prop.slot, change);
+    for (uint32_t slot; next_prop(system, &walk, &slot);) {
+        visit_neighbours(system, &walk, slot);
+        carry_prop(world, slot, change);
+        if (group_of(system, slot))
+            skeleton_wake(group_of(system, slot));
     }
 }
 

@@ -259,6 +259,96 @@ static void a_filter_chooses_and_a_hold_breaks_at_its_distance(void **state) {
     finish_trial(&run);
 }
 
+static void walking_away_from_a_fixed_hold_breaks_it(void **state) {
+    (void)state;
+    for (int by_stick = 0; by_stick < 2; by_stick++) {
+        trial run = start_among(
+            "{\"name\": \"rail\", \"shape\": \"box\", \"size\": [1, 0.04, 0.04], \"position\": [0, 1.04, -0.26]}",
+            "\"break_distance\": 0.4", "rail", BUILDS[0]);
+        snw_player_input input = standing_input(1.75);
+        input.grips[SNW_LEFT] = 1;
+        hold_trial(&run, &input, 0.5);
+        assert_true(holds(&LAST(run), SNW_LEFT));
+        input.move_y = -0.5 * by_stick;
+        snw_pose *trackers[] = {&input.head, &input.hands[0], &input.hands[1]};
+        while (holds(&LAST(run), SNW_LEFT) && trial_time_s(&run) < 3) {
+            for (size_t k = 0; k < COUNT_OF(trackers) && !by_stick; k++)
+                trackers[k]->position.z += 0.7 / run.tick_hz;
+            step_trial(&run, &input);
+        }
+        assert_near(trial_time_s(&run), 1.3, 0.5);
+        finish_trial(&run);
+    }
+}
+
+static snw_joint_id join(trial *run, snw_joint_kind kind, snw_body_id parent, snw_vec3 place) {
+    snw_joint_def def;
+    snw_joint_id joint;
+    snw_error error;
+    snw_init_joint_def(&def, sizeof def);
+    def.kind = kind;
+    assert_ok(
+        snw_place_joint(run->scene.world, parent, run->prop, snw_make_pose(place, snw_quat_identity()), &def, &error));
+    assert_ok(snw_create_joint(run->scene.world, parent, run->prop, &def, &joint, &error));
+    return joint;
+}
+
+static double widest_gap_m(trial *run, const snw_player_input *input, snw_joint_id joint) {
+    double widest = 0;
+    for (int tick = 0; tick < 40; tick++) {
+        snw_joint_info info;
+        step_trial(run, input);
+        assert_int_equal(snw_get_joint(run->scene.world, joint, &info, sizeof info, NULL), SNW_OK);
+        widest = fmax(info.gap_m, widest);
+    }
+    return widest;
+}
+
+static void a_jointed_thing_comes_whole_or_stays(void **state) {
+    (void)state;
+    for (int is_hinged = 0; is_hinged < 2; is_hinged++) {
+        trial run = start_among(
+            "{\"name\": \"gun\", \"shape\": \"sphere\", \"radius\": 0.03, \"mass\": 1, \"position\": [3, 1, 0]},"
+            "{\"name\": \"slide\", \"shape\": \"sphere\", \"radius\": 0.03, \"mass\": 0.2, \"position\": [3, 1.07, 0]}",
+            "", "slide", BUILDS[0]);
+        snw_world *world = run.scene.world;
+        snw_player_input input = standing_input(1.75);
+        snw_error error;
+        step_trial(&run, &input);
+        snw_joint_id joint = join(&run, is_hinged ? SNW_JOINT_HINGE : SNW_JOINT_WELD,
+                                  is_hinged ? (snw_body_id){0} : snw_find_body(world, "gun"), snw_v3(3, 1.07, 0));
+        assert_ok(snw_grab(world, run.player, SNW_RIGHT, run.prop, SNW_NEAREST_GRIP, SNW_GRAB_AT_ONCE, &error));
+        assert_at_most(widest_gap_m(&run, &input, joint), 0.002);
+        assert_ok(snw_move_player(world, run.player, snw_v3(-15, 0, 0), 1, &error));
+        assert_at_most(widest_gap_m(&run, &input, joint), 0.002);
+        input.turn = 1;
+        assert_at_most(widest_gap_m(&run, &input, joint), 0.002);
+        assert_int_equal(holds(&LAST(run), SNW_RIGHT), !is_hinged);
+        if (!is_hinged)
+            assert_near(snw_length(palm_in_prop(&LAST(run), SNW_RIGHT).position), 0.03, 0.005);
+        finish_trial(&run);
+    }
+}
+
+static void a_teleport_takes_an_item_out_of_its_socket(void **state) {
+    (void)state;
+    trial run =
+        start_among("{\"name\": \"gun\", \"shape\": \"sphere\", \"radius\": 0.03, \"mass\": 1}", "", "gun", BUILDS[0]);
+    snw_player_input input = standing_input(1.75);
+    snw_mechanism_def socket;
+    snw_error error;
+    snw_init_mechanism_def(&socket, sizeof socket);
+    socket.pose.position = snw_v3(2, 1, 0);
+    socket.item = run.prop;
+    assert_ok(snw_create_mechanism(run.scene.world, &socket, NULL, &error));
+    hold_trial(&run, &input, 0.2);
+    assert_ok(
+        snw_teleport_body(run.scene.world, run.prop, snw_make_pose(snw_v3(9, 1, 0), snw_quat_identity()), &error));
+    hold_trial(&run, &input, 0.2);
+    assert_near(LAST(run).prop.pose.position.x, 9, 0.001);
+    finish_trial(&run);
+}
+
 static double sag_of_twelve_kg(const char *player, double item_strength) {
     char weight[256];
     snprintf(weight, sizeof weight,
@@ -398,6 +488,9 @@ int main(void) {
         cmocka_unit_test(a_fist_punches_and_does_not_stick),
         cmocka_unit_test(code_attaches_and_releases_with_events),
         cmocka_unit_test(a_filter_chooses_and_a_hold_breaks_at_its_distance),
+        cmocka_unit_test(walking_away_from_a_fixed_hold_breaks_it),
+        cmocka_unit_test(a_jointed_thing_comes_whole_or_stays),
+        cmocka_unit_test(a_teleport_takes_an_item_out_of_its_socket),
         cmocka_unit_test(strength_belongs_to_one_arm_or_to_the_item),
         cmocka_unit_test(the_feet_the_view_and_the_hands_obey_layers),
         cmocka_unit_test(arms_and_held_things_can_collide_with_the_body),

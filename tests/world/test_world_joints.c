@@ -395,6 +395,7 @@ static void bad_joints_are_refused_by_name(void **state) {
     const char *const cases[][2] = {
         {"'type': 'hinge', 'child': 'dor'", "the scene has no object named \"dor\""},
         {"'type': 'hinge', 'child': 'door', 'limits_deg': [9, 1]", "joints[0]: its limits are in the wrong order"},
+        {"'type': 'distance', 'child': 'door'", "joints[0]: it has no length"},
         {"'type': 'ball', 'child': 'door', 'motor': {'force': 1}", "only a hinge"},
         {"'type': 'slider', 'child': 'door', 'spring': {'stiffness': 1, 'rest_deg': 3}", "takes \"rest\""},
     };

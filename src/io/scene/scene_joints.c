@@ -136,6 +136,18 @@ snw_status scene_read_joint(scene_reader *reader, const json_place *object, cons
     return read_motor(reader, object, joint);
 }
 
+static const char *find_surprise(const json_place *object, const snw_joint_def *joint) {
+    if (joint->kind == SNW_JOINT_DISTANCE)
+        return joint->parent < 0 || json_member(object, "parent_pivot").value
+                   ? NULL
+                   : "with no \"parent_pivot\", its other end is at its \"pivot\", and not at its parent";
+    if (joint->kind == SNW_JOINT_BALL && (isfinite(joint->most) || joint->cone_rad < SNW_PI))
+        return "a ball has no limits, so they are ignored: use a \"cone_twist\"";
+    return joint->kind != SNW_JOINT_SLIDER && isfinite(joint->most) && joint->most - joint->least >= 2 * SNW_PI
+               ? "limits that are 360 degrees or more apart are ignored"
+               : NULL;
+}
+
 /* The world would refuse these too, but could not say where in the file they are. */
 snw_status scene_read_own_joint(scene_reader *reader, const json_place *object, void *joint_def) {
     snw_joint_def *joint = joint_def;
@@ -147,5 +159,11 @@ snw_status scene_read_own_joint(scene_reader *reader, const json_place *object, 
         fault = "its limits are in the wrong order";
     else if (!quat_is_usable(joint->in_child.rotation))
         fault = "its \"axis\" has no length";
+    else if (joint->kind == SNW_JOINT_DISTANCE && joint->rest == 0 && isinf(joint->most) && joint->stiffness == 0 &&
+             joint->motor_force == 0)
+        fault = "it has no length: give its other end as \"parent_pivot\"";
+    const char *surprise = fault ? NULL : find_surprise(object, joint);
+    if (surprise)
+        json_warn(object, &reader->log, surprise);
     return fault ? json_fail(object, reader->error, "%s", fault) : SNW_OK;
 }

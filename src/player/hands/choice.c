@@ -5,6 +5,10 @@
 #define PULL_CONE_RAD (12 * SNW_DEGREE)
 /* A grip that the other hand fills counts as this much further away. */
 #define TAKEN_GRIP_PENALTY_M 0.1
+/* The longest reach that a tuning may give. */
+#define AS_IT_LIES_WITHIN_M 0.2
+/* How far a body's surface is looked for beyond its origin. */
+#define FURTHEST_FROM_ORIGIN_M 100.0
 enum { MOST_NEARBY = 8, MOST_POINTED_AT = 32 };
 
 typedef struct choice {
@@ -101,18 +105,22 @@ static bool accept_pullable(void *context, snw_body_id id, uint64_t user_data) {
 }
 
 /* With no grip, the side that faces the hand comes to the palm. */
+static hold hold_by_surface(const player_body *body, const item_table *items, int side, snw_pose palm,
+                            const snw_hit *seen) {
+    snw_vec3 facing = snw_v3(-side_sign(side), 0, 0);
+    snw_pose contact = snw_make_pose(seen->point_m, quat_swing_to(palm.rotation, facing, snw_scale(seen->normal, -1)));
+    hold held = hold_as_it_lies(body, items, seen->body, contact);
+    held.is_drawing_in = true;
+    return held;
+}
+
 static hold hold_from_afar(const choice *asked, snw_body_id thing, snw_pose palm, const snw_hit *seen) {
     const item_table *items = asked->rules->items;
     const item_grip *grip = find_nearest_grip(asked, thing, palm.position);
     if (grip)
         return hold_by_grip(asked->body, items, grip, palm);
-    if (find_item(items, thing).grips_only)
-        return (hold){0};
-    snw_vec3 facing = snw_v3(-side_sign(asked->side), 0, 0);
-    snw_pose contact = snw_make_pose(seen->point_m, quat_swing_to(palm.rotation, facing, snw_scale(seen->normal, -1)));
-    hold held = hold_as_it_lies(asked->body, items, thing, contact);
-    held.is_drawing_in = true;
-    return held;
+    return find_item(items, thing).grips_only ? (hold){0}
+                                              : hold_by_surface(asked->body, items, asked->side, palm, seen);
 }
 
 /* The light, loose thing in plain sight that is nearest to the line of the forearm. */
@@ -157,6 +165,24 @@ hold choose_hold(const player_body *body, const grasp_state *grasp, const grab_r
                                                                                 : held;
 }
 
+static bool accept_only(void *wanted, snw_body_id id, uint64_t user_data) {
+    (void)user_data;
+    return is_same_id(*(snw_body_id *)wanted, id);
+}
+
+/* Held as it lies from across the room, a thing would be on the end of an invisible pole. */
+static hold hold_without_grip(const player_body *body, const item_table *items, int side, snw_body_id thing,
+                              snw_pose palm) {
+    snw_filter only = {.flags = SNW_FIND_SENSORS, .accept = accept_only, .context = &thing};
+    snw_vec3 origin = world_body_pose(body->world, thing.slot).position;
+    snw_hit nearest;
+    if (snw_find_near(body->world, palm.position, AS_IT_LIES_WITHIN_M, &only, &nearest, 1) > 0 ||
+        !snw_find_near(body->world, palm.position, snw_distance(palm.position, origin) + FURTHEST_FROM_ORIGIN_M, &only,
+                       &nearest, 1))
+        return hold_as_it_lies(body, items, thing, palm);
+    return hold_by_surface(body, items, side, palm, &nearest);
+}
+
 hold hold_on(const player_body *body, const grasp_state *grasp, const item_table *items, int side, snw_body_id thing,
              int32_t grip) {
     snw_pose palm = physical_palm(body, side);
@@ -168,5 +194,6 @@ hold hold_on(const player_body *body, const grasp_state *grasp, const item_table
             found = &items->grips[k];
     if (found)
         return hold_by_grip(body, items, found, palm);
-    return grip == SNW_NO_GRIP || grip == SNW_NEAREST_GRIP ? hold_as_it_lies(body, items, thing, palm) : (hold){0};
+    return grip == SNW_NO_GRIP || grip == SNW_NEAREST_GRIP ? hold_without_grip(body, items, side, thing, palm)
+                                                           : (hold){0};
 }

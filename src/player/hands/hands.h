@@ -16,6 +16,7 @@ typedef struct hold {
     snw_pose seat;      /* where the fist belongs, in the held body's space; it moves as the hand slides or turns */
     double strength;    /* the item's */
     double age_s;
+    snw_vec3 denied_m;   /* how far the person has walked, in the room or by stick, and been held back by it */
     bool is_drawing_in;  /* the fist has not yet come to its seat */
     bool is_anchored;    /* it is a place to hold on to, and not a thing to carry */
     bool is_solid;       /* it has been clear of the body since it was taken, and collides with it */
@@ -78,6 +79,9 @@ hold hold_on(const player_body *body, const grasp_state *grasp, const item_table
 /* hold.c */
 void begin_hold(const player_body *body, grasp_state *grasp, int side, const hold *chosen);
 void end_hold(const player_body *body, grasp_state *grasp, int side, snw_release_cause cause);
+/* The play space gives way to an anchored hold, so the palm stays at its tracker however far the person walks off.
+ * This counts that walk instead. Both velocities are over the ground. */
+void note_denied_walk(grasp_state *grasp, snw_vec3 wanted_m_s, snw_vec3 actual_m_s, double step_s);
 /* Takes, keeps or lets go. `tracked` is where the palm should be, in the world. */
 void update_hand(const player_body *body, grasp_state *grasp, const grab_rules *rules, int side, double squeeze,
                  snw_vec3 tracked);

@@ -77,9 +77,19 @@ static bool may_slide(const grasp_state *grasp, int side, double squeeze) {
     return held->grip.slides && (is_kept_by_other || (grasp->hands[side].is_squeezing && squeeze < LOOSE_BELOW));
 }
 
+void note_denied_walk(grasp_state *grasp, snw_vec3 wanted_m_s, snw_vec3 actual_m_s, double step_s) {
+    snw_vec3 way = snw_normalize_or(wanted_m_s, VEC3_ZERO);
+    double speed = snw_length(wanted_m_s), short_by = snw_clamp(speed - snw_dot(actual_m_s, way), -speed, speed);
+    for (int side = 0; side < 2; side++) {
+        hold *held = &grasp->hands[side].held;
+        held->denied_m = held->is_anchored ? snw_add_scaled(held->denied_m, way, short_by * step_s) : VEC3_ZERO;
+    }
+}
+
 static bool has_broken(const player_body *body, const hold *held, int side, snw_vec3 tracked, double most_m) {
-    return !held->is_locked && ((held->is_drawing_in && held->age_s > LONGEST_DRAW_S) ||
-                                (most_m > 0 && snw_distance(physical_palm(body, side).position, tracked) > most_m));
+    double off_m = max_of(snw_distance(physical_palm(body, side).position, tracked), snw_length(held->denied_m));
+    return !held->is_locked &&
+           ((held->is_drawing_in && held->age_s > LONGEST_DRAW_S) || (most_m > 0 && off_m > most_m));
 }
 
 void update_hand(const player_body *body, grasp_state *grasp, const grab_rules *rules, int side, double squeeze,
