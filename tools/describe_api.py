@@ -21,8 +21,8 @@ TARGETS = {"64": ["x86_64-linux-gnu", "x86_64-windows-msvc", "aarch64-linux-andr
            "32": ["wasm32-unknown-emscripten", "armv7-linux-androideabi"]}
 # Beside those that start with struct_size: the library owns these, or is given their size.
 GROWING = """snw_analysis snw_asset_info snw_body_info snw_census_entry snw_clip_info snw_contact snw_event snw_gate
-    snw_hand_state snw_joint_info snw_miss snw_player_info snw_query_hit snw_ragdoll_info snw_rig_info snw_shape_part snw_verdict
-    snw_walker_info snw_water_sample snw_mechanism_info""".split()
+    snw_hand_state snw_joint_info snw_miss snw_player_info snw_query_hit snw_ragdoll_info snw_rig_info snw_shape_part
+    snw_verdict snw_walker_info snw_water_sample snw_mechanism_info snw_job_info""".split()
 # It starts with struct_size, but programs copy the one that the library hands out.
 FROZEN = ["snw_script_file"]
 

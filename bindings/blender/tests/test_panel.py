@@ -173,7 +173,7 @@ class Panel(unittest.TestCase):
         bpy.context.view_layer.update()
         self.target.location = 3, 0, 1
         self.assert_planted(retarget(self.source, self.target))
-        np.testing.assert_allclose(self.path("leftToes"), first + (3, 0, 1), atol=0.001)
+        np.testing.assert_allclose(self.path("leftToes"), np.add(first, (3, 0, 1)), atol=0.001)
 
     def test_what_hides_the_result_is_named(self):
         self.target.data.pose_position = "REST"
