@@ -34,6 +34,7 @@ static void print_clip(json_t *result) {
 
 static void print_result(json_t *result) {
     const json_t *clips = json_object_get(result, "clips");
+    size_t passing = 0;
     if (!clips)
         print_clip(result);
     if (json_object_get(result, "partner")) {
@@ -43,7 +44,10 @@ static void print_result(json_t *result) {
     for (size_t i = 0; i < json_array_size(clips); i++) {
         printf("%sclip: %s\n", i ? "\n" : "", json_string_value(json_object_get(json_array_get(clips, i), "clip")));
         print_clip(json_array_get(clips, i));
+        passing += json_is_true(json_object_get(json_array_get(clips, i), "ok"));
     }
+    if (clips)
+        printf("\n%zu of %zu clips pass\n", passing, json_array_size(clips));
     json_decref(result);
 }
 

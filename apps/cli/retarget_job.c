@@ -100,6 +100,8 @@ static retarget_job describe_partner(const retarget_job *job) {
 static int check_frame_counts(const retarget_job *job, const motion_input *input) {
     const snw_clip_info *take = snw_get_clip_info(snw_get_asset_info(input->asset)->clip);
     double duration_s = take->duration_s, rate_hz = job->edit.frame_rate_hz;
+    if (!job->takes && !job->all_clips && isfinite(job->edit.to_s) && job->edit.to_s > duration_s + 1)
+        fprintf(stderr, "sinew: warning: --to is in seconds, and the take ends at %.2f\n", duration_s);
     if (!job->take.script_path)
         duration_s = fmin(job->edit.to_s, duration_s) - job->edit.from_s;
     if (cli_check_frame_count(input->source.take_path, take->rig, duration_s, rate_hz) != CLI_CONTINUE)

@@ -71,6 +71,9 @@ static snw_status analyse(loader *load, snw_analysis *found, snw_error *error) {
                             ? snw_analyse_take(&def, &asset->rig, &asset->clip, found, sizeof *found, error)
                             : SNW_CANCELLED;
     memory_release(asset->file.allocator, frames);
+    if (status == SNW_OK && found->rest_from_motion && given->stored_pose != SNW_INFER)
+        warn_with_path(&asset->file, SNW_LOG_WARNING,
+                       "the rest pose that was asked for does not stand, so one is made from the motion");
     asset->to_y_up = axis_to_y_up(found->up);
     return status;
 }
