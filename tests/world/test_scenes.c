@@ -215,12 +215,25 @@ static void simulate_explains_what_it_refused(void **state) {
     assert_contains(run_cli("simulate %s --census 0,0,0 --stats", scene.text).out, "no collider authored");
 }
 
+static void simulate_names_a_mechanism_s_events(void **state) {
+    (void)state;
+    test_path scene = write_scratch_file(
+        "socket.json", "{\"version\": 1, \"objects\": [{\"name\": \"ball\", \"shape\": \"sphere\", \"radius\": 0.1, "
+                       "\"mass\": 1}], \"mechanisms\": [{\"type\": \"socket\", \"takes_loose\": true}]}");
+    assert_contains(run_cli("simulate %s --seconds 0.1 --json", scene.text).out, "\"engaged\"");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_version_1_file_opens_whole),  cmocka_unit_test(faults_name_the_object_and_the_key),
-        cmocka_unit_test(each_allocation_may_fail),      cmocka_unit_test(level_geometry_loads_from_gltf),
-        cmocka_unit_test(a_real_model_loads_as_a_level), cmocka_unit_test(the_playground_rests_resets_and_unloads),
-        cmocka_unit_test(simulate_writes_a_row_a_tick),  cmocka_unit_test(simulate_explains_what_it_refused),
+        cmocka_unit_test(a_version_1_file_opens_whole),
+        cmocka_unit_test(faults_name_the_object_and_the_key),
+        cmocka_unit_test(each_allocation_may_fail),
+        cmocka_unit_test(level_geometry_loads_from_gltf),
+        cmocka_unit_test(a_real_model_loads_as_a_level),
+        cmocka_unit_test(the_playground_rests_resets_and_unloads),
+        cmocka_unit_test(simulate_writes_a_row_a_tick),
+        cmocka_unit_test(simulate_explains_what_it_refused),
+        cmocka_unit_test(simulate_names_a_mechanism_s_events),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
