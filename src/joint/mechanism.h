@@ -31,10 +31,6 @@ typedef struct mechanism {
     bool is_held_open; /* from code, until its joint has moved clear */
 } mechanism;
 
-static inline bool is_same_id(snw_body_id a, snw_body_id b) {
-    return a.slot == b.slot && a.generation == b.generation;
-}
-
 /* Turns a joint's X to a socket's or a blade's -Z. */
 static inline snw_pose along_forward(snw_pose pose) {
     return snw_make_pose(pose.position, snw_quat_mul(pose.rotation, snw_quat_from_axis(VEC3_UP, SNW_PI / 2)));

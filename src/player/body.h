@@ -40,14 +40,6 @@ typedef struct pose_span {
     snw_pose start, end;
 } pose_span;
 
-static inline bool is_a_body(snw_body_id body) {
-    return body.generation != 0;
-}
-
-static inline bool is_same_id(snw_body_id a, snw_body_id b) {
-    return a.slot == b.slot && a.generation == b.generation;
-}
-
 static inline snw_pose link_pose(const player_body *body, int link) {
     return skeleton_link_pose(body->skeleton, link);
 }

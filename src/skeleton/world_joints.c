@@ -8,10 +8,6 @@ static bool lives(const world_joint *joint) {
     return joint->generation & 1;
 }
 
-static bool is_a_body(snw_body_id body) {
-    return body.generation != 0;
-}
-
 static snw_joint_id id_of(const skeleton_system *system, const world_joint *joint) {
     return (snw_joint_id){(uint32_t)(joint - system->joints), joint->generation};
 }

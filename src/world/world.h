@@ -162,6 +162,14 @@ typedef struct world_body {
 
 /* Every body's slot is below this. */
 size_t world_slot_count(const snw_world *world);
+static inline bool is_a_body(snw_body_id body) {
+    return body.generation != 0;
+}
+
+static inline bool is_same_id(snw_body_id a, snw_body_id b) {
+    return a.slot == b.slot && a.generation == b.generation;
+}
+
 /* NULL for a stale id. */
 const world_body *world_find_body(const snw_world *world, snw_body_id body);
 const world_body *world_body_at(const snw_world *world, uint32_t slot);

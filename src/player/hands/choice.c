@@ -165,15 +165,10 @@ hold choose_hold(const player_body *body, const grasp_state *grasp, const grab_r
                                                                                 : held;
 }
 
-static bool accept_only(void *wanted, snw_body_id id, uint64_t user_data) {
-    (void)user_data;
-    return is_same_id(*(snw_body_id *)wanted, id);
-}
-
 /* Held as it lies from across the room, a thing would be on the end of an invisible pole. */
 static hold hold_without_grip(const player_body *body, const item_table *items, int side, snw_body_id thing,
                               snw_pose palm) {
-    snw_filter only = {.flags = SNW_FIND_SENSORS, .accept = accept_only, .context = &thing};
+    snw_filter only = {.flags = SNW_FIND_SENSORS, .accept = accept_one, .context = &thing};
     snw_vec3 origin = world_body_pose(body->world, thing.slot).position;
     snw_hit nearest;
     if (snw_find_near(body->world, palm.position, AS_IT_LIES_WITHIN_M, &only, &nearest, 1) > 0 ||

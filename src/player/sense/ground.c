@@ -75,11 +75,6 @@ static bool accept_footing(void *context, snw_body_id body, uint64_t user_data) 
                         : is_footing(search->self, body);
 }
 
-static bool accept_one(void *wanted, snw_body_id body, uint64_t user_data) {
-    (void)user_data;
-    return is_same_id(body, *(const snw_body_id *)wanted);
-}
-
 /* A standing player steps up onto a loose thing only by moving over its edge. One that fell or slid in among the legs,
  * which are not simulated, would otherwise lift the player. */
 static bool came_under_by_itself(const ground_search *self, snw_vec3 from, snw_vec3 travel, snw_hit *hit) {

@@ -19,6 +19,11 @@ snw_filter probe_filter(const player_body *body, uint32_t flags, bool (*accept)(
     return filter;
 }
 
+bool accept_one(void *wanted, snw_body_id body, uint64_t user_data) {
+    (void)user_data;
+    return is_same_id(body, *(const snw_body_id *)wanted);
+}
+
 bool is_immovable(const player_body *body, snw_body_id id) {
     const world_body *thing = world_body_at(body->world, id.slot);
     if (skeleton_is_anchored_body(body->world, id))

@@ -10,6 +10,8 @@ typedef struct surroundings {
     const grasp_state *grasp;
 } surroundings;
 
+/* A filter's `accept` that finds only the body whose id is its context. */
+bool accept_one(void *wanted, snw_body_id body, uint64_t user_data);
 /* For every query that a player makes: it finds what the pelvis collides with. `accept` may be NULL. */
 snw_filter probe_filter(const player_body *body, uint32_t flags, bool (*accept)(void *, snw_body_id, uint64_t),
                         const void *context);
