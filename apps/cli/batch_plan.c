@@ -10,11 +10,6 @@
 
 enum { LONGEST_STEM = 100 };
 
-const char *extension_of(const char *path) {
-    const char *dot = strrchr(file_name_of(path), '.');
-    return dot ? dot : "";
-}
-
 static bool is_motion_file(const char *path) {
     static const char *const extensions[] = {".bvh", ".fbx", ".glb", ".gltf", ".vrm", ".vrma"};
     for (size_t i = 0; i < sizeof extensions / sizeof extensions[0]; i++)

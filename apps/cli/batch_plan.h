@@ -20,8 +20,6 @@ typedef struct batch_files {
  * makes the same one. Returns CLI_CONTINUE, or CLI_BAD_INPUT after a message. Call batch_files_free either way. */
 int batch_files_gather(const cli_list *operands, const char *skipped_folder, batch_files *out);
 void batch_files_free(batch_files *files);
-/* With its dot; "" where there is none. */
-const char *extension_of(const char *path);
 
 /* `results` holds one object a job. Returns CLI_DONE, or CLI_BAD_INPUT after a message. */
 int batch_write_summary(const char *path, const json_t *results);

@@ -222,3 +222,8 @@ int motion_write_report(const motion_input *input, const char *body_path, const 
 const char *file_name_of(const char *path) {
     return path_file_name(path);
 }
+
+const char *extension_of(const char *path) {
+    const char *dot = strrchr(file_name_of(path), '.');
+    return dot ? dot : "";
+}

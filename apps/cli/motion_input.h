@@ -55,5 +55,7 @@ void motion_print_span_counts(const snw_script *script, FILE *stream);
 int motion_write_report(const motion_input *input, const char *body_path, const char *path);
 /* The part of a path after its last slash. */
 const char *file_name_of(const char *path);
+/* With its dot; "" where there is none. */
+const char *extension_of(const char *path);
 
 #endif

@@ -8,8 +8,11 @@ enum { MOST_MISSES_SHOWN = 12 };
 static void print_clip(json_t *result) {
     printf("take: %s\nbody: %s\n", json_string_value(json_object_get(result, "take_read_as")),
            json_string_value(json_object_get(result, "body_read_as")));
-    if (json_object_get(result, "root_joint"))
-        printf("root motion: on the joint \"%s\"\n", json_string_value(json_object_get(result, "root_joint")));
+    const json_t *root = json_object_get(result, "root_joint");
+    if (json_is_string(root))
+        printf("root motion: on the joint \"%s\"\n", json_string_value(root));
+    else if (root)
+        printf("root motion: on node %d, which has no name\n", (int)json_integer_value(root));
     const char *name;
     json_t *gate;
     json_object_foreach(json_object_get(result, "gates"), name, gate) {

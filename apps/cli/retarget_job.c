@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { NAME_SIZE = 256, FEWEST_LOOP_FRAMES = 5 };
 
@@ -52,6 +53,15 @@ static json_t *name_clip(const snw_script_file *source) {
     return cli_json_text(name);
 }
 
+/* By its name, or its index in the file where it has none. A .vrma has no joint above the hips. */
+static json_t *name_root_joint(const retarget_job *job, const snw_rig *rig, const snw_asset *body) {
+    int32_t root = snw_find_root_joint(rig);
+    const char *name = snw_get_rig_info(rig)->joints[root].name;
+    if (strcasecmp(extension_of(job->output), ".vrma") == 0)
+        return json_string(snw_get_bone_name(SNW_BONE_HIPS));
+    return *name ? cli_json_text(name) : json_integer(snw_get_asset_info(body)->joint_numbers[root]);
+}
+
 static json_t *describe_result(const retarget_job *job, const motion_input *input, const clip_set *set) {
     const snw_clip_info *clip = snw_get_clip_info(input->done->result);
     json_t *audit = motion_audit_json(input);
@@ -67,8 +77,7 @@ static json_t *describe_result(const retarget_job *job, const motion_input *inpu
                                "frame_rate", rounded(clip->frame_rate_hz), "take_read_as", describe_asset(input->asset),
                                "body_read_as", describe_asset(set->body));
     if (job->edit.root_motion == SNW_ROOT_MOTION_ROOT)
-        json_object_set_new(result, "root_joint",
-                            cli_json_text(snw_get_rig_info(clip->rig)->joints[snw_find_root_joint(clip->rig)].name));
+        json_object_set_new(result, "root_joint", name_root_joint(job, clip->rig, set->body));
     describe_gates(input->done->gates, result);
     json_object_set_new(result, "clip", name_clip(&input->source));
     return result;

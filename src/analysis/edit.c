@@ -182,11 +182,10 @@ static void place_frames(const editor *work, const snw_clip *from, const uint8_t
         path[frame].position =
             snw_add_scaled(path[frame].position, vec3_horizontal(def->added_velocity_m_s), frame / info->frame_rate_hz);
     waypoint start = path[0];
-    if (def->root_motion != SNW_ROOT_MOTION_HIPS) {
+    if (def->root_motion != SNW_ROOT_MOTION_HIPS || def->faces_forward)
         trajectory_smooth(path, path + info->frame_count, from, def->loop,
                           def->root_motion != SNW_ROOT_MOTION_TURN_ONLY);
-        start = path[0];
-    }
+    start = (waypoint){def->root_motion == SNW_ROOT_MOTION_HIPS ? start.position : path[0].position, path[0].heading};
     double forward = rest_heading(work->rig);
     snw_quat turn = quat_from_yaw(def->turn_rad + (def->faces_forward ? forward - start.heading : 0));
     snw_pose whole = {def->recentres ? snw_rotate(turn, snw_scale(start.position, -1)) : VEC3_ZERO, turn};

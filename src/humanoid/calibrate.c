@@ -144,7 +144,8 @@ snw_status rig_calibrate(snw_rig *rig, const snw_clip *clip, bool trusts_rest, s
     if (!found)
         return error_no_memory(error, "calibrating a rig");
     const snw_clip_info *info = snw_get_clip_info(clip);
-    int window = (int)snw_clamp(round(SPIN_WINDOW_S * info->frame_rate_hz), 1, info->frame_count);
+    /* 29.97 frames a second count as 30. */
+    int window = (int)snw_clamp(round(SPIN_WINDOW_S * round(info->frame_rate_hz)), 1, info->frame_count);
     int span = info->frame_count - window, samples = span < MOST_SAMPLES ? span : MOST_SAMPLES;
     found->sample_s = samples ? span / info->frame_rate_hz / samples : 0;
     for (int i = 0; i < samples; i++) {

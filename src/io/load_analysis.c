@@ -6,8 +6,13 @@
 enum { HEIGHT_SAMPLES = 120, MOST_KEPT_POSES = 500000 };
 
 static void warn_with_path(void *context, snw_log_level level, const char *message) {
-    const source *file = context;
-    log_write(file->log, level, "%s: %s", file->path, message);
+    const snw_asset *asset = context;
+    const source *file = &asset->file;
+    if (file->clip_count > 1 && asset->info.clip_index >= 0)
+        log_write(file->log, level, "%s: the clip \"%s\": %s", file->path, file->clip_names[asset->info.clip_index],
+                  message);
+    else
+        log_write(file->log, level, "%s: %s", file->path, message);
 }
 
 /* Under a scale that is keyed or uneven, a joint can move though its own node does not. */
@@ -64,7 +69,7 @@ static snw_status analyse(loader *load, snw_analysis *found, snw_error *error) {
     def.floor_drifts = given->floor_drifts;
     def.rest_may_be_posed = asset->file.open_clip && !asset->file.has_skin && given->stored_pose != SNW_YES;
     if (load->wants_clip)
-        def.log = (snw_log){.write = warn_with_path, .context = &asset->file};
+        def.log = (snw_log){.write = warn_with_path, .context = asset};
     def.progress = progress_nested(asset->file.meter);
     /* A BVH may be analysed twice. */
     snw_status status = progress_part(asset->file.meter, asset->file.meter->part_end < 0.9 ? 0.9 : 1)
@@ -72,8 +77,13 @@ static snw_status analyse(loader *load, snw_analysis *found, snw_error *error) {
                             : SNW_CANCELLED;
     memory_release(asset->file.allocator, frames);
     if (status == SNW_OK && found->rest_from_motion && given->stored_pose != SNW_INFER)
-        warn_with_path(&asset->file, SNW_LOG_WARNING,
+        warn_with_path(asset, SNW_LOG_WARNING,
                        "the rest pose that was asked for does not stand, so one is made from the motion");
+    else if (status == SNW_OK && found->rest_from_motion && def.rest_may_be_posed)
+        log_write(asset->file.log, SNW_LOG_WARNING,
+                  "%s: it holds no rest pose, so one is guessed from the motion, and shoulders and feet may be up to "
+                  "30° off. Export the skeleton with a skinned mesh",
+                  asset->file.path);
     asset->to_y_up = axis_to_y_up(found->up);
     return status;
 }
@@ -126,10 +136,10 @@ static void warn_of_scale_keys(const loader *load) {
     for (int child = 0; child < load->asset->joint_count; child++) {
         int j = load->joints[child].parent;
         if (j >= 0 && file->nodes[load->asset->joints[j].node].tracks & SOURCE_TRACK_SCALE) {
-            log_write(file->log, SNW_LOG_WARNING,
-                      "%s: the clip scales node %d (\"%s\"). The joints are read where that puts them, but a body that "
+            log_write(&(snw_log){.write = warn_with_path, .context = load->asset}, SNW_LOG_WARNING,
+                      "the clip scales node %d (\"%s\"). The joints are read where that puts them, but a body that "
                       "takes the motion keeps its own size",
-                      file->path, load->asset->joint_numbers[j], load->joints[j].name);
+                      load->asset->joint_numbers[j], load->joints[j].name);
             return;
         }
     }

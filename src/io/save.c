@@ -64,6 +64,10 @@ static snw_status write_clips(snw_save_def def, const char *path, snw_output *ou
             path);
     if (path_has_extension(path, ".vrma") && def.clip_count > 1)
         log_write(&def.log, SNW_LOG_WARNING, "%s: many VRM players load only the first clip of a .vrma", path);
+    if (def.body && !def.body->file.document && def.body->joint_count < (int)def.body->file.node_count &&
+        def.body->info.figure_count > 1)
+        log_write(&def.log, SNW_LOG_WARNING, "%s: it holds only figure %d of the body's %d", path,
+                  def.body->info.figure_index, def.body->info.figure_count);
     progress meter = progress_start(def.progress, "save");
     snw_status status = SNW_OK;
     if (progress_at(&meter, 0))

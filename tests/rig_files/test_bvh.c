@@ -223,6 +223,21 @@ static void a_written_root_reads_the_same_either_way(void **state) {
     free(text);
 }
 
+static void a_figure_that_is_left_out_of_a_result_is_named(void **state) {
+    (void)state;
+    char *text = stroll_text(), *root = strstr(text, "ROOT");
+    int length = (int)(strstr(text, "MOTION") - root);
+    test_path pair = scratch_path("pair.bvh");
+    FILE *file = fopen(pair.text, "w");
+    fprintf(file, "HIERARCHY\n%.*s%.*sMOTION\nFrames: 0\nFrame Time: 0.1\n", length, root, length, root);
+    fclose(file);
+    free(text);
+    cli_run run = run_cli("retarget %s --body %s --body-figure 1 -o %s", write_walk("stroll.bvh", stroll).text,
+                          pair.text, scratch_path("one.bvh").text);
+    assert_int_equal(run.status, 0);
+    assert_contains(run.err, "one.bvh: it holds only figure 1 of the body's 2");
+}
+
 static void scale_channels_are_named(void **state) {
     (void)state;
     char *text = replace_all(stroll_text(), "6 Xposition", "6 Xscale");
@@ -240,6 +255,7 @@ int main(void) {
         cmocka_unit_test(infers_floor_drift_treadmill_and_calibration),
         cmocka_unit_test(infers_unit_and_up_axis),
         cmocka_unit_test(infers_that_root_channels_add),
+        cmocka_unit_test(a_figure_that_is_left_out_of_a_result_is_named),
         cmocka_unit_test(scale_channels_are_named),
         cmocka_unit_test(a_written_root_reads_the_same_either_way),
     };

@@ -178,6 +178,33 @@ static void a_stretch_is_cut_recentred_and_turned(void **state) {
     snw_destroy_rig(body.rig);
 }
 
+/* The pelvis swings 8° to each side with the steps, and the clip starts at the end of a swing. */
+static void a_straight_walk_that_faces_forward_goes_along_the_axis(void **state) {
+    (void)state;
+    figure body = make_figure("adult", snw_quat_identity());
+    snw_clip *take = walk_round(body.rig, 61, 1e-6);
+    for (int frame = 0; frame <= 60; frame++) {
+        snw_body_pose pose;
+        snw_get_clip_pose(take, frame, &pose, NULL);
+        pose.rotations[SNW_BONE_HIPS] = quat_from_yaw((3 + 8 * cos(2 * SNW_PI * frame / 30)) * SNW_DEGREE);
+        snw_set_clip_pose(take, frame, &pose);
+    }
+    for (int i = 0; i < 4; i++) {
+        snw_edit_def def = edit_of(take, i % 2 ? SNW_ROOT_MOTION_ROOT : SNW_ROOT_MOTION_HIPS);
+        def.loop = i / 2;
+        def.faces_forward = true;
+        snw_clip *clip = edited(def);
+        snw_vec3 travel = snw_sub(pelvis_at(clip, 60).position, pelvis_at(clip, 0).position);
+        assert_at_most(snw_distance(travel, snw_v3(0, 0, 1.8)), 1e-3);
+        for (int frame = 0; def.root_motion == SNW_ROOT_MOTION_ROOT && frame <= 60; frame++)
+            assert_at_most(degrees_between(joint_at(clip, frame, ROOT).rotation, joint_at(clip, 0, ROOT).rotation),
+                           0.01);
+        snw_destroy_clip(clip);
+    }
+    snw_destroy_clip(take);
+    snw_destroy_rig(body.rig);
+}
+
 static void the_command_has_a_flag_for_each(void **state) {
     (void)state;
     test_path take = write_walk("walk.glb", (walk){.frames = 90, .speed_m_s = 1}), out = scratch_path("out.glb");
@@ -191,6 +218,9 @@ static void the_command_has_a_flag_for_each(void **state) {
     assert_int_equal(snw_get_clip_info(clip)->frame_count, 31);
     assert_at_most(snw_distance(joint_at(clip, 30, ROOT).position, snw_v3(-1, 0, 0)), 0.04);
     snw_destroy_asset(read);
+    assert_contains(
+        run_cli("retarget %s --body child -o %s --root-motion root", take.text, scratch_path("out.vrma").text).out,
+        "root motion: on the joint \"hips\"");
     assert_contains(run_cli("retarget %s --body child -o %s --root-motion feet", take.text, out.text).err,
                     "hips, root or none");
     assert_contains(run_cli("retarget %s --body child -o %s --from 2 --to 1", take.text, out.text).err,
@@ -472,6 +502,10 @@ static void a_loop_that_cannot_be_made_is_named(void **state) {
     run = run_cli("retarget %s --all-clips --loop --body child -o %s", both.text, out.text);
     assert_int_not_equal(run.status, 2);
     assert_contains(run.err, "the clip \"pose\" is too short to loop");
+    test_path raised = write_walk("raised.bvh", (walk){.frames = 30, .floor_m = 0.5});
+    run_cli("retarget %s %s --take-floor 0 --body adult -o %s", stroll.text, raised.text, out.text);
+    assert_contains(run_cli("retarget %s --all-clips --body child -o %s", out.text, scratch_path("named.glb").text).err,
+                    "loops.glb: the clip \"raised\": ");
     assert_contains(run_cli("retarget %s --clip pose --loop --body child -o %s", both.text, out.text).err,
                     "the clip \"pose\": a loop needs");
 }
@@ -480,6 +514,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_root_takes_travel_and_heading_or_nothing_does),
         cmocka_unit_test(a_stretch_is_cut_recentred_and_turned),
+        cmocka_unit_test(a_straight_walk_that_faces_forward_goes_along_the_axis),
         cmocka_unit_test(the_command_has_a_flag_for_each),
         cmocka_unit_test(a_skeleton_with_no_root_gains_one),
         cmocka_unit_test(a_raised_root_gets_one_on_the_ground_above_it),

@@ -134,6 +134,7 @@ static void a_bipeds_clavicles_slide_from_no_offset_in_a_bvh(void **state) {
     test_path biped = data_path("takes/pab_walk.fbx"), out = scratch_path("biped.bvh");
     test_path take = data_path("takes/accad_cartwheel.bvh");
     assert_int_equal(run_cli("retarget %s --body %s -o %s", take.text, biped.text, out.text).status, 0);
+    assert_contains(run_cli("inspect %s", biped.text).err, "it holds no rest pose, so one is guessed");
     char *text = read_whole_file(out.text, NULL);
     const char *offset = strstr(strstr(text, "JOINT LeftShoulder"), "OFFSET");
     assert_memory_equal(offset, "OFFSET 0 0 0\n", strlen("OFFSET 0 0 0\n"));
