@@ -51,7 +51,15 @@ foreach(layer humanoid contact retarget)
 endforeach()
 
 if(EMSCRIPTEN)
-    target_compile_options(sinew_io_objects PRIVATE -Oz)
+    # A page must download it, so code that runs once for a file, or seldom in a tick, is made as small as can be.
+    file(GLOB seldom_run src/humanoid/infer*.c src/humanoid/mannequin.c src/humanoid/survey.c src/humanoid/t_pose.c
+         src/contact/pole_routine.c src/contact/repair.c src/contact/scene_props.c src/*/stored*.c src/*/create.c)
+    set_source_files_properties(${seldom_run} PROPERTIES COMPILE_OPTIONS "-Oz;-fno-inline")
+    foreach(layer io analysis job joint host scene save walker)
+        if(TARGET sinew_${layer}_objects)
+            target_compile_options(sinew_${layer}_objects PRIVATE -Oz -fno-inline)
+        endif()
+    endforeach()
     add_library(sinew STATIC ${core_objects} ${platform_objects})
     add_library(sinew_io STATIC ${io_objects})
     target_link_options(sinew INTERFACE -sALLOW_MEMORY_GROWTH -sSTACK_SIZE=1MB)

@@ -59,6 +59,10 @@ set(zlib ${SINEW_SOURCES}/zlib)
 file(GLOB sources ${zlib}/*.c)
 list(FILTER sources EXCLUDE REGEX "/gz[^/]*$")
 add_dependency(zlib ZLIB::ZLIB ${zlib}/LICENSE ${zlib} ${sources})
+if(EMSCRIPTEN)
+    # FBX needs no gzip header, whose checksum has large tables.
+    target_compile_definitions(zlib PRIVATE NO_GZIP)
+endif()
 
 if(SINEW_BUILD_TESTS)
     set(cmocka ${SINEW_SOURCES}/cmocka)

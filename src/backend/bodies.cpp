@@ -4,7 +4,6 @@
 #include <Jolt/Physics/Body/BodyCreationSettings.h>
 #include <Jolt/Physics/Collision/BroadPhase/BroadPhase.h>
 #include <Jolt/Physics/Collision/Shape/OffsetCenterOfMassShape.h>
-#include <Jolt/Physics/StateRecorderImpl.h>
 
 #include <algorithm>
 
@@ -257,7 +256,7 @@ void backend_forget_contacts(backend *engine, const uint32_t *slots, size_t coun
     } others;
     others.first = slots;
     others.last = slots + count;
-    StateRecorderImpl kept;
+    MemoryRecorder kept;
     engine->system.SaveState(kept, EStateRecorderState::Contacts, &others);
     engine->system.RestoreState(kept);
 }

@@ -16,6 +16,7 @@
 
 #include <atomic>
 #include <memory>
+#include <vector>
 
 inline JPH::Vec3 to_jolt(snw_vec3 v) {
     return {float(v.x), float(v.y), float(v.z)};
@@ -85,6 +86,25 @@ class StreamRecorder final : public JPH::StateRecorder {
 
   private:
     const backend_stream *stream;
+};
+
+// Jolt's own is built on iostreams, which would be a twentieth of a web page's download.
+class MemoryRecorder final : public JPH::StateRecorder {
+  public:
+    void WriteBytes(const void *data, size_t size) override {
+        const auto *first = static_cast<const uint8_t *>(data);
+        bytes.insert(bytes.end(), first, first + size);
+    }
+    void ReadBytes(void *data, size_t size) override {
+        memcpy(data, bytes.data() + place, size);
+        place += size;
+    }
+    [[nodiscard]] bool IsEOF() const override { return false; }
+    [[nodiscard]] bool IsFailed() const override { return false; }
+
+  private:
+    std::vector<uint8_t> bytes;
+    size_t place = 0;
 };
 
 struct backend_shape {

@@ -1,14 +1,10 @@
-// Jolt's start-up, its capacities, the step, threads and snapshots.
+// Jolt's capacities, the step, threads and snapshots.
 #include "backend/host_jobs.hpp"
 
-#include <Jolt/Core/Factory.h>
 #include <Jolt/Core/JobSystemSingleThreaded.h>
 #include <Jolt/Core/JobSystemThreadPool.h>
-#include <Jolt/Physics/StateRecorderImpl.h>
-#include <Jolt/RegisterTypes.h>
 
 #include <algorithm>
-#include <mutex>
 
 using namespace JPH;
 
@@ -26,21 +22,6 @@ constexpr uint32_t MOST_CONTACTS = sizeof(void *) > 4 ? 4000000 : 1000000;
 } // namespace
 
 thread_local uint32_t worker_index = 0;
-
-// A host that uses Jolt itself may have done any of these steps, or have undone them since the last world.
-const char *backend_start(void) {
-    static std::mutex starting;
-    std::lock_guard<std::mutex> lock(starting);
-    if (!VerifyJoltVersionID())
-        return "the loaded Jolt library differs in version or build options from the one Sinew was built against";
-    if (!Allocate)
-        RegisterDefaultAllocator();
-    if (!Factory::sInstance)
-        Factory::sInstance = new Factory;
-    if (!Factory::sInstance->Find("BoxShapeSettings"))
-        RegisterTypes();
-    return nullptr;
-}
 
 static std::unique_ptr<JobSystem> make_jobs(uint32_t thread_count) {
     if (thread_count == 1)
@@ -94,7 +75,7 @@ static void grow_contact_capacity(backend &engine, uint64_t needed) {
         return;
     engine.contact_capacity =
         uint32_t(std::min<uint64_t>(std::max<uint64_t>(needed, 2ULL * engine.contact_capacity), MOST_CONTACTS));
-    StateRecorderImpl state;
+    MemoryRecorder state;
     engine.system.SaveState(state);
     BodyIDVector ids;
     engine.system.GetBodies(ids);
