@@ -3,7 +3,7 @@
 #ifndef SINEW_HUMANOID_STRENGTH_H
 #define SINEW_HUMANOID_STRENGTH_H
 
-#include "sinew/math.h"
+#include "humanoid/bones.h"
 
 /* Cones are half angles, and twists go each way. The spine and the neck have two such joints each. */
 #define SPINE_CONE_RAD (40 * SNW_DEGREE)
@@ -16,6 +16,11 @@
 #define ELBOW_RANGE_RAD (150 * SNW_DEGREE)
 #define WRIST_CONE_RAD (80 * SNW_DEGREE)
 #define WRIST_TWIST_RAD (90 * SNW_DEGREE)
+#define HIP_CONE_RAD (85 * SNW_DEGREE)
+#define HIP_TWIST_RAD (55 * SNW_DEGREE)
+#define KNEE_RANGE_RAD (150 * SNW_DEGREE)
+#define ANKLE_CONE_RAD (50 * SNW_DEGREE)
+#define ANKLE_TWIST_RAD (35 * SNW_DEGREE)
 
 /* Forced back, a muscle resists with this much more than it can pull. */
 #define ECCENTRIC_SHARE 0.8
@@ -32,6 +37,9 @@ typedef enum muscle_group {
     MUSCLES_ELBOW_BENDING,     /* its angle is the elbow's, from straight */
     MUSCLES_ELBOW_STRAIGHTENING,
     MUSCLES_WRIST,
+    MUSCLES_HIP,
+    MUSCLES_KNEE,
+    MUSCLES_ANKLE,
     /* The muscles that span both shoulder and elbow, as newtons along the arm. Their angle and speed are the elbow's.
      */
     MUSCLES_ARM_PULLING,
@@ -42,5 +50,22 @@ typedef enum muscle_group {
 
 /* The most that a group can exert while it turns its joint at `speed_rad_s`, which is 0 or more. */
 double muscle_strength(muscle_group group, double angle_rad, double speed_rad_s);
+
+/* The middle of the upper arm's cone, in the T-pose. */
+static inline snw_vec3 shoulder_cone_axis(int side) {
+    return snw_normalize_or(snw_v3(0.75 * side_sign(side), -0.15, -0.65), VEC3_RIGHT);
+}
+
+/* The range of the joint above a bone, in the T-pose, for the right side. The left is its mirror image. */
+typedef struct joint_range {
+    snw_vec3 axis;              /* along the bone; of a hinge, what it bends about */
+    snw_vec3 middle;            /* of the cone that the axis moves in; zero for a hinge */
+    double cone_rad, twist_rad; /* a hinge has no cone, and bends from straight as far as the second */
+} joint_range;
+
+/* For a bone of the spine or the neck, it is the range of all their joints together. */
+joint_range range_of_joint(snw_bone bone);
+/* The group that carries the body's weight at that joint. */
+muscle_group muscles_of_joint(snw_bone bone);
 
 #endif

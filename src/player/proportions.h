@@ -54,11 +54,6 @@ typedef struct proportions {
 extern const int LINK_PARENTS[LINK_COUNT];
 extern const snw_bone LINK_BONES[LINK_COUNT];
 
-/* The middle of the shoulder's cone, in the chest: outward and forward. */
-static inline snw_vec3 shoulder_cone_axis(int side) {
-    return snw_normalize_or(snw_v3(0.75 * side_sign(side), -0.15, -0.65), VEC3_RIGHT);
-}
-
 proportions measure_proportions(const snw_rig *rig, double stature_m);
 
 #endif
