@@ -1,110 +1,40 @@
-/* Humanoids that squat on their own muscles: Sinew beside stock Jolt and MuJoCo. */
+/* Humanoids that squat on their own muscles: Sinew beside stock Jolt and MuJoCo, each with its best settings. */
 #include "base/geometry.h"
-#include "frame/crowd.h"
+#include "frame/squat.h"
 
 #include <stdio.h>
 
-enum { STEPS = 270, SETTLED_STEP = 90, WARM_STEP = 10, MOST_MEN = 100, MOST_SUBSTEPS = 64, ROUNDS = 8 };
-/* A man whose head is further than this from where the squat puts it does not stand. */
-static const double STANDING_ERROR_M = 0.1;
-
-typedef struct result {
-    double step_us, head_error_m, joint_gap_m;
-} result;
-
-typedef struct contender {
-    const char *name;
-    const crowd_engine *engine;
-    crowd_def def;
-} contender;
-
-static snw_pose places[MOST_MEN];
-
-/* Where the squat puts the head, with the feet staying where they stood. */
-static snw_vec3 true_head(double time_s) {
-    snw_pose links[MAN_LINKS] = {snw_pose_identity()};
-    for (int link = 1; link < MAN_LINKS; link++) {
-        man_link part = man_link_at(link);
-        snw_pose joint = snw_make_pose(snw_sub(part.pivot, man_link_at(part.parent).centre), man_squat(link, time_s));
-        links[link] = snw_pose_mul(links[part.parent], joint);
-        links[link].position = snw_transform(links[link], snw_sub(part.centre, part.pivot));
-    }
-    return snw_add(man_link_at(MAN_FOOT).centre, snw_untransform(links[MAN_FOOT], links[MAN_HEAD].position));
-}
-
-static result run_once(const crowd_engine *engine, const crowd_def *def, bench_steps *steps) {
-    void *crowd = engine->create(def);
-    result outcome = {0};
-    for (size_t step = 0; step < STEPS; step++) {
-        engine->control(crowd, (double)step * MAN_STEP_S);
-        double start_s = bench_wall_s();
-        engine->step(crowd);
-        bench_note_step(steps, step, bench_wall_s() - start_s);
-        double error =
-            snw_distance(engine->get_pose(crowd, 0, MAN_HEAD).position, true_head((double)(step + 1) * MAN_STEP_S));
-        outcome.head_error_m += step >= SETTLED_STEP ? error * error : 0;
-        outcome.joint_gap_m = max_of(outcome.joint_gap_m, crowd_joint_gap_m(engine, crowd, 0));
-    }
-    engine->destroy(crowd);
-    outcome.head_error_m = sqrt(outcome.head_error_m / (STEPS - SETTLED_STEP));
-    outcome.step_us = bench_mean_us(steps, WARM_STEP, STEPS);
-    return outcome;
-}
-
-static result run_crowd(contender who, int count, int thread_count, bench_steps *steps) {
-    who.def.count = count;
-    who.def.thread_count = thread_count;
-    who.def.places = places;
-    return run_once(who.engine, &who.def, steps);
-}
-
-static double head_error_of(contender who) {
-    bench_steps steps = bench_new_steps(STEPS);
-    double error_m = run_crowd(who, 1, 1, &steps).head_error_m;
-    bench_free_steps(&steps);
-    return error_m;
-}
-
-/* The fewest substeps at which it stands, or else the most accurate; and the best servo gain and armature there. */
-static contender tune(contender who) {
-    static const double SERVO_GAINS[] = {0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 20};
-    static const double ARMATURES[] = {0, 0.003, 0.01, 0.03, 0.1, 0.3};
-    size_t tries = who.engine == &JOLT_CROWD ? 1 : COUNT_OF(SERVO_GAINS) * COUNT_OF(ARMATURES);
-    contender best = who;
-    double least_error = INFINITY;
-    for (; who.def.substeps <= MOST_SUBSTEPS && least_error > STANDING_ERROR_M;
-         who.def.substeps += 1 + who.def.substeps / 4)
-        for (size_t i = 0; i < tries; i++) {
-            who.def.servo_gain_s_per_rad = SERVO_GAINS[i % COUNT_OF(SERVO_GAINS)];
-            who.def.armature_kg_m2 = ARMATURES[i / COUNT_OF(SERVO_GAINS)];
-            double error = head_error_of(who);
-            if (error < least_error) {
-                least_error = error;
-                best = who;
-            }
-        }
-    return best;
-}
-
+enum { MOST_MEN = 100, ROUNDS = 8, NAME_SIZE = 96 };
 enum { ONE, ONE_ON_TWO_THREADS, HUNDRED, HUNDRED_ON_ONE_THREAD, SETTING_COUNT };
 
 typedef struct row {
-    contender who;
+    const crowd_engine *engine;
+    crowd_def def;
     const char *key; /* in bench.json; NULL for none */
-    result results[SETTING_COUNT];
+    squat_result results[SETTING_COUNT];
     bench_steps steps[SETTING_COUNT];
 } row;
+
+static snw_pose places[MOST_MEN];
+
+static squat_result run_crowd(const row *own, int count, int thread_count, bench_steps *steps) {
+    crowd_def def = own->def;
+    def.count = count;
+    def.thread_count = thread_count;
+    def.places = places;
+    return squat_run(own->engine, &def, steps);
+}
 
 /* The engines take turns, so that all meet the same moods of the machine. Only the first runs in every setting. */
 static void measure_in_turns(row *rows, size_t count) {
     static const int MEN[SETTING_COUNT] = {1, 1, MOST_MEN, MOST_MEN}, THREADS[SETTING_COUNT] = {1, 2, 2, 1};
     for (row *own = rows; own < rows + count; own++)
         for (int k = 0; k < SETTING_COUNT; k++)
-            own->steps[k] = bench_new_steps(STEPS);
+            own->steps[k] = bench_new_steps(SQUAT_STEPS);
     for (int round = 0; round < ROUNDS; round++)
         for (int k = 0; k < SETTING_COUNT; k++)
             for (row *own = rows; own < rows + (k == HUNDRED_ON_ONE_THREAD ? 1 : count); own++)
-                own->results[k] = run_crowd(own->who, MEN[k], THREADS[k], &own->steps[k]);
+                own->results[k] = run_crowd(own, MEN[k], THREADS[k], &own->steps[k]);
     for (row *own = rows; own < rows + count; own++)
         for (int k = 0; k < SETTING_COUNT; k++)
             bench_free_steps(&own->steps[k]);
@@ -115,25 +45,39 @@ static double one_us(const row *own) {
     return min_of(own->results[ONE].step_us, own->results[ONE_ON_TWO_THREADS].step_us);
 }
 
+static void name_row(const row *own, char *name) {
+    const crowd_def *def = &own->def;
+    if (own->engine == &SINEW_CROWD)
+        snprintf(name, NAME_SIZE, "Sinew");
+    else if (own->engine != &JOLT_CROWD)
+        snprintf(name, NAME_SIZE, "MuJoCo, servo gain %g, armature %g", def->servo_gain_s_per_rad, def->armature_kg_m2);
+    else if (def->motor == JOLT_VELOCITY_MOTOR)
+        snprintf(name, NAME_SIZE, "Jolt, %d iterations, velocity motors", def->velocity_iterations);
+    else
+        snprintf(name, NAME_SIZE, "Jolt, %d iterations, %s %g, damping %g", def->velocity_iterations,
+                 def->motor == JOLT_FREQUENCY_MOTOR ? "frequency" : "stiffness", def->spring, def->damping);
+}
+
 static void print_row(const row *own) {
-    const result *one = &own->results[ONE];
-    printf("%-36s %8d %7s %11.1f %9.2f %10.1f %12.0f\n", own->who.name, own->who.def.substeps,
+    const squat_result *one = &own->results[ONE];
+    char name[NAME_SIZE];
+    name_row(own, name);
+    printf("%-50s %8d %7s %11.1f %9.2f %10.1f %12.0f\n", name, own->def.substeps,
            one->head_error_m <= STANDING_ERROR_M ? "yes" : "no", 1e3 * one->head_error_m, 1e3 * one->joint_gap_m,
            one_us(own), own->results[HUNDRED].step_us);
 }
 
 /* The headline figure is the worse of the two. */
-static void record_speedup(const row *theirs, const row *ours) {
+static void record_speedup(const char *peer, const row *theirs, const row *ours) {
     char key[96];
     double one = one_us(theirs) / one_us(ours),
            hundred = theirs->results[HUNDRED].step_us / ours->results[HUNDRED].step_us;
-    snprintf(key, sizeof key, "humanoid_speedup_vs_%s", theirs->key);
+    snprintf(key, sizeof key, "humanoid_speedup_vs_%s", peer);
     bench_record(key, min_of(one, hundred));
-    snprintf(key, sizeof key, "humanoid_speedup_vs_%s_1", theirs->key);
+    snprintf(key, sizeof key, "humanoid_speedup_vs_%s_1", peer);
     bench_record(key, one);
-    snprintf(key, sizeof key, "humanoid_speedup_vs_%s_100", theirs->key);
+    snprintf(key, sizeof key, "humanoid_speedup_vs_%s_100", peer);
     bench_record(key, hundred);
-    printf("  Sinew is %.2f times as fast for 1, and %.2f for 100\n", one, hundred);
 }
 
 static void record_own(const row *ours) {
@@ -146,35 +90,52 @@ static void record_own(const row *ours) {
     bench_record("humanoid_two_thread_speedup", one_thread_us / two_threads_us);
 }
 
+/* Sinew's row comes first. */
+static void compare(const char *scene, row *rows, size_t count) {
+    bench_heading("16-link humanoids squatting at 90 Hz on %s (time a step; 100 of them on two threads)", scene);
+    printf("%-50s %8s %7s %11s %9s %10s %12s\n", "", "substeps", "stands", "head, mm", "gap, mm", "1, us", "100, us");
+    measure_in_turns(rows, count);
+    for (const row *own = rows; own < rows + count; own++) {
+        print_row(own);
+        if (!own->key)
+            continue;
+        record_speedup(own->key, own, rows);
+        printf("  Sinew is %.2f times as fast for 1, and %.2f for 100\n", one_us(own) / one_us(rows),
+               own->results[HUNDRED].step_us / rows->results[HUNDRED].step_us);
+    }
+    fflush(stdout);
+}
+
+static void compare_with_jolt(const char *name, const char *key, crowd_def scene) {
+    row rows[] = {{&SINEW_CROWD, scene, .key = NULL}, {&JOLT_CROWD, squat_tune_jolt(&JOLT_CROWD, scene), .key = key}};
+    compare(name, rows, COUNT_OF(rows));
+}
+
 int main(void) {
     for (int man = 0; man < MOST_MEN; man++) {
         int rank = man / 10;
         places[man] = snw_make_pose(snw_v3(3.0 * (man % 10), 0, 3.0 * rank), snw_quat_identity());
     }
-    bench_heading("16-link humanoids squatting at 90 Hz (time a step; 100 of them on two threads)");
-    printf("%-36s %8s %7s %11s %9s %10s %12s\n", "", "substeps", "stands", "head, mm", "gap, mm", "1, us", "100, us");
-    contender velocity = {"stock Jolt, velocity motors", &JOLT_CROWD, {.substeps = 1}};
-    contender position = {"stock Jolt, 20 Hz position motors", &JOLT_CROWD, {.substeps = 1, .position_motors = true}};
+    const crowd_def plain = {.substeps = 1, .velocity_iterations = 10};
     row rows[] = {
-        {.who = {"Sinew", &SINEW_CROWD, {.substeps = 1}}},
-        {.who = velocity, .key = "jolt"},
-        {.who = tune(velocity), .key = "standing_jolt"},
-        {.who = position},
-        {.who = tune(position)},
+        {&SINEW_CROWD, plain, .key = NULL},
+        {&JOLT_CROWD, squat_tune_jolt(&JOLT_CROWD, plain), .key = "tuned_jolt"},
+        {&JOLT_CROWD, plain, .key = "jolt"},
 #ifdef SINEW_HAS_MUJOCO
-        {.who = tune((contender){"MuJoCo, velocity servos", &MUJOCO_CROWD, {.substeps = 1}}), .key = "mujoco"},
+        {&MUJOCO_CROWD, squat_tune_mujoco(&MUJOCO_CROWD, plain), .key = "mujoco"},
 #endif
     };
-    measure_in_turns(rows, COUNT_OF(rows));
-    for (const row *own = rows; own < rows + COUNT_OF(rows); own++) {
-        print_row(own);
-        if (own == rows)
-            record_own(own);
-        else if (own->key)
-            record_speedup(own, rows);
-    }
+    compare("a box", rows, COUNT_OF(rows));
+    record_own(rows);
+    /* The first release's name for the same figure. */
+    record_speedup("standing_jolt", &rows[1], rows);
 #ifndef SINEW_HAS_MUJOCO
     printf("skipped: MuJoCo is not installed\n");
 #endif
+    compare_with_jolt("a box, with self-collision", "tuned_jolt_self_collision",
+                      (crowd_def){.substeps = 1, .self_collision = true});
+    compare_with_jolt("a mesh", "tuned_jolt_on_mesh", (crowd_def){.substeps = 1, .on_mesh = true});
+    compare_with_jolt("a mesh, with self-collision", "tuned_jolt_on_mesh_self_collision",
+                      (crowd_def){.substeps = 1, .on_mesh = true, .self_collision = true});
     return 0;
 }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 enum { TRUNK_LINKS = 4, SIDE_LINKS = 6 };
-static const double SQUAT_HZ = 1.5;
+static const double SQUAT_HZ = 1.5, FLOOR_CELL_M = 0.5;
 
 /* The trunk, then the left arm and leg. */
 static const man_link LINKS[TRUNK_LINKS + SIDE_LINKS] = {
@@ -53,6 +53,17 @@ snw_vec3 man_muscle_spin(int link, double time_s, snw_quat parent, snw_quat chil
     return vec3_limit(snw_add_scaled(squat_spin(link, time_s), error, MAN_GAIN_PER_S), MAN_TOP_SPEED_RAD_S);
 }
 
+snw_vec3 floor_point(uint32_t point) {
+    uint32_t column = point % (FLOOR_CELLS + 1), row = point / (FLOOR_CELLS + 1);
+    return snw_scale(snw_v3(column - FLOOR_CELLS / 2.0, 0, row - FLOOR_CELLS / 2.0), FLOOR_CELL_M);
+}
+
+uint32_t floor_corner(uint32_t triangle, int corner) {
+    static const uint32_t STEPS[2][3] = {{0, FLOOR_CELLS + 1, 1}, {1, FLOOR_CELLS + 1, FLOOR_CELLS + 2}};
+    uint32_t cell = triangle / 2;
+    return cell + cell / FLOOR_CELLS + STEPS[triangle % 2][corner];
+}
+
 double crowd_joint_gap_m(const crowd_engine *engine, void *crowd, int man) {
     double widest = 0;
     for (int link = 1; link < MAN_LINKS; link++) {
@@ -85,7 +96,7 @@ static void describe_box(snw_body_def *body, snw_shape_def *shape, snw_pose pose
     body->linear_damping_per_s = body->angular_damping_per_s;
 }
 
-static skeleton *add_man(snw_world *world, snw_pose place, bool limp) {
+static skeleton *add_man(snw_world *world, snw_pose place, const crowd_def *crowd) {
     snw_shape_def shapes[MAN_LINKS];
     snw_body_def links[MAN_LINKS];
     skeleton_joint_def joints[MAN_LINKS - 1];
@@ -110,12 +121,35 @@ static skeleton *add_man(snw_world *world, snw_pose place, bool limp) {
                         .link_count = MAN_LINKS,
                         .joint_count = MAN_LINKS - 1,
                         .character = world_new_character(world),
-                        .never_sleeps = !limp,
-                        .never_limp = !limp};
+                        .self_collision = crowd->self_collision,
+                        .never_sleeps = !crowd->limp,
+                        .never_limp = !crowd->limp};
     skeleton *man = NULL;
     snw_error error;
     bench_check(skeleton_create(world, &def, &man, &error), &error);
     return man;
+}
+
+static void add_floor(snw_world *world, bool is_mesh) {
+    static snw_vec3 points[FLOOR_POINTS];
+    static uint32_t indices[3 * FLOOR_TRIANGLES];
+    snw_shape_def shape;
+    snw_body_def floor;
+    describe_box(&floor, &shape, snw_make_pose(snw_v3(0, is_mesh ? 0 : -1, 0), snw_quat_identity()), snw_v3(60, 1, 60),
+                 0);
+    if (is_mesh) {
+        for (uint32_t i = 0; i < COUNT_OF(points); i++)
+            points[i] = floor_point(i);
+        for (uint32_t i = 0; i < COUNT_OF(indices); i++)
+            indices[i] = floor_corner(i / 3, (int)(i % 3));
+        shape.kind = SNW_SHAPE_MESH;
+        shape.points_m = points;
+        shape.point_count = FLOOR_POINTS;
+        shape.indices = indices;
+        shape.triangle_count = FLOOR_TRIANGLES;
+    }
+    snw_error error;
+    bench_check(snw_create_body(world, &floor, NULL, &error), &error);
 }
 
 static void *create_crowd(const crowd_def *def) {
@@ -126,14 +160,11 @@ static void *create_crowd(const crowd_def *def) {
     settings.thread_count = (uint32_t)def->thread_count;
     snw_error error;
     bench_check(snw_create_world(&settings, &crowd->world, &error), &error);
-    snw_shape_def slab;
-    snw_body_def floor;
-    describe_box(&floor, &slab, snw_make_pose(snw_v3(0, -1, 0), snw_quat_identity()), snw_v3(60, 1, 60), 0);
-    bench_check(snw_create_body(crowd->world, &floor, NULL, &error), &error);
+    add_floor(crowd->world, def->on_mesh);
     crowd->def = *def;
     crowd->men = bench_allocate((size_t)def->count, sizeof *crowd->men);
     for (int man = 0; man < def->count; man++)
-        crowd->men[man] = add_man(crowd->world, def->places[man], def->limp);
+        crowd->men[man] = add_man(crowd->world, def->places[man], def);
     return crowd;
 }
 

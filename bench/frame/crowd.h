@@ -32,16 +32,27 @@ snw_quat man_squat(int link, double time_s);
 /* Muscle law: the spin against the parent, in the parent's space, that follows the squat. */
 snw_vec3 man_muscle_spin(int link, double time_s, snw_quat parent, snw_quat child);
 
+typedef enum jolt_motor { JOLT_VELOCITY_MOTOR, JOLT_FREQUENCY_MOTOR, JOLT_STIFFNESS_MOTOR } jolt_motor;
+
 typedef struct crowd_def {
     int count, thread_count;
     const snw_pose *places;
-    bool limp; /* no muscles; they collide with one another, and may sleep */
+    bool limp;                    /* no muscles; they collide with one another, and may sleep */
+    bool on_mesh, self_collision; /* MuJoCo has neither */
     /* Peers' settings. */
     int substeps;
-    bool position_motors;
+    int velocity_iterations; /* 0 for Jolt's own 10 */
+    jolt_motor motor;
+    double spring, damping;      /* in Hz and as a ratio; or as multiples of the strength, per rad and per rad/s */
     double servo_gain_s_per_rad; /* a velocity servo's torque for each rad/s short, over its strength */
     double armature_kg_m2;
 } crowd_def;
+
+/* The mesh floor is a grid of square cells about the origin. */
+enum { FLOOR_CELLS = 128, FLOOR_POINTS = (FLOOR_CELLS + 1) * (FLOOR_CELLS + 1) };
+enum { FLOOR_TRIANGLES = 2 * FLOOR_CELLS * FLOOR_CELLS };
+snw_vec3 floor_point(uint32_t point);
+uint32_t floor_corner(uint32_t triangle, int corner);
 
 typedef struct crowd_engine {
     void *(*create)(const crowd_def *def);

@@ -4,7 +4,9 @@
 #include <Jolt/Core/JobSystemSingleThreaded.h>
 #include <Jolt/Core/JobSystemThreadPool.h>
 #include <Jolt/Physics/Body/BodyCreationSettings.h>
+#include <Jolt/Physics/Collision/GroupFilterTable.h>
 #include <Jolt/Physics/Collision/Shape/BoxShape.h>
+#include <Jolt/Physics/Collision/Shape/MeshShape.h>
 #include <Jolt/Physics/Collision/Shape/SphereShape.h>
 #include <Jolt/Physics/Constraints/SwingTwistConstraint.h>
 
@@ -17,10 +19,10 @@ using namespace JPH;
 
 namespace {
 
-constexpr float EDGE_RADIUS_M = 0.005F, SLOP_M = 0.002F, MOTOR_HZ = 20;
+constexpr float EDGE_RADIUS_M = 0.005F, SLOP_M = 0.002F;
 constexpr ObjectLayer GROUND = 0, LOOSE = 1, FIRST_MAN = 2;
 
-// Bodies in the same man's layer pass through one another.
+// Bodies in the same man's layer pass through one another, unless `collides_with_itself`.
 struct Engine : BroadPhaseLayerInterface, ObjectVsBroadPhaseLayerFilter, ObjectLayerPairFilter {
     Engine(int thread_count, bool movers_collide) : crowded(movers_collide) {
         system.Init(8192, 0, 65536, 32768, *this, *this, *this);
@@ -35,7 +37,9 @@ struct Engine : BroadPhaseLayerInterface, ObjectVsBroadPhaseLayerFilter, ObjectL
     uint GetNumBroadPhaseLayers() const override { return 2; }
     BroadPhaseLayer GetBroadPhaseLayer(ObjectLayer layer) const override { return BroadPhaseLayer(layer != GROUND); }
     bool ShouldCollide(ObjectLayer, BroadPhaseLayer tree) const override { return crowded || tree.GetValue() == 0; }
-    bool ShouldCollide(ObjectLayer a, ObjectLayer b) const override { return a != b || a == LOOSE; }
+    bool ShouldCollide(ObjectLayer a, ObjectLayer b) const override {
+        return a != b || a == LOOSE || collides_with_itself;
+    }
 
     Body *add(BodyCreationSettings settings, double mass_kg) {
         settings.mMotionType = mass_kg > 0 ? EMotionType::Dynamic : EMotionType::Static;
@@ -47,7 +51,7 @@ struct Engine : BroadPhaseLayerInterface, ObjectVsBroadPhaseLayerFilter, ObjectL
     }
     void step(double step_s, int substeps) { system.Update(float(step_s), substeps, &scratch, jobs.get()); }
 
-    bool crowded;
+    bool crowded, collides_with_itself = false;
     PhysicsSystem system;
     TempAllocatorImpl scratch{64 << 20};
     std::unique_ptr<JobSystem> jobs;
@@ -59,9 +63,38 @@ BodyCreationSettings place(const Shape *shape, const snw_pose &pose, ObjectLayer
     return settings;
 }
 
+// It is made once, as a sweep of settings makes hundreds of worlds.
+const Shape *mesh_floor() {
+    static const RefConst<Shape> floor = [] {
+        TriangleList triangles;
+        for (uint32_t i = 0; i < FLOOR_TRIANGLES; i++)
+            triangles.emplace_back(to_jolt(floor_point(floor_corner(i, 0))), to_jolt(floor_point(floor_corner(i, 1))),
+                                   to_jolt(floor_point(floor_corner(i, 2))));
+        return MeshShapeSettings(triangles).Create().Get();
+    }();
+    return floor;
+}
+
+MotorSettings make_motor(const crowd_def &def, double strength_n_m) {
+    MotorSettings motor(float(def.spring), float(def.damping), 0, float(strength_n_m));
+    if (def.motor == JOLT_STIFFNESS_MOTOR)
+        motor.mSpringSettings = SpringSettings(ESpringMode::StiffnessAndDamping, float(def.spring * strength_n_m),
+                                               float(def.damping * strength_n_m));
+    return motor;
+}
+
 struct Crowd final : Engine {
-    explicit Crowd(const crowd_def &given) : Engine(given.thread_count, given.limp), def(given) {
-        add(place(new BoxShape(Vec3(60, 1, 60), EDGE_RADIUS_M), {{0, -1, 0}, {0, 0, 0, 1}}, GROUND, MAN_FRICTION), 0);
+    explicit Crowd(const crowd_def &given)
+        : Engine(given.thread_count, given.limp || given.self_collision), def(given) {
+        collides_with_itself = def.self_collision;
+        for (int link = 1; link < MAN_LINKS; link++)
+            jointed->DisableCollision(link, man_link_at(link).parent);
+        PhysicsSettings settings = system.GetPhysicsSettings();
+        settings.mNumVelocitySteps =
+            def.velocity_iterations ? uint(def.velocity_iterations) : settings.mNumVelocitySteps;
+        system.SetPhysicsSettings(settings);
+        const Shape *floor = def.on_mesh ? mesh_floor() : new BoxShape(Vec3(60, 1, 60), EDGE_RADIUS_M);
+        add(place(floor, {{0, def.on_mesh ? 0.0 : -1.0, 0}, {0, 0, 0, 1}}, GROUND, MAN_FRICTION), 0);
         for (int man = 0; man < def.count; man++)
             for (int link = 0; link < MAN_LINKS; link++)
                 add_link(man, link);
@@ -75,6 +108,8 @@ struct Crowd final : Engine {
             place(new BoxShape(to_jolt(part.half_size), EDGE_RADIUS_M),
                   {snw_transform(origin, part.centre), origin.rotation}, ObjectLayer(FIRST_MAN + man), MAN_FRICTION);
         body.mAllowSleeping = def.limp;
+        if (def.self_collision)
+            body.mCollisionGroup = CollisionGroup(jointed, man, link);
         links.push_back(add(body, part.mass_kg));
         joints.push_back(link > 0 ? join(*links[man * MAN_LINKS + part.parent], *links.back(), origin, link) : nullptr);
     }
@@ -89,11 +124,10 @@ struct Crowd final : Engine {
         settings.mNormalHalfConeAngle = settings.mPlaneHalfConeAngle = float(part.cone_rad);
         settings.mTwistMinAngle = -float(MAN_TWIST_RAD);
         settings.mTwistMaxAngle = float(MAN_TWIST_RAD);
-        settings.mSwingMotorSettings = settings.mTwistMotorSettings =
-            MotorSettings(MOTOR_HZ, 1, 0, float(part.strength_n_m));
+        settings.mSwingMotorSettings = settings.mTwistMotorSettings = make_motor(def, part.strength_n_m);
         auto *joint = static_cast<SwingTwistConstraint *>(settings.Create(parent, child));
         if (!def.limp) {
-            EMotorState state = def.position_motors ? EMotorState::Position : EMotorState::Velocity;
+            EMotorState state = def.motor == JOLT_VELOCITY_MOTOR ? EMotorState::Velocity : EMotorState::Position;
             joint->SetSwingMotorState(state);
             joint->SetTwistMotorState(state);
         }
@@ -115,6 +149,7 @@ struct Crowd final : Engine {
     }
 
     crowd_def def;
+    Ref<GroupFilterTable> jointed = new GroupFilterTable(MAN_LINKS);
     std::vector<Body *> links;
     std::vector<SwingTwistConstraint *> joints;
 };
