@@ -142,9 +142,9 @@ backend_motion backend_get_motion(const backend *engine, uint32_t slot);
 void backend_get_bounds(const backend *engine, uint32_t slot, snw_vec3 *out_min, snw_vec3 *out_max);
 /* None of the setters wakes the body. */
 void backend_set_poses(backend *engine, const uint32_t *slots, const snw_pose *poses, size_t count);
-/* The same from any thread, for bodies that no other touches then. backend_note_poses_set must follow. */
-void backend_set_poses_in_parallel(const backend *engine, const uint32_t *slots, const snw_pose *poses, size_t count);
-void backend_note_poses_set(backend *engine);
+/* The same for all the links of one skeleton, from any thread. The second call must follow, on the stepping thread. */
+void backend_move_links(backend *engine, const uint32_t *slots, const snw_pose *poses, size_t count);
+void backend_list_moved_links(backend *engine, const uint32_t *slots, size_t count);
 void backend_set_velocity(backend *engine, uint32_t slot, snw_vec3 velocity, snw_vec3 spin);
 /* The change of spin that an angular impulse gives a dynamic body. */
 snw_vec3 backend_spin_from_impulse(const backend *engine, uint32_t slot, snw_vec3 angular_impulse);

@@ -1,5 +1,5 @@
 // Jolt's bodies, by slot.
-#include "backend/jolt.hpp"
+#include "backend/awake_links.hpp"
 
 #include <Jolt/Physics/Body/BodyCreationSettings.h>
 #include <Jolt/Physics/Collision/BroadPhase/BroadPhase.h>
@@ -101,6 +101,7 @@ void backend_stage_body(backend *engine, const backend_body_def *def) {
 }
 
 void backend_set_properties(backend *engine, uint32_t slot, const backend_properties *properties) {
+    flush_link_poses(*engine, slot);
     Body &body = engine->body(slot);
     const backend_shape &shape = *engine->slots[slot].shape;
     RefConst<Shape> centred = about_its_centre(shape, *properties);
@@ -131,6 +132,7 @@ void backend_insert_staged(backend *engine) {
 }
 
 void backend_remove_body(backend *engine, uint32_t slot) {
+    flush_link_poses(*engine, slot);
     BodyID id = engine->body(slot).GetID();
     if (engine->body(slot).IsInBroadPhase())
         engine->bodies().RemoveBody(id);
@@ -143,41 +145,34 @@ void backend_remove_body(backend *engine, uint32_t slot) {
 
 backend_motion backend_get_motion(const backend *engine, uint32_t slot) {
     const Body &body = engine->body(slot);
-    return {{from_jolt(body.GetPosition()), from_jolt(body.GetRotation())},
+    Quat rotation = rotation_of(*engine, slot);
+    return {{from_jolt(centre_of(*engine, slot) - rotation * body.GetShape()->GetCenterOfMass()), from_jolt(rotation)},
             from_jolt(body.GetLinearVelocity()),
             from_jolt(body.GetAngularVelocity())};
 }
 
 void backend_get_bounds(const backend *engine, uint32_t slot, snw_vec3 *out_min, snw_vec3 *out_max) {
-    const AABox &bounds = engine->body(slot).GetWorldSpaceBounds();
+    AABox bounds = bounds_of(*engine, slot);
     *out_min = from_jolt(bounds.mMin);
     *out_max = from_jolt(bounds.mMax);
 }
 
-// BodyInterface would tell the broad phase of each body on its own, under a lock.
-void backend_set_poses_in_parallel(const backend *engine, const uint32_t *slots, const snw_pose *poses, size_t count) {
-    auto &broad_phase = static_cast<BroadPhase &>(const_cast<BroadPhaseQuery &>(engine->system.GetBroadPhaseQuery()));
-    StaticArray<BodyID, 64> batch;
-    for (size_t i = 0; i < count; i++) {
-        Body &body = engine->body(slots[i]);
-        body.SetPositionAndRotationInternal(to_jolt(poses[i].position), to_jolt(poses[i].rotation),
-                                            body.GetObjectLayer() == BACKEND_LAYER_MOVING);
-        if (body.IsInBroadPhase())
-            batch.push_back(body.GetID());
-        if (batch.size() == batch.capacity() || (i + 1 == count && !batch.empty())) {
-            broad_phase.NotifyBodiesAABBChanged(batch.data(), int(batch.size()), false);
-            batch.clear();
-        }
-    }
-}
-
-void backend_note_poses_set(backend *engine) {
-    engine->trees_widened = true;
+// BodyInterface would take a lock.
+void place_in_jolt(backend &engine, uint32_t slot, Vec3Arg origin, QuatArg rotation) {
+    auto &broad_phase = static_cast<BroadPhase &>(const_cast<BroadPhaseQuery &>(engine.system.GetBroadPhaseQuery()));
+    Body &body = engine.body(slot);
+    BodyID id = body.GetID();
+    body.SetPositionAndRotationInternal(origin, rotation, body.GetObjectLayer() == BACKEND_LAYER_MOVING);
+    if (body.IsInBroadPhase())
+        broad_phase.NotifyBodiesAABBChanged(&id, 1, false);
+    engine.trees_widened = true;
 }
 
 void backend_set_poses(backend *engine, const uint32_t *slots, const snw_pose *poses, size_t count) {
-    backend_set_poses_in_parallel(engine, slots, poses, count);
-    backend_note_poses_set(engine);
+    for (size_t i = 0; i < count; i++) {
+        flush_link_poses(*engine, slots[i]);
+        place_in_jolt(*engine, slots[i], to_jolt(poses[i].position), to_jolt(poses[i].rotation));
+    }
 }
 
 void backend_set_velocity(backend *engine, uint32_t slot, snw_vec3 velocity, snw_vec3 spin) {
@@ -203,6 +198,7 @@ void backend_set_motion_type(backend *engine, uint32_t slot, snw_motion motion, 
 }
 
 void backend_set_layer(backend *engine, uint32_t slot, backend_layer layer) {
+    flush_link_poses(*engine, slot);
     const Body &body = engine->body(slot);
     if (body.GetObjectLayer() == BACKEND_LAYER_INTANGIBLE)
         return;
@@ -217,10 +213,12 @@ void backend_set_layer(backend *engine, uint32_t slot, backend_layer layer) {
 }
 
 void backend_mark_scenery(backend *engine, uint32_t slot) {
+    flush_link_poses(*engine, slot);
     engine->body(slot).SetUserData(engine->body(slot).GetUserData() | SCENERY_BIT);
 }
 
 void backend_set_shape(backend *engine, uint32_t slot, const backend_shape *shape) {
+    flush_link_poses(*engine, slot);
     engine->slots[slot].shape = shape;
     engine->bodies().SetShape(engine->body(slot).GetID(), shape->whole, false, EActivation::DontActivate);
 }

@@ -120,7 +120,19 @@ struct backend_shape {
     mutable std::optional<TriangleTree> tree;
 };
 
+constexpr uint32_t NO_INDEX = UINT32_MAX;
+
+// The links of an awake skeleton, whose poses are kept here and not in Jolt: see awake_links.hpp.
+struct LinkSet {
+    JPH::AABox bounds;
+    uint32_t first_slot;
+};
+
 struct BodySlot {
+    JPH::Vec3 link_origin;
+    JPH::Quat link_rotation;
+    float link_radius = 0; // about its origin
+    uint32_t link_set = NO_INDEX, next_link = NO_INDEX;
     JPH::Body *body = nullptr;
     const TriangleTree *tree = nullptr; // where walkers use one for its meshes
     const backend_shape *shape = nullptr;
@@ -170,6 +182,7 @@ struct backend {
     Team *team = nullptr; // while one is up
 
     JPH::Array<BodySlot> slots;
+    JPH::Array<LinkSet> link_sets;
     JPH::Array<WorkerNotes> workers;
     JPH::Array<JPH::BodyID> staged, batch;
     JPH::Array<uint32_t> listed;
@@ -187,6 +200,8 @@ struct backend {
 // 0 on every thread that is not one of a pool's own.
 extern thread_local uint32_t worker_index;
 
+// In bodies.cpp. It does not wake the body.
+void place_in_jolt(backend &engine, uint32_t slot, JPH::Vec3Arg origin, JPH::QuatArg rotation);
 // In rules.cpp. The second starts `system` at the engine's capacities.
 void create_rules(backend &engine);
 void start_system(backend &engine);

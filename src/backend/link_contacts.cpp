@@ -1,3 +1,4 @@
+#include "backend/awake_links.hpp"
 #include "backend/link_contacts.h"
 
 #include "backend/seams.hpp"
@@ -268,9 +269,9 @@ int backend_collide_shapes(const backend *engine, const backend_placed_shape *a,
 
 void backend_get_rigid(const backend *engine, uint32_t slot, backend_rigid *out_rigid) {
     const JPH::Body &body = engine->body(slot);
-    const JPH::AABox &bounds = body.GetWorldSpaceBounds();
+    JPH::AABox bounds = bounds_of(*engine, slot);
     JPH::AABox local = body.GetShape()->GetLocalBounds();
-    *out_rigid = {{from_jolt(body.GetCenterOfMassPosition()), from_jolt(body.GetRotation())},
+    *out_rigid = {{from_jolt(centre_of(*engine, slot)), from_jolt(rotation_of(*engine, slot))},
                   from_jolt(body.GetLinearVelocity()),
                   from_jolt(body.GetAngularVelocity()),
                   from_jolt(bounds.mMin),

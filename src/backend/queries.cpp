@@ -1,6 +1,7 @@
 // Casts and overlaps. Query shapes live on the stack, and ties go to the lowest slot, whatever the tree's order.
-#include "backend/jolt.hpp"
+#include "backend/awake_links.hpp"
 
+#include <Jolt/Geometry/RayAABox.h>
 #include <Jolt/Physics/Collision/CastResult.h>
 #include <Jolt/Physics/Collision/CollideShape.h>
 #include <Jolt/Physics/Collision/RayCast.h>
@@ -55,6 +56,35 @@ class UserFilter final : public BodyFilter {
 
     snw_filter filter;
 };
+
+// For Jolt's own search, in which awake links are not where they belong.
+class WithoutAwakeLinks final : public BodyFilter {
+  public:
+    WithoutAwakeLinks(const backend &owner, const BodyFilter &wanted) : engine(owner), filter(wanted) {}
+    bool ShouldCollide(const BodyID &id) const override {
+        return !is_in_link_set(engine, id.GetIndex()) && filter.ShouldCollide(id);
+    }
+    bool ShouldCollideLocked(const Body &body) const override { return filter.ShouldCollideLocked(body); }
+
+  private:
+    const backend &engine;
+    const BodyFilter &filter;
+};
+
+// Runs `test` on the shape of each awake link that a box may touch as it travels.
+template <class Test>
+void test_awake_links(const backend &engine, uint32_t layer_bits, const BodyFilter &filter, const AABox &box,
+                      Vec3Arg travel, Test test) {
+    RayInvDirection inverse(travel);
+    Vec3 start = box.GetCenter(), extent = box.GetExtent();
+    for_each_awake_link(
+        engine, layer_bits,
+        [&](const AABox &bounds) { return RayAABox(start, inverse, bounds.mMin - extent, bounds.mMax + extent) <= 1; },
+        [&](uint32_t slot) {
+            if (filter.ShouldCollide(engine.body(slot).GetID()) && filter.ShouldCollideLocked(engine.body(slot)))
+                test(placed_shape_of(engine, slot));
+        });
+}
 
 class Probe {
   public:
@@ -160,12 +190,23 @@ class DeepestPerBody final : public CollideShapeCollector {
     bool found = false;
 };
 
-CollideShapeSettings overlap_settings(double margin) {
+void collide(const backend &engine, const Shape &shape, RMat44Arg transform, double margin, uint32_t layer_bits,
+             const BodyFilter &filter, backend_hit_visitor *visit, void *context) {
     CollideShapeSettings settings;
     settings.mMaxSeparationDistance = float(margin);
     settings.mBackFaceMode = EBackFaceMode::CollideWithBackFaces;
     settings.mActiveEdgeMode = EActiveEdgeMode::CollideWithAll;
-    return settings;
+    RVec3 origin = transform.GetTranslation();
+    DeepestPerBody collector(engine, origin, visit, context);
+    LayerFilter layers(layer_bits);
+    engine.system.GetNarrowPhaseQueryNoLock().CollideShape(&shape, Vec3::sOne(), transform, settings, origin, collector,
+                                                           layers, layers, WithoutAwakeLinks(engine, filter));
+    AABox bounds = shape.GetWorldSpaceBounds(transform, Vec3::sOne());
+    bounds.ExpandBy(Vec3::sReplicate(settings.mMaxSeparationDistance));
+    test_awake_links(engine, layer_bits, filter, bounds, Vec3::sZero(), [&](const TransformedShape &link) {
+        link.CollideShape(&shape, Vec3::sOne(), transform, settings, origin, collector);
+        collector.OnBodyEnd();
+    });
 }
 
 struct SortedHits {
@@ -194,23 +235,28 @@ bool cast_ray(const backend &engine, snw_vec3 from, Vec3Arg travel, const snw_fi
     settings.mBackFaceModeTriangles = EBackFaceMode::CollideWithBackFaces;
     FirstHit<CastRayCollector> first(travel);
     LayerFilter layers(layers_for(filter));
-    engine.system.GetNarrowPhaseQueryNoLock().CastRay(ray, settings, first, layers, layers, UserFilter(filter));
+    UserFilter wanted(filter);
+    engine.system.GetNarrowPhaseQueryNoLock().CastRay(ray, settings, first, layers, layers,
+                                                      WithoutAwakeLinks(engine, wanted));
+    test_awake_links(engine, layers_for(filter), wanted, AABox(ray.mOrigin, 0.0F), travel,
+                     [&](const TransformedShape &link) { link.CastRay(ray, settings, first); });
     if (!first.found)
         return false;
     RayCastResult best = first.best;
+    TransformedShape struck = placed_shape_of(engine, best.mBodyID.GetIndex());
     RVec3 point = ray.GetPointOnRay(best.mFraction);
     // On round shapes Jolt's error grows with the square of the distance, so a far hit is cast again from nearby.
     if (best.mFraction * travel.Length() > FAR_HIT_M) {
         float margin = RETRY_SHARE * best.mFraction;
         RRayCast last_stretch(ray.GetPointOnRay(best.mFraction - margin), 2 * margin * travel);
         RayCastResult exact;
-        if (engine.body(best.mBodyID.GetIndex()).GetTransformedShape().CastRay(last_stretch, exact)) {
+        if (struck.CastRay(last_stretch, exact)) {
             point = last_stretch.GetPointOnRay(exact.mFraction);
             best.mFraction += margin * (2 * exact.mFraction - 1);
             best.mSubShapeID2 = exact.mSubShapeID2;
         }
     }
-    Vec3 normal = engine.body(best.mBodyID.GetIndex()).GetWorldSpaceSurfaceNormal(best.mSubShapeID2, point);
+    Vec3 normal = struck.GetWorldSpaceSurfaceNormal(best.mSubShapeID2, point);
     if (normal.IsNaN())
         normal = Vec3::sAxisY();
     hit = make_hit(engine, best.mBodyID, best.mSubShapeID2, point,
@@ -233,9 +279,12 @@ bool backend_cast(const backend *engine, const backend_probe *given, snw_vec3 tr
     settings.mReturnDeepestPoint = true;
     FirstHit<CastShapeCollector> first(along);
     LayerFilter layers(layers_for(*filter));
-    engine->system.GetNarrowPhaseQueryNoLock().CastShape(
-        RShapeCast(probe.shape(), Vec3::sOne(), probe.transform(), along), settings, probe.origin(), first, layers,
-        layers, UserFilter(*filter));
+    UserFilter wanted(*filter);
+    RShapeCast cast(probe.shape(), Vec3::sOne(), probe.transform(), along);
+    engine->system.GetNarrowPhaseQueryNoLock().CastShape(cast, settings, probe.origin(), first, layers, layers,
+                                                         WithoutAwakeLinks(*engine, wanted));
+    test_awake_links(*engine, layers_for(*filter), wanted, cast.mShapeWorldBounds, along,
+                     [&](const TransformedShape &link) { link.CastShape(cast, settings, probe.origin(), first); });
     if (first.found)
         *out_hit = make_hit(
             *engine, first.best.mBodyID2, first.best.mSubShapeID2, probe.origin() + first.best.mContactPointOn2,
@@ -247,31 +296,23 @@ size_t backend_overlap(const backend *engine, const backend_probe *given, const 
                        size_t capacity) {
     Probe probe(*given);
     SortedHits list = {out_hits, capacity, 0};
-    DeepestPerBody collector(*engine, probe.origin(), insert_sorted, &list);
-    LayerFilter layers(layers_for(*filter));
-    engine->system.GetNarrowPhaseQueryNoLock().CollideShape(probe.shape(), Vec3::sOne(), probe.transform(),
-                                                            overlap_settings(0), probe.origin(), collector, layers,
-                                                            layers, UserFilter(*filter));
+    collide(*engine, *probe.shape(), probe.transform(), 0, layers_for(*filter), UserFilter(*filter), insert_sorted,
+            &list);
     return list.count;
 }
 
 void backend_visit_touching(const backend *engine, uint32_t slot, uint32_t layer_bits, double margin,
                             backend_hit_visitor *visit, void *context) {
     const Body &body = engine->body(slot);
-    DeepestPerBody collector(*engine, body.GetCenterOfMassPosition(), visit, context);
-    LayerFilter layers(layer_bits);
-    engine->system.GetNarrowPhaseQueryNoLock().CollideShape(
-        body.GetShape(), Vec3::sOne(), body.GetCenterOfMassTransform(), overlap_settings(margin),
-        body.GetCenterOfMassPosition(), collector, layers, layers, IgnoreSingleBodyFilter(body.GetID()));
+    collide(*engine, *body.GetShape(),
+            RMat44::sRotationTranslation(rotation_of(*engine, slot), centre_of(*engine, slot)), margin, layer_bits,
+            IgnoreSingleBodyFilter(body.GetID()), visit, context);
 }
 
 void backend_visit_touching_capsule(const backend *engine, snw_vec3 a, snw_vec3 b, double radius, uint32_t layer_bits,
                                     backend_hit_visitor *visit, void *context) {
     Probe probe({nullptr, {a, {0, 0, 0, 1}}, {}, b, radius});
-    DeepestPerBody collector(*engine, probe.origin(), visit, context);
-    LayerFilter layers(layer_bits);
-    engine->system.GetNarrowPhaseQueryNoLock().CollideShape(
-        probe.shape(), Vec3::sOne(), probe.transform(), overlap_settings(0), probe.origin(), collector, layers, layers);
+    collide(*engine, *probe.shape(), probe.transform(), 0, layer_bits, BodyFilter(), visit, context);
 }
 
 void backend_visit_region(const backend *engine, snw_vec3 min, snw_vec3 max, uint32_t layer_bits,
@@ -279,7 +320,8 @@ void backend_visit_region(const backend *engine, snw_vec3 min, snw_vec3 max, uin
     // The tree's boxes only ever widen between rebuilds, so each body's own bounds decide.
     struct Visitor final : CollideShapeBodyCollector {
         void AddHit(const BodyID &id) override {
-            if (engine->body(id.GetIndex()).GetWorldSpaceBounds().Overlaps(box))
+            if (!is_in_link_set(*engine, id.GetIndex()) &&
+                engine->body(id.GetIndex()).GetWorldSpaceBounds().Overlaps(box))
                 visit(context, id.GetIndex());
         }
         const backend *engine = nullptr;
@@ -293,4 +335,10 @@ void backend_visit_region(const backend *engine, snw_vec3 min, snw_vec3 max, uin
     visitor.context = context;
     LayerFilter layers(layer_bits);
     engine->system.GetBroadPhaseQuery().CollideAABox(visitor.box, visitor, layers, layers);
+    for_each_awake_link(
+        *engine, layer_bits, [&](const AABox &bounds) { return bounds.Overlaps(visitor.box); },
+        [&](uint32_t slot) {
+            if (bounds_of(*engine, slot).Overlaps(visitor.box))
+                visit(context, slot);
+        });
 }

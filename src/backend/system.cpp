@@ -1,4 +1,5 @@
 // Jolt's capacities, the step, threads and snapshots.
+#include "backend/awake_links.hpp"
 #include "backend/host_jobs.hpp"
 
 #include <Jolt/Core/JobSystemSingleThreaded.h>
@@ -197,11 +198,13 @@ void backend_save(const backend *engine, const backend_stream *stream) {
     StreamRecorder recorder(stream);
     engine->system.SaveState(recorder);
     recorder.Write(engine->holds_contacts);
+    save_link_poses(*engine, recorder);
 }
 
 void backend_restore(backend *engine, const backend_stream *stream) {
     StreamRecorder recorder(stream);
     engine->system.RestoreState(recorder);
     recorder.Read(engine->holds_contacts);
+    restore_link_poses(*engine, recorder);
     engine->trees_widened = true;
 }

@@ -127,13 +127,13 @@ void note_moved(snw_world *world, uint32_t slot, snw_pose pose, bool jump) {
 }
 
 void world_place_links(const snw_world *world, const uint32_t *slots, const snw_pose *poses, size_t count) {
-    backend_set_poses_in_parallel(world->engine, slots, poses, count);
+    backend_move_links(world->engine, slots, poses, count);
     for (size_t i = 0; i < count; i++)
         record_pose(world, slots[i], poses[i], false);
 }
 
 void world_list_placed_links(snw_world *world, const uint32_t *slots, size_t count) {
-    backend_note_poses_set(world->engine);
+    backend_list_moved_links(world->engine, slots, count);
     for (size_t i = 0; i < count; i++)
         list_as_moved(world, slots[i]);
 }
