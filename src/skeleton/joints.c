@@ -23,12 +23,14 @@
 #define NEARLY_CAPPED 0.9
 /* A limb with no friction of its own would swing for minutes, so a skeleton that has lain this long is damped. */
 #define SETTLE_AFTER_S 1.0
+enum { JOINTS_A_BATCH = 16 };
 
 typedef struct joint_view {
     island_scratch *scratch;
     skeleton_joint *joint;
     const collider *parent, *child;
     vec4 parent_frame, relative; /* the joint's frame on the parent, and the child's frame in that */
+    vec4 motor_spin;             /* what its muscle or motor asks for, where it turns */
     double step_s, scale;
     bool is_settling, is_world_joint;
     bool is_projecting; /* only limits and locks act, and all of their error is to be closed: see projection.c */
@@ -39,23 +41,23 @@ WIDE vec4 relative_frame(const skeleton_joint *joint, vec4 parent_frame, vec4 ch
     return relative[3] < 0 ? -relative : relative;
 }
 
-WIDE joint_view view_between(const skeleton *self, skeleton_joint *joint, const collider *parent, const collider *child,
-                             island_scratch *scratch) {
-    joint_view view = {.scratch = scratch,
-                       .joint = joint,
-                       .parent = parent,
-                       .child = child,
-                       .step_s = self->system->step_s,
-                       .scale = self->stiffness_scale,
-                       .is_settling = self->lying_s > SETTLE_AFTER_S};
-    view.parent_frame = quat_product(view.parent->rotation, joint->frames[0]);
-    view.relative = relative_frame(joint, view.parent_frame, view.child->rotation);
-    return view;
+WIDE void view_between(joint_view *view, const skeleton *self, skeleton_joint *joint, const collider *parent,
+                       const collider *child, island_scratch *scratch) {
+    view->scratch = scratch;
+    view->joint = joint;
+    view->parent = parent;
+    view->child = child;
+    view->step_s = self->system->step_s;
+    view->scale = self->stiffness_scale;
+    view->is_settling = self->lying_s > SETTLE_AFTER_S;
+    view->is_world_joint = view->is_projecting = false;
+    view->parent_frame = quat_product(parent->rotation, joint->frames[0]);
+    view->relative = relative_frame(joint, view->parent_frame, child->rotation);
 }
 
-static joint_view view_joint(const skeleton *self, skeleton_joint *joint, island_scratch *scratch) {
-    return view_between(self, joint, &self->links[joint->def.parent].shape, &self->links[joint->def.child].shape,
-                        scratch);
+WIDE void view_joint(joint_view *view, const skeleton *self, skeleton_joint *joint, island_scratch *scratch) {
+    view_between(view, self, joint, &self->links[joint->def.parent].shape, &self->links[joint->def.child].shape,
+                 scratch);
 }
 
 WIDE vec4 x_axis_of(vec4 q) {
@@ -217,14 +219,21 @@ static void add_turning_spring(const joint_view *view) {
     }
 }
 
+/* The rotation that takes the child to where its muscle wants it. */
+WIDE vec4 muscle_error_of(const joint_view *view) {
+    if (view->joint->muscle_torque == 0)
+        return VEC4_ZERO;
+    vec4 wanted = quat_product(view->parent->rotation, view->joint->muscle_rotation);
+    return quat_product(wanted, quat_conjugate(view->child->rotation));
+}
+
 /* Feed-forward plus gain times error. With no strength it is the joint's motor, or its friction. */
-static vec4 muscle_spin(const joint_view *view) {
+WIDE vec4 motor_spin_of(const joint_view *view, vec4 error) {
     const skeleton_joint *joint = view->joint;
     if (joint->muscle_torque == 0)
         return joint->def.motor_force > 0 ? x_axis_of(view->parent_frame) * joint->def.motor_speed : VEC4_ZERO;
-    vec4 wanted = quat_product(view->parent->rotation, joint->muscle_rotation);
-    vec4 error = rotation_vector(quat_product(wanted, quat_conjugate(view->child->rotation)));
-    return limit_length(mat3_apply(&view->parent->axes, joint->muscle_spin) + error * joint->muscle_gain,
+    return limit_length(mat3_apply(&view->parent->axes, joint->muscle_spin) +
+                            rotation_vector(error) * joint->muscle_gain,
                         joint->muscle_top_speed);
 }
 
@@ -251,14 +260,14 @@ static void add_turning_elements(const joint_view *view, int pass) {
     if (joint->def.kind == SKELETON_HINGE) {
         solver_element *element = begin_angular(view, WARM_MOTOR);
         element->axis = x_axis_of(view->parent_frame);
-        element->target = element->axis * dot3(muscle_spin(view), element->axis);
+        element->target = element->axis * dot3(view->motor_spin, element->axis);
         element->axial_stiffness = stiffness;
         element->axial_least = -cap;
         element->axial_most = cap;
         set_lock(element, view, cross3(element->axis, quat_rotate(view->parent_frame, x_axis_of(view->relative))));
     } else if (cap > 0) {
         solver_element *element = begin_angular(view, WARM_MOTOR);
-        element->target = muscle_spin(view);
+        element->target = view->motor_spin;
         element->lateral_stiffness = stiffness;
         element->lateral_most = cap;
     }
@@ -370,19 +379,32 @@ WIDE void add_one_joint(const joint_view *view, int pass) {
     }
 }
 
+/* Each stage is one long chain of arithmetic. In a short loop of its own, the processor overlaps several joints'
+ * chains. */
 static void add_elements(island_scratch *scratch, skeleton *self, int pass, bool is_projecting) {
-    for (int k = 0; k < self->joint_count; k++) {
-        joint_view view = view_joint(self, &self->joints[k], scratch);
-        view.is_projecting = is_projecting;
-        if (!view.joint->is_broken && view.parent->mass + view.child->mass > 0)
-            add_one_joint(&view, pass);
+    joint_view views[JOINTS_A_BATCH];
+    for (int first = 0; first < self->joint_count; first += JOINTS_A_BATCH) {
+        int count = self->joint_count - first < JOINTS_A_BATCH ? self->joint_count - first : JOINTS_A_BATCH;
+        for (int k = 0; k < count; k++)
+            view_joint(&views[k], self, &self->joints[first + k], scratch);
+        for (int k = 0; k < count; k++)
+            views[k].motor_spin = muscle_error_of(&views[k]);
+        for (int k = 0; k < count; k++)
+            views[k].motor_spin = motor_spin_of(&views[k], views[k].motor_spin);
+        for (joint_view *view = views; view < views + count; view++) {
+            view->is_projecting = is_projecting;
+            if (!view->joint->is_broken && view->parent->mass + view->child->mass > 0)
+                add_one_joint(view, pass);
+        }
     }
 }
 
 void add_world_joint_elements(island_scratch *scratch, const skeleton *group, skeleton_joint *joint,
                               const collider *parent, const collider *child, int pass) {
-    joint_view view = view_between(group, joint, parent, child, scratch);
+    joint_view view;
+    view_between(&view, group, joint, parent, child, scratch);
     view.is_world_joint = true;
+    view.motor_spin = motor_spin_of(&view, muscle_error_of(&view));
     add_one_joint(&view, pass);
 }
 
@@ -436,7 +458,8 @@ void break_overloaded_joints(skeleton *self) {
 skeleton_joint_state skeleton_get_joint(const skeleton *self, int index) {
     skeleton_joint *joint = &self->joints[index];
     const skeleton_joint_def *def = &joint->def;
-    joint_view view = view_joint(self, joint, NULL);
+    joint_view view;
+    view_joint(&view, self, joint, NULL);
     vec4 apart = separation_of(&view), axis = x_axis_of(view.parent_frame);
     double travel = def->kind == SKELETON_SLIDER ? dot3(apart, axis) : length3(apart);
     double beyond = def->limited ? max_of(max_of(def->least - travel, travel - def->most), 0) : 0;

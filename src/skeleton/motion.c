@@ -245,8 +245,9 @@ void integrate_skeleton(skeleton *self) {
         link->solved_spin = shape->spin = shape->next_spin;
         shape->centre += shape->velocity * self->system->step_s;
         shape->rotation = turned(shape->rotation, shape->spin * self->system->step_s);
-        shape->axes = mat3_from_quat(shape->rotation);
     }
+    for (int i = 0; i < self->link_count; i++)
+        self->links[i].shape.axes = mat3_from_quat(self->links[i].shape.rotation);
     close_joints(self);
     if (has_jumped(self)) {
         self->tick_faults |= FAULT_ROLLED_BACK;

@@ -61,8 +61,11 @@ WIDE double lateral_cap(const solver_element *element, double axial_impulse) {
 WIDE void model_lateral(const solver_element *element, element_model *model, vec4 slip, vec4 impulse,
                         double axial_stiffness) {
     double cap = model->lateral_most, stiffness = cap > 0 ? element->lateral_stiffness : 0, squared = dot3(slip, slip);
+    bool is_capped = stiffness * stiffness * squared > cap * cap;
+    model->is_uncapped =
+        !is_capped && stiffness == element->lateral_stiffness && axial_stiffness == element->axial_stiffness;
     mat3 secant = MAT3_ZERO;
-    if (stiffness * stiffness * squared > cap * cap) {
+    if (is_capped) {
         double inverse = 1 / sqrt(squared);
         vec4 direction = slip * inverse, half = impulse * (inverse / 2);
         stiffness = cap * inverse;
@@ -86,18 +89,23 @@ static void model_element(const solver_element *element, element_model *model) {
     model->offset = element->axis * offset;
     model_lateral(element, model, element->slip - element->axis * slip, element->impulse - element->axis * impulse,
                   stiffness);
+    model->is_uncapped &= offset == 0;
 }
 
-WIDE vec4 within_caps(const solver_element *element, element_model *model, vec4 impulse, bool follow_friction) {
-    double axial = dot3(impulse, element->axis);
-    vec4 lateral = impulse - element->axis * axial;
-    axial = snw_clamp(axial, element->axial_least, element->axial_most);
+/* Returns whether the impulse lay outside them. */
+WIDE bool clip_to_caps(const solver_element *element, element_model *model, vec4 *impulse, bool follow_friction) {
+    double wanted = dot3(*impulse, element->axis);
+    vec4 lateral = *impulse - element->axis * wanted;
+    double axial = snw_clamp(wanted, element->axial_least, element->axial_most);
     if (follow_friction)
         model->lateral_most = lateral_cap(element, axial);
     double squared = dot3(lateral, lateral);
     if (squared > model->lateral_most * model->lateral_most)
         lateral *= model->lateral_most / sqrt(squared);
-    return element->axis * axial + lateral;
+    else if (axial == wanted)
+        return false;
+    *impulse = element->axis * axial + lateral;
+    return true;
 }
 
 /* With no impulse to go by, a one-sided element acts if free motion would breach it, and all that act stick. */
@@ -141,7 +149,7 @@ static void prepare_element(solver_workspace *workspace, const solver_problem *p
     if (element->is_angular && a != SOLVER_NONE && b != SOLVER_NONE)
         model->joint_node = bodies[a].parent == b ? a : bodies[b].parent == a ? b : SOLVER_NONE;
     if (dot3(element->impulse, element->impulse) > 0) {
-        element->impulse = within_caps(element, model, element->impulse, true);
+        clip_to_caps(element, model, &element->impulse, true);
         model_element(element, model);
     } else {
         model_cold_element(problem, element, model);
@@ -159,7 +167,8 @@ WIDE bool obeys_law(const solver_element *element, element_model *model, vec4 im
     vec4 lateral_step = (impulse + slip * element->lateral_stiffness) * lateral_share;
     vec4 axial_step = (impulse + slip * element->axial_stiffness) * axial_share;
     vec4 nearer = impulse - lateral_step + element->axis * dot3(lateral_step - axial_step, element->axis);
-    vec4 miss = impulse - within_caps(element, model, nearer, false);
+    clip_to_caps(element, model, &nearer, false);
+    vec4 miss = impulse - nearer;
     return dot3(miss, miss) <= tolerance * tolerance * size * size;
 }
 
@@ -178,7 +187,9 @@ static bool try_element(const solver_workspace *workspace, solver_element *eleme
         return true;
     }
     vec4 modelled = model->offset - mat3_apply(&model->stiffness, slip);
-    element->impulse = within_caps(element, model, modelled, follow_friction);
+    element->impulse = modelled;
+    if (!clip_to_caps(element, model, &element->impulse, follow_friction) && model->is_uncapped)
+        return true;
     return obeys_law(element, model, modelled, slip, tolerance);
 }
 

@@ -56,6 +56,7 @@ typedef struct element_model {
     int a, b;       /* SOLVER_NONE for a prescribed body too */
     int joint_node; /* for an angular element across a ball joint, the child */
     bool is_active;
+    bool is_uncapped; /* the model is the law itself, for any impulse within the caps */
 } element_model;
 
 struct solver_workspace {
