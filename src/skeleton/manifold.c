@@ -91,12 +91,15 @@ static void inherit_impulses(const skeleton *self, const contact_pair *old, cont
 static void store_points(const contact_pair *pair, const backend_contact *found, contact_point *points) {
     mat3 into_a = mat3_transpose(pair->a->axes), into_b = mat3_transpose(pair->b->axes);
     vec4 apart = pair->a->centre - pair->b->centre;
-    for (int k = 0; k < pair->point_count; k++)
-        points[k] = (contact_point){.on_a = pack(mat3_apply(&into_a, widen(found[k].on_a))),
-                                    .on_b = pack(mat3_apply(&into_b, widen(found[k].on_b) + apart)),
-                                    .normal = pack(mat3_apply(&into_b, widen(found[k].normal))),
-                                    .material_a = found[k].material_a,
-                                    .material_b = found[k].material_b};
+    for (int k = 0; k < pair->point_count; k++) {
+        points[k].on_a = pack(mat3_apply(&into_a, widen(found[k].on_a)));
+        points[k].on_b = pack(mat3_apply(&into_b, widen(found[k].on_b) + apart));
+        points[k].normal = pack(mat3_apply(&into_b, widen(found[k].normal)));
+        points[k].warm = (warm_start){0};
+        points[k].material_a = found[k].material_a;
+        points[k].material_b = found[k].material_b;
+        points[k].closing_speed = points[k].closing_left = 0;
+    }
 }
 
 static void mark_near_points(contact_pair *pair, contact_point *points, double slack) {
