@@ -100,12 +100,11 @@ WIDE bool clip_to_caps(const solver_element *element, element_model *model, vec4
     if (follow_friction)
         model->lateral_most = lateral_cap(element, axial);
     double squared = dot3(lateral, lateral);
-    if (squared > model->lateral_most * model->lateral_most)
+    bool is_too_long = squared > model->lateral_most * model->lateral_most;
+    if (is_too_long)
         lateral *= model->lateral_most / sqrt(squared);
-    else if (axial == wanted)
-        return false;
     *impulse = element->axis * axial + lateral;
-    return true;
+    return is_too_long || axial != wanted;
 }
 
 /* With no impulse to go by, a one-sided element acts if free motion would breach it, and all that act stick. */
