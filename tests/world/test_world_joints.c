@@ -219,6 +219,8 @@ static void bones_and_moving_bodies_take_joints(void **state) {
     snw_shape_def hook_shape = box_shape(0.1, 0.1, 0.1);
     snw_body_def hook_def = body_def("hook", &hook_shape, position_of(world, hand), 0);
     hook_def.motion = SNW_KINEMATIC;
+    /* The forearm starts inside it, and their contact would add to the joint's load. */
+    hook_def.collides_with = 0;
     snw_body_id hook = add_body(world, hook_def);
     snw_body_id weight = add_ball(world, "weight", 0.1, snw_add(position_of(world, foot), snw_v3(0, -0.3, 0)), 10);
     snw_joint_def damped = of_kind(SNW_JOINT_BALL);
@@ -226,13 +228,18 @@ static void bones_and_moving_bodies_take_joints(void **state) {
     snw_joint_id chain = join(world, foot, weight, body_info(world, foot).pose, damped);
     damped.damping = 100;
     snw_joint_id grip = join(world, hook, hand, body_info(world, hand).pose, damped);
-    run_for(world, 8);
-    assert_near(joint_info(world, grip).force_n.y / ((snw_get_rig_info(adult_rig())->mass_kg + 10) * GRAVITY_M_S2), 1,
-                0.05);
+    run_for(world, 4);
+    /* It still swings, so the load is its weight only on average. */
+    double load_n = 0;
+    for (int tick = 0; tick < 4 * 144; tick++) {
+        snw_tick_world(world);
+        load_n += joint_info(world, grip).force_n.y / (4 * 144);
+    }
+    assert_near(load_n / ((snw_get_rig_info(adult_rig())->mass_kg + 10) * GRAVITY_M_S2), 1, 0.02);
     assert_ok(snw_set_body_velocity(world, hook, snw_v3(0, 1, 0), VEC3_ZERO, &error));
-    double before = position_of(world, weight).y;
+    double before = position_of(world, hand).y;
     run_for(world, 1);
-    assert_near(position_of(world, weight).y - before, 1, 0.03);
+    assert_near(position_of(world, hand).y - before, 1, 0.003);
     assert_at_most(joint_info(world, grip).gap_m + joint_info(world, chain).gap_m, 0.004);
     assert_ok(snw_destroy_ragdoll(world, doll, &error));
     assert_int_equal(snw_list_joints(world, WORLD, NULL, 0), 0);
