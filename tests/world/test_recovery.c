@@ -205,7 +205,9 @@ static void a_player_is_reset_and_never_parked(void **state) {
     for (int fault = 0; fault < 9; fault++) {
         run_for(world, 0.3);
         assert_ok(snw_get_player(world, id, &player, sizeof player, &error));
-        assert_at_most(snw_distance(player.eye.position, player.view.position), 0.1);
+        /* The blow carries the play space far off with the body, so the eye is compared with the view, which may
+         * lead a moving body by 45 mm. */
+        assert_at_most(snw_distance(player.eye.position, player.view.position), 0.05);
         skeleton *body = skeleton_of_body(world, player.hands[SNW_LEFT].body);
         skeleton_set_link_velocity(body, 0, snw_v3(0, fault % 2 ? NAN : 1e6, 0), VEC3_ZERO);
     }
