@@ -14,6 +14,7 @@ enum { LIMB_COUNT = SNW_LIMB_HIP + 1, MOST_LIMB_PLACES = 4 };
 /* A bit for each body bone. */
 typedef uint32_t bone_set;
 #define BONE_BIT(bone) ((bone_set)1 << (bone))
+#define BOTH_SIDES(left) ((bone_set)3 << (left))
 #define TRUNK_BONE_SET (BONE_BIT(SNW_BONE_UPPER_CHEST + 1) - 1)
 static inline snw_bone first_bone_of(bone_set bones) {
     return (snw_bone)__builtin_ctz(bones);
@@ -84,8 +85,18 @@ static inline bool limb_is_hand(snw_limb limb) {
 static inline bool bone_is_leg(snw_bone bone) {
     return bone >= SNW_BONE_LEFT_UPPER_LEG && bone <= SNW_BONE_RIGHT_TOES;
 }
+static inline int chain_of_bone(snw_bone bone) {
+    return bone_is_leg(bone) ? (int)bone % 2 : bone >= SNW_BONE_LEFT_UPPER_ARM ? FIRST_ARM_CHAIN + (int)bone % 2 : -1;
+}
+
 static inline bool bone_is_foot(snw_bone bone) {
     return bone >= SNW_BONE_LEFT_FOOT && bone <= SNW_BONE_RIGHT_TOES;
+}
+static inline bool bone_is_trunk(snw_bone bone) {
+    return bone <= SNW_BONE_UPPER_CHEST;
+}
+static inline bool bone_is_hand(snw_bone bone) {
+    return bone == SNW_BONE_LEFT_HAND || bone == SNW_BONE_RIGHT_HAND;
 }
 static inline bool bone_is_last(snw_bone bone) {
     return bone == SNW_BONE_HEAD || bone == SNW_BONE_LEFT_TOES || bone == SNW_BONE_RIGHT_TOES ||

@@ -41,6 +41,18 @@ LANES_INLINE lanes lanes_share(lanes a) {
 LANES_INLINE lanes lanes_before(lanes earlier, lanes now) {
     return SIMD_SHUFFLE(earlier, now, 7, 8, 9, 10, 11, 12, 13, 14);
 }
+LANES_INLINE float lanes_least(lanes a) {
+    a = lanes_min(a, SIMD_SHUFFLE(a, a, 4, 5, 6, 7, 0, 1, 2, 3));
+    a = lanes_min(a, SIMD_SHUFFLE(a, a, 2, 3, 0, 1, 6, 7, 4, 5));
+    return lanes_min(a, SIMD_SHUFFLE(a, a, 1, 0, 3, 2, 5, 4, 7, 6))[0];
+}
+/* The first lane with the least value, among those whose bits are set; there must be one. */
+LANES_INLINE int lanes_least_among(lanes values, unsigned among) {
+    int best = __builtin_ctz(among);
+    for (among &= among - 1; among; among &= among - 1)
+        best = values[__builtin_ctz(among)] < values[best] ? __builtin_ctz(among) : best;
+    return best;
+}
 /* Within 2e-5 radians. */
 LANES_INLINE lanes lanes_atan2(lanes y, lanes x) {
     lanes rise = lanes_abs(y), run = lanes_abs(x), t = lanes_min(rise, run) / (lanes_max(rise, run) + 1e-30f);
@@ -88,6 +100,13 @@ LANES_INLINE lanes_vec3 lanes_normalize_or(lanes_vec3 v, lanes_vec3 fallback) {
                         lanes_select(usable, v.z, fallback.z)};
 }
 
+/* The signed distance to a box about the origin. */
+LANES_INLINE lanes lanes_distance_to_box(const lanes_vec3 *points, snw_vec3 half_size) {
+    lanes zero = lanes_of(0), x = lanes_abs(points->x) - (float)half_size.x,
+          y = lanes_abs(points->y) - (float)half_size.y, z = lanes_abs(points->z) - (float)half_size.z;
+    lanes_vec3 beyond = {lanes_max(x, zero), lanes_max(y, zero), lanes_max(z, zero)};
+    return lanes_sqrt(lanes_dot(beyond, beyond)) + lanes_min(lanes_max(x, lanes_max(y, z)), zero);
+}
 /* The shortest way from a line through the origin to a segment. */
 LANES_INLINE lanes_vec3 lanes_nearest_to_axis(snw_vec3 unit_axis, lanes_vec3 start, lanes_vec3 end) {
     lanes_vec3 axis = lanes_vec3_of(unit_axis), along = lanes_sub(end, start);
@@ -108,6 +127,9 @@ LANES_INLINE lanes lanes_square_between(const lanes_segment *first, const lanes_
 
 LANES_INLINE snw_quat quat_in_lane(const lanes_quat *q, int lane) {
     return (snw_quat){q->axis.x[lane], q->axis.y[lane], q->axis.z[lane], q->w[lane]};
+}
+LANES_INLINE snw_pose pose_in_lane(const lanes_pose *pose, int lane) {
+    return snw_make_pose(vec3_in_lane(&pose->position, lane), quat_in_lane(&pose->rotation, lane));
 }
 LANES_INLINE lanes_quat lanes_quat_mul(lanes_quat a, lanes_quat b) {
     return (lanes_quat){lanes_add_scaled(lanes_add_scaled(lanes_cross(a.axis, b.axis), a.axis, b.w), b.axis, a.w),

@@ -10,7 +10,6 @@ typedef struct overlap_rule {
     bone_set others;
 } overlap_rule;
 
-#define BOTH_SIDES(left) (3U << (left))
 #define CORE_BONES                                                                                                     \
     (TRUNK_BONE_SET | BONE_BIT(SNW_BONE_HEAD) | BOTH_SIDES(SNW_BONE_LEFT_UPPER_LEG) |                                  \
      BOTH_SIDES(SNW_BONE_LEFT_LOWER_LEG))

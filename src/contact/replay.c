@@ -9,7 +9,7 @@ bool replay_open(replay *out, const snw_performance *take, const snw_clip *clip)
     *played = *take;
     played->take = clip;
     played->frames = ALLOCATE(&take->allocator, body_frame, (size_t)take->frame_count);
-    out->joints = ALLOCATE(&take->allocator, snw_pose, (size_t)rig->info.joint_count);
+    out->joints = ALLOCATE(&take->allocator, placed_joint, (size_t)rig->info.joint_count);
     body_shape_measure(rig, &played->body);
     played->lap_shift = snw_scale(played->lap_shift, played->body.size / take->body.size);
     return played->frames && out->joints && skin_attach(&played->body, rig);
@@ -29,6 +29,25 @@ void replay_close(replay *own) {
     memory_release(&own->played.allocator, own->joints);
 }
 
+/* Most queries need a few joints of one limb, so each is placed when it is first asked for. */
+static snw_pose place_joint(replay *own, int joint) {
+    const snw_rig *rig = snw_get_clip_info(own->played.take)->rig;
+    placed_joint *entry = &own->joints[joint];
+    if (entry->stamp == own->stamp)
+        return entry->world;
+    snw_bone bone = (snw_bone)rig->details[joint].owner;
+    int parent = rig->joints[joint].parent;
+    if (rig->details[joint].is_bone && bone < SNW_BODY_BONE_COUNT && rig->links[bone].aim_core < 0) {
+        entry->world = own->played.frames[own->frame].bones[bone];
+        entry->world.rotation = snw_quat_mul(entry->world.rotation, rig->bones[bone].joint_rotation);
+    } else {
+        snw_pose local = clip_read_joint(own->played.take, own->frame, joint);
+        entry->world = parent < 0 ? local : snw_pose_mul(place_joint(own, parent), local);
+    }
+    entry->stamp = own->stamp;
+    return entry->world;
+}
+
 static snw_pose place_slot(void *source, int slot) {
     replay *own = source;
     const snw_rig *rig = snw_get_clip_info(own->played.take)->rig;
@@ -36,12 +55,7 @@ static snw_pose place_slot(void *source, int slot) {
     /* A bone that stands for a chain of joints turns otherwise than its own joint. */
     if (slot < SNW_BODY_BONE_COUNT && (joint < 0 || rig->links[slot].aim_core < 0))
         return skin_motion_of(&rig->info, slot, own->played.frames[own->frame].bones[slot]);
-    if (!own->has_joints) {
-        snw_get_clip_joints(own->played.take, own->frame, own->joints);
-        snw_place_joints(rig, own->joints, own->joints);
-        own->has_joints = true;
-    }
-    return snw_pose_mul(own->joints[joint], snw_pose_inverse(rig->details[joint].t_pose));
+    return snw_pose_mul(place_joint(own, joint), snw_pose_inverse(rig->details[joint].t_pose));
 }
 
 skin_pose *replay_skin(replay *own, int frame) {
@@ -50,7 +64,7 @@ skin_pose *replay_skin(replay *own, int frame) {
         return NULL;
     if (frame != own->frame) {
         own->frame = frame;
-        own->has_joints = false;
+        own->stamp++;
         skin_pose_start(&own->skin, own->played.body.skin, own->played.frames[frame].bones->position, place_slot, own);
     }
     return &own->skin;

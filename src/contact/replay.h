@@ -5,12 +5,17 @@
 #include "contact/skin.h"
 #include "contact/touch.h"
 
+typedef struct placed_joint {
+    snw_pose world;
+    uint64_t stamp;
+} placed_joint;
+
 typedef struct replay {
     snw_performance played; /* it borrows all but its frames */
     skin_pose skin;         /* of the frame that was last asked for */
     int frame;
-    snw_pose *joints; /* in the world, once a slot has needed them */
-    bool has_joints;
+    placed_joint *joints;
+    uint64_t stamp; /* that of the joints which are placed for this frame */
 } replay;
 
 /* The clip has the take's frames. False when memory is out; call replay_close either way. */

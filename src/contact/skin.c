@@ -60,14 +60,6 @@ LANES_INLINE lanes_vec3 place_centres(skin_pose *pose, const probe_node *node) {
     return centres;
 }
 
-/* The first lane with the least value, among those whose bits are set; there must be one. */
-LANES_INLINE int least_lane(lanes values, unsigned among) {
-    int best = __builtin_ctz(among);
-    for (among &= among - 1; among; among &= among - 1)
-        best = values[__builtin_ctz(among)] < values[best] ? __builtin_ctz(among) : best;
-    return best;
-}
-
 /* A search for the nearest probe to something. `bound` gives no more than the distances of points. */
 typedef struct probe_search {
     skin_pose *pose;
@@ -82,7 +74,7 @@ static void search_node(probe_search *search, const probe_node *node) {
     lanes_vec3 points = place_centres(search->pose, node);
     lanes bounds = search->bound(search, &points, &node->radii) - node->radii;
     for (unsigned left = (1U << node->count) - 1; (left &= lanes_where(bounds < (float)search->best.distance));) {
-        int lane = least_lane(bounds, left);
+        int lane = lanes_least_among(bounds, left);
         left &= ~(1U << lane);
         if (node->nodes) {
             search_node(search, &node->nodes[lane]);
@@ -103,7 +95,7 @@ static void offer_to_floor(probe_search *search, const lanes_vec3 *points) {
     unsigned lower = lanes_where(points->y < (float)(search->best.distance - search->pose->origin.y));
     if (!lower)
         return;
-    search->best.point = snw_add(search->pose->origin, vec3_in_lane(points, least_lane(points->y, lower)));
+    search->best.point = snw_add(search->pose->origin, vec3_in_lane(points, lanes_least_among(points->y, lower)));
     search->best.distance = search->best.point.y;
 }
 
@@ -121,14 +113,6 @@ static void invert(skin_transform *by, snw_vec3 shift, snw_vec3 centre, skin_tra
     }
 }
 
-/* The signed distance to a box about the origin. */
-LANES_INLINE lanes distance_to_box(const lanes_vec3 *points, snw_vec3 half_size) {
-    lanes zero = lanes_of(0), x = lanes_abs(points->x) - (float)half_size.x,
-          y = lanes_abs(points->y) - (float)half_size.y, z = lanes_abs(points->z) - (float)half_size.z;
-    lanes_vec3 beyond = {lanes_max(x, zero), lanes_max(y, zero), lanes_max(z, zero)};
-    return lanes_sqrt(lanes_dot(beyond, beyond)) + lanes_min(lanes_max(x, lanes_max(y, z)), zero);
-}
-
 LANES_INLINE lanes bound_distance(const surface *solid, snw_vec3 origin, const lanes_vec3 *points) {
     if (solid->kind == SURFACE_POLE || solid->kind == SURFACE_BALL) {
         lanes_vec3 along = lanes_vec3_of(snw_sub(solid->core.end, solid->core.start));
@@ -140,7 +124,7 @@ LANES_INLINE lanes bound_distance(const surface *solid, snw_vec3 origin, const l
     lanes_vec3 local = {lanes_dot(apart, lanes_vec3_of(snw_rotate(solid->pose.rotation, VEC3_RIGHT))),
                         lanes_dot(apart, lanes_vec3_of(solid->axis)),
                         lanes_dot(apart, lanes_vec3_of(snw_rotate(solid->pose.rotation, VEC3_FORWARD)))};
-    return distance_to_box(&local, solid->half_size);
+    return lanes_distance_to_box(&local, solid->half_size);
 }
 
 static lanes bound_to_prop(probe_search *search, const lanes_vec3 *points, const lanes *radii) {
@@ -160,7 +144,7 @@ static lanes bound_to_prop(probe_search *search, const lanes_vec3 *points, const
 static void offer_to_prop(probe_search *search, const lanes_vec3 *points) {
     lanes bounds = bound_distance(search->target, search->pose->origin, points);
     for (unsigned left = 0xff; (left &= lanes_where(bounds < (float)search->best.distance));) {
-        int lane = least_lane(bounds, left);
+        int lane = lanes_least_among(bounds, left);
         snw_vec3 local = vec3_in_lane(points, lane);
         surface_gap gap = surface_gap_to_point(search->target, snw_add(search->pose->origin, local));
         search->best = gap.distance < search->best.distance ? gap : search->best;
@@ -189,46 +173,6 @@ surface_gap skin_gap_to_surface(skin_pose *pose, snw_bone bone, const surface *s
     return halves[halves[1].distance < halves[0].distance];
 }
 
-LANES_INLINE lanes past_core(lanes place, double half_size, double thinnest) {
-    lanes core = lanes_of(half_size - thinnest);
-    return place - 0.98f * lanes_min(lanes_max(place, -core), core);
-}
-
-/* Not normalised. */
-LANES_INLINE lanes_vec3 rounded_box_normal(snw_vec3 half, const lanes_vec3 *points) {
-    double thinnest = min_of(half.x, min_of(half.y, half.z));
-    return (lanes_vec3){past_core(points->x, half.x, thinnest), past_core(points->y, half.y, thinnest),
-                        past_core(points->z, half.z, thinnest)};
-}
-
-/* How far each point lies beyond the skin on its ray from the centre, times the cosine between that ray and the normal
- * of the rounded box that fills the bounds. */
-static lanes distance_to_envelope(const envelope *own, const lanes_vec3 *points) {
-    snw_vec3 half = own->half_size;
-    lanes x = points->x * (float)(1 / half.x), y = points->y * (float)(1 / half.y), z = points->z * (float)(1 / half.z);
-    lanes_mask on_x = (lanes_abs(x) >= lanes_abs(y)) & (lanes_abs(x) >= lanes_abs(z));
-    lanes_mask on_y = lanes_abs(y) >= lanes_abs(z);
-    lanes major = lanes_select(on_x, x, lanes_select(on_y, y, z)), size = lanes_abs(major) + 1e-9f;
-    lanes face = lanes_select(on_x, lanes_of(0), lanes_select(on_y, lanes_of(2), lanes_of(4))) +
-                 lanes_select(major < 0, lanes_of(1), lanes_of(0));
-    float cells = (float)own->cells - 1e-3f;
-    lanes column = lanes_share(lanes_select(on_x, y, lanes_select(on_y, z, x)) / size / 2 + 0.5f) * cells;
-    lanes row = lanes_share(lanes_select(on_x, z, lanes_select(on_y, x, y)) / size / 2 + 0.5f) * cells;
-    lanes_mask columns = SIMD_CONVERT(column, lanes_mask), rows = SIMD_CONVERT(row, lanes_mask);
-    int width = own->cells + 1;
-    lanes_mask firsts = (SIMD_CONVERT(face, lanes_mask) * width + rows) * width + columns;
-    lanes corners[4];
-    for (int lane = 0; lane < LANE_COUNT; lane++)
-        for (int i = 0; i < 4; i++)
-            corners[i][lane] = own->extents[firsts[lane] + i / 2 * width + i % 2];
-    column -= SIMD_CONVERT(columns, lanes);
-    lanes lower = corners[0] + (corners[1] - corners[0]) * column,
-          upper = corners[2] + (corners[3] - corners[2]) * column;
-    lanes extent = lower + (upper - lower) * (row - SIMD_CONVERT(rows, lanes));
-    lanes_vec3 normal = rounded_box_normal(half, points);
-    return (1 - extent / size) * lanes_dot(*points, normal) / (lanes_sqrt(lanes_dot(normal, normal)) + 1e-12f);
-}
-
 enum { MOST_ENVELOPES = 16, FEWEST_FINGER_ENVELOPES = 8 };
 
 /* The envelopes of one part, as seen from a skin's origin. */
@@ -242,13 +186,11 @@ typedef struct envelope_view {
 
 /* From points to one envelope: exact in sign, and where it is over `within` perhaps too small. */
 LANES_INLINE lanes measure_envelope(const envelope *own, const lanes_vec3 *local, lanes within, float trust) {
-    lanes off_slab = lanes_max(
-        lanes_max((float)(own->low_y - own->centre.y) - local->y, local->y - (float)(own->high_y - own->centre.y)),
-        lanes_of(0));
-    lanes bound = distance_to_box(local, own->half_size) + off_slab;
+    lanes off_slab = envelope_overshoot(own, local);
+    lanes bound = lanes_distance_to_box(local, own->half_size) + off_slab;
     if (!lanes_where(bound < within))
         return bound;
-    lanes estimate = distance_to_envelope(own, local);
+    lanes estimate = envelope_distance(own, local);
     return lanes_max(lanes_min(estimate, trust * estimate) + off_slab, bound);
 }
 
@@ -285,6 +227,21 @@ static snw_vec3 turn_back(skin_transform *inverse, snw_vec3 v) {
     return snw_v3(out[0], out[1], out[2]);
 }
 
+/* An envelope's depth is along a ray from its centre, and beside a ridge the way out is much shorter. */
+static double shortest_way_out(const envelope *own, snw_vec3 place, double depth) {
+    const lanes_vec3 corners = {
+        {1, 1, 1, 1, -1, -1, -1, -1}, {1, 1, -1, -1, 1, 1, -1, -1}, {1, -1, 1, -1, 1, -1, 1, -1}};
+    const lanes_vec3 faces = {{1, -1, 0, 0, 0, 0, 1, -1}, {0, 0, 1, -1, 0, 0, 0, 0}, {0, 0, 0, 0, 1, -1, 0, 0}};
+    for (int quarters = 1; quarters < 4 && depth > SUSPECT_M; quarters++) {
+        double reach = depth * quarters / 4;
+        lanes_vec3 round[2] = {lanes_add_scaled(lanes_vec3_of(place), corners, lanes_of(reach / sqrt(3))),
+                               lanes_add_scaled(lanes_vec3_of(place), faces, lanes_of(reach))};
+        if (lanes_where((envelope_distance(own, &round[0]) > 0) | (envelope_distance(own, &round[1]) > 0)))
+            return reach;
+    }
+    return depth;
+}
+
 static void offer_to_envelopes(probe_search *search, const lanes_vec3 *points) {
     envelope_view *view = (envelope_view *)search->target;
     double least = search->best.distance;
@@ -296,7 +253,7 @@ static void offer_to_envelopes(probe_search *search, const lanes_vec3 *points) {
         unsigned nearer = lanes_where(distances < (float)least);
         if (!nearer)
             continue;
-        int lane = least_lane(distances, nearer);
+        int lane = lanes_least_among(distances, nearer);
         least = distances[lane];
         point = vec3_in_lane(points, lane);
         place = vec3_in_lane(&local, lane);
@@ -306,7 +263,8 @@ static void offer_to_envelopes(probe_search *search, const lanes_vec3 *points) {
         return;
     point = snw_add(search->pose->origin, point);
     if (view->suspects)
-        add_suspect(view->suspects, point, turn_back(&view->inverses[nearest], place), least);
+        add_suspect(view->suspects, point, turn_back(&view->inverses[nearest], place),
+                    -shortest_way_out(&view->part->envelopes[nearest], place, -least));
     search->best.distance = view->suspects ? min_of(max_of(least, 0) + SUSPECT_M, search->best.distance) : least;
     if (least < view->least) {
         view->least = least;
@@ -338,7 +296,7 @@ static void offer_to_point(probe_search *search, const lanes_vec3 *points) {
     unsigned nearer = lanes_where(distances < (float)search->best.distance);
     if (!nearer)
         return;
-    search->best.distance = distances[least_lane(distances, nearer)];
+    search->best.distance = distances[lanes_least_among(distances, nearer)];
     ((point_view *)search->target)->nearest = search->block;
 }
 
@@ -356,7 +314,7 @@ static double swelling_near(skin_pose *pose, snw_bone obstacle, const envelope *
     lanes_vec3 posed = place_block(pose, view.nearest), local = apply(&inverse, &posed);
     lanes_vec3 rest = lanes_sub(view.nearest->points, lanes_vec3_of(own->centre));
     lanes distances = bound_to_point(&search, &posed, NULL), weights = 1 / (distances * distances + 1e-5f);
-    lanes swellings = distance_to_envelope(own, &local) - distance_to_envelope(own, &rest);
+    lanes swellings = envelope_distance(own, &local) - envelope_distance(own, &rest);
     double sum = 0, total = 0;
     for (int lane = 0; lane < LANE_COUNT; lane++) {
         sum += weights[lane] * swellings[lane];

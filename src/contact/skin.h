@@ -2,7 +2,10 @@
  *
  * Each body bone has *probes*: the skin's vertices, and points inside its large triangles, which move by linear blend
  * skinning. Each part also has an *envelope*: how far its outermost skin lies from its centre in every direction. An
- * envelope tells inside from outside even where a mesh is open or has several shells, and is rigid. */
+ * envelope tells inside from outside even where a mesh is open or has several shells, and is rigid.
+ *
+ * The steps of a solve need something quicker and smoother than those. For that, each part has a signed distance
+ * *field* and a few *balls* that fill it, and each foot has the few points that can be its lowest. */
 #ifndef SINEW_CONTACT_SKIN_H
 #define SINEW_CONTACT_SKIN_H
 
@@ -18,6 +21,7 @@ typedef struct probe_block {
     lanes weights[BLOCK_SLOTS];
     uint8_t slots[BLOCK_SLOTS];
     uint8_t slot_count;
+    uint8_t bone; /* which may be a finger's */
 } probe_block;
 
 /* A node of a tree of spheres. Each of its children is a block or a node, within a sphere that one slot carries. */
@@ -34,9 +38,57 @@ typedef struct probe_node {
 typedef struct envelope {
     snw_vec3 centre, half_size; /* of its bounds, in the T-pose */
     double low_y, high_y;       /* the trunk's bones share one map, and each stands for these heights of it */
-    int slot, cells;            /* it has `cells` + 1 values each way, on each face of a cube */
-    const float *extents;       /* as shares of the way to its bounds */
+    /* Such a bone may also carry something that hangs beyond those heights, such as a pack. These are its bounds. */
+    snw_vec3 load_centre, load_half_size; /* the first is from `centre`, and the second is zero for none */
+    int slot, cells;                      /* it has `cells` + 1 values each way, on each face of a cube */
+    const float *extents;                 /* as shares of the way to its bounds */
 } envelope;
+
+/* How far points, from the envelope's centre, lie outside the stretch that it stands for. */
+LANES_INLINE lanes envelope_overshoot(const envelope *own, const lanes_vec3 *points) {
+    lanes beyond =
+        lanes_max((float)(own->low_y - own->centre.y) - points->y, points->y - (float)(own->high_y - own->centre.y));
+    if (own->load_half_size.y > 0) {
+        lanes_vec3 local = lanes_sub(*points, lanes_vec3_of(own->load_centre));
+        beyond = lanes_min(lanes_distance_to_box(&local, own->load_half_size), beyond);
+    }
+    return lanes_max(beyond, lanes_of(0));
+}
+/* Both take points from the envelope's centre. The first is negative inside, and the second is not normalised. */
+lanes envelope_distance(const envelope *own, const lanes_vec3 *points);
+lanes_vec3 envelope_outward(const envelope *own, const lanes_vec3 *points);
+
+/* A part's signed distance on a grid in the T-pose. */
+typedef struct distance_field {
+    snw_vec3 centre, half_size; /* of the part's bounds, which the grid overlaps */
+    float cell_m;
+    int counts[3];
+    const narrow_quad *cells; /* the slope, and then the distance; x runs fastest. NULL for no field. */
+} distance_field;
+
+enum { MOST_BALL_BLOCKS = 2 };
+
+/* Balls inside a body bone's skin, in that bone's space. */
+typedef struct ball_set {
+    lanes_vec3 centres[MOST_BALL_BLOCKS];
+    lanes radii[MOST_BALL_BLOCKS];
+    int block_count;
+} ball_set;
+
+/* A sole moves with the shin, the foot and the toes. */
+enum { SOLE_BONES = 3, MOST_SOLE_POINTS = 96 };
+
+/* For each of those bones: its place in the bone's space times its weight, and then that weight. */
+typedef float sole_point[SOLE_BONES][4];
+
+/* The few points of some skin of which one is the lowest, however the foot turns and bends. */
+typedef struct sole_outline {
+    sole_point points[MOST_SOLE_POINTS];
+    int count;
+} sole_outline;
+
+/* The two halves of a foot, and the bottom of the shin, which may carry the heel. */
+typedef enum outline_kind { OUTLINE_FRONT, OUTLINE_REAR, OUTLINE_SHIN, OUTLINE_COUNT } outline_kind;
 
 typedef struct skin_triangle {
     uint32_t first_index;
@@ -53,13 +105,18 @@ typedef struct skin_part {
     const probe_node *halves[2]; /* toward the start and the end of the bone's capsule; NULL for none */
     const envelope *envelopes;
     const skin_triangle *triangles;
-    int envelope_count, triangle_count;
-    double margin; /* no probe lies further outside the bone's capsule */
+    const probe_block *blocks;
+    int envelope_count, triangle_count, block_count;
+    distance_field field;
+    ball_set balls;
+    uint8_t ball_bones[MOST_BALL_BLOCKS * LANE_COUNT]; /* the bone that carries each, which may be a finger's */
+    double margin;                                     /* no probe lies further outside the bone's capsule */
 } skin_part;
 
 typedef struct skin_shape {
     bool is_markers; /* the mesh only marks the joints, and the rest is empty */
     skin_part parts[SNW_BODY_BONE_COUNT];
+    sole_outline soles[2][OUTLINE_COUNT];
     int16_t joints[SKIN_SLOTS]; /* -1 for a bone that the rig lacks */
     int8_t owners[SKIN_SLOTS];  /* the bone that a slot is, or hangs from */
     const uint8_t *slots;       /* by joint */
@@ -73,6 +130,10 @@ bool skin_attach(body_shape *body, const snw_rig *rig);
 
 static inline bool skin_is_markers(const body_shape *body) {
     return body->rig->skin.index_count && !body->skin;
+}
+
+static inline bool has_skinned_sole(const body_shape *body, int side) {
+    return body->skin && body->skin->soles[side][OUTLINE_FRONT].count && body->skin->soles[side][OUTLINE_REAR].count;
 }
 
 /* The bone whose part has the envelope round this one. */

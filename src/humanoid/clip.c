@@ -123,6 +123,10 @@ void snw_get_clip_joints(const snw_clip *clip, int32_t frame, snw_pose *out_loca
         out_local[j] = load_joint(clip, values, j);
 }
 
+snw_pose clip_read_joint(const snw_clip *clip, int32_t frame, int joint) {
+    return load_joint(clip, frame_at(clip, frame), joint);
+}
+
 void snw_set_clip_joints(snw_clip *clip, int32_t frame, const snw_pose *local) {
     if (frame < 0 || frame >= clip->info.frame_count)
         return;

@@ -96,6 +96,8 @@ void pose_from_bones(const snw_pose bones[SNW_BONE_COUNT], snw_body_pose *out_po
 
 /* clip.c: as snw_get_clip_pose, for the first `count` bones. */
 void clip_read_bones(const snw_clip *clip, int32_t frame, int count, snw_pose *out_bones);
+/* In its parent's space. */
+snw_pose clip_read_joint(const snw_clip *clip, int32_t frame, int joint);
 void clip_raise(snw_clip *clip, double height_m);
 /* NULL when memory is out. */
 snw_clip *clip_copy_raised(const snw_clip *clip, double height_m);

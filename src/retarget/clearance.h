@@ -22,7 +22,7 @@ static inline bool is_buried(const surface *solid, capsule flesh, surface_gap ga
 /* What tells a bone its side: the performer's own, unless the plan says otherwise. */
 capsule own_capsule(const term_list *terms, const posed_frame *posed, snw_bone bone, const surface *solid);
 
-/* Holds a foot's heel and toe out of something flat, given the gaps of those two points. */
+/* Holds a foot's heel and toe out of something flat, given the gaps under those two. */
 void clearance_add_sole(term_list *terms, const posed_frame *posed, int side, surface_gap toe, surface_gap heel,
                         spring push);
 
@@ -30,7 +30,8 @@ void clearance_add_sole(term_list *terms, const posed_frame *posed, int side, su
 void clearance_add_floor(term_list *terms, const posed_batch *batch);
 /* `earlier` is the full batch before this one, for the sweep from its last node, or NULL. */
 void clearance_add_props(term_list *terms, const posed_batch *batch, const posed_batch *earlier);
-void clearance_add_self(term_list *terms, const posed_batch *batch);
+/* `arms` has a bit for each frame in which that arm is looked at. */
+void clearance_add_self(term_list *terms, const posed_batch *batch, const unsigned arms[2]);
 
 /* A hand that holds a surface is placed by its palm. */
 static inline bool is_held_to(const posed_frame *posed, snw_bone bone, int surface_index) {

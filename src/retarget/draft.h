@@ -15,10 +15,16 @@ typedef struct end_goal {
     int surface;
     float hold;     /* 1 in contact, fading to 0 outside: how far the end keeps its own rotation as its limb is moved */
     float flat;     /* 1 where a sole must lie flat */
+    float room_rad; /* how far a planted foot may pitch toward its raised end, which must not drag */
     float lift_m;   /* how far a swinging foot keeps off the ground */
     float ground_m; /* the height at which its toes bend up */
     float grip;     /* as `hold`, for a hand that closes round something */
 } end_goal;
+
+/* A hand on the floor, or on a support that was only inferred, could as well be a little to one side. */
+static inline bool goal_may_move(const end_goal *goal) {
+    return goal->kind == GOAL_PIN && (goal->is_inferred || goal->surface == FLOOR_SURFACE);
+}
 
 /* Flesh that must rest on a surface, anywhere on it. */
 typedef struct touch {
@@ -138,6 +144,10 @@ void plan_on_skin(draft *motion, int chain);
 /* These add links, and return false when memory is out. The second gives both drafts theirs. */
 bool plan_own_links(draft *motion, const snw_script *script);
 bool plan_partner_links(draft *motion, draft *partner, const snw_script *script);
+/* Whether an arm of the draft passes through its body while its hand has such a hold. */
+bool plan_holds_are_crowded(const draft *motion);
+/* Moves each such hold of one hand as a whole, given where the hand would rather be in each frame. */
+void plan_move_holds(draft *motion, int side, const snw_vec3 *shifts);
 /* Fills `buried`, and lifts such a hand out. */
 void plan_ways_out(draft *motion, int side);
 /* Fills the hand's sides, once its goals are planned. */

@@ -1,5 +1,6 @@
 #include "retarget/frame_skin.h"
 
+#include "contact/proxy_gap.h"
 #include "humanoid/bones.h"
 
 static void place_fingers(frame_skin *own) {
@@ -46,4 +47,46 @@ skin_pose *frame_skin_of_draft(frame_skin *out, const draft *motion, int frame) 
 
 skin_pose *frame_skin_of_solve(frame_skin *out, const posed_frame *posed) {
     return start(out, posed->batch->motion, posed, posed->frame);
+}
+
+static const finger_sample *sample_fingers(finger_table *table, const draft *motion, int index) {
+    finger_sample *sample = &table->samples[index < table->count ? index : table->count - 1];
+    if (sample->is_known)
+        return sample;
+    frame_skin own;
+    start(&own, motion, NULL, table->first_frame + (int)(sample - table->samples) * table->stride);
+    place_fingers(&own);
+    const snw_bone_info *rest = motion->body.rig->bones;
+    for (int side = 0; side < 2; side++) {
+        snw_bone hand = chain_bone(FIRST_ARM_CHAIN + side, 2);
+        const skin_part *part = &motion->body.skin->parts[hand];
+        sample->hands[side] = part->balls;
+        for (int i = 0; i < part->balls.block_count * LANE_COUNT; i++) {
+            lanes_vec3 *centres = &sample->hands[side].centres[i / LANE_COUNT];
+            snw_bone bone = part->ball_bones[i];
+            snw_vec3 local =
+                snw_sub(vec3_in_lane(centres, i % LANE_COUNT), snw_sub(rest[bone].position_m, rest[hand].position_m));
+            if (bone != hand)
+                set_lane(centres, i % LANE_COUNT, snw_transform(own.fingers[bone], local));
+        }
+    }
+    sample->is_known = true;
+    return sample;
+}
+
+void frame_skin_place_balls(finger_table *fingers, const posed_frame *posed, snw_bone bone, ball_set *out) {
+    const draft *motion = posed->batch->motion;
+    const ball_set *local = &motion->body.skin->parts[bone].balls;
+    snw_side side = (snw_side)(chain_of_bone(bone) % 2);
+    if (bone_is_hand(bone) && motion->body.has_small_bones &&
+        finish_moves_fingers(motion, performance_index(motion->take, posed->frame), side)) {
+        int frame = posed->frame - fingers->first_frame, index = frame / fingers->stride;
+        lanes share = lanes_of((double)(frame - index * fingers->stride) / fingers->stride);
+        const ball_set *next = &sample_fingers(fingers, motion, index + 1)->hands[side];
+        *out = sample_fingers(fingers, motion, index)->hands[side];
+        for (int i = 0; i < out->block_count; i++)
+            out->centres[i] = lanes_add_scaled(out->centres[i], lanes_sub(next->centres[i], out->centres[i]), share);
+        local = out;
+    }
+    proxy_place_balls(local, pose_in_lane(&posed->batch->bones[bone], posed->lane), out);
 }

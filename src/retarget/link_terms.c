@@ -1,6 +1,8 @@
 /* A link is two wishes: that the skins touch, and, less strongly, that they do so in the performer's place. */
 #include "retarget/clearance.h"
 
+#include "contact/proxy_gap.h"
+
 /* The place gives way before the touch does. */
 #define PLACE_STIFFNESS 120.0
 #define PLACE_FORCE 6.0
@@ -10,6 +12,8 @@
 #define EXACT_WEIGHT 0.8
 /* Skin is measured where the capsules are within this of touching, beyond their margins. */
 #define LINK_REACH_M 0.05
+#define SOFTNESS_M 0.02
+#define FAR_M 100.0
 
 static spring faded(spring full, double weight) {
     full.stiffness =
@@ -22,6 +26,24 @@ static void place_bones(const posed_frame *node, bone_set bones, snw_pose *out) 
         out[first_bone_of(bones)] = posed_bone(node, first_bone_of(bones));
 }
 
+/* By the proxies of the skins where both have them, and else by capsules. */
+static surface_gap estimate_gap(term_list *terms, const posed_frame *node, bone_set bones, posed_body body,
+                                bone_set other_bones, posed_body other) {
+    approaches found;
+    approaches_start(&found, FAR_M, SOFTNESS_M * body.shape->human_scale);
+    for (bone_set left = body.shape->skin && other.shape->skin ? bones : 0; left; left &= left - 1) {
+        ball_set balls;
+        frame_skin_place_balls(&terms->fingers, node, first_bone_of(left), &balls);
+        for (bone_set others = other_bones; others; others &= others - 1) {
+            snw_pose space = other.bones[first_bone_of(others)];
+            proxy_approach(&found, &balls, other.shape, first_bone_of(others),
+                           snw_make_pose(snw_sub(space.position, node->pelvis), space.rotation));
+        }
+    }
+    surface_gap gap = approaches_gap(&found);
+    return gap.distance < FAR_M ? gap : nearest_bones(body, bones, other, other_bones).gap;
+}
+
 /* The gap between the two limbs, given what their planned points make of it. Two limbs that have passed through each
  * other have a gap too, so the measured one counts only as far as they face each other as planned. */
 static double measure_gap(term_list *terms, const posed_frame *node, const limb_link *own, double planned,
@@ -31,7 +53,7 @@ static double measure_gap(term_list *terms, const posed_frame *node, const limb_
     place_bones(node, own->bones | (own->on_partner ? 0 : own->other_bones), bones);
     posed_body body = {&motion->body, bones};
     posed_body other = own->on_partner ? posed_performer(&motion->partner->played, node->frame) : body;
-    surface_gap gap = nearest_bones(body, own->bones, other, own->other_bones).gap;
+    surface_gap gap = estimate_gap(terms, node, own->bones, body, own->other_bones, other);
     double trust = smoothstep(-0.1, 0.4, snw_dot(gap.normal, *normal));
     double within =
         skin_margin_of(body.shape, own->bones) + skin_margin_of(other.shape, own->other_bones) + LINK_REACH_M;

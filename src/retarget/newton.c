@@ -28,22 +28,52 @@ static void find_levers(const draft *motion, float levers[UNKNOWN_COUNT]) {
             (float)(snw_length(motion->body.feet[side].toe) / rig->leg_length_m);
 }
 
-static void add_batch_terms(term_list *terms, posed_batch *batch, const posed_batch *earlier) {
+static bool is_checked(const term_list *terms, int frame) {
+    return (frame - terms->dense.first_frame) % terms->dense.stride == 0;
+}
+
+/* A bit for each frame in which an arm is to be kept out of the body. On every frame, an arm that sleeps stays as the
+ * coarse solve left it, and is only checked now and then. */
+static unsigned find_active_arm(const newton *solver, const posed_batch *batch, int side) {
+    const term_list *terms = &solver->terms;
+    unsigned active = 0;
+    for (const posed_frame *own = batch->frames; own < batch->frames + batch->count; own++) {
+        bool is_active = terms->only_strains ? is_checked(terms, own->frame)
+                                             : !terms->is_fine || solver->nodes[own->node].awake &
+                                                                      WAKE_LIMB << (FIRST_ARM_CHAIN + side);
+        active |= (unsigned)is_active << own->lane;
+    }
+    return active;
+}
+
+static void add_batch_terms(newton *solver, posed_batch *batch, const posed_batch *earlier) {
+    term_list *terms = &solver->terms;
     posing_apply(batch);
-    posing_place_capsules(batch);
+    posing_place_flesh(batch);
     terms->skinned_lanes = 0;
     clearance_add_props(terms, batch, earlier);
     if (terms->trunk_only)
         return;
     for (int lane = 0; lane < batch->count; lane++)
         terms_add_contacts(terms, &batch->frames[lane]);
+    if (terms->measured)
+        return;
     clearance_add_floor(terms, batch);
-    if (!terms->only_strains || terms->measured || terms->doubts_offsets)
-        clearance_add_self(terms, batch);
+    if (!terms->only_strains || terms->checks_overlaps)
+        clearance_add_self(terms, batch,
+                           (const unsigned[]){find_active_arm(solver, batch, 0), find_active_arm(solver, batch, 1)});
 }
 
-static bool has_sample(const offset_table *table, int frame) {
-    return frame >= table->first_frame && (frame - table->first_frame) % table->stride == 0;
+/* Only props, palms and links have offsets. */
+static bool needs_measuring(const term_list *terms, int frame) {
+    const offset_table *table = terms->measured;
+    if (frame < table->first_frame || (frame - table->first_frame) % table->stride != 0)
+        return false;
+    const draft_frame *base = draft_at(terms->motion, frame);
+    bool is_needed = terms->motion->take->has_props || base->last_link;
+    for (int chain = FIRST_ARM_CHAIN; chain < CHAIN_COUNT; chain++)
+        is_needed |= base->goals[chain].kind && !base->goals[chain].is_inferred;
+    return is_needed;
 }
 
 /* With `only_strains`, it looks at the nodes that the last step moved, and makes no rows. */
@@ -58,18 +88,18 @@ static void collect_terms(newton *solver, bool only_strains) {
     for (int i = 0; i < solver->node_count; i++) {
         const node *own = &solver->nodes[i];
         int frame = solver->first_frame + i * terms->stride;
-        bool is_wanted = terms->measured ? own->unsettled && has_sample(terms->measured, frame)
-                         : only_strains  ? own->moved
+        bool is_wanted = terms->measured ? own->unsettled && needs_measuring(terms, frame)
+                         : only_strains  ? own->moved || (terms->doubts_offsets && is_checked(terms, frame))
                                          : own->unsettled;
-        if (!is_wanted || !posing_add(batch, i, frame, &own->unknowns, own->floors_m))
+        if (!is_wanted || !posing_add(batch, i, frame, &own->unknowns))
             continue;
-        add_batch_terms(terms, batch, earlier);
+        add_batch_terms(solver, batch, earlier);
         earlier = batch;
         batch = &pair[batch == pair];
         posing_start(batch, terms->motion);
     }
     if (batch->count)
-        add_batch_terms(terms, batch, earlier);
+        add_batch_terms(solver, batch, earlier);
 }
 
 void newton_measure_skin(newton *solver, offset_table *table) {
@@ -79,12 +109,6 @@ void newton_measure_skin(newton *solver, offset_table *table) {
     terms->measured = table;
     collect_terms(solver, true);
     terms->measured = NULL;
-    for (int i = 0; i < solver->node_count; i++)
-        for (int side = 0; side < 2 && solver->nodes[i].unsettled; side++) {
-            double offset =
-                offsets_interpolate(table, solver->first_frame + i * terms->stride, offset_key(OFFSET_SOLE, side, 0));
-            solver->nodes[i].floors_m[side] = isnan(offset) ? 0 : (float)-offset;
-        }
 }
 
 static void spread_wakes(newton *solver) {
@@ -96,12 +120,14 @@ static void spread_wakes(newton *solver) {
             for (done = done > i - reach ? done : i - reach; done <= i + reach && done < count; done++)
                 solver->nodes[done].awake |= group;
         }
+    for (int i = 0; i < count; i++)
+        solver->nodes[i].solved = solver->nodes[i].awake;
     /* An arm is joined to the body for the whole of a waking spell, or for none of it. Smoothness reaches two nodes, so
      * spells with one sleeping node between them are one. */
     for (int side = 0; side < 2; side++)
         for (int step = 1; step >= -1; step -= 2)
             for (int i = step > 0 ? 0 : count - 1, since_joined = 2; i >= 0 && i < count; i += step) {
-                uint8_t *awake = &solver->nodes[i].awake;
+                uint8_t *awake = &solver->nodes[i].solved;
                 if (since_joined < 2 && *awake & WAKE_LIMB << (FIRST_ARM_CHAIN + side))
                     *awake |= WAKE_JOINED_ARM << side;
                 since_joined = *awake & WAKE_JOINED_ARM << side ? 0 : since_joined + 1;
@@ -125,11 +151,11 @@ static unknown_set part_unknowns(const newton *solver, const node *own, int part
         return own->unsettled && !part && own->awake ? 5U << UNKNOWN_TRAVEL : 0;
     if (part) {
         int chain = FIRST_ARM_CHAIN + part - 1;
-        return own->awake & WAKE_LIMB << chain && !(own->awake & WAKE_JOINED_ARM << chain % 2)
+        return own->solved & WAKE_LIMB << chain && !(own->solved & WAKE_JOINED_ARM << chain % 2)
                    ? (UNKNOWN_BIT(LIMB_UNKNOWNS) - 1) << limb_unknown(chain, 0)
                    : 0;
     }
-    unknown_set set = by_groups[own->awake];
+    unknown_set set = by_groups[own->solved];
     for (int side = 0; side < 2; side++)
         if (own->lies_flat[side])
             set &= ~UNKNOWN_BIT(limb_unknown(side, LIMB_END_PITCH));
@@ -172,8 +198,8 @@ static bool narrow_to_strains(newton *solver) {
     for (int i = -reach; i < count; i++) {
         if (i + reach < count && solver->terms.strains[i + reach])
             latest = i + 2 * reach;
-        if (i > latest && i >= 0)
-            solver->nodes[i].unsettled = false;
+        if (i >= 0 && (i > latest || solver->terms.doubts_offsets))
+            solver->nodes[i].unsettled = i <= latest;
     }
     return latest >= 0;
 }
@@ -184,6 +210,7 @@ bool newton_step(newton *solver, double tolerance, bool only_strained) {
         collect_terms(solver, true);
         if (!narrow_to_strains(solver))
             return false;
+        spread_wakes(solver);
         if (solver->measures_strains)
             newton_measure_skin(solver, &solver->terms.dense);
     }

@@ -9,8 +9,8 @@ typedef struct node {
     correction unknowns;
     unknown_set free; /* in the part that is being solved */
     int first_row;
-    float floors_m[2]; /* as in posed_frame */
     uint8_t awake;     /* the groups that terms near it woke */
+    uint8_t solved;    /* the same, with each arm joined to the body for whole spells */
     bool unsettled;    /* a step moves only these nodes, and leaves it set on those that moved, and their neighbours */
     bool moved;        /* by more than the tolerance, in the last step */
     bool lies_flat[2]; /* a foot whose pitch is no unknown */

@@ -18,6 +18,8 @@
 #define ANCHOR_MARGIN_M 0.01
 #define OVERHANG_M 0.003
 #define LEVEL_COSINE 0.999
+/* An end of a planted foot that the plan raises stays this far up. */
+#define SWINGING_END_M 0.005
 #define FLAT_M 0.0005
 #define CLEARING_STEP_S 0.07
 enum { CLEARING_ROUNDS = 8 };
@@ -125,6 +127,13 @@ static void lower_heel(foot_plan *plan, snw_vec3 *spare) {
     }
 }
 
+/* The toes' joint is above the sole, so a roll about it swings the heel to one side, by this angle. */
+static double heel_swing(const foot_plan *plan, double roll) {
+    snw_vec3 line = snw_sub(plan->shape->heel, plan->shape->toe);
+    snw_vec3 rolled = snw_rotate(snw_quat_from_axis(snw_v3(0, 0, 1), roll), line);
+    return (rolled.x - line.x) * line.z / (line.x * line.x + line.z * line.z + 1e-9);
+}
+
 static void settle_angles(foot_plan *plan) {
     int count = range_length(plan->range), reach = frames_in(ANGLE_SMOOTHING_S, plan->motion->take->rate_hz);
     snw_vec3 *angles = plan->angles, *stillness = plan->ankles, *spare = plan->motion->scratch[2];
@@ -148,7 +157,7 @@ static void settle_angles(foot_plan *plan) {
         angles[i] = snw_v3(heading, pitch, beyond_noise(angles[i].z, FLAT_ROLL_RAD));
     }
     for (int i = 0; i < count; i++)
-        angles[i].x += mean_miss;
+        angles[i].x += mean_miss - heel_swing(plan, angles[i].z);
 }
 
 /* A flat foot rests on both ends, and turns about the one that its span names. */
@@ -201,7 +210,9 @@ static snw_vec3 roll_foot(foot_plan *plan) {
         plan->turns->toes[index] = plan->lying || !plan->shape->has_toes
                                        ? VEC3_ZERO
                                        : snw_rotation_between(own[2], plan_toes(plan, carried, angles));
-        ankle = snw_add(ankle, snw_sub(snw_rotate(before, pivot), snw_rotate(rotation, pivot)));
+        /* A foot that comes down from its heel turns about that until it is flat. */
+        snw_vec3 fixed = i && rests_on_heel(plan, i - 1) ? plan->shape->heel : pivot;
+        ankle = snw_add(ankle, snw_sub(snw_rotate(before, fixed), snw_rotate(rotation, fixed)));
         double clearance = rests_on_heel(plan, i) ? 0 : plan->shape->toe_height;
         ankle = snw_add_scaled(ankle, normal, clearance - snw_dot(snw_add(ankle, snw_rotate(rotation, pivot)), normal));
         plan->ankles[i] = ankle;
@@ -276,6 +287,13 @@ static snw_vec3 place_on_ground(const foot_plan *plan, snw_vec3 offset) {
     return clear_of_props(plan, snw_sub(plan_on_same_face(plan->ground, own, snw_add(toe, offset)), toe));
 }
 
+static double room_to_pitch(const foot_plan *plan, int i) {
+    snw_vec3 line = snw_rotate(planned_rotation(plan, i), snw_sub(plan->shape->heel, plan->shape->toe));
+    double raised =
+        (snw_dot(line, snw_rotate(plan->tilt, VEC3_UP)) + plan->shape->toe_height) * (rests_on_heel(plan, i) ? -1 : 1);
+    return plan->lying || plan->overhangs ? INFINITY : max_of(raised - SWINGING_END_M, 0) / (snw_length(line) + 1e-9);
+}
+
 static snw_vec3 lay_foot(foot_plan *plan) {
     read_foot(plan);
     if (!plan->lying)
@@ -322,6 +340,7 @@ void plan_foot_span(draft *motion, const snw_span *span, int surface_index, cons
                        .on_heel = rests_on_heel(&plan, i),
                        .surface = surface_index,
                        .hold = 1,
+                       .room_rad = (float)room_to_pitch(&plan, i),
                        .ground_m = is_level ? (float)offset.y : 0,
                        .flat = plan.lying ? 0 : (float)(1 - smoothstep(0, 2 * FLAT_PITCH_RAD, -plan.angles[i].y))};
     }

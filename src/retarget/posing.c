@@ -2,13 +2,17 @@
 
 /* The sine of the bend below which a limb's hinge is the rig's own rather than the plane that it is seen to bend in. */
 #define SEEN_HINGE_SINE 0.3f
+/* An outline may miss the lowest point of a foot that is not level by about this. */
+#define ROLLING_AIR_M 0.002f
+#define TOE_SLOP_M 0.0005f
+enum { MOST_TOE_STEPS = 8 };
 
-bool posing_add(posed_batch *batch, int node, int frame, const correction *own, const float floors_m[2]) {
+bool posing_add(posed_batch *batch, int node, int frame, const correction *own) {
     const draft_frame *base = draft_at(batch->motion, frame);
     const float *travel = own->of + UNKNOWN_TRAVEL;
     snw_vec3 pelvis =
         snw_add_scaled(base->pelvis, snw_v3(travel[0], travel[1], travel[2]), batch->motion->body.rig->leg_length_m);
-    batch->frames[batch->count] = (posed_frame){batch, base, own->of, floors_m, batch->count, frame, node, pelvis};
+    batch->frames[batch->count] = (posed_frame){batch, base, own->of, batch->count, frame, node, pelvis};
     return ++batch->count == LANE_COUNT;
 }
 
@@ -124,12 +128,39 @@ static void pose_limb(posed_batch *batch, int chain, const lanes *unknowns, lane
          batch->motion->body.feet[chain].has_toes ? part_of(pitch, 1 - hold) : pitch);
 }
 
+static sole_end lowest_of(const posed_batch *batch, int side, outline_kind kind) {
+    const sole_outline *outline = &batch->motion->body.skin->soles[side][kind];
+    lanes rows[SOLE_BONES][4];
+    sole_end lowest = {lanes_of(INFINITY), {0}};
+    for (int link = 0; link < SOLE_BONES; link++) {
+        const lanes_pose *pose = &batch->bones[chain_bone(side, link + 1)];
+        lanes_vec3 axis = pose->rotation.axis;
+        rows[link][0] = 2 * (axis.x * axis.y + axis.z * pose->rotation.w);
+        rows[link][1] = 1 - 2 * (axis.x * axis.x + axis.z * axis.z);
+        rows[link][2] = 2 * (axis.y * axis.z - axis.x * pose->rotation.w);
+        rows[link][3] = pose->position.y;
+    }
+    for (int i = 0; i < outline->count; i++) {
+        lanes height = lanes_of(0);
+#pragma GCC unroll 3
+        for (int link = 0; link < SOLE_BONES; link++) {
+            const float *own = outline->points[i][link];
+            height +=
+                (rows[link][0] * own[0] + rows[link][1] * own[1]) + (rows[link][2] * own[2] + rows[link][3] * own[3]);
+        }
+        lowest.indices =
+            (lanes_mask)lanes_select(height < lowest.heights, (lanes)((lanes_mask){0} + i), (lanes)lowest.indices);
+        lowest.heights = lanes_min(height, lowest.heights);
+    }
+    return lowest;
+}
+
 /* Bends the toes up, just far enough for their tip to clear the ground. */
-static void lift_toes(lanes_pose *toes, lanes_vec3 tip, lanes pelvis_height) {
+static bool lift_toes(lanes_pose *toes, lanes_vec3 tip, lanes pelvis_height) {
     lanes height = lanes_max(toes->position.y + pelvis_height, lanes_of(0));
     lanes_mask sunk = height + tip.y < 0;
     if (!lanes_where(sunk))
-        return;
+        return false;
     lanes per_length = 1 / lanes_sqrt(lanes_dot(tip, tip)), sine = -lanes_share(height * per_length);
     lanes_vec3 ahead = lanes_normalize_or((lanes_vec3){tip.x, lanes_of(0), tip.z}, lanes_vec3_of(VEC3_FORWARD));
     lanes_vec3 from = lanes_scale(tip, per_length), to = lanes_scale(ahead, lanes_sqrt(1 - sine * sine));
@@ -137,6 +168,49 @@ static void lift_toes(lanes_pose *toes, lanes_vec3 tip, lanes pelvis_height) {
     lanes_quat lift = {lanes_scale(lanes_cross(from, to), lanes_select(sunk, lanes_of(1), lanes_of(0))),
                        lanes_select(sunk, 1 + lanes_dot(from, to), lanes_of(1))};
     toes->rotation = lanes_quat_mul(lanes_quat_normalize(lift), toes->rotation);
+    return true;
+}
+
+/* With a skin, the front of a foot is as low as it would be with its toes laid flat. The toes then bend as much of the
+ * way to flat as takes them out of the ground, which a few secant steps on the drop of their tip find. */
+static void clear_skinned_toes(posed_batch *batch, int side, lanes_vec3 tip, lanes over_ground) {
+    const foot_shape *foot = &batch->motion->body.feet[side];
+    lanes_pose *toes = &batch->bones[chain_bone(side, 3)];
+    lanes_quat unbent = toes->rotation;
+    sole_end *front = &batch->soles[side][0];
+    *front = lowest_of(batch, side, OUTLINE_FRONT);
+    lanes low = front->heights, low_drop = -tip.y, high_drop = lanes_of(-foot->tip.y);
+    batch->tips[side].y = lanes_min(batch->tips[side].y, low);
+    if (!foot->has_toes || !lift_toes(toes, tip, high_drop - toes->position.y))
+        return;
+    *front = lowest_of(batch, side, OUTLINE_FRONT);
+    lanes wanted = lanes_min(-over_ground, front->heights), drop = low_drop;
+    lanes lacking = wanted - low, spare = front->heights - wanted;
+    lanes_mask is_open = lacking > 0;
+    toes->rotation = unbent;
+    for (int step = 0; step < MOST_TOE_STEPS && lanes_where(is_open); step++) {
+        drop =
+            lanes_select(is_open, low_drop + (high_drop - low_drop) * lacking / (lacking + spare + TOE_SLOP_M), drop);
+        toes->rotation = unbent;
+        lift_toes(toes, tip, drop - toes->position.y);
+        lanes error = lowest_of(batch, side, OUTLINE_FRONT).heights - wanted;
+        is_open &= lanes_abs(error) > TOE_SLOP_M;
+        /* The end that stays counts for less each time, or a curve would be closed in on from one side only. */
+        lacking = lanes_select(error < 0, -error, lacking * 0.7f);
+        spare = lanes_select(error < 0, spare * 0.7f, error);
+        low_drop = lanes_select(error < 0, drop, low_drop);
+        high_drop = lanes_select(error < 0, high_drop, drop);
+    }
+}
+
+static void clear_toes(posed_batch *batch, int side, lanes_vec3 tip) {
+    lanes over_ground = batch->pelvis_heights;
+    for (int lane = 0; lane < LANE_COUNT; lane++)
+        over_ground[lane] -= batch->frames[lane].base->goals[side].ground_m;
+    if (has_skinned_sole(&batch->motion->body, side))
+        clear_skinned_toes(batch, side, tip, over_ground);
+    else if (batch->motion->body.feet[side].has_toes)
+        lift_toes(&batch->bones[chain_bone(side, 3)], tip, over_ground);
 }
 
 static void place_bones(posed_batch *batch) {
@@ -154,11 +228,7 @@ static void place_bones(posed_batch *batch) {
         batch->ends[FIRST_ARM_CHAIN + side] =
             lanes_transform(bones[SNW_BONE_LEFT_HAND + side], motion->body.palms[side]);
         batch->tips[side] = lanes_add(toes->position, tip);
-        lanes over_ground = batch->pelvis_heights;
-        for (int lane = 0; lane < LANE_COUNT; lane++)
-            over_ground[lane] -= batch->frames[lane].base->goals[side].ground_m + batch->frames[lane].floors_m[side];
-        if (foot->has_toes)
-            lift_toes(toes, tip, over_ground);
+        clear_toes(batch, side, tip);
     }
 }
 
@@ -171,7 +241,41 @@ void posing_apply(posed_batch *batch) {
     place_bones(batch);
 }
 
-void posing_place_capsules(posed_batch *batch) {
+/* A shin counts while it is upright. */
+static void place_heel(posed_batch *batch, int side) {
+    sole_end *rear = &batch->soles[side][1];
+    *rear = lowest_of(batch, side, OUTLINE_REAR);
+    lanes level = lanes_share((lanes_rotate(batch->bones[chain_bone(side, 2)].rotation, VEC3_UP).y - 0.8f) / 0.18f);
+    lanes air = ROLLING_AIR_M * (1 - level * level * (3 - 2 * level));
+    batch->soles[side][0].heights -= air;
+    rear->heights -= air;
+    lanes lean = lanes_rotate(batch->bones[chain_bone(side, 1)].rotation, VEC3_UP).y;
+    lanes upright = lanes_share((lean - LYING_SHIN) / (UPRIGHT_SHIN - LYING_SHIN));
+    rear->heights += lanes_min(lowest_of(batch, side, OUTLINE_SHIN).heights - rear->heights, lanes_of(0)) * upright *
+                     upright * (3 - 2 * upright);
+}
+
+/* The gap's point is one that a change of the foot's pitch moves as it does that skin. */
+surface_gap posed_sole_gap(const posed_frame *posed, int side, bool is_rear) {
+    const posed_batch *batch = posed->batch;
+    const body_shape *body = &batch->motion->body;
+    if (!has_skinned_sole(body, side)) {
+        snw_vec3 point = posed_point(posed, is_rear ? &batch->heels[side] : &batch->ends[side]);
+        return (surface_gap){point.y - (is_rear ? 0 : body->feet[side].toe_height), VEC3_UP, point};
+    }
+    const sole_end *end = &batch->soles[side][is_rear];
+    const float(*own)[4] =
+        body->skin->soles[side][is_rear ? OUTLINE_REAR : OUTLINE_FRONT].points[end->indices[posed->lane]];
+    snw_vec3 local =
+        snw_add_scaled(snw_v3(own[1][0], own[1][1], own[1][2]), batch->motion->offsets[chain_bone(side, 3)], own[2][3]);
+    return (surface_gap){posed->pelvis.y + end->heights[posed->lane], VEC3_UP,
+                         snw_transform(posed_bone(posed, chain_bone(side, 2)), local)};
+}
+
+void posing_place_flesh(posed_batch *batch) {
+    for (int side = 0; side < 2; side++)
+        if (has_skinned_sole(&batch->motion->body, side))
+            place_heel(batch, side);
     for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
         const capsule *shape = &batch->motion->body.capsules[bone];
         batch->capsules[bone] = (lanes_segment){lanes_transform(batch->bones[bone], shape->start),

@@ -5,23 +5,29 @@
 #ifndef SINEW_RETARGET_POSING_H
 #define SINEW_RETARGET_POSING_H
 
+#include "contact/skin.h"
 #include "retarget/draft.h"
 #include "retarget/unknowns.h"
-
-static inline int chain_of_bone(snw_bone bone) {
-    return bone_is_leg(bone) ? (int)bone % 2 : bone >= SNW_BONE_LEFT_UPPER_ARM ? FIRST_ARM_CHAIN + (int)bone % 2 : -1;
-}
 
 /* One frame of a batch. */
 typedef struct posed_frame {
     const struct posed_batch *batch;
     const draft_frame *base;
     const float *unknowns;
-    const float *floors_m; /* the height at which each sole's points stand when its skin touches the floor */
     int lane, frame;
     int node; /* the caller's number for it */
     snw_vec3 pelvis;
 } posed_frame;
+
+/* The cosines of a shin's lean between which its lower end comes to be a part of the sole. */
+#define LYING_SHIN 0.3f
+#define UPRIGHT_SHIN 0.7f
+
+/* The lowest skin of one half of a foot. */
+typedef struct sole_end {
+    lanes heights;      /* from the pelvis */
+    lanes_mask indices; /* in its outline */
+} sole_end;
 
 /* Positions are from each frame's pelvis. Lanes past `count` repeat the first. */
 typedef struct posed_batch {
@@ -32,7 +38,8 @@ typedef struct posed_batch {
     lanes_pose bones[SNW_BODY_BONE_COUNT];
     lanes_segment capsules[SNW_BODY_BONE_COUNT];
     lanes_vec3 ends[CHAIN_COUNT], heels[2]; /* an end is a toe or a palm */
-    lanes_vec3 tips[2];                     /* of the toes, before the ground bends them */
+    lanes_vec3 tips[2];                     /* of the toes, before the ground bends them; as low as their skin */
+    sole_end soles[2][2];                   /* by side: the front, then the rear */
     lanes drafted_bends[CHAIN_COUNT];       /* from straight; negative where a limb bends backward */
     lanes_vec3 spins[UNKNOWN_COUNT];        /* the turn in the world for a unit change of each unknown */
 } posed_batch;
@@ -41,11 +48,14 @@ static inline void posing_start(posed_batch *batch, const draft *motion) {
     batch->motion = motion;
     batch->count = 0;
 }
-/* Returns whether the batch is now full. The correction and the floors must outlive it. */
-bool posing_add(posed_batch *batch, int node, int frame, const correction *own, const float floors_m[2]);
+/* Returns whether the batch is now full. The correction must outlive it. */
+bool posing_add(posed_batch *batch, int node, int frame, const correction *own);
 /* Poses the frames that were added, of which there must be one. */
 void posing_apply(posed_batch *batch);
-void posing_place_capsules(posed_batch *batch);
+/* Adds what only the terms need: the capsules and the soles. */
+void posing_place_flesh(posed_batch *batch);
+/* The gap from one half of a foot to the floor: by its skin, or else by its heel or its toe. */
+surface_gap posed_sole_gap(const posed_frame *posed, int side, bool is_rear);
 
 static inline snw_vec3 posed_point(const posed_frame *posed, const lanes_vec3 *points) {
     return snw_add(posed->pelvis, vec3_in_lane(points, posed->lane));

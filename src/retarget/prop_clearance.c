@@ -144,8 +144,9 @@ static void add_foot(term_list *terms, const posed_frame *node, int side, const 
     const end_goal *goal = &node->base->goals[side];
     const body_frame *own = &take->frames[performance_index(take, node->frame)];
     snw_vec3 heel = posed_point(node, &node->batch->heels[side]), toe = posed_point(node, &node->batch->ends[side]);
-    clearance_add_sole(terms, node, side, foot_gap(solid, toe, own->ends[side]),
-                       foot_gap(solid, heel, own->heels[side]), terms->clearance);
+    surface_gap front = foot_gap(solid, toe, own->ends[side]);
+    front.distance -= foot->toe_height;
+    clearance_add_sole(terms, node, side, front, foot_gap(solid, heel, own->heels[side]), terms->clearance);
     if (goal->kind && goal->surface == surface_index)
         return;
     surface_gap gap = surface_gap_to_capsule(solid, sole_between(foot, heel, toe));

@@ -27,7 +27,7 @@ static bool create_clip(const snw_performance *take, const snw_rig *body, const 
 
 static bool plan(draft *motion, const snw_script *script) {
     plan_seats(motion, script);
-    return solve_path(motion) && draft_plan_contacts(motion, script);
+    return solve_path(motion) && draft_plan_contacts(motion, script) && solve_holds(motion);
 }
 
 static bool solve(draft *motion, const snw_performance *take, const snw_script *script, const snw_rig *body,

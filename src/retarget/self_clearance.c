@@ -1,15 +1,22 @@
-/* Limbs keep out of their own body and of the partner's. Capsules give the way out, and the skin, where there is one,
- * how far. Capsules alone are only an estimate of flesh, so two may overlap as far as the performer's do. */
+/* Limbs keep out of their own body and of the partner's, by the skin's proxies where there is one. Capsules alone are
+ * only an estimate of flesh, so two of those may overlap as far as the performer's do. */
 #include "retarget/clearance.h"
 
 #include "contact/overlap_rules.h"
+#include "contact/proxy_gap.h"
 #include "contact/touch.h"
 
 #define SKIN_CUSHION_M 0.014
 #define CAPSULE_CUSHION_M 0.008
-#define BEARING_ARM_FORCE 5.0
+#define BEARING_ARM_FORCE 12.0
+#define BEARING_CAPSULE_FORCE 5.0
 /* How far the front outweighs the performer's way out, for a hand that the capture has buried. */
 #define FRONT_BIAS 3.0
+#define SIDE_BIAS 0.5
+/* Of a part's radius: the depths from which the performer's way out counts fully, where the nearest is opposed to it,
+ * and in a head always. */
+#define LOST_DEPTH_SHARE 0.1
+#define STEERED_DEPTH_SHARE 0.6
 #define STRAIN_DEPTH_M 0.008
 #define CAPSULE_STIFFNESS 2000.0
 #define CAPSULE_FORCE 20.0
@@ -17,16 +24,17 @@
 #define LEG_FORCE 3.0
 /* Capsules within about this of the nearest have a say in the way out, which so rolls from one to the next. */
 #define SOFTNESS_M 0.04
+#define SKIN_SOFTNESS_M 0.02
 
 /* The body that is kept out of: the same one, or the partner. */
 typedef struct obstacle {
     const body_shape *shape;
     const snw_performance *performer;
-    const lanes_segment *capsules; /* from each frame's pelvis */
+    const lanes_pose *bones; /* from each frame's pelvis, as are the capsules */
+    const lanes_segment *capsules;
     bool is_partner, by_skin;
     double cushion_m; /* 0 for a plain spring */
     spring push;
-    float margins_m[SNW_BODY_BONE_COUNT]; /* of the bones that keep out */
 } obstacle;
 
 static capsule obstacle_capsule(const obstacle *other, const posed_frame *node, snw_bone bone) {
@@ -55,6 +63,18 @@ static surface_gap measure_capsules(const posed_frame *node, snw_bone bone, cons
     return (surface_gap){sum.distance, snw_normalize_or(sum.normal, gaps[0].normal), snw_scale(sum.point, 1 / total)};
 }
 
+/* The same by the proxies of their skins, if it is within the cushion. */
+static surface_gap measure_skins(const posed_frame *node, const ball_set *balls, const obstacle *other, bone_set part) {
+    approaches found;
+    approaches_start(&found, other->cushion_m, SKIN_SOFTNESS_M * other->shape->human_scale);
+    for (; part; part &= part - 1)
+        proxy_approach(&found, balls, other->shape, first_bone_of(part),
+                       pose_in_lane(&other->bones[first_bone_of(part)], node->lane));
+    surface_gap gap = approaches_gap(&found);
+    gap.point = snw_add(gap.point, node->pelvis);
+    return gap;
+}
+
 /* How far a link joins this bone to this part, from 0 to 1. Such a link keeps their skins from passing into each other,
  * and partners' hands that hold each other lie as the performers' do. */
 static double linkage(const posed_frame *node, snw_bone bone, const obstacle *other, bone_set part) {
@@ -68,14 +88,6 @@ static double linkage(const posed_frame *node, snw_bone bone, const obstacle *ot
     return most;
 }
 
-static double link_weight(const posed_frame *node) {
-    const limb_link *links = node->batch->motion->links;
-    double weight = 0;
-    for (int next = node->base->last_link; next; next = links[next - 1].next)
-        weight = max_of(links[next - 1].weight, weight);
-    return weight;
-}
-
 static bool bears_weight(const draft_frame *base, int chain) {
     bool bears = base->goals[chain].kind;
     for (int i = 0; i < base->touch_count; i++)
@@ -83,92 +95,119 @@ static bool bears_weight(const draft_frame *base, int chain) {
     return bears;
 }
 
-static void push_apart(term_list *terms, const posed_frame *node, snw_bone bone, const obstacle *other, bone_set part) {
-    const draft *motion = terms->motion;
-    int chain = chain_of_bone(bone), other_chain = chain_of_bone(first_bone_of(part));
-    bool both_give_way = !other->is_partner && other_chain >= 0 && other_chain / 2 == chain / 2;
-    double linked = linkage(node, bone, other, part);
-    if (linked == 1 || (both_give_way && node->base->goals[chain].kind && node->base->goals[other_chain].kind))
-        return;
-    surface_gap gap = measure_capsules(node, bone, other, part);
-    offset_kind kind = other->is_partner ? OFFSET_PARTNER : OFFSET_SELF;
-    if (terms->measured) {
-        skin_pose *skin = terms_skin(terms, node);
-        double within = node->base->last_link ? terms_skin_reach(terms) : min_of(gap.distance, terms_skin_reach(terms));
-        double by_skin =
-            skin_gap_between(skin, BONE_BIT(bone), other->is_partner ? replay_skin(motion->partner, node->frame) : skin,
-                             part, within, false);
-        terms_note_skin(terms, node, offset_key(kind, bone, first_bone_of(part)), by_skin, gap.distance);
-        return;
-    }
-    double offset = other->by_skin ? terms_offset(terms, node, kind, bone, first_bone_of(part), 0) : 0;
-    /* Skin may come nearer than the capsules allow only where a touch needs it to. */
-    gap.distance += (offset < 0 ? offset : offset * link_weight(node)) + linked * other->cushion_m;
-    if (gap.distance >= other->cushion_m)
-        return;
-    int frame = performance_index(motion->take, node->frame);
+/* An arm cannot grow, so it leaves a head by swinging, and rather to its own side. */
+static snw_vec3 way_out_of_head(const posed_frame *node, int chain, snw_vec3 point, snw_vec3 performers_way) {
+    snw_vec3 line = snw_normalize_or(snw_sub(point, posed_bone(node, chain_bone(chain, 0)).position), VEC3_UP);
+    snw_vec3 side = snw_rotate(node->base->rotations[SNW_BONE_UPPER_CHEST], snw_v3(chain % 2 ? 1 : -1, 0, 0));
+    snw_vec3 way = snw_add_scaled(performers_way, side, SIDE_BIAS);
+    return snw_normalize_or(snw_add_scaled(way, line, -max_of(snw_dot(way, line), 0)), side);
+}
+
+/* Allows as much overlap as the performer has. Past the middle of a part, the way out is the way the performer's limb
+ * lies. */
+static surface_gap heed_performer(const posed_frame *node, snw_bone bone, const obstacle *other, bone_set part,
+                                  surface_gap gap) {
+    const draft *motion = node->batch->motion;
+    int chain = chain_of_bone(bone), frame = performance_index(motion->take, node->frame);
     surface_gap own = nearest_bones(posed_performer(motion->take, frame), BONE_BIT(bone),
                                     posed_performer(other->performer, frame), part)
                           .gap;
+    double depth = -gap.distance / other->shape->capsules[first_bone_of(part)].radius, steering = 0;
     gap.distance += other->by_skin ? draft_allowed_depth(motion, own.distance)
                                    : max_of(other->cushion_m - own.distance * motion->scale, 0);
-    if (gap.distance >= other->cushion_m)
-        return;
-    if (!other->is_partner && chain >= FIRST_ARM_CHAIN && other_chain < FIRST_ARM_CHAIN) {
+    if (!other->is_partner && chain >= FIRST_ARM_CHAIN && part == BONE_BIT(SNW_BONE_HEAD)) {
+        own.normal = way_out_of_head(node, chain, gap.point, own.normal);
+        steering = smoothstep(0, STEERED_DEPTH_SHARE, depth);
+    } else if (!other->is_partner && chain >= FIRST_ARM_CHAIN && chain_of_bone(first_bone_of(part)) < FIRST_ARM_CHAIN) {
         snw_vec3 front = snw_rotate(node->base->rotations[first_bone_of(part)], VEC3_FORWARD);
         own.normal =
             snw_normalize_or(snw_add_scaled(own.normal, front, FRONT_BIAS * node->base->buried[chain % 2]), front);
     }
-    /* Past the middle, the way out is the way the performer's limb lies. */
-    double lost = 1 - smoothstep(-0.3, 0.5, snw_dot(gap.normal, own.normal));
-    gap.normal = snw_normalize_or(snw_add_scaled(gap.normal, own.normal, 2 * lost), own.normal);
-    leverage moves;
-    moves.used = 0;
-    moves.count = 0;
-    if (other->is_partner)
-        leverage_of_body(node, bone, gap.point, &moves);
-    else
-        leverage_add_limb(node, bone, gap.point, &moves);
-    if (both_give_way) {
-        leverage others;
-        others.used = 0;
-        others.count = 0;
-        leverage_add_limb(node, first_bone_of(part), gap.point, &others);
-        leverage_subtract(&moves, &others, 0);
-    }
-    if (other->is_partner || (both_give_way && chain >= FIRST_ARM_CHAIN)) {
+    double lost = (1 - smoothstep(-0.3, 0.5, snw_dot(gap.normal, own.normal))) *
+                  (other->by_skin ? smoothstep(0, LOST_DEPTH_SHARE, depth) : 1);
+    gap.normal = snw_normalize_or(snw_add_scaled(gap.normal, own.normal, 2 * max_of(lost, steering)), own.normal);
+    return gap;
+}
+
+static void push_apart(term_list *terms, const posed_frame *node, snw_bone bone, const obstacle *other, bone_set part,
+                       surface_gap gap) {
+    int chain = chain_of_bone(bone), other_chain = chain_of_bone(first_bone_of(part));
+    bool both_give_way = !other->is_partner && other_chain >= 0 && other_chain / 2 == chain / 2;
+    double linked = linkage(node, bone, other, part);
+    bool are_both_held = both_give_way && node->base->goals[chain].kind && node->base->goals[other_chain].kind;
+    if (linked == 1 || (are_both_held && !(terms->loosens_holds && chain >= FIRST_ARM_CHAIN)))
+        return;
+    gap.distance += linked * other->cushion_m;
+    if (gap.distance >= other->cushion_m)
+        return;
+    gap = heed_performer(node, bone, other, part, gap);
+    if (gap.distance >= other->cushion_m)
+        return;
+    if (terms->only_strains && gap.distance >= -STRAIN_DEPTH_M * other->shape->human_scale)
+        return;
+    terms->strains[node->node] |= terms->only_strains;
+    bool bears = chain >= FIRST_ARM_CHAIN && bears_weight(node->base, chain);
+    /* The head leans away from an arm that cannot give way. */
+    bool head_gives_way = !other->is_partner && part == BONE_BIT(SNW_BONE_HEAD) && bears;
+    if (other->is_partner || head_gives_way || (both_give_way && chain >= FIRST_ARM_CHAIN)) {
         terms_wake(terms, node->node, bone);
-        terms_wake(terms, node->node, both_give_way ? first_bone_of(part) : bone);
+        terms_wake(terms, node->node, other->is_partner ? bone : first_bone_of(part));
     } else if (!both_give_way) {
         terms->wakes[node->node] |= WAKE_LIMB << chain;
     }
-    terms->strains[node->node] |= terms->doubts_offsets && gap.distance < -STRAIN_DEPTH_M;
+    if (terms->only_strains)
+        return;
+    leverage moves, others;
+    moves.used = others.used = 0;
+    moves.count = others.count = 0;
+    if (other->is_partner)
+        leverage_of_body(node, bone, gap.point, &moves);
+    else if (head_gives_way)
+        leverage_between(node, bone, gap.point, SNW_BONE_HEAD, gap.point, UNKNOWN_BIT(UNKNOWN_HEAD) - 1, &moves);
+    else
+        leverage_add_limb(node, bone, gap.point, &moves);
+    if (both_give_way) {
+        leverage_add_limb(node, first_bone_of(part), gap.point, &others);
+        leverage_subtract(&moves, &others, 0);
+    }
     spring push = other->push;
     if (!other->by_skin)
         push = (spring){min_of(push.stiffness, CAPSULE_STIFFNESS), min_of(push.most_force, CAPSULE_FORCE)};
     /* An arm that bears weight keeps its hold before it keeps clear. */
-    if (chain >= FIRST_ARM_CHAIN && bears_weight(node->base, chain))
-        push.most_force = min_of(push.most_force, BEARING_ARM_FORCE);
+    if (bears && !terms->loosens_holds)
+        push.most_force = min_of(push.most_force, other->by_skin ? BEARING_ARM_FORCE : BEARING_CAPSULE_FORCE);
     double distance = other->cushion_m > 0 ? cushion_push(terms, other->cushion_m, gap.distance, &push) : -gap.distance;
     terms_add_row(terms, node->node, &moves, gap.normal, distance, push);
 }
 
 static void keep_out_of(term_list *terms, const posed_batch *batch, snw_bone bone, const obstacle *other,
-                        bone_set bones) {
+                        bone_set bones, unsigned among) {
     const body_shape *body = &terms->motion->body;
-    while (bones) {
+    ball_set balls[LANE_COUNT];
+    unsigned placed = 0;
+    double own_reach =
+        body->capsules[bone].radius + other->cushion_m + (other->by_skin ? body->skin->parts[bone].margin : 0);
+    while (bones && among) {
         bone_set part = take_part(&bones);
         unsigned near = 0;
         for (bone_set left = part; left; left &= left - 1) {
             snw_bone own = first_bone_of(left);
-            double margins = other->margins_m[bone] + (terms->measured ? other->shape->skin->parts[own].margin : 0);
-            float reach =
-                (float)(body->capsules[bone].radius + other->shape->capsules[own].radius + margins + other->cushion_m);
+            float reach = (float)(own_reach + other->shape->capsules[own].radius +
+                                  (other->by_skin ? other->shape->skin->parts[own].margin : 0));
             near |=
                 posed_where(batch, lanes_square_between(&batch->capsules[bone], &other->capsules[own]) < reach * reach);
         }
-        for (; near; near &= near - 1)
-            push_apart(terms, &batch->frames[__builtin_ctz(near)], bone, other, part);
+        near &= among;
+        for (unsigned left = other->by_skin ? near & ~placed : 0; left; left &= left - 1)
+            frame_skin_place_balls(&terms->fingers, &batch->frames[__builtin_ctz(left)], bone,
+                                   &balls[__builtin_ctz(left)]);
+        for (placed |= near; near; near &= near - 1) {
+            const posed_frame *node = &batch->frames[__builtin_ctz(near)];
+            surface_gap gap = other->by_skin ? measure_skins(node, &balls[node->lane], other, part)
+                                             : measure_capsules(node, bone, other, part);
+            if (gap.distance < other->cushion_m)
+                push_apart(terms, node, bone, other, part, gap);
+        }
     }
 }
 
@@ -184,40 +223,44 @@ static double cushion_for(const draft *motion, bool by_skin) {
     return (by_skin ? SKIN_CUSHION_M : CAPSULE_CUSHION_M) * motion->body.size;
 }
 
-static void keep_out_of_partner(term_list *terms, const posed_batch *batch) {
+static void keep_out_of_partner(term_list *terms, const posed_batch *batch, unsigned among) {
     const snw_performance *played = &terms->motion->partner->played;
+    lanes_pose poses[SNW_BODY_BONE_COUNT];
     lanes_segment capsules[SNW_BODY_BONE_COUNT];
-    for (int lane = 0; lane < LANE_COUNT; lane++)
-        for (snw_bone bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
-            const posed_frame *node = &batch->frames[lane];
-            capsule flesh = capsule_of(posed_performer(played, node->frame), bone);
-            set_lane(&capsules[bone].start, lane, snw_sub(flesh.start, node->pelvis));
-            set_lane(&capsules[bone].end, lane, snw_sub(flesh.end, node->pelvis));
-        }
+    const snw_pose *frames[LANE_COUNT];
+    lanes_vec3 shift;
+    for (int lane = 0; lane < LANE_COUNT; lane++) {
+        frames[lane] = performance_bones(played, batch->frames[lane].frame);
+        set_lane(&shift, lane, snw_sub(batch->frames->pelvis, batch->frames[lane].pelvis));
+    }
+    for (snw_bone bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
+        poses[bone] = lanes_gather_pose(frames, bone, batch->frames->pelvis);
+        poses[bone].position = lanes_add(poses[bone].position, shift);
+        capsules[bone] = (lanes_segment){lanes_transform(poses[bone], played->body.capsules[bone].start),
+                                         lanes_transform(poses[bone], played->body.capsules[bone].end)};
+    }
     bool by_skin = terms->motion->body.skin && played->body.skin;
-    obstacle other = {&played->body, terms->motion->partner_take,         capsules,    true,
-                      by_skin,       cushion_for(terms->motion, by_skin), terms->self, {0}};
-    if (terms->measured && !by_skin)
-        return;
-    terms_find_margins(terms, batch, OFFSET_PARTNER, other.margins_m);
+    obstacle other = {&played->body, terms->motion->partner_take,         poses,      capsules, true,
+                      by_skin,       cushion_for(terms->motion, by_skin), terms->self};
     for (bone_set bones = PARTNER_BONES; bones; bones &= bones - 1)
-        keep_out_of(terms, batch, first_bone_of(bones), &other, PARTNER_BONES);
+        keep_out_of(terms, batch, first_bone_of(bones), &other, PARTNER_BONES, among);
 }
 
-void clearance_add_self(term_list *terms, const posed_batch *batch) {
+void clearance_add_self(term_list *terms, const posed_batch *batch, const unsigned arms[2]) {
     const draft *motion = terms->motion;
     bool by_skin = motion->body.skin != NULL;
-    obstacle self = {&motion->body, motion->take, batch->capsules, false, by_skin, cushion_for(motion, by_skin),
-                     terms->self,   {0}};
+    obstacle self = {
+        &motion->body, motion->take, batch->bones, batch->capsules, false, by_skin, cushion_for(motion, by_skin),
+        terms->self};
     if (!is_performer(motion)) {
-        terms_find_margins(terms, batch, OFFSET_SELF, self.margins_m);
         for (size_t i = 0; i < COUNT_OF(overlap_rules); i++)
-            keep_out_of(terms, batch, overlap_rules[i].bone, &self, overlap_rules[i].others);
+            keep_out_of(terms, batch, overlap_rules[i].bone, &self, overlap_rules[i].others,
+                        arms[chain_of_bone(overlap_rules[i].bone) - FIRST_ARM_CHAIN]);
     }
-    obstacle legs = {&motion->body, motion->take, batch->capsules,
+    obstacle legs = {&motion->body, motion->take, batch->bones, batch->capsules,
                      .push = {min_of(terms->self.stiffness, LEG_STIFFNESS), LEG_FORCE}};
-    for (size_t i = 0; i < COUNT_OF(leg_overlap_rules) && !terms->measured; i++)
-        keep_out_of(terms, batch, leg_overlap_rules[i].bone, &legs, leg_overlap_rules[i].others);
+    for (size_t i = 0; i < COUNT_OF(leg_overlap_rules) && !terms->only_strains; i++)
+        keep_out_of(terms, batch, leg_overlap_rules[i].bone, &legs, leg_overlap_rules[i].others, ~0U);
     if (motion->partner)
-        keep_out_of_partner(terms, batch);
+        keep_out_of_partner(terms, batch, terms->only_strains ? arms[0] : ~0U);
 }

@@ -1,9 +1,6 @@
 #include "retarget/skin_offsets.h"
 
-#include <string.h>
-
 #define LACKING_SHARE 0.1
-#define PEAK_M 0.01
 
 void offsets_add(offset_table *table, int frame, uint32_t key, double offset_m) {
     offset_sample *own = &table->samples[(frame - table->first_frame) / table->stride];
@@ -15,10 +12,6 @@ void offsets_add(offset_table *table, int frame, uint32_t key, double offset_m) 
     own->count += place == own->count;
     own->keys[place] = key;
     own->offsets_m[place] = (float)offset_m;
-}
-
-static int nearest_sample(const offset_table *table, int frame) {
-    return (int)snw_clamp((double)(frame - table->first_frame) / table->stride + 0.5, 0, table->count - 1);
 }
 
 static float find_offset(const offset_table *table, int index, uint32_t key) {
@@ -45,36 +38,17 @@ double offsets_interpolate(const offset_table *table, int frame, uint32_t key) {
            u * t * t / 2 * ((isnan(later) ? to : later) - from);
 }
 
-/* By a quadratic B-spline. A sample that lacks the key counts a little, as no offset, so that the result fades out.
- * Between bodies, skin that reaches far out counts for more, or a thumb that sweeps past would be averaged away. */
+/* By a quadratic B-spline. A sample that lacks the key counts a little, as no offset, so that the result fades out. */
 double offsets_smooth(const offset_table *table, int frame, uint32_t key, double reach_frames) {
     if (!table->count)
         return NAN;
     double middle = (double)(frame - table->first_frame) / table->stride, sum = 0, found = 0, lacking = 0;
-    bool is_clearance = (key & 7) >= OFFSET_PARTNER;
     double reach = max_of(reach_frames / table->stride, 1.5);
     for (int i = (int)floor(middle - reach) + 1; i < middle + reach; i++) {
         double away = 1.5 * fabs(i - middle) / reach, offset = find_offset(table, i, key);
         double weight = away < 0.5 ? 0.75 - away * away : (1.5 - away) * (1.5 - away) / 2;
-        if (is_clearance && offset < 0)
-            weight *= 1 + offset * offset / (PEAK_M * PEAK_M);
         *(isnan(offset) ? &lacking : &found) += weight;
         sum += isnan(offset) ? 0 : weight * offset;
     }
     return found > 0 ? sum / (found + LACKING_SHARE * lacking) : NAN;
-}
-
-void offsets_find_margins(const offset_table *table, int first_frame, int last_frame, offset_kind kind,
-                          float out_m[SNW_BODY_BONE_COUNT]) {
-    memset(out_m, 0, SNW_BODY_BONE_COUNT * sizeof *out_m);
-    if (!table->count)
-        return;
-    int first = nearest_sample(table, first_frame);
-    int last = nearest_sample(table, last_frame);
-    for (const offset_sample *own = table->samples + first; own <= table->samples + last; own++)
-        for (int k = 0; k < own->count; k++) {
-            float *margin = &out_m[own->keys[k] >> 3 & 31];
-            if ((own->keys[k] & 7) == kind && -own->offsets_m[k] > *margin)
-                *margin = -own->offsets_m[k];
-        }
 }

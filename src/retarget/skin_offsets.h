@@ -8,15 +8,7 @@
 
 #include "contact/body_shape.h"
 
-typedef enum offset_kind {
-    OFFSET_SOLE,
-    OFFSET_PALM,
-    OFFSET_PROP,
-    OFFSET_REST,
-    OFFSET_LINK,
-    OFFSET_PARTNER,
-    OFFSET_SELF
-} offset_kind;
+typedef enum offset_kind { OFFSET_PALM, OFFSET_PROP, OFFSET_REST, OFFSET_LINK } offset_kind;
 
 /* `own` is a bone or a limb, and `other` tells what it is near: an end, a surface or a bone. */
 static inline uint32_t offset_key(offset_kind kind, int own, int other) {
@@ -45,8 +37,5 @@ double offsets_interpolate(const offset_table *table, int frame, uint32_t key);
 /* A mean over the samples within reach, which keeps a mesh's edges from shaking the body. NaN where none has the key.
  */
 double offsets_smooth(const offset_table *table, int frame, uint32_t key, double reach_frames);
-/* By bone, the furthest that skin reaches beyond its capsule between two frames. Fills `out_m`, with 0 at least. */
-void offsets_find_margins(const offset_table *table, int first_frame, int last_frame, offset_kind kind,
-                          float out_m[SNW_BODY_BONE_COUNT]);
 
 #endif

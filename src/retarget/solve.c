@@ -38,10 +38,20 @@ static const double rough_stiffnesses[] = {50, 500, 5000};
 #define REACHABLE_M 0.015
 #define MOST_ROUNDING 0.0001
 #define ROUNDING_RATE_HZ 48.0
-enum { MOST_COARSE_STEPS = 24, MOST_FINE_STEPS = 20, MOST_LINK_STEPS = 4, USUAL_NODE_ROWS = 8 };
+enum {
+    MOST_COARSE_STEPS = 24,
+    MOST_FINE_STEPS = 20,
+    MOST_LINK_STEPS = 4,
+    MOST_OVERLAP_STEPS = 3,
+    LOOSE_STEPS = 5,
+    USUAL_NODE_ROWS = 8
+};
 
 /* A bit for each step before which the skin is measured again. The later steps then settle on fixed offsets. */
 enum { COARSE_MEASURING_STEPS = 1 << 1 | 1 << 4, FINE_MEASURING_STEPS = 1 << 0 | 1 << 1 | 1 << 3 };
+
+/* What a solve is for. The first two only change the draft. */
+typedef enum solve_pass { PASS_PATH, PASS_HOLDS, PASS_MOTION } solve_pass;
 
 /* Evenly spaced nodes that cover a window. */
 typedef struct level {
@@ -82,11 +92,14 @@ static bool create_window(window *work, draft *motion, int most_frames) {
     for (offset_table *table = &terms->sparse; table; table = table == &terms->sparse ? &terms->dense : NULL)
         table->samples =
             ALLOCATE(allocator, offset_sample, motion->body.skin ? (size_t)(most_frames / table->stride + 3) : 0);
+    terms->fingers.stride = work->rough.stride;
+    terms->fingers.samples =
+        ALLOCATE(allocator, finger_sample, motion->body.skin ? (size_t)(most_frames / work->rough.stride + 3) : 0);
     for (int unknown = 0; unknown < UNKNOWN_VECTORS * LANE_COUNT; unknown++) {
         double most = unknown < UNKNOWN_COUNT ? unknown_rule_of(unknown).most_rad : 0;
         terms->limits.of[unknown] = most > 0 ? (float)most : INFINITY;
     }
-    return terms->skins && terms->sparse.samples && terms->dense.samples &&
+    return terms->skins && terms->fingers.samples && terms->sparse.samples && terms->dense.samples &&
            RESERVE(allocator, terms->rows, terms->row_capacity, USUAL_NODE_ROWS * count) &&
            skyline_create(&work->solver.system, (int)count * UNKNOWN_COUNT, allocator) && terms->wakes &&
            terms->strains && terms->last_terms && work->rough.nodes && work->coarse.nodes && work->fine.nodes &&
@@ -99,6 +112,7 @@ static void release_window(window *work) {
                        work->solver.terms.last_terms,
                        work->solver.terms.rows,
                        work->solver.terms.skins,
+                       work->solver.terms.fingers.samples,
                        work->rough.nodes,
                        work->coarse.nodes,
                        work->fine.nodes,
@@ -125,8 +139,6 @@ static void interpolate(const level *from, int frame, node *out) {
                                           weights[2] * (around[2]->unknowns.vectors[v] - own) +
                                           weights[3] * (around[3]->unknowns.vectors[v] - own));
     }
-    for (int side = 0; side < 2; side++)
-        out->floors_m[side] = u * around[1]->floors_m[side] + t * around[2]->floors_m[side];
     out->awake = around[1]->awake | around[2]->awake;
 }
 
@@ -183,6 +195,11 @@ static void solve_rough(window *work) {
     work->solver.strained_tolerance = 0;
     work->solver.terms.sparse.count = work->solver.terms.dense.count = 0;
     start_level(work, &work->rough, NULL);
+    finger_table *fingers = &work->solver.terms.fingers;
+    fingers->first_frame = work->rough.first_frame;
+    fingers->count = work->motion->body.skin ? work->rough.count : 0;
+    for (int i = 0; i < fingers->count; i++)
+        fingers->samples[i].is_known = false;
     for (size_t i = 0; i < COUNT_OF(rough_stiffnesses) && step_with_stiffness(work, rough_stiffnesses[i], 0);)
         i++;
 }
@@ -201,6 +218,9 @@ static void solve_coarse(window *work) {
 
 static snw_vec3 out_of_reach(const window *work, const posed_frame *posed, int chain) {
     snw_vec3 point, miss = terms_goal_miss(posed, chain, &point);
+    /* The floor is never given up on. */
+    const end_goal *goal = &posed->base->goals[chain];
+    miss.y = goal->surface == FLOOR_SURFACE && !goal->is_inferred ? min_of(miss.y, 0) : miss.y;
     double reachable = REACHABLE_M * work->motion->body.size;
     return snw_scale(miss, smoothstep(reachable, 3 * reachable, snw_length(miss)));
 }
@@ -223,7 +243,7 @@ static void give_up_at(window *work, const posed_frame *posed, int chain) {
 static void pose_nodes(const draft *motion, const node *nodes, int count, int first_frame, int stride,
                        posed_batch *out) {
     posing_start(out, motion);
-    for (int i = 0; i < count && !posing_add(out, i, first_frame + i * stride, &nodes[i].unknowns, nodes[i].floors_m);)
+    for (int i = 0; i < count && !posing_add(out, i, first_frame + i * stride, &nodes[i].unknowns);)
         i++;
     posing_apply(out);
 }
@@ -235,6 +255,7 @@ static void find_given_up(window *work) {
         posed_batch batch;
         pose_nodes(work->motion, coarse->nodes + first, coarse->count - first,
                    coarse->first_frame + first * coarse->stride, coarse->stride, &batch);
+        posing_place_flesh(&batch);
         for (int lane = 0; lane < batch.count; lane++)
             for (int chain = 0; chain < CHAIN_COUNT; chain++)
                 give_up_at(work, &batch.frames[lane], chain);
@@ -264,6 +285,11 @@ static void solve_fine(window *work) {
     find_given_up(work);
     start_level(work, &work->fine, &work->coarse);
     start_offsets(work, &terms->dense);
+    for (node *own = work->fine.nodes; own < work->fine.nodes + work->fine.count; own++)
+        for (int side = 0; side < 2; side++)
+            if (!(own->awake & WAKE_JOINED_ARM << side))
+                own->awake &= (uint8_t) ~(WAKE_LIMB << (FIRST_ARM_CHAIN + side));
+    terms->is_fine = true;
     /* On every frame a contact must also outweigh the smoothness that resists cancelling the take's jitter. */
     terms->given_up = work->given_up;
     terms->most_damping = FINE_DAMPING;
@@ -279,9 +305,14 @@ static void solve_fine(window *work) {
     terms->self.most_force += smoothness / 500;
     terms->touch.stiffness += smoothness;
     terms->touch.most_force += smoothness / 200;
-    for (int step = 0; step < MOST_FINE_STEPS && newton_step(&work->solver, FINE_TOLERANCE, step > 0); step++) {
+    for (int step = 0; step < MOST_FINE_STEPS; step++) {
+        /* A skin is checked once even where nothing moved. */
+        if (!newton_step(&work->solver, FINE_TOLERANCE, step > 0) &&
+            (step || !work->motion->body.skin || terms->out_of_memory))
+            break;
         work->solver.measures_strains = FINE_MEASURING_STEPS >> step & 1;
         terms->doubts_offsets = step == 0 && work->motion->body.skin;
+        terms->checks_overlaps = step < MOST_OVERLAP_STEPS && work->motion->body.skin;
         terms->gives_up_links = step >= MOST_LINK_STEPS;
         terms->most_damping *= 2;
         work->solver.holds_slow_unknowns = false;
@@ -289,7 +320,7 @@ static void solve_fine(window *work) {
     for (int pass = 1; pass <= 2 && work->motion->take->rate_hz >= pass * ROUNDING_RATE_HZ; pass++)
         round_corners(&work->fine);
     terms->given_up = NULL;
-    terms->doubts_offsets = terms->gives_up_links = false;
+    terms->doubts_offsets = terms->gives_up_links = terms->checks_overlaps = terms->is_fine = false;
     work->solver.holds_slow_unknowns = false;
 }
 
@@ -298,15 +329,41 @@ static void solve_fine(window *work) {
 typedef struct hand_over {
     node *carried, *opening;
     int length;
-    snw_clip *clip; /* NULL for the path alone, whose shifts go to the draft's first scratch array */
+    solve_pass pass;
+    snw_clip *clip;
 } hand_over;
 
-static void deliver_frames(draft *motion, int first_frame, const node *nodes, int count, snw_clip *clip) {
-    for (int i = 0; !clip && i < count; i++) {
+/* The shifts of the path, or of each hand's hold, go to the draft's first scratch arrays. */
+static void deliver_shifts(draft *motion, int first_frame, const node *nodes, int count, solve_pass pass) {
+    for (int i = 0; i < count; i++) {
+        int frame = performance_index(motion->take, first_frame + i);
         const float *travel = nodes[i].unknowns.of + UNKNOWN_TRAVEL;
-        motion->scratch[0][performance_index(motion->take, first_frame + i)] =
-            snw_scale(snw_v3(travel[0], 0, travel[2]), motion->body.rig->leg_length_m);
+        motion->scratch[0][frame] =
+            pass == PASS_PATH ? snw_scale(snw_v3(travel[0], 0, travel[2]), motion->body.rig->leg_length_m) : VEC3_ZERO;
+        motion->scratch[1][frame] = VEC3_ZERO;
     }
+    posed_batch batch;
+    posing_start(&batch, motion);
+    for (int i = 0; pass == PASS_HOLDS && i < count; i++) {
+        const end_goal *goals = draft_at(motion, first_frame + i)->goals + FIRST_ARM_CHAIN;
+        if (goal_may_move(&goals[0]) || goal_may_move(&goals[1]))
+            posing_add(&batch, i, first_frame + i, &nodes[i].unknowns);
+        if (!batch.count || (batch.count < LANE_COUNT && i + 1 < count))
+            continue;
+        posing_apply(&batch);
+        for (const posed_frame *posed = batch.frames; posed < batch.frames + batch.count; posed++)
+            for (int side = 0; side < 2; side++)
+                motion->scratch[side][performance_index(motion->take, posed->frame)] =
+                    snw_sub(posed_point(posed, &batch.ends[FIRST_ARM_CHAIN + side]),
+                            posed->base->goals[FIRST_ARM_CHAIN + side].target);
+        posing_start(&batch, motion);
+    }
+}
+
+static void deliver_frames(draft *motion, int first_frame, const node *nodes, int count, const hand_over *fade) {
+    snw_clip *clip = fade->clip;
+    if (!clip)
+        deliver_shifts(motion, first_frame, nodes, count, fade->pass);
     for (int first = 0; clip && first < count; first += LANE_COUNT) {
         posed_batch batch;
         pose_nodes(motion, nodes + first, count - first, first_frame + first, 1, &batch);
@@ -326,8 +383,6 @@ static void fade_in(const hand_over *fade, node *nodes) {
             lanes from = fade->carried[i].unknowns.vectors[v], *to = &nodes[i].unknowns.vectors[v];
             *to = from + (*to - from) * share;
         }
-        for (int side = 0; side < 2; side++)
-            nodes[i].floors_m[side] = (float)mix(fade->carried[i].floors_m[side], nodes[i].floors_m[side], share);
     }
 }
 
@@ -339,13 +394,13 @@ static void deliver(window *work, frame_range kept, frame_range whole, const han
         fade_in(fade, nodes);
     else if (loop)
         memcpy(fade->opening, nodes, size);
-    deliver_frames(work->motion, kept.first, nodes, range_length(kept), fade->clip);
+    deliver_frames(work->motion, kept.first, nodes, range_length(kept), fade);
     if (kept.last < whole.last || loop)
         memcpy(fade->carried, nodes + range_length(kept), size);
     if (kept.last < whole.last || !loop)
         return;
     fade_in(fade, fade->opening);
-    deliver_frames(work->motion, whole.first, fade->opening, fade->length, fade->clip);
+    deliver_frames(work->motion, whole.first, fade->opening, fade->length, fade);
 }
 
 /* Nodes and windows are laid out from a frame that does not depend on where the take starts: its last, or in a loop the
@@ -367,22 +422,27 @@ static int find_origin(const snw_performance *take) {
     return origin;
 }
 
-static void solve_window(window *work, bool path_only) {
-    work->solver.terms.trunk_only = path_only;
+static void solve_window(window *work, solve_pass pass) {
+    work->solver.terms.trunk_only = pass == PASS_PATH;
+    work->solver.terms.loosens_holds = pass == PASS_HOLDS;
     solve_rough(work);
-    for (int i = 0; path_only && i < work->frame_count; i++)
+    for (int step = 0; pass == PASS_HOLDS && step < LOOSE_STEPS &&
+                       step_with_stiffness(work, rough_stiffnesses[COUNT_OF(rough_stiffnesses) - 1], COARSE_TOLERANCE);)
+        step++;
+    for (int i = 0; pass != PASS_MOTION && i < work->frame_count; i++)
         interpolate(&work->rough, work->first_frame + i, &work->fine.nodes[i]);
-    if (path_only)
+    if (pass != PASS_MOTION)
         return;
     solve_coarse(work);
     solve_fine(work);
 }
 
-static bool solve_in_windows(draft *motion, snw_clip *clip) {
+static bool solve_in_windows(draft *motion, solve_pass pass, snw_clip *clip) {
     const snw_performance *take = motion->take;
     int overlap = frames_in(OVERLAP_S, take->rate_hz), windows = take->period / frames_in(WINDOW_S, take->rate_hz) + 1;
     int length = (take->period + windows - 1) / windows;
-    hand_over fade = {.length = (int)min_of(frames_in(CROSS_FADE_S, take->rate_hz), length), .clip = clip};
+    hand_over fade = {
+        .length = (int)min_of(frames_in(CROSS_FADE_S, take->rate_hz), length), .pass = pass, .clip = clip};
     fade.carried = ALLOCATE(&take->allocator, node, 2 * (size_t)fade.length);
     window work;
     bool done = create_window(&work, motion, length + (take->loop || windows > 1 ? 2 * overlap : 0)) && fade.carried;
@@ -394,7 +454,7 @@ static bool solve_in_windows(draft *motion, snw_clip *clip) {
                             whole.first + (int)((int64_t)take->period * (i + 1) / windows) - 1};
         work.first_frame = kept.first - (take->loop || i > 0 ? overlap : 0);
         work.frame_count = kept.last + (take->loop || i + 1 < windows ? overlap : 0) + 1 - work.first_frame;
-        solve_window(&work, !clip);
+        solve_window(&work, pass);
         done = !work.solver.terms.out_of_memory && progress_at(motion->meter, (i + 1.0) / windows);
         if (done)
             deliver(&work, kept, whole, &fade);
@@ -408,13 +468,23 @@ bool solve_path(draft *motion) {
     const snw_performance *take = motion->take;
     if (!take->has_props)
         return true;
-    if (!solve_in_windows(motion, NULL))
+    if (!solve_in_windows(motion, PASS_PATH, NULL))
         return false;
     for (int frame = 0; frame < take->period; frame++)
         motion->frames[frame].pelvis = snw_add(motion->frames[frame].pelvis, motion->scratch[0][frame]);
     return true;
 }
 
+bool solve_holds(draft *motion) {
+    if (!plan_holds_are_crowded(motion))
+        return true;
+    if (!solve_in_windows(motion, PASS_HOLDS, NULL))
+        return false;
+    for (int side = 0; side < 2; side++)
+        plan_move_holds(motion, side, motion->scratch[side]);
+    return true;
+}
+
 bool solve_motion(draft *motion, snw_clip *clip) {
-    return solve_in_windows(motion, clip);
+    return solve_in_windows(motion, PASS_MOTION, clip);
 }

@@ -1,4 +1,4 @@
-/* The optimisation over a whole take. Both return false when memory is out. */
+/* The optimisation over a whole take. All return false when memory is out. */
 #ifndef SINEW_RETARGET_SOLVE_H
 #define SINEW_RETARGET_SOLVE_H
 
@@ -6,6 +6,8 @@
 
 /* Moves the draft's path so that its trunk clears the props, before any foot is put down along it. */
 bool solve_path(draft *motion);
+/* Moves the hands' holds that no prop fixes to where the arms are clear of the body. */
+bool solve_holds(draft *motion);
 /* Meets the draft's goals and writes every frame of the clip. */
 bool solve_motion(draft *motion, snw_clip *clip);
 

@@ -12,10 +12,11 @@
 #define LIMIT_STIFFNESS 600.0
 /* Where a body cannot reach both, its feet stay down and its hands fall short. */
 #define HAND_FORCE_SHARE 0.3
+#define LOOSE_STIFFNESS 100.0
+#define LOOSE_FORCE 0.6
 #define SKIN_SEARCH_M 0.15
 /* Without it, a body would keep the performer's knees until its seat pulled it down at the last moment. */
 #define SEATED_STIFFNESS 60.0
-#define KEPT_OFFSET_SHARE 0.7
 #define FLAT_SOLE_STIFFNESS 1000.0
 
 static term_row *new_term(term_list *terms, int node, int rank, unknown_set used, double weight) {
@@ -137,19 +138,7 @@ void terms_note_skin(term_list *terms, const posed_frame *node, uint32_t key, do
         return;
     if (min_of(by_skin, by_capsule) >= reach)
         offset = max_of(before, offset);
-    else if (before < offset && (key & 7) == OFFSET_SELF && !node->base->last_link)
-        offset = mix(offset, before, KEPT_OFFSET_SHARE);
     offsets_add(terms->measured, node->frame, key, offset);
-}
-
-void terms_find_margins(const term_list *terms, const posed_batch *batch, offset_kind kind,
-                        float out_m[SNW_BODY_BONE_COUNT]) {
-    int reach = frames_in(OFFSET_SMOOTHING_S, terms->motion->take->rate_hz);
-    if (!terms->measured)
-        offsets_find_margins(terms_offsets(terms), batch->frames[0].frame - reach,
-                             batch->frames[batch->count - 1].frame + reach, kind, out_m);
-    for (int bone = 0; terms->measured && bone < SNW_BODY_BONE_COUNT; bone++)
-        out_m[bone] = (float)(terms->motion->body.skin->parts[bone].margin + terms_skin_reach(terms));
 }
 
 static snw_vec3 goal_normal(const draft *motion, const end_goal *goal, int frame) {
@@ -158,12 +147,24 @@ static snw_vec3 goal_normal(const draft *motion, const end_goal *goal, int frame
     return surface_gap_to_point(solid, goal->target).normal;
 }
 
+/* The height of the skin on which a foot stands: that of the end that is down, or on a flat foot the lower. Moves the
+ * point over that skin, so that it rises with the foot's pitch as the skin does. */
+static double sole_contact(const posed_frame *posed, int side, snw_vec3 *point) {
+    const end_goal *goal = &posed->base->goals[side];
+    surface_gap down = posed_sole_gap(posed, side, goal->on_heel);
+    const sole_end *other = &posed->batch->soles[side][!goal->on_heel];
+    point->x = down.point.x;
+    point->z = down.point.z;
+    return down.distance + goal->flat * min_of(posed->pelvis.y + other->heights[posed->lane] - down.distance, 0);
+}
+
 snw_vec3 terms_goal_miss(const posed_frame *posed, int chain, snw_vec3 *out_point) {
     const end_goal *goal = &posed->base->goals[chain];
     *out_point = posed_point(posed, goal->on_heel ? &posed->batch->heels[chain] : &posed->batch->ends[chain]);
     snw_vec3 miss = snw_sub(goal->target, *out_point);
-    if (chain < FIRST_ARM_CHAIN && goal->surface == FLOOR_SURFACE && !goal->is_inferred)
-        miss.y += posed->floors_m[chain];
+    if (chain < FIRST_ARM_CHAIN && goal->surface == FLOOR_SURFACE && !goal->is_inferred &&
+        has_skinned_sole(&posed->batch->motion->body, chain))
+        miss.y = -sole_contact(posed, chain, out_point);
     if (goal->kind == GOAL_PIN)
         return miss;
     snw_vec3 normal = goal_normal(posed->batch->motion, goal, posed->frame);
@@ -202,9 +203,12 @@ static void add_goal(term_list *terms, const posed_frame *node, int chain) {
         miss = snw_sub(miss, terms->given_up[node->node * CHAIN_COUNT + chain]);
     spring pull = terms->contact;
     pull.most_force *= chain < FIRST_ARM_CHAIN ? 1 : HAND_FORCE_SHARE;
+    bool is_loose = terms->loosens_holds && chain >= FIRST_ARM_CHAIN && goal_may_move(goal);
     if (goal->kind == GOAL_PIN) {
-        add_pin(terms, node, chain_bone(chain, 2), point, miss, pull);
-        return;
+        add_pin(terms, node, chain_bone(chain, 2), point, miss,
+                is_loose ? (spring){min_of(pull.stiffness, LOOSE_STIFFNESS), LOOSE_FORCE} : pull);
+        if (!is_loose || goal->is_inferred)
+            return;
     }
     snw_vec3 normal = goal_normal(terms->motion, goal, node->frame);
     terms_add_push(terms, node, chain_bone(chain, 2), point, normal, snw_dot(miss, normal), pull);
@@ -265,6 +269,21 @@ static void add_bend_limit(term_list *terms, int node, int chain, double own_ben
         add_unknown_row(terms, node, limb_unknown(chain, LIMB_BEND), excess, LIMIT_STIFFNESS);
 }
 
+/* As with a barrier, a pitch that is just within its limit is held there. */
+static void add_pitch_limit(term_list *terms, const posed_frame *node, int side) {
+    const end_goal *goal = &node->base->goals[side];
+    const foot_shape *foot = &terms->motion->body.feet[side];
+    int pitch = limb_unknown(side, LIMB_END_PITCH);
+    double sign = goal->on_heel ? -1 : 1, length = snw_distance(foot->heel, foot->toe);
+    double gap = (goal->room_rad - sign * node->unknowns[pitch]) * length;
+    if (gap >= BARRIER_REACH_M)
+        return;
+    double lever = length / terms->motion->body.rig->leg_length_m;
+    note_strain(terms, node->node, min_of(gap, 0));
+    add_unknown_row(terms, node->node, pitch, sign * max_of(-gap, 0) / length,
+                    barrier_spring(terms->ground, gap).stiffness * lever * lever);
+}
+
 void terms_add_contacts(term_list *terms, const posed_frame *node) {
     const float *unknowns = node->unknowns;
     const draft_frame *base = node->base;
@@ -278,6 +297,8 @@ void terms_add_contacts(term_list *terms, const posed_frame *node) {
         if (goal->flat > 0 && goal->flat <= WHOLLY_FLAT)
             add_unknown_row(terms, node->node, pitch, unknowns[pitch],
                             FLAT_SOLE_STIFFNESS * goal->flat * goal->flat * goal->flat * goal->flat);
+        if (chain < FIRST_ARM_CHAIN && goal->kind == GOAL_PIN && goal->flat <= WHOLLY_FLAT)
+            add_pitch_limit(terms, node, chain);
         add_bend_limit(terms, node->node, chain, node->batch->drafted_bends[chain][node->lane],
                        unknowns[limb_unknown(chain, LIMB_BEND)], goal->hold);
     }

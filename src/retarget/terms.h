@@ -34,7 +34,10 @@ typedef struct term_list {
     double most_damping;
     double strain_m;            /* a push that is further than this from being met is a strain */
     bool only_strains;          /* pushes are measured, and make no rows */
-    bool doubts_offsets;        /* touches, overlaps and palms with a large offset count as strains */
+    bool doubts_offsets;        /* the first check: touches, and palms with a large offset, count as strains */
+    bool checks_overlaps;       /* so does a limb that is deep in a body */
+    bool is_fine;               /* there is a node on every frame */
+    bool loosens_holds;         /* a hand that could as well hold on elsewhere gives way, to show where */
     bool gives_up_links;        /* a link that is still unmet is out of reach, and no strain */
     bool trunk_only;            /* the first pass, which only steers the trunk round the props */
     int stride;                 /* frames from node to node */
@@ -46,7 +49,8 @@ typedef struct term_list {
     offset_table *measured;     /* the one that this pass fills, in place of making rows; or NULL */
     frame_skin *skins;          /* by lane of the present batch */
     unsigned skinned_lanes;     /* a bit for each that is ready */
-    correction limits;          /* of each unknown's size */
+    finger_table fingers;
+    correction limits; /* of each unknown's size */
     term_row *rows;
     size_t row_capacity, row_count;
     bool out_of_memory;
@@ -107,9 +111,6 @@ static inline double terms_offset(const term_list *terms, const posed_frame *nod
     double offset = offsets_smooth(terms_offsets(terms), node->frame, offset_key(kind, own, other), reach);
     return isnan(offset) ? otherwise : offset;
 }
-/* By bone, how far beyond its capsule the skin may be in this batch. */
-void terms_find_margins(const term_list *terms, const posed_batch *batch, offset_kind kind,
-                        float out_m[SNW_BODY_BONE_COUNT]);
 void terms_add_links(term_list *terms, const posed_frame *node);
 /* Goals, touches, links and joint limits. */
 void terms_add_contacts(term_list *terms, const posed_frame *node);

@@ -1,0 +1,72 @@
+/* A large head or belly may be just where the performer holds on. A hold that no prop fixes is then moved aside. */
+#include "retarget/draft.h"
+
+#include "contact/overlap_rules.h"
+#include "contact/proxy_gap.h"
+#include "contact/touch.h"
+
+#define LOOK_EVERY_S 0.15
+/* An overlap or a shift well under this is left to the solve. */
+#define SLIGHT_M 0.012
+
+static bool is_crowded(const draft *motion, int frame, const overlap_rule *rule) {
+    const snw_performance *take = motion->take;
+    snw_vec3 pelvis = motion->frames[frame].pelvis;
+    ball_set balls;
+    snw_pose space = draft_bone(motion, frame, rule->bone);
+    proxy_place_balls(&motion->body.skin->parts[rule->bone].balls,
+                      snw_make_pose(snw_sub(space.position, pelvis), space.rotation), &balls);
+    for (bone_set left = rule->others; left; left &= left - 1) {
+        approaches found;
+        approaches_start(&found, -SLIGHT_M * motion->body.human_scale, SLIGHT_M);
+        space = draft_bone(motion, frame, first_bone_of(left));
+        proxy_approach(&found, &balls, &motion->body, first_bone_of(left),
+                       snw_make_pose(snw_sub(space.position, pelvis), space.rotation));
+        if (found.least < found.within &&
+            found.least + draft_allowed_depth(motion,
+                                              nearest_bones(posed_performer(take, frame), BONE_BIT(rule->bone),
+                                                            posed_performer(take, frame), BONE_BIT(first_bone_of(left)))
+                                                  .gap.distance) <
+                found.within)
+            return true;
+    }
+    return false;
+}
+
+bool plan_holds_are_crowded(const draft *motion) {
+    int stride = frames_in(LOOK_EVERY_S, motion->take->rate_hz);
+    for (int frame = motion->take->period - 1; frame >= 0 && motion->body.skin && !motion->shares_skeleton;
+         frame -= stride)
+        for (const overlap_rule *rule = overlap_rules; rule < overlap_rules + COUNT_OF(overlap_rules); rule++)
+            if (goal_may_move(&motion->frames[frame].goals[chain_of_bone(rule->bone)]) &&
+                is_crowded(motion, frame, rule))
+                return true;
+    return false;
+}
+
+/* The frames that need the largest shift have the most say. */
+static snw_vec3 mean_shift(const draft *motion, frame_range range, const snw_vec3 *shifts) {
+    snw_vec3 sum = VEC3_ZERO;
+    double total = 1e-12;
+    for (int frame = range.first; frame <= range.last; frame++) {
+        snw_vec3 shift = shifts[performance_index(motion->take, frame)];
+        sum = snw_add_scaled(sum, shift, snw_dot(shift, shift));
+        total += snw_dot(shift, shift);
+    }
+    return snw_scale(sum, smoothstep(0, SLIGHT_M * motion->body.human_scale, snw_length(sum) / total) / total);
+}
+
+void plan_move_holds(draft *motion, int side, const snw_vec3 *shifts) {
+    int chain = FIRST_ARM_CHAIN + side, period = motion->take->period, start = 0;
+    while (motion->take->loop && start < period && goal_may_move(&motion->frames[start].goals[chain]))
+        start++;
+    for (int first = start, end; first < start + period; first = end + 1) {
+        for (end = first; end < start + period && goal_may_move(&draft_at(motion, end)->goals[chain]);)
+            end++;
+        snw_vec3 shift = mean_shift(motion, (frame_range){first, end - 1}, shifts);
+        for (int frame = first; frame < end; frame++) {
+            end_goal *goal = &draft_at(motion, frame)->goals[chain];
+            goal->target = snw_add(goal->target, goal->is_inferred ? shift : vec3_horizontal(shift));
+        }
+    }
+}
