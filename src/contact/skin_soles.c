@@ -64,7 +64,7 @@ static void offer_block(const skin_shape *skin, const probe_block *block, lanes_
                         const snw_vec3 *joints, trial_batch *trials) {
     lanes values[POINT_VALUES] = {0}, reaches = lanes_of(0);
     for (int k = 0; k < block->slot_count; k++) {
-        int owner = skin->owners[block->slots[k]];
+        snw_bone owner = (snw_bone)skin->owners[block->slots[k]];
         values[4 * (owner == bones[2] ? 2 : owner == bones[1]) + 3] += block->weights[k];
     }
     for (int i = 0; i < SOLE_BONES; i++) {
