@@ -67,4 +67,6 @@ if(SINEW_SANITIZE)
     endif()
     add_compile_options("$<$<NOT:$<IN_LIST:$<TARGET_PROPERTY:NAME>,${plain}>>:${options}>")
     add_link_options(-fsanitize=${SINEW_SANITIZE})
+    # These builds also check Sinew's assertions. Not in C++, where NDEBUG must agree with the build of Jolt.
+    add_compile_options("$<$<AND:$<COMPILE_LANGUAGE:C>,$<NOT:$<IN_LIST:$<TARGET_PROPERTY:NAME>,${plain}>>>:-UNDEBUG>")
 endif()

@@ -1,12 +1,12 @@
 #include "trace.h"
 
+#include "platform/decimal.h"
 #include "sinew/io.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { POSE_FIELDS = 7, FIELD_SIZE = 32, POSE_DECIMALS = 7, TIME_DECIMALS = 9 };
+enum { POSE_FIELDS = 7, POSE_DECIMALS = 7, TIME_DECIMALS = 9 };
 
 struct trace {
     snw_output *output;
@@ -67,7 +67,7 @@ snw_status trace_open(snw_output *output, const snw_world *world, const char *co
                         .pose_count = pose_count,
                         .body_count = body_count,
                         .bodies = calloc(body_count + 1, sizeof(snw_body_id)),
-                        .row = malloc((pose_count + body_count + 1) * POSE_FIELDS * FIELD_SIZE)};
+                        .row = malloc((pose_count + body_count + 1) * POSE_FIELDS * NUMBER_TEXT_SIZE)};
     if (!self || !self->bodies || !self->row) {
         trace_free(self);
         *error = (snw_error){SNW_NO_MEMORY, "out of memory for the trace"};
@@ -78,28 +78,6 @@ snw_status trace_open(snw_output *output, const snw_world *world, const char *co
     return SNW_OK;
 }
 
-/* printf would take longer than the simulation. */
-static char *put_number(char *out, double value, int decimals) {
-    static const double POWERS[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
-    if (!(fabs(value) < 1e9))
-        return out + snprintf(out, FIELD_SIZE, "%.17g", value);
-    uint64_t digits = (uint64_t)rint(fabs(value) * POWERS[decimals]);
-    if (value < 0 && digits)
-        *out++ = '-';
-    for (; decimals > 0 && digits % 10 == 0; decimals--)
-        digits /= 10;
-    char reversed[FIELD_SIZE];
-    int count = 0;
-    for (; digits || count <= decimals; digits /= 10)
-        reversed[count++] = (char)('0' + digits % 10);
-    while (count-- > 0) {
-        *out++ = reversed[count];
-        if (count == decimals && count > 0)
-            *out++ = '.';
-    }
-    return out;
-}
-
 static char *put_pose(char *out, const snw_pose *pose) {
     if (!pose)
         return (char *)memset(out, ',', POSE_FIELDS) + POSE_FIELDS;
@@ -107,7 +85,7 @@ static char *put_pose(char *out, const snw_pose *pose) {
                                         pose->rotation.y, pose->rotation.z, pose->rotation.w};
     for (int i = 0; i < POSE_FIELDS; i++) {
         *out++ = ',';
-        out = put_number(out, fields[i], POSE_DECIMALS);
+        out += number_format(out, fields[i], POSE_DECIMALS);
     }
     return out;
 }
@@ -115,7 +93,7 @@ static char *put_pose(char *out, const snw_pose *pose) {
 void trace_write_row(trace *self, double time_s, const snw_pose *poses) {
     if (!self)
         return;
-    char *end = put_number(self->row, time_s, TIME_DECIMALS);
+    char *end = self->row + number_format(self->row, time_s, TIME_DECIMALS);
     for (size_t i = 0; i < self->pose_count; i++)
         end = put_pose(end, &poses[i]);
     for (size_t i = 0; i < self->body_count; i++) {

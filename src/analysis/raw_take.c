@@ -1,5 +1,6 @@
 #include "analysis/raw_take.h"
 
+#include <assert.h>
 #include <string.h>
 
 #define LARGEST_COORDINATE 1e12
@@ -11,6 +12,7 @@ static void convert(const raw_take *take, int joint, snw_pose *local) {
 }
 
 void raw_sample(raw_take *take, int frame, snw_pose *out_local) {
+    assert(frame >= 0 && frame < take->def->frame_count);
     const snw_analysis_def *def = take->def;
     if (def->frames)
         memcpy(out_local, def->frames + (size_t)frame * take->joint_count, take->joint_count * sizeof *out_local);

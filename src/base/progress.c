@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 
+#include <assert.h>
+
 /* A callback into a script's language is slow, so it hears only of steps this large. */
 #define LEAST_STEP 0.005
 
@@ -10,6 +12,7 @@ progress progress_start(snw_progress hook, const char *task) {
 }
 
 bool progress_part(progress *meter, double end) {
+    assert(end >= 0 && end <= 1);
     if (meter) {
         meter->part_start = meter->told > 0 ? meter->told : 0;
         meter->part_end = end;

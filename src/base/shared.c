@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <assert.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -26,6 +27,7 @@ char *shared_copy_text(const snw_allocator *allocator, const char *text) {
 }
 
 void shared_retain(const void *block) {
+    assert(!block || atomic_load(&((shared_header *)block - 1)->user_count) > 0);
     if (block)
         atomic_fetch_add(&((shared_header *)block - 1)->user_count, 1);
 }

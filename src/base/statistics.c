@@ -1,6 +1,9 @@
 #include "base/statistics.h"
 
+#include <assert.h>
+
 double percentile_of(double *values, size_t count, double share) {
+    assert(share >= 0 && share <= 1);
     if (!count)
         return 0;
     ptrdiff_t wanted = (ptrdiff_t)(share * (double)(count - 1) + 0.5), low = 0, high = (ptrdiff_t)count - 1;

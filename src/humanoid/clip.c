@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "humanoid/rig.h"
 
+#include <assert.h>
 #include <string.h>
 
 struct snw_clip {
@@ -136,6 +137,7 @@ void snw_set_clip_joints(snw_clip *clip, int32_t frame, const snw_pose *local) {
 }
 
 static void read_bones(const snw_clip *clip, int32_t frame, double blend, int count, snw_pose *out_bones) {
+    assert(count <= SNW_BONE_COUNT);
     const snw_rig *rig = clip->info.rig;
     const float *values = frame_at(clip, frame), *next = blend > 0 ? frame_at(clip, frame + 1) : NULL;
     snw_pose core[RIG_MAX_CORE_JOINTS];

@@ -1,6 +1,8 @@
 /* Between body poses and joint poses. */
 #include "humanoid/rig.h"
 
+#include <assert.h>
+
 /* A twist is ambiguous at half a turn, so the share that twist joints take fades out before it. */
 #define TWIST_FADE_START (140 * SNW_DEGREE)
 
@@ -78,6 +80,7 @@ void joint_poser_start(joint_poser *poser, const snw_rig *rig, const snw_body_po
 }
 
 void joint_poser_get(joint_poser *poser, int joint, snw_pose *out_local) {
+    assert(joint >= 0 && joint < poser->rig->info.joint_count);
     const snw_rig *rig = poser->rig;
     int parent = rig->joints[joint].parent, tracks = rig->details[joint].tracks;
     *out_local = rig->joints[joint].rest;

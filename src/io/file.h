@@ -3,6 +3,7 @@
 #define SINEW_IO_FILE_H
 
 #include "base/error.h"
+#include "platform/decimal.h"
 #include "sinew/input.h"
 
 #define FILE_MAX_BYTES ((size_t)2 << 30)
@@ -22,6 +23,10 @@ snw_status file_read_text(const char *path, const snw_allocator *allocator, file
 /* Makes UTF-8 with "\n" line ends out of UTF-8, UTF-16 or Windows-1252, with or without a byte order mark, and with
  * any line ends. A zero byte in the text is an error that names its line. On failure `data` is still the caller's. */
 snw_status file_decode_text(file_data *data, const snw_allocator *allocator, snw_error *error);
+/* From a text's first four bytes: which byte of each UTF-16 unit is the high one, or -1 where it is not UTF-16. */
+int text_find_utf16(const unsigned char *bytes, size_t size);
+/* Writes up to three bytes of UTF-8 for each unit, and returns their end. */
+char *text_from_utf16(char *out, const unsigned char *bytes, size_t size, size_t high_byte);
 /* A copy of `text` in UTF-8: what is not valid is read as Windows-1252. NULL when memory is out. */
 char *text_copy_as_utf8(const snw_allocator *allocator, const char *text, size_t length);
 
@@ -63,9 +68,5 @@ bool path_has_extension(const char *path, const char *extension);
 /* Reads a decimal number such as -1.5e3 at `text`, skipping no space. Returns its end, or NULL where there is none or
  * it is not finite. With `decimal_comma`, a comma is a decimal mark too. */
 const char *number_parse(const char *text, bool decimal_comma, double *out);
-
-enum { NUMBER_TEXT_SIZE = 40 };
-/* Writes `value` rounded to `decimals` places (0 to 12), with no trailing zeros. Returns the length. */
-size_t number_format(char out[NUMBER_TEXT_SIZE], double value, int decimals);
 
 #endif

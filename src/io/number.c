@@ -1,4 +1,4 @@
-/* Decimal numbers, with no regard to the locale. */
+/* Reading decimal numbers, with no regard to the locale. */
 #include "io/file.h"
 
 #include <math.h>
@@ -66,41 +66,4 @@ const char *number_parse(const char *text, bool decimal_comma, double *out) {
         return NULL;
     *out = *text == '-' ? -value : value;
     return at;
-}
-
-/* For what does not fit an integer: printf's digits, with the locale's decimal mark put right. */
-static size_t format_by_printf(char out[NUMBER_TEXT_SIZE], double value) {
-    char text[NUMBER_TEXT_SIZE];
-    snprintf(text, sizeof text, "%.17g", value);
-    size_t length = 0;
-    for (const char *at = text; *at; at++)
-        if (is_digit(*at) || *at == '-' || *at == '+' || (*at >= 'a' && *at <= 'z'))
-            out[length++] = *at;
-        else if (length && out[length - 1] != '.')
-            out[length++] = '.';
-    out[length] = '\0';
-    return length;
-}
-
-size_t number_format(char out[NUMBER_TEXT_SIZE], double value, int decimals) {
-    double scaled = fabs(value) * powers_of_ten[decimals] + 0.5;
-    if (!(scaled < 1e18))
-        return format_by_printf(out, value);
-    uint64_t digits = (uint64_t)scaled;
-    size_t length = 0;
-    if (value < 0 && digits)
-        out[length++] = '-';
-    for (; decimals > 0 && digits % 10 == 0; decimals--)
-        digits /= 10;
-    char reversed[NUMBER_TEXT_SIZE];
-    int count = 0;
-    for (; digits || count <= decimals; digits /= 10)
-        reversed[count++] = (char)('0' + digits % 10);
-    while (count-- > 0) {
-        out[length++] = reversed[count];
-        if (count == decimals && count > 0)
-            out[length++] = '.';
-    }
-    out[length] = '\0';
-    return length;
 }

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "io/keys.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -10,6 +11,7 @@
 enum { MOST_IMAGES = 256 };
 
 snw_status source_add_node(source *file, const char *name, size_t name_length, int parent, snw_error *error) {
+    assert(parent >= -1 && parent < (int)file->node_count);
     int depth = 1;
     for (int at = parent; at >= 0; at = file->nodes[at].parent)
         depth++;
@@ -164,6 +166,7 @@ snw_status source_choose_clip(source *file, const char *name, double frame_rate_
 }
 
 void source_sample(const source *file, int frame, affine *local) {
+    assert(frame >= 0 && frame < file->frame_count);
     for (size_t n = 0; n < file->node_count; n++)
         local[n] = file->nodes[n].stored;
     file->sample(file, frame, local);

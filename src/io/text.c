@@ -53,7 +53,15 @@ static char *from_windows_1252(char *out, const unsigned char *bytes, size_t siz
     return out;
 }
 
-static char *from_utf16(char *out, const unsigned char *bytes, size_t size, size_t high_byte) {
+int text_find_utf16(const unsigned char *bytes, size_t size) {
+    if (size < 4)
+        return -1;
+    if ((bytes[0] == 0xFF && bytes[1] == 0xFE) || (bytes[0] && !bytes[1] && bytes[2] && !bytes[3]))
+        return 1;
+    return (bytes[0] == 0xFE && bytes[1] == 0xFF) || (!bytes[0] && bytes[1] && !bytes[2] && bytes[3]) ? 0 : -1;
+}
+
+char *text_from_utf16(char *out, const unsigned char *bytes, size_t size, size_t high_byte) {
     for (size_t i = 0; i + 1 < size; i += 2) {
         uint32_t code = (uint32_t)bytes[i + high_byte] << 8 | bytes[i + 1 - high_byte];
         uint32_t next = i + 3 < size ? (uint32_t)bytes[i + 2 + high_byte] << 8 | bytes[i + 3 - high_byte] : 0;
@@ -81,16 +89,14 @@ char *text_copy_as_utf8(const snw_allocator *allocator, const char *text, size_t
 
 static bool convert_to_utf8(file_data *data, const snw_allocator *allocator) {
     const unsigned char *bytes = (const unsigned char *)data->bytes;
-    bool wide = data->size >= 4;
-    bool little = wide && ((bytes[0] == 0xFF && bytes[1] == 0xFE) || (bytes[0] && !bytes[1] && bytes[2] && !bytes[3]));
-    bool big = wide && ((bytes[0] == 0xFE && bytes[1] == 0xFF) || (!bytes[0] && bytes[1] && !bytes[2] && bytes[3]));
-    if (!little && !big && is_utf8(bytes, data->size))
+    int high_byte = text_find_utf16(bytes, data->size);
+    if (high_byte < 0 && is_utf8(bytes, data->size))
         return true;
     char *text = ALLOCATE(allocator, char, MOST_UTF8_BYTES_PER_BYTE * data->size + 1);
     if (!text)
         return false;
-    char *end =
-        little || big ? from_utf16(text, bytes, data->size, little) : from_windows_1252(text, bytes, data->size);
+    char *end = high_byte >= 0 ? text_from_utf16(text, bytes, data->size, (size_t)high_byte)
+                               : from_windows_1252(text, bytes, data->size);
     memory_release(allocator, data->bytes);
     *data = (file_data){text, (size_t)(end - text)};
     return true;

@@ -1,6 +1,8 @@
 /* What a skeleton's owner reads and sets between ticks. */
 #include "skeleton/groups.h"
 
+#include <assert.h>
+
 skeleton *skeleton_of_body(const snw_world *world, snw_body_id body) {
     const world_body *found = world_find_body(world, body);
     bool is_link = found && found->is_link && found->owner == WORLD_SYSTEM_SKELETON;
@@ -8,19 +10,23 @@ skeleton *skeleton_of_body(const snw_world *world, snw_body_id body) {
 }
 
 snw_body_id skeleton_link_body(const skeleton *self, int link) {
+    assert(has_link(self, link));
     return self->links[link].shape.body;
 }
 
 snw_pose skeleton_link_pose(const skeleton *self, int link) {
+    assert(has_link(self, link));
     return self->poses[link];
 }
 
 backend_motion skeleton_link_motion(const skeleton *self, int link) {
+    assert(has_link(self, link));
     const collider *shape = &self->links[link].shape;
     return (backend_motion){self->poses[link], narrow(shape->velocity), narrow(shape->spin)};
 }
 
 snw_vec3 skeleton_link_centre(const skeleton *self, int link) {
+    assert(has_link(self, link));
     return narrow(self->links[link].shape.centre);
 }
 
@@ -35,6 +41,7 @@ snw_vec3 skeleton_velocity(const skeleton *self) {
 }
 
 snw_vec3 skeleton_link_contact_force(const skeleton *self, int link) {
+    assert(has_link(self, link));
     return narrow(self->links[link].contact_impulse / self->system->step_s);
 }
 
@@ -76,6 +83,7 @@ void skeleton_carry(skeleton *self, snw_pose change) {
 }
 
 void skeleton_set_link_velocity(skeleton *self, int link, snw_vec3 velocity, snw_vec3 spin) {
+    assert(has_link(self, link));
     skeleton_wake(self);
     self->links[link].shape.velocity = widen(velocity);
     self->links[link].shape.spin = widen(spin);
@@ -92,15 +100,18 @@ void push_link(skeleton_link *link, vec4 impulse, vec4 moment) {
 }
 
 void skeleton_add_impulse(skeleton *self, int link, snw_vec3 impulse, snw_vec3 point) {
+    assert(has_link(self, link));
     skeleton_link *pushed = &self->links[link];
     push_link(pushed, widen(impulse), cross3(widen(point) - pushed->shape.centre, widen(impulse)));
 }
 
 void skeleton_set_link_friction(skeleton *self, int link, double friction) {
+    assert(has_link(self, link) && friction >= 0);
     self->links[link].shape.friction = friction;
 }
 
 void skeleton_set_water_scale(skeleton *self, int link, double scale) {
+    assert(has_link(self, link));
     self->links[link].water_scale = scale;
 }
 
@@ -114,6 +125,7 @@ static void set_awake(skeleton *self, bool awake) {
         return;
     self->is_awake = awake;
     self->system->sleeping_count += awake ? -1 : 1;
+    assert(self->system->sleeping_count >= 0 && self->system->sleeping_count <= self->system->count);
     for (int i = 0; i < self->link_count; i++)
         world_set_link_asleep(self->system->world, self->slots[i], !awake);
 }
@@ -145,6 +157,7 @@ void skeleton_set_keyframed(skeleton *self, bool keyframed) {
 }
 
 void skeleton_move_link(skeleton *self, int link, snw_pose target) {
+    assert(has_link(self, link));
     const double least_speed = 1e-6;
     skeleton_link *moved = &self->links[link];
     if (moved->shape.mass > 0)
@@ -169,6 +182,8 @@ static vec4 travel_and_speed(const skeleton_joint_def *def, const skeleton_muscl
 }
 
 void skeleton_set_muscle(skeleton *self, int joint, const skeleton_muscle *muscle) {
+    assert(joint >= 0 && joint < self->joint_count);
+    assert(!(muscle->torque_n_m < 0 || muscle->top_speed_rad_s < 0));
     skeleton_joint *driven = &self->joints[joint];
     driven->muscle_rotation = widen_quat(muscle->rotation);
     driven->muscle_spin = has_pivot(driven) ? widen(muscle->spin_rad_s) : travel_and_speed(&driven->def, muscle);
@@ -181,6 +196,9 @@ void skeleton_set_muscle(skeleton *self, int joint, const skeleton_muscle *muscl
 }
 
 void skeleton_set_drive(skeleton *self, int index, const skeleton_drive *drive) {
+    assert(index >= 0 && index < self->drive_count);
+    assert(!drive || has_link(self, drive->link));
+    assert(!drive || !(drive->axial_least > drive->axial_most || drive->lateral_most < 0));
     drive_slot *slot = &self->drives[index];
     slot->is_on = drive != NULL;
     if (drive)
@@ -190,10 +208,12 @@ void skeleton_set_drive(skeleton *self, int index, const skeleton_drive *drive) 
 }
 
 snw_vec3 skeleton_drive_force(const skeleton *self, int index) {
+    assert(index >= 0 && index < self->drive_count);
     return narrow(unpack(self->drives[index].warm.impulse) / self->system->step_s);
 }
 
 void skeleton_ignore_body(skeleton *self, int slot, snw_body_id body, uint64_t link_bits) {
+    assert(slot >= 0 && slot < SKELETON_IGNORE_SLOTS);
     self->ignored[slot] = (ignored_body){body, link_bits};
     self->ignored_count = SKELETON_IGNORE_SLOTS;
     while (self->ignored_count > 0 && self->ignored[self->ignored_count - 1].link_bits == 0)
@@ -201,6 +221,7 @@ void skeleton_ignore_body(skeleton *self, int slot, snw_body_id body, uint64_t l
 }
 
 void skeleton_make_intangible(skeleton *self, int link) {
+    assert(has_link(self, link));
     collider *shape = &self->links[link].shape;
     shape->is_intangible = true;
     /* Bounds that overlap nothing. */
@@ -222,6 +243,7 @@ void skeleton_pass_through_peers(skeleton *self, bool passes) {
 }
 
 void skeleton_set_bumper(skeleton *self, int link, snw_vec3 a, snw_vec3 b, double radius) {
+    assert(has_link(self, link) && radius >= 0);
     vec4 half_axis = (widen(b) - widen(a)) / 2;
     double reach = length3(half_axis) + radius;
     self->bumper = (collider){.axes = mat3_diagonal(1),

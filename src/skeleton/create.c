@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "skeleton/model.h"
 
+#include <assert.h>
 #include <string.h>
 
 #define LEAST_STIFFNESS_SCALE 1e-6
@@ -79,6 +80,7 @@ static void describe_link(skeleton *self, int index, const snw_body_def *def, co
 }
 
 static void describe_joint(skeleton *self, skeleton_joint *joint, const skeleton_joint_def *def) {
+    assert(has_link(self, def->parent) && has_link(self, def->child) && def->parent != def->child);
     build_joint(joint, def);
     joint->anchors[0] = widen(def->in_parent.position) - self->links[def->parent].local_centre;
     joint->anchors[1] = widen(def->in_child.position) - self->links[def->child].local_centre;
@@ -126,6 +128,7 @@ void grow_forest(skeleton *self) {
             }
         adopt_children(self, self->order[expanded], placed, &placed_count);
     }
+    assert(placed_count == self->link_count);
     self->loop_count = self->pivot_loop_count = 0;
     for (const skeleton_joint *joint = self->joints; joint < self->joints + self->joint_count; joint++) {
         bool closes_loop = !joint->is_broken && joint->tree_child == SOLVER_NONE;
@@ -170,6 +173,7 @@ static snw_status create_links(snw_world *world, skeleton *self, const skeleton_
 }
 
 snw_status skeleton_create(snw_world *world, const skeleton_def *def, skeleton **out_skeleton, snw_error *error) {
+    assert(def->link_count <= SKELETON_MAX_LINKS && def->joint_count <= SKELETON_MAX_JOINTS);
     *out_skeleton = NULL;
     size_t size = lay_out(&(skeleton){0}, NULL, def);
     skeleton *self = shared_allocate(world_allocator(world), size, release_contact_store);

@@ -1,6 +1,8 @@
 /* Solving skeletons that touch, and the props between them, as one problem. */
 #include "skeleton/groups.h"
 
+#include <assert.h>
+
 enum { MOST_PASSES = 3, ITERATION_CAP = 12 };
 /* Some body of a large island strays in every pass, so it would always pay for them all. It gets one fewer. */
 enum { LARGE_ISLAND_BODIES = 160 };
@@ -42,6 +44,7 @@ static void push_by_water(skeleton *self, int index, solver_body *body) {
 }
 
 solver_body *begin_body(island_scratch *scratch, collider *shape) {
+    assert(shape->solver_index == SOLVER_NONE);
     shape->solver_index = scratch->problem.body_count++;
     scratch->colliders[shape->solver_index] = shape;
     solver_body *body = &scratch->problem.bodies[shape->solver_index];
@@ -78,6 +81,7 @@ static solver_body *begin_link(island_scratch *scratch, const skeleton *self, sk
     if (link->parent == SOLVER_NONE)
         return body;
     const collider *parent = &self->links[link->parent].shape;
+    assert(parent->solver_index != SOLVER_NONE);
     body->parent = parent->solver_index;
     body->to_centre = -mat3_apply(&link->shape.axes, link->pivot);
     body->from_parent =

@@ -1,6 +1,8 @@
 /* Joints as the solver's elements: muscles, limits, locks, dampers and the pivots that close loops. */
 #include "skeleton/model.h"
 
+#include <assert.h>
+
 #define LIMIT_STIFFNESS 300.0
 /* A joint outside its limits is eased back by a share each tick, no faster than the cap. */
 #define EASE_SHARE 0.2
@@ -456,6 +458,7 @@ void break_overloaded_joints(skeleton *self) {
 }
 
 skeleton_joint_state skeleton_get_joint(const skeleton *self, int index) {
+    assert(index >= 0 && index < self->joint_count);
     skeleton_joint *joint = &self->joints[index];
     const skeleton_joint_def *def = &joint->def;
     joint_view view;
@@ -471,6 +474,7 @@ skeleton_joint_state skeleton_get_joint(const skeleton *self, int index) {
 }
 
 double skeleton_muscle_torque(const skeleton *self, int index) {
+    assert(index >= 0 && index < self->joint_count);
     const skeleton_joint *joint = &self->joints[index];
     vec4 torque = unpack(joint->warm[WARM_MOTOR].impulse) / self->system->step_s;
     if (joint->muscle_torque == 0)

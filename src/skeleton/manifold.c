@@ -1,6 +1,8 @@
 /* The contact points of one pair: kept while the pair barely moves, and found afresh when it does. */
 #include "skeleton/model.h"
 
+#include <assert.h>
+
 #define KEEP_POINTS_WITHIN_M 0.003
 #define SAME_POINT_M 0.02
 /* Capsules nearer to parallel than this sine rest on two points. */
@@ -123,6 +125,7 @@ static bool can_keep(const contact_pair *old, const contact_pair *pair, double r
 }
 
 int collide_pair(skeleton *self, collider *a, collider *b, double margin_m) {
+    assert(a != b);
     contact_set *set = &self->contacts;
     backend_contact found[BACKEND_MOST_PAIR_CONTACTS];
     vec4 first = a->travel[0] - b->travel[0], second = a->travel[1] - b->travel[1];
@@ -147,6 +150,7 @@ int collide_pair(skeleton *self, collider *a, collider *b, double margin_m) {
         count = collide_shapes(self->system->engine, a, b, reach + KEEP_POINTS_WITHIN_M, found, &clearance);
         pair.reach = (float)(count > 0 ? reach + KEEP_POINTS_WITHIN_M : clearance);
     }
+    assert(count <= BACKEND_MOST_PAIR_CONTACTS);
     /* Pairs that are apart are kept only to save time, so they leave room for those that touch. */
     if (count == 0 && set->pair_count >= self->pair_capacity / 2)
         return 0;

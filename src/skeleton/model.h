@@ -7,6 +7,8 @@
 #include "skeleton/skeleton.h"
 #include "solver/solver.h"
 
+#include <assert.h>
+
 /* Contacts are gathered this far beyond where free motion leads. A solve that departs further is run again. */
 #define CONTACT_MARGIN_M 0.008
 #define LIMIT_MARGIN_RAD 0.15
@@ -256,6 +258,10 @@ WIDE bool is_group(const skeleton *self) {
     return self->link_count == 0;
 }
 
+WIDE bool has_link(const skeleton *self, int link) {
+    return link >= 0 && link < self->link_count;
+}
+
 WIDE bool has_pivot(const skeleton_joint *joint) {
     return joint->def.kind != SKELETON_SLIDER && joint->def.kind != SKELETON_DISTANCE;
 }
@@ -432,6 +438,7 @@ void add_still_links(island_scratch *scratch, skeleton *self);
 void solve_island(skeleton_system *system, int first_member, island_scratch *scratch);
 /* Starts an element between two colliders, with its warm start taken and all caps at zero. b may be NULL. */
 WIDE solver_element *begin_element(island_scratch *scratch, const collider *a, const collider *b, warm_start *warm) {
+    assert(a != b);
     scratch->warm_starts[scratch->problem.element_count] = warm;
     solver_element *element = &scratch->problem.elements[scratch->problem.element_count++];
     element->lever_a = element->lever_b = element->axis = element->target = VEC4_ZERO;

@@ -4,6 +4,8 @@
  * in turn. Left to Jolt, a light crate under a heavy body would not know of the floor until too late. */
 #include "skeleton/groups.h"
 
+#include <assert.h>
+
 /* A prop slower than this does not wake a skeleton beside it. */
 #define WAKING_SPEED_M_S 0.03
 enum { CANDIDATES_A_BATCH = 256 };
@@ -300,6 +302,7 @@ static void meet_everything(skeleton *self, int pass) {
 }
 
 void gather_contacts(skeleton *self) {
+    assert(self->is_awake);
     begin_contact_set(self);
     forget_neighbours(self);
     self->adopted_count = 0;
@@ -326,6 +329,7 @@ void gather_contacts_again(skeleton *self, int pass) {
 }
 
 void wake_if_approached(skeleton *self) {
+    assert(!self->is_awake);
     candidates list;
     self->old_contacts.pair_count = 0;
     begin_candidates(&list, self->system, self->swept_min, self->swept_max, 1U << BACKEND_LAYER_MOVING);

@@ -15,6 +15,7 @@ enum { FRICTION_ITERATIONS = 4, WHIP_CHECK_ITERATION = 3 };
 #define NEGLIGIBLE_ANGULAR_IMPULSE_N_M_S 0.002
 
 void prepare_nodes(solver_workspace *workspace, const solver_problem *problem) {
+    assert_problem(workspace, problem);
     solver_node *nodes = workspace->nodes;
     for (int i = 0; i < problem->body_count; i++) {
         const solver_body *body = &problem->bodies[i];

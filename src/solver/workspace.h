@@ -74,6 +74,11 @@ struct solver_workspace {
 /* Larger problems with many loops count as too dense: the bit matrix grows with the square. */
 #define MOST_BODIES_TO_ORDER 1024
 
+#ifdef NDEBUG
+#define assert_problem(workspace, problem) ((void)0)
+#else
+void assert_problem(const solver_workspace *workspace, const solver_problem *problem);
+#endif
 void prepare_nodes(solver_workspace *workspace, const solver_problem *problem);
 void write_bodies(solver_workspace *workspace, const solver_problem *problem);
 /* Models the elements and orders the bodies. Both are false where the loops would make elimination too slow. */

@@ -3,6 +3,7 @@
 
 #include "base/def.h"
 
+#include <assert.h>
 #include <string.h>
 
 /* Beyond Jolt's speculative contact distance. */
@@ -27,23 +28,28 @@ snw_status find_record(const snw_world *world, snw_body_id body, body_record **o
 }
 
 const world_body *world_body_at(const snw_world *world, uint32_t slot) {
+    assert(slot < world->record_count);
     return &world->records[slot].body;
 }
 
 snw_body_id world_body_id(const snw_world *world, uint32_t slot) {
+    assert(slot < world->record_count);
     return (snw_body_id){slot, world->records[slot].body.generation};
 }
 
 const char *world_body_name(const snw_world *world, uint32_t slot) {
+    assert(slot < world->record_count);
     const char *name = world->records[slot].body.name;
     return name ? name : "";
 }
 
 snw_pose world_body_pose(const snw_world *world, uint32_t slot) {
+    assert(slot < world->record_count && record_lives(&world->records[slot]));
     return world->records[slot].state.pose;
 }
 
 snw_pose world_body_drawn_pose(const snw_world *world, uint32_t slot) {
+    assert(slot < world->record_count);
     const body_state *state = &world->records[slot].state;
     double share = world->interpolation;
     if (state->moved_tick != world->tick || share >= 1)
@@ -58,10 +64,12 @@ snw_pose world_body_drawn_pose(const snw_world *world, uint32_t slot) {
 }
 
 double world_body_volume(const snw_world *world, uint32_t slot) {
+    assert(slot < world->record_count && record_lives(&world->records[slot]));
     return shape_volume_m3(world->records[slot].body.shape);
 }
 
 backend_motion world_body_motion(const snw_world *world, uint32_t slot) {
+    assert(slot < world->record_count && record_lives(&world->records[slot]));
     const body_record *record = &world->records[slot];
     backend_motion motion = {0};
     if (!record->body.is_link)
@@ -81,6 +89,7 @@ snw_vec3 world_point_velocity(const snw_world *world, uint32_t slot, snw_vec3 po
 }
 
 box body_bounds(const snw_world *world, uint32_t slot) {
+    assert(slot < world->record_count && record_lives(&world->records[slot]));
     box bounds;
     backend_get_bounds(world->engine, slot, &bounds.min, &bounds.max);
     return bounds;
@@ -107,6 +116,7 @@ void filter_list(snw_world *world, body_list list, bool (*keep)(snw_world *world
 }
 
 static void record_pose(const snw_world *world, uint32_t slot, snw_pose pose, bool jump) {
+    assert(slot < world->record_count && record_lives(&world->records[slot]));
     body_state *state = &world->records[slot].state;
     if (jump)
         state->previous_pose = pose;
@@ -145,6 +155,7 @@ void world_publish_links(snw_world *world, const uint32_t *slots, const snw_pose
 }
 
 void world_set_link_asleep(snw_world *world, uint32_t slot, bool asleep) {
+    assert(world->records[slot].body.is_link);
     world_body *body = &world->records[slot].body;
     backend_layer layer = asleep ? BACKEND_LAYER_LINK_ASLEEP : BACKEND_LAYER_LINK_AWAKE;
     if (body->layer == layer || body->layer == BACKEND_LAYER_WALKER)
@@ -155,6 +166,7 @@ void world_set_link_asleep(snw_world *world, uint32_t slot, bool asleep) {
 }
 
 void world_mark_scenery(snw_world *world, uint32_t slot) {
+    assert(slot < world->record_count && record_lives(&world->records[slot]));
     world->records[slot].body.is_scenery = true;
     backend_mark_scenery(world->engine, slot);
 }

@@ -4,6 +4,7 @@
  * brings back what was destroyed since without allocating, and cannot fail. */
 #include "world/state.h"
 
+#include <assert.h>
 #include <string.h>
 
 struct world_stream {
@@ -25,6 +26,7 @@ struct snw_snapshot {
 };
 
 void world_stream_write(world_stream *stream, const void *bytes, size_t size) {
+    assert(stream->allocator);
     stream->out_of_memory =
         stream->out_of_memory || !RESERVE(stream->allocator, stream->bytes, stream->capacity, stream->position + size);
     if (stream->out_of_memory || !size)
@@ -34,6 +36,7 @@ void world_stream_write(world_stream *stream, const void *bytes, size_t size) {
 }
 
 void world_stream_read(world_stream *stream, void *bytes, size_t size) {
+    assert(!stream->allocator);
     if (size && stream->bytes)
         memcpy(bytes, stream->bytes + stream->position, size);
     else if (size)
@@ -42,6 +45,7 @@ void world_stream_read(world_stream *stream, void *bytes, size_t size) {
 }
 
 void world_stream_keep(world_stream *stream, const void *block) {
+    assert(stream->allocator);
     stream->out_of_memory = stream->out_of_memory ||
                             !RESERVE(stream->allocator, stream->kept, stream->kept_capacity, stream->kept_count + 1);
     if (stream->out_of_memory || !block)

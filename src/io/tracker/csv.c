@@ -8,8 +8,6 @@
 #include <string.h>
 #include <strings.h>
 
-enum { NARROW = -1, NO_BREAK_SPACE = 0xA0, UNICODE_MINUS = 0x2212 };
-
 static int next_byte(csv_reader *reader) {
     if (reader->pushed_count > 0)
         return reader->pushed_back[--reader->pushed_count];
@@ -34,36 +32,36 @@ snw_status csv_open(csv_reader *reader, const char *path, const snw_input_def *i
     } else if (!(reader->stream = platform_open(path, OPEN_TO_READ))) {
         return error_set(error, SNW_IO_FAILED, "cannot be read: %s", strerror(errno));
     }
-    unsigned char start[3] = {0};
+    unsigned char start[4] = {0};
     size_t count = 0, mark = 0;
     for (int byte; count < sizeof start && (byte = next_byte(reader)) != EOF;)
         start[count++] = (unsigned char)byte;
     if (reader->stream && ferror(reader->stream))
         return error_set(error, SNW_IO_FAILED, "cannot be read: %s", strerror(errno));
-    reader->wide_low_byte = NARROW;
-    if (count == 3 && memcmp(start, "\xEF\xBB\xBF", 3) == 0) {
+    reader->utf16_high_byte = text_find_utf16(start, count);
+    if (count >= 3 && memcmp(start, "\xEF\xBB\xBF", 3) == 0)
         mark = 3;
-    } else if (count >= 2 && (memcmp(start, "\xFF\xFE", 2) == 0 || memcmp(start, "\xFE\xFF", 2) == 0)) {
-        reader->wide_low_byte = start[0] == 0xFE;
+    else if (reader->utf16_high_byte >= 0 && start[reader->utf16_high_byte] == 0xFE)
         mark = 2;
-    } else if (count >= 2 && (start[0] == 0) != (start[1] == 0)) {
-        reader->wide_low_byte = start[0] == 0;
-    }
     while (count > mark)
         reader->pushed_back[reader->pushed_count++] = start[--count];
     return SNW_OK;
 }
 
-/* Names and numbers are ASCII, so the rest of UTF-16 need only stay recognisable as something else. */
+/* The next byte of the text as UTF-8. Names and numbers are ASCII, so it does no harm to decode surrogates one by one.
+ */
 static int next_character(csv_reader *reader) {
-    int first = next_byte(reader);
-    if (reader->wide_low_byte == NARROW || first == EOF)
-        return first;
-    int second = next_byte(reader);
-    if (second == EOF)
-        return EOF;
-    int unit = reader->wide_low_byte ? first << 8 | second : second << 8 | first;
-    return unit < 0x80 ? unit : unit == NO_BREAK_SPACE ? ' ' : unit == UNICODE_MINUS ? '-' : '?';
+    if (reader->utf16_high_byte < 0)
+        return next_byte(reader);
+    if (reader->decoded_at == reader->decoded_end) {
+        int first = next_byte(reader), second = next_byte(reader);
+        if (second == EOF)
+            return EOF;
+        reader->decoded_at = reader->decoded;
+        reader->decoded_end =
+            text_from_utf16(reader->decoded, (unsigned char[]){first, second}, 2, reader->utf16_high_byte);
+    }
+    return (unsigned char)*reader->decoded_at++;
 }
 
 /* Writes UTF-8's no-break space and minus sign, which word processors leave behind, as their plain forms. */

@@ -23,7 +23,8 @@ typedef struct csv_reader {
     char text[CSV_MOST_LINE_BYTES];
     size_t lines_read;
     int pushed_back[4], pushed_count;
-    int wide_low_byte; /* for UTF-16, which of two bytes is the low one; -1 otherwise */
+    int utf16_high_byte; /* see text_find_utf16 */
+    char decoded[3], *decoded_at, *decoded_end;
     bool follows_return;
 } csv_reader;
 
