@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.25)
 if(NOT TARGET sinew)
     project(sinew_examples C)
-    find_package(sinew REQUIRED)
+    find_package(sinew 1.0 REQUIRED)
 endif()
 
 file(GLOB sources *.c)

@@ -204,6 +204,14 @@ class Panel(unittest.TestCase):
         self.settings.target_map["leftToes"].bone = ""
         self.assertEqual(bpy.ops.sinew.retarget(), {"FINISHED"})
 
+    def test_the_guides_script(self):
+        self.source.name, self.target.name = "dancer", "rig"
+        settings = bpy.context.scene.sinew
+        settings.source, settings.target = bpy.data.objects["dancer"], bpy.data.objects["rig"]
+        if bpy.ops.sinew.retarget() == {"CANCELLED"}:
+            print([message.text for message in settings.messages])
+        self.assert_planted(self.target.animation_data.action)
+
     def test_contacts_are_edited_and_solved_again(self):
         action = retarget(self.source, self.target)
         name, count, first = action.name, len(action.sinew.spans), self.path("leftToes")

@@ -1,4 +1,4 @@
-// A player walks for three seconds, with a sword in its hand.
+// A player walks for three seconds, with a sword in its hand. Then, if there is a take here, it is retargeted.
 using System;
 using Sinew;
 
@@ -32,3 +32,11 @@ for (int frame = 0; frame < 270; frame++)
         Console.WriteLine($"{happened.TimeS:0.00} s: {happened.Kind}");
 }
 Console.WriteLine($"The sword is at {world.GetBody(sword).Pose.Position}.");
+
+if (System.IO.File.Exists("dance.fbx"))
+{
+    using var take = Asset.LoadTake("dance.fbx");
+    using var body = Asset.LoadBody("knight.glb");
+    using var result = new Retargeting(take, body);
+    result.Save("out.glb");
+}
