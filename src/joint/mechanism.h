@@ -21,7 +21,8 @@ typedef struct mechanism {
     snw_body_id passing; /* what is on its way in or out, or is in it, and passes through its body */
     snw_body_id spurned; /* what it let go of, while that is within reach */
     snw_pose drawn_from; /* where its item was when it took it, in its body */
-    double drawn_s;      /* or, while it has no wearer, how long it has waited for one */
+    double drawn_s;
+    double waited_s; /* for its wearer, while a player was there */
 
     /* A blade. */
     bool is_coasting; /* it was not held when it struck, and has yet to reach its depth */

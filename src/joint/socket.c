@@ -190,9 +190,12 @@ static bool has_player(const snw_world *world) {
 /* The wearer may be made after the socket, or never, as in a level that is simulated with no player. So a name that
  * matches nothing is reported only once a player has been there for a while. */
 static void note_waiting(snw_world *world, mechanism *self) {
-    bool was_patient = self->drawn_s < PATIENCE_S;
-    self->drawn_s = self->def.body.generation || !has_player(world) ? 0 : self->drawn_s + world_step_s(world);
-    if (was_patient && self->drawn_s >= PATIENCE_S)
+    if (self->def.body.generation)
+        self->waited_s = 0;
+    if (self->def.body.generation || self->waited_s >= PATIENCE_S || !has_player(world))
+        return;
+    self->waited_s += world_step_s(world);
+    if (self->waited_s >= PATIENCE_S)
         log_write(&world_settings(world)->log, SNW_LOG_WARNING,
                   "a socket waits for a bone named \"%s\", and there is none. A player's hips are \"pelvis\"",
                   self->bone);

@@ -8,7 +8,7 @@
 
 #define HUMAN_HEIGHT_M 1.75
 #define MOST_DISTANCE_M 1e-4
-#define MOST_ANGLE (0.1 * SNW_DEGREE)
+#define MOST_ANGLE (0.0002 * SNW_DEGREE)
 #define MOST_SCALE_SHARE 1e-4
 
 typedef struct row {

@@ -89,7 +89,7 @@ static void the_player_lifts_and_throws_a_crate(void **state) {
         host_box held = get_host_box(play.host, crate);
         assert_int_equal(held.order, SNW_HOST_FOLLOW);
         assert_at_least(held.position_m.y, 1.35);
-        assert_at_most(snw_distance(held.position_m, copy_of(&play, crate).pose.position), 0.001);
+        assert_at_most(snw_distance(held.position_m, copy_of(&play, crate).pose.position), 2e-5);
         move_hand(&play, snw_v3(0.3, 1.65, -0.45), 0.12);
         play.input.grips[SNW_RIGHT] = 0;
 
@@ -105,7 +105,7 @@ static void the_player_lifts_and_throws_a_crate(void **state) {
         run_frame(&play);
         snw_vec3 expected = snw_add_scaled(before[0], VEC3_UP, -GRAVITY_M_S2 * 3 * play.frame_s);
         assert_at_most(snw_distance(get_host_box(play.host, crate).velocity_m_s, expected) / snw_length(expected),
-                       1e-3);
+                       2e-6);
         run_for(&play, 2);
         host_box landed = get_host_box(play.host, crate);
         assert_at_most(landed.position_m.z, -1.5);
@@ -167,7 +167,7 @@ static void a_thrown_crate_comes_from_afar_and_hits_the_player(void **state) {
             for (size_t i = 0; i < count && i < COUNT_OF(events); i++)
                 impulse_n_s += events[i].kind == SNW_EVENT_IMPACT ? events[i].impulse_n_s : 0;
         }
-        assert_at_most(worst, 1e-3);
+        assert_at_most(worst, 2e-6);
         assert_at_least(impulse_n_s, 0.5 * mass_kg * 7.8 / flight_s);
         assert_at_least(pushed_m, 0.1);
         assert_at_most(get_host_box(play.host, crate).position_m.z, 1);

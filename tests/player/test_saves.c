@@ -107,7 +107,7 @@ static void a_game_goes_on_from_a_save_whatever_the_player_does(void **state) {
             events[1] += snw_get_events(twin, NULL, 0, sizeof(snw_event));
             most_m = tick % 12 == 11 ? max_of(most_m, distance_between(run.scene.world, twin)) : most_m;
         }
-        assert_at_most(most_m, 1e-3);
+        assert_at_most(most_m, 1e-6);
         assert_int_equal(events[0], events[1]);
         snw_destroy_world(twin);
         free(stored.bytes);
@@ -200,7 +200,7 @@ static void a_climb_with_a_sword_goes_on_in_a_new_process(void **state) {
     snw_world *before = read_save(from.text), *after = read_save(to.text);
     swing_for_a_second(run.scene.world, run.player);
     assert_near(distance_between(run.scene.world, before), 0.5, 0.4);
-    assert_at_most(distance_between(run.scene.world, after), 1e-3);
+    assert_at_most(distance_between(run.scene.world, after), 1e-6);
     assert_hangs_with_a_sword(after);
     snw_destroy_world(before);
     snw_destroy_world(after);

@@ -19,7 +19,7 @@ static void light_links_hold_12_kg_still(void **state) {
         worst_figures held = run_figure(world, &made, 2);
         snw_vec3 elbow = snw_add(snw_v3(0.18, 1.42, 0), snw_rotate(raised, snw_v3(0, -0.3, 0)));
         snw_vec3 hand = snw_add(elbow, snw_rotate(snw_quat_mul(raised, bent), snw_v3(0, -0.33, 0)));
-        assert_at_most(snw_distance(skeleton_link_centre(made.built, ARM_HAND), hand), 0.002);
+        assert_at_most(snw_distance(skeleton_link_centre(made.built, ARM_HAND), hand), 0.0016);
         assert_at_most(held.spin_rad_s, 1e-4);
         finish(world);
     }
@@ -51,8 +51,8 @@ static void a_drop_neither_sinks_nor_overshoots(void **state) {
             sink_m = max_of(sink_m, worst.sink_m);
             overshoot_rad = max_of(overshoot_rad, worst.overshoot_rad);
         }
-        assert_at_most(sink_m, 0.010);
-        assert_at_most(overshoot_rad / SNW_DEGREE, 5);
+        assert_at_most(sink_m, 0.007);
+        assert_at_most(overshoot_rad / SNW_DEGREE, 4);
         assert_int_equal(asleep, 20);
     }
 }
@@ -102,7 +102,7 @@ static void standing_on_a_light_crate_is_still(void **state) {
         build_figure(world, &made);
         run_figure(world, &made, 2);
         worst_figures standing = run_figure(world, &made, 4);
-        assert_at_most(standing.speed_m_s, 0.002);
+        assert_at_most(standing.speed_m_s, 8e-5);
         assert_near(skeleton_link_centre(made.built, MAN_HEAD).y, 1.82, 0.004);
         assert_near(world_body_pose(world, crate.slot).position.y, 0.1, 0.002);
         finish(world);

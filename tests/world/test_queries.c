@@ -215,6 +215,46 @@ static void debug_drawing_shows_what_is_asked(void **state) {
     finish(world);
 }
 
+/* Aimed at a bone's centre of mass, from a different side for each. */
+static snw_hit probe_bone(const snw_world *world, snw_body_id bone, int kind) {
+    snw_vec3 centre = body_info(world, bone).centre_of_mass_m;
+    snw_vec3 travel = snw_rotate(quat_from_yaw(bone.slot), snw_v3(0.3, -0.1, 0)), from = snw_sub(centre, travel);
+    snw_hit hit = {0};
+    assert_true(kind == 0   ? snw_cast_ray(world, from, travel, NULL, &hit)
+                : kind == 1 ? snw_cast_sphere(world, from, 0.01, travel, NULL, &hit)
+                            : snw_find_near(world, centre, 0.001, NULL, &hit, 1) > 0);
+    return hit;
+}
+
+/* A tick leaves an awake skeleton's poses outside Jolt, and a rollback puts them into it. */
+static void moving_bones_are_found_where_they_are_and_alike_after_a_rollback(void **state) {
+    (void)state;
+    snw_error error;
+    snw_world *world = make_world();
+    snw_ragdoll_id dolls[3];
+    for (int i = 0; i < 3; i++)
+        dolls[i] = add_ragdoll(world, ragdoll_def(adult_rig(), pose_at(5 * i, 50, 0)));
+    run_for(world, 0.5);
+    assert_ok(snw_destroy_ragdoll(world, dolls[0], &error));
+    run_for(world, 1);
+    assert_int_equal(snw_find_near(world, snw_v3(5, 51, 0), 6, NULL, &(snw_hit){0}, 1), 0);
+    snw_hit before[2 * 3 * SNW_BONE_HEAD];
+    snw_snapshot *snapshot = NULL;
+    assert_ok(snw_save_world(world, &snapshot, &error));
+    for (int round = 0; round < 2; round++) {
+        for (int i = 0; i < (int)COUNT_OF(before); i++) {
+            snw_hit hit = probe_bone(world, bone_body(world, dolls[1 + i % 2], i / 6), i / 2 % 3);
+            before[i] = round ? before[i] : hit;
+            assert_true(hit.body.slot == before[i].body.slot && hit.distance_m == before[i].distance_m);
+            assert_true(snw_distance(hit.normal, before[i].normal) == 0);
+        }
+        run_for(world, 0.2);
+        assert_ok(snw_roll_back_world(world, snapshot, &error));
+    }
+    snw_destroy_snapshot(snapshot);
+    finish(world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(casts_give_distance_point_and_normal),
@@ -225,6 +265,7 @@ int main(void) {
         cmocka_unit_test(a_census_tells_the_four_cases_apart),
         cmocka_unit_test(every_counter_names_its_scope),
         cmocka_unit_test(debug_drawing_shows_what_is_asked),
+        cmocka_unit_test(moving_bones_are_found_where_they_are_and_alike_after_a_rollback),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -26,10 +26,10 @@ static void slabs_float_at_archimedes_depth_at_any_rate(void **state) {
     const double densities[] = {250, 500, 900}, rates[] = {30, 60, 144};
     for (size_t i = 0; i < COUNT_OF(densities); i++) {
         double ratio = floating_ratio(densities[i], 0.2, 144, 144);
-        assert_near(ratio, 1, 0.01);
+        assert_near(ratio, 1, 0.0004);
         for (size_t k = 0; k < COUNT_OF(rates); k++) {
             assert_near(floating_ratio(densities[i], 0.2, 144, rates[k]) - ratio, 0, 0);
-            assert_near(floating_ratio(densities[i], 0.1, rates[k], rates[k]), 1, 0.01);
+            assert_near(floating_ratio(densities[i], 0.1, rates[k], rates[k]), 1, 0.0004);
         }
     }
 }
@@ -39,7 +39,7 @@ static void a_thin_sheet_settles(void **state) {
     const double densities[] = {100, 250, 500, 900}, rates[] = {30, 60, 144};
     for (size_t i = 0; i < COUNT_OF(densities); i++)
         for (size_t k = 0; k < COUNT_OF(rates); k++)
-            assert_near(floating_ratio(densities[i], 0.005, rates[k], rates[k]), 1, 0.02);
+            assert_near(floating_ratio(densities[i], 0.005, rates[k], rates[k]), 1, 0.0002);
 }
 
 static void round_shapes_displace_their_own_volume(void **state) {

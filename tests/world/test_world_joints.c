@@ -79,7 +79,7 @@ static void springs_and_pendulums_keep_their_period_and_their_energy(void **stat
             snw_body_id bob = add_ball(world, "bob", 0.1, snw_v3(0, 2, 0), 2);
             swing slide = measure_swing(world, join(world, WORLD, bob, pose_at(0, 2, 0), spring), 0.1, 7.5);
             assert_near(slide.period_s / (2 * SNW_PI * sqrt(2 / spring.stiffness)), 1, 0.012);
-            assert_near(slide.last_peak, 0.1, 0.003);
+            assert_near(slide.last_peak, 0.1, 0.0006);
             finish(world);
         }
     snw_world *world = make_world();
@@ -181,7 +181,7 @@ static void a_light_chain_bears_a_heavy_load(void **state) {
             for (int i = 0; i <= LINKS; i++)
                 worst_gap = max_of(worst_gap, joint_info(world, joints[i]).gap_m);
         }
-        assert_at_most(worst_gap, 0.005);
+        assert_at_most(worst_gap, 0.0004);
         assert_near(highest / (17 / (2 * GRAVITY_M_S2)), 0.9, 0.11);
         finish(world);
     }
