@@ -57,14 +57,15 @@ def describe_declarations(declarations: list[str], comment: str) -> str:
 
 
 def describe_header(text: str) -> Iterator[str]:
-    comment, run = "", []
+    comment = ""
+    run: list[str] = []
     for token in TOKEN.finditer(re.sub(r"/\* clang-format o\w+ \*/", "", text) + "\n\n"):
         code = token["declaration"] or token["inline"]
         if run and not code:
             yield describe_declarations(run, comment)
             comment, run = "", []
         if code:
-            code = re.sub(r"\n {8}", "\n", code.removeprefix("SNW_API ")) if token["declaration"] else code.strip() + ";"
+            code = code.strip() + ";" if token["inline"] else re.sub(r"\n {8}", "\n", code.removeprefix("SNW_API "))
             run.append(" ".join(filter(None, [code, token["trailing"]])))
         elif token["type"]:
             yield describe_type(token["type"], comment)
