@@ -44,7 +44,8 @@ const char *world_body_name(const snw_world *world, uint32_t slot) {
 }
 
 snw_pose world_body_pose(const snw_world *world, uint32_t slot) {
-    assert(slot < world->record_count && record_lives(&world->records[slot]));
+    /* A body that is being removed still has its pose. */
+    assert(slot < world->record_count);
     return world->records[slot].state.pose;
 }
 
