@@ -19,6 +19,14 @@ typedef struct snw_place {
     snw_pose pose;
 } snw_place;
 
+/* How an object moves in a level's animation. Retargeting follows it, and a world leaves the object as it stands. */
+typedef struct snw_object_path {
+    size_t object; /* its index */
+    double rate_hz;
+    const snw_pose *poses; /* in metres with Y up, from time 0, in place of the object's own. The last one holds. */
+    size_t pose_count;
+} snw_object_path;
+
 /* Plain data. The lists hold pointers, so that they stay readable as the defs grow. */
 typedef struct snw_scene_def {
     uint32_t struct_size;
@@ -41,6 +49,8 @@ typedef struct snw_scene_def {
     size_t joint_count;
     const snw_mechanism_def *const *mechanisms;
     size_t mechanism_count;
+    const snw_object_path *paths;
+    size_t path_count;
 } snw_scene_def;
 
 typedef struct snw_scene_id {

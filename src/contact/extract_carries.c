@@ -63,7 +63,12 @@ static frame_range keep_width(const snw_performance *take, int first, int last) 
     return (frame_range){first, last};
 }
 
+/* Hands that have come to rest on something fixed, such as a pole, only travelled on their way there. */
 static bool travels(const snw_performance *take, frame_range range) {
+    while (range.first < range.last && !is_steady(take, range.first))
+        range.first++;
+    while (range.first < range.last && !is_steady(take, range.last))
+        range.last--;
     double farthest[2] = {0, 0};
     for (int frame = range.first; frame <= range.last; frame++)
         for (int side = 0; side < 2; side++)

@@ -4,10 +4,11 @@
 
 #include <string.h>
 
-#define SHEET_THICKNESS_M 0.06
 /* The faces of a closed mesh, as vectors, sum to nothing. */
 #define CLOSED_AREA_SHARE 1e-4
 #define TIE_M 1e-7
+/* Faces that come this near each other are joined. */
+#define SEAM_M 1e-4
 /* The cosine within which a point lies squarely behind a face of an open mesh, rather than past its rim. */
 #define BEHIND_COSINE 0.9
 enum { LEAF_TRIANGLES = 4, DEEPEST = 64 };
@@ -120,6 +121,7 @@ static double square_to_node(const mesh_node *node, snw_vec3 point) {
 typedef struct nearest_face {
     double distance, height; /* the second is over the face's plane */
     snw_vec3 apart, normal;
+    const snw_vec3 *corners;
 } nearest_face;
 
 /* Of the faces that meet at the nearest edge or corner, the one that the point lies most squarely over tells its side.
@@ -133,11 +135,12 @@ static void offer_face(const snw_vec3 *corners, snw_vec3 point, nearest_face *be
     double height = snw_dot(apart, normal);
     if (distance < best->distance - TIE_M ||
         fabs(height) + (height > 0) * TIE_M > fabs(best->height) + (best->height > 0) * TIE_M)
-        *best = (nearest_face){distance, height, apart, normal};
+        *best = (nearest_face){distance, height, apart, normal, corners};
 }
 
-double mesh_distance(const triangle_mesh *mesh, snw_vec3 point, snw_vec3 *out_normal) {
-    nearest_face best = {INFINITY, 0, VEC3_ZERO, VEC3_UP};
+/* Among all faces but `left_out`, which may be NULL. Its corners are NULL where none is within the distance. */
+static nearest_face find_face(const triangle_mesh *mesh, snw_vec3 point, double within, const snw_vec3 *left_out) {
+    nearest_face best = {within, 0, VEC3_ZERO, VEC3_UP, NULL};
     int stack[DEEPEST + 1] = {0};
     for (int count = 1; count > 0;) {
         int index = stack[--count];
@@ -145,13 +148,45 @@ double mesh_distance(const triangle_mesh *mesh, snw_vec3 point, snw_vec3 *out_no
         if (!(square_to_node(own, point) <= (best.distance + TIE_M) * (best.distance + TIE_M)))
             continue;
         for (int i = 0; i < own->count; i++)
-            offer_face(corners_of(mesh, own->first + i), point, &best);
+            if (corners_of(mesh, own->first + i) != left_out)
+                offer_face(corners_of(mesh, own->first + i), point, &best);
         if (own->count)
             continue;
         bool next_is_nearer = square_to_node(own + 1, point) < square_to_node(&mesh->nodes[own->first], point);
         stack[count++] = next_is_nearer ? own->first : index + 1;
         stack[count++] = next_is_nearer ? index + 1 : own->first;
     }
+    return best;
+}
+
+/* The solid behind an open mesh ends in a wall at each edge that no other face shares. For a point behind a face, this
+ * is its distance from such a wall, where that is nearer than the face; or else NaN. */
+static double distance_to_rim(const triangle_mesh *mesh, const nearest_face *face, snw_vec3 point,
+                              snw_vec3 *out_normal) {
+    double most = face->height;
+    for (int k = 0; k < 3; k++) {
+        snw_vec3 start = face->corners[k], end = face->corners[(k + 1) % 3];
+        snw_vec3 outward = snw_normalize_or(snw_cross(snw_sub(end, start), face->normal), VEC3_ZERO);
+        double beyond = snw_dot(snw_sub(point, start), outward);
+        if (beyond <= most || find_face(mesh, snw_lerp(start, end, 0.5), SEAM_M, face->corners).corners)
+            continue;
+        most = beyond;
+        *out_normal = outward;
+    }
+    if (most <= 0)
+        return most > face->height ? most : NAN;
+    snw_vec3 aside = vec3_reject(face->apart, face->normal);
+    *out_normal = snw_normalize_or(aside, *out_normal);
+    return snw_length(aside);
+}
+
+double mesh_distance(const triangle_mesh *mesh, snw_vec3 point, snw_vec3 *out_normal) {
+    nearest_face best = find_face(mesh, point, INFINITY, NULL);
+    double to_rim = !mesh->is_closed && best.height < 0 && best.height > -SHEET_THICKNESS_M
+                        ? distance_to_rim(mesh, &best, point, out_normal)
+                        : NAN;
+    if (!isnan(to_rim))
+        return to_rim;
     bool inside = mesh->is_closed ? best.height < 0
                                   : best.height < -BEHIND_COSINE * best.distance && best.distance < SHEET_THICKNESS_M;
     *out_normal = best.distance > TIE_M ? snw_scale(best.apart, (inside ? -1 : 1) / best.distance) : best.normal;

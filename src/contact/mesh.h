@@ -16,6 +16,9 @@ static inline snw_vec3 triangle_normal(const snw_vec3 corners[3]) {
 }
 snw_vec3 closest_on_triangle(const snw_vec3 corners[3], snw_vec3 point);
 
+/* A mesh that is not closed is solid for this far behind its faces. */
+#define SHEET_THICKNESS_M 0.06
+
 typedef struct mesh_node {
     snw_vec3 low, high;
     int first, count; /* a leaf's triangles. With a count of 0, its children are the next node and node `first`. */

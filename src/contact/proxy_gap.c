@@ -2,6 +2,7 @@
 
 /* Deep inside, balls further from the deepest have a say, so that a limb leaves by one way as a whole. */
 #define DEPTH_SOFTNESS 0.4f
+#define STEEPEST_SLOPE 2.0
 
 LANES_INLINE lanes_vec3 turn(snw_quat q, lanes_vec3 v) {
     lanes_vec3 axis = lanes_vec3_of(snw_v3(q.x, q.y, q.z)), twice = lanes_cross(axis, lanes_add(v, v));
@@ -121,4 +122,40 @@ surface_gap approaches_gap(const approaches *found) {
     }
     return (surface_gap){found->least, snw_normalize_or(snw_v3(gap[0], gap[1], gap[2]), VEC3_UP),
                          snw_scale(snw_v3(point[0], point[1], point[2]), 1.0 / point[3])};
+}
+
+/* Each pair of balls is given a smooth profile: round where they meet squarely, and a steep cone where they pass. */
+surface_gap proxy_gap_along(const ball_set *balls, const ball_set *others, snw_vec3 direction, double softness_m) {
+    enum { MOST_PAIRS = MOST_BALL_BLOCKS * MOST_BALL_BLOCKS * LANE_COUNT };
+    lanes gaps[MOST_PAIRS], least = lanes_of(INFINITY), total = lanes_of(0);
+    lanes_vec3 slopes[MOST_PAIRS], along = lanes_vec3_of(direction), sum = {0};
+    int count = 0;
+    for (int other = 0; other < others->block_count * LANE_COUNT; other++)
+        for (int i = 0; i < balls->block_count; i++, count++) {
+            lanes_vec3 apart =
+                lanes_sub(balls->centres[i],
+                          lanes_vec3_of(vec3_in_lane(&others->centres[other / LANE_COUNT], other % LANE_COUNT)));
+            lanes radii = balls->radii[i] + (others->radii[other / LANE_COUNT][other % LANE_COUNT] + 1e-6f);
+            lanes ahead = lanes_dot(apart, along);
+            lanes_vec3 aside = lanes_add_scaled(apart, along, -ahead);
+            lanes offset = lanes_sqrt(lanes_dot(aside, aside)) + 1e-9f,
+                  round = lanes_min(offset, radii * (float)(STEEPEST_SLOPE / 2));
+            lanes slope = 2 * round / radii;
+            gaps[count] = ahead - radii + slope * (offset - round / 2);
+            slopes[count] = lanes_scale(aside, slope / offset);
+            least = lanes_min(gaps[count], least);
+        }
+    float distance = lanes_least(least);
+    for (int i = 0; i < count; i++) {
+        lanes nearness = lanes_max(1 - (gaps[i] - distance) * (float)(1 / softness_m), lanes_of(0));
+        sum = lanes_add_scaled(sum, slopes[i], nearness * nearness);
+        total += nearness * nearness;
+    }
+    snw_vec3 slope = VEC3_ZERO;
+    double weight = 1e-12;
+    for (int lane = 0; lane < LANE_COUNT; lane++) {
+        slope = snw_add(slope, vec3_in_lane(&sum, lane));
+        weight += total[lane];
+    }
+    return (surface_gap){distance, snw_add_scaled(direction, slope, 1 / weight), VEC3_ZERO};
 }

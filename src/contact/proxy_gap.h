@@ -29,4 +29,9 @@ void proxy_approach(approaches *found, const ball_set *balls, const body_shape *
 /* The normal leads out of the field, and the point is a ball's centre. The distance is infinite where none is near. */
 surface_gap approaches_gap(const approaches *found);
 
+/* How far some balls must move against a unit direction to touch others, or minus how far along it to come clear. Two
+ * hands have many nearest points, and may have laced their fingers, but this has one answer. The normal is its slope.
+ */
+surface_gap proxy_gap_along(const ball_set *balls, const ball_set *others, snw_vec3 direction, double softness_m);
+
 #endif

@@ -1,6 +1,7 @@
-/* A scene's objects as props. It reads only fields that the first release's defs have, so it needs no world. */
+/* A scene's objects as props. It reads the defs as they are given, so it needs no world. */
 #include "contact/props.h"
 
+#include "base/def.h"
 #include "base/error.h"
 #include "base/memory.h"
 #include "sinew/scene.h"
@@ -23,6 +24,7 @@ typedef struct object_reader {
     snw_pose pose;
     snw_vec3 velocity, spin; /* zero unless it is kinematic */
     snw_error *error;
+    const snw_object_path *path; /* or NULL */
 } object_reader;
 
 static snw_vec3 stretched(snw_vec3 v, snw_vec3 scale) {
@@ -41,22 +43,29 @@ static placement place_within(placement parent, const snw_shape_def *shape) {
                        stretched(stretched(inherited, signs), shape->scale)};
 }
 
+static snw_pose pose_at(const object_reader *object, double time_s) {
+    const snw_object_path *path = object->path;
+    if (!path)
+        return (snw_pose){snw_add_scaled(object->pose.position, object->velocity, time_s),
+                          snw_quat_mul(snw_quat_from_vector(snw_scale(object->spin, time_s)), object->pose.rotation)};
+    double place = min_of(time_s * path->rate_hz, (double)path->pose_count - 1);
+    size_t before = (size_t)place;
+    return snw_pose_lerp(path->poses[before], path->poses[before + (before + 1 < path->pose_count)],
+                         place - floor(place));
+}
+
 /* The second part of "ladder" is "ladder#2". The prop's pose is given within the object. */
 static snw_status add_part(object_reader *object, snw_prop_def def) {
     const snw_performance *take = object->list->take;
     char name[NAME_SIZE];
     snprintf(name, sizeof name, "%.480s#%d", object->name, ++object->parts);
     def.prop.name = object->parts > 1 ? name : object->name;
-    bool moves = snw_dot(object->velocity, object->velocity) + snw_dot(object->spin, object->spin) > 0;
+    bool moves = object->path || snw_dot(object->velocity, object->velocity) + snw_dot(object->spin, object->spin) > 0;
     snw_pose *poses = moves ? ALLOCATE(&take->allocator, snw_pose, (size_t)take->frame_count) : NULL;
     if (moves && !poses)
         return error_no_memory(object->error, "a prop's path");
-    for (int frame = 0; poses && frame < take->frame_count; frame++) {
-        double time_s = frame / take->rate_hz;
-        snw_pose now = {snw_add_scaled(object->pose.position, object->velocity, time_s),
-                        snw_quat_mul(snw_quat_from_vector(snw_scale(object->spin, time_s)), object->pose.rotation)};
-        poses[def.pose_count++] = snw_pose_mul(now, def.prop.pose);
-    }
+    for (int frame = 0; poses && frame < take->frame_count; frame++)
+        poses[def.pose_count++] = snw_pose_mul(pose_at(object, frame / take->rate_hz), def.prop.pose);
     def.poses = poses;
     def.prop.pose = snw_pose_mul(object->pose, def.prop.pose);
     snw_status status = props_add(object->list, &def, object->error);
@@ -145,7 +154,20 @@ static snw_status add_shape(object_reader *object, const snw_shape_def *shape, p
     }
 }
 
+static snw_status check_paths(const snw_scene_def *scene, size_t count, snw_error *error) {
+    for (size_t i = 0; i < count; i++) {
+        const snw_object_path *path = scene->paths ? &scene->paths[i] : NULL;
+        if (!path || path->object >= scene->object_count || !path->poses || !path->pose_count ||
+            !(path->rate_hz > 0 && isfinite(path->rate_hz)))
+            return error_set(error, SNW_BAD_ARGUMENT, "the scene's path %zu needs an object, poses and a rate above 0",
+                             i);
+    }
+    return SNW_OK;
+}
+
 snw_status props_add_scene(prop_list *list, const snw_scene_def *scene, snw_error *error) {
+    size_t path_count = scene->struct_size >= SIZE_THROUGH(snw_scene_def, path_count) ? scene->path_count : 0;
+    RETURN_IF_FAILED(check_paths(scene, path_count, error));
     for (size_t i = 0; i < scene->object_count; i++) {
         const snw_body_def *body = scene->objects ? scene->objects[i] : NULL;
         if (!body)
@@ -163,7 +185,9 @@ snw_status props_add_scene(prop_list *list, const snw_scene_def *scene, snw_erro
                                  snw_quat_mul(upright, snw_quat_normalize(body->pose.rotation))},
                                 snw_rotate(upright, snw_scale(body->velocity_m_s, unit * moving)),
                                 snw_rotate(upright, snw_scale(body->spin_rad_s, moving)),
-                                error};
+                                .error = error};
+        for (size_t k = 0; k < path_count; k++)
+            object.path = scene->paths[k].object == i ? &scene->paths[k] : object.path;
         RETURN_IF_FAILED(add_shape(&object, body->shape, (placement){snw_pose_identity(), {unit, unit, unit}}, 0));
     }
     return SNW_OK;

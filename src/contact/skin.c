@@ -41,9 +41,11 @@ LANES_INLINE lanes_vec3 apply(skin_transform *by, const lanes_vec3 *points) {
 }
 
 LANES_INLINE lanes_vec3 place_block(skin_pose *pose, const probe_block *block) {
-    lanes_vec3 sum = lanes_scale(apply(skin_matrix(pose, block->slots[0]), &block->points), block->weights[0]);
-    for (int i = 1; i < block->slot_count; i++)
-        sum = lanes_add_scaled(sum, apply(skin_matrix(pose, block->slots[i]), &block->points), block->weights[i]);
+    if (block->slot_count == 1)
+        return apply(skin_matrix(pose, block->slots[0]), &block->points);
+    lanes_vec3 sum = {0};
+    for (int i = 0; i < block->slot_count; i++)
+        sum = lanes_add_scaled(sum, apply(skin_matrix(pose, block->slots[i]), &block->carried[i]), block->weights[i]);
     return sum;
 }
 

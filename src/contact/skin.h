@@ -13,15 +13,17 @@
 #include "contact/lanes.h"
 
 /* A slot is a joint that carries skin. The first are the bones', and twist joints and the like follow. */
-enum { SKIN_SLOTS = 128, BLOCK_SLOTS = 4 };
+enum { SKIN_SLOTS = 128, BLOCK_SLOTS = 4, NO_BONE = 255 };
 
 /* Eight neighbouring probes, in the T-pose. */
 typedef struct probe_block {
     lanes_vec3 points;
-    lanes weights[BLOCK_SLOTS];
     uint8_t slots[BLOCK_SLOTS];
     uint8_t slot_count;
     uint8_t bone; /* which may be a finger's */
+    lanes weights[BLOCK_SLOTS];
+    lanes_vec3
+        carried[BLOCK_SLOTS]; /* where each slot has them, which differs where the mesh was bound in another pose */
 } probe_block;
 
 /* A node of a tree of spheres. Each of its children is a block or a node, within a sphere that one slot carries. */
@@ -117,9 +119,10 @@ typedef struct skin_shape {
     bool is_markers; /* the mesh only marks the joints, and the rest is empty */
     skin_part parts[SNW_BODY_BONE_COUNT];
     sole_outline soles[2][OUTLINE_COUNT];
-    int16_t joints[SKIN_SLOTS]; /* -1 for a bone that the rig lacks */
-    int8_t owners[SKIN_SLOTS];  /* the bone that a slot is, or hangs from */
-    const uint8_t *slots;       /* by joint */
+    int16_t joints[SKIN_SLOTS];  /* -1 for a bone that the rig lacks */
+    int8_t owners[SKIN_SLOTS];   /* the bone that a slot is, or hangs from */
+    const uint8_t *slots;        /* by joint */
+    const uint8_t *vertex_bones; /* a bone, or NO_BONE for what is not flesh */
     const snw_skin *mesh;
     const snw_vec3 *vertices; /* in the T-pose */
 } skin_shape;
@@ -185,6 +188,9 @@ static inline snw_pose skin_motion_of(const snw_rig_info *rig, snw_bone bone, sn
 /* The nearest probe of each half of a bone's skin. */
 void skin_gaps_to_surface(skin_pose *pose, snw_bone bone, const surface *solid, double within, surface_gap out[2]);
 surface_gap skin_gap_to_surface(skin_pose *pose, snw_bone bone, const surface *solid, double within);
+
+/* The same by the triangles, which finds an edge of a prop that lies between probes. It costs far more. */
+double skin_gap_to_edges(skin_pose *pose, snw_bone bone, const surface *solid, double within);
 
 /* Between two limbs, of the same body or not, from the thinner one's probes to the other's envelopes. Where it
  * `is_exact`, it is to the other's skinned triangles, which costs several times as much. */

@@ -1,6 +1,8 @@
 /* Draws each part's envelope from its triangles, and measures points against it. */
 #include "contact/skin_workshop.h"
 
+#include <string.h>
+
 /* As shares of the stature. */
 #define THINNEST_SHARE 0.002
 #define RUN_SHARE 0.05
@@ -53,6 +55,14 @@ lanes envelope_distance(const envelope *own, const lanes_vec3 *points) {
     return (1 - extent / size) * lanes_dot(*points, normal) / (lanes_sqrt(lanes_dot(normal, normal)) + 1e-12f);
 }
 
+ALWAYS_INLINE void widen(snw_vec3 seen, double low[2], double high[2]) {
+    const double scale = 1 / seen.x, places[2] = {seen.y * scale, seen.z * scale};
+    for (int axis = 0; axis < 2; axis++) {
+        low[axis] = min_of(places[axis], low[axis]);
+        high[axis] = max_of(places[axis], high[axis]);
+    }
+}
+
 /* Casts the rays of one face of the cube at a triangle, whose corners are given with that face's axis first. A part's
  * own triangles give the farthest hit. Where there is none, a neighbour's give the nearest, which is stored negated. */
 static void draw_on_face(const snw_vec3 corners[3], bool is_own, int cells, float *extents) {
@@ -61,15 +71,10 @@ static void draw_on_face(const snw_vec3 corners[3], bool is_own, int cells, floa
         snw_vec3 own = corners[k], next = corners[(k + 1) % 3];
         /* An edge that passes behind the centre runs off the face, on the side on which it passes. */
         bool passes = (own.x > 1e-6) != (next.x > 1e-6);
-        snw_vec3 passing = passes ? snw_lerp(own, next, (own.x - 1e-6) / (own.x - next.x)) : own;
-        for (int i = 0; i < 2; i++) {
-            snw_vec3 seen = i ? passing : own;
-            for (int axis = 0; axis < 2 && (i ? passes : own.x > 1e-6); axis++) {
-                double at = (axis ? seen.z : seen.y) / seen.x;
-                low[axis] = min_of(at, low[axis]);
-                high[axis] = max_of(at, high[axis]);
-            }
-        }
+        if (own.x > 1e-6)
+            widen(own, low, high);
+        if (passes)
+            widen(snw_lerp(own, next, (own.x - 1e-6) / (own.x - next.x)), low, high);
     }
     int first[2], last[2];
     for (int axis = 0; axis < 2; axis++) {
@@ -98,20 +103,25 @@ static void draw_on_face(const snw_vec3 corners[3], bool is_own, int cells, floa
 static void draw_triangle(const envelope *own, const snw_vec3 *vertices, const uint32_t *indices, bool is_own,
                           float *extents) {
     double unit[3][3];
+    snw_vec3 scale = {1 / own->half_size.x, 1 / own->half_size.y, 1 / own->half_size.z};
+#pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
         snw_vec3 local = snw_sub(vertices[indices[k]], own->centre);
-        unit[k][0] = local.x / own->half_size.x;
-        unit[k][1] = local.y / own->half_size.y;
-        unit[k][2] = local.z / own->half_size.z;
+        unit[k][0] = local.x * scale.x;
+        unit[k][1] = local.y * scale.y;
+        unit[k][2] = local.z * scale.z;
     }
+#pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++)
         if (min_of(unit[0][axis], min_of(unit[1][axis], unit[2][axis])) > 1.01 ||
             max_of(unit[0][axis], max_of(unit[1][axis], unit[2][axis])) < -1.01)
             return;
+#pragma GCC unroll 6
     for (int face = 0; face < 6; face++, extents += (own->cells + 1) * (own->cells + 1)) {
         int axis = face / 2;
         snw_vec3 corners[3];
         unsigned outside = 15;
+#pragma GCC unroll 3
         for (int k = 0; k < 3; k++) {
             snw_vec3 p = corners[k] =
                 snw_v3(face % 2 ? -unit[k][axis] : unit[k][axis], unit[k][(axis + 1) % 3], unit[k][(axis + 2) % 3]);
@@ -176,9 +186,9 @@ static int fill_envelope(const workshop *shop, int bone, envelope *out, float *e
     const snw_skin *mesh = &shop->rig->info.skin;
     snw_vec3 low = {INFINITY, INFINITY, INFINITY}, high = snw_scale(low, -1);
     int count = 0;
-    for (uint32_t i = 0; i < mesh->index_count; i += 3) {
-        if (shop->triangle_bones[i / 3] != bone)
-            continue;
+    const uint8_t *bones = shop->triangle_bones, *last = bones + mesh->index_count / 3;
+    for (const uint8_t *found = bones; (found = memchr(found, bone, (size_t)(last - found))); found++) {
+        uint32_t i = 3 * (uint32_t)(found - bones);
         snw_vec3 centre = VEC3_ZERO;
         double radius = 0;
         for (uint32_t k = 0; k < 3; k++)

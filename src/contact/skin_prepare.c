@@ -8,7 +8,7 @@
 /* Of the leg's length: no flesh reaches this far under the soles at rest. */
 #define MARKER_DEPTH_SHARE 0.1
 #define RIGID_WEIGHT 0.99f
-enum { MOST_CAPE_PASSES = 32, CAPE = NO_BONE - 1 };
+enum { MOST_CAPE_PASSES = 32, USUAL_INNER_PROBES = 12000, CAPE = NO_BONE - 1 };
 
 /* Hair, tails and capes swing on chains of their own, which no pose of the body would keep clear. */
 static bool is_flesh(const snw_rig *rig, int joint) {
@@ -48,9 +48,9 @@ static void read_vertices(workshop *shop) {
             const rig_joint *joint = &rig->details[vertex->joints[k]];
             if (vertex->weights[k] <= 0)
                 continue;
-            own->position =
-                snw_add_scaled(own->position, snw_transform(joint->t_pose, snw_untransform(joint->rest_world, rest)),
-                               vertex->weights[k]);
+            snw_vec3 carried = snw_transform(joint->t_pose, snw_untransform(joint->rest_world, rest));
+            own->position = snw_add_scaled(own->position, carried, vertex->weights[k]);
+            own->carried[k] = (narrow_quad){(float)carried.x, (float)carried.y, (float)carried.z, 1};
             own->slots[k] = shop->slots[vertex->joints[k]];
             own->weights[k] = vertex->weights[k];
             heaviest = vertex->weights[k] > vertex->weights[heaviest] ? k : heaviest;
@@ -88,7 +88,7 @@ static void drop_capes(workshop *shop) {
         }
     }
     for (probe *own = probes; own < probes + rig->skin.vertex_count; own++)
-        own->bone = own->bone == CAPE ? NO_BONE : own->bone;
+        shop->vertex_bones[own - probes] = own->bone = own->bone == CAPE ? NO_BONE : own->bone;
 }
 
 static bool read_triangles(workshop *shop) {
@@ -117,11 +117,11 @@ static skin_shape *assemble(const workshop *shop) {
     /* Every node but a root has over four blocks below it, and over one child. */
     size_t node_count = block_count / 2 + 2 * (size_t)SNW_BODY_BONE_COUNT;
     size_t vertex_bytes = rig->skin.vertex_count * sizeof(snw_vec3), triangle_count = rig->skin.index_count / 3;
-    skin_shape *skin = memory_allocate(&shop->rig->allocator, 1,
-                                       sizeof *skin + SNW_BONE_COUNT * sizeof(envelope) + vertex_bytes +
-                                           node_count * sizeof(probe_node) + block_count * sizeof(probe_block) +
-                                           triangle_count * sizeof(skin_triangle) + extent_total * sizeof(float) +
-                                           cell_total * sizeof(narrow_quad) + (size_t)rig->joint_count);
+    skin_shape *skin = memory_allocate(
+        &shop->rig->allocator, 1,
+        sizeof *skin + SNW_BONE_COUNT * sizeof(envelope) + vertex_bytes + node_count * sizeof(probe_node) +
+            block_count * sizeof(probe_block) + triangle_count * sizeof(skin_triangle) + extent_total * sizeof(float) +
+            cell_total * sizeof(narrow_quad) + (size_t)rig->joint_count + rig->skin.vertex_count);
     if (!skin)
         return NULL;
     envelope *envelopes = (envelope *)(skin + 1);
@@ -135,6 +135,7 @@ static skin_shape *assemble(const workshop *shop) {
     skin->mesh = &rig->skin;
     skin->vertices = memcpy(vertices, shop->vertices, vertex_bytes);
     skin->slots = memcpy(extents + extent_total, shop->slots, (size_t)rig->joint_count);
+    skin->vertex_bones = memcpy((uint8_t *)skin->slots + rig->joint_count, shop->vertex_bones, rig->skin.vertex_count);
     probes_fill_blocks(shop, skin, blocks, nodes);
     envelopes_fill(shop, skin, envelopes, extents, triangles);
     proxies_fill(rig, skin, cells);
@@ -148,11 +149,12 @@ static skin_shape *prepare(const body_shape *body, const snw_rig *rig) {
     workshop shop = {.rig = rig,
                      .body = body,
                      .slots = ALLOCATE(allocator, uint8_t, (size_t)rig->info.joint_count),
+                     .vertex_bones = ALLOCATE(allocator, uint8_t, mesh->vertex_count),
                      .triangle_bones = ALLOCATE(allocator, uint8_t, mesh->index_count / 3),
                      .vertices = ALLOCATE(allocator, snw_vec3, mesh->vertex_count)};
     skin_shape *skin = NULL;
-    if (shop.slots && shop.triangle_bones && shop.vertices &&
-        RESERVE(allocator, shop.probes, shop.probe_capacity, mesh->vertex_count)) {
+    if (shop.slots && shop.vertex_bones && shop.triangle_bones && shop.vertices &&
+        RESERVE(allocator, shop.probes, shop.probe_capacity, mesh->vertex_count + (size_t)USUAL_INNER_PROBES)) {
         assign_slots(&shop);
         read_vertices(&shop);
         drop_capes(&shop);
@@ -164,7 +166,7 @@ static skin_shape *prepare(const body_shape *body, const snw_rig *rig) {
             skin = assemble(&shop);
         }
     }
-    void *buffers[] = {shop.slots, shop.triangle_bones, shop.vertices, shop.probes};
+    void *buffers[] = {shop.slots, shop.vertex_bones, shop.triangle_bones, shop.vertices, shop.probes};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         memory_release(allocator, buffers[i]);
     return skin;

@@ -9,9 +9,12 @@
  * second spacing. */
 #define WELD_SHARE 0.002
 #define SPACING_SHARE 0.014
-/* How far blending at a bent joint, and fingers that curl, take skin from where its bone alone would. */
-#define BLEND_SLACK_SHARE 0.008
-#define BLEND_GROWTH 1.15
+/* How far a joint may bend, as the chord of its angle: in a limb, in the trunk, and between a bone and its twist joint.
+ */
+#define LIMB_CHORD 1.5f
+#define TRUNK_CHORD 0.6f
+#define TWIST_CHORD 0.3f
+/* How far fingers that curl take skin from where the hand alone would. */
 #define CURL_SLACK_SHARE 0.03
 #define FELT_WEIGHT 0.02f
 #define LEAST_BLOCK_WEIGHT 0.004f
@@ -30,36 +33,55 @@ static int keep_heaviest(float weights[SKIN_SLOTS], const uint8_t *candidates, i
         kept[found] = weights[best];
         weights[best] = 0;
     }
-    for (int i = 0; i < count; i++)
-        weights[candidates[i]] = 0;
     return found;
 }
 
 /* `shares` of up to eight probes' weights, summed into one. */
 static int blend_weights(const probe *const *from, const float *shares, int count, probe *out) {
-    float weights[SKIN_SLOTS] = {0};
-    uint8_t candidates[LANE_COUNT * BLOCK_SLOTS];
+    float weights[SKIN_SLOTS];
+    uint8_t candidates[LANE_COUNT * BLOCK_SLOTS] = {0};
+    int found = 0;
+    uint64_t seen[SKIN_SLOTS / 64] = {0};
     for (int i = 0; i < count * BLOCK_SLOTS; i++) {
         const probe *own = from[i / BLOCK_SLOTS];
-        candidates[i] = own->slots[i % BLOCK_SLOTS];
-        weights[candidates[i]] += shares[i / BLOCK_SLOTS] * own->weights[i % BLOCK_SLOTS];
+        uint8_t slot = own->slots[i % BLOCK_SLOTS];
+        if (!(seen[slot / 64] >> slot % 64 & 1))
+            weights[candidates[found++] = slot] = 0;
+        seen[slot / 64] |= (uint64_t)1 << slot % 64;
+        weights[slot] += shares[i / BLOCK_SLOTS] * own->weights[i % BLOCK_SLOTS];
     }
-    return keep_heaviest(weights, candidates, count * BLOCK_SLOTS, out->slots, out->weights);
+    return keep_heaviest(weights, candidates, found, out->slots, out->weights);
 }
 
-/* A triangle across a joint stays flat as that bends, and blended points would not, so it gets none. */
+/* Where one slot has a blend of probes. Its last value is that slot's weight, by which the others are multiplied. */
+static narrow_quad sum_carried(const probe *const *from, const float *shares, int count, int slot) {
+    narrow_quad sum = {0};
+    for (int i = 0; i < count * BLOCK_SLOTS; i++) {
+        const probe *own = from[i / BLOCK_SLOTS];
+        if (own->slots[i % BLOCK_SLOTS] == slot)
+            sum += own->carried[i % BLOCK_SLOTS] * (shares[i / BLOCK_SLOTS] * own->weights[i % BLOCK_SLOTS]);
+    }
+    return sum;
+}
+
+/* A triangle across a joint belongs to no one bone, and gets none. */
 bool probes_add_inner(workshop *shop, const uint32_t *corners) {
-    const probe own[3] = {shop->probes[corners[0]], shop->probes[corners[1]], shop->probes[corners[2]]};
-    if (own[0].bone != own[1].bone || own[0].bone != own[2].bone ||
+    const probe *all = shop->probes;
+    if (all[corners[0]].bone != all[corners[1]].bone || all[corners[0]].bone != all[corners[2]].bone ||
         shop->probe_count > shop->rig->info.skin.vertex_count + (size_t)MOST_INNER_PROBES)
         return true;
     double spacing = SPACING_SHARE * shop->rig->info.stature_m, longest = 0;
+    double sides[3];
     int apex = 0;
     for (int k = 0; k < 3; k++) {
-        double across = snw_distance(own[(k + 1) % 3].position, own[(k + 2) % 3].position);
-        apex = across < snw_distance(own[(apex + 1) % 3].position, own[(apex + 2) % 3].position) ? k : apex;
-        longest = max_of(across, longest);
+        sides[k] = snw_distance(all[corners[(k + 1) % 3]].position, all[corners[(k + 2) % 3]].position);
+        apex = sides[k] < sides[apex] ? k : apex;
+        longest = max_of(sides[k], longest);
     }
+    if (longest < 1.5 * spacing)
+        return true;
+    /* Copies, since the array may move. */
+    const probe own[3] = {all[corners[0]], all[corners[1]], all[corners[2]]};
     /* Rows run beside the shortest edge, so that a sliver gets one probe in each. */
     const probe *from[3] = {&own[apex], &own[(apex + 1) % 3], &own[(apex + 2) % 3]};
     int rows = (int)min_of(longest / spacing + 0.5, MOST_SUBDIVISIONS);
@@ -76,7 +98,8 @@ bool probes_add_inner(workshop *shop, const uint32_t *corners) {
             added->bone = own[0].bone;
             for (int k = 0; k < 3; k++)
                 added->position = snw_add_scaled(added->position, from[k]->position, shares[k]);
-            blend_weights(from, shares, 3, added);
+            for (int k = blend_weights(from, shares, 3, added) - 1; k >= 0; k--)
+                added->carried[k] = sum_carried(from, shares, 3, added->slots[k]) / added->weights[k];
         }
     }
     return true;
@@ -185,13 +208,12 @@ static probe_block make_block(const probe *probes, int count) {
     for (int lane = 0; lane < LANE_COUNT; lane++) {
         set_lane(&block.points, lane, members[lane]->position);
         /* What is left of a probe that shares no slot with its block goes to the first. */
-        float sum = block.weights[0][lane] = 1e-6f;
-        for (int i = 0; i < used * BLOCK_SLOTS; i++) {
-            float weight = members[lane]->slots[i % BLOCK_SLOTS] == block.slots[i / BLOCK_SLOTS]
-                               ? members[lane]->weights[i % BLOCK_SLOTS]
-                               : 0;
-            block.weights[i / BLOCK_SLOTS][lane] += weight;
-            sum += weight;
+        float sum = 0;
+        for (int i = 0; i < block.slot_count; i++) {
+            narrow_quad own = sum_carried(&members[lane], shares, 1, block.slots[i]);
+            set_lane(&block.carried[i], lane,
+                     own[3] > 0 ? snw_scale(snw_v3(own[0], own[1], own[2]), 1.0 / own[3]) : members[lane]->position);
+            sum += block.weights[i][lane] = own[3] + (i ? 0 : 1e-6f);
         }
         for (int i = 0; i < block.slot_count; i++)
             block.weights[i][lane] /= sum;
@@ -199,14 +221,28 @@ static probe_block make_block(const probe *probes, int count) {
     return block;
 }
 
+/* How far blending may take a block's probes from where one slot alone would. */
+static lanes find_drift(const workshop *shop, const probe_block *block, int slot) {
+    lanes drift = lanes_of(0);
+    for (int k = 0; k < block->slot_count; k++) {
+        if (block->slots[k] == slot)
+            continue;
+        snw_bone own = (snw_bone)shop->plan.owners[slot], other = (snw_bone)shop->plan.owners[block->slots[k]];
+        snw_bone deeper = own > other ? own : other;
+        lanes_vec3 lever = lanes_sub(block->carried[k], lanes_vec3_of(shop->rig->bones[deeper].position_m));
+        float chord = own == other ? TWIST_CHORD : skin_obstacle_of(deeper) == SNW_BONE_HIPS ? TRUNK_CHORD : LIMB_CHORD;
+        drift += block->weights[k] * lanes_sqrt(lanes_dot(lever, lever)) * chord;
+    }
+    return drift;
+}
+
 /* Makes the blocks from `first` up to `end` the child in one lane of a node. */
-static void bound_blocks(const probe_block *first, const probe_block *end, probe_node *node, int lane) {
+static void bound_blocks(const workshop *shop, const probe_block *first, const probe_block *end, probe_node *node,
+                         int lane) {
     lanes_vec3 low = first->points, high = low;
     int slot = first[(end - first) / 2].slots[0];
-    bool is_rigid = true;
     for (const probe_block *block = first; block < end; block++) {
         const lanes_vec3 *own = &block->points;
-        is_rigid &= block->slot_count == 1 && block->slots[0] == slot;
         low = (lanes_vec3){lanes_min(low.x, own->x), lanes_min(low.y, own->y), lanes_min(low.z, own->z)};
         high = (lanes_vec3){lanes_max(high.x, own->x), lanes_max(high.y, own->y), lanes_max(high.z, own->z)};
     }
@@ -214,35 +250,33 @@ static void bound_blocks(const probe_block *first, const probe_block *end, probe
         snw_scale(snw_v3(lanes_least(low.x) - lanes_least(-high.x), lanes_least(low.y) - lanes_least(-high.y),
                          lanes_least(low.z) - lanes_least(-high.z)),
                   0.5);
-    lanes squares = lanes_of(0);
+    lanes reaches = lanes_of(0);
     for (const probe_block *block = first; block < end; block++) {
         lanes_vec3 apart = lanes_sub(block->points, lanes_vec3_of(centre));
-        squares = lanes_max(lanes_dot(apart, apart), squares);
+        reaches = lanes_max(lanes_sqrt(lanes_dot(apart, apart)) + find_drift(shop, block, slot), reaches);
     }
-    double radius = sqrt(-(double)lanes_least(-squares));
     set_lane(&node->centres, lane, centre);
-    node->radii[lane] = (float)(is_rigid ? radius : BLEND_GROWTH * radius + BLEND_SLACK_SHARE * node->radii[lane]);
+    node->radii[lane] = -lanes_least(-reaches);
     node->slots[lane] = (uint8_t)slot;
 }
 
 /* Fills `node`, and takes the nodes below it from `spare`. Returns the first of those that is left. */
-static probe_node *build_tree(const probe_block *blocks, int count, double stature, probe_node *node,
+static probe_node *build_tree(const workshop *shop, const probe_block *blocks, int count, probe_node *node,
                               probe_node *spare) {
     int each = 1;
     while (each * LANE_COUNT < count)
         each *= LANE_COUNT;
-    *node = (probe_node){
-        .radii = lanes_of(stature), .is_rigid = true, .count = each > 1 ? (count + each - 1) / each : count};
+    *node = (probe_node){.is_rigid = true, .count = each > 1 ? (count + each - 1) / each : count};
     probe_node *children = spare;
     node->blocks = each > 1 ? NULL : blocks;
     node->nodes = each > 1 ? children : NULL;
     spare += each > 1 ? node->count : 0;
     for (int lane = 0; lane < LANE_COUNT; lane++) {
         int child = lane % node->count, first = count * child / node->count, end = count * (child + 1) / node->count;
-        bound_blocks(blocks + first, blocks + end, node, lane);
+        bound_blocks(shop, blocks + first, blocks + end, node, lane);
         node->is_rigid &= node->slots[lane] == node->slots[0];
         if (each > 1 && lane < node->count)
-            spare = build_tree(blocks + first, end - first, stature, &children[lane], spare);
+            spare = build_tree(shop, blocks + first, end - first, &children[lane], spare);
     }
     return spare;
 }
@@ -264,18 +298,16 @@ void probes_fill_blocks(const workshop *shop, skin_shape *skin, probe_block *blo
         *blocks = make_block(probes, count);
         blocks->bone = probes->bone;
         part->blocks = part->block_count++ ? part->blocks : blocks;
-        double slack = (probes->bone > SNW_BONE_RIGHT_EYE ? CURL_SLACK_SHARE
-                        : blocks->slot_count > 1          ? BLEND_SLACK_SHARE
-                                                          : 0) *
-                       stature;
+        lanes slack = probes->bone > SNW_BONE_RIGHT_EYE ? lanes_of(CURL_SLACK_SHARE * stature)
+                                                        : find_drift(shop, blocks, body_bone_of(probes->bone));
         for (int i = 0; i < count; i++)
-            part->margin = max_of(probes[i].outward + slack, part->margin);
+            part->margin = max_of(probes[i].outward + slack[i], part->margin);
         first += (size_t)count;
         blocks++;
         if (first < shop->probe_count && probes[count].key >> HALF_SHIFT == probes->key >> HALF_SHIFT)
             continue;
         part->halves[probes->key >> HALF_SHIFT & 1] = nodes;
-        nodes = build_tree(first_of_half, (int)(blocks - first_of_half), stature, nodes, nodes + 1);
+        nodes = build_tree(shop, first_of_half, (int)(blocks - first_of_half), nodes, nodes + 1);
         first_of_half = blocks;
     }
 }

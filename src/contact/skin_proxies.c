@@ -5,12 +5,14 @@
 #define PROTRUDING_SHARE 0.15f
 #define TRUSTED_CELLS 1.8
 #define FAR_CELLS 1000.0f
-enum { LARGE_FIELD_CELLS = 20000, SMALL_FIELD_CELLS = 3000, MARGIN_CELLS = 2 };
+enum { LARGE_FIELD_CELLS = 14000, LIMB_FIELD_CELLS = 1800, SMALL_FIELD_CELLS = 600, MARGIN_CELLS = 2 };
 
 size_t field_cell_count(int bone) {
-    return bone >= SNW_BODY_BONE_COUNT                      ? 0
-           : bone == SNW_BONE_HIPS || bone == SNW_BONE_HEAD ? LARGE_FIELD_CELLS
-                                                            : SMALL_FIELD_CELLS;
+    if (bone >= SNW_BODY_BONE_COUNT)
+        return 0;
+    return bone == SNW_BONE_HIPS || bone == SNW_BONE_HEAD ? LARGE_FIELD_CELLS
+           : bone == SNW_BONE_NECK || bone_is_foot(bone)  ? SMALL_FIELD_CELLS
+                                                          : LIMB_FIELD_CELLS;
 }
 
 /* The trunk's envelopes are copies of one. */
@@ -84,12 +86,11 @@ static void find_slopes(const int counts[3], narrow_quad *cell) {
 /* Turns a cell's slope into the way to the skin, in cells, if that is next to it. */
 static void seed_cell(narrow_quad *cell, const narrow_quad *first, const narrow_quad *end, const int strides[3]) {
     float own = (*cell)[3], nearest = FAR_CELLS;
-#pragma GCC unroll 6
-    for (int i = 0; i < 6; i++) {
-        int step = i % 2 ? strides[i / 2] : -strides[i / 2];
-        /* A step past the end of a row leads to another cell of the margin, which is outside too. */
-        if (step >= first - cell && step < end - cell && (cell[step][3] < 0) != (own < 0))
-            nearest = (float)min_of(own / (own - cell[step][3]), nearest);
+    /* A step past the end of a row leads to another cell of the margin, which is outside too. */
+    for (int i = 0; cell - first >= strides[2] && end - cell > strides[2] && i < 6; i++) {
+        float other = cell[i % 2 ? strides[i / 2] : -strides[i / 2]][3];
+        if ((other < 0) != (own < 0))
+            nearest = (float)min_of(own / (own - other), nearest);
     }
     if (nearest == FAR_CELLS) {
         *cell = (narrow_quad){FAR_CELLS, FAR_CELLS, FAR_CELLS, own};
@@ -131,8 +132,8 @@ static void sweep_axis(narrow_quad *cells, int total, int count, int stride, nar
                 narrow_quad *own = slab + (sign > 0 ? i : count - 1 - i) * stride;
                 for (const narrow_quad *end = own + stride; own < end; own++) {
                     narrow_quad offered = own[-sign * stride] - step;
-                    if (square_of(offered) < square_of(*own))
-                        *own = SIMD_SHUFFLE(offered, *own, 0, 1, 2, 7);
+                    packed4_mask is_nearer = (packed4_mask){-1, -1, -1, 0} & -(square_of(offered) < square_of(*own));
+                    *own = (narrow_quad)(((packed4_mask)offered & is_nearer) | ((packed4_mask)*own & ~is_nearer));
                 }
             }
 }

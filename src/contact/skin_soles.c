@@ -10,7 +10,7 @@
 #define LOOSE_TOE_RAD (15 * SNW_DEGREE)
 #define MOST_SHIN_LEAN_RAD (60 * SNW_DEGREE)
 /* A foot is seldom on its side, so an error counts this much less there. */
-#define SIDEWAYS_SHARE 0.5
+#define SIDEWAYS_SHARE 0.7
 enum { TRIAL_BATCHES = 48, MOST_ROUNDS = 12, POINT_VALUES = 4 * SOLE_BONES, SCATTERING_PRIME = 7919 };
 
 /* Eight attitudes. A point's height in each is the sum of its values times the rows, which hold for each bone the way
@@ -28,9 +28,9 @@ static double spread(int index, double step) {
 }
 
 static void make_trial(const snw_vec3 joints[SOLE_BONES], int index, trial_batch *out) {
-    /* Powers gather the trials about a flat foot. */
+    /* Powers gather half the trials about a flat foot. */
     double pitch = spread(index, 0.8566748839), roll = spread(index, 0.7338918566);
-    pitch = SNW_PI * pitch * (0.25 + 0.75 * pitch * pitch);
+    pitch = SNW_PI * pitch * (index % 2 ? 1 : 0.25 + 0.75 * pitch * pitch);
     roll = SNW_PI / 2 * roll * (0.4 + 0.6 * fabs(roll));
     snw_quat foot = snw_quat_mul(snw_quat_from_axis(VEC3_FORWARD, roll), snw_quat_from_axis(VEC3_RIGHT, pitch));
     /* Toes lie flat under a raised heel, and back under a foot that is turned over. In the air they may lie any way. */
@@ -65,14 +65,15 @@ static void offer_block(const skin_shape *skin, const probe_block *block, lanes_
     lanes values[POINT_VALUES] = {0}, reaches = lanes_of(0);
     for (int k = 0; k < block->slot_count; k++) {
         snw_bone owner = (snw_bone)skin->owners[block->slots[k]];
-        values[4 * (owner == bones[2] ? 2 : owner == bones[1]) + 3] += block->weights[k];
+        int link = owner == bones[2] ? 2 : owner == bones[1];
+        lanes_vec3 local = lanes_sub(block->carried[k], lanes_vec3_of(joints[link]));
+        const lanes own[4] = {local.x, local.y, local.z, lanes_of(1)};
+        for (int i = 0; i < 4; i++)
+            values[4 * link + i] += own[i] * block->weights[k];
     }
     for (int i = 0; i < SOLE_BONES; i++) {
-        lanes *own = values + 4 * i;
-        lanes_vec3 local = lanes_scale(lanes_sub(block->points, lanes_vec3_of(joints[i])), own[3]);
-        own[0] = local.x;
-        own[1] = local.y;
-        own[2] = local.z;
+        const lanes *own = values + 4 * i;
+        lanes_vec3 local = {own[0], own[1], own[2]};
         local = lanes_sub(local, lanes_vec3_of(vec3_in_lane(&local, LANE_COUNT / 2)));
         reaches += lanes_sqrt(lanes_dot(local, local)) +
                    lanes_abs(own[3] - own[3][LANE_COUNT / 2]) * (float)snw_distance(joints[i], joints[1]);
@@ -128,7 +129,7 @@ static lanes_mask is_in_outline(const body_shape *body, int side, outline_kind k
     lanes_mask none = {0};
     if (kind == OUTLINE_SHIN || !link)
         return kind == OUTLINE_SHIN && !link
-                   ? points->y < (float)(joints[1].y + body->capsules[chain_bone(side, 1)].radius / 2)
+                   ? points->y < (float)(joints[1].y + body->capsules[chain_bone(side, 1)].radius)
                    : none;
     snw_vec3 middle = snw_add(joints[1], snw_lerp(foot->heel, foot->toe, 0.5));
     lanes_mask is_front = lanes_dot(lanes_sub(*points, lanes_vec3_of(middle)),

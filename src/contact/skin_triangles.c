@@ -9,6 +9,8 @@
 /* The cosine within which a point lies squarely behind a triangle, rather than past the open rim of a part. */
 #define BEHIND_COSINE 0.7f
 #define ENVELOPE_ERROR_M 0.005
+#define FLAT_COSINE 0.97
+#define FINEST_M 0.006
 
 /* Eight suspects, and what the triangles so far make of them. */
 typedef struct suspect_batch {
@@ -96,7 +98,7 @@ static double gap_of(const suspect_batch *batch, int lane, double by_envelope) {
     if (batch->exits[lane] > 0)
         return -max_of(distance, min_of(depth, batch->last_exits[lane]));
     /* A ray that hits nothing may have left through the opening at a joint. */
-    if (batch->hits[lane] == 0 && batch->heights[lane] < -BEHIND_COSINE * distance)
+    if (by_envelope < ENVELOPE_ERROR_M && batch->hits[lane] == 0 && batch->heights[lane] < -BEHIND_COSINE * distance)
         return -min_of(distance, depth + ENVELOPE_ERROR_M);
     return distance;
 }
@@ -129,4 +131,47 @@ double skin_gap_to_triangles(skin_pose *pose, snw_bone obstacle, const skin_susp
     if (gap > reach + NEAR_M && within > reach + NEAR_M)
         gap = find_gap(pose, part, suspects, min_of(gap, within));
     return min_of(gap, within);
+}
+
+/* Where a prop's normals at the corners differ, one of its edges may lie between them. */
+static double refine_triangle(const surface *solid, const surface_gap corners[3], double least) {
+    double longest = 0, agreement = 1, nearest = INFINITY;
+    int apex = 0;
+    for (int k = 0; k < 3; k++) {
+        double across = snw_distance(corners[(k + 1) % 3].point, corners[(k + 2) % 3].point);
+        apex = across > longest ? k : apex;
+        longest = max_of(across, longest);
+        agreement = min_of(snw_dot(corners[k].normal, corners[(k + 1) % 3].normal), agreement);
+        nearest = min_of(corners[k].distance, nearest);
+    }
+    if (agreement > FLAT_COSINE || !(longest > FINEST_M) || nearest - longest / 2 >= least)
+        return min_of(nearest, least);
+    surface_gap middle =
+        surface_gap_to_point(solid, snw_lerp(corners[(apex + 1) % 3].point, corners[(apex + 2) % 3].point, 0.5));
+    for (int k = 1; k < 3; k++)
+        least = refine_triangle(solid, (const surface_gap[]){corners[apex], corners[(apex + k) % 3], middle}, least);
+    return least;
+}
+
+double skin_gap_to_edges(skin_pose *pose, snw_bone bone, const surface *solid, double within) {
+    const skin_part *part = &pose->skin->parts[skin_obstacle_of(bone)];
+    surface_gap last = {.distance = -INFINITY};
+    for (const skin_triangle *own = part->triangles; own < part->triangles + part->triangle_count; own++) {
+        if (skin_obstacle_of(bone) == SNW_BONE_HIPS && pose->skin->owners[own->slot] != bone)
+            continue;
+        snw_vec3 half = part->envelopes->half_size;
+        snw_vec3 centre =
+            snw_add(pose->origin, carry(pose, own->slot, snw_v3(own->centre[0], own->centre[1], own->centre[2])));
+        double reach =
+            within + own->radius + (own->is_blended ? BLENDED_SHARE * min_of(half.x, min_of(half.y, half.z)) : 0);
+        if (last.distance - snw_distance(centre, last.point) > reach ||
+            (last = surface_gap_to_point(solid, centre)).distance > reach)
+            continue;
+        surface_gap corners[3];
+        for (uint32_t k = 0; k < 3; k++)
+            corners[k] = surface_gap_to_point(
+                solid, snw_add(pose->origin, place_vertex(pose, pose->skin->mesh->indices[own->first_index + k])));
+        within = refine_triangle(solid, corners, within);
+    }
+    return within;
 }

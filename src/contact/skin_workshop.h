@@ -5,12 +5,11 @@
 #include "contact/skin.h"
 #include "humanoid/rig.h"
 
-enum { NO_BONE = 255 };
-
 typedef struct probe {
     uint64_t key; /* its body bone, which half of that, its own bone, and its place along a Z-order curve */
     snw_vec3 position;
     float weights[BLOCK_SLOTS];
+    narrow_quad carried[BLOCK_SLOTS]; /* as in a block */
     uint8_t slots[BLOCK_SLOTS], bone;
     float outward; /* from its bone's capsule */
 } probe;
@@ -19,7 +18,7 @@ typedef struct workshop {
     const snw_rig *rig;
     const body_shape *body;
     skin_shape plan;
-    uint8_t *slots, *triangle_bones;
+    uint8_t *slots, *vertex_bones, *triangle_bones;
     snw_vec3 *vertices;
     probe *probes; /* the vertices', in order, and then those inside triangles */
     size_t probe_count, probe_capacity;

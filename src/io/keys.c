@@ -138,18 +138,37 @@ static snw_quat sample_track(const key_track *track, double time_s) {
                                        : add_share(add_share(sum, from, 1 - t), to, t);
 }
 
+static void apply_track(const key_track *track, double time_s, scaled_pose *node) {
+    snw_quat value = sample_track(track, time_s);
+    if (track->kind == KEY_ROTATION)
+        node->pose.rotation = snw_quat_normalize(value);
+    else
+        *(track->kind == KEY_SCALE ? &node->scale : &node->pose.position) = snw_v3(value.x, value.y, value.z);
+}
+
+double keys_end_of(const source *file, int node) {
+    double end_s = -INFINITY;
+    for (size_t i = 0; file->keys && i < file->keys->count; i++) {
+        const key_track *track = &file->keys->tracks[i];
+        if (track->node == node && track->count)
+            end_s = max_of(track->times_s[track->count - 1], end_s);
+    }
+    return end_s;
+}
+
+void keys_pose_node(const source *file, int node, double time_s, scaled_pose *transform) {
+    for (size_t i = file->keys ? file->keys->count : 0; i-- > 0;)
+        if (file->keys->tracks[i].node == node && file->keys->tracks[i].count)
+            apply_track(&file->keys->tracks[i], time_s, transform);
+}
+
 static void sample_keys(const source *file, int frame, affine *out) {
     scaled_pose *local = file->keys->posed;
     for (size_t n = 0; n < file->node_count; n++)
         local[n] = file->nodes[n].parts;
     for (size_t i = 0; i < file->keys->count; i++) {
         const key_track *track = &file->keys->tracks[i];
-        snw_quat value = sample_track(track, file->keys->start_s + frame / file->frame_rate_hz);
-        scaled_pose *node = &local[track->node];
-        if (track->kind == KEY_ROTATION)
-            node->pose.rotation = snw_quat_normalize(value);
-        else
-            *(track->kind == KEY_SCALE ? &node->scale : &node->pose.position) = snw_v3(value.x, value.y, value.z);
+        apply_track(track, file->keys->start_s + frame / file->frame_rate_hz, &local[track->node]);
     }
     for (size_t n = 0; n < file->node_count; n++)
         if (file->nodes[n].is_keyed || file->nodes[n].tracks)

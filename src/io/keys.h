@@ -25,4 +25,9 @@ snw_status keys_time(source *file, double rate_hz, bool *out_moves, snw_error *e
 snw_status keys_find_rate(const source *file, const double *times_s, size_t count, double *out_rate_hz,
                           snw_error *error);
 
+/* For tracks that were only added. The first gives the time of a node's last key, or minus infinity where it has none.
+ * The second changes the parts of a transform that have a track; of two tracks for one part, the first counts. */
+double keys_end_of(const source *file, int node);
+void keys_pose_node(const source *file, int node, double time_s, scaled_pose *transform);
+
 #endif

@@ -1,9 +1,11 @@
 /* Whether the result stays out of the floor and the props, between frames too, and on the performer's side of poles. */
-#include "retarget/gates.h"
+#include "retarget/gate_mesh.h"
 
 #define SWEEP_STEP_M 0.01
 #define OWN_CROSSING_S 0.25
 #define ON_POLE_M 0.03
+/* The skin is searched on every frame, and the whole mesh is measured this often. */
+#define MESH_CHECK_S 1.0
 enum { MOST_SWEEP_STEPS = 64 };
 
 typedef struct frame_findings {
@@ -153,8 +155,14 @@ static bool take_crosses_near(const snw_performance *take, int middle) {
 void gates_check_clearance(inspection *job) {
     const snw_performance *result = &job->result;
     frame_findings stretches = {0};
-    for (int frame = 0; frame <= result->period; frame++) {
+    mesh_check mesh = {0};
+    job->gates->out_of_memory |= result->body.skin && !mesh_check_open(&mesh, result);
+    for (int frame = 0; frame <= result->period && !job->gates->out_of_memory; frame++) {
         frame_findings found = {0};
+        bool checks_mesh = result->body.skin && frame < result->period &&
+                           (result->period - 1 - frame) % frames_in(MESH_CHECK_S, result->rate_hz) == 0;
+        if (checks_mesh)
+            mesh_check_surface(&mesh, frame, result->surfaces, &found.floor);
         if (frame < result->period && result->body.skin)
             check_skin(job->replay, frame, result->surfaces, &found.floor);
         else if (frame < result->period)
@@ -168,6 +176,8 @@ void gates_check_clearance(inspection *job) {
             check_prop(result, frame, solid, &found);
             if (result->body.skin)
                 check_skin(job->replay, frame, solid, &found.prop);
+            if (checks_mesh)
+                mesh_check_surface(&mesh, frame, solid, &found.prop);
             if (solid->kind == SURFACE_POLE)
                 check_sides(job, frame, solid, &found.side);
         }
@@ -178,4 +188,5 @@ void gates_check_clearance(inspection *job) {
         gates_follow(job, GATE_CROSSINGS, &stretches.crossing, found.crossing);
         gates_follow(job, GATE_SIDES, &stretches.side, found.side);
     }
+    mesh_check_close(&mesh);
 }

@@ -12,6 +12,7 @@
 #define EXACT_WEIGHT 0.8
 /* Skin is measured where the capsules are within this of touching, beyond their margins. */
 #define LINK_REACH_M 0.05
+#define PUSHING_FORCE_RATIO 4.0
 #define SOFTNESS_M 0.02
 #define FAR_M 100.0
 
@@ -27,21 +28,40 @@ static void place_bones(const posed_frame *node, bone_set bones, snw_pose *out) 
 }
 
 /* By the proxies of the skins where both have them, and else by capsules. */
-static surface_gap estimate_gap(term_list *terms, const posed_frame *node, bone_set bones, posed_body body,
-                                bone_set other_bones, posed_body other) {
+static surface_gap estimate_gap(term_list *terms, const posed_frame *node, const limb_link *own, posed_body body,
+                                posed_body other) {
     approaches found;
     approaches_start(&found, FAR_M, SOFTNESS_M * body.shape->human_scale);
-    for (bone_set left = body.shape->skin && other.shape->skin ? bones : 0; left; left &= left - 1) {
+    for (bone_set left = body.shape->skin && other.shape->skin ? own->bones : 0; left; left &= left - 1) {
         ball_set balls;
         frame_skin_place_balls(&terms->fingers, node, first_bone_of(left), &balls);
-        for (bone_set others = other_bones; others; others &= others - 1) {
+        for (bone_set others = own->other_skin; others; others &= others - 1) {
             snw_pose space = other.bones[first_bone_of(others)];
             proxy_approach(&found, &balls, other.shape, first_bone_of(others),
                            snw_make_pose(snw_sub(space.position, node->pelvis), space.rotation));
         }
     }
     surface_gap gap = approaches_gap(&found);
-    return gap.distance < FAR_M ? gap : nearest_bones(body, bones, other, other_bones).gap;
+    return gap.distance < FAR_M ? gap : nearest_bones(body, own->bones, other, own->other_bones).gap;
+}
+
+static bool joins_skinned_arms(const limb_link *own, const body_shape *body, const body_shape *other) {
+    return body->skin && other->skin && own->bones == BONE_BIT(own->bone) && own->other_bones == BONE_BIT(own->other) &&
+           chain_of_bone(own->bone) >= FIRST_ARM_CHAIN && chain_of_bone(own->other) >= FIRST_ARM_CHAIN &&
+           body->skin->parts[own->bone].balls.block_count && other->skin->parts[own->other].balls.block_count;
+}
+
+static surface_gap estimate_along(term_list *terms, const posed_frame *node, const limb_link *own, posed_body other,
+                                  snw_vec3 direction) {
+    ball_set balls, others;
+    frame_skin_place_balls(&terms->fingers, node, own->bone, &balls);
+    snw_pose space = other.bones[own->other];
+    if (own->on_partner)
+        proxy_place_balls(&other.shape->skin->parts[own->other].balls,
+                          snw_make_pose(snw_sub(space.position, node->pelvis), space.rotation), &others);
+    else
+        frame_skin_place_balls(&terms->fingers, node, own->other, &others);
+    return proxy_gap_along(&balls, &others, direction, SOFTNESS_M * other.shape->human_scale);
 }
 
 /* The gap between the two limbs, given what their planned points make of it. Two limbs that have passed through each
@@ -50,11 +70,13 @@ static double measure_gap(term_list *terms, const posed_frame *node, const limb_
                           snw_vec3 *normal) {
     const draft *motion = terms->motion;
     snw_pose bones[SNW_BODY_BONE_COUNT];
-    place_bones(node, own->bones | (own->on_partner ? 0 : own->other_bones), bones);
+    place_bones(node, own->bones | (own->on_partner ? 0 : own->other_skin), bones);
     posed_body body = {&motion->body, bones};
     posed_body other = own->on_partner ? posed_performer(&motion->partner->played, node->frame) : body;
-    surface_gap gap = estimate_gap(terms, node, own->bones, body, own->other_bones, other);
-    double trust = smoothstep(-0.1, 0.4, snw_dot(gap.normal, *normal));
+    bool is_directed = joins_skinned_arms(own, body.shape, other.shape);
+    surface_gap gap =
+        is_directed ? estimate_along(terms, node, own, other, *normal) : estimate_gap(terms, node, own, body, other);
+    double trust = is_directed ? 1 : smoothstep(-0.1, 0.4, snw_dot(gap.normal, *normal));
     double within =
         skin_margin_of(body.shape, own->bones) + skin_margin_of(other.shape, own->other_bones) + LINK_REACH_M;
     int which = (int)own->other * 2 + own->on_partner;
@@ -62,12 +84,13 @@ static double measure_gap(term_list *terms, const posed_frame *node, const limb_
         skin_pose *skin = terms_skin(terms, node);
         double by_skin =
             skin_gap_between(skin, own->bones, own->on_partner ? replay_skin(motion->partner, node->frame) : skin,
-                             own->other_skin, max_of(gap.distance, 0) + within, own->weight > EXACT_WEIGHT);
+                             is_directed ? own->other_bones : own->other_skin, max_of(gap.distance, 0) + within,
+                             own->weight > EXACT_WEIGHT);
         offsets_add(terms->measured, node->frame, offset_key(OFFSET_LINK, own->bone, which),
                     (by_skin - gap.distance) * (1 - smoothstep(within - LINK_REACH_M / 2, within, gap.distance)));
     }
     gap.distance += terms_offset(terms, node, OFFSET_LINK, own->bone, which, 0);
-    *normal = snw_normalize_or(snw_lerp(*normal, gap.normal, trust), *normal);
+    *normal = is_directed ? gap.normal : snw_normalize_or(snw_lerp(*normal, gap.normal, trust), *normal);
     return mix(planned, gap.distance, trust);
 }
 
@@ -108,6 +131,8 @@ static void add_link(term_list *terms, const posed_frame *node, const limb_link 
     terms_note_link(terms, node->node, pull, excess);
     /* The first step on every frame has changed how the skins lie. */
     terms->strains[node->node] |= terms->doubts_offsets && own->weight == 1;
+    /* Where touches conflict, a gap is better than a hand in the head. */
+    pull.most_force *= excess < 0 ? PUSHING_FORCE_RATIO : 1;
     terms_add_row(terms, node->node, &moves, normal, -excess, pull);
 }
 

@@ -12,6 +12,7 @@
 #define DANGLING_M 0.02
 /* A body is at its seat's height by this share of its climb, so that it moves back over the edge and not into it. */
 #define RISEN_SHARE 0.8
+#define HOP_ARC_SHARE 0.25
 
 typedef struct seat_plan {
     snw_vec3 shift; /* along the floor */
@@ -75,6 +76,8 @@ static void add_span(draft *motion, const snw_span *span, snw_vec3 *sums, snw_ve
     seat_plan seat = place_on(motion, span, solid, key);
     bool dangles = seat.lift > DANGLING_M && seat_frees_feet(take, span, &motion->body, &free);
     double climb = SEAT_CLIMB_S * take->rate_hz;
+    snw_vec3 ahead = snw_normalize_or(
+        vec3_horizontal(snw_rotate(motion->frames[key].rotations[SNW_BONE_HIPS], VEC3_FORWARD)), VEC3_ZERO);
     for (int frame = range.first - reach; frame <= range.last + reach; frame++) {
         int index = performance_index(take, frame);
         if (index != frame && !take->loop)
@@ -88,6 +91,9 @@ static void add_span(draft *motion, const snw_span *span, snw_vec3 *sums, snw_ve
         double from_edge_s = fabs(max_of(range.first - frame, frame - range.last)) / take->rate_hz;
         double settled = 1 - smootherstep(0, SETTLE_S, from_edge_s);
         lift = mix(lift * up, seat.lift - above, settled);
+        /* A body that hops up keeps in front of the seat until it has risen. */
+        sums[index] =
+            snw_add_scaled(sums[index], ahead, dangles ? HOP_ARC_SHARE * seat.lift * 4 * along * (1 - along) : 0);
         sums[index] = snw_add(snw_add_scaled(sums[index], seat.shift, along), snw_v3(0, lift, 0));
         motion->frames[index].seated = (float)max_of(motion->frames[index].seated, along);
         weights[index] = snw_add(weights[index], snw_v3(along, up, 0));

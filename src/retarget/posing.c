@@ -103,7 +103,13 @@ static void pose_limb(posed_batch *batch, int chain, const lanes *unknowns, lane
     lanes_vec3 axes[3], *spins = batch->spins + limb_unknown(chain, 0);
     find_limb_axes(batch, chain, axes);
     lanes bend = unknowns[LIMB_BEND];
-    lanes_quat swing = cayley(combine(axes, unknowns, spins)), half_bend = cayley(lanes_scale(axes[0], bend / 2));
+    /* A bulky body holds its arms far out. About the arm's own axes, that would shake with every twitch of the elbow.
+     */
+    lanes_vec3 chest[3] = {lanes_rotate(batch->bones[SNW_BONE_UPPER_CHEST].rotation, VEC3_RIGHT),
+                           lanes_rotate(batch->bones[SNW_BONE_UPPER_CHEST].rotation, VEC3_UP)};
+    chest[2] = lanes_cross(chest[0], chest[1]);
+    lanes_quat swing = cayley(combine(chain >= FIRST_ARM_CHAIN ? chest : axes, unknowns, spins)),
+               half_bend = cayley(lanes_scale(axes[0], bend / 2));
     lanes_quat lower = lanes_quat_mul(swing, half_bend);
     lanes_vec3 twice = lanes_cross(swing.axis, lanes_add(axes[0], axes[0]));
     lanes_vec3 swung_hinge = lanes_add(lanes_add_scaled(axes[0], twice, swing.w), lanes_cross(swing.axis, twice));
@@ -152,6 +158,8 @@ static sole_end lowest_of(const posed_batch *batch, int side, outline_kind kind)
             (lanes_mask)lanes_select(height < lowest.heights, (lanes)((lanes_mask){0} + i), (lanes)lowest.indices);
         lowest.heights = lanes_min(height, lowest.heights);
     }
+    lanes level = lanes_share((rows[1][1] - 0.8f) / 0.18f);
+    lowest.heights -= ROLLING_AIR_M * (1 - level * level * (3 - 2 * level));
     return lowest;
 }
 
@@ -245,10 +253,6 @@ void posing_apply(posed_batch *batch) {
 static void place_heel(posed_batch *batch, int side) {
     sole_end *rear = &batch->soles[side][1];
     *rear = lowest_of(batch, side, OUTLINE_REAR);
-    lanes level = lanes_share((lanes_rotate(batch->bones[chain_bone(side, 2)].rotation, VEC3_UP).y - 0.8f) / 0.18f);
-    lanes air = ROLLING_AIR_M * (1 - level * level * (3 - 2 * level));
-    batch->soles[side][0].heights -= air;
-    rear->heights -= air;
     lanes lean = lanes_rotate(batch->bones[chain_bone(side, 1)].rotation, VEC3_UP).y;
     lanes upright = lanes_share((lean - LYING_SHIN) / (UPRIGHT_SHIN - LYING_SHIN));
     rear->heights += lanes_min(lowest_of(batch, side, OUTLINE_SHIN).heights - rear->heights, lanes_of(0)) * upright *

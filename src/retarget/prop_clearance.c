@@ -162,6 +162,8 @@ static void add_foot(term_list *terms, const posed_frame *node, int side, const 
 static void measure_bone(term_list *terms, const posed_frame *node, snw_bone bone, const surface *solid,
                          int surface_index, double by_capsule) {
     double by_skin = skin_gap_to_surface(terms_skin(terms, node), bone, solid, terms_skin_reach(terms)).distance;
+    if (by_skin < terms_skin_reach(terms) && solid->kind >= SURFACE_BOX && !bone_is_last(bone))
+        by_skin = skin_gap_to_edges(terms_skin(terms, node), bone, solid, by_skin);
     /* A pole could slip between a skin's probes, so the capsule keeps out of it too. */
     terms_note_skin(terms, node, offset_key(OFFSET_PROP, bone, surface_index),
                     solid->kind == SURFACE_POLE ? min_of(by_skin, by_capsule) : by_skin, by_capsule);

@@ -9,7 +9,8 @@
 #define SKIN_CUSHION_M 0.014
 #define CAPSULE_CUSHION_M 0.008
 #define BEARING_ARM_FORCE 12.0
-#define BEARING_CAPSULE_FORCE 5.0
+/* Among props a hold cannot move aside, and capsules may be wrong. */
+#define GENTLE_BEARING_FORCE 5.0
 /* How far the front outweighs the performer's way out, for a hand that the capture has buried. */
 #define FRONT_BIAS 3.0
 #define SIDE_BIAS 0.5
@@ -175,7 +176,9 @@ static void push_apart(term_list *terms, const posed_frame *node, snw_bone bone,
         push = (spring){min_of(push.stiffness, CAPSULE_STIFFNESS), min_of(push.most_force, CAPSULE_FORCE)};
     /* An arm that bears weight keeps its hold before it keeps clear. */
     if (bears && !terms->loosens_holds)
-        push.most_force = min_of(push.most_force, other->by_skin ? BEARING_ARM_FORCE : BEARING_CAPSULE_FORCE);
+        push.most_force =
+            min_of(push.most_force,
+                   other->by_skin && !terms->motion->take->has_props ? BEARING_ARM_FORCE : GENTLE_BEARING_FORCE);
     double distance = other->cushion_m > 0 ? cushion_push(terms, other->cushion_m, gap.distance, &push) : -gap.distance;
     terms_add_row(terms, node->node, &moves, gap.normal, distance, push);
 }
@@ -220,7 +223,7 @@ static bool is_performer(const draft *motion) {
 }
 
 static double cushion_for(const draft *motion, bool by_skin) {
-    return (by_skin ? SKIN_CUSHION_M : CAPSULE_CUSHION_M) * motion->body.size;
+    return by_skin ? SKIN_CUSHION_M * motion->body.human_scale : CAPSULE_CUSHION_M * motion->body.size;
 }
 
 static void keep_out_of_partner(term_list *terms, const posed_batch *batch, unsigned among) {

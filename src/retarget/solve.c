@@ -41,14 +41,14 @@ static const double rough_stiffnesses[] = {50, 500, 5000};
 enum {
     MOST_COARSE_STEPS = 24,
     MOST_FINE_STEPS = 20,
-    MOST_LINK_STEPS = 4,
+    MOST_LINK_STEPS = 7,
     MOST_OVERLAP_STEPS = 3,
     LOOSE_STEPS = 5,
     USUAL_NODE_ROWS = 8
 };
 
 /* A bit for each step before which the skin is measured again. The later steps then settle on fixed offsets. */
-enum { COARSE_MEASURING_STEPS = 1 << 1 | 1 << 4, FINE_MEASURING_STEPS = 1 << 0 | 1 << 1 | 1 << 3 };
+enum { COARSE_MEASURING_STEPS = 1 << 1 | 1 << 4, FINE_MEASURING_STEPS = 1 << 0 | 1 << 1 | 1 << 3 | 1 << 5 };
 
 /* What a solve is for. The first two only change the draft. */
 typedef enum solve_pass { PASS_PATH, PASS_HOLDS, PASS_MOTION } solve_pass;
@@ -192,15 +192,22 @@ static bool step_with_stiffness(window *work, double stiffness, double tolerance
 }
 
 static void solve_rough(window *work) {
-    work->solver.strained_tolerance = 0;
+    work->solver.strained_tolerance = work->solver.terms.loosens_holds ? COARSE_TOLERANCE : 0;
     work->solver.terms.sparse.count = work->solver.terms.dense.count = 0;
     start_level(work, &work->rough, NULL);
+    for (int i = 0; work->solver.terms.loosens_holds && i < work->rough.count; i++) {
+        const end_goal *hands =
+            draft_at(work->motion, work->rough.first_frame + i * work->rough.stride)->goals + FIRST_ARM_CHAIN;
+        work->rough.nodes[i].unsettled = hands[0].hold > 0 || hands[1].hold > 0;
+    }
     finger_table *fingers = &work->solver.terms.fingers;
     fingers->first_frame = work->rough.first_frame;
     fingers->count = work->motion->body.skin ? work->rough.count : 0;
     for (int i = 0; i < fingers->count; i++)
         fingers->samples[i].is_known = false;
-    for (size_t i = 0; i < COUNT_OF(rough_stiffnesses) && step_with_stiffness(work, rough_stiffnesses[i], 0);)
+    for (size_t i = 0;
+         i < COUNT_OF(rough_stiffnesses) &&
+         step_with_stiffness(work, rough_stiffnesses[i], work->solver.terms.loosens_holds ? COARSE_TOLERANCE : 0);)
         i++;
 }
 
@@ -299,10 +306,10 @@ static void solve_fine(window *work) {
     terms->contact = (spring){4 * COARSE_STIFFNESS + 300 * smoothness, INFINITY};
     terms->ground = (spring){COARSE_STIFFNESS + 30 * smoothness, INFINITY};
     terms->clearance = (spring){COARSE_STIFFNESS + 2 * smoothness, FINE_CLEARANCE_FORCE + smoothness / 30};
-    terms->link.stiffness += smoothness / 4;
+    terms->link.stiffness += smoothness;
     terms->link.most_force += smoothness / 200;
-    terms->self.stiffness = FINE_SELF_STIFFNESS + smoothness / 20;
-    terms->self.most_force += smoothness / 500;
+    terms->self.stiffness = FINE_SELF_STIFFNESS + smoothness * 0.05;
+    terms->self.most_force += smoothness * 0.002;
     terms->touch.stiffness += smoothness;
     terms->touch.most_force += smoothness / 200;
     for (int step = 0; step < MOST_FINE_STEPS; step++) {

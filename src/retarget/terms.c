@@ -162,9 +162,16 @@ snw_vec3 terms_goal_miss(const posed_frame *posed, int chain, snw_vec3 *out_poin
     const end_goal *goal = &posed->base->goals[chain];
     *out_point = posed_point(posed, goal->on_heel ? &posed->batch->heels[chain] : &posed->batch->ends[chain]);
     snw_vec3 miss = snw_sub(goal->target, *out_point);
-    if (chain < FIRST_ARM_CHAIN && goal->surface == FLOOR_SURFACE && !goal->is_inferred &&
-        has_skinned_sole(&posed->batch->motion->body, chain))
-        miss.y = -sole_contact(posed, chain, out_point);
+    if (chain < FIRST_ARM_CHAIN && goal->surface == FLOOR_SURFACE &&
+        has_skinned_sole(&posed->batch->motion->body, chain)) {
+        snw_vec3 contact = *out_point;
+        double rise = -sole_contact(posed, chain, &contact);
+        /* A support that was inferred may be lower than a large foot allows. */
+        if (!goal->is_inferred || rise > miss.y) {
+            miss.y = rise;
+            *out_point = contact;
+        }
+    }
     if (goal->kind == GOAL_PIN)
         return miss;
     snw_vec3 normal = goal_normal(posed->batch->motion, goal, posed->frame);

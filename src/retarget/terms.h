@@ -10,7 +10,7 @@
 #define BARRIER_REACH_M 0.003
 #define CUSHION_FORCE 5.0
 #define OFFSET_SMOOTHING_S 0.085
-#define LINK_SMOOTHING_S 0.07
+#define LINK_SMOOTHING_S 0.04
 /* Skin that is further than this from something, on an adult, gets no offset. */
 #define SKIN_REACH_M 0.022
 

@@ -27,7 +27,7 @@ static const unknown_rule leg_rules[LIMB_UNKNOWNS] = {
 static const unknown_rule arm_rules[LIMB_UNKNOWNS] = {
     [LIMB_SWING] = {2, 0.09, 0, WAKE_JOINED_ARM, false},
     [LIMB_SPREAD] = {2, 0.09, 0, WAKE_JOINED_ARM, false},
-    [LIMB_TWIST] = {1, 0.11, 0, WAKE_JOINED_ARM, true},
+    [LIMB_TWIST] = {2, 0.09, 0, WAKE_JOINED_ARM, false},
     [LIMB_BEND] = {1.4, 0.08, 0, WAKE_JOINED_ARM, false},
     [LIMB_SHOULDER] = {1.5, 0.14, SHOULDER_TURN_RAD, WAKE_JOINED_ARM, true}};
 /* clang-format on */

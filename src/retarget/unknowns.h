@@ -6,7 +6,8 @@
 #include "contact/body_shape.h"
 #include "contact/lanes.h"
 
-/* A leg's last is the pitch of its foot, and an arm's is how far its shoulder comes forward. */
+/* A leg turns about its own axes, and an arm about the chest's. A leg's last is the pitch of its foot, and an arm's is
+ * how far its shoulder comes forward. */
 enum { LIMB_SWING, LIMB_SPREAD, LIMB_TWIST, LIMB_BEND, LIMB_END_PITCH, LIMB_SHOULDER = LIMB_END_PITCH, LIMB_UNKNOWNS };
 enum {
     UNKNOWN_TRAVEL = 0, /* along the world's axes, in leg lengths */

@@ -59,6 +59,9 @@ typedef struct gltf_instances {
 } gltf_instances;
 snw_status gltf_read_instances(const source *file, const json_place *node, gltf_instances *out, snw_error *error);
 
+/* gltf_read.c. Adds the tracks of one animation to the file's keys. */
+snw_status gltf_add_keys(source *file, size_t clip, snw_error *error);
+
 /* gltf_material.c */
 typedef struct gltf_material {
     double tint[4]; /* linear */

@@ -192,6 +192,11 @@ static snw_status add_keys(source *file, const json_place *sampler, key_track sh
     return SNW_OK;
 }
 
+/* A level keeps no nodes of its own, and numbers them as the document does. */
+static int place_of(const gltf_document *document, size_t index) {
+    return document->node_places ? document->node_places[index] : (int)index;
+}
+
 /* The node and the part of its transform that a channel moves, also by KHR_animation_pointer. The node is -1 where it
  * moves something else. */
 static snw_status read_target(const source *file, const json_place *channel, key_track *shape, snw_error *error) {
@@ -206,15 +211,16 @@ static snw_status read_target(const source *file, const json_place *channel, key
     if (kind >= 0 && reference.value) {
         gltf_item node;
         RETURN_IF_FAILED(gltf_follow(document, &reference, "nodes", &node, error));
-        *shape = (key_track){.node = document->node_places[node.place.index], .kind = kind};
+        *shape = (key_track){.node = place_of(document, node.place.index), .kind = kind};
     } else if (pointer && strncmp(pointer, "/nodes/", strlen("/nodes/")) == 0) {
         char *end;
         unsigned long index = strtoul(pointer + strlen("/nodes/"), &end, 10);
-        if (index >= file->node_count)
-            return json_fail(&target, error, "its pointer names none of the %zu nodes", file->node_count);
+        size_t node_count = json_array_size(json_member(&document->root, "nodes").value);
+        if (index >= node_count)
+            return json_fail(&target, error, "its pointer names none of the %zu nodes", node_count);
         for (kind = 0; kinds[kind] && *end == '/'; kind++)
             if (strcmp(end + 1, kinds[kind]) == 0)
-                *shape = (key_track){.node = document->node_places[index], .kind = kind};
+                *shape = (key_track){.node = place_of(document, index), .kind = kind};
     }
     return SNW_OK;
 }
@@ -223,7 +229,7 @@ static snw_status read_channel(source *file, const json_place *channel, const js
     static const char *const blends[] = {"LINEAR", "STEP", "CUBICSPLINE", NULL};
     key_track shape = {0};
     RETURN_IF_FAILED(read_target(file, channel, &shape, error));
-    if (shape.node < 0 || file->nodes[shape.node].is_hidden)
+    if (shape.node < 0 || (file->nodes && file->nodes[shape.node].is_hidden))
         return SNW_OK;
     int blend = BLEND_LINEAR;
     double index = 0;
@@ -239,8 +245,7 @@ static snw_status read_channel(source *file, const json_place *channel, const js
     return status;
 }
 
-static snw_status open_clip(source *file, size_t clip, double rate_hz, bool *out_moves, snw_error *error) {
-    keys_drop(file);
+snw_status gltf_add_keys(source *file, size_t clip, snw_error *error) {
     const gltf_document *document = file->document;
     json_place animations = json_member(&document->root, "animations"), animation = json_item(&animations, clip);
     json_place channels = json_member(&animation, "channels"), samplers = json_member(&animation, "samplers");
@@ -248,6 +253,12 @@ static snw_status open_clip(source *file, size_t clip, double rate_hz, bool *out
         json_place channel = json_item(&channels, i);
         RETURN_IF_FAILED(read_channel(file, &channel, &samplers, error));
     }
+    return SNW_OK;
+}
+
+static snw_status open_clip(source *file, size_t clip, double rate_hz, bool *out_moves, snw_error *error) {
+    keys_drop(file);
+    RETURN_IF_FAILED(gltf_add_keys(file, clip, error));
     return keys_time(file, rate_hz, out_moves, error);
 }
 

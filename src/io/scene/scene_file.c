@@ -244,7 +244,12 @@ static snw_status read_level(scene_reader *reader) {
     RETURN_IF_FAILED(scene_read_gltf(reader, reader->path, &meshes, &count));
     RETURN_IF_FAILED(scene_allocate(reader, count, sizeof *objects, &objects));
     RETURN_IF_FAILED(scene_allocate(reader, count, sizeof *pointers, &pointers));
+    snw_object_path *paths = NULL;
+    RETURN_IF_FAILED(scene_allocate(reader, count, sizeof *paths, &paths));
+    reader->file->def.paths = paths;
     for (size_t i = 0; i < count; i++) {
+        if (meshes[i].path.pose_count)
+            paths[reader->file->def.path_count++] = meshes[i].path;
         snw_init_body_def(&objects[i], sizeof *objects);
         objects[i].name = meshes[i].name;
         objects[i].shape = &meshes[i].shape;

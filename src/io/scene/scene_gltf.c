@@ -8,6 +8,11 @@
 
 enum { MODE_TRIANGLES = 4, MODE_STRIP = 5, MODE_FAN = 6 };
 
+/* The usual frame rates divide this one. */
+#define PATH_RATE_HZ 120.0
+#define MOST_PATH_POSES 2e6
+#define STILL_M 1e-5
+
 typedef struct level {
     scene_reader *reader;
     source file;
@@ -15,6 +20,7 @@ typedef struct level {
     size_t mesh_count;
     snw_shape_def *built; /* by mesh, so that nodes share their points */
     bool *visited;        /* by node */
+    double path_poses;    /* of all paths so far */
 } level;
 
 static snw_status add_triangles(level *work, const gltf_values *positions, const gltf_values *order, int mode,
@@ -89,7 +95,7 @@ static snw_status read_mesh(level *work, const json_place *reference, snw_shape_
 typedef struct ancestor {
     scaled_pose transform;
     const struct ancestor *parent;
-    int depth;
+    int depth, node;
 } ancestor;
 
 /* Scale stays in the defs, for the world to apply. Only an ancestor that scales unevenly needs a level of its own. */
@@ -129,6 +135,60 @@ static snw_status copy_instances(level *work, gltf_instances copies, snw_shape_d
     return SNW_OK;
 }
 
+/* A negative time gives the pose that the nodes store. */
+static snw_pose pose_in_level(const level *work, const ancestor *chain, double time_s) {
+    affine world = affine_from_rotation(snw_quat_identity());
+    for (const ancestor *node = chain; node; node = node->parent) {
+        scaled_pose own = node->transform;
+        if (time_s >= 0)
+            keys_pose_node(&work->file, node->node, time_s, &own);
+        world = affine_mul(affine_from((scaled_pose){own.pose, node->transform.scale}), world);
+    }
+    return affine_split(world, chain->transform.scale).pose;
+}
+
+/* The shape stays where the nodes store it, so its path is the change from there. It keeps its size. */
+static snw_status trace_path(level *work, const json_place *node, const ancestor *chain, snw_object_path *out) {
+    double end_s = -INFINITY;
+    for (const ancestor *above = chain; above; above = above->parent)
+        end_s = max_of(keys_end_of(&work->file, above->node), end_s);
+    if (!(end_s >= 0))
+        return SNW_OK;
+    double count = ceil(end_s * PATH_RATE_HZ) + 1;
+    if (work->path_poses + count > MOST_PATH_POSES) {
+        json_warn(node, &work->reader->log,
+                  "the level's animations last over 4 hours in all, so this node stands still");
+        return SNW_OK;
+    }
+    work->path_poses += count;
+    snw_pose *poses = NULL, back = snw_pose_inverse(pose_in_level(work, chain, -1));
+    RETURN_IF_FAILED(scene_allocate(work->reader, (size_t)count, sizeof *poses, &poses));
+    bool moves = false;
+    for (size_t i = 0; i < (size_t)count; i++) {
+        poses[i] = snw_pose_mul(pose_in_level(work, chain, (double)i / PATH_RATE_HZ), back);
+        moves |= !(snw_length(poses[i].position) + snw_length(snw_quat_to_vector(poses[i].rotation)) < STILL_M);
+    }
+    *out = (snw_object_path){work->mesh_count - 1, PATH_RATE_HZ, poses, moves ? (size_t)count : 0};
+    return SNW_OK;
+}
+
+/* All of them play at once, as an editor exports one for each object. A level has always opened whatever they hold. */
+static snw_status read_animations(level *work) {
+    json_place animations = json_member(&((const gltf_document *)work->file.document)->root, "animations");
+    for (size_t i = 0; i < json_array_size(animations.value); i++) {
+        snw_error error;
+        snw_status status = gltf_add_keys(&work->file, i, &error);
+        if (status == SNW_NO_MEMORY)
+            return error_no_memory(work->reader->error, "a level's animations");
+        if (status == SNW_OK)
+            continue;
+        log_write(&work->reader->log, SNW_LOG_WARNING, "%s; the level stands still", error.message);
+        keys_drop(&work->file);
+        break;
+    }
+    return SNW_OK;
+}
+
 static snw_status add_mesh(level *work, const json_place *node, const ancestor *chain) {
     json_place reference = json_member(node, "mesh");
     level_mesh *mesh = &work->meshes[work->mesh_count++];
@@ -138,6 +198,7 @@ static snw_status add_mesh(level *work, const json_place *node, const ancestor *
     RETURN_IF_FAILED(scene_keep(work->reader, copy, NULL));
     mesh->name = copy;
     RETURN_IF_FAILED(read_mesh(work, &reference, &mesh->shape));
+    RETURN_IF_FAILED(trace_path(work, node, chain, &mesh->path));
     gltf_instances copies;
     snw_status status = gltf_read_instances(&work->file, node, &copies, work->reader->error);
     if (status == SNW_OK && copies.count)
@@ -157,6 +218,7 @@ static snw_status add_nodes(level *work, const json_place *references, const anc
             return json_fail(&node.place, error, "it has two parents, or is nested more than %d deep",
                              SOURCE_MAX_DEPTH);
         work->visited[node.place.index] = true;
+        chain.node = (int)node.place.index;
         RETURN_IF_FAILED(gltf_read_transform(&node.place, &chain.transform, error));
         if (json_member(&node.place, "mesh").value)
             RETURN_IF_FAILED(add_mesh(work, &node.place, &chain));
@@ -191,12 +253,15 @@ snw_status scene_read_gltf(scene_reader *reader, const char *path, level_mesh **
                          ? input_fetch(&reader->input, path, &data, reader->error)
                          : file_fetch(&work.file.files, path, work.file.allocator, &data, reader->error));
     snw_status status = gltf_open(&work.file, &data, reader->error);
+    if (status != SNW_OK && !strstr(reader->error->message, path))
+        error_prefix(reader->error, status, "%s", path);
+    if (status == SNW_OK && path == reader->path)
+        status = read_animations(&work);
     if (status == SNW_OK)
         status = read_default_scene(&work);
-    else if (!strstr(reader->error->message, path))
-        error_prefix(reader->error, status, "%s", path);
     for (size_t i = 0; status == SNW_OK && i < work.file.side_file_count; i++)
         status = scene_add_reference(reader, work.file.side_files[i]);
+    keys_drop(&work.file);
     source_destroy(&work.file);
     memory_release(&reader->file->allocator, data.bytes);
     *out_meshes = work.meshes;

@@ -108,11 +108,12 @@ snw_status scene_read_player(scene_reader *reader, const json_place *root);
 
 /* scene_gltf.c */
 typedef struct level_mesh {
-    const char *name;    /* its node's */
-    snw_shape_def shape; /* in the file's space */
+    const char *name;     /* its node's */
+    snw_shape_def shape;  /* in the file's space */
+    snw_object_path path; /* with no poses where it stands still */
 } level_mesh;
 
-/* One for each node that has a mesh; owned by the scene. */
+/* One for each node that has a mesh; owned by the scene. Only a level that is the whole scene gets paths. */
 snw_status scene_read_gltf(scene_reader *reader, const char *path, level_mesh **out_meshes, size_t *out_count);
 
 #endif

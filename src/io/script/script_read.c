@@ -85,6 +85,22 @@ static snw_status read_kinds(const json_place *item, snw_span *span, snw_error *
     return SNW_OK;
 }
 
+/* A script of the first release may have had these keys too, so they are no error. */
+static void warn_of_idle_keys(const json_place *item, snw_span_type type, const snw_log *log) {
+    static const struct {
+        const char *key, *warning;
+        snw_span_type type;
+    } keys[] = {
+        {"on", "only a touch is on another limb, so this is ignored; a prop is named by \"prop\"", SNW_SPAN_TOUCH},
+        {"partner", "only a touch is on a partner, so this is ignored", SNW_SPAN_TOUCH},
+        {"width", "only a carry has a width, so this is ignored", SNW_SPAN_CARRY}};
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
+        json_place member = json_member(item, keys[i].key);
+        if (member.value && type != keys[i].type)
+            json_warn(&member, log, keys[i].warning);
+    }
+}
+
 static snw_status read_span(loaded_script *self, const json_place *item, snw_error *error) {
     RETURN_IF_FAILED(json_require(item, (const char *[]){"limb", "type", "start", "end", NULL}, error));
     json_warn_unknown(item,
@@ -94,6 +110,7 @@ static snw_status read_span(loaded_script *self, const json_place *item, snw_err
     snw_span span;
     snw_init_span(&span, sizeof span);
     RETURN_IF_FAILED(read_kinds(item, &span, error));
+    warn_of_idle_keys(item, span.type, self->log);
     RETURN_IF_FAILED(json_read_number(item, "start", -LONGEST_TIME_S, LONGEST_TIME_S, &span.start_s, error));
     RETURN_IF_FAILED(json_read_number(item, "end", -LONGEST_TIME_S, LONGEST_TIME_S, &span.end_s, error));
     RETURN_IF_FAILED(json_read_text(item, "prop", &span.prop, error));
