@@ -46,7 +46,8 @@ static json_t *name_of(const snw_world *world, snw_body_id id) {
 json_t *world_json_event(const snw_world *world, const snw_event *event) {
     static const char *const KINDS[] = {"impact", "sensor_enter", "sensor_exit", "water_enter", "water_exit",
                                         "splash", "joint_broke",  "drowned",     "hazard",      "kill_plane",
-                                        "grab",   "release",      "engaged",     "disengaged"};
+                                        "grab",   "release",      "engaged",     "disengaged",  "staggered",
+                                        "fell",   "getting_up",   "recovered"};
     const char *kind = (size_t)event->kind < sizeof KINDS / sizeof *KINDS ? KINDS[event->kind] : "unknown";
     json_t *object = json_pack("{sf ss so so so so}", "time", event->time_s, "kind", kind, "body",
                                name_of(world, event->body), "other", name_of(world, event->other), "point",

@@ -20,6 +20,7 @@ typedef enum snw_ragdoll_mode {
     SNW_RAGDOLL_LIMP = 0,
     SNW_RAGDOLL_POWERED = 1,   /* muscles follow the target, and give way to what is stronger */
     SNW_RAGDOLL_KEYFRAMED = 2, /* the bodies follow it exactly, and push the world aside */
+    SNW_RAGDOLL_BALANCED = 3,  /* it follows it on its own feet, and staggers, falls and gets up. It needs a rig */
 } snw_ragdoll_mode;
 
 /* Give either a rig, or a spec of bodies and joints. */
@@ -38,7 +39,7 @@ typedef struct snw_ragdoll_def {
     /* How it starts, in the world; NULL is the clip's first frame, or the T-pose, at `pose`. One that is not finite,
      * or whose pelvis is over 10 m from `pose`, is refused. */
     const snw_body_pose *seed;
-    const snw_clip *clip;      /* optional, and must outlive it: the target from now on, placed at `pose` */
+    const snw_clip *clip;      /* optional, and must outlive it: its target, placed at `pose`. It loops if balanced */
     const snw_body_def *flesh; /* optional: what snw_configure_body can change of every bone, and the whole mass */
     uint32_t material;         /* of every bone */
 
@@ -64,7 +65,8 @@ SNW_API snw_status snw_destroy_ragdoll(snw_world *world, snw_ragdoll_id ragdoll_
 /* The ragdoll that a body is part of, such as one that a ray hit; or the zero id. */
 SNW_API snw_ragdoll_id snw_get_body_ragdoll(const snw_world *world, snw_body_id body);
 
-/* Keeps poses, velocities and body ids. With no target yet, it holds the pose that it has. */
+/* Keeps poses, velocities and body ids. With no target yet, it holds the pose that it has or, if balanced, stands at
+ * ease. To kill a figure, make it limp. */
 SNW_API snw_status snw_set_ragdoll_mode(snw_world *world, snw_ragdoll_id ragdoll_id, snw_ragdoll_mode mode,
                                         snw_error *error);
 /* Scales the muscles of a limb: those of the joint above `body`, and all below it. 0 is limp, and 1 as built. The
@@ -82,6 +84,60 @@ SNW_API snw_status snw_drive_ragdoll_pose(snw_world *world, snw_ragdoll_id ragdo
  * Broken joints stay broken. */
 SNW_API snw_status snw_teleport_ragdoll(snw_world *world, snw_ragdoll_id ragdoll_id, snw_pose owner, snw_error *error);
 
+typedef struct snw_playback_def {
+    uint32_t struct_size;
+    bool loops;           /* default true. Each pass starts where the last one ended */
+    const snw_clip *clip; /* it must last while it is the ragdoll's. NULL keeps the present one, and its time */
+    double speed;         /* 0 to 10; default 1 */
+    double fade_s;        /* from the old target to the clip; default 0.3 */
+    double start_s;       /* in the clip; default 0 */
+} snw_playback_def;
+
+SNW_API void snw_init_playback_def(snw_playback_def *def, size_t size);
+/* Makes a clip the target of one built from a rig. The clip goes on from the place and heading of the old target. */
+SNW_API snw_status snw_play_ragdoll_clip(snw_world *world, snw_ragdoll_id ragdoll_id, const snw_playback_def *def,
+                                         snw_error *error);
+
+/* ---- Balanced figures. These settings are kept in every mode, and act in the balanced one. ---- */
+
+/* Turns it until it faces along `heading`; zero leaves the turning to its animation. `pace`, from 0 to 2, multiplies
+ * the animation's speed over the ground. Both hold until they are set again. */
+SNW_API snw_status snw_steer_ragdoll(snw_world *world, snw_ragdoll_id ragdoll_id, snw_vec3 heading, double pace,
+                                     snw_error *error);
+
+typedef struct snw_balance_tuning {
+    uint32_t struct_size;
+    /* For a figure far from the viewer. While nothing disturbs it, it is animated 15 times a second, and not simulated.
+     * snw_get_ragdoll_pose stays smooth, but its bodies move in those steps. Default false. */
+    bool distant;
+    double help;           /* the share that it may use of the help that its contacts allow: 0 to 1; default 1 */
+    double step_s;         /* how long an adult's catching step takes: 0.1 to 1; default 0.2 */
+    double turn_rad_s;     /* how fast it is steered: 0 to 10; default 2 */
+    double weakness_s;     /* how long a struck limb takes to regain its strength: 0 to 60; default 0.6 */
+    double get_up_delay_s; /* how long it lies at rest first; default 0.2. With infinity it stays down */
+    /* Optional, and must last while they are set: clips that start on the floor, face down or face up, and end on the
+     * feet. A stored world does not keep them. */
+    const snw_clip *get_up_from_front, *get_up_from_back;
+} snw_balance_tuning;
+
+SNW_API void snw_init_balance_tuning(snw_balance_tuning *tuning, size_t size);
+SNW_API snw_status snw_tune_ragdoll(snw_world *world, snw_ragdoll_id ragdoll_id, const snw_balance_tuning *tuning,
+                                    snw_error *error);
+SNW_API snw_status snw_get_ragdoll_tuning(const snw_world *world, snw_ragdoll_id ragdoll_id,
+                                          snw_balance_tuning *out_tuning, size_t size, snw_error *error);
+
+/* Later releases may add states. */
+typedef enum snw_balance_state {
+    SNW_BALANCE_NONE = 0,       /* it is in another mode */
+    SNW_BALANCE_STEADY = 1,     /* it follows its animation */
+    SNW_BALANCE_STAGGERING = 2, /* it steps to catch itself, or to follow a pull */
+    SNW_BALANCE_FALLING = 3,    /* also while it is carried, dragged or afloat */
+    SNW_BALANCE_FALLEN = 4,     /* it lies at rest */
+    SNW_BALANCE_GETTING_UP = 5,
+} snw_balance_state;
+
+/* ---- Reading ---- */
+
 /* The interpolated pose of one built from a rig: snw_pose_joints writes it to the rig's joints. */
 SNW_API snw_status snw_get_ragdoll_pose(const snw_world *world, snw_ragdoll_id ragdoll_id, snw_body_pose *out_pose,
                                         snw_error *error);
@@ -95,6 +151,14 @@ typedef struct snw_ragdoll_info {
     snw_ragdoll_mode mode;
     uint32_t character;
     bool awake;
+    double clip_time_s;
+    /* The rest is zero unless it is balanced. */
+    snw_balance_state balance;
+    uint32_t catching_step_count; /* since it became balanced */
+    /* The torque that helped it in the last tick, beside its muscles, and the most that its contacts allowed. No force
+     * ever helps it. */
+    double help_n_m, help_limit_n_m;
+    snw_pose displacement; /* from where its target is given to where pushes, steering and the ground have taken it */
 } snw_ragdoll_info;
 
 SNW_API snw_status snw_get_ragdoll(const snw_world *world, snw_ragdoll_id ragdoll_id, snw_ragdoll_info *out_info,

@@ -287,6 +287,10 @@ typedef enum snw_event_kind {
     SNW_EVENT_RELEASE = 11,     /* or let go of it; value: an snw_release_cause */
     SNW_EVENT_ENGAGED = 12,     /* a socket of `other` took `body`; or `body` stabbed `other`, or was latched to it */
     SNW_EVENT_DISENGAGED = 13,  /* and that ended; for both, value: the snw_mechanism_kind */
+    SNW_EVENT_STAGGERED = 14,   /* a balanced figure began to step to catch itself. In these four, `body` is its hips */
+    SNW_EVENT_FELL = 15,        /* it lost its footing */
+    SNW_EVENT_GETTING_UP = 16,  /* it began to get up; value: 1 from its back, 0 from its front */
+    SNW_EVENT_RECOVERED = 17,   /* it follows its animation again, after a stagger or a fall */
 } snw_event_kind;
 
 typedef struct snw_event {

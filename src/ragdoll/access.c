@@ -27,7 +27,7 @@ static void add_clip_velocity(ragdoll *self, backend_motion *motions) {
         motions[i].velocity = snw_add(motions[i].velocity, vec3_limit(snw_scale(travel, 1 / span_s), SPRINT_M_S));
 }
 
-void ragdoll_start(ragdoll *self, snw_vec3 velocity) {
+void ragdoll_start(snw_world *world, ragdoll *self, snw_vec3 velocity) {
     backend_motion motions[SKELETON_MAX_LINKS];
     for (int i = 0; i < self->link_count; i++)
         motions[i] = (backend_motion){.pose = snw_pose_mul(self->owner, self->bodies[i].start), .velocity = velocity};
@@ -35,8 +35,10 @@ void ragdoll_start(ragdoll *self, snw_vec3 velocity) {
         add_clip_velocity(self, motions);
     skeleton_place(self->frame, motions);
     ragdoll_hold_pose(self);
-    self->clip_time_s = self->blend_left_s = 0;
+    self->clip_time_s = self->blend_left_s = self->playback.fade_left_s = 0;
     self->has_target = self->plays_clip = self->clip != NULL;
+    if (self->mode == SNW_RAGDOLL_BALANCED)
+        balance_start(world, self, true);
 }
 
 snw_status snw_teleport_ragdoll(snw_world *world, snw_ragdoll_id ragdoll_id, snw_pose owner, snw_error *error) {
@@ -47,24 +49,31 @@ snw_status snw_teleport_ragdoll(snw_world *world, snw_ragdoll_id ragdoll_id, snw
     for (int i = 0; i < self->link_count; i++)
         world_wake_around(world, self->ids[i].slot);
     self->owner = snw_make_pose(owner.position, snw_quat_normalize(owner.rotation));
-    ragdoll_start(self, VEC3_ZERO);
+    ragdoll_start(world, self, VEC3_ZERO);
     return SNW_OK;
 }
 
 snw_status snw_set_ragdoll_mode(snw_world *world, snw_ragdoll_id ragdoll_id, snw_ragdoll_mode mode, snw_error *error) {
     ragdoll *self = NULL;
     RETURN_IF_FAILED(ragdoll_find(world, ragdoll_id, &self, error));
-    if ((unsigned)mode > SNW_RAGDOLL_KEYFRAMED)
+    if ((unsigned)mode > SNW_RAGDOLL_BALANCED)
         return reject(self, "the mode is not one of snw_ragdoll_mode", error);
+    if (mode == SNW_RAGDOLL_BALANCED && !self->map.body_count)
+        return reject(self, "only one that is built from a rig can be balanced", error);
     if (mode == self->mode)
         return SNW_OK;
+    if (self->mode == SNW_RAGDOLL_BALANCED)
+        balance_stop(world, self);
     self->mode = mode;
+    self->map.untwists_hips = mode == SNW_RAGDOLL_BALANCED;
     if (!self->has_target)
         ragdoll_hold_pose(self);
     self->blend_left_s = mode == SNW_RAGDOLL_KEYFRAMED ? BLEND_S : 0;
     ragdoll_relax(self);
     skeleton_set_keyframed(self->frame, mode == SNW_RAGDOLL_KEYFRAMED);
     skeleton_wake(self->frame);
+    if (mode == SNW_RAGDOLL_BALANCED)
+        balance_start(world, self, false);
     return SNW_OK;
 }
 
@@ -119,6 +128,7 @@ static snw_status set_goals(snw_world *world, ragdoll *self, const snw_pose *goa
         if (!self->has_target && body->motion == SNW_DYNAMIC && self->mode != SNW_RAGDOLL_KEYFRAMED)
             body->target = goal;
     }
+    self->playback.is_cut |= !self->has_target || self->plays_clip;
     if (changed)
         self->goal_left_s = world_ticked_time_until(world, duration_s);
     self->has_target = true;
@@ -150,7 +160,8 @@ snw_status snw_get_ragdoll_pose(const snw_world *world, snw_ragdoll_id ragdoll_i
     if (!self->map.body_count || !out_pose)
         return reject(self, "it was not built from a rig, or out_pose is NULL", error);
     snw_pose bodies[SNW_BODY_BONE_COUNT];
-    for (int i = 0; i < self->body_count; i++)
+    bool is_distant = balance_get_distant_pose(world, self, bodies);
+    for (int i = 0; i < self->body_count && !is_distant; i++)
         bodies[i] = world_body_drawn_pose(world, self->ids[i].slot);
     humanoid_read_pose(&self->map, bodies, out_pose);
     return SNW_OK;
@@ -165,7 +176,16 @@ snw_status snw_get_ragdoll(const snw_world *world, snw_ragdoll_id ragdoll_id, sn
                              .body_count = self->body_count,
                              .mode = self->mode,
                              .character = self->character,
-                             .awake = skeleton_is_awake(self->frame)};
+                             .awake = skeleton_is_awake(self->frame),
+                             .clip_time_s = self->clip_time_s};
+    if (self->mode == SNW_RAGDOLL_BALANCED) {
+        info.balance = self->balance.state;
+        info.catching_step_count = self->balance.catching_step_count;
+        info.help_n_m = snw_length(skeleton_drive_force(self->frame, DRIVE_ROTATION));
+        info.help_limit_n_m = self->balance.help_limit_n_m;
+        info.displacement = self->balance.displacement;
+        info.displacement.position.y = self->balance.stance.level_m - self->balance.reference.floor_m;
+    }
     for (int k = 0; k < self->joint_count; k++) {
         skeleton_joint_state joint = skeleton_get_joint(self->frame, k);
         info.broken_joint_count += joint.broken;

@@ -6,6 +6,8 @@ static const double SUPPORT_GAIN_PER_S = 12, SUPPORT_CATCH_UP_M_S = 1.5, SUPPORT
 /* Leaps and landings need more than a shove should meet. */
 static const double VERTICAL_SUPPORT_SHARE = 2;
 static const double ARRIVED_S = 1e-9;
+/* For an adult. A sole that is deeper in the ground than the first is left there. */
+static const double DEEPEST_SOLE_M = 0.15, SWING_CLEARANCE_M = 0.02, LIFTING_M_S = 2;
 
 void ragdoll_hold_pose(ragdoll *self) {
     for (int i = 0; i < self->link_count; i++)
@@ -21,16 +23,7 @@ void ragdoll_relax(ragdoll *self) {
 }
 
 bool ragdoll_is_driven(const ragdoll *self) {
-    return self->plays_clip || self->goal_left_s > ARRIVED_S || self->blend_left_s > ARRIVED_S;
-}
-
-static void advance_clip(ragdoll *self, double step_s) {
-    self->clip_time_s += step_s;
-    humanoid_sample_clip(&self->map, self->clip, self->clip_time_s, self->scratch);
-    for (int i = 0; i < self->body_count; i++)
-        self->bodies[i].goal = snw_pose_mul(self->owner, self->scratch[i]);
-    self->goal_left_s = step_s;
-    self->plays_clip = self->clip_time_s < snw_get_clip_info(self->clip)->duration_s;
+    return balance_is_busy(self) || self->plays_clip || self->goal_left_s > ARRIVED_S || self->blend_left_s > ARRIVED_S;
 }
 
 static snw_pose relative_pose(snw_pose parent, snw_pose child) {
@@ -94,20 +87,59 @@ static void move_keyframed_links(ragdoll *self, const snw_pose *next, double ste
     self->blend_left_s = max_of(self->blend_left_s - step_s, 0);
 }
 
-void ragdoll_control(ragdoll *self, double step_s) {
-    bool is_driven = ragdoll_is_driven(self);
-    if (!is_driven && !(self->mode == SNW_RAGDOLL_POWERED && skeleton_is_awake(self->frame)))
-        return;
-    if (self->plays_clip)
-        advance_clip(self, step_s);
+/* A ragdoll's foot is rigid where a person's toes bend, so a clip would drive its tip through the floor. This lifts
+ * each foot of the target onto the ground, and clear of it while it swings. */
+static void lift_feet(const snw_world *world, ragdoll *self, snw_pose *next, double step_s) {
+    for (int side = 0; side < 2; side++) {
+        const leg_build *leg = &self->build.legs[side];
+        snw_pose foot = next[leg->foot];
+        footprint print = read_footprint(leg, foot);
+        double size = self->build.size, *lift_m = &self->playback.foot_lifts_m[side], wanted_m = 0;
+        double speed =
+            snw_length(vec3_horizontal(snw_sub(foot.position, self->bodies[leg->foot].target.position))) / step_s;
+        snw_hit ground;
+        if (probe_ground(world, self->ids[leg->foot], print.centre, print.centre.y + DEEPEST_SOLE_M * size,
+                         print.centre.y - SWING_CLEARANCE_M * size, &ground))
+            wanted_m = ground.point_m.y - print.centre.y + SWING_CLEARANCE_M * size * smoothstep(0.1, 0.8, speed);
+        *lift_m += snw_clamp(max_of(wanted_m, 0) - *lift_m, -LIFTING_M_S * step_s, LIFTING_M_S * step_s);
+        foot.position.y += *lift_m;
+        if (*lift_m > 0)
+            reach_with_leg(leg, foot, snw_quat_identity(), next);
+    }
+}
+
+void ragdoll_advance_target(ragdoll *self, double step_s, double clip_rate, animation_frame *out_frame) {
+    *out_frame = (animation_frame){.floor_m = self->plays_clip ? self->owner.position.y : NAN};
+    bool had_clip = self->plays_clip;
+    if (had_clip)
+        playback_advance(self, step_s, clip_rate, out_frame);
     snw_pose *next = self->scratch;
     double share = step_s / max_of(self->goal_left_s, step_s);
     for (int i = 0; i < self->link_count; i++)
         next[i] = share < 1 ? snw_pose_lerp(self->bodies[i].target, self->bodies[i].goal, share) : self->bodies[i].goal;
     self->goal_left_s = max_of(self->goal_left_s - step_s, 0);
+    for (int side = 0; side < 2 && !had_clip && self->map.body_count; side++)
+        out_frame->feet[side] = next[self->build.legs[side].foot];
+    out_frame->is_cut = self->playback.is_cut;
+    self->playback.is_cut = false;
+}
+
+void ragdoll_control(snw_world *world, ragdoll *self, double step_s) {
+    if (self->mode == SNW_RAGDOLL_BALANCED) {
+        balance_control(world, self, step_s);
+        return;
+    }
+    bool is_driven = ragdoll_is_driven(self);
+    if (!is_driven && !(self->mode == SNW_RAGDOLL_POWERED && skeleton_is_awake(self->frame)))
+        return;
+    animation_frame unused;
+    ragdoll_advance_target(self, step_s, 1, &unused);
+    snw_pose *next = self->scratch;
     if (self->mode == SNW_RAGDOLL_POWERED) {
         if (is_driven)
             skeleton_wake(self->frame);
+        if (self->map.body_count)
+            lift_feet(world, self, next, step_s);
         set_muscles(self, next, step_s);
         support_root(self, next[0], step_s);
     }

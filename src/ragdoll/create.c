@@ -27,7 +27,7 @@ typedef struct ragdoll_system {
 static void control_ragdolls(void *context, double step_s) {
     const ragdoll_system *system = context;
     FOR_EACH_RAGDOLL(system, self) {
-        ragdoll_control(self, step_s);
+        ragdoll_control(system->world, self, step_s);
     }
 }
 
@@ -97,8 +97,10 @@ void snw_init_ragdoll_def(snw_ragdoll_def *def, size_t size) {
 static snw_status check_def(const snw_ragdoll_def *def, snw_error *error) {
     if (def->rig ? def->body_count || def->joint_count : !def->bodies || def->seed || def->clip)
         return error_set(error, SNW_BAD_ARGUMENT, "give either a rig, with its seed and clip, or bodies and joints");
+    if (def->mode == SNW_RAGDOLL_BALANCED && !def->rig)
+        return error_set(error, SNW_BAD_ARGUMENT, "only one that is built from a rig can be balanced");
     const named_range ranges[] = {
-        {"mode", def->mode, SNW_RAGDOLL_LIMP, SNW_RAGDOLL_KEYFRAMED},
+        {"mode", def->mode, SNW_RAGDOLL_LIMP, SNW_RAGDOLL_BALANCED},
         {"velocity_m_s's length", snw_length(def->velocity_m_s), 0, 1e4},
         {"root_support", def->root_support, 0, 100},
         {"metres_per_unit", def->metres_per_unit, 1e-9, 1e9},
@@ -144,6 +146,8 @@ ragdoll *ragdoll_allocate(snw_world *world, const char *name, int link_count, in
         return NULL;
     *self = (ragdoll){
         .size = size, .bodies = (ragdoll_body *)(self + 1), .link_count = link_count, .joint_count = joint_count};
+    self->playback.speed = self->balance.pace = 1;
+    self->balance.tuning = DEFAULT_BALANCE_TUNING;
     self->scratch = (snw_pose *)(self->bodies + links);
     self->joints = (ragdoll_joint *)(self->scratch + links);
     self->ids = (snw_body_id *)(self->joints + joints);
@@ -159,6 +163,7 @@ static ragdoll *ragdoll_from_blueprint(snw_world *world, const snw_ragdoll_def *
     self->map = plan->map;
     self->owner = snw_make_pose(def->pose.position, snw_quat_normalize(def->pose.rotation));
     self->clip = def->clip;
+    self->playback.loops = def->mode == SNW_RAGDOLL_BALANCED;
     for (int i = 0; i < plan->link_count; i++)
         self->bodies[i] = (ragdoll_body){.start = plan->links[i].pose, .strength = 1, .motion = plan->links[i].motion};
     for (int k = 0; k < plan->joint_count; k++)
@@ -167,9 +172,11 @@ static ragdoll *ragdoll_from_blueprint(snw_world *world, const snw_ragdoll_def *
 }
 
 static snw_status read_seed(snw_world *world, const snw_ragdoll_def *def, ragdoll *self, snw_error *error) {
-    if (!def->seed && !def->clip)
+    if (!def->seed && !def->clip && def->mode != SNW_RAGDOLL_BALANCED)
         return SNW_OK;
-    if (!def->seed) {
+    if (!def->seed && !def->clip) {
+        place_at_ease(&self->map, self->scratch);
+    } else if (!def->seed) {
         humanoid_sample_clip(&self->map, def->clip, 0, self->scratch);
     } else if (!humanoid_place_bodies(&self->map, def->seed, self->scratch) ||
                snw_distance(def->seed->pelvis_m, def->pose.position) > FURTHEST_SEED_M + self->map.pelvis_height_m) {
@@ -239,11 +246,13 @@ static snw_status build_skeleton(snw_world *world, const snw_ragdoll_def *def, b
         skeleton_make_intangible(self->frame, plan->body_count);
     size_support(world, def, plan, self);
     match_flesh_density(world, self);
-    if (def->rig)
-        ragdoll_start(self, plan->links[0].velocity_m_s);
-    else
-        ragdoll_hold_pose(self);
     self->mode = def->mode;
+    if (def->rig) {
+        figure_measure(world, &self->map, self->ids, &self->build);
+        ragdoll_start(world, self, plan->links[0].velocity_m_s);
+    } else {
+        ragdoll_hold_pose(self);
+    }
     skeleton_set_keyframed(self->frame, def->mode == SNW_RAGDOLL_KEYFRAMED);
     if (def->asleep && snw_length(def->velocity_m_s) == 0)
         skeleton_sleep(self->frame);

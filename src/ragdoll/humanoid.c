@@ -2,63 +2,68 @@
 #include "ragdoll/ragdoll.h"
 
 #include "base/def.h"
+#include "humanoid/strength.h"
 
 static const double NOMINAL_MASS_KG = 70, NOMINAL_STATURE_M = 1.75;
 /* Of a joint's strength. Flesh resists a little, and that is what brings a limp body to rest. */
 static const double FRICTION_SHARE = 0.012, DAMPING_SHARE_S = 0.003;
-static const double HINGE_LEAST_DEG = -3, HINGE_MOST_DEG = 150;
+static const double HINGE_LEAST_RAD = -3 * SNW_DEGREE;
 
-/* For the right side in the T-pose; the left is its mirror image. */
-typedef struct joint_model {
-    snw_vec3 axis;   /* along the bone; of a hinge, what it bends about */
-    snw_vec3 middle; /* of the cone that the axis moves in; zero for a hinge */
-    double cone_deg, twist_deg, strength_n_m;
-} joint_model;
+/* A balanced figure has the player's ranges and strengths, from humanoid/strength.h. Programs rely on how the three
+ * older modes move, so those keep the strengths that they were released with, and these ranges above the hips. */
+static const double RELEASED_STRENGTHS_N_M[SNW_BODY_BONE_COUNT / 2] = {300, 300, 40, 300, 250, 120, 0, 120, 90, 70, 15};
 
-/* The trunk's and the neck's ranges are shared among as many joints as the rig has there. */
-static const joint_model TRUNK = {{0, 1, 0}, {0, 1, -0.3}, 90, 75, 300};
-static const joint_model NECK = {{0, 1, 0}, {0, 1, 0}, 80, 85, 40};
-static const joint_model LIMBS[SNW_BODY_BONE_COUNT / 2] = {
-    [SNW_BONE_LEFT_UPPER_LEG / 2] = {{0, -1, 0}, {0.2, -1, -0.8}, 85, 55, 300},
-    [SNW_BONE_LEFT_LOWER_LEG / 2] = {{-1, 0, 0}, {0, 0, 0}, 0, 0, 250},
-    [SNW_BONE_LEFT_FOOT / 2] = {{0, 0, -1}, {0, -0.2, -1}, 50, 35, 120},
-    [SNW_BONE_LEFT_SHOULDER / 2] = {{1, 0, 0}, {1, 0, 0}, 35, 25, 120},
-    [SNW_BONE_LEFT_UPPER_ARM / 2] = {{1, 0, 0}, {1, -0.3, -0.4}, 110, 100, 90},
-    [SNW_BONE_LEFT_LOWER_ARM / 2] = {{0, 1, 0}, {0, 0, 0}, 0, 0, 70},
-    [SNW_BONE_LEFT_HAND / 2] = {{1, 0, 0}, {1, 0, 0}, 75, 110, 15},
-};
+static joint_range released_range(snw_bone bone) {
+    joint_range range = range_of_joint(bone);
+    const double degree = SNW_DEGREE;
+    if (bone <= SNW_BONE_UPPER_CHEST)
+        return (joint_range){range.axis, {0, 1, -0.3}, 90 * degree, 75 * degree};
+    if (bone <= SNW_BONE_HEAD)
+        return (joint_range){range.axis, range.middle, 80 * degree, 85 * degree};
+    if (bone_on_left(bone) == SNW_BONE_LEFT_SHOULDER)
+        range.twist_rad = 25 * degree;
+    if (bone_on_left(bone) == SNW_BONE_LEFT_UPPER_ARM)
+        return (joint_range){range.axis, {1, -0.3, -0.4}, 110 * degree, 100 * degree};
+    if (bone_on_left(bone) == SNW_BONE_LEFT_HAND)
+        return (joint_range){range.axis, range.middle, 75 * degree, 110 * degree};
+    return range;
+}
 
 static bool is_limb(snw_bone bone) {
     return bone >= SNW_BONE_LEFT_UPPER_LEG;
 }
 
 static bool is_hinge(snw_bone bone) {
-    return is_limb(bone) && LIMBS[bone / 2].cone_deg == 0;
+    return bone_on_left(bone) == SNW_BONE_LEFT_LOWER_LEG || bone_on_left(bone) == SNW_BONE_LEFT_LOWER_ARM;
 }
 
-static joint_model limb_model(snw_bone bone) {
-    joint_model model = LIMBS[bone / 2];
+static joint_range on_its_side(joint_range range, snw_bone bone) {
     if (bone % 2 == SNW_RIGHT)
-        return model;
+        return range;
     /* An axis of rotation mirrors the other way from a direction. */
-    model.axis = is_hinge(bone) ? snw_v3(model.axis.x, -model.axis.y, -model.axis.z)
-                                : snw_v3(-model.axis.x, model.axis.y, model.axis.z);
-    model.middle.x = -model.middle.x;
-    return model;
+    range.axis = is_hinge(bone) ? snw_v3(range.axis.x, -range.axis.y, -range.axis.z)
+                                : snw_v3(-range.axis.x, range.axis.y, range.axis.z);
+    range.middle.x = -range.middle.x;
+    return range;
 }
 
-static joint_model model_of(const rig_map *map, snw_bone bone) {
-    if (is_limb(bone))
-        return limb_model(bone);
-    bool in_trunk = bone <= SNW_BONE_UPPER_CHEST;
-    int sharing = 0;
+int count_joints_beside(const rig_map *map, snw_bone bone) {
+    int count = 0;
     for (int i = 1; i < map->body_count; i++)
-        sharing += !is_limb(map->bones[i]) && (map->bones[i] <= SNW_BONE_UPPER_CHEST) == in_trunk;
-    joint_model model = in_trunk ? TRUNK : NECK;
-    model.middle.z /= sharing;
-    model.cone_deg /= sharing;
-    model.twist_deg /= sharing;
-    return model;
+        count += !is_limb(map->bones[i]) && (map->bones[i] <= SNW_BONE_UPPER_CHEST) == (bone <= SNW_BONE_UPPER_CHEST);
+    return count;
+}
+
+/* The trunk's and the neck's ranges are shared among as many joints as the rig has there. */
+static joint_range range_in(const rig_map *map, snw_bone bone, snw_ragdoll_mode mode) {
+    joint_range range = mode == SNW_RAGDOLL_BALANCED ? range_of_joint(bone) : released_range(bone);
+    if (is_limb(bone))
+        return on_its_side(range, bone);
+    int sharing = count_joints_beside(map, bone);
+    range.middle.z /= sharing;
+    range.cone_rad /= sharing;
+    range.twist_rad /= sharing;
+    return range;
 }
 
 static bool is_toes(snw_bone bone) {
@@ -119,12 +124,12 @@ static void add_flesh(const snw_rig_info *info, blueprint *plan, snw_bone bone) 
                               flesh->capsule_radius_m);
 }
 
-static void add_joint(blueprint *plan, int body, double strength_scale) {
+static void add_joint(blueprint *plan, int body, snw_ragdoll_mode mode, double strength_scale) {
     snw_bone bone = plan->map.bones[body];
-    joint_model model = model_of(&plan->map, bone);
+    joint_range model = range_in(&plan->map, bone, mode);
     snw_quat frame = quat_from_to(VEC3_RIGHT, model.axis);
     snw_quat to_middle = quat_from_to(model.axis, snw_normalize_or(model.middle, model.axis));
-    double strength = model.strength_n_m * strength_scale;
+    double strength = RELEASED_STRENGTHS_N_M[bone / 2] * strength_scale;
     plan->strengths_n_m[plan->joint_count] = strength;
     plan->joints[plan->joint_count++] =
         (skeleton_joint_def){.kind = is_hinge(bone) ? SKELETON_HINGE : SKELETON_BALL,
@@ -132,10 +137,10 @@ static void add_joint(blueprint *plan, int body, double strength_scale) {
                              .child = body,
                              .in_parent = {plan->map.offsets[body], snw_quat_mul(to_middle, frame)},
                              .in_child = {VEC3_ZERO, frame},
-                             .limited = true,
-                             .least = (is_hinge(bone) ? HINGE_LEAST_DEG : -model.twist_deg) * SNW_DEGREE,
-                             .most = (is_hinge(bone) ? HINGE_MOST_DEG : model.twist_deg) * SNW_DEGREE,
-                             .cone_rad = model.cone_deg * SNW_DEGREE,
+                             .limited = model.twist_rad > 0,
+                             .least = is_hinge(bone) ? HINGE_LEAST_RAD : -model.twist_rad,
+                             .most = model.twist_rad,
+                             .cone_rad = model.cone_rad,
                              .damping = strength * DAMPING_SHARE_S,
                              .friction = strength * FRICTION_SHARE};
 }
@@ -170,11 +175,12 @@ snw_status blueprint_from_rig(const snw_ragdoll_def *def, blueprint *plan, snw_e
     double mass = flesh.mass_kg != 0 ? flesh.mass_kg : info->mass_kg;
     RETURN_IF_FAILED(world_check_ranges(&(named_range){"the whole mass", mass, 1e-3, 1e9}, 1, error));
     map_bones(def->rig, &plan->map);
+    plan->map.untwists_hips = def->mode == SNW_RAGDOLL_BALANCED;
     plan->body_count = plan->link_count = plan->map.body_count;
     for (int body = 0; body < plan->body_count; body++) {
         add_link(def, &flesh, plan, body);
         if (body > 0)
-            add_joint(plan, body, mass / NOMINAL_MASS_KG * info->stature_m / NOMINAL_STATURE_M);
+            add_joint(plan, body, def->mode, mass / NOMINAL_MASS_KG * info->stature_m / NOMINAL_STATURE_M);
     }
     for (snw_bone bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
         add_flesh(info, plan, bone);
@@ -201,7 +207,8 @@ bool humanoid_may_collide(void *map, int link, int other_link) {
 static void fit_hinge(const rig_map *map, int lower, snw_pose *bodies) {
     const double from_rad = 0.05, to_rad = 0.25;
     snw_quat *upper = &bodies[map->parents[lower]].rotation;
-    snw_vec3 along = snw_normalize_or(map->offsets[lower], VEC3_UP), hinge = limb_model(map->bones[lower]).axis;
+    snw_vec3 along = snw_normalize_or(map->offsets[lower], VEC3_UP),
+             hinge = on_its_side(range_of_joint(map->bones[lower]), map->bones[lower]).axis;
     snw_vec3 onward = snw_unrotate(*upper, snw_rotate(bodies[lower].rotation, along)), bend = snw_cross(along, onward);
     double in_plane = snw_dot(bend, hinge), off_plane = snw_dot(bend, snw_cross(along, hinge));
     /* Near straight, or bent backward, the plane is not to be trusted. */
@@ -212,6 +219,19 @@ static void fit_hinge(const rig_map *map, int lower, snw_pose *bodies) {
     bodies[lower].rotation = snw_quat_mul(*upper, snw_quat_from_axis(hinge, angle));
 }
 
+/* Inertial suits can lose the hips' heading. No legs could stand under such hips, so they are turned back in range. */
+static void untwist_hips(const rig_map *map, snw_pose *bodies) {
+    const double most_rad = 35 * SNW_DEGREE;
+    snw_vec3 right = VEC3_ZERO;
+    for (int side = 0; side < 2; side++)
+        right =
+            snw_add(right, snw_rotate(bodies[map->bone_bodies[SNW_BONE_LEFT_UPPER_LEG + side]].rotation, VEC3_RIGHT));
+    right = snw_unrotate(bodies[0].rotation, right);
+    double twist = atan2(-right.z, right.x), excess = twist - snw_clamp(twist, -most_rad, most_rad);
+    if (excess != 0)
+        bodies[0].rotation = snw_quat_mul(bodies[0].rotation, quat_from_yaw(excess));
+}
+
 bool humanoid_place_bodies(const rig_map *map, const snw_body_pose *pose, snw_pose *out_bodies) {
     bool usable = vec3_is_finite(pose->pelvis_m);
     for (int body = 0; body < map->body_count; body++) {
@@ -220,6 +240,8 @@ bool humanoid_place_bodies(const rig_map *map, const snw_body_pose *pose, snw_po
         if (is_hinge(map->bones[body]))
             fit_hinge(map, body, out_bodies);
     }
+    if (map->untwists_hips)
+        untwist_hips(map, out_bodies);
     out_bodies[0].position = snw_add(pose->pelvis_m, snw_rotate(out_bodies[0].rotation, map->offsets[0]));
     for (int body = 1; body < map->body_count; body++)
         out_bodies[body].position = snw_transform(out_bodies[map->parents[body]], map->offsets[body]);
@@ -233,10 +255,10 @@ void humanoid_read_pose(const rig_map *map, const snw_pose *bodies, snw_body_pos
 }
 
 void humanoid_sample_clip(const rig_map *map, const snw_clip *clip, double time_s, snw_pose *out_bodies) {
-    snw_body_pose pose, t_pose;
+    snw_body_pose pose;
     snw_sample_clip(clip, time_s, &pose, NULL);
-    snw_get_t_pose(snw_get_clip_info(clip)->rig, &t_pose);
-    pose.pelvis_m = snw_scale(pose.pelvis_m, map->pelvis_height_m / t_pose.pelvis_m.y);
+    double own_height_m = snw_get_rig_info(snw_get_clip_info(clip)->rig)->pelvis_height_m;
+    pose.pelvis_m = snw_scale(pose.pelvis_m, map->pelvis_height_m / own_height_m);
     /* Where this trunk has fewer bones than the clip's, its top one carries the shoulders. */
     int top = map->bone_bodies[SNW_BONE_UPPER_CHEST];
     if (top > 0)

@@ -2,22 +2,10 @@
 #ifndef SINEW_RAGDOLL_RAGDOLL_H
 #define SINEW_RAGDOLL_RAGDOLL_H
 
-#include "base/geometry.h"
-#include "sinew/ragdoll.h"
-#include "skeleton/skeleton.h"
+#include "ragdoll/balance/state.h"
 
 enum { RAGDOLL_NAME_SIZE = 160, MOST_CAPSULES_A_LINK = 5 };
 enum { DRIVE_POSITION, DRIVE_ROTATION, RAGDOLL_DRIVE_COUNT };
-
-/* How a ragdoll's bodies stand for a rig's bones. A body's space is its bone's. */
-typedef struct rig_map {
-    int32_t bone_bodies[SNW_BONE_COUNT];
-    snw_bone bones[SNW_BODY_BONE_COUNT];
-    int parents[SNW_BODY_BONE_COUNT];
-    snw_vec3 offsets[SNW_BODY_BONE_COUNT]; /* from the parent, in the T-pose; the first, from the pelvis */
-    int body_count;
-    double pelvis_height_m;
-} rig_map;
 
 typedef struct blueprint_link {
     char name[RAGDOLL_NAME_SIZE];
@@ -47,6 +35,15 @@ typedef struct ragdoll_joint {
     double strength_n_m;
 } ragdoll_joint;
 
+/* How its clip is played. A fade starts as the difference between the old target and the clip, and dies away. */
+typedef struct clip_playback {
+    double speed, fade_s, fade_left_s;
+    snw_vec3 turns[SNW_BODY_BONE_COUNT]; /* of each body in its parent, as rotation vectors */
+    snw_vec3 shift_m, drift_m_s;         /* of the hips */
+    double foot_lifts_m[2];              /* of a powered ragdoll, which keep its feet out of the ground */
+    bool loops, is_cut;                  /* the second: a fade has begun since the last tick */
+} clip_playback;
+
 /* One block of `size` bytes with its arrays, which a snapshot copies whole. */
 typedef struct ragdoll {
     size_t size;
@@ -65,6 +62,9 @@ typedef struct ragdoll {
     const snw_clip *clip;
     double clip_time_s, goal_left_s, blend_left_s;
     bool has_target, plays_clip;
+    clip_playback playback;
+    figure_build build; /* of one made from a rig */
+    balance_state balance;
 } ragdoll;
 
 /* spec.c */
@@ -73,12 +73,18 @@ snw_status blueprint_from_spec(snw_world *world, const snw_ragdoll_def *def, blu
 
 /* humanoid.c */
 snw_status blueprint_from_rig(const snw_ragdoll_def *def, blueprint *plan, snw_error *error);
+/* How many joints the spine has, for a bone of the spine; otherwise the neck. */
+int count_joints_beside(const rig_map *map, snw_bone bone);
 bool humanoid_may_collide(void *map, int link, int other_link);
 /* The poses of the bodies, as near as their joints allow. False, where the pose is not finite. */
 bool humanoid_place_bodies(const rig_map *map, const snw_body_pose *pose, snw_pose *out_bodies);
 void humanoid_read_pose(const rig_map *map, const snw_pose *bodies, snw_body_pose *out_pose);
 /* The clip at a time, for this body, in the clip's own space. */
 void humanoid_sample_clip(const rig_map *map, const snw_clip *clip, double time_s, snw_pose *out_bodies);
+
+/* playback.c */
+/* Moves its clip on, and sets its bodies' goals. */
+void playback_advance(ragdoll *self, double step_s, double rate, animation_frame *out_frame);
 
 /* create.c */
 /* The first is NULL until the world has had a ragdoll, and the second when memory is out. */
@@ -90,7 +96,7 @@ snw_status ragdoll_find(const snw_world *world, snw_ragdoll_id id, ragdoll **out
 
 /* access.c */
 /* Puts it in the posture that it was made in, at its owner, and starts its clip. */
-void ragdoll_start(ragdoll *self, snw_vec3 velocity);
+void ragdoll_start(snw_world *world, ragdoll *self, snw_vec3 velocity);
 
 /* control.c */
 /* Takes the pose that it has for its target. */
@@ -98,6 +104,23 @@ void ragdoll_hold_pose(ragdoll *self);
 void ragdoll_relax(ragdoll *self);
 /* Whether its target is on the move. */
 bool ragdoll_is_driven(const ragdoll *self);
-void ragdoll_control(ragdoll *self, double step_s);
+/* Moves its target on, into `scratch`. The caller then makes that the bodies' `target`. */
+void ragdoll_advance_target(ragdoll *self, double step_s, double clip_rate, animation_frame *out_frame);
+void ragdoll_control(snw_world *world, ragdoll *self, double step_s);
+
+/* balance/tick.c */
+/* Starts balancing from the pose that it has. One that was just placed on its target keeps that target's place. */
+void balance_start(snw_world *world, ragdoll *self, bool is_on_target);
+void balance_stop(snw_world *world, ragdoll *self);
+/* Whether it has something to do even where its target stands still. */
+bool balance_is_busy(const ragdoll *self);
+void balance_control(snw_world *world, ragdoll *self, double step_s);
+/* balance/distant.c. False unless it is being animated from afar. */
+bool balance_get_distant_pose(const snw_world *world, const ragdoll *self, snw_pose *out_bodies);
+/* balance/postures.c: how it stands with no animation, at the origin. */
+void place_at_ease(const rig_map *map, snw_pose *out_bodies);
+/* balance/access.c */
+extern const snw_balance_tuning DEFAULT_BALANCE_TUNING;
+snw_status check_balance_tuning(const snw_balance_tuning *tuning, snw_error *error);
 
 #endif

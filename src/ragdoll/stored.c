@@ -1,10 +1,14 @@
 #include "ragdoll/stored.h"
 
+#include "ragdoll/balance/stored.h"
 #include "ragdoll/ragdoll.h"
 #include "skeleton/stored.h"
 
-static const stored_layout MAP =
-    STORED_LAYOUT(rig_map, STORED(rig_map, bone_bodies, bones, parents, offsets, body_count, pelvis_height_m));
+static const stored_layout MAP = STORED_LAYOUT(
+    rig_map, STORED(rig_map, bone_bodies, bones, parents, offsets, body_count, pelvis_height_m, untwists_hips));
+static const stored_layout PLAYBACK =
+    STORED_LAYOUT(clip_playback, STORED(clip_playback, speed, fade_s, fade_left_s, turns, shift_m, drift_m_s),
+                  STORED(clip_playback, foot_lifts_m, loops, is_cut));
 static const stored_layout STATE =
     STORED_LAYOUT(ragdoll, STORED(ragdoll, body_count, mode, owner, support_n, support_n_m, has_target, plays_clip),
                   STORED(ragdoll, clip_time_s, goal_left_s, blend_left_s), STORED_PART(ragdoll, map, MAP));
@@ -20,6 +24,11 @@ static void store_ragdoll(stored_writer *writer, const snw_world *world, const v
     stored_put_integer(writer, "character", self->character);
     stored_put_integer(writer, "has_clip", self->clip != NULL);
     stored_put(writer, "state", &STATE, self);
+    if (self->map.body_count) {
+        stored_put(writer, "playback", &PLAYBACK, &self->playback);
+        stored_put_changes(writer, "balance", &STORED_BALANCE, &self->balance,
+                           &(balance_state){.tuning = DEFAULT_BALANCE_TUNING, .pace = 1});
+    }
     stored_put_list(writer, "bodies", &BODY, self->bodies, (size_t)self->link_count);
     stored_put_list(writer, "joints", &JOINT, self->joints, (size_t)self->joint_count);
     store_whole_skeleton(writer, self->frame);
@@ -35,7 +44,10 @@ static bool is_index(int index, int count) {
 
 static bool is_consistent(const ragdoll *self) {
     const rig_map *map = &self->map;
-    bool fits = is_index(self->body_count - 1, self->link_count) && (unsigned)self->mode <= SNW_RAGDOLL_KEYFRAMED &&
+    bool fits = is_index(self->body_count - 1, self->link_count) &&
+                (unsigned)self->mode <= (map->body_count ? SNW_RAGDOLL_BALANCED : SNW_RAGDOLL_KEYFRAMED) &&
+                is_usable_balance(&self->balance, self->mode) && self->playback.speed >= 0 &&
+                self->playback.fade_left_s <= self->playback.fade_s &&
                 (map->body_count ? map->body_count == self->link_count : !self->clip) &&
                 map->body_count <= SNW_BODY_BONE_COUNT && (self->clip || !self->plays_clip);
     for (int k = 0; k < self->joint_count; k++)
@@ -68,6 +80,8 @@ static void load_ragdoll(world_loader *loader, stored_value stored, uint32_t slo
     for (int i = 0; i < self->link_count; i++)
         self->ids[i] = skeleton_link_body(frame, i);
     stored_take(reader, stored, "state", &STATE, self);
+    stored_take(reader, stored, "playback", &PLAYBACK, &self->playback);
+    stored_take(reader, stored, "balance", &STORED_BALANCE, &self->balance);
     stored_take_list(reader, stored, "bodies", &BODY, self->bodies, (size_t)self->link_count);
     stored_take_list(reader, stored, "joints", &JOINT, self->joints, (size_t)self->joint_count);
     if (stored_integer(reader, stored_get(reader, stored, "has_clip"))) {
@@ -77,7 +91,9 @@ static void load_ragdoll(world_loader *loader, stored_value stored, uint32_t slo
             reader->status = error_set(reader->error, SNW_BAD_ARGUMENT,
                                        "ragdoll '%.80s' was saved with a clip, and find_clip gives none", self->name);
     }
-    stored_require(reader, stored, is_consistent(self), "a ragdoll's parts do not fit together");
+    if (stored_require(reader, stored, is_consistent(self), "a ragdoll's parts do not fit together") &&
+        self->map.body_count)
+        figure_measure(loader->world, &self->map, self->ids, &self->build);
 }
 
 void load_ragdolls(world_loader *loader) {

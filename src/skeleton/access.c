@@ -45,14 +45,32 @@ snw_vec3 skeleton_link_contact_force(const skeleton *self, int link) {
     return narrow(self->links[link].contact_impulse / self->system->step_s);
 }
 
+double skeleton_take_pushes(skeleton *self, int link) {
+    double sum = self->links[link].pushes_n_s;
+    self->links[link].pushes_n_s = 0;
+    return sum;
+}
+
+static void place_link(skeleton_link *link, snw_pose pose) {
+    collider *shape = &link->shape;
+    shape->rotation = widen_quat(snw_quat_normalize(pose.rotation));
+    shape->axes = mat3_from_quat(shape->rotation);
+    shape->centre = widen(pose.position) + mat3_apply(&shape->axes, link->local_centre);
+}
+
+void skeleton_place_asleep(skeleton *self, const snw_pose *links) {
+    for (int i = 0; i < self->link_count; i++)
+        place_link(&self->links[i], links[i]);
+    sweep_skeleton(self, 0);
+    publish_jump(self);
+}
+
 void skeleton_place(skeleton *self, const backend_motion *links) {
     skeleton_wake(self);
     stop_skeleton(self);
     for (int i = 0; i < self->link_count; i++) {
         collider *shape = &self->links[i].shape;
-        shape->rotation = widen_quat(snw_quat_normalize(links[i].pose.rotation));
-        shape->axes = mat3_from_quat(shape->rotation);
-        shape->centre = widen(links[i].pose.position) + mat3_apply(&shape->axes, self->links[i].local_centre);
+        place_link(&self->links[i], links[i].pose);
         shape->velocity = widen(links[i].velocity);
         shape->spin = widen(links[i].spin);
     }
@@ -95,6 +113,7 @@ void push_link(skeleton_link *link, vec4 impulse, vec4 moment) {
         return;
     skeleton_wake(shape->owner);
     mat3 inverse = mat3_symmetric_inverse(link->inertia);
+    link->pushes_n_s += length3(impulse);
     shape->velocity += impulse / shape->mass;
     shape->spin += mat3_apply(&shape->axes, mat3_apply(&inverse, mat3_apply_transposed(&shape->axes, moment)));
 }

@@ -73,7 +73,7 @@ typedef struct skeleton_link {
     vec4 rest_centre, rest_rotation; /* where it was when it last came to rest */
     vec4 last_centre, last_rotation; /* before this tick */
     vec4 joint_impulse, contact_impulse;
-    double mass, least_inertia, whip, water_scale;
+    double mass, least_inertia, whip, water_scale, pushes_n_s;
     double linear_damping_per_s, angular_damping_per_s, gravity_scale;
     int parent;       /* in the forest that the solver is given */
     vec4 solved_spin; /* the last tick's, before any impulse since */

@@ -73,6 +73,10 @@ snw_vec3 skeleton_link_centre(const skeleton *self, int link);
 snw_vec3 skeleton_velocity(const skeleton *self);
 /* The sum of the last tick's contact forces on a link from outside the skeleton. */
 snw_vec3 skeleton_link_contact_force(const skeleton *self, int link);
+/* The sum of the sizes of the impulses that a game has added to a link, since this was last asked. */
+double skeleton_take_pushes(skeleton *self, int link);
+/* Places every link of a sleeping skeleton, whose joints must be closed in these poses, and leaves it asleep. */
+void skeleton_place_asleep(skeleton *self, const snw_pose *links);
 /* Places every link with no sweep, closes the joints about the centre of mass, and wakes it. */
 void skeleton_place(skeleton *self, const backend_motion *links);
 /* Whether a link, or a prop, hangs by joints from something that nothing moves. */

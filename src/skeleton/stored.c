@@ -3,13 +3,13 @@
 const stored_layout STORED_WARM_START =
     STORED_LAYOUT(warm_start, STORED_PACKED4(warm_start, impulse), STORED_PACKED4(warm_start, slip));
 
-static const stored_layout LINK =
-    STORED_LAYOUT(skeleton_link, STORED_VEC4(skeleton_link, shape.centre),
-                  STORED_KIND(skeleton_link, shape.rotation, STORED_ROTATION),
-                  STORED_VEC4(skeleton_link, shape.velocity), STORED_VEC4(skeleton_link, shape.spin),
-                  STORED_VEC4(skeleton_link, rest_centre), STORED_KIND(skeleton_link, rest_rotation, STORED_ROTATION),
-                  STORED_VEC4(skeleton_link, joint_impulse), STORED_VEC4(skeleton_link, contact_impulse),
-                  STORED_VEC4(skeleton_link, solved_spin), STORED(skeleton_link, whip, water_scale, has_target));
+static const stored_layout LINK = STORED_LAYOUT(
+    skeleton_link, STORED_VEC4(skeleton_link, shape.centre),
+    STORED_KIND(skeleton_link, shape.rotation, STORED_ROTATION), STORED_VEC4(skeleton_link, shape.velocity),
+    STORED_VEC4(skeleton_link, shape.spin), STORED_VEC4(skeleton_link, rest_centre),
+    STORED_KIND(skeleton_link, rest_rotation, STORED_ROTATION), STORED_VEC4(skeleton_link, joint_impulse),
+    STORED_VEC4(skeleton_link, contact_impulse), STORED_VEC4(skeleton_link, solved_spin),
+    STORED(skeleton_link, whip, water_scale, has_target, pushes_n_s));
 static const stored_layout JOINT =
     STORED_LAYOUT(skeleton_joint, STORED_KIND(skeleton_joint, muscle_rotation, STORED_ROTATION),
                   STORED_VEC4(skeleton_joint, muscle_spin), STORED_PART(skeleton_joint, warm, STORED_WARM_START),

@@ -101,8 +101,8 @@ snw_status scene_read_ragdoll(scene_reader *reader, const json_place *object, vo
     snw_init_ragdoll_def(def, sizeof *def);
     int mode = SNW_RAGDOLL_LIMP;
     RETURN_IF_FAILED(json_read_text(object, "name", &def->name, reader->error));
-    RETURN_IF_FAILED(json_read_choice(object, "mode", (const char *const[]){"limp", "powered", "keyframed", NULL},
-                                      &mode, reader->error));
+    RETURN_IF_FAILED(json_read_choice(
+        object, "mode", (const char *const[]){"limp", "powered", "keyframed", "balanced", NULL}, &mode, reader->error));
     def->mode = (snw_ragdoll_mode)mode;
     RETURN_IF_FAILED(scene_read_pose(reader, object, &def->pose));
     RETURN_IF_FAILED(json_read_vec3(object, "velocity", &def->velocity_m_s, reader->error));

@@ -1,0 +1,166 @@
+/* The stages of a balanced figure's tick. docs/figures.md describes the method.
+ *
+ * Lengths and times in this folder are an adult's, and are multiplied by the figure's `size` and `time_scale`. */
+#ifndef SINEW_RAGDOLL_BALANCE_BALANCE_H
+#define SINEW_RAGDOLL_BALANCE_BALANCE_H
+
+#include "ragdoll/ragdoll.h"
+
+/* What every stage may read. */
+typedef struct figure_tick {
+    const snw_world *world;
+    const rig_map *map;
+    const figure_build *build;
+    const snw_balance_tuning *tuning;
+    const snw_body_id *ids;
+    double step_s, gravity_m_s2;
+} figure_tick;
+
+/* The body as it is. */
+typedef struct body_sense {
+    snw_pose bodies[SNW_BODY_BONE_COUNT];
+    snw_vec3 centre, velocity_m_s; /* of mass */
+    snw_vec3 push_m_s;             /* the level velocity that all but its feet gave it in the last tick */
+    double load_n, foot_loads_n[2];
+    bool is_held, is_touched; /* the second: by anything, but for the ground under its feet */
+    bool is_imagined;         /* it is not simulated, and is taken to be on its target */
+} body_sense;
+
+/* The animation, where the figure is now. */
+typedef struct reference_pose {
+    snw_quat locals[SNW_BODY_BONE_COUNT];
+    footprint feet[2];         /* their heights are above the floor */
+    snw_vec3 hips, travel_m_s; /* likewise */
+    snw_vec3 foot_velocities_m_s[2];
+    bool is_planted[2], is_cut;
+} reference_pose;
+
+/* The inverted pendulum, as the feet need it. */
+typedef struct balance_outlook {
+    double frequency_per_s;  /* at which it topples */
+    snw_vec3 capture_point;  /* where a foot would bring it to rest */
+    snw_vec3 pressure_point; /* where the ground now pushes */
+    snw_vec3 error_m;        /* of the capture point, from the animation's */
+    snw_vec3 escape_m;       /* of the capture point, from the nearest point of the feet */
+    snw_vec3 yielding_m_s;   /* the velocity at which it follows a pull */
+} balance_outlook;
+
+/* How hard the muscles try. */
+typedef struct muscle_tone {
+    double legs, trunk, arms; /* shares of their strength */
+    double gain_per_s, top_speed_rad_s;
+} muscle_tone;
+
+/* A pose in degrees, from standing straight with the arms down. Limbs are by snw_side. */
+typedef struct posture {
+    double pitch, roll; /* of the hips: forward, and about the spine */
+    double spine, neck; /* bent forward */
+    double hip[2], hip_out[2], knee[2], ankle[2], shoulder[2], shoulder_out[2], elbow[2];
+} posture;
+
+/* The share of the way to its goal that a value moves in a tick, for a time constant. */
+static inline double smoothing(const figure_tick *tick, double time_s) {
+    return tick->step_s / (tick->step_s + time_s);
+}
+
+static inline double approach(double value, double goal, double most) {
+    return value + snw_clamp(goal - value, -most, most);
+}
+
+/* What is left of a vector beyond a length. */
+static inline snw_vec3 beyond(snw_vec3 v, double length) {
+    return snw_sub(v, vec3_limit(v, length));
+}
+
+static inline bool is_running(const figure_tick *tick, const balance_state *balance) {
+    const double least_m_s = 2.2;
+    return snw_length(balance->reference.travel_m_s) > least_m_s * tick->build->time_scale;
+}
+
+static inline bool is_leg_bone(snw_bone bone) {
+    return bone >= SNW_BONE_LEFT_UPPER_LEG && bone <= SNW_BONE_RIGHT_TOES;
+}
+
+static inline bool is_arm_bone(snw_bone bone) {
+    return bone >= SNW_BONE_LEFT_SHOULDER;
+}
+
+/* sense.c */
+void read_body(const figure_tick *tick, const skeleton *frame, body_sense *out_body);
+/* After read_body, once a tick: adds the forces. */
+void sense_forces(const figure_tick *tick, skeleton *frame, sense_state *sense, body_sense *body);
+/* Moves all that it remembers in the world along with what it stands on. */
+void ride_deck(const figure_tick *tick, balance_state *balance);
+
+/* reference.c */
+/* `bodies` and `frame` are in the animation's space. */
+void start_reference(const figure_tick *tick, const snw_pose *bodies, double floor_m, snw_vec3 velocity_m_s,
+                     balance_state *balance);
+void follow_animation(const figure_tick *tick, const snw_pose *bodies, const animation_frame *frame,
+                      balance_state *balance, reference_pose *out_pose);
+/* Moves the animation over the ground. */
+void shift_reference(balance_state *balance, snw_vec3 shift_m);
+/* Turns and moves it to where the body stands. */
+void bring_reference_to(const figure_tick *tick, const snw_pose *bodies, const body_sense *body,
+                        balance_state *balance);
+
+/* pendulum.c */
+balance_outlook swing_pendulum(const figure_tick *tick, const body_sense *body, balance_state *balance);
+
+/* ground.c */
+/* Sets a swinging foot's ground, so that it clears what lies within `ahead_m` of it. */
+void follow_ground(const figure_tick *tick, int side, snw_vec3 ahead_m, double level_m, foot_state *foot);
+/* The least shift along the foot that puts all of it on one surface. Sets its landing height. */
+snw_vec3 find_foothold(const figure_tick *tick, int side, snw_vec3 landing, double level_m, foot_state *foot);
+
+/* The mean rise or fall of the ground over the next stride, over its length. */
+double measure_grade(const figure_tick *tick, snw_vec3 from, snw_vec3 way, double level_m);
+
+/* feet.c */
+void plant_feet_where_they_are(const figure_tick *tick, const body_sense *body, foot_state feet[2]);
+/* Turns a swing that follows the animation into a catching step. */
+void begin_catching(const figure_tick *tick, const reference_pose *pose, foot_state feet[2]);
+void step_feet(const figure_tick *tick, const body_sense *body, const reference_pose *pose,
+               const balance_outlook *outlook, balance_state *balance);
+
+/* stance.c */
+/* Puts the hips over the pendulum and the feet on their prints. `locals` come in with the upper body's pose. */
+void take_stance(const figure_tick *tick, const body_sense *body, double hips_height_m, balance_state *balance,
+                 snw_quat *locals);
+
+/* postures.c */
+void posture_to_locals(const rig_map *map, const posture *pose, double heading, snw_quat *out_locals);
+posture mix_postures(const posture *from, const posture *to, double share);
+posture mirror_posture(const posture *pose);
+void spread_arms(const rig_map *map, double share, snw_quat *locals);
+
+/* fall.c */
+muscle_tone brace_for_fall(const figure_tick *tick, const body_sense *body, balance_state *balance,
+                           snw_quat *out_locals);
+
+/* get_up.c. It first takes this long to gather its limbs where it lies. */
+#define GATHERING_S 0.45
+void begin_get_up(const figure_tick *tick, const body_sense *body, get_up_state *get_up);
+/* Returns whether it has reached the posture that it rises from. */
+bool pose_get_up(const figure_tick *tick, const body_sense *body, get_up_state *get_up, double time_s,
+                 snw_quat *out_locals);
+
+/* muscles.c. Each goes from the balance's `target` to `locals` in the tick. */
+void drive_muscles(const figure_tick *tick, ragdoll *self, const snw_quat *locals, muscle_tone tone);
+void help_on_feet(const figure_tick *tick, ragdoll *self, const body_sense *body, snw_quat hips);
+void help_on_ground(const figure_tick *tick, ragdoll *self, const body_sense *body, snw_quat hips);
+void set_sole(const figure_tick *tick, ragdoll *self, int side, double friction_share);
+void end_help(ragdoll *self);
+/* The lever, in a level direction, on which the help on its feet can act. */
+double help_lever_m(const figure_tick *tick, const foot_state feet[2], snw_vec3 direction);
+
+/* tick.c */
+figure_tick describe_tick(const snw_world *world, const ragdoll *self, double step_s);
+void advance_animation(const figure_tick *tick, ragdoll *self, reference_pose *out_pose);
+
+/* distant.c */
+/* Returns whether it has dealt with this tick. */
+bool animate_from_afar(snw_world *world, ragdoll *self, double step_s);
+void resume_simulation(const snw_world *world, ragdoll *self);
+
+#endif

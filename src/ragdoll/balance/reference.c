@@ -1,0 +1,183 @@
+/* The animation as the figure should do it here and now: steered, with its stride fitted, and with its plants found.
+ * Nothing here looks ahead, so a pose given each frame serves as well as a clip. */
+#include "ragdoll/balance/balance.h"
+
+static const double FOOT_SMOOTHING_S = 0.015, TRAVEL_SMOOTHING_S = 0.25, FACING_SMOOTHING_S = 0.5;
+static const double ACCELERATION_SMOOTHING_S = 0.04;
+/* A foot is planted below the first speed and height, and lifted above the second. Speeds grow with the body's. */
+static const double PLANT_M_S = 0.15, PLANT_SPEED_SHARE = 0.4, PLANT_HEIGHT_M = 0.05;
+static const double LIFT_M_S = 0.3, LIFT_SPEED_SHARE = 0.45, LIFT_HEIGHT_M = 0.08;
+/* Below this the slower foot stands, even if the animation lets it skate. A run may leave the ground at less. */
+static const double FLIGHT_HEIGHT_M = 0.04;
+static const double FLOOR_RISE_M_S = 0.3, TOES_SHARE = 0.3, FASTEST_TRAVEL_M_S = 15;
+static const double LENGTHENING_PER_S = 0.8, SHORTENING_PER_S = 1.5, LEAST_CLIP_RATE = 0.85;
+/* Strides are halved on this grade, which is that of stairs. */
+static const double HALVING_GRADE = 0.55;
+
+static snw_vec3 forward_of(snw_quat rotation) {
+    return snw_normalize_or(snw_cross(VEC3_UP, snw_rotate(rotation, VEC3_RIGHT)), VEC3_FORWARD);
+}
+
+void shift_reference(balance_state *balance, snw_vec3 shift_m) {
+    balance->displacement.position = snw_add(balance->displacement.position, shift_m);
+    balance->reference.centre = snw_add(balance->reference.centre, shift_m);
+}
+
+static void turn_reference(balance_state *balance, double yaw, snw_vec3 pivot) {
+    snw_quat turn = quat_from_yaw(yaw);
+    pivot = vec3_horizontal(pivot);
+    balance->displacement =
+        snw_pose_mul(snw_make_pose(snw_sub(pivot, snw_rotate(turn, pivot)), turn), balance->displacement);
+    balance->displacement.rotation = snw_quat_normalize(balance->displacement.rotation);
+}
+
+static snw_vec3 centre_in_world(const figure_tick *tick, const snw_pose *bodies, const balance_state *balance) {
+    return vec3_horizontal(snw_transform(balance->displacement, figure_centre_of_mass(tick->map, tick->build, bodies)));
+}
+
+void bring_reference_to(const figure_tick *tick, const snw_pose *bodies, const body_sense *body,
+                        balance_state *balance) {
+    balance->displacement =
+        snw_make_pose(VEC3_ZERO, quat_from_yaw(heading_of(body->bodies[0].rotation) - heading_of(bodies[0].rotation)));
+    balance->displacement.position = snw_sub(vec3_horizontal(body->centre), centre_in_world(tick, bodies, balance));
+}
+
+/* A rigid foot's tip dips under the floor where the animation's toes bend. */
+static double lowest_sole_m(const figure_tick *tick, const footprint prints[2]) {
+    double toes_m = TOES_SHARE * tick->build->sole_length_m, lowest_m = INFINITY;
+    for (int side = 0; side < 2; side++)
+        lowest_m = min_of(lowest_m, prints[side].centre.y + toes_m * snw_clamp(prints[side].pitch, 0, 1));
+    return lowest_m;
+}
+
+void start_reference(const figure_tick *tick, const snw_pose *bodies, double floor_m, snw_vec3 velocity_m_s,
+                     balance_state *balance) {
+    reference_state *state = &balance->reference;
+    velocity_m_s = vec3_horizontal(velocity_m_s);
+    *state = (reference_state){.hips = bodies[0].position,
+                               .travel_m_s = snw_unrotate(balance->displacement.rotation, velocity_m_s),
+                               .facing = forward_of(bodies[0].rotation),
+                               .centre = centre_in_world(tick, bodies, balance),
+                               .velocity_m_s = velocity_m_s,
+                               .clip_rate = 1};
+    for (int side = 0; side < 2; side++) {
+        const leg_build *leg = &tick->build->legs[side];
+        state->feet[side] =
+            (reference_foot){.given = read_footprint(leg, bodies[leg->foot]).centre, .is_planted = true};
+    }
+    state->floor_m = isnan(floor_m) ? min_of(state->feet[0].given.y, state->feet[1].given.y) : floor_m;
+}
+
+static void find_plants(const figure_tick *tick, const footprint prints[2], const animation_frame *frame,
+                        balance_state *balance) {
+    reference_state *state = &balance->reference;
+    const figure_build *build = tick->build;
+    double travel_m_s = snw_length(state->travel_m_s), speeds[2], heights[2];
+    for (int side = 0; side < 2; side++) {
+        reference_foot *foot = &state->feet[side];
+        snw_vec3 velocity = snw_sub(
+            snw_scale(vec3_horizontal(snw_sub(prints[side].centre, foot->given)), 1 / tick->step_s), frame->drift_m_s);
+        if (!frame->is_cut)
+            foot->velocity_m_s = snw_lerp(foot->velocity_m_s, velocity, smoothing(tick, FOOT_SMOOTHING_S));
+        foot->given = prints[side].centre;
+        speeds[side] = snw_length(foot->velocity_m_s);
+        heights[side] = (foot->given.y - state->floor_m) / build->size;
+        foot->is_planted = foot->is_planted ? speeds[side] < LIFT_M_S * build->size + LIFT_SPEED_SHARE * travel_m_s &&
+                                                  heights[side] < LIFT_HEIGHT_M
+                                            : speeds[side] < PLANT_M_S * build->size + PLANT_SPEED_SHARE * travel_m_s &&
+                                                  heights[side] < PLANT_HEIGHT_M;
+    }
+    int slower = speeds[SNW_RIGHT] < speeds[SNW_LEFT];
+    if (!state->feet[!slower].is_planted && heights[slower] < FLIGHT_HEIGHT_M &&
+        (!is_running(tick, balance) || speeds[slower] < travel_m_s))
+        state->feet[slower].is_planted = true;
+}
+
+/* Pace is shared between longer strides and quicker ones, as in people. A slow pace mostly shortens them, since a
+ * walk in slow motion could not stay up. */
+static void fit_stride(const figure_tick *tick, bool has_clip, balance_state *balance) {
+    reference_state *state = &balance->reference;
+    snw_vec3 way = snw_normalize_or(snw_rotate(balance->displacement.rotation, state->travel_m_s), VEC3_FORWARD);
+    state->grade = mix(state->grade, measure_grade(tick, state->centre, way, balance->stance.level_m),
+                       smoothing(tick, TRAVEL_SMOOTHING_S));
+    double grade = state->grade / HALVING_GRADE;
+    double rate = has_clip ? max_of(sqrt(balance->pace), LEAST_CLIP_RATE) : 1;
+    double stride = balance->state == SNW_BALANCE_STEADY ? balance->pace / rate / (1 + grade * grade) : 0;
+    state->clip_rate = approach(state->clip_rate, rate, LENGTHENING_PER_S * tick->step_s);
+    state->stride =
+        approach(state->stride, stride, (stride > state->stride ? LENGTHENING_PER_S : SHORTENING_PER_S) * tick->step_s);
+}
+
+static void steer(const figure_tick *tick, balance_state *balance) {
+    if (snw_dot(balance->heading, balance->heading) == 0 || balance->state != SNW_BALANCE_STEADY)
+        return;
+    const double gain_per_s = 6;
+    snw_vec3 facing = snw_rotate(balance->displacement.rotation, balance->reference.facing);
+    double error = wrap_angle(yaw_of(balance->heading) - yaw_of(facing)),
+           most = tick->tuning->turn_rad_s * tick->step_s;
+    turn_reference(balance, snw_clamp(error * smoothing(tick, 1 / gain_per_s), -most, most), balance->reference.centre);
+}
+
+static void track_centre(const figure_tick *tick, snw_vec3 centre, bool is_cut, reference_state *state) {
+    snw_vec3 velocity = is_cut ? state->velocity_m_s : snw_scale(snw_sub(centre, state->centre), 1 / tick->step_s);
+    state->acceleration_m_s2 =
+        snw_lerp(state->acceleration_m_s2, snw_scale(snw_sub(velocity, state->velocity_m_s), 1 / tick->step_s),
+                 smoothing(tick, ACCELERATION_SMOOTHING_S));
+    state->centre = centre;
+    state->velocity_m_s = velocity;
+}
+
+void follow_animation(const figure_tick *tick, const snw_pose *bodies, const animation_frame *given,
+                      balance_state *balance, reference_pose *out_pose) {
+    reference_state *state = &balance->reference;
+    animation_frame frame = *given;
+    double floor_m = frame.floor_m;
+    snw_vec3 hips = bodies[0].position, moved = vec3_horizontal(snw_sub(hips, state->hips));
+    footprint prints[2];
+    for (int side = 0; side < 2; side++)
+        prints[side] = read_footprint(&tick->build->legs[side], frame.feet[side]);
+    double lowest_m = lowest_sole_m(tick, prints);
+    /* A target that jumps is followed from where the figure stands. */
+    bool has_jumped = snw_length(moved) > FASTEST_TRAVEL_M_S * max_of(tick->build->time_scale, 1) * tick->step_s;
+    if (has_jumped) {
+        snw_vec3 jump = snw_rotate(balance->displacement.rotation, moved);
+        balance->displacement.position = snw_sub(balance->displacement.position, jump);
+        moved = VEC3_ZERO;
+        frame.is_cut = true;
+    }
+    if (isnan(floor_m))
+        floor_m = frame.is_cut ? lowest_m : min_of(lowest_m, state->floor_m + FLOOR_RISE_M_S * tick->step_s);
+    state->floor_m = floor_m;
+    state->hips = hips;
+    state->travel_m_s =
+        snw_lerp(state->travel_m_s, snw_scale(moved, 1 / tick->step_s), smoothing(tick, TRAVEL_SMOOTHING_S));
+    state->facing = snw_lerp(state->facing, forward_of(bodies[0].rotation), smoothing(tick, FACING_SMOOTHING_S));
+    find_plants(tick, prints, &frame, balance);
+    steer(tick, balance);
+
+    /* A shorter stride scales all motion along the way, which leaves a pendulum's balance as it was. */
+    snw_vec3 way = snw_normalize_or(state->travel_m_s, VEC3_ZERO);
+    double loss = (1 - state->stride) * smoothstep(0.1, 0.35, snw_length(state->travel_m_s) / tick->build->size);
+    snw_pose *place = &balance->displacement;
+    place->position = snw_add_scaled(place->position, snw_rotate(place->rotation, way), -loss * snw_dot(moved, way));
+    track_centre(tick, centre_in_world(tick, bodies, balance), has_jumped, state);
+
+    double yaw = heading_of(place->rotation);
+    figure_read_locals(tick->map, bodies, out_pose->locals);
+    out_pose->locals[0] = snw_quat_mul(place->rotation, out_pose->locals[0]);
+    out_pose->hips = snw_transform(*place, snw_v3(hips.x, hips.y - floor_m, hips.z));
+    out_pose->travel_m_s = snw_rotate(place->rotation, snw_scale(state->travel_m_s, 1 - loss));
+    out_pose->is_cut = frame.is_cut;
+    for (int side = 0; side < 2; side++) {
+        footprint print = prints[side];
+        print.centre = snw_add_scaled(print.centre, way, -loss * snw_dot(snw_sub(print.centre, hips), way));
+        print.centre = snw_transform(*place, print.centre);
+        print.centre.y -= floor_m;
+        print.yaw += yaw;
+        out_pose->feet[side] = print;
+        out_pose->foot_velocities_m_s[side] =
+            snw_rotate(place->rotation, snw_scale(state->feet[side].velocity_m_s, 1 - loss));
+        out_pose->is_planted[side] = state->feet[side].is_planted;
+    }
+    fit_stride(tick, !isnan(given->floor_m), balance);
+}

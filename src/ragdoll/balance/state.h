@@ -1,0 +1,105 @@
+/* What a balanced figure remembers from tick to tick. Each part belongs to the file that it is named after. */
+#ifndef SINEW_RAGDOLL_BALANCE_STATE_H
+#define SINEW_RAGDOLL_BALANCE_STATE_H
+
+#include "ragdoll/figure.h"
+
+typedef struct sense_state {
+    snw_vec3 velocity_m_s; /* of the centre of mass, a tick ago */
+    snw_vec3 pull_m_s2;    /* what has lately kept pulling or pushing it sideways, over its mass */
+    snw_vec3 deck_m_s;     /* the velocity of what it stands on */
+    double load_n;         /* on its contacts, smoothed */
+    double airborne_s, still_s;
+    double untouched_s[SNW_BODY_BONE_COUNT]; /* since each body last bore weight */
+    double weakness[SNW_BODY_BONE_COUNT];    /* from 0 to 1, after a blow */
+} sense_state;
+
+typedef struct reference_foot {
+    snw_vec3 given; /* its footprint's centre, in the animation's space */
+    snw_vec3 velocity_m_s;
+    bool is_planted;
+} reference_foot;
+
+typedef struct reference_state {
+    reference_foot feet[2];
+    snw_vec3 hips, travel_m_s, facing;                /* in the animation's space; the last two are smoothed */
+    snw_vec3 centre, velocity_m_s, acceleration_m_s2; /* of mass, in the world, against the deck */
+    double floor_m;                                   /* the animation's own */
+    double grade;                                     /* of the ground ahead, smoothed */
+    double stride, clip_rate;                         /* each multiplies the animation's */
+} reference_state;
+
+/* The centre of mass that the legs are to carry: level, and against the deck. */
+typedef struct pendulum_state {
+    snw_vec3 centre, velocity_m_s;
+    snw_vec3 owed_m; /* how far the animation has been dragged from its path */
+} pendulum_state;
+
+typedef struct foot_state {
+    footprint print; /* where it should be. Its height is the ground's */
+    snw_vec3 normal;
+    snw_body_id ground;
+    double lift_m;
+    /* A swing is its goal plus an offset, which is gone after `left_s`. */
+    snw_vec3 goal, offset_m, offset_m_s;
+    double left_s, yaw_offset;
+    snw_vec3 placement_m; /* how far the goal is from the animation's, for balance and for a foothold */
+    double lead_m;        /* how far ahead of the hips it last landed */
+    snw_vec3 foothold;
+    double landing_height_m, lifted_from_m;
+    double phase_s; /* since it was lifted or planted */
+    double freedom; /* 0 while it carries the body, 1 while the body carries it */
+    bool is_planted, has_ground, has_foothold;
+} foot_state;
+
+typedef struct stance_state {
+    double level_m, level_m_s; /* of the ground under it */
+    double unsunk_m, hips_m_s; /* the height that the hips would like, and how fast they rise */
+    double sink_m;             /* of the hips, so that the legs reach */
+    snw_vec3 hips_from_centre;
+    snw_vec3 stray_m, stray_rad; /* of the real hips from the target, smoothed */
+    double alarm;                /* from 0 to 1: how far the arms are out for balance */
+} stance_state;
+
+typedef struct get_up_state {
+    double heading, roll; /* toward its head, and about its length, as it lay */
+    int32_t failure_count, front_side;
+    bool drags_foot[2];
+    bool is_from_back, uses_clip, is_rising; /* it rises once it has both feet under it */
+} get_up_state;
+
+enum { DISTANT_RATE_HZ = 15 };
+
+typedef struct distant_state {
+    snw_pose last[SNW_BODY_BONE_COUNT]; /* its bodies' poses before the latest update */
+    int32_t tick, tick_count;           /* into and of this update; a count of 0 while it is simulated */
+    double calm_s;
+} distant_state;
+
+typedef struct balance_state {
+    snw_balance_tuning tuning;
+    snw_vec3 heading;
+    double pace;
+
+    snw_balance_state state;
+    double state_s;
+    snw_pose displacement; /* a turn about Y and a level shift, from the animation's space to the world */
+    sense_state sense;
+    reference_state reference;
+    pendulum_state pendulum;
+    foot_state feet[2];
+    stance_state stance;
+    get_up_state get_up;
+    distant_state distant;
+    snw_vec3 fall_direction; /* in the chest's space */
+    double slackness;        /* from 0, braced for a fall, to 1 */
+
+    /* What the muscles were last asked for, as local rotations, and the pose that a change of state blends from. */
+    snw_quat target[SNW_BODY_BONE_COUNT], blend_from[SNW_BODY_BONE_COUNT];
+    snw_vec3 target_hips;
+    double blend_s, blend_left_s, start_height_m;
+    double help_limit_n_m;
+    uint32_t catching_step_count;
+} balance_state;
+
+#endif

@@ -1,0 +1,417 @@
+/* Balanced figures: a sample of what bench/balance.c measures, and the rest of their API. */
+#include "scenes/figure_trials.h"
+#include "sinew/io.h"
+#include "support/support.h"
+
+#include <stdlib.h>
+
+enum { STAND, WALK, CYCLE, TURN, LYING, TAKE_COUNT };
+static snw_asset *takes[TAKE_COUNT];
+static snw_rig *adult;
+
+static const snw_clip *take(int which) {
+    static const char *const NAMES[] = {"touch/accad_stand.bvh", "takes/accad_walk.bvh", "takes/pab_walk.fbx",
+                                        "takes/accad_walk_turn_180.bvh", "touch/accad_lie_to_crouch.bvh"};
+    snw_error error;
+    if (!takes[which])
+        assert_ok(snw_load_take(data_path(NAMES[which]).text, NULL, &takes[which], &error));
+    return snw_get_asset_info(takes[which])->clip;
+}
+
+static int make_adult(void **state) {
+    (void)state;
+    return snw_create_mannequin("adult", 0, NULL, &adult, NULL) != SNW_OK;
+}
+
+static int free_assets(void **state) {
+    (void)state;
+    for (int i = 0; i < TAKE_COUNT; i++)
+        snw_destroy_asset(takes[i]);
+    snw_destroy_rig(adult);
+    return 0;
+}
+
+static trial_def adult_with(const snw_clip *clip) {
+    return (trial_def){.rig = adult, .clip = clip, .hz = 60};
+}
+
+static snw_vec3 hips_of(const figure_trial *trial) {
+    return trial_bone(trial, SNW_BONE_HIPS).pose.position;
+}
+
+static void strike(const figure_trial *trial, snw_bone bone, snw_vec3 impulse) {
+    snw_error error;
+    assert_ok(snw_add_impulse(trial->world, trial->info.bodies[trial->info.bone_bodies[bone]], impulse,
+                              trial_bone(trial, bone).centre_of_mass_m, &error));
+}
+
+static snw_balance_tuning default_tuning(void) {
+    snw_balance_tuning tuning;
+    snw_init_balance_tuning(&tuning, sizeof tuning);
+    return tuning;
+}
+
+static void tune(const figure_trial *trial, snw_balance_tuning tuning) {
+    snw_error error;
+    assert_ok(snw_tune_ragdoll(trial->world, trial->figure, &tuning, &error));
+}
+
+static void play(const figure_trial *trial, const snw_clip *clip, double speed) {
+    snw_error error;
+    snw_playback_def def;
+    snw_init_playback_def(&def, sizeof def);
+    def.clip = clip;
+    def.speed = speed;
+    assert_ok(snw_play_ragdoll_clip(trial->world, trial->figure, &def, &error));
+}
+
+static void it_follows_real_takes(void **state) {
+    (void)state;
+    for (int which = STAND; which <= TURN; which++) {
+        trial_def def = adult_with(take(which));
+        def.hz = which == CYCLE ? 144 : 60;
+        following_result result = trial_following(def, 9);
+        assert_at_most(result.error_m, 0.03);
+        assert_at_most(result.mean_slide_m, 0.01);
+        assert_int_equal(result.staggers + result.falls, 0);
+    }
+}
+
+static void powered_feet_do_not_snag(void **state) {
+    (void)state;
+    trial_def def = adult_with(take(WALK));
+    def.is_powered = true;
+    assert_at_most(trial_following(def, 7.5).worst_foot_m, 0.1);
+}
+
+static void it_walks_up_stairs_and_a_ramp(void **state) {
+    (void)state;
+    assert_true(trial_climb(adult_with(take(CYCLE)), true, 1));
+    assert_true(trial_climb(adult_with(take(CYCLE)), false, 1));
+}
+
+static void it_falls_off_a_ledge_at_gravity_with_no_help(void **state) {
+    (void)state;
+    figure_trial trial = open_figure_trial(adult_with(take(CYCLE)), 3);
+    while (hips_of(&trial).y > -2 && snw_get_world_time(trial.world) < 5)
+        tick_figure_trial(&trial);
+    assert_int_equal(trial.falls, 1);
+    snw_vec3 before = trial_velocity(&trial);
+    run_figure_trial(&trial, 1);
+    assert_at_most(snw_distance(snw_sub(trial_velocity(&trial), before), snw_v3(0, -9.81, 0)), 1e-6);
+    assert_true(trial.info.help_n_m == 0 && trial.info.help_limit_n_m == 0);
+    snw_destroy_world(trial.world);
+}
+
+static void check_help(void *context, const figure_trial *trial) {
+    assert_true(trial->info.help_n_m <= trial->info.help_limit_n_m * 1.001);
+    *(double *)context = max_of(*(double *)context, trial->info.help_n_m);
+}
+
+static void pushed_it_sways_then_steps_then_falls(void **state) {
+    (void)state;
+    double most_help_n_m = 0;
+    trial_def def = adult_with(NULL);
+    def.watch = check_help;
+    def.context = &most_help_n_m;
+    for (int way = 0; way < 8; way++) {
+        push_result sway = trial_push(def, 8, way * SNW_PI / 4, 0.2), step = trial_push(def, 60, way * SNW_PI / 4, 0.2);
+        assert_true(sway.stays_up && sway.steps == 0 && step.stays_up && step.steps > 0);
+        assert_false(trial_push(def, 300, way * SNW_PI / 4, 0.2).stays_up);
+    }
+    assert_at_least(most_help_n_m, 10);
+}
+
+static void it_gets_up_from_its_front_and_its_back(void **state) {
+    (void)state;
+    int from_back = 0;
+    for (uint32_t seed = 0; seed < 6; seed++) {
+        fall_result result = trial_fall(adult_with(NULL), seed);
+        assert_at_most(result.standing_s, 8);
+        assert_at_most(result.fastest_m_s, 5);
+        from_back += result.is_from_back;
+    }
+    assert_true(from_back > 0 && from_back < 6);
+}
+
+static void it_gets_up_by_the_games_clip(void **state) {
+    (void)state;
+    const snw_clip *clip = take(LYING);
+    double highest_m[2] = {0};
+    for (int has_clip = 0; has_clip < 2; has_clip++) {
+        figure_trial trial = open_figure_trial(adult_with(NULL), 40);
+        snw_balance_tuning tuning = default_tuning();
+        tuning.get_up_from_front = has_clip ? clip : NULL;
+        tune(&trial, tuning);
+        strike(&trial, SNW_BONE_CHEST, snw_v3(0, 0, -170));
+        while ((trial.get_ups == 0 || trial.info.balance != SNW_BALANCE_STEADY) &&
+               snw_get_world_time(trial.world) < 10) {
+            tick_figure_trial(&trial);
+            double over_head_m = hips_of(&trial).y - trial_bone(&trial, SNW_BONE_HEAD).pose.position.y;
+            highest_m[has_clip] = max_of(highest_m[has_clip], trial.get_ups ? over_head_m : 0);
+        }
+        assert_true(trial_stands(&trial) && trial.falls == 1 && trial.get_ups == 1 && trial.recoveries == 1);
+        snw_destroy_world(trial.world);
+    }
+    /* The performer pikes, with her hips above her head. */
+    assert_at_least(highest_m[1] - highest_m[0], 0.05);
+}
+
+static void a_player_leads_it_and_fells_it(void **state) {
+    (void)state;
+    assert_at_least(trial_lead(adult_with(NULL)), 1);
+    assert_true(trial_shove(adult_with(NULL), SNW_PI));
+}
+
+static void a_struck_arm_goes_weak_for_a_moment(void **state) {
+    (void)state;
+    double swung_m[2];
+    for (int weakens = 0; weakens < 2; weakens++) {
+        figure_trial trial = open_figure_trial(adult_with(NULL), 40);
+        snw_balance_tuning tuning = default_tuning();
+        tuning.weakness_s *= weakens;
+        tune(&trial, tuning);
+        run_figure_trial(&trial, 0.2);
+        snw_vec3 hand = trial_bone(&trial, SNW_BONE_LEFT_HAND).pose.position;
+        strike(&trial, SNW_BONE_LEFT_LOWER_ARM, snw_v3(0, 0, -6));
+        run_figure_trial(&trial, 0.2);
+        swung_m[weakens] = snw_distance(trial_bone(&trial, SNW_BONE_LEFT_HAND).pose.position, hand);
+        run_figure_trial(&trial, 2);
+        assert_at_most(snw_distance(trial_bone(&trial, SNW_BONE_LEFT_HAND).pose.position, hand), 0.03);
+        assert_false(trial.info.awake);
+        snw_destroy_world(trial.world);
+    }
+    assert_at_least(swung_m[1] - swung_m[0], 0.1);
+}
+
+static void killed_it_keeps_its_momentum_and_can_be_revived(void **state) {
+    (void)state;
+    snw_error error;
+    figure_trial trial = open_figure_trial(adult_with(take(CYCLE)), 40);
+    run_figure_trial(&trial, 1);
+    snw_vec3 before = trial_velocity(&trial);
+    assert_ok(snw_set_ragdoll_mode(trial.world, trial.figure, SNW_RAGDOLL_LIMP, &error));
+    tick_figure_trial(&trial);
+    assert_at_most(snw_distance(trial_velocity(&trial), before), 0.2);
+    run_figure_trial(&trial, 3);
+    assert_true(hips_of(&trial).y < 0.4 && trial.info.balance == SNW_BALANCE_NONE && trial.get_ups == 0);
+    assert_ok(snw_set_ragdoll_mode(trial.world, trial.figure, SNW_RAGDOLL_BALANCED, &error));
+    run_figure_trial(&trial, 9);
+    assert_true(trial_stands(&trial) && trial.falls == 0);
+    assert_at_least(snw_length(trial_velocity(&trial)), 0.6);
+    snw_destroy_world(trial.world);
+}
+
+static snw_vec3 mean_velocity(figure_trial *trial, double settling_s, double seconds) {
+    run_figure_trial(trial, settling_s);
+    snw_vec3 start = hips_of(trial);
+    run_figure_trial(trial, seconds);
+    return snw_scale(snw_sub(hips_of(trial), start), 1 / seconds);
+}
+
+static void clips_fade_and_change_speed_and_it_is_steered(void **state) {
+    (void)state;
+    snw_error error;
+    const snw_clip *walk = take(CYCLE), *stand = take(STAND);
+    figure_trial trial = open_figure_trial(adult_with(stand), 100);
+    run_figure_trial(&trial, 0.5);
+    play(&trial, walk, 1);
+    double speed = snw_length(mean_velocity(&trial, 2, 2.67));
+    assert_near(speed, 0.96, 0.1);
+    play(&trial, NULL, 1.25);
+    assert_near(snw_length(mean_velocity(&trial, 1, 2.13)) / speed, 1.25, 0.08);
+    play(&trial, NULL, 1);
+    assert_ok(snw_steer_ragdoll(trial.world, trial.figure, snw_v3(1, 0, 0), 0.5, &error));
+    assert_at_most(snw_distance(mean_velocity(&trial, 3, 3.14), snw_v3(speed / 2, 0, 0)), 0.15);
+    play(&trial, stand, 1);
+    assert_at_most(snw_length(mean_velocity(&trial, 2, 1)), 0.05);
+    assert_int_equal(trial.falls, 0);
+    snw_destroy_world(trial.world);
+}
+
+static void it_follows_a_pose_given_each_frame(void **state) {
+    (void)state;
+    snw_error error;
+    const snw_clip *clip = take(WALK);
+    figure_trial trial =
+        open_figure_trial((trial_def){.rig = snw_get_clip_info(clip)->rig, .clip = clip, .hz = 120}, 40);
+    snw_body_pose first, pose;
+    snw_sample_clip(clip, 0, &first, NULL);
+    for (int frame = 1; frame <= 300; frame++) {
+        snw_sample_clip(clip, frame / 60.0, &pose, NULL);
+        assert_ok(snw_drive_ragdoll_pose(trial.world, trial.figure, &pose, 1 / 60.0, &error));
+        run_figure_trial(&trial, 1 / 60.0);
+    }
+    snw_body_pose real;
+    assert_ok(snw_get_ragdoll_pose(trial.world, trial.figure, &real, &error));
+    assert_near(snw_length(vec3_horizontal(real.pelvis_m)), snw_distance(pose.pelvis_m, first.pelvis_m), 0.1);
+    assert_at_most(snw_distance(snw_transform(trial.info.displacement, pose.pelvis_m), real.pelvis_m), 0.05);
+    assert_int_equal(trial.falls, 0);
+    snw_destroy_world(trial.world);
+}
+
+static void it_rides_a_moving_deck(void **state) {
+    (void)state;
+    snw_error error;
+    figure_trial trial = open_figure_trial(adult_with(NULL), 0);
+    snw_body_id deck =
+        add_trial_box(&trial, snw_v3(6, 1, 6), snw_make_pose(snw_v3(0, -0.5, 0), snw_quat_identity()), SNW_KINEMATIC);
+    snw_vec3 start = hips_of(&trial);
+    for (int tick = 0; tick < 300; tick++) {
+        double share = min_of(tick / 180.0, 1);
+        assert_ok(snw_set_body_velocity(trial.world, deck, snw_scale(snw_v3(2, 0.5, 0), share),
+                                        snw_v3(0, 0.4 * share, 0), &error));
+        tick_figure_trial(&trial);
+    }
+    snw_body_info info;
+    assert_ok(snw_get_body(trial.world, deck, &info, sizeof info, &error));
+    assert_at_most(snw_distance(snw_untransform(info.pose, hips_of(&trial)), snw_add(start, snw_v3(0, 0.5, 0))), 0.05);
+    assert_int_equal(trial.staggers + trial.falls, 0);
+    snw_destroy_world(trial.world);
+}
+
+typedef struct joint_watch {
+    snw_pose bones[SNW_BONE_COUNT];
+    double longest_m;
+    int ticks;
+} joint_watch;
+
+static void watch_joints(void *context, const figure_trial *trial) {
+    joint_watch *watch = context, last = *watch;
+    snw_body_pose pose;
+    snw_get_ragdoll_pose(trial->world, trial->figure, &pose, NULL);
+    snw_place_bones(trial->def.rig, &pose, watch->bones);
+    for (int bone = 0; bone < SNW_BODY_BONE_COUNT && last.ticks > 0; bone++)
+        watch->longest_m =
+            max_of(watch->longest_m, snw_distance(watch->bones[bone].position, last.bones[bone].position));
+    watch->ticks++;
+}
+
+static void a_distant_figure_walks_on_unsimulated_with_no_pop(void **state) {
+    (void)state;
+    joint_watch watch = {0};
+    trial_def def = adult_with(take(CYCLE));
+    def.watch = watch_joints;
+    def.context = &watch;
+    figure_trial trial = open_figure_trial(def, 60);
+    run_figure_trial(&trial, 1);
+    watch.longest_m = 0;
+    double speed = snw_length(mean_velocity(&trial, 0, 1.33)), longest_m = watch.longest_m;
+    snw_balance_tuning tuning = default_tuning();
+    for (int change = 1; change <= 5; change++) {
+        tuning.distant = change % 2;
+        tune(&trial, tuning);
+        assert_near(snw_length(mean_velocity(&trial, 0.2, 1.33)), speed, 0.1);
+        assert_true(trial.info.awake != tuning.distant);
+    }
+    assert_at_most(watch.longest_m / longest_m, 1.2);
+    assert_int_equal(trial.staggers, 0);
+    strike(&trial, SNW_BONE_CHEST, snw_v3(300, 0, 0));
+    run_figure_trial(&trial, 1.5);
+    assert_true(trial.falls == 1 && hips_of(&trial).y < 0.4);
+    snw_destroy_world(trial.world);
+}
+
+static const snw_clip *find_clip(void *context, snw_ragdoll_id ragdoll, const char *name) {
+    (void)ragdoll, (void)name;
+    return ((const figure_trial *)context)->def.clip;
+}
+
+static figure_trial store_and_load(figure_trial *trial) {
+    snw_error error;
+    snw_stored_world_def def;
+    snw_init_stored_world_def(&def, sizeof def);
+    assert_ok(snw_store_world(trial->world, NULL, 0, &def.size, &error));
+    void *bytes = malloc(def.size);
+    assert_ok(snw_store_world(trial->world, bytes, def.size, &def.size, &error));
+    def.bytes = bytes;
+    def.find_clip = find_clip;
+    def.context = trial;
+    figure_trial twin = *trial;
+    assert_ok(snw_load_world(&def, &twin.world, &error));
+    free(bytes);
+    return twin;
+}
+
+static void snapshots_and_saves_go_on_the_same_in_every_state(void **state) {
+    (void)state;
+    snw_error error;
+    figure_trial trial = open_figure_trial(adult_with(take(CYCLE)), 60);
+    for (int moment = 0; moment < 12; moment++) {
+        if (moment == 1 || moment == 2)
+            strike(&trial, SNW_BONE_CHEST, snw_v3(moment == 1 ? 45 : 200, 0, 0));
+        run_figure_trial(&trial, 0.1);
+        snw_snapshot *snapshot = NULL;
+        assert_ok(snw_save_world(trial.world, &snapshot, &error));
+        figure_trial twin = store_and_load(&trial);
+        run_figure_trial(&twin, 0.5);
+        run_figure_trial(&trial, 0.5);
+        snw_vec3 first = hips_of(&trial);
+        assert_at_most(snw_distance(hips_of(&twin), first), 0.005);
+        assert_ok(snw_restore_world(trial.world, snapshot, &error));
+        run_figure_trial(&trial, 0.5);
+        assert_true(snw_distance(hips_of(&trial), first) == 0);
+        snw_destroy_snapshot(snapshot);
+        snw_destroy_world(twin.world);
+    }
+    assert_true(trial.staggers > 0 && trial.get_ups > 0);
+    snw_destroy_world(trial.world);
+}
+
+static void bad_settings_are_refused_by_name(void **state) {
+    (void)state;
+    snw_error error;
+    figure_trial trial = open_figure_trial(adult_with(NULL), 10);
+    snw_balance_tuning tuning = default_tuning();
+    tuning.help = 2;
+    assert_int_equal(snw_tune_ragdoll(trial.world, trial.figure, &tuning, &error), SNW_BAD_ARGUMENT);
+    assert_contains(error.message, "help");
+    assert_ok(snw_get_ragdoll_tuning(trial.world, trial.figure, &tuning, sizeof tuning, &error));
+    assert_true(tuning.help == 1);
+    assert_int_equal(snw_steer_ragdoll(trial.world, trial.figure, snw_v3(NAN, 0, 0), 1, &error), SNW_BAD_ARGUMENT);
+    snw_playback_def def;
+    snw_init_playback_def(&def, sizeof def);
+    assert_int_equal(snw_play_ragdoll_clip(trial.world, trial.figure, &def, &error), SNW_BAD_ARGUMENT);
+    assert_contains(error.message, "no clip");
+    snw_destroy_world(trial.world);
+}
+
+static void a_scene_has_balanced_figures(void **state) {
+    (void)state;
+    test_path scene = write_scratch_file(
+        "fight.json",
+        "{\"version\": 1, \"objects\": [{\"shape\": \"box\", \"size\": [40, 1, 40], \"position\": [0, -0.5, 0]}],"
+        "\"ragdolls\": [{\"name\": \"guard\", \"rig\": \"adult\", \"mode\": \"balanced\", \"velocity\": [0, 0, 4]}]}");
+    cli_run run = run_cli("simulate \"%s\" --seconds 9 --hz 60 --json", scene.text);
+    assert_int_equal(run.status, 0);
+    assert_contains(run.out, "\"getting_up\"");
+    assert_contains(run.out, "\"recovered\"");
+    scene = write_scratch_file("box.json", "{\"version\": 1, \"ragdolls\": [{\"mode\": \"balanced\", \"bodies\": "
+                                           "[{\"shape\": \"box\", \"size\": [1, 1, 1], \"mass\": 1}]}]}");
+    run = run_cli("simulate \"%s\" --seconds 1", scene.text);
+    assert_int_equal(run.status, 2);
+    assert_contains(run.err, "built from a rig");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(it_follows_real_takes),
+        cmocka_unit_test(powered_feet_do_not_snag),
+        cmocka_unit_test(it_walks_up_stairs_and_a_ramp),
+        cmocka_unit_test(it_falls_off_a_ledge_at_gravity_with_no_help),
+        cmocka_unit_test(pushed_it_sways_then_steps_then_falls),
+        cmocka_unit_test(it_gets_up_from_its_front_and_its_back),
+        cmocka_unit_test(it_gets_up_by_the_games_clip),
+        cmocka_unit_test(a_player_leads_it_and_fells_it),
+        cmocka_unit_test(a_struck_arm_goes_weak_for_a_moment),
+        cmocka_unit_test(killed_it_keeps_its_momentum_and_can_be_revived),
+        cmocka_unit_test(clips_fade_and_change_speed_and_it_is_steered),
+        cmocka_unit_test(it_follows_a_pose_given_each_frame),
+        cmocka_unit_test(it_rides_a_moving_deck),
+        cmocka_unit_test(a_distant_figure_walks_on_unsimulated_with_no_pop),
+        cmocka_unit_test(snapshots_and_saves_go_on_the_same_in_every_state),
+        cmocka_unit_test(bad_settings_are_refused_by_name),
+        cmocka_unit_test(a_scene_has_balanced_figures),
+    };
+    return cmocka_run_group_tests(tests, make_adult, free_assets);
+}
