@@ -106,6 +106,27 @@ namespace Sinew.Tests
             Check(pose.PelvisM.Y < 0.4 && world.Overlap(chest, hits) == 0, "it has fallen");
         }
 
+        public static void ABalancedFigureFallsAndGetsUpWhenLet()
+        {
+            using World world = WithFloor();
+            using Rig rig = Rig.Mannequin();
+            RagdollDef def = RagdollDef.Default;
+            def.Mode = RagdollMode.Balanced;
+            def.VelocityMS = new Vec3(0, 0, 3);
+            using var figure = new Ragdoll(world, def, rig);
+            BalanceTuning tuning = figure.Tuning;
+            tuning.GetUpDelayS = double.PositiveInfinity;
+            figure.Tuning = tuning;
+            figure.SetGetUps(null, null);
+            figure.Steer(new Vec3(1, 0, 0));
+            Run(world, 400);
+            Check(figure.GetInfo().Balance == BalanceState.Fallen, "it stays down");
+            figure.Tuning = BalanceTuning.Default;
+            Run(world, 700);
+            figure.GetPose(out BodyPose pose);
+            Check(figure.GetInfo().Balance == BalanceState.Steady && pose.PelvisM.Y > 0.8, "it has got up");
+        }
+
         public static void BodiesAndPlayersCanBeChanged()
         {
             using World world = WithFloor();

@@ -123,6 +123,45 @@ func test_a_figure_follows_its_animation_and_falls() -> void:
 	check(skull.y < 0.4 and skull.x > 4.2 and figure.is_sleeping() and impacts, "it has fallen the way that it was struck")
 
 
+func test_a_balanced_figure_follows_its_animation_staggers_falls_and_gets_up() -> void:
+	add_floor()
+	var figure := add_figure(Transform3D(Basis(Vector3.UP, 2), Vector3(4, 0, 1)), SinewFigure.Mode.BALANCED)
+	var skeleton := figure.get_skeleton()
+	var rig := Rig.new(skeleton, null)
+	var hand := rig.find_bone(SinewNative.BONE_RIGHT_HAND)
+	var raise := Animation.new()
+	raise.add_track(Animation.TYPE_ROTATION_3D)
+	raise.track_set_path(0, ".:" + skeleton.get_bone_name(rig.find_bone(SinewNative.BONE_RIGHT_UPPER_ARM)))
+	raise.rotation_track_insert_key(0, 0, Quaternion.IDENTITY)
+	raise.rotation_track_insert_key(0, 1, Quaternion(Vector3.BACK, 1))
+	var animator := AnimationPlayer.new()
+	animator.add_animation_library("", AnimationLibrary.new())
+	animator.get_animation_library("").add_animation("raise", raise)
+	skeleton.add_child(animator)
+	animator.play("raise")
+	var heard: Array[String] = []
+	for title: String in ["staggered", "fell", "recovered"]:
+		figure.connect(title, heard.append.bind(title))
+	figure.getting_up.connect(func(_from_back: bool) -> void: heard.append("getting_up"))
+	for impulse: float in [0, 55, 250]:
+		heard.clear()
+		figure.apply_impulse(Vector3(impulse, 0, 0), figure.get_pelvis_transform().origin + Vector3(0, 0.3, 0))
+		await wait(9 if impulse > 100 else 3)
+		var wanted := figure.get_displacement() * skeleton.global_transform * skeleton.get_bone_global_pose(hand).origin
+		check_range((await get_drawn_bone(skeleton, hand)).origin.distance_to(wanted), 0, 0.06, "the hand's error")
+		check(figure.get_balance() == SinewFigure.Balance.STEADY and wanted.y > 1.7, "it stands with its hand up")
+		check(("recovered" in heard) == (impulse > 0) and ("fell" in heard) == (impulse > 100), "it tells what happened")
+	check("getting_up" in heard and figure.get_pelvis_transform().origin.x > 5, "it got up where it fell")
+	var camera := Camera3D.new()
+	add_child(camera)
+	camera.position.z = 50
+	camera.make_current()
+	figure.simulation_distance = 20
+	figure.steer(Vector3.RIGHT)
+	await wait(4)
+	check(figure.is_sleeping() and figure.get_pelvis_transform().basis.z.x < -0.9, "it is steered while it is not simulated")
+
+
 func test_real_figures_stand_and_fall() -> void:
 	add_floor()
 	for file: String in MODELS:

@@ -12,7 +12,7 @@ import type { WorldOptions } from "./world.js";
 
 export { SNW_FIND_SENSORS, SNW_SKIP_BONES, SNW_SKIP_DYNAMIC, SNW_SKIP_KINEMATIC, SNW_SKIP_STATIC, SNW_SKIP_WALKERS } from "./api.js";
 export { SinewError } from "./core.js";
-export type { Figure, FigureOptions, FigureState } from "./figure.js";
+export type { Figure, FigureOptions, FigureState, FigureTuning } from "./figure.js";
 export type { Player, PlayerOptions } from "./player.js";
 export { isSameBody, NO_BODY } from "./world.js";
 export type { AddedScene, World, WorldOptions } from "./world.js";

@@ -60,6 +60,20 @@ test("joints, queries and figures work, and a refusal names its cause", () => {
     assert.throws(() => world.readBody(bob), { status: "staleId" });
 });
 
+test("a balanced figure falls, and gets up when it is let", () => {
+    const world = makeWorld();
+    const figure = world.createFigure({ body: sinew.readBody("adult"), mode: "balanced", pose: at(-3, 0, 0), velocity: { x: 0, y: 0, z: 3 } });
+    figure.tune({ getUpDelay: Infinity, getUpFromBack: null });
+    figure.tune({ help: 1 });
+    figure.steer({ x: 1, y: 0, z: 0 });
+    run(4, () => world.step(FRAME_S));
+    assert.equal(figure.read().balance, "fallen");
+    figure.tune({ getUpDelay: 0 });
+    run(7, () => world.step(FRAME_S));
+    assert.ok(figure.read().balance === "steady" && figure.readPose().pelvis.y > 0.8);
+    assert.throws(() => figure.play(), /no clip/);
+});
+
 test("each of Rapier's shapes is mirrored where Rapier has it", async () => {
     await RAPIER.init();
     const rapier = new RAPIER.World({ x: 0, y: -9.81, z: 0 }), world = sinew.createWorld(), host = new RapierHost(world, rapier), { ColliderDesc: Desc } = RAPIER;

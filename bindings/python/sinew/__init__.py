@@ -21,7 +21,7 @@ from .errors import (
     SinewError,
     StaleIdError,
 )
-from .figures import Ragdoll, Walker, WalkerState
+from .figures import Ragdoll, RagdollState, Walker, WalkerState
 from .players import HandState, Player, PlayerInput, PlayerState, Poser, read_trackers
 from .reading import MANNEQUINS, analyse_rig, analyse_take, load_rig, load_take
 from .results import Gate, Miss, Result
@@ -59,6 +59,7 @@ __all__ = [
     "Progress",
     "Prop",
     "Ragdoll",
+    "RagdollState",
     "Result",
     "Rig",
     "SPAN_TYPES",

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from . import raw
-from ._values import ArrayLike, Vector, index_of, read, to_struct, vector
+from ._values import ArrayLike, Vector, fill, index_of, new, read, to_struct, vector
 from .bodies import Body, Member, body_or_none
+from .clips import Clip
 from .rigs import BodyPose, Rig
 from .skeleton import BONES
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from .world import World
 
 _MODES = {name[12:].lower(): value for name, value in vars(raw).items() if name.startswith("SNW_RAGDOLL_")}
+_BALANCES = {value: name[12:].lower() for name, value in vars(raw).items() if name.startswith("SNW_BALANCE_")}
 
 
 def ragdoll_mode(name: str) -> int:
@@ -22,8 +24,23 @@ def ragdoll_mode(name: str) -> int:
     return int(list(_MODES.values())[index_of(list(_MODES), name, "a ragdoll's mode")])
 
 
+@dataclass(frozen=True)
+class RagdollState:
+    """All but the first two are zero unless it is balanced."""
+
+    awake: bool
+    clip_time_s: float
+    balance: str
+    """One of "none", "steady", "staggering", "falling", "fallen" and "getting_up"."""
+    catching_step_count: int
+    help_n_m: float
+    """The torque that helped it in the last tick."""
+    help_limit_n_m: float
+    """The most that its contacts allowed."""
+
+
 class Ragdoll(Member):
-    """A rig's bones as jointed bodies. It is "limp", "powered" by muscles toward a target, or "keyframed"."""
+    """A rig's bones as jointed bodies: "limp", "powered" by muscles, "keyframed", or "balanced" on its own feet."""
 
     def __init__(self, world: World, identity: Any, rig: Rig) -> None:
         """Use `World.add_ragdoll`."""
@@ -56,6 +73,32 @@ class Ragdoll(Member):
     def drive(self, target: BodyPose, duration_s: float) -> None:
         """The posture to reach in that time, in place of any clip."""
         self._call(raw.snw_drive_ragdoll_pose, target._describe(), duration_s)
+
+    def play(self, clip: Clip | None = None, **settings: Any) -> None:
+        """Fades to a clip, or changes how the present one plays. `settings` are of snw_playback_def."""
+        definition = fill(new(raw.snw_playback_def), settings)
+        if clip:
+            definition.clip = clip._handle.pointer
+        self.world._borrow(clip)
+        self._call(raw.snw_play_ragdoll_clip, definition)
+
+    def steer(self, heading: ArrayLike = (0, 0, 0), pace: float = 1.0) -> None:
+        """Turns a balanced one to face along `heading`, unless that is zero. `pace` multiplies its speed."""
+        self._call(raw.snw_steer_ragdoll, vector(heading), pace)
+
+    def tune(self, **settings: Any) -> None:
+        """Changes fields of snw_balance_tuning, such as `distant`. Those for getting up take a `Clip`, or None."""
+        clips = {name: settings.pop(name) for name in ("get_up_from_front", "get_up_from_back") if name in settings}
+        tuning = fill(self._get(raw.snw_get_ragdoll_tuning, raw.snw_balance_tuning), settings)
+        for name, clip in clips.items():
+            setattr(tuning, name, clip._handle.pointer if clip else None)
+        self.world._borrow(*clips.values())
+        self._call(raw.snw_tune_ragdoll, tuning)
+
+    def state(self) -> RagdollState:
+        """What it is doing."""
+        info = self._get(raw.snw_get_ragdoll, raw.snw_ragdoll_info)
+        return read(RagdollState, info, balance=_BALANCES[info.balance])
 
     def teleport(self, pose: ArrayLike) -> None:
         """Puts it at rest as if it had been made there, and restarts its clip."""

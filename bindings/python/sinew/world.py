@@ -85,10 +85,13 @@ class World:
         with self._lock:
             return function(self._handle, *arguments)
 
-    def _make(self, function: Any, definition: Any, kind: Any, *borrowed: Rig | Clip | None) -> Any:
+    def _borrow(self, *borrowed: Rig | Clip | None) -> None:
         self._handle.borrowed += [
             each._handle for each in borrowed if each and each._handle not in self._handle.borrowed
         ]
+
+    def _make(self, function: Any, definition: Any, kind: Any, *borrowed: Rig | Clip | None) -> Any:
+        self._borrow(*borrowed)
         identity = kind()
         self._call(function, definition, identity)
         return identity

@@ -97,6 +97,23 @@ def test_ragdolls_and_walkers():
     assert ragdoll.body("head").state().pose[1] < 0.7
 
 
+def test_a_balanced_figure_is_steered_falls_and_stays_down():
+    world, take = sinew.World(tick_hz=60), sinew.load_take("dance.fbx")
+    figure = world.add_ragdoll(sinew.load_rig("adult"), mode="balanced")
+    figure.tune(get_up_delay_s=float("inf"), get_up_from_back=take)
+    figure.tune(help=0.9)
+    figure.steer((1, 0, 0))
+    world.tick(180)
+    assert figure.state().balance == "steady"
+    assert abs(figure.body("hips").state().pose[4]) == pytest.approx(0.5**0.5, abs=0.05)
+    figure.play(take, speed=0.5)
+    world.tick(12)
+    assert figure.state().clip_time_s == pytest.approx(0.1)
+    figure.body("chest").add_impulse((300, 0, 0))
+    world.tick(400)
+    assert (figure.state().balance, figure.state().help_n_m) == ("fallen", 0)
+
+
 def test_threads_take_turns_at_one_world():
     world = sinew.World("playground", thread_count=2)
     world.add_player().set_input(STANDING)

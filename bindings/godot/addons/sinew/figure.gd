@@ -2,7 +2,7 @@
 @icon("icons/figure.svg")
 class_name SinewFigure
 extends SkeletonModifier3D
-## Gives any humanoid [Skeleton3D] a physical body, which follows its animation or falls limp.
+## Gives any humanoid [Skeleton3D] a physical body, which follows its animation, keeps its balance or falls limp.
 ##
 ## Make it a child of the skeleton. It finds the bones, and fits limbs to the mesh. Whatever animates the skeleton, such
 ## as an [AnimationPlayer], an [AnimationTree] or an earlier modifier, gives the pose that its muscles aim for. Players
@@ -10,15 +10,37 @@ extends SkeletonModifier3D
 ## [br][br]
 ## Rays and areas report this node as the body that they find. A [CharacterBody3D] that carries the skeleton keeps moving
 ## it as before, and players then meet the limbs in place of its capsule.
+## [br][br]
+## A balanced figure walks by its feet, so its animation's planted feet must stand still in the world: use root motion, or
+## move the skeleton at the animation's speed. Once pushed, it follows the animation from where it has got to, and
+## [method get_displacement] tells where that is.
 
 ## Emitted when the figure strikes [param body], or is struck by it. [param impulse] is in newton seconds.
 signal impacted(body: Node3D, position: Vector3, normal: Vector3, impulse: float)
+## Emitted when a balanced figure begins to step, to catch itself or to follow a pull.
+signal staggered
+## Emitted when a balanced figure loses its footing.
+signal fell
+## Emitted when a balanced figure begins to get up.
+signal getting_up(from_back: bool)
+## Emitted when a balanced figure follows its animation again, after a stagger or a fall.
+signal recovered
 
 ## How the body follows the animation. Later releases may add modes.
 enum Mode {
 	LIMP, ## Not at all: it is a ragdoll.
 	POWERED, ## By its muscles, which give way to what is stronger. [member support] holds it up.
 	ANIMATED, ## Exactly, pushing the world aside.
+	BALANCED, ## On its own feet. It staggers, falls and gets up. To kill it, make it limp.
+}
+## What a balanced figure is doing. Later releases may add states.
+enum Balance {
+	NONE, ## It is in another mode.
+	STEADY, ## It follows its animation.
+	STAGGERING, ## It steps to catch itself, or to follow a pull.
+	FALLING, ## It is off its feet and in motion, or is carried or dragged.
+	FALLEN, ## It lies at rest.
+	GETTING_UP, ## It is on its way from the ground to its feet.
 }
 
 const _BodyView := preload("internal/body_view.gd")
@@ -55,6 +77,25 @@ const _JUMP_DISTANCE := 2.0
 		bone_map = value
 		_change()
 
+@export_group("Balance")
+## The share that it may use of the help that its contacts allow. With less, it is clumsier.
+@export_range(0, 1, 0.01) var balance_help := 1.0:
+	set(value):
+		balance_help = value
+		_tune()
+## Whether it gets up after a fall.
+@export var gets_up := true:
+	set(value):
+		gets_up = value
+		_tune()
+## How long it lies at rest before it gets up.
+@export_range(0, 10, 0.01, "or_greater", "suffix:s") var get_up_delay := 0.2:
+	set(value):
+		get_up_delay = value
+		_tune()
+## Further than this from the camera, it is only animated until something disturbs it. At 0 it is always simulated.
+@export_range(0, 100, 0.1, "or_greater", "suffix:m") var simulation_distance := 0.0
+
 @export_group("Collision")
 ## The layers that the figure is in.
 @export_flags_3d_physics var collision_layer := 1:
@@ -76,6 +117,9 @@ var _view: _BodyView
 var _target: PackedByteArray
 var _bodies: Array
 var _placed: Vector3
+var _is_distant := false
+var _heading := Vector3.ZERO
+var _pace := 1.0
 
 
 ## Strikes the limb that is nearest to [param at], which is in the world. [param impulse] is in newton seconds.
@@ -94,6 +138,25 @@ func apply_impulse(impulse: Vector3, at: Vector3) -> void:
 ## Where the physical pelvis is in the world. The skeleton's node stays where it is when the body falls.
 func get_pelvis_transform() -> Transform3D:
 	return SinewNative.get_body(_world._handle, _bodies[0]).pose if _id else global_transform
+
+
+## Turns a balanced figure until it faces along [param heading], which is in the world. Zero leaves the turning to its
+## animation. [param pace], from 0 to 2, multiplies the length of its strides.
+func steer(heading: Vector3, pace := 1.0) -> void:
+	_heading = heading
+	_pace = pace
+	if _id and not SinewNative.steer_ragdoll(_world._handle, _id, heading, pace):
+		push_warning("%s: %s" % [get_path(), SinewNative.get_error()])
+
+
+## What a balanced figure is doing.
+func get_balance() -> Balance:
+	return SinewNative.get_ragdoll(_world._handle, _id).balance if _id else Balance.NONE
+
+
+## From where the animation is to where pushes, steering and the ground have taken a balanced figure, in the world.
+func get_displacement() -> Transform3D:
+	return SinewNative.get_ragdoll(_world._handle, _id).displacement if get_balance() else Transform3D.IDENTITY
 
 
 ## Whether the body has come to rest.
@@ -135,6 +198,21 @@ func _change() -> void:
 	update_configuration_warnings()
 
 
+func _tune() -> void:
+	var tuning := {help = balance_help, get_up_delay_s = get_up_delay if gets_up else INF, distant = _is_distant}
+	if _id and not SinewNative.tune_ragdoll(_world._handle, _id, tuning):
+		push_warning("%s: %s" % [get_path(), SinewNative.get_error()])
+
+
+func _choose_detail() -> void:
+	var camera := get_viewport().get_camera_3d()
+	var is_distant := (simulation_distance > 0 and camera != null
+			and camera.global_position.distance_to(get_pelvis_transform().origin) > simulation_distance)
+	if is_distant != _is_distant:
+		_is_distant = is_distant
+		_tune()
+
+
 func _attach(world: SinewWorld) -> void:
 	var skeleton := get_skeleton()
 	if _is_rig_stale or not _rig.handle or _rig_source != get_parent().get_instance_id():
@@ -156,22 +234,20 @@ func _attach(world: SinewWorld) -> void:
 		return
 	_world = world
 	SinewNative.set_ragdoll_strength(world._handle, _id, 0, strength)
+	_tune()
+	steer(_heading, _pace)
 	_bodies = SinewNative.get_ragdoll(world._handle, _id).bodies
 	_view = _BodyView.new(_rig.handle, 1, world._mirror)
 	_view.set_pose(pose)
 	_view.replace_bodies(skeleton)
 	_view.set_hitboxes(self, collision_layer)
-	world.stepping.connect(_before_step)
-	world._advanced.connect(_after_step)
-	world._happened.connect(_on_event)
+	world._wire(&"connect", _before_step, _after_step, _on_event)
 
 
 func _detach() -> void:
 	if not _world:
 		return
-	_world.stepping.disconnect(_before_step)
-	_world._advanced.disconnect(_after_step)
-	_world._happened.disconnect(_on_event)
+	_world._wire(&"disconnect", _before_step, _after_step, _on_event)
 	SinewNative.destroy_ragdoll(_world._handle, _id)
 	_view.close()
 	_view = null
@@ -190,6 +266,7 @@ func _before_step(delta: float) -> void:
 	elif mode != Mode.LIMP and _target:
 		SinewNative.drive_ragdoll_pose(_world._handle, _id, _target, delta)
 	_placed = place
+	_choose_detail()
 
 
 func _after_step() -> void:
@@ -198,7 +275,18 @@ func _after_step() -> void:
 
 
 func _on_event(event: Dictionary) -> void:
-	if event.kind != SinewNative.EVENT_IMPACT or event.user_data == event.other_user_data:
+	if event.kind == SinewNative.EVENT_IMPACT:
+		_on_impact(event)
+	elif event.user_data == get_instance_id():
+		match event.kind:
+			SinewNative.EVENT_STAGGERED: staggered.emit()
+			SinewNative.EVENT_FELL: fell.emit()
+			SinewNative.EVENT_GETTING_UP: getting_up.emit(event.value != 0)
+			SinewNative.EVENT_RECOVERED: recovered.emit()
+
+
+func _on_impact(event: Dictionary) -> void:
+	if event.user_data == event.other_user_data:
 		return
 	if event.user_data == get_instance_id():
 		impacted.emit(SinewWorld._node_of(event.other_user_data), event.point_m, event.normal, event.impulse_n_s)

@@ -373,17 +373,13 @@ func _attach(world: SinewWorld) -> void:
 		_avatar.rig = _rig
 		body.add_child(_avatar, false, INTERNAL_MODE_FRONT)
 	_rig_handle = _rig.handle if _rig else SinewNative.create_mannequin("adult", 0)
-	world.stepping.connect(_before_step)
-	world._advanced.connect(_after_step)
-	world._happened.connect(_on_event)
+	world._wire(&"connect", _before_step, _after_step, _on_event)
 
 
 func _detach() -> void:
 	if not _world:
 		return
-	_world.stepping.disconnect(_before_step)
-	_world._advanced.disconnect(_after_step)
-	_world._happened.disconnect(_on_event)
+	_world._wire(&"disconnect", _before_step, _after_step, _on_event)
 	_world._regions.erase(self)
 	if _id:
 		SinewNative.destroy_player(_world._handle, _id)

@@ -125,6 +125,13 @@ static func _renew(member: Node) -> void:
 		world._waiting[member] = true
 
 
+# Connects a character to each step, or disconnects it.
+func _wire(verb: StringName, before_step: Callable, after_step: Callable, on_event: Callable) -> void:
+	call(verb, stepping.get_name(), before_step)
+	call(verb, _advanced.get_name(), after_step)
+	call(verb, _happened.get_name(), on_event)
+
+
 func _leave(member: Node) -> void:
 	member.tree_exiting.disconnect(_leave)
 	_members.erase(member)
