@@ -12,10 +12,15 @@
 enum { ROUNDS = 3, RUNS = 6, SHORT_TAKE_S = 60, LONG_TAKE_S = 600, LONG_RATE_HZ = 120 };
 
 typedef struct totals {
-    double sinew_s, threejs_s;
+    double sinew_s, threejs_s, solve_s, copy_s;
 } totals;
 
-static double time_pipeline(const snw_clip *take, const snw_prop *pole, const snw_rig *body) {
+/* The least time of each so far. The solve includes extraction. */
+typedef struct timings {
+    double all_s, solve_s, copy_s;
+} timings;
+
+static void time_pipeline(const snw_clip *take, const snw_prop *pole, const snw_rig *body, timings *least) {
     double start_s = bench_cpu_s();
     snw_error error;
     snw_performance_def stage;
@@ -27,9 +32,8 @@ static double time_pipeline(const snw_clip *take, const snw_prop *pole, const sn
     snw_performance *performance;
     snw_script *script;
     bench_check(snw_create_performance(&stage, &performance, &error), &error);
+    double solve_start_s = bench_cpu_s();
     bench_check(snw_extract_script(performance, &script, &error), &error);
-    for (int32_t i = 0; i < snw_get_span_count(script); i++)
-        snw_audit_span(performance, script, i, NULL, 0);
     snw_retarget_def def;
     snw_init_retarget_def(&def, sizeof def);
     def.performance = performance;
@@ -38,28 +42,40 @@ static double time_pipeline(const snw_clip *take, const snw_prop *pole, const sn
     snw_clip *result;
     snw_gates *gates;
     bench_check(snw_retarget(&def, &result, &error), &error);
+    least->solve_s = fmin(least->solve_s, bench_cpu_s() - solve_start_s);
+    for (int32_t i = 0; i < snw_get_span_count(script); i++)
+        snw_audit_span(performance, script, i, NULL, 0);
     bench_check(snw_measure_gates(performance, script, result, &gates, &error), &error);
     snw_destroy_gates(gates);
     snw_destroy_clip(result);
     snw_destroy_script(script);
+    double copy_start_s = bench_cpu_s();
+    least->all_s = fmin(least->all_s, copy_start_s - start_s);
+    def.script = NULL;
+    bench_check(snw_retarget(&def, &result, &error), &error);
+    least->copy_s = fmin(least->copy_s, bench_cpu_s() - copy_start_s);
+    snw_destroy_clip(result);
     snw_destroy_performance(performance);
-    return bench_cpu_s() - start_s;
 }
 
 static void race(const char *title, const char *key, const snw_clip *take, const snw_prop *pole, const snw_rig *body,
                  totals *sum) {
     int frames = snw_get_clip_info(take)->frame_count;
-    double least_s = INFINITY;
+    timings least = {INFINITY, INFINITY, INFINITY};
     threejs_result peer = {0}, latest;
     /* The two take turns, so that both meet the same moods of the machine. */
     for (int round = 0; round < ROUNDS; round++) {
         for (int run = 0; run < RUNS; run++)
-            least_s = fmin(least_s, time_pipeline(take, pole, body));
-        if (!threejs_retarget(take, body, &latest)) {
-            printf("%-44s %8.0f   (three.js needs Node and npm)\n", title, frames / least_s);
-            return;
-        }
-        peer = latest.frames_per_s > peer.frames_per_s ? latest : peer;
+            time_pipeline(take, pole, body, &least);
+        if (threejs_retarget(take, body, &latest) && latest.frames_per_s > peer.frames_per_s)
+            peer = latest;
+    }
+    double least_s = least.all_s;
+    sum->solve_s += least.solve_s;
+    sum->copy_s += least.copy_s;
+    if (peer.frames_per_s == 0) {
+        printf("%-44s %8.0f   (three.js needs Node and npm)\n", title, frames / least_s);
+        return;
     }
     printf("%-44s %8.0f %9.0f %7.1fx %9.1f\n", title, frames / least_s, peer.frames_per_s,
            frames / least_s / peer.frames_per_s, peer.direction_error_deg);
@@ -91,11 +107,12 @@ static double frames_per_second(const char *take_name, const snw_rig *body) {
     snw_error error;
     bench_check(snw_load_take(path, NULL, &take, &error), &error);
     const snw_clip *clip = snw_get_asset_info(take)->clip;
-    double least_s = INFINITY, frames = snw_get_clip_info(clip)->frame_count;
+    double frames = snw_get_clip_info(clip)->frame_count;
+    timings least = {INFINITY, INFINITY, INFINITY};
     for (int run = 0; run < ROUNDS; run++)
-        least_s = fmin(least_s, time_pipeline(clip, NULL, body));
+        time_pipeline(clip, NULL, body, &least);
     snw_destroy_asset(take);
-    return frames / least_s;
+    return frames / least.all_s;
 }
 
 static void time_touches(const snw_rig *stocky) {
@@ -203,6 +220,8 @@ int main(void) {
         printf("%-63s %7.1fx\n", "all of them, by total time", sum.threejs_s / sum.sinew_s);
         bench_record("retarget_speedup_vs_threejs", sum.threejs_s / sum.sinew_s);
     }
+    printf("%-63s %7.1fx\n", "extraction and solve, over Sinew's own rotation copy", sum.solve_s / sum.copy_s);
+    bench_record("retarget_cost_vs_rotation_copy", sum.solve_s / sum.copy_s);
     time_touches(stocky);
     snw_destroy_script(truth);
     snw_destroy_clip(routine);

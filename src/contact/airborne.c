@@ -35,7 +35,7 @@ static double find_hanging_depth(const snw_performance *take) {
                            : take->frame_count > 1 ? INFINITY
                                                    : 0;
             if (depth > -TOUCHING_M * size && speed < PASSING_M_S &&
-                is_within(now.bones[SNW_BONE_LEFT_FOOT + side].rotation, STANDING_TILT_RAD))
+                is_within(now.bones[leg_bone(side, LINK_END)].rotation, STANDING_TILT_RAD))
                 return 0;
             pauses_at_floor |= fabs(depth) < TOUCHING_M * size && speed < STILL_M_S;
             lower = max_of(lower, depth);

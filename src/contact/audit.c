@@ -52,9 +52,10 @@ static bool times_are_sound(hearing *trial) {
     const snw_performance *take = trial->take;
     const snw_span *span = trial->span;
     double latest = take->duration_s + 1 / take->rate_hz + TIME_SLACK_S;
-    long hundredths = lround(100 * take->duration_s);
+    char duration[NUMBER_TEXT_SIZE];
+    format_seconds(duration, take->duration_s);
     if (min_of(span->start_s, span->end_s) < -TIME_SLACK_S || max_of(span->start_s, span->end_s) > latest)
-        object(trial, "lies outside the take, which lasts %ld.%02ld s", hundredths / 100, hundredths % 100);
+        object(trial, "lies outside the take, which lasts %s s", duration);
     else if (span->end_s < span->start_s && !take->loop)
         object(trial, "ends before it starts, and the script is no loop");
     return trial->verdict.ok;

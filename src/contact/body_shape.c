@@ -10,7 +10,7 @@
 #define BARE_TOE_HEIGHT 0.018
 
 static foot_shape measure_foot(const snw_rig_info *rig, snw_side side) {
-    const snw_bone_info *foot = &rig->bones[SNW_BONE_LEFT_FOOT + side], *toes = &rig->bones[SNW_BONE_LEFT_TOES + side];
+    const snw_bone_info *foot = &rig->bones[leg_bone(side, LINK_END)], *toes = &rig->bones[leg_bone(side, LINK_TIP)];
     const snw_sole *sole = &rig->soles[side];
     snw_vec3 joint = snw_sub(toes->position_m, foot->position_m);
     foot_shape shape = {
@@ -59,16 +59,16 @@ void body_shape_measure(const snw_rig *rig, body_shape *out) {
     for (snw_side side = SNW_LEFT; side <= SNW_RIGHT; side++) {
         out->feet[side] = measure_foot(info, side);
         out->palms[side] = info->palms[side].position;
-        shorten_shin(&out->capsules[SNW_BONE_LEFT_LOWER_LEG + side],
-                     info->bones[SNW_BONE_LEFT_LOWER_LEG + side].position_m.y -
-                         info->bones[SNW_BONE_LEFT_FOOT + side].position_m.y,
+        shorten_shin(&out->capsules[leg_bone(side, LINK_LOWER)],
+                     info->bones[leg_bone(side, LINK_LOWER)].position_m.y -
+                         info->bones[leg_bone(side, LINK_END)].position_m.y,
                      -out->feet[side].heel.y);
-        capsule *thigh = &out->capsules[SNW_BONE_LEFT_UPPER_LEG + side];
-        thigh->taper = max_of(thigh->radius - out->capsules[SNW_BONE_LEFT_LOWER_LEG + side].radius, 0);
+        capsule *thigh = &out->capsules[leg_bone(side, LINK_UPPER)];
+        thigh->taper = max_of(thigh->radius - out->capsules[leg_bone(side, LINK_LOWER)].radius, 0);
         /* A hand is flat: it reaches no further below than its palm, which would otherwise never touch. */
-        capsule *hand = &out->capsules[SNW_BONE_LEFT_HAND + side];
+        capsule *hand = &out->capsules[arm_bone(side, LINK_END)];
         hand->start.y = hand->end.y = out->palms[side].y + hand->radius;
-        taper_forearm(&out->capsules[SNW_BONE_LEFT_LOWER_ARM + side], -out->palms[side].y);
+        taper_forearm(&out->capsules[arm_bone(side, LINK_LOWER)], -out->palms[side].y);
     }
     for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
         const capsule *shape = &out->capsules[bone];
@@ -117,9 +117,10 @@ bone_set bones_of_limb(snw_limb limb) {
 limb_place body_shape_of_limb(const body_shape *body, snw_limb limb) {
     int chain = chain_of_limb(limb);
     if (limb_is_foot(limb))
-        return (limb_place){chain_bone(chain, 2), capsule_ball(body->feet[chain].toe, body->feet[chain].toe_height)};
+        return (limb_place){chain_bone(chain, LINK_END),
+                            capsule_ball(body->feet[chain].toe, body->feet[chain].toe_height)};
     if (limb_is_hand(limb))
-        return (limb_place){chain_bone(chain, 2), capsule_ball(body->palms[chain % 2], 0)};
+        return (limb_place){chain_bone(chain, LINK_END), capsule_ball(body->palms[chain % 2], 0)};
     snw_bone bone = limbs[(int)limb - side_of(limb)].bone + side_of(limb);
     capsule shape = body->capsules[bone];
     if (limb == SNW_LIMB_LEFT_KNEE || limb == SNW_LIMB_RIGHT_KNEE)
@@ -132,10 +133,10 @@ int body_shape_touching(const body_shape *body, snw_limb limb, snw_span_type typ
     if (!two_bones && limb != SNW_LIMB_BACK && limb != SNW_LIMB_CHEST) {
         out[0] = body_shape_of_limb(body, limb);
         for (int side = 0; side < 2 && limb == SNW_LIMB_SEAT; side++) {
-            const capsule *thigh = &body->capsules[SNW_BONE_LEFT_UPPER_LEG + side];
+            const capsule *thigh = &body->capsules[leg_bone(side, LINK_UPPER)];
             /* A thigh that is about as thick as it is long has no top apart from the rest. */
             bool is_stubby = 2 * thigh->radius > STUBBY_SHARE * snw_distance(thigh->start, thigh->end);
-            out[1 + side] = (limb_place){SNW_BONE_LEFT_UPPER_LEG + side,
+            out[1 + side] = (limb_place){leg_bone(side, LINK_UPPER),
                                          is_stubby ? *thigh : capsule_ball(thigh->start, thigh->radius)};
         }
         if (limb == SNW_LIMB_SEAT)
@@ -144,7 +145,7 @@ int body_shape_touching(const body_shape *body, snw_limb limb, snw_span_type typ
             out[0].shape = body->capsules[out[0].bone];
         if (limb != SNW_LIMB_LEFT_ARM && limb != SNW_LIMB_RIGHT_ARM)
             return 1;
-        snw_bone upper = chain_bone(chain_of_limb(limb), 0);
+        snw_bone upper = chain_bone(chain_of_limb(limb), LINK_UPPER);
         out[1] = (limb_place){upper, capsule_ball(body->capsules[upper].end, body->capsules[upper].radius)};
         return 2;
     }

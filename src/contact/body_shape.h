@@ -2,6 +2,7 @@
 #ifndef SINEW_CONTACT_BODY_SHAPE_H
 #define SINEW_CONTACT_BODY_SHAPE_H
 
+#include "contact/chains.h"
 #include "contact/surface.h"
 
 /* Every threshold in metres is for a leg this long, and scales with the body's. */
@@ -10,26 +11,6 @@
 #define TOP_SPEED_M_S 18
 
 enum { LIMB_COUNT = SNW_LIMB_HIP + 1, MOST_LIMB_PLACES = 4 };
-
-/* A bit for each body bone. */
-typedef uint32_t bone_set;
-#define BONE_BIT(bone) ((bone_set)1 << (bone))
-#define BOTH_SIDES(left) ((bone_set)3 << (left))
-#define TRUNK_BONE_SET (BONE_BIT(SNW_BONE_UPPER_CHEST + 1) - 1)
-static inline snw_bone first_bone_of(bone_set bones) {
-    return (snw_bone)__builtin_ctz(bones);
-}
-
-/* The legs and the arms, in the order of the first four snw_limb. */
-enum { CHAIN_COUNT = 4, FIRST_ARM_CHAIN = 2 };
-/* The upper bone (0), the lower (1) or the end (2). */
-static inline snw_bone chain_bone(int chain, int link) {
-    return (chain < FIRST_ARM_CHAIN ? SNW_BONE_LEFT_UPPER_LEG : SNW_BONE_LEFT_UPPER_ARM) + chain % 2 + 2 * link;
-}
-/* In the upper bone's space: turning the lower bone about it bends the limb. */
-static inline snw_vec3 chain_hinge(int chain) {
-    return chain < FIRST_ARM_CHAIN ? snw_v3(-1, 0, 0) : snw_v3(0, chain % 2 ? 1 : -1, 0);
-}
 
 /* A foot rolls about its heel, or about its toe: the toes' joint, which stays `toe_height` above the ground. */
 typedef struct foot_shape {
@@ -82,30 +63,10 @@ static inline bool limb_is_foot(snw_limb limb) {
 static inline bool limb_is_hand(snw_limb limb) {
     return limb == SNW_LIMB_LEFT_HAND || limb == SNW_LIMB_RIGHT_HAND;
 }
-static inline bool bone_is_leg(snw_bone bone) {
-    return bone >= SNW_BONE_LEFT_UPPER_LEG && bone <= SNW_BONE_RIGHT_TOES;
-}
-static inline int chain_of_bone(snw_bone bone) {
-    return bone_is_leg(bone) ? (int)bone % 2 : bone >= SNW_BONE_LEFT_UPPER_ARM ? FIRST_ARM_CHAIN + (int)bone % 2 : -1;
-}
-
-static inline bool bone_is_foot(snw_bone bone) {
-    return bone >= SNW_BONE_LEFT_FOOT && bone <= SNW_BONE_RIGHT_TOES;
-}
-static inline bool bone_is_trunk(snw_bone bone) {
-    return bone <= SNW_BONE_UPPER_CHEST;
-}
-static inline bool bone_is_hand(snw_bone bone) {
-    return bone == SNW_BONE_LEFT_HAND || bone == SNW_BONE_RIGHT_HAND;
-}
-static inline bool bone_is_last(snw_bone bone) {
-    return bone == SNW_BONE_HEAD || bone == SNW_BONE_LEFT_TOES || bone == SNW_BONE_RIGHT_TOES ||
-           bone >= SNW_BONE_LEFT_HAND;
-}
 static inline double chain_bend(const snw_pose *bones, int chain) {
-    snw_vec3 middle = bones[chain_bone(chain, 1)].position;
-    return vec3_angle(snw_sub(middle, bones[chain_bone(chain, 0)].position),
-                      snw_sub(bones[chain_bone(chain, 2)].position, middle));
+    snw_vec3 middle = bones[chain_bone(chain, LINK_LOWER)].position;
+    return vec3_angle(snw_sub(middle, bones[chain_bone(chain, LINK_UPPER)].position),
+                      snw_sub(bones[chain_bone(chain, LINK_END)].position, middle));
 }
 
 #endif

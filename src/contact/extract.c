@@ -235,7 +235,7 @@ static snw_status find_footings(extraction *job, const dwell_rules *rules) {
 static bool ever_stands(const extraction *job) {
     for (int side = 0; side < 2; side++)
         for (int i = 0; i < job->count; i++) {
-            snw_quat foot = performance_bones(job->take, i + job->origin)[SNW_BONE_LEFT_FOOT + side].rotation;
+            snw_quat foot = performance_bones(job->take, i + job->origin)[leg_bone(side, LINK_END)].rotation;
             if (foot_height(job, side, i) < TOUCHING_M * job->take->body.size ||
                 (job->footings[side][i] != FREE && snw_rotate(foot, VEC3_UP).y > cos(STANDING_TILT_RAD)))
                 return true;
@@ -306,14 +306,14 @@ static bool holds_pole(const extraction *job, snw_limb limb, const surface *pole
 }
 
 static bool is_hooked(const snw_pose *bones, int chain, const surface *pole) {
-    snw_vec3 middle = bones[chain_bone(chain, 1)].position;
-    snw_vec3 turn = snw_cross(snw_sub(middle, bones[chain_bone(chain, 0)].position),
-                              snw_sub(bones[chain_bone(chain, 2)].position, middle));
+    snw_vec3 middle = bones[chain_bone(chain, LINK_LOWER)].position;
+    snw_vec3 turn = snw_cross(snw_sub(middle, bones[chain_bone(chain, LINK_UPPER)].position),
+                              snw_sub(bones[chain_bone(chain, LINK_END)].position, middle));
     double winding = chain_winding(bones, chain, pole);
     return fabs(winding) > WRAP_WINDING_RAD && winding * snw_dot(turn, pole->axis) > 0 &&
            chain_bend(bones, chain) > WRAP_BEND_RAD &&
            surface_gap_to_point(pole, middle).distance <
-               WRAP_CROOK_SHARE * snw_distance(middle, bones[chain_bone(chain, 2)].position);
+               WRAP_CROOK_SHARE * snw_distance(middle, bones[chain_bone(chain, LINK_END)].position);
 }
 
 /* Grips and wraps, which may slide, and so are found by their distance rather than their stillness. */
@@ -323,7 +323,7 @@ static snw_status add_pole_spans(extraction *job, snw_limb limb, snw_span_type t
     int chain = chain_of_limb(limb);
     for (int i = 0; i < job->count; i++) {
         const snw_pose *bones = performance_bones(take, i + job->origin);
-        snw_bone lower = chain_bone(chain, 1);
+        snw_bone lower = chain_bone(chain, LINK_LOWER);
         double range = type == SNW_SPAN_WRAP
                            ? WRAP_CROOK_SHARE * snw_distance(bones[lower].position, bones[lower + 2].position)
                            : take->body.rig->leg_length_m;
@@ -354,14 +354,14 @@ static bool bears_weight(const extraction *job, frame_range range) {
 /* A body that never stands is falling or floating, unless it hangs from a hand above its head. */
 static bool can_hold_on(const extraction *job, snw_limb limb, frame_range range) {
     const snw_pose *bones = performance_bones(job->take, job->origin + range_key_frame(job->take, range));
-    return !job->dangles || bones[chain_bone((int)limb, 2)].position.y > bones[SNW_BONE_HEAD].position.y;
+    return !job->dangles || bones[chain_bone((int)limb, LINK_END)].position.y > bones[SNW_BONE_HEAD].position.y;
 }
 
 static bool faces_its_surface(const extraction *job, snw_limb limb, frame_range range, const surface *solid) {
     int frame = job->origin + range_key_frame(job->take, range), chain = chain_of_limb(limb);
     if (chain >= 0) {
         /* A forearm is near whatever its hand presses, and rests there only if the elbow does. */
-        snw_bone lower = chain_bone(chain, 1);
+        snw_bone lower = chain_bone(chain, LINK_LOWER);
         double joint_gap = surface_gap_to_point(solid, performance_bone(job->take, frame, lower).position).distance;
         return limb_is_hand(limb) ||
                (solid->kind != SURFACE_POLE &&

@@ -30,7 +30,7 @@ static bool is_held_out(const touch_search *job, int frame) {
         if (search_is_held(job, SNW_LIMB_LEFT_HAND + side, frame))
             return false;
         ahead += snw_dot(snw_sub(own->ends[FIRST_ARM_CHAIN + side], own->bones[SNW_BONE_HIPS].position), forward) / 2;
-        snw_vec3 back = snw_rotate(own->bones[SNW_BONE_LEFT_HAND + side].rotation, VEC3_UP);
+        snw_vec3 back = snw_rotate(own->bones[arm_bone(side, LINK_END)].rotation, VEC3_UP);
         facing += (max_of(snw_dot(back, line) / width * (side ? -1 : 1), 0) + max_of(-back.y, 0)) / 2;
     }
     /* Palms press a box between them, or bear it from below. On a rifle, one hand is ahead of the other. */

@@ -63,7 +63,7 @@ static bool has_posture(const touch_search *job, snw_limb limb, int frame) {
     const snw_pose *bones = performance_bones(job->take, frame);
     double thighs[2];
     for (int side = 0; side < 2; side++)
-        thighs[side] = snw_rotate(bones[SNW_BONE_LEFT_UPPER_LEG + side].rotation, VEC3_UP).y;
+        thighs[side] = snw_rotate(bones[leg_bone(side, LINK_UPPER)].rotation, VEC3_UP).y;
     double upright = snw_rotate(bones[SNW_BONE_CHEST].rotation, VEC3_UP).y;
     double facing = snw_rotate(bones[SNW_BONE_CHEST].rotation, VEC3_FORWARD).y;
     if (limb == SNW_LIMB_SEAT)
@@ -101,7 +101,7 @@ static void drop_false_grips(touch_search *job) {
     for (int i = job->script->span_count - 1; i >= 0; i--) {
         const snw_span *span = &job->script->spans[i];
         int key = range_key_frame(take, performance_range(take, span));
-        bone_set body = BONE_BIT(SNW_BONE_RIGHT_LOWER_LEG + 1) - 1;
+        bone_set body = AXIAL_BONE_SET | BOTH_SIDES(UPPER_LEG) | BOTH_SIDES(LOWER_LEG);
         if (span->type == SNW_SPAN_GRIP &&
             (search_is_held(job, SNW_LIMB_SEAT, key) || search_is_held(job, SNW_LIMB_BACK, key)) &&
             nearest_bones(posed_performer(take, key), bones_of_limb(span->limb), posed_performer(take, key), body)

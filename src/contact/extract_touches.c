@@ -159,7 +159,8 @@ static bone_pair measure(const touch_hunt *hunt, snw_limb target, int frame) {
 }
 
 static bool arm_hangs(const snw_pose *bones, int chain) {
-    snw_vec3 along = snw_sub(bones[chain_bone(chain, 2)].position, bones[chain_bone(chain, 0)].position);
+    snw_vec3 along =
+        snw_sub(bones[chain_bone(chain, LINK_END)].position, bones[chain_bone(chain, LINK_UPPER)].position);
     return -along.y > cos(HANGING_RAD) * snw_length(along) &&
            snw_rotate(bones[SNW_BONE_UPPER_CHEST].rotation, VEC3_UP).y > cos(HANGING_RAD) &&
            chain_bend(bones, chain) < HANGING_BEND_RAD;
@@ -188,13 +189,14 @@ static bool is_incidental(const touch_search *job, const touch_hunt *hunt, snw_l
         return search_is_held(job, hunt->mover, frame) || search_is_held(job, (snw_limb)other, frame);
     /* A forearm lies along a thigh wherever its hand does. Only its elbow rests there. */
     if (!limb_is_hand(hunt->mover)) {
-        snw_vec3 elbow = bones[chain_bone(chain, 1)].position;
-        if (snw_distance(found.gap.point, elbow) > snw_distance(bones[chain_bone(chain, 2)].position, elbow) / 2)
+        snw_vec3 elbow = bones[chain_bone(chain, LINK_LOWER)].position;
+        if (snw_distance(found.gap.point, elbow) > snw_distance(bones[chain_bone(chain, LINK_END)].position, elbow) / 2)
             return true;
     }
     /* A hand that hangs onto a seated thigh lies on top of it. */
     return target != SNW_LIMB_HEAD && arm_hangs(bones, chain) &&
-           (other < 0 || snw_rotate(bones[chain_bone(other, 0)].rotation, VEC3_UP).y > 0.5 || found.gap.normal.y < 0.5);
+           (other < 0 || snw_rotate(bones[chain_bone(other, LINK_UPPER)].rotation, VEC3_UP).y > 0.5 ||
+            found.gap.normal.y < 0.5);
 }
 
 /* Gives each frame its target, counted from 1, and its gap to that in units of doubt. */
@@ -285,10 +287,10 @@ static snw_limb name_place(const touch_hunt *hunt, snw_limb target, int frame) {
                                                                                      : SNW_LIMB_CHEST;
     if (chain < 0 || chain >= FIRST_ARM_CHAIN || limb_is_foot(target))
         return target;
-    snw_vec3 knee = bones[chain_bone(chain, 1)].position;
-    if (snw_distance(found.gap.point, knee) < snw_distance(bones[chain_bone(chain, 0)].position, knee) / 3)
+    snw_vec3 knee = bones[chain_bone(chain, LINK_LOWER)].position;
+    if (snw_distance(found.gap.point, knee) < snw_distance(bones[chain_bone(chain, LINK_UPPER)].position, knee) / 3)
         return SNW_LIMB_LEFT_KNEE + chain;
-    return (found.other == chain_bone(chain, 0) ? SNW_LIMB_LEFT_THIGH : SNW_LIMB_LEFT_LEG) + chain;
+    return (found.other == chain_bone(chain, LINK_UPPER) ? SNW_LIMB_LEFT_THIGH : SNW_LIMB_LEFT_LEG) + chain;
 }
 
 static snw_status run_hunt(touch_search *job, const touch_hunt *hunt) {

@@ -10,9 +10,7 @@ typedef struct overlap_rule {
     bone_set others;
 } overlap_rule;
 
-#define CORE_BONES                                                                                                     \
-    (TRUNK_BONE_SET | BONE_BIT(SNW_BONE_HEAD) | BOTH_SIDES(SNW_BONE_LEFT_UPPER_LEG) |                                  \
-     BOTH_SIDES(SNW_BONE_LEFT_LOWER_LEG))
+#define CORE_BONES (TRUNK_BONE_SET | BONE_BIT(SNW_BONE_HEAD) | BOTH_SIDES(UPPER_LEG) | BOTH_SIDES(LOWER_LEG))
 
 static const overlap_rule overlap_rules[] = {
     {SNW_BONE_LEFT_LOWER_ARM, CORE_BONES | BONE_BIT(SNW_BONE_RIGHT_LOWER_ARM)},
@@ -27,9 +25,7 @@ static const overlap_rule leg_overlap_rules[] = {
     {SNW_BONE_LEFT_FOOT, BONE_BIT(SNW_BONE_RIGHT_LOWER_LEG) | BONE_BIT(SNW_BONE_RIGHT_FOOT)}};
 
 /* Between partners, each of these bones keeps out of all of the other's. */
-#define PARTNER_BONES                                                                                                  \
-    (CORE_BONES | BOTH_SIDES(SNW_BONE_LEFT_FOOT) | BOTH_SIDES(SNW_BONE_LEFT_UPPER_ARM) |                               \
-     BOTH_SIDES(SNW_BONE_LEFT_LOWER_ARM) | BOTH_SIDES(SNW_BONE_LEFT_HAND))
+#define PARTNER_BONES (CORE_BONES | BOTH_SIDES(FOOT) | BOTH_SIDES(UPPER_ARM) | BOTH_SIDES(LOWER_ARM) | BOTH_SIDES(HAND))
 
 /* The first part of a set, which it takes out of that. */
 static inline bone_set take_part(bone_set *bones) {

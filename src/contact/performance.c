@@ -77,9 +77,9 @@ snw_pose performance_lap(const snw_performance *take, int frame) {
 
 void performance_place_ends(const body_shape *body, body_frame *frame) {
     for (int side = 0; side < 2; side++) {
-        frame->ends[side] = snw_transform(frame->bones[SNW_BONE_LEFT_FOOT + side], body->feet[side].toe);
-        frame->heels[side] = snw_transform(frame->bones[SNW_BONE_LEFT_FOOT + side], body->feet[side].heel);
-        frame->ends[FIRST_ARM_CHAIN + side] = snw_transform(frame->bones[SNW_BONE_LEFT_HAND + side], body->palms[side]);
+        frame->ends[side] = snw_transform(frame->bones[leg_bone(side, LINK_END)], body->feet[side].toe);
+        frame->heels[side] = snw_transform(frame->bones[leg_bone(side, LINK_END)], body->feet[side].heel);
+        frame->ends[FIRST_ARM_CHAIN + side] = snw_transform(frame->bones[arm_bone(side, LINK_END)], body->palms[side]);
     }
 }
 

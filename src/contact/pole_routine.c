@@ -167,17 +167,17 @@ static double bone_length(const dancer *self, int chain, int link) {
 }
 
 static void pose_limb(dancer *self, int chain, snw_pose end, snw_vec3 bend_toward) {
-    limb_ik_goal goal = {.root = self->bones[chain_bone(chain, 0)].position,
+    limb_ik_goal goal = {.root = self->bones[chain_bone(chain, LINK_UPPER)].position,
                          .target = end.position,
                          .bend_toward = bend_toward,
                          .upper_length = bone_length(self, chain, 0),
                          .lower_length = bone_length(self, chain, 1)};
     limb_ik_result limb = limb_ik_solve(&goal);
-    self->pose.rotations[chain_bone(chain, 0)] =
+    self->pose.rotations[chain_bone(chain, LINK_UPPER)] =
         aim_bone(self, chain, 0, snw_sub(limb.middle, goal.root), limb.hinge_axis);
-    self->pose.rotations[chain_bone(chain, 1)] =
+    self->pose.rotations[chain_bone(chain, LINK_LOWER)] =
         aim_bone(self, chain, 1, snw_sub(limb.end, limb.middle), limb.hinge_axis);
-    self->pose.rotations[chain_bone(chain, 2)] = end.rotation;
+    self->pose.rotations[chain_bone(chain, LINK_END)] = end.rotation;
 }
 
 /* The pose of a flat foot's toe. */
@@ -198,7 +198,7 @@ static snw_vec3 graze_pole(snw_vec3 from, double radius, double drop) {
 static void blend_into_wrap(const dancer *self, const foot_move *move, snw_pose *ankle, snw_vec3 *bend_toward) {
     double inside = min_of(self->time_s - move->start_s, move->end_s - self->time_s);
     double lift = ease(0, WRAP_LIFT_S, inside), hook = ease(WRAP_LIFT_S, WRAP_LIFT_S + WRAP_HOOK_S, inside);
-    snw_bone thigh = SNW_BONE_LEFT_UPPER_LEG + move->side;
+    snw_bone thigh = leg_bone(move->side, LINK_UPPER);
     snw_vec3 hip = self->bones[thigh].position;
     snw_vec3 upper = graze_pole(hip,
                                 self->body.capsules[thigh].radius -
@@ -237,7 +237,7 @@ static void pose_leg(dancer *self, snw_side side) {
     if (wrap)
         blend_into_wrap(self, wrap, &ankle, &bend_toward);
     pose_limb(self, (int)side, ankle, bend_toward);
-    self->pose.rotations[SNW_BONE_LEFT_TOES + side] =
+    self->pose.rotations[leg_bone(side, LINK_TIP)] =
         snw_quat_mul(ankle.rotation, snw_quat_mul(snw_quat_inverse(foot), toe.rotation));
 }
 
@@ -249,7 +249,7 @@ static snw_pose held_palm(const dancer *self, const hand_hold *hold) {
         return snw_make_pose(snw_transform(ground, snw_scale(snw_v3(0.33 * sign, 0, -0.5), self->body.size)),
                              snw_quat_mul(ground.rotation, quat_from_yaw(sign * SNW_PI / 2)));
     }
-    snw_vec3 shoulder = vec3_horizontal(self->bones[SNW_BONE_LEFT_UPPER_ARM + hold->side].position);
+    snw_vec3 shoulder = vec3_horizontal(self->bones[arm_bone(hold->side, LINK_UPPER)].position);
     snw_vec3 out = snw_rotate(quat_from_yaw(sign * 75 * SNW_DEGREE), snw_normalize_or(shoulder, VEC3_RIGHT));
     snw_vec3 along = snw_cross(VEC3_UP, out);
     double height = mix(hold->first_height_m, hold->last_height_m, ease(hold->start_s, hold->end_s, self->time_s));
@@ -259,9 +259,9 @@ static snw_pose held_palm(const dancer *self, const hand_hold *hold) {
 
 static void pose_arm(dancer *self, snw_side side) {
     double sign = side == SNW_LEFT ? -1 : 1, arm = self->body.rig->arm_length_m;
-    snw_vec3 shoulder = self->bones[SNW_BONE_LEFT_UPPER_ARM + side].position;
+    snw_vec3 shoulder = self->bones[arm_bone(side, LINK_UPPER)].position;
     snw_vec3 ankle =
-        snw_sub(self->bones[SNW_BONE_LEFT_FOOT + !side].position, self->bones[SNW_BONE_LEFT_FOOT + side].position);
+        snw_sub(self->bones[leg_bone(!side, LINK_END)].position, self->bones[leg_bone(side, LINK_END)].position);
     double swing = 0.25 * snw_unrotate(self->facing, ankle).z, crouch = path_at(self->time_s).crouch;
     snw_vec3 hanging = snw_scale(snw_v3(sign * (0.25 + 0.6 * crouch), -0.9 + 0.9 * crouch, swing - 0.08), arm);
     snw_pose wrist = {snw_add(shoulder, snw_rotate(self->facing, hanging)),

@@ -41,16 +41,22 @@ void snw_init_span(snw_span *span, size_t size) {
     def_init(span, size, &defaults, sizeof defaults);
 }
 
+void format_seconds(char out[NUMBER_TEXT_SIZE], double seconds) {
+    size_t length = number_format(out, snw_clamp(seconds, -FARTHEST_TIME_S, FARTHEST_TIME_S), 2);
+    const char *point = strchr(out, '.');
+    snprintf(out + length, NUMBER_TEXT_SIZE - length, "%s", !point ? ".00" : point[2] ? "" : "0");
+}
+
 void span_title(const snw_span *span, char out[SPAN_TITLE_SIZE]) {
-    /* Whole numbers, so that the locale has no say in the decimal mark. */
-    long start = lround(100 * fabs(span->start_s)), end = lround(100 * fabs(span->end_s));
+    char start[NUMBER_TEXT_SIZE], end[NUMBER_TEXT_SIZE];
+    format_seconds(start, span->start_s);
+    format_seconds(end, span->end_s);
     char other[SPAN_TITLE_SIZE / 2] = "";
     if (span->type == SNW_SPAN_TOUCH)
         snprintf(other, sizeof other, " on the %s%s", span->on_partner ? "partner's " : "",
                  snw_get_limb_name(span->on));
-    snprintf(out, SPAN_TITLE_SIZE, "%s %s%s, %s%ld.%02ld–%s%ld.%02ld s", snw_get_limb_name(span->limb),
-             snw_get_span_type_name(span->type), other, span->start_s < 0 ? "-" : "", start / 100, start % 100,
-             span->end_s < 0 ? "-" : "", end / 100, end % 100);
+    snprintf(out, SPAN_TITLE_SIZE, "%s %s%s, %s–%s s", snw_get_limb_name(span->limb),
+             snw_get_span_type_name(span->type), other, start, end);
     for (char *underscore = strchr(out, '_'); underscore; underscore = strchr(underscore, '_'))
         *underscore = ' ';
 }

@@ -2,6 +2,7 @@
 #ifndef SINEW_CONTACT_SCRIPT_H
 #define SINEW_CONTACT_SCRIPT_H
 
+#include "platform/decimal.h"
 #include "contact/performance.h"
 
 enum { STYLE_COUNT = SNW_STYLE_RIGHT_ELBOW + 1, SPAN_TITLE_SIZE = 128 };
@@ -27,5 +28,7 @@ void script_sort(snw_script *script);
 void span_title(const snw_span *span, char out[SPAN_TITLE_SIZE]);
 /* The take's own value of a style curve, at one of the curve's samples. */
 double style_of_take(const snw_performance *take, snw_style style, int sample);
+/* With two decimals, as every message gives a time. */
+void format_seconds(char out[NUMBER_TEXT_SIZE], double seconds);
 
 #endif

@@ -9,6 +9,7 @@
 #define SWELLING_SHARE 0.12
 /* Probes within this of an envelope, or of the nearest to it, may be the nearest to its triangles. */
 #define SUSPECT_M 0.008
+#define SWELLING_DOUBT_M 0.003
 
 void skin_pose_start(skin_pose *pose, const skin_shape *skin, snw_vec3 origin, snw_pose (*place)(void *, int),
                      void *source) {
@@ -336,10 +337,10 @@ static double gap_to_part(skin_pose *pose, bone_set bones, skin_pose *other, snw
         invert(skin_matrix(other, view.part->envelopes[i].slot), snw_sub(other->origin, pose->origin),
                view.part->envelopes[i].centre, &view.inverses[i]);
     snw_vec3 half = view.part->envelopes->half_size;
-    bool swells = obstacle <= SNW_BONE_RIGHT_UPPER_LEG;
+    bool swells = bone_is_in(obstacle, AXIAL_BONE_SET | BOTH_SIDES(UPPER_LEG));
     double reach = within + (swells ? SWELLING_SHARE * min_of(half.x, half.z) : 0);
     /* Each bone of a finger has an envelope of its own, and those leave no hollow. */
-    is_exact &= obstacle < SNW_BONE_LEFT_HAND || view.part->envelope_count < FEWEST_FINGER_ENVELOPES;
+    is_exact &= !bone_is_hand(obstacle) || view.part->envelope_count < FEWEST_FINGER_ENVELOPES;
     skin_suspects suspects;
     suspects.count = 0;
     view.suspects = is_exact ? &suspects : NULL;
@@ -348,10 +349,15 @@ static double gap_to_part(skin_pose *pose, bone_set bones, skin_pose *other, snw
     search_bones(&search, bones);
     if (view.least >= reach)
         return within;
-    if (is_exact)
-        return skin_gap_to_triangles(other, obstacle, &suspects, within);
-    return view.least -
-           (swells ? swelling_near(other, obstacle, &view.part->envelopes[view.nearest], search.best.point) : 0);
+    /* What the envelope clears, only swollen skin could reach. */
+    if (!is_exact || (within <= 0 && view.least >= within)) {
+        double estimate =
+            view.least -
+            (swells ? swelling_near(other, obstacle, &view.part->envelopes[view.nearest], search.best.point) : 0);
+        if (!is_exact || estimate > within + SWELLING_DOUBT_M)
+            return is_exact ? within : estimate;
+    }
+    return skin_gap_to_triangles(other, obstacle, &suspects, within);
 }
 
 static bone_set obstacles_of(bone_set bones) {

@@ -141,16 +141,14 @@ static inline bool has_skinned_sole(const body_shape *body, int side) {
 
 /* The bone whose part has the envelope round this one. */
 static inline snw_bone skin_obstacle_of(snw_bone bone) {
-    return bone <= SNW_BONE_UPPER_CHEST || bone == SNW_BONE_LEFT_SHOULDER || bone == SNW_BONE_RIGHT_SHOULDER
-               ? SNW_BONE_HIPS
-               : bone;
+    return bone_is_in(bone, TRUNK_BONE_SET | BOTH_SIDES(SHOULDER)) ? SNW_BONE_HIPS : bone;
 }
 
 /* The half of a bone's skin that a ball at one end of its capsule stands for, or -1 for all of it. */
 static inline int skin_half_of(const body_shape *body, limb_place place) {
     const capsule *whole = &body->capsules[place.bone];
-    if (snw_distance(place.shape.start, place.shape.end) > 0 || place.bone <= SNW_BONE_HEAD ||
-        place.bone >= SNW_BONE_LEFT_HAND)
+    if (snw_distance(place.shape.start, place.shape.end) > 0 || bone_is_in(place.bone, AXIAL_BONE_SET) ||
+        bone_is_hand(place.bone))
         return -1;
     return snw_distance(place.shape.start, whole->end) < snw_distance(place.shape.start, whole->start);
 }

@@ -3,6 +3,7 @@
 
 /* A ball may stand out of the skin by this share of its radius. */
 #define PROTRUDING_SHARE 0.15f
+#define GROWTH_SHARE 0.4
 #define TRUSTED_CELLS 1.8
 #define FAR_CELLS 1000.0f
 enum { LARGE_FIELD_CELLS = 14000, LIMB_FIELD_CELLS = 1800, SMALL_FIELD_CELLS = 600, MARGIN_CELLS = 2 };
@@ -193,11 +194,27 @@ static lanes distance_from_balls(const probe_block *block, const capsule *balls,
     return least;
 }
 
+/* A few balls cannot fill a hand's corners, so each grows part of the way to the furthest probe that it stands for. */
+static void grow_balls(skin_part *part, const capsule *balls) {
+    int count = part->balls.block_count * LANE_COUNT;
+    lanes lacking[MOST_BALL_BLOCKS * LANE_COUNT] = {0};
+    for (const probe_block *block = part->blocks; block < part->blocks + part->block_count; block++) {
+        lanes least = distance_from_balls(block, balls, count);
+        for (int i = 0; i < count; i++)
+            lacking[i] = lanes_select(distance_from_balls(block, &balls[i], 1) <= least, lanes_max(least, lacking[i]),
+                                      lacking[i]);
+    }
+    for (int i = 0; i < count; i++)
+        part->balls.radii[i / LANE_COUNT][i % LANE_COUNT] -= (float)GROWTH_SHARE * lanes_least(-lacking[i]);
+}
+
 /* Each ball goes to the probe that those before it cover worst. */
 static void fit_balls(const snw_rig_info *rig, skin_shape *skin, int bone) {
     skin_part *part = &skin->parts[bone];
     capsule balls[MOST_BALL_BLOCKS * LANE_COUNT] = {capsule_ball(rig->bones[bone].position_m, 0)};
-    part->balls.block_count = part->block_count ? MOST_BALL_BLOCKS : 0;
+    part->balls.block_count = !part->block_count                                    ? 0
+                              : bone_is_in(bone, AXIAL_BONE_SET | BOTH_SIDES(HAND)) ? MOST_BALL_BLOCKS
+                                                                                    : 1;
     for (int i = 0; i < part->balls.block_count * LANE_COUNT; i++) {
         const probe_block *worst = part->blocks;
         lanes worst_distances = lanes_of(-INFINITY);
@@ -217,6 +234,7 @@ static void fit_balls(const snw_rig_info *rig, skin_shape *skin, int bone) {
         part->balls.radii[i / LANE_COUNT][i % LANE_COUNT] = (float)balls[i].radius;
         part->ball_bones[i] = worst->bone;
     }
+    grow_balls(part, balls);
 }
 
 void proxies_fill(const snw_rig_info *rig, skin_shape *skin, narrow_quad *cells) {

@@ -129,7 +129,7 @@ static lanes_mask is_in_outline(const body_shape *body, int side, outline_kind k
     lanes_mask none = {0};
     if (kind == OUTLINE_SHIN || !link)
         return kind == OUTLINE_SHIN && !link
-                   ? points->y < (float)(joints[1].y + body->capsules[chain_bone(side, 1)].radius)
+                   ? points->y < (float)(joints[1].y + body->capsules[chain_bone(side, LINK_LOWER)].radius)
                    : none;
     snw_vec3 middle = snw_add(joints[1], snw_lerp(foot->heel, foot->toe, 0.5));
     lanes_mask is_front = lanes_dot(lanes_sub(*points, lanes_vec3_of(middle)),
@@ -140,7 +140,8 @@ static lanes_mask is_in_outline(const body_shape *body, int side, outline_kind k
 static float improve_outline(const body_shape *body, skin_shape *skin, int side, outline_kind kind,
                              const snw_vec3 *joints, trial_batch *trials) {
     sole_outline *outline = &skin->soles[side][kind];
-    const snw_bone bones[SOLE_BONES] = {chain_bone(side, 1), chain_bone(side, 2), chain_bone(side, 3)};
+    const snw_bone bones[SOLE_BONES] = {chain_bone(side, LINK_LOWER), chain_bone(side, LINK_END),
+                                        chain_bone(side, LINK_TIP)};
     for (int i = 0; i < TRIAL_BATCHES; i++)
         trials[i].least_chosen = lanes_of(INFINITY);
     for (int i = 0; i < outline->count; i++)

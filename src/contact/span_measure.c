@@ -35,9 +35,9 @@ surface_gap limb_gap(const snw_performance *take, snw_limb limb, snw_span_type t
 }
 
 double chain_winding(const snw_pose *bones, int chain, const surface *pole) {
-    snw_vec3 middle = bones[chain_bone(chain, 1)].position;
-    return pole_sweep(pole, bones[chain_bone(chain, 0)].position, middle) +
-           pole_sweep(pole, middle, bones[chain_bone(chain, 2)].position);
+    snw_vec3 middle = bones[chain_bone(chain, LINK_LOWER)].position;
+    return pole_sweep(pole, bones[chain_bone(chain, LINK_UPPER)].position, middle) +
+           pole_sweep(pole, middle, bones[chain_bone(chain, LINK_END)].position);
 }
 
 int limb_support(const snw_performance *take, snw_limb limb, snw_span_type type, int frame, double reach_m) {
@@ -114,7 +114,7 @@ static void measure_turn(const snw_performance *take, snw_limb limb, frame_range
     double heading = 0;
     for (int frame = range.first; frame <= range.last; frame++) {
         snw_vec3 sideways =
-            snw_rotate(performance_bone(take, frame, SNW_BONE_LEFT_FOOT + (int)limb).rotation, VEC3_RIGHT);
+            snw_rotate(performance_bone(take, frame, leg_bone((int)limb, LINK_END)).rotation, VEC3_RIGHT);
         if (fabs(sideways.y) > SIDE_LYING_SINE)
             continue;
         heading += wrap_angle(atan2(-sideways.z, sideways.x) - heading);
@@ -148,7 +148,7 @@ double stance_excursion(const snw_performance *take, snw_limb limb, frame_range 
 }
 
 static snw_quat hand_rotation(const pole_hold *hold, int frame) {
-    return performance_bones(hold->take, frame)[chain_bone((int)hold->limb, 2)].rotation;
+    return performance_bones(hold->take, frame)[chain_bone((int)hold->limb, LINK_END)].rotation;
 }
 
 /* Where the palm lies from the pole, across the hand's length. */
@@ -187,8 +187,8 @@ snw_vec3 pole_hold_side(const pole_hold *hold, int frame) {
         side = vec3_reject(side, hold->pole->axis);
     } else {
         /* A wrap touches in two places, so its knee or elbow stands for it. */
-        side =
-            pole_radial(hold->pole, performance_bone(take, frame, chain_bone(chain_of_limb(hold->limb), 1)).position);
+        side = pole_radial(hold->pole,
+                           performance_bone(take, frame, chain_bone(chain_of_limb(hold->limb), LINK_LOWER)).position);
     }
     return snw_dot(side, side) > 1e-18 ? snw_scale(side, 1 / snw_length(side)) : vec3_perpendicular(hold->pole->axis);
 }

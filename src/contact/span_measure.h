@@ -31,8 +31,8 @@ static inline snw_vec3 limb_rear_point(const snw_performance *take, snw_limb lim
     if ((int)limb >= CHAIN_COUNT)
         return limb_middle(take, limb, frame);
     const body_frame *own = &take->frames[performance_index(take, frame)];
-    return performance_in_lap(take, frame,
-                              limb_is_foot(limb) ? own->heels[limb] : own->bones[chain_bone((int)limb, 2)].position);
+    return performance_in_lap(
+        take, frame, limb_is_foot(limb) ? own->heels[limb] : own->bones[chain_bone((int)limb, LINK_END)].position);
 }
 /* Of the lower end of a foot's sole, over the floor. */
 static inline double sole_height(const snw_performance *take, int side, int frame) {

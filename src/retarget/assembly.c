@@ -106,8 +106,8 @@ static void open_with_smoothness(newton *solver, int index, const smoothness *we
 
 static inline __attribute__((always_inline)) void add_term(const newton *solver, const open_rows *open,
                                                            const term_row *term, int rank) {
-    int rows[MOST_LEVERS], count = 0;
-    snw_vec3 slopes[MOST_LEVERS];
+    int rows[JACOBIAN_WIDTH], count = 0;
+    snw_vec3 slopes[JACOBIAN_WIDTH];
     snw_vec3 residual = {term->residual, rank > 1 ? term[1].residual : 0, rank > 1 ? term[2].residual : 0};
     for (unknown_set set = term->used & open->free; set; set &= set - 1) {
         int unknown = first_unknown_of(set), i = rank_in(term->used, unknown);

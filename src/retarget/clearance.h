@@ -35,7 +35,7 @@ void clearance_add_self(term_list *terms, const posed_batch *batch, const unsign
 
 /* A hand that holds a surface is placed by its palm. */
 static inline bool is_held_to(const posed_frame *posed, snw_bone bone, int surface_index) {
-    if (bone < SNW_BONE_LEFT_HAND)
+    if (!bone_is_hand(bone))
         return false;
     const end_goal *goal = &posed->base->goals[chain_of_bone(bone)];
     return goal->kind && goal->surface == surface_index;

@@ -118,7 +118,7 @@ static inline snw_vec3 draft_shift(const draft *motion, int frame) {
  * out; call draft_release either way. */
 bool draft_transfer(draft *motion, const snw_performance *take, const snw_script *script, const snw_rig *rig);
 void draft_release(draft *motion);
-void draft_calm(draft *motion);
+void draft_denoise(draft *motion);
 /* Keeps hands and feet under TOP_SPEED_M_S, or the take's fastest. */
 void draft_limit_speed(draft *motion);
 /* One bone of a frame, in that frame's lap. */
@@ -146,8 +146,9 @@ bool plan_own_links(draft *motion, const snw_script *script);
 bool plan_partner_links(draft *motion, draft *partner, const snw_script *script);
 /* Whether an arm of the draft passes through its body while its hand has such a hold. */
 bool plan_holds_are_crowded(const draft *motion);
-/* Moves each such hold of one hand as a whole, given where the hand would rather be in each frame. */
-void plan_move_holds(draft *motion, int side, const snw_vec3 *shifts);
+/* Moves each such hold of one hand as a whole, given where the hand would rather be in each frame. Returns the
+ * longest move. */
+double plan_move_holds(draft *motion, int side, const snw_vec3 *shifts);
 /* Fills `buried`, and lifts such a hand out. */
 void plan_ways_out(draft *motion, int side);
 /* Fills the hand's sides, once its goals are planned. */

@@ -12,8 +12,11 @@ void clearance_add_sole(term_list *terms, const posed_frame *node, int side, sur
         if (goal->kind && (goal->on_heel == on_heel || goal->flat > WHOLLY_FLAT))
             continue;
         surface_gap gap = on_heel ? heel : toe;
+        /* A swing that is only lower than planned needs no further step. */
+        bool is_clear = gap.distance > 0 && !terms->violations[node->node];
         gap.distance += SOLE_SLOP_M - goal->lift_m;
-        terms_add_barrier(terms, node, SNW_BONE_LEFT_FOOT + side, gap, push);
+        terms_add_barrier(terms, node, leg_bone(side, LINK_END), gap, push);
+        terms->violations[node->node] &= !is_clear;
     }
 }
 
@@ -22,13 +25,13 @@ static void add_toe_tip(term_list *terms, const posed_frame *node, int side) {
     snw_vec3 tip = posed_point(node, &node->batch->tips[side]);
     if (!terms->motion->body.feet[side].has_toes || tip.y > BARRIER_REACH_M || node->base->goals[side].kind)
         return;
-    snw_vec3 toes = snw_sub(tip, posed_bone(node, SNW_BONE_LEFT_TOES + side).position);
-    snw_vec3 ahead = snw_cross(VEC3_UP, snw_rotate(posed_bone(node, SNW_BONE_LEFT_FOOT + side).rotation, VEC3_RIGHT));
+    snw_vec3 toes = snw_sub(tip, posed_bone(node, leg_bone(side, LINK_TIP)).position);
+    snw_vec3 ahead = snw_cross(VEC3_UP, snw_rotate(posed_bone(node, leg_bone(side, LINK_END)).rotation, VEC3_RIGHT));
     double bendable = snw_length(toes) * smoothstep(0, BENDABLE_TOES, snw_dot(toes, ahead) / snw_length(toes));
     /* A foot that is planted upside down has its toes laid back, and they stay so as it leaves. */
-    double up = snw_rotate(posed_bone(node, SNW_BONE_LEFT_FOOT + side).rotation, VEC3_UP).y;
+    double up = snw_rotate(posed_bone(node, leg_bone(side, LINK_END)).rotation, VEC3_UP).y;
     bendable = mix(bendable, snw_length(toes), node->base->goals[side].hold * smoothstep(0.1, 0.5, -up));
-    terms_add_barrier(terms, node, SNW_BONE_LEFT_TOES + side, (surface_gap){tip.y + bendable, VEC3_UP, tip},
+    terms_add_barrier(terms, node, leg_bone(side, LINK_TIP), (surface_gap){tip.y + bendable, VEC3_UP, tip},
                       terms->clearance);
 }
 
@@ -65,7 +68,7 @@ void clearance_add_floor(term_list *terms, const posed_batch *batch) {
         lanes lowest = lanes_min(batch->capsules[bone].start.y, batch->capsules[bone].end.y) + batch->pelvis_heights;
         float reach = (float)(body->capsules[bone].radius + skin_margin_of(body, BONE_BIT(bone)) + BARRIER_REACH_M);
         unsigned near = posed_where(batch, lowest < reach);
-        if (near && body->skin && BONE_BIT(bone) & BOTH_SIDES(SNW_BONE_LEFT_LOWER_LEG))
+        if (near && body->skin && BONE_BIT(bone) & BOTH_SIDES(LOWER_LEG))
             near &= lanes_where(lanes_rotate(batch->bones[bone].rotation, VEC3_UP).y < UPRIGHT_SHIN);
         for (; near; near &= near - 1) {
             const posed_frame *node = &batch->frames[__builtin_ctz(near)];

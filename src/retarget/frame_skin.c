@@ -3,6 +3,8 @@
 #include "contact/proxy_gap.h"
 #include "humanoid/bones.h"
 
+#include <assert.h>
+
 static void place_fingers(frame_skin *own) {
     snw_quat level[SNW_BODY_BONE_COUNT];
     for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++)
@@ -11,7 +13,7 @@ static void place_fingers(frame_skin *own) {
     finish_pose(own->motion, own->frame, VEC3_ZERO, level, &pose);
     snw_place_bones(own->motion->rig, &pose, own->fingers);
     for (int bone = SNW_BONE_LEFT_THUMB_METACARPAL; bone < SNW_BONE_COUNT; bone++) {
-        snw_vec3 wrist = own->fingers[SNW_BONE_LEFT_HAND + bone - bone_on_left(bone)].position;
+        snw_vec3 wrist = own->fingers[arm_bone(bone != bone_on_left(bone), LINK_END)].position;
         own->fingers[bone].position = snw_sub(own->fingers[bone].position, wrist);
     }
     own->has_fingers = true;
@@ -25,7 +27,7 @@ static snw_pose place_slot(void *source, int slot) {
     while (carrier >= SNW_BODY_BONE_COUNT)
         carrier = motion->parents[carrier];
     snw_pose space = own->posed ? posed_bone(own->posed, carrier) : draft_bone(motion, own->frame, carrier);
-    if (bone < SNW_BONE_LEFT_THUMB_METACARPAL || !finish_moves_fingers(motion, own->frame, (snw_side)(carrier % 2)))
+    if (bone < SNW_BONE_LEFT_THUMB_METACARPAL || !finish_moves_fingers(motion, own->frame, side_of_bone(carrier)))
         return skin_motion_of(motion->body.rig, carrier, space);
     if (!own->has_fingers)
         place_fingers(own);
@@ -58,7 +60,7 @@ static const finger_sample *sample_fingers(finger_table *table, const draft *mot
     place_fingers(&own);
     const snw_bone_info *rest = motion->body.rig->bones;
     for (int side = 0; side < 2; side++) {
-        snw_bone hand = chain_bone(FIRST_ARM_CHAIN + side, 2);
+        snw_bone hand = chain_bone(FIRST_ARM_CHAIN + side, LINK_END);
         const skin_part *part = &motion->body.skin->parts[hand];
         sample->hands[side] = part->balls;
         for (int i = 0; i < part->balls.block_count * LANE_COUNT; i++) {
@@ -77,10 +79,11 @@ static const finger_sample *sample_fingers(finger_table *table, const draft *mot
 void frame_skin_place_balls(finger_table *fingers, const posed_frame *posed, snw_bone bone, ball_set *out) {
     const draft *motion = posed->batch->motion;
     const ball_set *local = &motion->body.skin->parts[bone].balls;
-    snw_side side = (snw_side)(chain_of_bone(bone) % 2);
+    snw_side side = side_of_bone(bone);
     if (bone_is_hand(bone) && motion->body.has_small_bones &&
         finish_moves_fingers(motion, performance_index(motion->take, posed->frame), side)) {
         int frame = posed->frame - fingers->first_frame, index = frame / fingers->stride;
+        assert(frame >= 0 && fingers->count > 0);
         lanes share = lanes_of((double)(frame - index * fingers->stride) / fingers->stride);
         const ball_set *next = &sample_fingers(fingers, motion, index + 1)->hands[side];
         *out = sample_fingers(fingers, motion, index)->hands[side];

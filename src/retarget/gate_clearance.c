@@ -21,26 +21,29 @@ static void check_floor(const snw_performance *result, int frame, finding *worst
     for (snw_bone bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
         if (bones[bone].position.y > result->body.reach[bone] + result->body.feet[0].toe_height)
             continue;
-        const foot_shape *foot = &result->body.feet[bone % 2];
+        const foot_shape *foot = &result->body.feet[side_of_bone(bone)];
         double height;
         if (!bone_is_foot(bone))
             height = surface_gap_to_capsule(result->surfaces, flesh_at(result, frame, bone)).distance;
-        else if (bone <= SNW_BONE_RIGHT_FOOT)
-            height = sole_height(result, (int)bone % 2, frame);
+        else if (link_of_bone(bone) == LINK_END)
+            height = sole_height(result, side_of_bone(bone), frame);
         else
             height = foot->has_toes ? snw_transform(bones[bone], foot->tip).y : 0;
         finding_offer(worst, -1000 * height, frame, snw_get_bone_name(bone));
     }
 }
 
-static void check_skin(replay *result, int frame, const surface *solid, finding *worst) {
+static void check_skin(const inspection *job, gate_id id, int frame, const surface *solid, finding *worst) {
+    replay *result = job->replay;
+    /* Nothing shallower than this could raise the gate's value, or fail it. */
+    double within = -min_of(job->gates->gates[id].value, job->gates->gates[id].limit - 1) / 1000;
     const body_shape *body = &result->played.body;
     const snw_pose *bones = performance_bones(&result->played, frame);
     for (snw_bone bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
         double margin = body->skin->parts[bone].margin;
         if (surface_is_near(solid, bones[bone].position, body->reach[bone] + margin) &&
-            surface_gap_to_capsule(solid, flesh_at(&result->played, frame, bone)).distance < margin)
-            finding_offer(worst, -1000 * skin_gap_to_surface(replay_skin(result, frame), bone, solid, 0).distance,
+            surface_gap_to_capsule(solid, flesh_at(&result->played, frame, bone)).distance < margin + within)
+            finding_offer(worst, -1000 * skin_gap_to_surface(replay_skin(result, frame), bone, solid, within).distance,
                           frame, snw_get_bone_name(bone));
     }
 }
@@ -75,15 +78,16 @@ static void check_prop(const snw_performance *result, int frame, const surface *
             check_sweep(result, frame, bone, solid, found);
         else if (result->body.skin)
             continue;
-        else if (bone <= SNW_BONE_RIGHT_FOOT)
-            finding_offer(&found->prop,
-                          -1000 *
-                              limb_gap(result, SNW_LIMB_LEFT_FOOT + bone % 2, SNW_SPAN_PLANT, frame, solid).distance,
-                          frame, snw_get_bone_name(bone));
-        else if (result->body.feet[bone % 2].has_toes)
+        else if (link_of_bone(bone) == LINK_END)
+            finding_offer(
+                &found->prop,
+                -1000 *
+                    limb_gap(result, SNW_LIMB_LEFT_FOOT + side_of_bone(bone), SNW_SPAN_PLANT, frame, solid).distance,
+                frame, snw_get_bone_name(bone));
+        else if (result->body.feet[side_of_bone(bone)].has_toes)
             finding_offer(&found->prop,
                           -1000 * surface_gap_to_point(solid, snw_transform(performance_bones(result, frame)[bone],
-                                                                            result->body.feet[bone % 2].tip))
+                                                                            result->body.feet[side_of_bone(bone)].tip))
                                       .distance,
                           frame, snw_get_bone_name(bone));
     }
@@ -94,7 +98,10 @@ static snw_vec3 bone_end(const snw_performance *who, int frame, snw_bone bone) {
     const snw_pose *bones = performance_bones(who, frame);
     if (bone_is_last(bone))
         return snw_transform(bones[bone], who->body.capsules[bone].end);
-    return bones[bone + (bone < SNW_BONE_HEAD ? 1 : 2)].position;
+    return bones[chain_of_bone(bone) >= 0                 ? next_in_chain(bone)
+                 : bone_is_in(bone, BOTH_SIDES(SHOULDER)) ? arm_bone(bone == SNW_BONE_RIGHT_SHOULDER, LINK_UPPER)
+                                                          : bone + 1]
+        .position;
 }
 
 static bool is_beside(const surface *pole, snw_vec3 point) {
@@ -104,8 +111,8 @@ static bool is_beside(const surface *pole, snw_vec3 point) {
 /* Where the performer's own hand is on the pole, the capture cannot tell its side or the forearm's. A grip's corridor
  * does. */
 static bool has_a_side(const snw_performance *take, int frame, snw_bone bone, const surface *pole) {
-    return bone < SNW_BONE_LEFT_LOWER_ARM ||
-           surface_gap_to_capsule(pole, flesh_at(take, frame, SNW_BONE_LEFT_HAND + bone % 2)).distance >
+    return !bone_is_in(bone, BOTH_SIDES(LOWER_ARM) | BOTH_SIDES(HAND)) ||
+           surface_gap_to_capsule(pole, flesh_at(take, frame, arm_bone(side_of_bone(bone), LINK_END))).distance >
                ON_POLE_M * take->body.size;
 }
 
@@ -146,9 +153,10 @@ static bool take_crosses_near(const snw_performance *take, int middle) {
     for (int frame = middle - reach; frame <= middle + reach; frame++)
         for (int i = 0; i < take->surface_count; i++)
             for (snw_bone bone = 0;
-                 bone < SNW_BONE_LEFT_HAND && take->surfaces[i].kind != SURFACE_FLOOR && !take->surfaces[i].path;
+                 bone < SNW_BODY_BONE_COUNT && take->surfaces[i].kind != SURFACE_FLOOR && !take->surfaces[i].path;
                  bone++)
-                check_sweep(take, frame, bone, &take->surfaces[i], &found);
+                if (!bone_is_hand(bone))
+                    check_sweep(take, frame, bone, &take->surfaces[i], &found);
     return found.crossing.value > 0;
 }
 
@@ -164,7 +172,7 @@ void gates_check_clearance(inspection *job) {
         if (checks_mesh)
             mesh_check_surface(&mesh, frame, result->surfaces, &found.floor);
         if (frame < result->period && result->body.skin)
-            check_skin(job->replay, frame, result->surfaces, &found.floor);
+            check_skin(job, GATE_FLOOR, frame, result->surfaces, &found.floor);
         else if (frame < result->period)
             check_floor(result, frame, &found.floor);
         for (int i = 0; i < result->surface_count && frame < result->period; i++) {
@@ -175,7 +183,7 @@ void gates_check_clearance(inspection *job) {
                 continue;
             check_prop(result, frame, solid, &found);
             if (result->body.skin)
-                check_skin(job->replay, frame, solid, &found.prop);
+                check_skin(job, GATE_PROP, frame, solid, &found.prop);
             if (checks_mesh)
                 mesh_check_surface(&mesh, frame, solid, &found.prop);
             if (solid->kind == SURFACE_POLE)

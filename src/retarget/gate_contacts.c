@@ -78,7 +78,7 @@ static double gap_to_surface(inspection *job, const snw_span *span, int frame, c
         places[count++] = (limb_place){first_bone_of(bones), {.end = VEC3_UP}};
     /* On some bodies the shin carries the heel. */
     if (limb_is_foot(span->limb)) {
-        snw_bone shin = chain_bone((int)span->limb, 1);
+        snw_bone shin = chain_bone((int)span->limb, LINK_LOWER);
         places[count++] = (limb_place){shin, capsule_ball(body->capsules[shin].end, 0)};
     }
     for (int i = 0; i < count; i++) {
@@ -122,7 +122,7 @@ static void check_stretch(inspection *job, const snw_span *span, frame_range ran
                                  : fabs(limb_gap(result, span->limb, span->type, frame, solid).distance - support));
         double slid = stays_put ? 1000 * slide_from(&print, footprint_on(result, span->limb, frame, solid), normal) : 0;
         if (span->type == SNW_SPAN_PLANT &&
-            snw_rotate(performance_bones(result, frame)[SNW_BONE_LEFT_FOOT + span->limb].rotation, VEC3_UP).y > 0.9)
+            snw_rotate(performance_bones(result, frame)[leg_bone((int)span->limb, LINK_END)].rotation, VEC3_UP).y > 0.9)
             slid = max_of(1000 * slide_of_ends(result, span, solid, frame, &landed, normal), slid);
         else
             landed.ends[0].x = landed.ends[1].x = NAN;

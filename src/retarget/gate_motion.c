@@ -41,7 +41,7 @@ static double push_frame(direction_history *history, const snw_pose *bones) {
     double sum = 0;
     for (int i = 0; i < LIMB_BONES; i++) {
         snw_bone bone = chain_bone(i / 2, i % 2);
-        past[0][i] = snw_normalize_or(snw_sub(bones[bone + 2].position, bones[bone].position), VEC3_UP);
+        past[0][i] = snw_normalize_or(snw_sub(bones[next_in_chain(bone)].position, bones[bone].position), VEC3_UP);
         snw_vec3 jerk = snw_add_scaled(snw_sub(past[0][i], past[3][i]), snw_sub(past[2][i], past[1][i]), 3);
         sum += snw_dot(jerk, jerk);
     }

@@ -31,7 +31,7 @@ static int skin_stride(const snw_performance *take) {
 
 static snw_vec3 place_holding_point(const snw_performance *result, const snw_performance *take, snw_limb hand,
                                     int frame) {
-    return snw_transform(performance_bone(result, frame, chain_bone((int)hand, 2)),
+    return snw_transform(performance_bone(result, frame, chain_bone((int)hand, LINK_END)),
                          holding_point(&result->body, &take->body, (int)hand % 2));
 }
 
@@ -127,11 +127,11 @@ static double performers_depth(const overlap_search *search, int frame, snw_bone
 
 static const char *name_part(bone_set part) {
     snw_bone bone = first_bone_of(part);
-    return part & TRUNK_BONE_SET        ? ", at the trunk"
-           : bone == SNW_BONE_HEAD      ? ", at the head"
-           : bone_is_leg(bone)          ? ", at a leg"
-           : bone >= SNW_BONE_LEFT_HAND ? ", at a hand"
-                                        : ", at an arm";
+    return part & TRUNK_BONE_SET   ? ", at the trunk"
+           : bone == SNW_BONE_HEAD ? ", at the head"
+           : bone_is_leg(bone)     ? ", at a leg"
+           : bone_is_hand(bone)    ? ", at a hand"
+                                   : ", at an arm";
 }
 
 static void search_bone(overlap_search *search, snw_bone bone, bone_set others) {
@@ -178,8 +178,7 @@ static void check_overlaps(overlap_search *search, gate_id gate) {
         for (bone_set bones = gate == GATE_PARTNER ? PARTNER_BONES : 0; bones; bones &= bones - 1) {
             snw_bone bone = first_bone_of(bones);
             /* Fingers lace in a hold. */
-            search_bone(search, bone,
-                        PARTNER_BONES & ~(bone >= SNW_BONE_LEFT_HAND ? BOTH_SIDES(SNW_BONE_LEFT_HAND) : 0));
+            search_bone(search, bone, PARTNER_BONES & ~(bone_is_hand(bone) ? BOTH_SIDES(HAND) : 0));
         }
         for (int lane = 0; lane < LANE_COUNT; lane++)
             gates_follow(search->job, gate, &stretch, search->worst[lane]);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "humanoid/rig.h"
+#include "platform/decimal.h"
 #include "retarget/joint_match.h"
 
 #include <stdio.h>
@@ -41,17 +42,6 @@ static bool passes(const snw_gate *gate, double value) {
     return gate->at_least ? value >= gate->limit : value <= gate->limit;
 }
 
-/* From whole numbers, so that the locale has no say in the decimal mark. */
-static void format_number(char text[24], double value, bool whole) {
-    long long thousandths = llround(1000 * snw_clamp(value, 0, 1e9));
-    if (whole)
-        snprintf(text, 24, "%lld", (thousandths + 500) / 1000);
-    else if (value < 1)
-        snprintf(text, 24, "0.%03lld", thousandths % 1000);
-    else
-        snprintf(text, 24, "%lld.%02lld", thousandths / 1000, thousandths % 1000 / 10);
-}
-
 static void add_miss(inspection *job, gate_id id, finding found, const snw_span *span) {
     snw_gates *gates = job->gates;
     if (!RESERVE(&gates->allocator, gates->misses, gates->miss_capacity, (size_t)gates->miss_count + 1)) {
@@ -61,9 +51,10 @@ static void add_miss(inspection *job, gate_id id, finding found, const snw_span 
     snw_miss *miss = &gates->misses[gates->miss_count++];
     *miss = (snw_miss){gates->gates[id].name, found.part ? found.part : "",
                        performance_index(job->take, found.frame) / job->take->rate_hz, found.value, ""};
-    char title[SPAN_TITLE_SIZE], time[24], value[24];
-    format_number(time, miss->time_s, false);
-    format_number(value, found.value, is_count(id) || strcmp(gates->gates[id].unit, "mm") == 0);
+    char title[SPAN_TITLE_SIZE], time[NUMBER_TEXT_SIZE], value[NUMBER_TEXT_SIZE];
+    format_seconds(time, miss->time_s);
+    bool is_whole = is_count(id) || strcmp(gates->gates[id].unit, "mm") == 0;
+    number_format(value, snw_clamp(found.value, 0, 1e9), is_whole ? 0 : found.value < 1 ? 3 : 2);
     if (span)
         span_title(span, title);
     else

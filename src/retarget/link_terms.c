@@ -105,11 +105,11 @@ static void add_link(term_list *terms, const posed_frame *node, const limb_link 
                                      : posed_bone(node, own->other);
     snw_vec3 point = snw_transform(posed_bone(node, own->bone), own->point);
     snw_vec3 target = snw_transform(other, own->other_point);
-    leverage moves;
+    jacobian moves;
     if (own->on_partner)
-        leverage_of_body(node, own->bone, point, &moves);
+        jacobian_of_body(node, own->bone, point, &moves);
     else
-        leverage_between(node, own->bone, point, own->other, target, find_idle_unknowns(own), &moves);
+        jacobian_between(node, own->bone, point, own->other, target, find_idle_unknowns(own), &moves);
     terms_wake(terms, node->node, own->bone);
     if (!own->on_partner)
         terms_wake(terms, node->node, own->other);
@@ -121,6 +121,7 @@ static void add_link(term_list *terms, const posed_frame *node, const limb_link 
     if (own->is_rigid) {
         miss = snw_add(miss, own->direction);
         terms_note_link(terms, node->node, pull, snw_length(miss));
+        pull.most_force *= own->on_partner ? 1 : PUSHING_FORCE_RATIO;
         terms_add_rows(terms, node->node, &moves, VEC3_ZERO, miss, pull);
         return;
     }
@@ -130,7 +131,7 @@ static void add_link(term_list *terms, const posed_frame *node, const limb_link 
     double excess = measure_gap(terms, node, own, own->gap_m - snw_dot(miss, normal), &normal) - own->gap_m;
     terms_note_link(terms, node->node, pull, excess);
     /* The first step on every frame has changed how the skins lie. */
-    terms->strains[node->node] |= terms->doubts_offsets && own->weight == 1;
+    terms->violations[node->node] |= terms->doubts_offsets && own->weight == 1;
     /* Where touches conflict, a gap is better than a hand in the head. */
     pull.most_force *= excess < 0 ? PUSHING_FORCE_RATIO : 1;
     terms_add_row(terms, node->node, &moves, normal, -excess, pull);

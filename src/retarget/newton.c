@@ -5,10 +5,10 @@
 
 #include <string.h>
 
-/* How far in time a woken group stays awake, and a node that moved, or is strained, keeps others moving. */
+/* How far in time a woken group stays awake, and a node that moved, or is in violation, keeps others moving. */
 #define WAKE_REACH_S 0.7
 #define UNSETTLED_REACH_S 0.35
-#define STRAIN_REACH_S 0.17
+#define VIOLATION_REACH_S 0.12
 #define LARGEST_STEP 0.5
 
 /* The body is solved as one part, and each arm that is not joined to it as another. */
@@ -38,9 +38,9 @@ static unsigned find_active_arm(const newton *solver, const posed_batch *batch, 
     const term_list *terms = &solver->terms;
     unsigned active = 0;
     for (const posed_frame *own = batch->frames; own < batch->frames + batch->count; own++) {
-        bool is_active = terms->only_strains ? is_checked(terms, own->frame)
-                                             : !terms->is_fine || solver->nodes[own->node].awake &
-                                                                      WAKE_LIMB << (FIRST_ARM_CHAIN + side);
+        bool is_active = terms->only_violations ? is_checked(terms, own->frame)
+                                                : !terms->is_fine || solver->nodes[own->node].awake &
+                                                                         WAKE_LIMB << (FIRST_ARM_CHAIN + side);
         active |= (unsigned)is_active << own->lane;
     }
     return active;
@@ -59,7 +59,7 @@ static void add_batch_terms(newton *solver, posed_batch *batch, const posed_batc
     if (terms->measured)
         return;
     clearance_add_floor(terms, batch);
-    if (!terms->only_strains || terms->checks_overlaps)
+    if (!terms->only_violations || terms->checks_overlaps)
         clearance_add_self(terms, batch,
                            (const unsigned[]){find_active_arm(solver, batch, 0), find_active_arm(solver, batch, 1)});
 }
@@ -76,21 +76,21 @@ static bool needs_measuring(const term_list *terms, int frame) {
     return is_needed;
 }
 
-/* With `only_strains`, it looks at the nodes that the last step moved, and makes no rows. */
-static void collect_terms(newton *solver, bool only_strains) {
+/* With `only_violations`, it looks at the nodes that the last step moved, and makes no rows. */
+static void collect_terms(newton *solver, bool only_violations) {
     term_list *terms = &solver->terms;
-    terms->only_strains = only_strains;
+    terms->only_violations = only_violations;
     terms->row_count = 0;
-    memset(terms->strains, 0, (size_t)solver->node_count * sizeof *terms->strains);
+    memset(terms->violations, 0, (size_t)solver->node_count * sizeof *terms->violations);
     memset(terms->last_terms, 0, (size_t)solver->node_count * sizeof *terms->last_terms);
     posed_batch pair[2], *batch = pair, *earlier = NULL;
     posing_start(batch, terms->motion);
     for (int i = 0; i < solver->node_count; i++) {
         const node *own = &solver->nodes[i];
         int frame = solver->first_frame + i * terms->stride;
-        bool is_wanted = terms->measured ? own->unsettled && needs_measuring(terms, frame)
-                         : only_strains  ? own->moved || (terms->doubts_offsets && is_checked(terms, frame))
-                                         : own->unsettled;
+        bool is_wanted = terms->measured   ? own->unsettled && needs_measuring(terms, frame)
+                         : only_violations ? own->moved || (terms->doubts_offsets && is_checked(terms, frame))
+                                           : own->unsettled;
         if (!is_wanted || !posing_add(batch, i, frame, &own->unknowns))
             continue;
         add_batch_terms(solver, batch, earlier);
@@ -167,7 +167,7 @@ static void apply_step(newton *solver, double tolerance) {
         if (!own->free)
             continue;
         correction step = {0};
-        float least = (float)(solver->terms.strains[own - solver->nodes] ? solver->strained_tolerance : tolerance);
+        float least = (float)(solver->terms.violations[own - solver->nodes] ? solver->violated_tolerance : tolerance);
         const float *solution = solver->system.solution + own->first_row;
         for (unknown_set set = own->free; set; set &= set - 1)
             step.of[first_unknown_of(set)] = *solution++;
@@ -192,11 +192,11 @@ static bool settle_the_rest(newton *solver) {
     return latest >= 0;
 }
 
-/* Settles every node that is far from any strain. Returns whether any is left. */
-static bool narrow_to_strains(newton *solver) {
-    int reach = frames_in(STRAIN_REACH_S, newton_node_rate(solver)), count = solver->node_count, latest = -reach - 1;
+/* Settles every node that is far from any violation. Returns whether any is left. */
+static bool narrow_to_violations(newton *solver) {
+    int reach = frames_in(VIOLATION_REACH_S, newton_node_rate(solver)), count = solver->node_count, latest = -reach - 1;
     for (int i = -reach; i < count; i++) {
-        if (i + reach < count && solver->terms.strains[i + reach])
+        if (i + reach < count && solver->terms.violations[i + reach])
             latest = i + 2 * reach;
         if (i >= 0 && (i > latest || solver->terms.doubts_offsets))
             solver->nodes[i].unsettled = i <= latest;
@@ -204,14 +204,14 @@ static bool narrow_to_strains(newton *solver) {
     return latest >= 0;
 }
 
-bool newton_step(newton *solver, double tolerance, bool only_strained) {
+bool newton_step(newton *solver, double tolerance, bool only_violated) {
     find_levers(solver->terms.motion, solver->levers.of);
-    if (only_strained) {
+    if (only_violated) {
         collect_terms(solver, true);
-        if (!narrow_to_strains(solver))
+        if (!narrow_to_violations(solver))
             return false;
         spread_wakes(solver);
-        if (solver->measures_strains)
+        if (solver->measures_violations)
             newton_measure_skin(solver, &solver->terms.dense);
     }
     collect_terms(solver, false);

@@ -22,8 +22,8 @@ typedef struct newton {
     node *nodes;
     int node_count, first_frame;
     correction levers;         /* about how far a unit change of each unknown moves the body, in leg lengths */
-    double strained_tolerance; /* takes the place of a step's own where a node is strained */
-    bool measures_strains;     /* a step that is only for strained nodes first measures their skin anew */
+    double violated_tolerance; /* takes the place of a step's own where a node is in violation */
+    bool measures_violations;  /* a step that is only for in violation nodes first measures their skin anew */
     bool holds_slow_unknowns;  /* the trunk and the twists stay as they are, which makes a step a third as dear */
 } newton;
 
@@ -32,9 +32,9 @@ static inline double newton_node_rate(const newton *solver) {
 }
 
 /* A node is settled once no unknown near it moves by more than `tolerance`. Returns whether any is still unsettled.
- * `only_strained` gives up the last of the optimum where everything that must be met is met. Sets terms.out_of_memory
+ * `only_violated` gives up the last of the optimum where everything that must be met is met. Sets terms.out_of_memory
  * where it fails. */
-bool newton_step(newton *solver, double tolerance, bool only_strained);
+bool newton_step(newton *solver, double tolerance, bool only_violated);
 /* Measures the skin, if the body has one, on those of the table's frames whose nodes are unsettled. */
 void newton_measure_skin(newton *solver, offset_table *table);
 

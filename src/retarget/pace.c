@@ -10,7 +10,7 @@
 enum { MOST_ROUNDS = 30 };
 
 static snw_bone last_bone(int chain) {
-    return chain_bone(chain, chain < FIRST_ARM_CHAIN ? 3 : 2);
+    return chain_bone(chain, chain < FIRST_ARM_CHAIN ? LINK_TIP : LINK_END);
 }
 
 static double own_step(const snw_performance *take, int frame, snw_bone bone) {
@@ -26,7 +26,8 @@ static bool shorten_step(draft *motion, int chain, int frame, double longest_m) 
     if (step <= longest_m * (1 + SLACK_SHARE))
         return false;
     snw_quat *from = draft_at(motion, frame)->rotations, *to = draft_at(motion, frame + 1)->rotations;
-    for (snw_bone bone = chain_bone(chain, 0); bone <= last_bone(chain); bone += 2) {
+    for (int link = 0; link <= link_of_bone(last_bone(chain)); link++) {
+        snw_bone bone = chain_bone(chain, link);
         snw_quat first = from[bone];
         from[bone] = snw_slerp(first, to[bone], (1 - longest_m / step) / 2);
         to[bone] = snw_slerp(to[bone], first, (1 - longest_m / step) / 2);

@@ -116,10 +116,10 @@ static void apply_turns(draft *motion, int chain, const end_turns *turns) {
     for (int frame = 0; frame < motion->take->period; frame++) {
         if (motion->frames[frame].goals[chain].hold == 0)
             continue;
-        snw_quat *end = &motion->frames[frame].rotations[chain_bone(chain, 2)];
+        snw_quat *end = &motion->frames[frame].rotations[chain_bone(chain, LINK_END)];
         *end = snw_quat_mul(snw_quat_from_vector(turns->end[frame]), *end);
         if (chain < FIRST_ARM_CHAIN) {
-            snw_quat *toes = &motion->frames[frame].rotations[SNW_BONE_LEFT_TOES + chain];
+            snw_quat *toes = &motion->frames[frame].rotations[leg_bone(chain, LINK_TIP)];
             *toes = motion->body.feet[chain].has_toes ? snw_quat_mul(snw_quat_from_vector(turns->toes[frame]), *toes)
                                                       : *end;
         }
@@ -134,8 +134,8 @@ static void lift_swings(draft *motion, int side) {
         end_goal *goal = &motion->frames[frame].goals[side];
         if (goal->kind)
             continue;
-        double moved = snw_distance(performance_bone(take, frame - reach, SNW_BONE_LEFT_TOES + side).position,
-                                    performance_bone(take, frame + reach, SNW_BONE_LEFT_TOES + side).position);
+        double moved = snw_distance(performance_bone(take, frame - reach, leg_bone(side, LINK_TIP)).position,
+                                    performance_bone(take, frame + reach, leg_bone(side, LINK_TIP)).position);
         double swing = smoothstep(0, SWING_M_S, moved * take->rate_hz / (2 * reach) / take->body.size);
         goal->lift_m = (float)(SWING_LIFT_M * motion->body.size * swing * (1 - goal->hold * goal->hold));
     }

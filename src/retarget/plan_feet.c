@@ -75,7 +75,7 @@ static void read_foot(foot_plan *plan) {
     int count = range_length(plan->range);
     double heading = 0, mean_roll = 0, mean_pitch = 0;
     for (int i = 0; i < count; i++) {
-        snw_quat rotation = draft_at(plan->motion, plan->range.first + i)->rotations[SNW_BONE_LEFT_FOOT + plan->side];
+        snw_quat rotation = draft_at(plan->motion, plan->range.first + i)->rotations[leg_bone(plan->side, LINK_END)];
         snw_vec3 angles = read_angles(snw_quat_mul(snw_quat_inverse(plan->tilt), rotation));
         heading += wrap_angle(angles.x - heading);
         plan->angles[i] = snw_v3(heading, angles.y, angles.z);
@@ -83,7 +83,7 @@ static void read_foot(foot_plan *plan) {
         mean_pitch += fabs(angles.y) * weight_of(plan, i);
     }
     plan->lying = mean_roll > LYING_ROLL_RAD || mean_pitch > LYING_PITCH_RAD;
-    snw_quat middle = draft_at(plan->motion, plan->range.first + plan->key)->rotations[SNW_BONE_LEFT_FOOT + plan->side];
+    snw_quat middle = draft_at(plan->motion, plan->range.first + plan->key)->rotations[leg_bone(plan->side, LINK_END)];
     plan->keeps_toe_down = plan->lying && snw_rotate(middle, VEC3_FORWARD).y < sin(HEEL_STAND_RAD);
 }
 
@@ -179,7 +179,7 @@ static snw_vec3 pivot_point(const foot_plan *plan, int i) {
 static snw_quat planned_rotation(const foot_plan *plan, int i) {
     int index = performance_index(plan->motion->take, plan->range.first + i);
     return snw_quat_mul(snw_quat_from_vector(plan->turns->end[index]),
-                        plan->motion->frames[index].rotations[SNW_BONE_LEFT_FOOT + plan->side]);
+                        plan->motion->frames[index].rotations[leg_bone(plan->side, LINK_END)]);
 }
 
 /* Toes lie as `flat` has them. On the performer's own skeleton they keep their turn against the foot, unless that
@@ -199,17 +199,18 @@ static snw_vec3 roll_foot(foot_plan *plan) {
     snw_quat before = snw_quat_identity();
     for (int i = 0, count = range_length(plan->range); i < count; i++) {
         int frame = plan->range.first + i, index = performance_index(plan->motion->take, frame);
-        const snw_quat *own = &plan->motion->frames[index].rotations[SNW_BONE_LEFT_FOOT + plan->side];
+        const snw_quat *own = &plan->motion->frames[index].rotations[leg_bone(plan->side, LINK_END)];
         snw_vec3 angles = plan->angles[i];
         snw_quat rotation = plan->lying ? *own : make_rotation(plan, angles);
         plan->motion->frames[index].goals[plan->side].on_heel = is_heel_lower(plan, rotation);
         snw_vec3 pivot = pivot_point(plan, i);
         angles.y = angles.y > 0 ? angles.y : min_of(angles.y + MOST_TOE_BEND_RAD, 0);
         plan->turns->end[index] = snw_rotation_between(*own, rotation);
-        snw_quat carried = snw_quat_mul(snw_quat_from_vector(plan->turns->end[index]), own[2]);
+        snw_quat toes = plan->motion->frames[index].rotations[leg_bone(plan->side, LINK_TIP)];
+        snw_quat carried = snw_quat_mul(snw_quat_from_vector(plan->turns->end[index]), toes);
         plan->turns->toes[index] = plan->lying || !plan->shape->has_toes
                                        ? VEC3_ZERO
-                                       : snw_rotation_between(own[2], plan_toes(plan, carried, angles));
+                                       : snw_rotation_between(toes, plan_toes(plan, carried, angles));
         /* A foot that comes down from its heel turns about that until it is flat. */
         snw_vec3 fixed = i && rests_on_heel(plan, i - 1) ? plan->shape->heel : pivot;
         ankle = snw_add(ankle, snw_sub(snw_rotate(before, fixed), snw_rotate(rotation, fixed)));
@@ -217,7 +218,7 @@ static snw_vec3 roll_foot(foot_plan *plan) {
         ankle = snw_add_scaled(ankle, normal, clearance - snw_dot(snw_add(ankle, snw_rotate(rotation, pivot)), normal));
         plan->ankles[i] = ankle;
         before = rotation;
-        snw_vec3 drafted = draft_bone(plan->motion, frame, SNW_BONE_LEFT_FOOT + plan->side).position;
+        snw_vec3 drafted = draft_bone(plan->motion, frame, leg_bone(plan->side, LINK_END)).position;
         mean_offset = snw_add_scaled(mean_offset, snw_sub(drafted, ankle), weight_of(plan, i));
     }
     return mean_offset;
@@ -227,18 +228,18 @@ static snw_vec3 roll_foot(foot_plan *plan) {
 static snw_vec3 push_from_prop(const foot_plan *plan, const surface *solid, int i, snw_vec3 offset) {
     const draft *motion = plan->motion;
     int frame = plan->range.first + i;
-    snw_bone shin = SNW_BONE_LEFT_LOWER_LEG + plan->side, foot = shin + 2;
+    snw_bone shin = leg_bone(plan->side, LINK_LOWER), foot = next_in_chain(shin);
     snw_pose poses[3] = {{.rotation = draft_at(motion, frame)->rotations[shin]},
                          {snw_add(plan->ankles[i], offset), planned_rotation(plan, i)}};
     poses[0].position = snw_sub(poses[1].position, snw_rotate(poses[0].rotation, motion->offsets[foot]));
-    poses[2] = snw_make_pose(snw_transform(poses[1], motion->offsets[foot + 2]), poses[1].rotation);
+    poses[2] = snw_make_pose(snw_transform(poses[1], motion->offsets[next_in_chain(foot)]), poses[1].rotation);
     if (plan->shape->has_toes)
         poses[2].rotation =
             snw_quat_mul(snw_quat_from_vector(plan->turns->toes[performance_index(motion->take, frame)]),
-                         draft_at(motion, frame)->rotations[foot + 2]);
+                         draft_at(motion, frame)->rotations[next_in_chain(foot)]);
     snw_vec3 push = VEC3_ZERO;
     for (int link = 0; link < 3; link++) {
-        snw_bone bone = shin + 2 * link;
+        snw_bone bone = leg_bone(plan->side, LINK_LOWER + link);
         capsule shapes[2] = {motion->body.capsules[bone], motion->take->body.capsules[bone]};
         for (int who = 0; who < 2 && link == 0; who++) {
             snw_vec3 *top = shapes[who].start.y > shapes[who].end.y ? &shapes[who].start : &shapes[who].end;

@@ -155,7 +155,7 @@ void plan_hand_span(draft *motion, const snw_span *span, int surface_index, cons
                       span,
                       turns,
                       performance_range(motion->take, span),
-                      chain_bone((int)span->limb, 2),
+                      chain_bone((int)span->limb, LINK_END),
                       surface_index,
                       frames_in(HAND_SMOOTHING_S, motion->take->rate_hz)};
     const surface *solid = &motion->take->surfaces[surface_index];

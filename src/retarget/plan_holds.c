@@ -56,17 +56,20 @@ static snw_vec3 mean_shift(const draft *motion, frame_range range, const snw_vec
     return snw_scale(sum, smoothstep(0, SLIGHT_M * motion->body.human_scale, snw_length(sum) / total) / total);
 }
 
-void plan_move_holds(draft *motion, int side, const snw_vec3 *shifts) {
+double plan_move_holds(draft *motion, int side, const snw_vec3 *shifts) {
     int chain = FIRST_ARM_CHAIN + side, period = motion->take->period, start = 0;
     while (motion->take->loop && start < period && goal_may_move(&motion->frames[start].goals[chain]))
         start++;
+    double longest = 0;
     for (int first = start, end; first < start + period; first = end + 1) {
         for (end = first; end < start + period && goal_may_move(&draft_at(motion, end)->goals[chain]);)
             end++;
         snw_vec3 shift = mean_shift(motion, (frame_range){first, end - 1}, shifts);
+        longest = max_of(snw_length(shift), longest);
         for (int frame = first; frame < end; frame++) {
             end_goal *goal = &draft_at(motion, frame)->goals[chain];
             goal->target = snw_add(goal->target, goal->is_inferred ? shift : vec3_horizontal(shift));
         }
     }
+    return longest;
 }

@@ -183,7 +183,7 @@ static snw_vec3 palm_to_palm(const link_plan *plan, int frame) {
 
 /* A hand that carries keeps its angle to the line between the palms, so that the wrists keep their distance too. */
 static void steady_hand(const link_plan *plan, snw_limb limb) {
-    snw_bone bone = chain_bone((int)limb, 2);
+    snw_bone bone = chain_bone((int)limb, LINK_END);
     snw_vec3 mean = VEC3_ZERO;
     for (int frame = plan->range.first; frame <= plan->range.last; frame++)
         mean = snw_add(mean, snw_unrotate(draft_at(plan->motion, frame)->rotations[bone], palm_to_palm(plan, frame)));
@@ -204,8 +204,8 @@ static bool plan_carry(const link_plan *plan) {
         int inside = (int)snw_clamp(frame, plan->range.first, plan->range.last);
         double scale = width / max_of(snw_length(palm_to_palm(plan, inside)), 1e-6);
         if (!add_link(plan, frame, weight_at(plan, frame),
-                      (limb_link){.bone = chain_bone((int)plan->limb, 2),
-                                  .other = chain_bone((int)plan->on, 2),
+                      (limb_link){.bone = chain_bone((int)plan->limb, LINK_END),
+                                  .other = chain_bone((int)plan->on, LINK_END),
                                   .is_rigid = true,
                                   .point = motion->body.palms[plan->limb % 2],
                                   .other_point = motion->body.palms[plan->on % 2],
@@ -262,8 +262,8 @@ static bool plan_hands(const link_plan *plan, const snw_vec3 *weights) {
     const draft *motion = plan->motion, *other = plan->other;
     double ratio = hand_size_ratio((const body_shape *[]){&motion->body, &other->body},
                                    (const body_shape *[]){&motion->take->body, &other->take->body});
-    limb_link own = {.bone = chain_bone((int)plan->limb, 2),
-                     .other = chain_bone((int)plan->on, 2),
+    limb_link own = {.bone = chain_bone((int)plan->limb, LINK_END),
+                     .other = chain_bone((int)plan->on, LINK_END),
                      .is_rigid = true,
                      .point = holding_point(&motion->body, &motion->take->body, (int)plan->limb % 2),
                      .other_point = holding_point(&other->body, &other->take->body, (int)plan->on % 2)};

@@ -122,7 +122,7 @@ void plan_seats(draft *motion, const snw_script *script) {
 static void lead_foot(draft *motion, int side, int edge, int step) {
     const snw_performance *take = motion->take;
     const end_goal planted = motion->frames[edge].goals[side];
-    snw_bone bone = SNW_BONE_LEFT_FOOT + side;
+    snw_bone bone = leg_bone(side, LINK_END);
     snw_vec3 pivot = planted.on_heel ? motion->body.feet[side].heel : motion->body.feet[side].toe;
     snw_vec3 offset = snw_sub(planted.target, snw_transform(draft_bone(motion, edge, bone), pivot));
     int length = frames_in(RISEN_SHARE * SEAT_CLIMB_S, take->rate_hz);

@@ -16,10 +16,10 @@
 snw_vec3 plan_wrist_at_pole(const draft *motion, int frame, snw_side side, int pole_index) {
     const draft_frame *now = draft_at(motion, frame);
     const end_goal *goal = &now->goals[FIRST_ARM_CHAIN + side];
-    snw_vec3 own = performance_bones(motion->take, frame)[SNW_BONE_LEFT_HAND + side].position;
+    snw_vec3 own = performance_bones(motion->take, frame)[arm_bone(side, LINK_END)].position;
     if (goal->hold == 0 || goal->surface != pole_index)
         return own;
-    snw_vec3 palm = snw_rotate(now->rotations[SNW_BONE_LEFT_HAND + side], motion->body.palms[side]);
+    snw_vec3 palm = snw_rotate(now->rotations[arm_bone(side, LINK_END)], motion->body.palms[side]);
     return snw_lerp(own, snw_sub(goal->target, palm), goal->hold);
 }
 
@@ -56,8 +56,8 @@ static double own_angle(const draft *motion, int frame, snw_side side) {
     if (holds(motion, frame, side))
         return pole_sweep(pole, plan_wrist_at_pole(motion, frame, side, pole_index),
                           now->goals[FIRST_ARM_CHAIN + side].target);
-    snw_pose hand = take->frames[frame].bones[SNW_BONE_LEFT_HAND + side];
-    capsule flesh = capsule_place(hand, take->body.capsules[SNW_BONE_LEFT_HAND + side]);
+    snw_pose hand = take->frames[frame].bones[arm_bone(side, LINK_END)];
+    capsule flesh = capsule_place(hand, take->body.capsules[arm_bone(side, LINK_END)]);
     return pole_sweep(pole, hand.position, capsule_gap(flesh, pole->core).point);
 }
 
@@ -119,7 +119,7 @@ void plan_hand_sides(draft *motion, snw_side side) {
 /* The knee must get past the pole, which the belly keeps away from the hip. */
 static bool can_hook(const draft *motion, int chain, const surface *pole) {
     const capsule *flesh = motion->body.capsules;
-    snw_bone shin = chain_bone(chain, 1);
+    snw_bone shin = chain_bone(chain, LINK_LOWER);
     return snw_length(motion->offsets[shin]) > flesh[SNW_BONE_HIPS].radius + pole->core.radius + flesh[shin].radius;
 }
 
@@ -139,7 +139,7 @@ void plan_wrap_side(draft *motion, const snw_span *span, int pole_index) {
     frame_range range = performance_range(take, span);
     int last = leave_hook(take, chain, pole, range.last, 1);
     for (int frame = leave_hook(take, chain, pole, range.first, -1); frame <= last; frame++) {
-        snw_vec3 hip = pole_radial(pole, performance_bones(take, frame)[chain_bone(chain, 0)].position);
+        snw_vec3 hip = pole_radial(pole, performance_bones(take, frame)[chain_bone(chain, LINK_UPPER)].position);
         draft_at(motion, frame)->sides[chain] =
             side_toward(pole_index, snw_normalize_or(hip, vec3_perpendicular(pole->axis)));
     }

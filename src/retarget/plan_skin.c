@@ -12,7 +12,7 @@ enum { CURL_STEPS = 8 };
 /* The draft's own skin is measured against a surface that is moved by as much as the goal lies from the draft. */
 static double gap_at_goal(const draft *motion, int frame, int chain, const surface *solid) {
     const end_goal *goal = &motion->frames[frame].goals[chain];
-    snw_bone bone = chain_bone(chain, 2);
+    snw_bone bone = chain_bone(chain, LINK_END);
     snw_vec3 local = chain >= FIRST_ARM_CHAIN ? motion->body.palms[chain % 2]
                      : goal->on_heel          ? motion->body.feet[chain].heel
                                               : motion->body.feet[chain].toe;

@@ -14,7 +14,7 @@
 
 static surface_gap hand_to(const snw_performance *take, int side, int frame, bone_set bones) {
     posed_body body = posed_performer(take, frame);
-    return nearest_bones(body, BONE_BIT(SNW_BONE_LEFT_HAND + side), body, bones).gap;
+    return nearest_bones(body, BONE_BIT(arm_bone(side, LINK_END)), body, bones).gap;
 }
 
 static bool lies_behind(const snw_performance *take, int side, int frame) {

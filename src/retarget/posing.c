@@ -1,13 +1,16 @@
 #include "retarget/posing.h"
 
+#include <assert.h>
+
 /* The sine of the bend below which a limb's hinge is the rig's own rather than the plane that it is seen to bend in. */
 #define SEEN_HINGE_SINE 0.3f
 /* An outline may miss the lowest point of a foot that is not level by about this. */
-#define ROLLING_AIR_M 0.002f
+#define ROLLING_AIR_M 0.003f
 #define TOE_SLOP_M 0.0005f
 enum { MOST_TOE_STEPS = 8 };
 
 bool posing_add(posed_batch *batch, int node, int frame, const correction *own) {
+    assert(batch->count < LANE_COUNT);
     const draft_frame *base = draft_at(batch->motion, frame);
     const float *travel = own->of + UNKNOWN_TRAVEL;
     snw_vec3 pelvis =
@@ -70,17 +73,18 @@ static void pose_trunk(posed_batch *batch, const lanes *unknowns) {
     lanes_vec3 pelvis = combine(axes, unknowns + UNKNOWN_PELVIS, batch->spins + UNKNOWN_PELVIS);
     lanes_vec3 onward = lanes_sub(combine(axes, unknowns + UNKNOWN_CHEST, batch->spins + UNKNOWN_CHEST), pelvis);
     lanes_vec3 nod = combine(axes, unknowns + UNKNOWN_HEAD, batch->spins + UNKNOWN_HEAD);
-    for (snw_bone bone = 0; bone <= SNW_BONE_RIGHT_SHOULDER;
-         bone = bone == SNW_BONE_HEAD ? SNW_BONE_LEFT_SHOULDER : bone + 1)
+    for (bone_set left = AXIAL_BONE_SET | BOTH_SIDES(SHOULDER); left; left &= left - 1) {
+        snw_bone bone = first_bone_of(left);
         turn(batch, bone, cayley(lanes_add_scaled(pelvis, onward, lanes_of(batch->motion->chest_shares[bone]))));
+    }
     for (snw_bone bone = SNW_BONE_NECK; bone <= SNW_BONE_HEAD && lanes_where(lanes_dot(nod, nod) > 0); bone++)
         turn(batch, bone, cayley(lanes_scale(nod, lanes_of(draft_head_share(batch->motion, bone)))));
 }
 
 /* The drafted limb's hinge, the axis square to that and to the limb, and the line from its root to its end. */
 static void find_limb_axes(posed_batch *batch, int chain, lanes_vec3 axes[3]) {
-    snw_bone first = chain_bone(chain, 0), second = chain_bone(chain, 1);
-    snw_vec3 to_middle = batch->motion->offsets[second], to_end = batch->motion->offsets[chain_bone(chain, 2)];
+    snw_bone first = chain_bone(chain, LINK_UPPER), second = chain_bone(chain, LINK_LOWER);
+    snw_vec3 to_middle = batch->motion->offsets[second], to_end = batch->motion->offsets[chain_bone(chain, LINK_END)];
     lanes_vec3 upper = lanes_rotate(batch->bones[first].rotation, to_middle);
     lanes_vec3 lower = lanes_rotate(batch->bones[second].rotation, to_end);
     lanes_vec3 own = lanes_rotate(batch->bones[first].rotation, chain_hinge(chain)), seen = lanes_cross(upper, lower);
@@ -115,11 +119,11 @@ static void pose_limb(posed_batch *batch, int chain, const lanes *unknowns, lane
     lanes_vec3 swung_hinge = lanes_add(lanes_add_scaled(axes[0], twice, swing.w), lanes_cross(swing.axis, twice));
     spins[LIMB_BEND] = lanes_scale(swung_hinge, 8 / (16 + bend * bend));
     half_bend.axis = lanes_scale(half_bend.axis, lanes_of(-1));
-    turn(batch, chain_bone(chain, 0), lanes_quat_mul(swing, half_bend));
-    turn(batch, chain_bone(chain, 1), lower);
-    snw_bone end = chain_bone(chain, 2);
+    turn(batch, chain_bone(chain, LINK_UPPER), lanes_quat_mul(swing, half_bend));
+    turn(batch, chain_bone(chain, LINK_LOWER), lower);
+    snw_bone end = chain_bone(chain, LINK_END);
     if (chain >= FIRST_ARM_CHAIN) {
-        snw_bone shoulder = batch->motion->parents[chain_bone(chain, 0)];
+        snw_bone shoulder = batch->motion->parents[chain_bone(chain, LINK_UPPER)];
         turn(batch, end, part_of(lower, 1 - hold));
         spins[LIMB_SHOULDER] = lanes_rotate(batch->bones[SNW_BONE_UPPER_CHEST].rotation,
                                             batch->motion->body.rig->bones[shoulder].joint < 0 ? VEC3_ZERO : VEC3_UP);
@@ -130,8 +134,7 @@ static void pose_limb(posed_batch *batch, int chain, const lanes *unknowns, lane
     spins[LIMB_END_PITCH] = lanes_rotate(batch->bones[end].rotation, VEC3_RIGHT);
     lanes_quat pitch = cayley(lanes_scale(spins[LIMB_END_PITCH], unknowns[LIMB_END_PITCH]));
     turn(batch, end, pitch);
-    turn(batch, SNW_BONE_LEFT_TOES + chain,
-         batch->motion->body.feet[chain].has_toes ? part_of(pitch, 1 - hold) : pitch);
+    turn(batch, leg_bone(chain, LINK_TIP), batch->motion->body.feet[chain].has_toes ? part_of(pitch, 1 - hold) : pitch);
 }
 
 static sole_end lowest_of(const posed_batch *batch, int side, outline_kind kind) {
@@ -183,7 +186,7 @@ static bool lift_toes(lanes_pose *toes, lanes_vec3 tip, lanes pelvis_height) {
  * way to flat as takes them out of the ground, which a few secant steps on the drop of their tip find. */
 static void clear_skinned_toes(posed_batch *batch, int side, lanes_vec3 tip, lanes over_ground) {
     const foot_shape *foot = &batch->motion->body.feet[side];
-    lanes_pose *toes = &batch->bones[chain_bone(side, 3)];
+    lanes_pose *toes = &batch->bones[chain_bone(side, LINK_TIP)];
     lanes_quat unbent = toes->rotation;
     sole_end *front = &batch->soles[side][0];
     *front = lowest_of(batch, side, OUTLINE_FRONT);
@@ -218,7 +221,7 @@ static void clear_toes(posed_batch *batch, int side, lanes_vec3 tip) {
     if (has_skinned_sole(&batch->motion->body, side))
         clear_skinned_toes(batch, side, tip, over_ground);
     else if (batch->motion->body.feet[side].has_toes)
-        lift_toes(&batch->bones[chain_bone(side, 3)], tip, over_ground);
+        lift_toes(&batch->bones[chain_bone(side, LINK_TIP)], tip, over_ground);
 }
 
 static void place_bones(posed_batch *batch) {
@@ -229,12 +232,12 @@ static void place_bones(posed_batch *batch) {
         bones[bone].position = lanes_transform(bones[motion->parents[bone]], motion->offsets[bone]);
     for (int side = 0; side < 2; side++) {
         const foot_shape *foot = &motion->body.feet[side];
-        lanes_pose *toes = &bones[SNW_BONE_LEFT_TOES + side];
+        lanes_pose *toes = &bones[leg_bone(side, LINK_TIP)];
         lanes_vec3 tip = lanes_rotate(toes->rotation, foot->tip);
-        batch->ends[side] = lanes_transform(bones[SNW_BONE_LEFT_FOOT + side], foot->toe);
-        batch->heels[side] = lanes_transform(bones[SNW_BONE_LEFT_FOOT + side], foot->heel);
+        batch->ends[side] = lanes_transform(bones[leg_bone(side, LINK_END)], foot->toe);
+        batch->heels[side] = lanes_transform(bones[leg_bone(side, LINK_END)], foot->heel);
         batch->ends[FIRST_ARM_CHAIN + side] =
-            lanes_transform(bones[SNW_BONE_LEFT_HAND + side], motion->body.palms[side]);
+            lanes_transform(bones[arm_bone(side, LINK_END)], motion->body.palms[side]);
         batch->tips[side] = lanes_add(toes->position, tip);
         clear_toes(batch, side, tip);
     }
@@ -253,7 +256,7 @@ void posing_apply(posed_batch *batch) {
 static void place_heel(posed_batch *batch, int side) {
     sole_end *rear = &batch->soles[side][1];
     *rear = lowest_of(batch, side, OUTLINE_REAR);
-    lanes lean = lanes_rotate(batch->bones[chain_bone(side, 1)].rotation, VEC3_UP).y;
+    lanes lean = lanes_rotate(batch->bones[chain_bone(side, LINK_LOWER)].rotation, VEC3_UP).y;
     lanes upright = lanes_share((lean - LYING_SHIN) / (UPRIGHT_SHIN - LYING_SHIN));
     rear->heights += lanes_min(lowest_of(batch, side, OUTLINE_SHIN).heights - rear->heights, lanes_of(0)) * upright *
                      upright * (3 - 2 * upright);
@@ -270,10 +273,10 @@ surface_gap posed_sole_gap(const posed_frame *posed, int side, bool is_rear) {
     const sole_end *end = &batch->soles[side][is_rear];
     const float(*own)[4] =
         body->skin->soles[side][is_rear ? OUTLINE_REAR : OUTLINE_FRONT].points[end->indices[posed->lane]];
-    snw_vec3 local =
-        snw_add_scaled(snw_v3(own[1][0], own[1][1], own[1][2]), batch->motion->offsets[chain_bone(side, 3)], own[2][3]);
+    snw_vec3 local = snw_add_scaled(snw_v3(own[1][0], own[1][1], own[1][2]),
+                                    batch->motion->offsets[chain_bone(side, LINK_TIP)], own[2][3]);
     return (surface_gap){posed->pelvis.y + end->heights[posed->lane], VEC3_UP,
-                         snw_transform(posed_bone(posed, chain_bone(side, 2)), local)};
+                         snw_transform(posed_bone(posed, chain_bone(side, LINK_END)), local)};
 }
 
 void posing_place_flesh(posed_batch *batch) {

@@ -11,6 +11,8 @@
 #define POLE_SKIN_FORCE 60.0
 #define SKIN_SLOP_M 0.003
 #define ABOVE_COSINE 0.8
+/* The bones whose side of a pole may be planned. An upper arm follows its shoulder. */
+#define SIDED_BONES (LEG_BONE_SET | BOTH_SIDES(LOWER_ARM) | BOTH_SIDES(HAND))
 enum { MOST_SWEEP_STEPS = 6 };
 
 static surface_gap gap_along(const surface *pole, capsule flesh, snw_vec3 normal) {
@@ -51,9 +53,8 @@ static capsule trusted_part(const surface *solid, snw_bone bone, capsule own) {
     return own;
 }
 
-/* An upper arm follows its shoulder. */
 static bool has_planned_side(const posed_frame *node, snw_bone bone, const surface *solid) {
-    return (bone_is_leg(bone) || bone >= SNW_BONE_LEFT_LOWER_ARM) &&
+    return (bone_is_in(bone, SIDED_BONES)) &&
            &node->batch->motion->take->surfaces[node->base->sides[chain_of_bone(bone)].pole] == solid &&
            solid->kind == SURFACE_POLE;
 }
@@ -65,7 +66,8 @@ capsule own_capsule(const term_list *terms, const posed_frame *node, snw_bone bo
         return trusted_part(solid, bone, capsule_place(*own, take->body.capsules[bone]));
     const planned_side *planned = &node->base->sides[chain_of_bone(bone)];
     if (bone == SNW_BONE_LEFT_LOWER_ARM || bone == SNW_BONE_RIGHT_LOWER_ARM)
-        return (capsule){own->position, plan_wrist_at_pole(terms->motion, node->frame, bone % 2, planned->pole), 0, 0};
+        return (capsule){own->position,
+                         plan_wrist_at_pole(terms->motion, node->frame, side_of_bone(bone), planned->pole), 0, 0};
     snw_vec3 side = {planned->direction[0], planned->direction[1], planned->direction[2]};
     return capsule_ball(snw_add(pole_axis_point(solid, pole_level(solid, own->position)), side), 0);
 }
@@ -151,8 +153,8 @@ static void add_foot(term_list *terms, const posed_frame *node, int side, const 
         return;
     surface_gap gap = surface_gap_to_capsule(solid, sole_between(foot, heel, toe));
     if (min_of(snw_distance(gap.point, heel), snw_distance(gap.point, toe)) > BARRIER_REACH_M)
-        terms_add_barrier(terms, node, SNW_BONE_LEFT_FOOT + side, gap, terms->clearance);
-    snw_bone toes = SNW_BONE_LEFT_TOES + side;
+        terms_add_barrier(terms, node, leg_bone(side, LINK_END), gap, terms->clearance);
+    snw_bone toes = leg_bone(side, LINK_TIP);
     if (foot->has_toes)
         terms_add_barrier(terms, node, toes,
                           foot_gap(solid, snw_transform(posed_bone(node, toes), foot->tip), own->ends[side]),
@@ -206,7 +208,7 @@ static void add_bone(term_list *terms, const posed_frame *node, const posed_batc
     double margin = skin_margin_of(&motion->body, BONE_BIT(bone));
     double range = motion->body.reach[bone] + margin + (is_pole ? 1 : 0.2) * motion->body.rig->leg_length_m;
     if (bone == SNW_BONE_LEFT_FOOT || bone == SNW_BONE_RIGHT_FOOT)
-        range += motion->body.reach[bone + 2];
+        range += motion->body.reach[next_in_chain(bone)];
     if (!surface_is_near(solid, posed_point(node, &node->batch->bones[bone].position), range))
         return;
     const posed_frame *before = node_before(node, earlier);
@@ -217,17 +219,17 @@ static void add_bone(term_list *terms, const posed_frame *node, const posed_batc
         if (!is_pole || snw_length(terms_goal_miss(node, chain_of_bone(bone), &palm)) < SHORT_OF_GRIP_M)
             return;
     }
-    if (bone_is_foot(bone) && (!is_pole || node->base->goals[bone % 2].surface == surface_index)) {
-        if (bone <= SNW_BONE_RIGHT_FOOT)
-            add_foot(terms, node, (int)bone % 2, solid, surface_index);
-        if (!motion->body.skin || node->base->goals[bone % 2].surface == surface_index)
+    if (bone_is_foot(bone) && (!is_pole || node->base->goals[side_of_bone(bone)].surface == surface_index)) {
+        if (link_of_bone(bone) == LINK_END)
+            add_foot(terms, node, side_of_bone(bone), solid, surface_index);
+        if (!motion->body.skin || node->base->goals[side_of_bone(bone)].surface == surface_index)
             return;
     }
     capsule flesh = posed_capsule(node, bone);
     surface_gap gap = sided_gap(solid, flesh, own_capsule(terms, node, bone, solid));
     bool by_skin = motion->body.skin && gap.distance < margin + terms_skin_reach(terms) &&
                    !is_buried(solid, flesh, gap) && !is_held_to(node, bone, surface_index);
-    bool is_cushioned = is_pole && bone >= SNW_BONE_LEFT_HAND;
+    bool is_cushioned = is_pole && bone_is_hand(bone);
     if (terms->measured) {
         if (by_skin && !is_cushioned)
             measure_bone(terms, node, bone, solid, surface_index, gap.distance);
@@ -330,7 +332,7 @@ static void add_prop(term_list *terms, const posed_batch *batch, const posed_bat
             planned[chain] |= (unsigned)(batch->frames[lane].base->sides[chain].pole == surface_index) << lane;
     for (snw_bone bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
         unsigned doubtful = solid->kind == SURFACE_POLE ? near & ~lanes_where(is_plainly_clear(&view, bone)) : near;
-        if (bone_is_leg(bone) || bone >= SNW_BONE_LEFT_LOWER_ARM)
+        if (bone_is_in(bone, SIDED_BONES))
             doubtful |= near & planned[chain_of_bone(bone)];
         for (; doubtful; doubtful &= doubtful - 1)
             add_bone(terms, &batch->frames[__builtin_ctz(doubtful)], earlier, bone, surface_index);

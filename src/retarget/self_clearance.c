@@ -18,7 +18,9 @@
  * and in a head always. */
 #define LOST_DEPTH_SHARE 0.1
 #define STEERED_DEPTH_SHARE 0.6
-#define STRAIN_DEPTH_M 0.008
+/* Overlaps deeper than the first get the full spring, and those deeper than the second another step. */
+#define SLIGHT_DEPTH_M 0.008
+#define VIOLATION_DEPTH_M 0.013
 #define CAPSULE_STIFFNESS 2000.0
 #define CAPSULE_FORCE 20.0
 #define LEG_STIFFNESS 250.0
@@ -98,7 +100,7 @@ static bool bears_weight(const draft_frame *base, int chain) {
 
 /* An arm cannot grow, so it leaves a head by swinging, and rather to its own side. */
 static snw_vec3 way_out_of_head(const posed_frame *node, int chain, snw_vec3 point, snw_vec3 performers_way) {
-    snw_vec3 line = snw_normalize_or(snw_sub(point, posed_bone(node, chain_bone(chain, 0)).position), VEC3_UP);
+    snw_vec3 line = snw_normalize_or(snw_sub(point, posed_bone(node, chain_bone(chain, LINK_UPPER)).position), VEC3_UP);
     snw_vec3 side = snw_rotate(node->base->rotations[SNW_BONE_UPPER_CHEST], snw_v3(chain % 2 ? 1 : -1, 0, 0));
     snw_vec3 way = snw_add_scaled(performers_way, side, SIDE_BIAS);
     return snw_normalize_or(snw_add_scaled(way, line, -max_of(snw_dot(way, line), 0)), side);
@@ -144,9 +146,9 @@ static void push_apart(term_list *terms, const posed_frame *node, snw_bone bone,
     gap = heed_performer(node, bone, other, part, gap);
     if (gap.distance >= other->cushion_m)
         return;
-    if (terms->only_strains && gap.distance >= -STRAIN_DEPTH_M * other->shape->human_scale)
+    if (terms->only_violations && gap.distance >= -VIOLATION_DEPTH_M * other->shape->human_scale)
         return;
-    terms->strains[node->node] |= terms->only_strains;
+    terms->violations[node->node] |= terms->only_violations;
     bool bears = chain >= FIRST_ARM_CHAIN && bears_weight(node->base, chain);
     /* The head leans away from an arm that cannot give way. */
     bool head_gives_way = !other->is_partner && part == BONE_BIT(SNW_BONE_HEAD) && bears;
@@ -156,20 +158,20 @@ static void push_apart(term_list *terms, const posed_frame *node, snw_bone bone,
     } else if (!both_give_way) {
         terms->wakes[node->node] |= WAKE_LIMB << chain;
     }
-    if (terms->only_strains)
+    if (terms->only_violations)
         return;
-    leverage moves, others;
+    jacobian moves, others;
     moves.used = others.used = 0;
     moves.count = others.count = 0;
     if (other->is_partner)
-        leverage_of_body(node, bone, gap.point, &moves);
+        jacobian_of_body(node, bone, gap.point, &moves);
     else if (head_gives_way)
-        leverage_between(node, bone, gap.point, SNW_BONE_HEAD, gap.point, UNKNOWN_BIT(UNKNOWN_HEAD) - 1, &moves);
+        jacobian_between(node, bone, gap.point, SNW_BONE_HEAD, gap.point, UNKNOWN_BIT(UNKNOWN_HEAD) - 1, &moves);
     else
-        leverage_add_limb(node, bone, gap.point, &moves);
+        jacobian_add_limb(node, bone, gap.point, &moves);
     if (both_give_way) {
-        leverage_add_limb(node, first_bone_of(part), gap.point, &others);
-        leverage_subtract(&moves, &others, 0);
+        jacobian_add_limb(node, first_bone_of(part), gap.point, &others);
+        jacobian_subtract(&moves, &others, 0);
     }
     spring push = other->push;
     if (!other->by_skin)
@@ -180,6 +182,14 @@ static void push_apart(term_list *terms, const posed_frame *node, snw_bone bone,
             min_of(push.most_force,
                    other->by_skin && !terms->motion->take->has_props ? BEARING_ARM_FORCE : GENTLE_BEARING_FORCE);
     double distance = other->cushion_m > 0 ? cushion_push(terms, other->cushion_m, gap.distance, &push) : -gap.distance;
+    /* On every frame the cushion alone is too soft against smoothness, so a limb that is well in gets the full spring.
+     */
+    double depth = -gap.distance - SLIGHT_DEPTH_M * other->shape->human_scale;
+    if (terms->is_fine && other->by_skin && depth > 0) {
+        double stiffness = other->push.stiffness * smoothstep(0, other->cushion_m, depth);
+        distance = mix(distance, depth, stiffness / (push.stiffness + stiffness));
+        push.stiffness += stiffness;
+    }
     terms_add_row(terms, node->node, &moves, gap.normal, distance, push);
 }
 
@@ -262,8 +272,8 @@ void clearance_add_self(term_list *terms, const posed_batch *batch, const unsign
     }
     obstacle legs = {&motion->body, motion->take, batch->bones, batch->capsules,
                      .push = {min_of(terms->self.stiffness, LEG_STIFFNESS), LEG_FORCE}};
-    for (size_t i = 0; i < COUNT_OF(leg_overlap_rules) && !terms->only_strains; i++)
+    for (size_t i = 0; i < COUNT_OF(leg_overlap_rules) && !terms->only_violations; i++)
         keep_out_of(terms, batch, leg_overlap_rules[i].bone, &legs, leg_overlap_rules[i].others, ~0U);
     if (motion->partner)
-        keep_out_of_partner(terms, batch, terms->only_strains ? arms[0] : ~0U);
+        keep_out_of_partner(terms, batch, terms->only_violations ? arms[0] : ~0U);
 }

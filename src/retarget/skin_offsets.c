@@ -1,8 +1,11 @@
 #include "retarget/skin_offsets.h"
 
+#include <assert.h>
+
 #define LACKING_SHARE 0.1
 
 void offsets_add(offset_table *table, int frame, uint32_t key, double offset_m) {
+    assert(frame >= table->first_frame && (frame - table->first_frame) / table->stride < table->count);
     offset_sample *own = &table->samples[(frame - table->first_frame) / table->stride];
     int place = 0;
     while (place < own->count && own->keys[place] != key)

@@ -29,20 +29,23 @@ static const double rough_stiffnesses[] = {50, 500, 5000};
 #define LINK_FORCE 20.0
 #define COARSE_TOLERANCE 0.025
 #define FINE_TOLERANCE 0.003
-#define STRAINED_TOLERANCE 0.003
-#define COARSE_STRAIN_M 0.004
-#define FINE_STRAIN_M 0.002
+#define VIOLATED_TOLERANCE 0.003
+#define COARSE_VIOLATION_M 0.004
+#define FINE_VIOLATION_M 0.002
 #define COARSE_DAMPING 15.0
 #define FINE_DAMPING 1.0
-/* What the coarse solve leaves of a contact beyond this is out of reach, and the fine one does not strain for it. */
+/* What the coarse solve leaves of a contact beyond this is out of reach, and the fine one does not try for it. */
 #define REACHABLE_M 0.015
+/* Holds that moved further than this are tried again. */
+#define LARGE_SHIFT_M 0.1
 #define MOST_ROUNDING 0.0001
 #define ROUNDING_RATE_HZ 48.0
 enum {
     MOST_COARSE_STEPS = 24,
     MOST_FINE_STEPS = 20,
     MOST_LINK_STEPS = 7,
-    MOST_OVERLAP_STEPS = 3,
+    MOST_OVERLAP_STEPS = 5,
+    MOST_HOLD_ROUNDS = 3,
     LOOSE_STEPS = 5,
     USUAL_NODE_ROWS = 8
 };
@@ -78,7 +81,7 @@ static bool create_window(window *work, draft *motion, int most_frames) {
     size_t count = (size_t)most_frames + 3;
     *work = (window){.solver.terms = {.motion = motion,
                                       .wakes = ALLOCATE(allocator, uint8_t, count),
-                                      .strains = ALLOCATE(allocator, bool, count),
+                                      .violations = ALLOCATE(allocator, bool, count),
                                       .last_terms = ALLOCATE(allocator, unsigned, count),
                                       .skins = ALLOCATE(allocator, frame_skin, motion->body.skin ? LANE_COUNT : 0)},
                      .motion = motion,
@@ -102,13 +105,13 @@ static bool create_window(window *work, draft *motion, int most_frames) {
     return terms->skins && terms->fingers.samples && terms->sparse.samples && terms->dense.samples &&
            RESERVE(allocator, terms->rows, terms->row_capacity, USUAL_NODE_ROWS * count) &&
            skyline_create(&work->solver.system, (int)count * UNKNOWN_COUNT, allocator) && terms->wakes &&
-           terms->strains && terms->last_terms && work->rough.nodes && work->coarse.nodes && work->fine.nodes &&
+           terms->violations && terms->last_terms && work->rough.nodes && work->coarse.nodes && work->fine.nodes &&
            work->given_up;
 }
 
 static void release_window(window *work) {
     void *buffers[] = {work->solver.terms.wakes,
-                       work->solver.terms.strains,
+                       work->solver.terms.violations,
                        work->solver.terms.last_terms,
                        work->solver.terms.rows,
                        work->solver.terms.skins,
@@ -187,12 +190,12 @@ static bool step_with_stiffness(window *work, double stiffness, double tolerance
     terms->self = (spring){min_of(stiffness, SELF_STIFFNESS), SELF_FORCE};
     terms->link = (spring){min_of(stiffness, LINK_STIFFNESS), LINK_FORCE};
     terms->most_damping = COARSE_DAMPING;
-    terms->strain_m = COARSE_STRAIN_M * work->motion->body.size;
+    terms->violation_m = COARSE_VIOLATION_M * work->motion->body.size;
     return newton_step(&work->solver, tolerance, false);
 }
 
 static void solve_rough(window *work) {
-    work->solver.strained_tolerance = work->solver.terms.loosens_holds ? COARSE_TOLERANCE : 0;
+    work->solver.violated_tolerance = work->solver.terms.loosens_holds ? COARSE_TOLERANCE : 0;
     work->solver.terms.sparse.count = work->solver.terms.dense.count = 0;
     start_level(work, &work->rough, NULL);
     for (int i = 0; work->solver.terms.loosens_holds && i < work->rough.count; i++) {
@@ -218,7 +221,7 @@ static void solve_coarse(window *work) {
     for (int step = 0; step < MOST_COARSE_STEPS && unsettled; step++) {
         if (COARSE_MEASURING_STEPS >> step & 1)
             newton_measure_skin(&work->solver, &work->solver.terms.sparse);
-        work->solver.strained_tolerance = STRAINED_TOLERANCE;
+        work->solver.violated_tolerance = VIOLATED_TOLERANCE;
         unsettled = step_with_stiffness(work, COARSE_STIFFNESS, COARSE_TOLERANCE);
     }
 }
@@ -300,16 +303,16 @@ static void solve_fine(window *work) {
     /* On every frame a contact must also outweigh the smoothness that resists cancelling the take's jitter. */
     terms->given_up = work->given_up;
     terms->most_damping = FINE_DAMPING;
-    terms->strain_m = FINE_STRAIN_M * work->motion->body.size;
-    work->solver.strained_tolerance = FINE_TOLERANCE;
+    terms->violation_m = FINE_VIOLATION_M * work->motion->body.size;
+    work->solver.violated_tolerance = FINE_TOLERANCE;
     work->solver.holds_slow_unknowns = true;
     terms->contact = (spring){4 * COARSE_STIFFNESS + 300 * smoothness, INFINITY};
     terms->ground = (spring){COARSE_STIFFNESS + 30 * smoothness, INFINITY};
     terms->clearance = (spring){COARSE_STIFFNESS + 2 * smoothness, FINE_CLEARANCE_FORCE + smoothness / 30};
     terms->link.stiffness += smoothness;
     terms->link.most_force += smoothness / 200;
-    terms->self.stiffness = FINE_SELF_STIFFNESS + smoothness * 0.05;
-    terms->self.most_force += smoothness * 0.002;
+    terms->self.stiffness = FINE_SELF_STIFFNESS + smoothness * 0.4;
+    terms->self.most_force += smoothness / 64;
     terms->touch.stiffness += smoothness;
     terms->touch.most_force += smoothness / 200;
     for (int step = 0; step < MOST_FINE_STEPS; step++) {
@@ -317,7 +320,7 @@ static void solve_fine(window *work) {
         if (!newton_step(&work->solver, FINE_TOLERANCE, step > 0) &&
             (step || !work->motion->body.skin || terms->out_of_memory))
             break;
-        work->solver.measures_strains = FINE_MEASURING_STEPS >> step & 1;
+        work->solver.measures_violations = FINE_MEASURING_STEPS >> step & 1;
         terms->doubts_offsets = step == 0 && work->motion->body.skin;
         terms->checks_overlaps = step < MOST_OVERLAP_STEPS && work->motion->body.skin;
         terms->gives_up_links = step >= MOST_LINK_STEPS;
@@ -418,8 +421,8 @@ static int find_origin(const snw_performance *take) {
     for (int frame = 0; take->loop && frame < take->period; frame++) {
         double moved = 0;
         for (int chain = 0; chain < CHAIN_COUNT; chain++) {
-            snw_vec3 step = snw_sub(performance_bone(take, frame + 1, chain_bone(chain, 2)).position,
-                                    performance_bone(take, frame, chain_bone(chain, 2)).position);
+            snw_vec3 step = snw_sub(performance_bone(take, frame + 1, chain_bone(chain, LINK_END)).position,
+                                    performance_bone(take, frame, chain_bone(chain, LINK_END)).position);
             /* Rising counts for more, or a loop that plays forth and back would have two such frames. */
             moved += snw_length(step) + step.y / 2;
         }
@@ -483,12 +486,13 @@ bool solve_path(draft *motion) {
 }
 
 bool solve_holds(draft *motion) {
-    if (!plan_holds_are_crowded(motion))
-        return true;
-    if (!solve_in_windows(motion, PASS_HOLDS, NULL))
-        return false;
-    for (int side = 0; side < 2; side++)
-        plan_move_holds(motion, side, motion->scratch[side]);
+    double moved = plan_holds_are_crowded(motion) ? INFINITY : 0;
+    for (int round = 0; round < MOST_HOLD_ROUNDS && moved > LARGE_SHIFT_M * motion->body.human_scale; round++) {
+        if (!solve_in_windows(motion, PASS_HOLDS, NULL))
+            return false;
+        moved = max_of(plan_move_holds(motion, SNW_LEFT, motion->scratch[0]),
+                       plan_move_holds(motion, SNW_RIGHT, motion->scratch[1]));
+    }
     return true;
 }
 

@@ -4,10 +4,6 @@
 #include "retarget/clearance.h"
 
 #define CURVATURE_SHARE 0.5
-/* A limb may straighten to this share of the performer's bend, or to the angle below if that is less. */
-#define STRAIGHTENING_SHARE 0.4
-#define SOFT_REACH_RAD (8 * SNW_DEGREE)
-#define MOST_BEND_RAD (150 * SNW_DEGREE)
 #define LIMIT_SLACK_RAD (1 * SNW_DEGREE)
 #define LIMIT_STIFFNESS 600.0
 /* Where a body cannot reach both, its feet stay down and its hands fall short. */
@@ -46,10 +42,10 @@ static void set_residual(const term_list *terms, term_row *term, int row, double
     term->damping += (float)min_of(CURVATURE_SHARE * term->weight * fabs(wanted), terms->most_damping);
 }
 
-void terms_add_row(term_list *terms, int node, const leverage *moves, snw_vec3 direction, double distance_m,
+void terms_add_row(term_list *terms, int node, const jacobian *moves, snw_vec3 direction, double distance_m,
                    spring pull) {
     double per_metre = 1 / terms->motion->body.rig->leg_length_m;
-    term_row *term = terms->only_strains
+    term_row *term = terms->only_violations
                          ? NULL
                          : new_term(terms, node, 1, moves->used, capped_stiffness(pull, fabs(distance_m) * per_metre));
     if (!term)
@@ -60,7 +56,7 @@ void terms_add_row(term_list *terms, int node, const leverage *moves, snw_vec3 d
 }
 
 static void add_unknown_row(term_list *terms, int node, int unknown, double residual, double stiffness) {
-    term_row *term = terms->only_strains ? NULL : new_term(terms, node, 1, UNKNOWN_BIT(unknown), stiffness);
+    term_row *term = terms->only_violations ? NULL : new_term(terms, node, 1, UNKNOWN_BIT(unknown), stiffness);
     if (!term)
         return;
     term->residual = (float)residual;
@@ -76,27 +72,27 @@ void terms_wake(term_list *terms, int node, snw_bone bone) {
             chain < 0 ? WAKE_TRUNK | (bone == SNW_BONE_HEAD ? WAKE_HEAD : 0) : WAKE_TRUNK | WAKE_LIMB << chain;
 }
 
-static void note_strain(term_list *terms, int node, double distance_m) {
-    terms->strains[node] |= fabs(distance_m) > terms->strain_m;
+static void note_violation(term_list *terms, int node, double distance_m) {
+    terms->violations[node] |= fabs(distance_m) > terms->violation_m;
 }
 
 void terms_add_push(term_list *terms, const posed_frame *node, snw_bone bone, snw_vec3 point, snw_vec3 direction,
                     double distance_m, spring pull) {
-    note_strain(terms, node->node, distance_m);
-    if (terms->only_strains)
+    note_violation(terms, node->node, distance_m);
+    if (terms->only_violations)
         return;
-    leverage moves;
-    leverage_of_body(node, bone, point, &moves);
+    jacobian moves;
+    jacobian_of_body(node, bone, point, &moves);
     terms_add_row(terms, node->node, &moves, direction, distance_m, pull);
     terms_wake(terms, node->node, bone);
 }
 
-void terms_add_rows(term_list *terms, int node, const leverage *moves, snw_vec3 free, snw_vec3 miss, spring pull) {
+void terms_add_rows(term_list *terms, int node, const jacobian *moves, snw_vec3 free, snw_vec3 miss, spring pull) {
     double per_metre = 1 / terms->motion->body.rig->leg_length_m;
     bool is_planar = snw_dot(free, free) > 0;
     miss = snw_scale(vec3_reject(miss, free), per_metre);
     term_row *term =
-        terms->only_strains ? NULL : new_term(terms, node, 3, moves->used, capped_stiffness(pull, snw_length(miss)));
+        terms->only_violations ? NULL : new_term(terms, node, 3, moves->used, capped_stiffness(pull, snw_length(miss)));
     if (!term)
         return;
     set_residual(terms, term, 0, miss.x);
@@ -112,11 +108,11 @@ void terms_add_rows(term_list *terms, int node, const leverage *moves, snw_vec3 
 
 static void add_pin(term_list *terms, const posed_frame *node, snw_bone bone, snw_vec3 point, snw_vec3 miss,
                     spring pull) {
-    note_strain(terms, node->node, max_of(fabs(miss.x), max_of(fabs(miss.y), fabs(miss.z))));
-    if (terms->only_strains)
+    note_violation(terms, node->node, max_of(fabs(miss.x), max_of(fabs(miss.y), fabs(miss.z))));
+    if (terms->only_violations)
         return;
-    leverage moves;
-    leverage_of_body(node, bone, point, &moves);
+    jacobian moves;
+    jacobian_of_body(node, bone, point, &moves);
     terms_add_rows(terms, node->node, &moves, VEC3_ZERO, miss, pull);
     terms_wake(terms, node->node, bone);
 }
@@ -189,7 +185,7 @@ static void measure_palm(term_list *terms, const posed_frame *node, int chain) {
     surface_gap palm = surface_gap_to_point(solid, goal->target);
     snw_vec3 point, miss = terms_goal_miss(node, chain, &point);
     double reach = terms_skin_reach(terms);
-    double gap = skin_gap_to_surface(terms_skin(terms, node), chain_bone(chain, 2), solid, reach).distance;
+    double gap = skin_gap_to_surface(terms_skin(terms, node), chain_bone(chain, LINK_END), solid, reach).distance;
     if (gap >= reach || snw_length(miss) > reach)
         return;
     gap += snw_dot(miss, palm.normal);
@@ -204,7 +200,7 @@ static void add_goal(term_list *terms, const posed_frame *node, int chain) {
     double offset = chain < FIRST_ARM_CHAIN ? 0 : terms_offset(terms, node, OFFSET_PALM, chain, goal->surface, 0);
     if (offset != 0) {
         miss = snw_add_scaled(miss, goal_normal(terms->motion, goal, node->frame), -offset);
-        terms->strains[node->node] |= terms->doubts_offsets && fabs(offset) > terms->strain_m;
+        terms->violations[node->node] |= terms->doubts_offsets && fabs(offset) > terms->violation_m;
     }
     if (terms->given_up)
         miss = snw_sub(miss, terms->given_up[node->node * CHAIN_COUNT + chain]);
@@ -212,13 +208,13 @@ static void add_goal(term_list *terms, const posed_frame *node, int chain) {
     pull.most_force *= chain < FIRST_ARM_CHAIN ? 1 : HAND_FORCE_SHARE;
     bool is_loose = terms->loosens_holds && chain >= FIRST_ARM_CHAIN && goal_may_move(goal);
     if (goal->kind == GOAL_PIN) {
-        add_pin(terms, node, chain_bone(chain, 2), point, miss,
+        add_pin(terms, node, chain_bone(chain, LINK_END), point, miss,
                 is_loose ? (spring){min_of(pull.stiffness, LOOSE_STIFFNESS), LOOSE_FORCE} : pull);
         if (!is_loose || goal->is_inferred)
             return;
     }
     snw_vec3 normal = goal_normal(terms->motion, goal, node->frame);
-    terms_add_push(terms, node, chain_bone(chain, 2), point, normal, snw_dot(miss, normal), pull);
+    terms_add_push(terms, node, chain_bone(chain, LINK_END), point, normal, snw_dot(miss, normal), pull);
 }
 
 /* The nearest of a limb's skin. A knee, an elbow and the top of a thigh are each half of a bone's. */
@@ -264,11 +260,12 @@ static void add_touch(term_list *terms, const posed_frame *node, const touch *wa
 }
 
 static void add_bend_limit(term_list *terms, int node, int chain, double own_bend, double unknown, double hold) {
-    double least = min_of(own_bend, min_of(STRAIGHTENING_SHARE * own_bend, SOFT_REACH_RAD)) - LIMIT_SLACK_RAD;
-    /* An elbow that bears weight is never locked, or the arm could not shorten. */
-    if (chain >= FIRST_ARM_CHAIN && own_bend > -SOFT_REACH_RAD)
-        least = mix(least, SOFT_REACH_RAD, hold);
-    double most = max_of(own_bend + LIMIT_SLACK_RAD, MOST_BEND_RAD);
+    const bend_rule *rule = &bend_rules[chain];
+    double least =
+        min_of(own_bend, min_of(rule->straightening_share * own_bend, rule->soft_reach_rad)) - LIMIT_SLACK_RAD;
+    if (rule->unlocks_to_bear && own_bend > -rule->soft_reach_rad)
+        least = mix(least, rule->soft_reach_rad, hold);
+    double most = max_of(own_bend + LIMIT_SLACK_RAD, rule->most_rad);
     if (own_bend + unknown >= least && own_bend + unknown <= most)
         return;
     double bend = own_bend + posing_bend(unknown), excess = bend - snw_clamp(bend, least, most);
@@ -286,7 +283,7 @@ static void add_pitch_limit(term_list *terms, const posed_frame *node, int side)
     if (gap >= BARRIER_REACH_M)
         return;
     double lever = length / terms->motion->body.rig->leg_length_m;
-    note_strain(terms, node->node, min_of(gap, 0));
+    note_violation(terms, node->node, min_of(gap, 0));
     add_unknown_row(terms, node->node, pitch, sign * max_of(-gap, 0) / length,
                     barrier_spring(terms->ground, gap).stiffness * lever * lever);
 }

@@ -4,7 +4,7 @@
 
 #include "contact/replay.h"
 #include "retarget/frame_skin.h"
-#include "retarget/leverage.h"
+#include "retarget/jacobian.h"
 #include "retarget/skin_offsets.h"
 
 #define BARRIER_REACH_M 0.003
@@ -20,7 +20,7 @@ typedef struct term_row {
     unknown_set used;
     float weight, residual;
     float damping; /* stands in for the curvature of turning, which matters where the force is large */
-    float slopes[MOST_LEVERS];
+    float slopes[JACOBIAN_WIDTH];
 } term_row;
 
 /* A spring that pulls no harder than `most_force`, so that what cannot be met does not tear the pose apart. */
@@ -32,17 +32,17 @@ typedef struct term_list {
     const draft *motion;
     spring contact, ground, clearance, touch, self, link;
     double most_damping;
-    double strain_m;            /* a push that is further than this from being met is a strain */
-    bool only_strains;          /* pushes are measured, and make no rows */
-    bool doubts_offsets;        /* the first check: touches, and palms with a large offset, count as strains */
+    double violation_m;         /* a push that is further than this from being met is a violation */
+    bool only_violations;       /* pushes are measured, and make no rows */
+    bool doubts_offsets;        /* the first check: touches, and palms with a large offset, count as violations */
     bool checks_overlaps;       /* so does a limb that is deep in a body */
     bool is_fine;               /* there is a node on every frame */
     bool loosens_holds;         /* a hand that could as well hold on elsewhere gives way, to show where */
-    bool gives_up_links;        /* a link that is still unmet is out of reach, and no strain */
+    bool gives_up_links;        /* a link that is still unmet is out of reach, and no violation */
     bool trunk_only;            /* the first pass, which only steers the trunk round the props */
     int stride;                 /* frames from node to node */
     uint8_t *wakes;             /* by node */
-    bool *strains;              /* by node: whether something that must be met is not */
+    bool *violations;           /* by node: whether something that must be met is not */
     const snw_vec3 *given_up;   /* by node and chain, or NULL: the part of each goal that is out of reach */
     unsigned *last_terms;       /* by node: one more than the index of its last term, or 0 */
     offset_table sparse, dense; /* on the coarse nodes; and on frames, once the solve has come to those */
@@ -63,17 +63,17 @@ void terms_add_push(term_list *terms, const posed_frame *node, snw_bone bone, sn
  * pulled but held, since a row that vanished as soon as it was met would let the next step undo it. */
 void terms_add_barrier(term_list *terms, const posed_frame *node, snw_bone bone, surface_gap gap, spring push);
 /* The same for whatever unknowns `moves` holds, and with no waking. */
-void terms_add_row(term_list *terms, int node, const leverage *moves, snw_vec3 direction, double distance_m,
+void terms_add_row(term_list *terms, int node, const jacobian *moves, snw_vec3 direction, double distance_m,
                    spring pull);
 /* Three rows that want a move by `miss`, but none along `free`, which is a unit vector or zero. The cap is on the whole
  * force. */
-void terms_add_rows(term_list *terms, int node, const leverage *moves, snw_vec3 free, snw_vec3 miss, spring pull);
+void terms_add_rows(term_list *terms, int node, const jacobian *moves, snw_vec3 free, snw_vec3 miss, spring pull);
 /* Wakes whatever can move a bone. */
 void terms_wake(term_list *terms, int node, snw_bone bone);
-/* A link that has faded in is a strain where it is far from being met. */
+/* A link that has faded in is a violation where it is far from being met. */
 static inline void terms_note_link(term_list *terms, int node, spring pull, double distance_m) {
-    terms->strains[node] |=
-        !terms->gives_up_links && pull.stiffness > terms->link.stiffness / 2 && fabs(distance_m) > 2 * terms->strain_m;
+    terms->violations[node] |= !terms->gives_up_links && pull.stiffness > terms->link.stiffness / 2 &&
+                               fabs(distance_m) > 2 * terms->violation_m;
 }
 /* A barrier softens to nothing over BARRIER_REACH_M outside. */
 static inline spring barrier_spring(spring push, double gap_m) {

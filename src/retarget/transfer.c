@@ -141,15 +141,15 @@ static void apply_style(const draft *motion, draft_frame *now, snw_style style, 
     } else if (style == SNW_STYLE_LEAN) {
         snw_vec3 left = snw_rotate(now->rotations[SNW_BONE_HIPS], snw_v3(-1, 0, 0));
         for (int bone = SNW_BONE_SPINE; bone < SNW_BODY_BONE_COUNT; bone++)
-            if (bone <= SNW_BONE_HEAD || bone >= SNW_BONE_LEFT_SHOULDER)
+            if (!bone_is_leg(bone))
                 turn_bone(now, bone, left, change * motion->chest_shares[bone]);
     } else {
         /* A knee bends under its hip, with the foot as it was; an elbow takes its hand along. */
         int chain = (int)style - SNW_STYLE_LEFT_KNEE;
         bool is_leg = chain < FIRST_ARM_CHAIN;
-        snw_vec3 hinge = snw_rotate(now->rotations[chain_bone(chain, 0)], chain_hinge(chain));
+        snw_vec3 hinge = snw_rotate(now->rotations[chain_bone(chain, LINK_UPPER)], chain_hinge(chain));
         turn_bone(now, chain_bone(chain, is_leg ? 0 : 2), hinge, is_leg ? -change / 2 : change);
-        turn_bone(now, chain_bone(chain, 1), hinge, is_leg ? change / 2 : change);
+        turn_bone(now, chain_bone(chain, LINK_LOWER), hinge, is_leg ? change / 2 : change);
     }
 }
 
@@ -199,7 +199,7 @@ bool draft_transfer(draft *motion, const snw_performance *take, const snw_script
     copy_frames(motion, motion->scratch[0], !script);
     /* A capture's faults are no worse on its own skeleton, and may be what its author meant. */
     if (script && !motion->shares_skeleton) {
-        draft_calm(motion);
+        draft_denoise(motion);
         draft_limit_speed(motion);
     }
     for (snw_style style = 0; script && (int)style < STYLE_COUNT; style++)

@@ -30,6 +30,10 @@ static const unknown_rule arm_rules[LIMB_UNKNOWNS] = {
     [LIMB_TWIST] = {2, 0.09, 0, WAKE_JOINED_ARM, false},
     [LIMB_BEND] = {1.4, 0.08, 0, WAKE_JOINED_ARM, false},
     [LIMB_SHOULDER] = {1.5, 0.14, SHOULDER_TURN_RAD, WAKE_JOINED_ARM, true}};
+
+const bend_rule bend_rules[CHAIN_COUNT] = {
+    {0.4, 8 * SNW_DEGREE, 150 * SNW_DEGREE, false}, {0.4, 8 * SNW_DEGREE, 150 * SNW_DEGREE, false},
+    {0.4, 8 * SNW_DEGREE, 150 * SNW_DEGREE, true},  {0.4, 8 * SNW_DEGREE, 150 * SNW_DEGREE, true}};
 /* clang-format on */
 
 unknown_rule unknown_rule_of(int unknown) {

@@ -61,4 +61,14 @@ typedef struct unknown_rule {
 
 unknown_rule unknown_rule_of(int unknown);
 
+/* The limits of a knee or an elbow. */
+typedef struct bend_rule {
+    double straightening_share; /* it may straighten to this share of the performer's bend, */
+    double soft_reach_rad;      /* or to this angle if that is less */
+    double most_rad;            /* unless the performer bends further */
+    bool unlocks_to_bear;       /* it is never locked while it bears weight, or the limb could not shorten */
+} bend_rule;
+
+extern const bend_rule bend_rules[CHAIN_COUNT];
+
 #endif

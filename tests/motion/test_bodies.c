@@ -136,12 +136,35 @@ static void thick_elbows_rest_on_the_floor_and_shins_stay_out_of_it(void **state
     }
 }
 
+/* Each case is the worst of one kind of fault. */
+static void large_heads_and_feet_pass_their_gates(void **state) {
+    (void)state;
+    static const struct {
+        const char *take, *body, *gate;
+        double most;
+    } cases[] = {{"accad_sidestep.bvh", "bodies/kaykit_knight.glb", "slide", 3},
+                 {"pybvh_step_zup_mixed_orders.bvh", "bodies/kaykit_knight.glb", "jerk_ratio", 1.4},
+                 {"accad_walk.bvh", "bodies/big_buck_bunny_unreal.glb", "floor_penetration", 5},
+                 {"cmu_01_12_pull_up_dangle.bvh", "bodies/cesium_man_unnamed.glb", "self_penetration", 30}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        snw_asset *body = real_body(cases[i].body);
+        act take = act_of_file(cases[i].take);
+        outcome result = solve_on_rig(&take, take.script, snw_get_asset_info(body)->rig);
+        assert_gates_pass(&result);
+        assert_at_most(gate_named(result.gates, cases[i].gate)->value, cases[i].most);
+        outcome_close(&result);
+        act_close(&take);
+        snw_destroy_asset(body);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_bow_is_as_deep_on_another_spine),
         cmocka_unit_test(no_limb_outruns_the_performers),
         cmocka_unit_test(tapered_flesh_meets_a_pole_with_its_skin),
         cmocka_unit_test(a_broad_body_backs_away_from_a_pole_and_keeps_its_side),
+        cmocka_unit_test(large_heads_and_feet_pass_their_gates),
         cmocka_unit_test(thick_elbows_rest_on_the_floor_and_shins_stay_out_of_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

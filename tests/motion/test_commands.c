@@ -1,6 +1,8 @@
 /* contacts, audit, retarget, batch and sample, as a user runs them. */
 #include "fixture.h"
 
+#include "sinew/scene_file.h"
+
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
@@ -78,6 +80,55 @@ static void partners_are_found_written_and_solved_together(void **state) {
     assert_true(run.status == 0 || run.status == 1);
     assert_contains(run.out, "b.bvh: 121 frames");
     assert_int_equal(access("b.bvh", F_OK), 0);
+}
+
+static void a_key_that_a_span_does_not_use_gets_a_warning(void **state) {
+    (void)state;
+    write_scratch_file("idle.json",
+                       "{\"version\": 1, \"spans\": [{\"limb\": \"left_foot\", \"type\": \"plant\", \"start\": 0, "
+                       "\"end\": 0.2, \"on\": \"head\", \"width\": 1}]}");
+    cli_run run = run_cli("audit idle.json --take " TAKE);
+    assert_contains(run.err, "spans[0].on: only a touch");
+    assert_contains(run.err, "spans[0].width: only a carry");
+}
+
+/* One triangle under a parent that rises 2 m in a second, and is stored elsewhere. */
+static void a_levels_animation_moves_its_props(void **state) {
+    (void)state;
+    static const float buffer[] = {0, 0, 0, 0, 0, 1, 1, 0, 0, /* times */ 0, 1, /* places */ 5, 1, 0, 5, 3, 0};
+    FILE *file = fopen("lift.bin", "wb");
+    assert_true(file && fwrite(buffer, sizeof buffer, 1, file) == 1 && fclose(file) == 0);
+    write_scratch_file(
+        "lift.gltf",
+        "{\"asset\": {\"version\": \"2.0\"}, \"scenes\": [{\"nodes\": [0]}],"
+        "\"nodes\": [{\"children\": [1], \"translation\": [9, 9, 9]}, {\"name\": \"lift\", \"mesh\": 0}],"
+        "\"meshes\": [{\"primitives\": [{\"attributes\": {\"POSITION\": 0}}]}],"
+        "\"animations\": [{\"samplers\": [{\"input\": 1, \"output\": 2}],"
+        "\"channels\": [{\"sampler\": 0, \"target\": {\"node\": 0, \"path\": \"translation\"}}]}],"
+        "\"buffers\": [{\"uri\": \"lift.bin\", \"byteLength\": 68}],"
+        "\"bufferViews\": [{\"buffer\": 0, \"byteLength\": 68}], \"accessors\": ["
+        "{\"bufferView\": 0, \"componentType\": 5126, \"count\": 3, \"type\": \"VEC3\"},"
+        "{\"bufferView\": 0, \"byteOffset\": 36, \"componentType\": 5126, \"count\": 2, \"type\": \"SCALAR\"},"
+        "{\"bufferView\": 0, \"byteOffset\": 44, \"componentType\": 5126, \"count\": 2, \"type\": \"VEC3\"}]}");
+    snw_scene_file *level;
+    snw_error error;
+    assert_ok(snw_load_scene("lift.gltf", NULL, NULL, &level, &error));
+    act take = act_of_poses(2, 30, NULL);
+    snw_performance_def def;
+    snw_init_performance_def(&def, sizeof def);
+    def.take = take.clip;
+    def.scene = snw_get_scene_def(level);
+    snw_performance *performance;
+    assert_ok(snw_create_performance(&def, &performance, &error));
+    for (int frame = 0; frame <= 45; frame += 15) {
+        surface moved;
+        const surface *lift =
+            surface_at(&performance->surfaces[performance_find_surface(performance, "lift")], frame, &moved);
+        assert_near(surface_gap_to_point(lift, snw_v3(5.2, 4, 0.2)).distance, 3 - fmin(frame / 15.0, 2), 1e-6);
+    }
+    snw_destroy_performance(performance);
+    snw_destroy_scene_file(level);
+    act_close(&take);
 }
 
 static void a_body_that_floats_gets_a_warning(void **state) {
@@ -180,6 +231,8 @@ int main(void) {
         cmocka_unit_test(a_script_is_extracted_audited_and_solved),
         cmocka_unit_test(a_false_script_is_reported_first_and_still_solved),
         cmocka_unit_test(partners_are_found_written_and_solved_together),
+        cmocka_unit_test(a_key_that_a_span_does_not_use_gets_a_warning),
+        cmocka_unit_test(a_levels_animation_moves_its_props),
         cmocka_unit_test(a_body_that_floats_gets_a_warning),
         cmocka_unit_test(bad_input_writes_nothing),
         cmocka_unit_test(the_rate_changes_and_travel_comes_out),

@@ -476,6 +476,46 @@ static void each_broken_result_fails_its_gate(void **state) {
     act_close(&take);
 }
 
+static void a_sheet_ends_at_its_rim(void **state) {
+    (void)state;
+    const snw_vec3 square[6] = {{0, 0, 0}, {0, 0, 1}, {1, 0, 1}, {0, 0, 0}, {1, 0, 1}, {1, 0, 0}};
+    triangle_mesh *mesh = mesh_create(memcpy(malloc(sizeof square), square, sizeof square), 2, false, NULL);
+    snw_vec3 normal;
+    assert_near(mesh_distance(mesh, snw_v3(0.5, -0.05, 0.501), &normal), -0.05, 1e-9);
+    assert_near(mesh_distance(mesh, snw_v3(0.5, -0.05, 0.99), &normal), -0.01, 1e-9);
+    assert_near(normal.z, 1, 1e-9);
+    assert_near(mesh_distance(mesh, snw_v3(0.5, -0.05, 1.01), &normal), 0.01, 1e-9);
+    mesh_destroy(mesh, NULL);
+}
+
+/* The corner is far thinner than the spacing of the skin's probes. */
+static void the_gates_find_a_spike_between_the_vertices(void **state) {
+    (void)state;
+    act take = act_of_poses(0.2, 30, NULL);
+    const snw_rig_info *rig = snw_get_rig_info(take.rig);
+    snw_vec3 thigh =
+        snw_lerp(rig->bones[SNW_BONE_LEFT_UPPER_LEG].position_m, rig->bones[SNW_BONE_LEFT_LOWER_LEG].position_m, 0.43);
+    take.props[take.prop_count++] =
+        (snw_prop){.name = "spike",
+                   .pose = snw_make_pose(snw_add(thigh, snw_v3(0.007, 0, -0.15)), snw_quat_identity()),
+                   .size_m = {0.014, 0.014, 0.2}};
+    act_restage(&take);
+    snw_gates *gates = measure(&take, take.script, take.clip);
+    assert_near(gate_named(gates, "prop_penetration")->value, 6.5, 0.6);
+    snw_destroy_gates(gates);
+    act_close(&take);
+}
+
+static void hands_on_a_pole_carry_nothing(void **state) {
+    (void)state;
+    act routine = act_of_routine(30);
+    routine.prop_count = 0;
+    routine.finds_touches = true;
+    act_restage(&routine);
+    assert_int_equal(find_span(routine.script, SNW_LIMB_LEFT_HAND, SNW_SPAN_CARRY, 19), -1);
+    act_close(&routine);
+}
+
 static void real_walks_and_runs_have_no_touch(void **state) {
     (void)state;
     static const char *const names[] = {"accad_walk.bvh",    "accad_run_turn.bvh",       "cmu_12_01_walk.bvh",
@@ -505,6 +545,9 @@ int main(void) {
         cmocka_unit_test(a_hull_measures_as_the_box_that_it_is),
         cmocka_unit_test(partners_keep_their_hold),
         cmocka_unit_test(each_broken_result_fails_its_gate),
+        cmocka_unit_test(a_sheet_ends_at_its_rim),
+        cmocka_unit_test(the_gates_find_a_spike_between_the_vertices),
+        cmocka_unit_test(hands_on_a_pole_carry_nothing),
         cmocka_unit_test(real_walks_and_runs_have_no_touch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -24,6 +24,11 @@ TOUCH_TAKES = ["cases/motion/clap.bvh", "data/touch/cmu_02_10_wash_self.bvh", "d
                "data/touch/cmu_salsa_partner_a.bvh", "data/touch/cmu_salsa_partner_b.bvh"]
 WALKS = ["accad_walk.bvh", "accad_walk_turn_180.bvh", "accad_run_turn.bvh", "accad_sidestep.bvh", "cmu_12_01_walk.bvh",
          "cmu_09_11_run.fbx", "fair_zombie_walk_zup.bvh", "pab_walk.fbx", "pymo_walk_inches.bvh"]
+UPRIGHT_TAKES = ["accad_run_turn", "accad_sidestep", "accad_wait_shuffle", "accad_walk", "accad_walk_turn_180",
+                 "cmu_05_20_dance_daz", "cmu_12_01_walk", "cmu_131_03_dance_hop_metres", "cmu_85_02_jump_twist_daz",
+                 "fair_jump_zup", "neuron_style_stand_turn", "rokoko_dance"]
+JUDGED = ["slide_mean_mm", "slide_worst_mm", "plant_height_spread_mm", "sink_mm", "pop_deg", "jerk_ratio",
+          "style_error_deg"]
 SEAT_M, SEAT_LOW, SEAT_HIGH = 0.42, (-0.25, -0.645), (0.25, -0.2)  # the chairs of cases/motion, in x and z
 LIMIT_MM, FLOOR_LIMIT_MM, WAVER_LIMIT, HOLD_LIMIT_MM = 10, 5, 1.5, 30
 Word = Union[str, Path]
@@ -194,10 +199,24 @@ def check_walks(bench: Bench) -> None:
     print(f"{f'false touches in {len(WALKS)} walks and runs':34}{bench.cell(found, 0)}")
 
 
+def check_judge(bench: Bench) -> None:
+    """The data set's own judge, on its three shapes."""
+    judge, result = bench.shared / "tools/judge_motion.py", bench.scratch / "result.bvh"
+    rows = []
+    for take in (bench.shared / f"data/takes/{name}.bvh" for name in UPRIGHT_TAKES):
+        for shape in SHAPES:
+            bench.run("retarget", take, "--body", bench.rig(shape, take), "-o", result)
+            rows.append(json.loads(subprocess.check_output([sys.executable, "-B", judge, "compare", take, result])))
+    print(f"{f'the judge, over {len(rows)} pairs':34}{'mean':>7}{'worst':>9}")
+    for key in JUDGED:
+        values = [row[key] for row in rows if key in row]
+        print(f"{key:34}{np.mean(values):7.2f}{max(values):9.2f}")
+
+
 def main() -> int:
     checks: dict[str, Callable[[Bench], None]] = {
         "touches": check_touches, "carries": check_carries, "partners": check_partners, "seats": check_seats,
-        "pole": check_pole, "walks": check_walks}
+        "pole": check_pole, "walks": check_walks, "judge": check_judge}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sinew", type=Path)
     parser.add_argument("shared", type=Path)

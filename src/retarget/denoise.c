@@ -37,34 +37,34 @@ static void spread_flip(draft *motion, int bone, int frame, int reach) {
 
 static void soften_leap(draft *motion, int bone, int frame) {
     snw_quat *sides[2] = {&draft_at(motion, frame)->rotations[bone], &draft_at(motion, frame + 1)->rotations[bone]};
-    snw_vec3 along = snw_normalize_or(motion->offsets[bone + 2], VEC3_UP);
+    snw_vec3 along = snw_normalize_or(motion->offsets[next_in_chain(bone)], VEC3_UP);
     snw_vec3 leap = snw_quat_to_vector(quat_from_to(snw_rotate(*sides[0], along), snw_rotate(*sides[1], along)));
     for (int i = 0; i < 2 && snw_length(leap) * motion->take->rate_hz > LEAP_RAD_S; i++)
         *sides[i] = snw_quat_mul(snw_quat_from_vector(snw_scale(leap, i ? -LEAP_SHARE : LEAP_SHARE)), *sides[i]);
 }
 
-static void calm_flips(draft *motion) {
+static void denoise_flips(draft *motion) {
     double rate_hz = motion->take->rate_hz;
     double flip_size = 1 - cos(min_of(FLIP_RAD_S / rate_hz, SNW_PI) / 2),
            leap_size = 1 - cos(min_of(LEAP_RAD_S / rate_hz, SNW_PI) / 2);
-    int reach = frames_in(FLIP_SPREAD_S, rate_hz), calm_from[SNW_BODY_BONE_COUNT] = {0};
+    int reach = frames_in(FLIP_SPREAD_S, rate_hz), clean_from[SNW_BODY_BONE_COUNT] = {0};
     bool loop = motion->take->loop;
     for (int frame = loop ? 0 : FLIP_CONTRAST_FRAMES; frame + !loop < motion->take->period; frame++)
         for (snw_bone bone = SNW_BONE_LEFT_UPPER_LEG; bone < SNW_BODY_BONE_COUNT; bone++) {
-            bool is_end = bone_is_foot(bone) || bone >= SNW_BONE_LEFT_HAND;
-            if (frame < calm_from[bone] || !stands_out(motion, bone, frame, is_end ? flip_size : leap_size))
+            bool is_end = bone_is_foot(bone) || bone_is_hand(bone);
+            if (frame < clean_from[bone] || !stands_out(motion, bone, frame, is_end ? flip_size : leap_size))
                 continue;
             if (is_end)
                 spread_flip(motion, bone, frame, reach);
-            else if (bone_is_leg(bone) || bone >= SNW_BONE_LEFT_UPPER_ARM)
+            else if (chain_of_bone(bone) >= 0)
                 soften_leap(motion, bone, frame);
-            calm_from[bone] = frame + (is_end ? reach : 1);
+            clean_from[bone] = frame + (is_end ? reach : 1);
         }
 }
 
 /* Jitter in the travel would otherwise pass into planted legs. What a blur removes is blurred again and added back,
  * which keeps the curve of a landing. */
-static void calm_travel(draft *motion) {
+static void denoise_travel(draft *motion) {
     const snw_performance *take = motion->take;
     int reach = frames_in(TRAVEL_JITTER_S, take->rate_hz), count = take->period;
     snw_vec3 *jitter = motion->scratch[0], *blurred = motion->scratch[1];
@@ -89,7 +89,7 @@ static inline double dot_of(quad a, quad b) {
 
 /* Takes a sixteenth of the fourth difference off the middle one. That removes frame-to-frame jitter whole and leaves
  * what a body can do; the cap spares a deliberate snap. */
-static inline void calm_rotation(const snw_quat *const around[5], int bone, snw_quat *out) {
+static inline void denoise_rotation(const snw_quat *const around[5], int bone, snw_quat *out) {
     static const double weights[5] = {1, -4, 6, -4, 1};
     quad own = *(const quad *)&around[2][bone], fourth = {0};
 #pragma GCC unroll 5
@@ -101,7 +101,7 @@ static inline void calm_rotation(const snw_quat *const around[5], int bone, snw_
     *(quad *)out = own * (1 / sqrt(dot_of(own, own)));
 }
 
-static void calm_rotations(draft *motion) {
+static void denoise_rotations(draft *motion) {
     int count = motion->take->period, margin = motion->take->loop ? 0 : 2;
     /* The frames that have already changed are read from copies: the last three, and a loop's first two. */
     snw_quat recent[3][SNW_BODY_BONE_COUNT], opening[2][SNW_BODY_BONE_COUNT];
@@ -116,13 +116,13 @@ static void calm_rotations(draft *motion) {
         for (int ahead = frame + 1; ahead <= frame + 2; ahead++)
             around[2 + ahead - frame] = ahead < count ? motion->frames[ahead].rotations : opening[ahead - count];
         for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++)
-            calm_rotation(around, bone, &own[bone]);
+            denoise_rotation(around, bone, &own[bone]);
     }
 }
 
-void draft_calm(draft *motion) {
-    calm_flips(motion);
+void draft_denoise(draft *motion) {
+    denoise_flips(motion);
     if (motion->take->rate_hz >= JITTER_RATE_HZ)
-        calm_rotations(motion);
-    calm_travel(motion);
+        denoise_rotations(motion);
+    denoise_travel(motion);
 }

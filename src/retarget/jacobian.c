@@ -1,6 +1,9 @@
-#include "retarget/leverage.h"
+#include "retarget/jacobian.h"
 
-static inline void add_turns(const posed_frame *posed, int first, int count, snw_vec3 lever, leverage *out) {
+#include <assert.h>
+
+static inline void add_turns(const posed_frame *posed, int first, int count, snw_vec3 lever, jacobian *out) {
+    assert(out->count + count <= JACOBIAN_WIDTH && !(out->used >> first));
     for (int i = 0; i < count; i++)
         out->moves[out->count + i] = snw_cross(vec3_in_lane(&posed->batch->spins[first + i], posed->lane), lever);
     out->count += count;
@@ -11,13 +14,13 @@ static inline snw_vec3 joint_of(const posed_frame *posed, snw_bone bone) {
     return vec3_in_lane(&posed->batch->bones[bone].position, posed->lane);
 }
 
-void leverage_add_limb(const posed_frame *posed, snw_bone bone, snw_vec3 point, leverage *out) {
+void jacobian_add_limb(const posed_frame *posed, snw_bone bone, snw_vec3 point, jacobian *out) {
     int chain = chain_of_bone(bone);
-    snw_bone root = chain_bone(chain, 0);
+    snw_bone root = chain_bone(chain, LINK_UPPER);
     point = snw_sub(point, posed->pelvis);
     /* The way to the point, in the parts that each bone carries. */
-    snw_vec3 middle = bone > root ? joint_of(posed, root + 2) : point;
-    snw_vec3 last = bone > root + 2 ? joint_of(posed, root + 4) : point;
+    snw_vec3 middle = link_of_bone(bone) >= LINK_LOWER ? joint_of(posed, chain_bone(chain, LINK_LOWER)) : point;
+    snw_vec3 last = link_of_bone(bone) >= LINK_END ? joint_of(posed, chain_bone(chain, LINK_END)) : point;
     snw_vec3 upper = snw_sub(middle, joint_of(posed, root)), lower = snw_sub(last, middle), end = snw_sub(point, last);
     if (chain >= FIRST_ARM_CHAIN)
         lower = snw_add_scaled(lower, end, 1 - posed->base->goals[chain].hold);
@@ -30,7 +33,7 @@ void leverage_add_limb(const posed_frame *posed, snw_bone bone, snw_vec3 point, 
                   snw_sub(joint_of(posed, root), joint_of(posed, posed->batch->motion->parents[root])), out);
 }
 
-static void add_trunk(const posed_frame *posed, snw_bone bone, snw_vec3 from_pelvis, leverage *out) {
+static void add_trunk(const posed_frame *posed, snw_bone bone, snw_vec3 from_pelvis, jacobian *out) {
     const draft *motion = posed->batch->motion;
     snw_vec3 by_chest = VEC3_ZERO, point = from_pelvis;
     for (snw_bone link = bone; link != SNW_BONE_HIPS; link = motion->parents[link]) {
@@ -47,7 +50,7 @@ static void add_trunk(const posed_frame *posed, snw_bone bone, snw_vec3 from_pel
     add_turns(posed, UNKNOWN_HEAD, 3, snw_add(neck, snw_sub(from_pelvis, top)), out);
 }
 
-void leverage_of_body(const posed_frame *posed, snw_bone bone, snw_vec3 point, leverage *out) {
+void jacobian_of_body(const posed_frame *posed, snw_bone bone, snw_vec3 point, jacobian *out) {
     const draft *motion = posed->batch->motion;
     double leg = motion->body.rig->leg_length_m;
     out->moves[0] = snw_v3(leg, 0, 0);
@@ -60,14 +63,16 @@ void leverage_of_body(const posed_frame *posed, snw_bone bone, snw_vec3 point, l
         add_trunk(posed, bone, snw_sub(point, posed->pelvis), out);
         return;
     }
-    add_trunk(posed, motion->parents[chain_bone(chain, 0)], joint_of(posed, chain_bone(chain, 0)), out);
-    leverage_add_limb(posed, bone, point, out);
+    add_trunk(posed, motion->parents[chain_bone(chain, LINK_UPPER)], joint_of(posed, chain_bone(chain, LINK_UPPER)),
+              out);
+    jacobian_add_limb(posed, bone, point, out);
 }
 
-void leverage_subtract(leverage *from, const leverage *other, unknown_set idle) {
-    const leverage own = *from;
+void jacobian_subtract(jacobian *from, const jacobian *other, unknown_set idle) {
+    const jacobian own = *from;
     from->used = (own.used | other->used) & ~idle;
     from->count = 0;
+    assert(rank_in(from->used, UNKNOWN_COUNT) <= JACOBIAN_WIDTH);
     for (unknown_set set = from->used; set; set &= set - 1) {
         int unknown = first_unknown_of(set);
         from->moves[from->count++] =
@@ -76,10 +81,10 @@ void leverage_subtract(leverage *from, const leverage *other, unknown_set idle) 
     }
 }
 
-void leverage_between(const posed_frame *posed, snw_bone bone, snw_vec3 point, snw_bone other, snw_vec3 other_point,
-                      unknown_set idle, leverage *out) {
-    leverage others;
-    leverage_of_body(posed, bone, point, out);
-    leverage_of_body(posed, other, other_point, &others);
-    leverage_subtract(out, &others, idle);
+void jacobian_between(const posed_frame *posed, snw_bone bone, snw_vec3 point, snw_bone other, snw_vec3 other_point,
+                      unknown_set idle, jacobian *out) {
+    jacobian others;
+    jacobian_of_body(posed, bone, point, out);
+    jacobian_of_body(posed, other, other_point, &others);
+    jacobian_subtract(out, &others, idle);
 }
