@@ -19,6 +19,11 @@ static inline bool is_buried(const surface *solid, capsule flesh, surface_gap ga
     return solid->kind != SURFACE_FLOOR && gap.distance < -0.7 * (flesh.radius - flesh.taper);
 }
 
+/* The plan has put a seated trunk's skin on its seat. The capsule of a large belly may then be deep in that seat. */
+static inline bool sits_by_skin(const posed_frame *posed, snw_bone bone) {
+    return posed->batch->motion->body.skin && posed->base->seated > 0 && bone_is_trunk(bone);
+}
+
 /* What tells a bone its side: the performer's own, unless the plan says otherwise. */
 capsule own_capsule(const term_list *terms, const posed_frame *posed, snw_bone bone, const surface *solid);
 

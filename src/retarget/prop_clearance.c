@@ -163,7 +163,9 @@ static void add_foot(term_list *terms, const posed_frame *node, int side, const 
 
 static void measure_bone(term_list *terms, const posed_frame *node, snw_bone bone, const surface *solid,
                          int surface_index, double by_capsule) {
-    double by_skin = skin_gap_to_surface(terms_skin(terms, node), bone, solid, terms_skin_reach(terms)).distance;
+    /* Where the capsule is in the prop, the skin may be as far out of it. */
+    double within = terms_skin_reach(terms) + max_of(-by_capsule, 0);
+    double by_skin = skin_gap_to_surface(terms_skin(terms, node), bone, solid, within).distance;
     if (by_skin < terms_skin_reach(terms) && solid->kind >= SURFACE_BOX && !bone_is_last(bone))
         by_skin = skin_gap_to_edges(terms_skin(terms, node), bone, solid, by_skin);
     /* A pole could slip between a skin's probes, so the capsule keeps out of it too. */
@@ -211,6 +213,8 @@ static void add_bone(term_list *terms, const posed_frame *node, const posed_batc
         range += motion->body.reach[next_in_chain(bone)];
     if (!surface_is_near(solid, posed_point(node, &node->batch->bones[bone].position), range))
         return;
+    if (sits_by_skin(node, bone) && !terms->sparse.count)
+        return;
     const posed_frame *before = node_before(node, earlier);
     if (is_held_to(node, bone, surface_index)) {
         if (before && !is_held_to(before, bone, surface_index))
@@ -228,7 +232,8 @@ static void add_bone(term_list *terms, const posed_frame *node, const posed_batc
     capsule flesh = posed_capsule(node, bone);
     surface_gap gap = sided_gap(solid, flesh, own_capsule(terms, node, bone, solid));
     bool by_skin = motion->body.skin && gap.distance < margin + terms_skin_reach(terms) &&
-                   !is_buried(solid, flesh, gap) && !is_held_to(node, bone, surface_index);
+                   (!is_buried(solid, flesh, gap) || sits_by_skin(node, bone)) &&
+                   !is_held_to(node, bone, surface_index);
     bool is_cushioned = is_pole && bone_is_hand(bone);
     if (terms->measured) {
         if (by_skin && !is_cushioned)

@@ -127,7 +127,7 @@ void terms_add_barrier(term_list *terms, const posed_frame *node, snw_bone bone,
 /* Skin that an offset has pushed out of reach, or past an edge, keeps most of that offset. Without it the limb would
  * fall back in. */
 void terms_note_skin(term_list *terms, const posed_frame *node, uint32_t key, double by_skin, double by_capsule) {
-    double reach = terms_skin_reach(terms), offset = min_of(by_skin, reach) - by_capsule;
+    double reach = terms_skin_reach(terms), offset = by_skin - by_capsule;
     double before = offsets_interpolate(terms->measured, node->frame, key);
     before = isnan(before) ? offsets_interpolate(&terms->sparse, node->frame, key) : before;
     if (min_of(by_skin, by_capsule) >= reach && isnan(before))
@@ -243,7 +243,8 @@ static void add_touch(term_list *terms, const posed_frame *node, const touch *wa
         if (motion->body.skin && wanted->raised_m == 0 && solid->kind == SURFACE_FLOOR) {
             surface_gap lowest = touch_by_skin(terms, node, places[i], solid, within);
             gap = lowest.distance < within ? lowest : (surface_gap){within, gap.normal, gap.point};
-        } else if (terms->measured && wanted->raised_m == 0 && !is_buried(solid, flesh, gap)) {
+        } else if (terms->measured && wanted->raised_m == 0 &&
+                   (!is_buried(solid, flesh, gap) || sits_by_skin(node, bone))) {
             double offset = touch_by_skin(terms, node, places[i], solid, within).distance - gap.distance;
             /* Both keep out of a pole, so whichever is nearer touches it. */
             offsets_add(terms->measured, node->frame, offset_key(OFFSET_REST, wanted->limb, which),
@@ -255,6 +256,8 @@ static void add_touch(term_list *terms, const posed_frame *node, const touch *wa
             nearest_bone = bone;
         }
     }
+    if (solid->kind != SURFACE_FLOOR && sits_by_skin(node, nearest_bone) && !terms->sparse.count)
+        return;
     double rest = wanted->raised_m + (solid->kind == SURFACE_FLOOR ? 0 : PROP_MARGIN_M);
     terms_add_push(terms, node, nearest_bone, nearest.point, nearest.normal, rest - nearest.distance, terms->touch);
 }

@@ -99,7 +99,7 @@ static inline skin_pose *terms_skin(term_list *terms, const posed_frame *node) {
 static inline double terms_skin_reach(const term_list *terms) {
     return SKIN_REACH_M * terms->motion->body.size;
 }
-/* In a pass that measures. `by_skin` was looked for within terms_skin_reach. */
+/* In a pass that measures. `by_skin` was looked for within terms_skin_reach at least. */
 void terms_note_skin(term_list *terms, const posed_frame *node, uint32_t key, double by_skin, double by_capsule);
 static inline const offset_table *terms_offsets(const term_list *terms) {
     return terms->dense.count ? &terms->dense : &terms->sparse;
