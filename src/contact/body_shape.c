@@ -47,7 +47,7 @@ static void taper_forearm(capsule *forearm, double palm_depth) {
 
 void body_shape_measure(const snw_rig *rig, body_shape *out) {
     const snw_rig_info *info = snw_get_rig_info(rig);
-    *out = (body_shape){.rig = info, .size = info->leg_length_m / ADULT_LEG_M};
+    *out = (body_shape){.rig = info, .size = info->leg_length_m / REFERENCE_LEG_M};
     out->human_scale =
         max_of(max_of(out->size, info->arm_length_m / ADULT_ARM_M), info->stature_m / REFERENCE_STATURE_M);
     for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {

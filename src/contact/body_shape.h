@@ -4,9 +4,9 @@
 
 #include "contact/chains.h"
 #include "contact/surface.h"
+#include "humanoid/anthropometry.h"
 
-/* Every threshold in metres is for a leg this long, and scales with the body's. */
-#define ADULT_LEG_M 0.85
+/* Every threshold in metres is for a leg of REFERENCE_LEG_M, and scales with the body's. */
 /* Of any joint, at human scale. */
 #define TOP_SPEED_M_S 18
 

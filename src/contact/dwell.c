@@ -246,7 +246,7 @@ snw_status snw_detect_plants(const snw_vec3 *heel_m, const snw_vec3 *toe_m, int3
         if (!vec3_is_finite(heel_m[frame]) || !vec3_is_finite(toe_m[frame]))
             return error_set(error, SNW_BAD_ARGUMENT, "the heel or toe is not finite in frame %d: fill the gap first",
                              frame);
-    dwell_rules rules = dwell_rules_for_plants(leg_length_m > 0 ? leg_length_m / ADULT_LEG_M : 1);
+    dwell_rules rules = dwell_rules_for_plants(leg_length_m > 0 ? leg_length_m / REFERENCE_LEG_M : 1);
     range_list plants = {0};
     bool done = dwell_find(&(dwell_paths){{toe_m, heel_m}, frame_count, frame_rate_hz}, &rules, allocator, &plants);
     if (done)

@@ -25,7 +25,7 @@ typedef struct range_list {
     int count;
 } range_list;
 
-/* For a body of this size: see ADULT_LEG_M. */
+/* For a body of this size: see REFERENCE_LEG_M. */
 dwell_rules dwell_rules_for_plants(double size);
 dwell_rules dwell_rules_for_holds(double size);
 

@@ -4,6 +4,8 @@
 
 #define REFERENCE_STATURE_M 1.75
 #define REFERENCE_MASS_KG 60.0
+/* From hip to knee to ankle. */
+#define REFERENCE_LEG_M 0.85
 
 #define MASS_SHARE_PELVIS 0.142
 #define MASS_SHARE_SPINE 0.139

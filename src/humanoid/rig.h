@@ -3,9 +3,9 @@
 #define SINEW_HUMANOID_RIG_H
 
 #include "base/geometry.h"
+#include "humanoid/anthropometry.h"
 #include "humanoid/bones.h"
 
-#define REFERENCE_LEG_M 0.85
 /* With no skin to measure, the sole lies this share of the leg's length under the lowest joint of the foot. */
 #define SOLE_CLEARANCE_SHARE 0.018
 
