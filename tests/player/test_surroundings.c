@@ -355,7 +355,8 @@ static void wading_through_a_heap_launches_nothing(void **state) {
         snw_player_input input = standing_input(run.def.stature_m);
         input.move_y = 1;
         double fastest_m_s = 0, lowest_m = 0;
-        while (trial_time_s(&run) < 3) {
+        /* Most walks take 2 s, but props that roll underfoot may carry the player back. */
+        while (trial_time_s(&run) < 3 || (trial_time_s(&run) < 6 && LAST(run).player.pelvis.position.z > -2)) {
             step_trial(&run, &input);
             for (size_t k = 0; k < COUNT_OF(props); k++) {
                 snw_body_info prop;
