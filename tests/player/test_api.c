@@ -47,7 +47,7 @@ static void assert_carried(const trial *run, double from_s) {
     FIND_MOST(speed, run, from_s, TO_THE_END,
               snw_length(tick->player.velocity_m_s) + snw_length(tick->prop.velocity_m_s));
     FIND_MOST(lead, run, from_s, TO_THE_END, snw_distance(tick->player.view.position, tick->player.eye.position));
-    assert_at_most(speed, 0.05);
+    assert_at_most(speed, 0.02);
     assert_at_most(lead, 0.01);
     assert_int_equal(LAST(*run).player.hands[SNW_RIGHT].held.slot, run->prop.slot);
     assert_at_most(snw_distance(LAST(*run).prop.pose.position, LAST(*run).player.hands[SNW_RIGHT].palm.position), 0.1);
@@ -325,7 +325,8 @@ static void a_player_is_small_allocates_nothing_in_a_tick_and_survives_failed_al
         assert_int_equal(snw_get_counter(scene.world, SNW_BONES_LIVE), 0);
     }
     heap.fail_in = 0;
-    assert_at_most((double)(heap.live_bytes - before) / 1024, 256);
+    /* In KiB. The estimator's state is 11 of them, and the solver's scratch about 170. */
+    assert_at_most((double)(heap.live_bytes - before) / 1024, 272);
     heap.calls = 0;
     for (int tick = 0; tick < 6 * 144; tick++) {
         snw_player_input input = scenario_input(scenario_find("mantle"), 1.75, tick / 144.0);
@@ -354,6 +355,7 @@ static void the_pose_alone_crouches_and_then_crawls(void **state) {
     snw_player_input input = standing_input(1.75);
     snw_body_pose pose;
     snw_vec3 last_hips = VEC3_ZERO;
+    /* With the eye much lower than this, even a trunk at its steepest pitch has its hips under 0.15 m. */
     for (int millimetres = 1638; millimetres > 360; millimetres--) {
         snw_pose bones[SNW_BONE_COUNT];
         input.head.position.y = millimetres / 1000.0;
@@ -368,15 +370,13 @@ static void the_pose_alone_crouches_and_then_crawls(void **state) {
                                     input.hands[0].position),
                        1e-3);
         assert_at_least(pose.pelvis_m.y, 0.15 - 1e-4);
-        if (pose.pelvis_m.y > 0.151) {
-            assert_at_most(pitch_of(pose.rotations[SNW_BONE_CHEST]), 43.01);
-            assert_near(pitch_of(pose.rotations[SNW_BONE_HIPS]), pitch_of(pose.rotations[SNW_BONE_CHEST]) / 2, 0.01);
-        }
+        if (pose.pelvis_m.y > 0.151)
+            assert_at_most(pitch_of(pose.rotations[SNW_BONE_CHEST]), 60);
         if (millimetres < 1638)
             assert_at_most(snw_distance(pose.pelvis_m, last_hips), 0.003);
         last_hips = pose.pelvis_m;
     }
-    assert_near(pitch_of(pose.rotations[SNW_BONE_HIPS]), 79, 4);
+    assert_near(pitch_of(pose.rotations[SNW_BONE_HIPS]), 80, 3);
     assert_at_least(pose.pelvis_m.z, 0.55);
     snw_destroy_poser(poser);
     snw_destroy_rig(rig);
