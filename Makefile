@@ -11,7 +11,11 @@ DEPS_STAMP := $(DEPS)/.made-$(firstword $(shell cksum < environment.yml))
 BENCH_DEPS ?= $(CURDIR)/.deps-bench
 BENCH_STAMP := $(BENCH_DEPS)/.made-$(firstword $(shell cksum < bench/environment.yml))
 
-.PHONY: all bench bench-web configure dist environment install package programs run studio test test-packages test-xr format clean
+TRAIN_DEPS ?= $(CURDIR)/.deps-train
+TRAIN_STAMP := $(TRAIN_DEPS)/.made-$(firstword $(shell cksum < tools/estimator/environment.yml))
+CORPUS ?= ../shared/data/corpus
+
+.PHONY: all bench bench-web configure dist environment install package programs run studio test test-packages test-xr train format clean
 
 all: configure
 	$(CMAKE) --build $(BUILD) -j $(JOBS)
@@ -86,6 +90,15 @@ bench: configure $(BENCH_STAMP)
 	$(CMAKE) -B $(BUILD) --log-level=WARNING -DSINEW_BUILD_BENCH=ON -DSINEW_PEERS_PREFIX="$(BENCH_DEPS)"
 	$(CMAKE) --build $(BUILD) -j $(JOBS) --target $(if $(ONLY),bench_$(ONLY),benchmarks)
 	bench/run $(BUILD) $(ONLY)
+
+$(TRAIN_STAMP): | $(DEPS_STAMP)
+	rm -rf "$(TRAIN_DEPS)"
+	$(CONDA) env create -q -y -p "$(TRAIN_DEPS)" -f tools/estimator/environment.yml
+	touch $@
+
+# Replaces the pose estimator's weights. Nothing else needs PyTorch.
+train: $(TRAIN_STAMP)
+	"$(TRAIN_DEPS)/bin/python" -B tools/estimator/train.py "$(CORPUS)"
 
 format:
 	git ls-files -co --exclude-standard '*.c' '*.h' '*.cpp' '*.hpp' | xargs clang-format -i
