@@ -21,7 +21,7 @@ static snw_player_input exercise_at(double time_s) {
     return input;
 }
 
-static void run_once(const scenario *script, bench_steps *steps) {
+static void run_once(const scenario *script, bool solid_legs, bench_steps *steps) {
     stage scene;
     snw_player_def def;
     snw_player_id player;
@@ -30,7 +30,7 @@ static void run_once(const scenario *script, bench_steps *steps) {
     bench_check(stage_open(&scene, "floor", NULL, &error), &error);
     if (script)
         bench_check(scenario_furnish(script, &scene, STATURE_M, &error), &error);
-    bench_check(snw_create_player(scene.world, &def, &player, &error), &error);
+    bench_check(stage_add_player(&scene, &def, (stage_aids){.solid_legs = solid_legs}, &player, &error), &error);
     for (size_t tick = 0; tick < steps->count; tick++) {
         double time_s = (double)tick / TICK_HZ;
         snw_player_input input = script ? scenario_input(script, STATURE_M, time_s) : exercise_at(time_s);
@@ -43,17 +43,21 @@ static void run_once(const scenario *script, bench_steps *steps) {
 }
 
 int main(void) {
-    const char *const names[] = {NULL, "walk", "wall-climb", "mantle", "anvil-two-hands"};
+    const char *const names[] = {NULL, "walk", "wall-climb", "mantle", "anvil-two-hands", "walk"};
     bench_heading("One player's whole tick at 144 Hz");
     printf("%-20s %10s %10s %22s\n", "", "median us", "99th us", "99th, % of a frame");
     for (size_t k = 0; k < sizeof names / sizeof *names; k++) {
         const scenario *script = names[k] ? scenario_find(names[k]) : NULL;
+        bool solid_legs = k + 1 == sizeof names / sizeof *names;
         bench_steps steps = bench_new_steps((size_t)(TICK_HZ * (script ? script->duration_s : 20)));
         for (int repeat = 0; repeat < REPEATS; repeat++)
-            run_once(script, &steps);
+            run_once(script, solid_legs, &steps);
         double median_us = bench_quantile_us(&steps, 0.5), slow_us = bench_quantile_us(&steps, 0.99);
-        printf("%-20s %10.1f %10.1f %22.2f\n", script ? names[k] : "swinging both arms", median_us, slow_us,
-               slow_us * TICK_HZ / 1e4);
+        printf("%-20s %10.1f %10.1f %22.2f\n",
+               solid_legs ? "walk, on solid legs"
+               : script   ? names[k]
+                          : "swinging both arms",
+               median_us, slow_us, slow_us * TICK_HZ / 1e4);
         if (!script) {
             bench_record("player_tick_median_us", median_us);
             bench_record("player_tick_p99_us", slow_us);

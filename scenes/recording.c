@@ -17,23 +17,38 @@ enum {
     RECORDING_VERSION = 2,
     POSE_NUMBERS = 7,
     CONTROL_NUMBERS = 8,
-    INPUT_NUMBERS = 3 * POSE_NUMBERS + CONTROL_NUMBERS
+    /* A tick with no body tracker stops after the controls. */
+    SHORT_INPUT_NUMBERS = 3 * POSE_NUMBERS + CONTROL_NUMBERS,
+    INPUT_NUMBERS = SHORT_INPUT_NUMBERS + 3 * POSE_NUMBERS
 };
 /* Version 1 had no jump, sprint or crouch. */
 enum { FIRST_INPUT_NUMBERS = 26 };
 
+/* The head, the hands, the hips and the feet. The controls lie between the hands and the hips. */
+static int first_number_of(int pose) {
+    return pose * POSE_NUMBERS + (pose < 3 ? 0 : CONTROL_NUMBERS);
+}
+
 /* In the order of the tracker CSV's columns. */
 static void list_numbers(snw_player_input *input, double *numbers[INPUT_NUMBERS]) {
-    snw_pose *poses[] = {&input->head, &input->hands[SNW_LEFT], &input->hands[SNW_RIGHT]};
-    for (int k = 0; k < 3; k++, numbers += POSE_NUMBERS) {
-        snw_vec3 *p = &poses[k]->position;
-        snw_quat *q = &poses[k]->rotation;
-        memcpy(numbers, (double *[]){&p->x, &p->y, &p->z, &q->x, &q->y, &q->z, &q->w}, POSE_NUMBERS * sizeof *numbers);
+    for (int k = 0; k < 6; k++) {
+        snw_pose *pose = k == 0 ? &input->head : k < 3 ? &input->hands[k - 1] : &input->body_trackers[k - 3];
+        snw_vec3 *p = &pose->position;
+        snw_quat *q = &pose->rotation;
+        memcpy(numbers + first_number_of(k), (double *[]){&p->x, &p->y, &p->z, &q->x, &q->y, &q->z, &q->w},
+               POSE_NUMBERS * sizeof *numbers);
     }
-    memcpy(numbers,
+    memcpy(numbers + SHORT_INPUT_NUMBERS - CONTROL_NUMBERS,
            (double *[]){&input->grips[SNW_LEFT], &input->grips[SNW_RIGHT], &input->move_x, &input->move_y, &input->turn,
                         &input->jump, &input->sprint, &input->crouch},
            CONTROL_NUMBERS * sizeof *numbers);
+}
+
+bool has_body_trackers(const snw_player_input *input) {
+    for (int k = 0; k <= SNW_TRACKER_RIGHT_FOOT; k++)
+        if (snw_quat_dot(input->body_trackers[k].rotation, input->body_trackers[k].rotation) > 0)
+            return true;
+    return false;
 }
 
 static double rounded(double value) {
@@ -44,7 +59,8 @@ static double rounded(double value) {
 void run_step_round(run_step *step) {
     double *numbers[INPUT_NUMBERS];
     list_numbers(&step->input, numbers);
-    for (int first = 0; first < 3 * POSE_NUMBERS; first += POSE_NUMBERS) {
+    for (int pose = 0; pose < 6; pose++) {
+        int first = first_number_of(pose);
         bool usable = true;
         for (int k = 0; k < POSE_NUMBERS; k++)
             usable &= fabs(*numbers[first + k]) < LARGEST_VALUE;
@@ -89,10 +105,11 @@ bool run_step_agrees(const run_step *step, const snw_player_info *state) {
 }
 
 static json_t *pack_settings(const run_settings *settings) {
-    return json_pack("{s:f, s:f, s:b, s:b, s:b, s:b, s:b, s:b, s:b}", "stature", settings->stature_m, "strength",
+    return json_pack("{s:f, s:f, s:b, s:b, s:b, s:b, s:b, s:b, s:b, s:b}", "stature", settings->stature_m, "strength",
                      settings->strength, "seated", settings->seated, "smooth_turn", settings->smooth_turn, "spectator",
                      settings->spectator, "fists", settings->aids.fists, "pulls", settings->aids.pulls, "solid_body",
-                     settings->aids.solid_body, "maps_reach", settings->aids.maps_reach);
+                     settings->aids.solid_body, "maps_reach", settings->aids.maps_reach, "solid_legs",
+                     settings->aids.solid_legs);
 }
 
 static bool write_line(FILE *file, json_t *line) {
@@ -111,10 +128,10 @@ bool recording_write_setup(FILE *file, const run_setup *setup) {
     return written;
 }
 
-static void write_numbers(FILE *file, snw_player_input input) {
+static void write_numbers(FILE *file, snw_player_input input, bool with_body) {
     double *numbers[INPUT_NUMBERS];
     list_numbers(&input, numbers);
-    for (int k = 0; k < INPUT_NUMBERS; k++)
+    for (int k = 0; k < (with_body ? INPUT_NUMBERS : SHORT_INPUT_NUMBERS); k++)
         fprintf(file, k ? ",%.13g" : "%.13g", *numbers[k]);
 }
 
@@ -131,24 +148,28 @@ void recording_write_step(FILE *file, const run_step *step) {
     if (step->has_check)
         write_line(file, json_pack("{s:[fff]}", "pelvis", pelvis.x, pelvis.y, pelvis.z));
     fputc('[', file);
-    write_numbers(file, step->input);
+    write_numbers(file, step->input, has_body_trackers(&step->input));
     fputs("]\n", file);
 }
 
-void trackers_write_header(FILE *file) {
-    static const char *const poses[] = {"head", "left", "right"}, *const parts[] = {"x",  "y",  "z", "qx",
-                                                                                    "qy", "qz", "qw"};
+void trackers_write_header(FILE *file, bool with_body) {
+    static const char *const poses[] = {"head", "left", "right", "hips", "left_foot", "right_foot"};
+    static const char *const parts[] = {"x", "y", "z", "qx", "qy", "qz", "qw"};
     fputs("time", file);
-    for (int k = 0; k < 3 * POSE_NUMBERS; k++)
-        fprintf(file, ",%s_%s", poses[k / POSE_NUMBERS], parts[k % POSE_NUMBERS]);
-    fputs(",left_grip,right_grip,move_x,move_y,turn,jump,sprint,crouch\n", file);
+    for (int pose = 0; pose < (with_body ? 6 : 3); pose++) {
+        for (int k = 0; k < POSE_NUMBERS; k++)
+            fprintf(file, ",%s_%s", poses[pose], parts[k]);
+        if (pose == 2)
+            fputs(",left_grip,right_grip,move_x,move_y,turn,jump,sprint,crouch", file);
+    }
+    fputc('\n', file);
 }
 
-void trackers_write_row(FILE *file, double time_s, const snw_player_input *input) {
+void trackers_write_row(FILE *file, double time_s, const snw_player_input *input, bool with_body) {
     run_step step = {.input = *input};
     run_step_round(&step);
     fprintf(file, "%.9f,", time_s);
-    write_numbers(file, step.input);
+    write_numbers(file, step.input, with_body);
     fputc('\n', file);
 }
 
@@ -171,7 +192,8 @@ static const char *read_settings(json_t *value, run_settings *out) {
     stage_aids aids = {.fists = json_is_true(json_object_get(value, "fists")),
                        .pulls = json_is_true(json_object_get(value, "pulls")),
                        .solid_body = json_is_true(json_object_get(value, "solid_body")),
-                       .maps_reach = json_is_true(json_object_get(value, "maps_reach"))};
+                       .maps_reach = json_is_true(json_object_get(value, "maps_reach")),
+                       .solid_legs = json_is_true(json_object_get(value, "solid_legs"))};
     *out = (run_settings){out->stature_m, out->strength, seated, smooth_turn, spectator, aids};
     return NULL;
 }
@@ -212,9 +234,11 @@ static const char *read_tick(const json_t *line, run_step *step, recording *out,
     snw_init_player_input(&step->input, sizeof step->input);
     list_numbers(&step->input, numbers);
     bool is_first_version = json_number_value(json_object_get(out->header, "version")) < 2;
-    for (size_t k = 0; k < (is_first_version ? FIRST_INPUT_NUMBERS : INPUT_NUMBERS); k++) {
+    size_t count = json_array_size(line) > SHORT_INPUT_NUMBERS ? INPUT_NUMBERS : SHORT_INPUT_NUMBERS;
+    for (size_t k = 0; k < (is_first_version ? FIRST_INPUT_NUMBERS : count); k++) {
         if (!json_is_number(json_array_get(line, k)))
-            return is_first_version ? "a tick is a list of 26 numbers" : "a tick is a list of 29 numbers";
+            return is_first_version ? "a tick is a list of 26 numbers"
+                                    : "a tick is a list of 29 numbers, or of 50 with body trackers";
         *numbers[k] = json_number_value(json_array_get(line, k));
     }
     if (out->step_count == *capacity) {

@@ -63,8 +63,9 @@ void recording_free(recording *self);
 bool recording_write_setup(FILE *file, const run_setup *setup);
 void recording_write_step(FILE *file, const run_step *step);
 
-/* The trackers alone, as the tracker CSV. */
-void trackers_write_header(FILE *file);
-void trackers_write_row(FILE *file, double time_s, const snw_player_input *input);
+bool has_body_trackers(const snw_player_input *input);
+/* The trackers alone, as the tracker CSV. `with_body` adds the columns of the hips and the feet. */
+void trackers_write_header(FILE *file, bool with_body);
+void trackers_write_row(FILE *file, double time_s, const snw_player_input *input, bool with_body);
 
 #endif

@@ -73,6 +73,7 @@ snw_status stage_tune_player(const stage *self, snw_player_id player, stage_aids
     tuning.arms_collide |= aids.solid_body;
     tuning.held_things_collide |= aids.solid_body;
     tuning.maps_reach |= aids.maps_reach;
+    tuning.solid_legs |= aids.solid_legs;
     if (aids.fists && tuning.break_distance_m == 0)
         tuning.break_distance_m = BREAK_DISTANCE_M;
     if (aids.pulls && tuning.pull_range_m == 0)

@@ -33,6 +33,7 @@ typedef struct stage_aids {
     bool pulls;      /* from 5 m */
     bool solid_body; /* arms and held things collide with it */
     bool maps_reach;
+    bool solid_legs;
 } stage_aids;
 
 /* Gives a player the scene's tuning, and these. */

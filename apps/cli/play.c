@@ -2,6 +2,7 @@
 #include "commands.h"
 
 #include "platform/platform.h"
+#include "play_mounts.h"
 #include "play_report.h"
 #include "sinew/math.h"
 #include "trace.h"
@@ -15,9 +16,9 @@
 static const char *const TRACED_POSES[] = {"origin", "view", "eye", "chest", "pelvis", "left", "right"};
 
 typedef struct options {
-    const char *input, *scene, *body, *trace_path, *clip_path, *report_path, *trackers_path;
-    double hz, height_m, mass_kg, strength, threads, export_hz;
-    bool seated, smooth_turn, json, list;
+    const char *input, *scene, *body, *trace_path, *clip_path, *report_path, *trackers_path, *calibrate;
+    double hz, height_m, mass_kg, strength, threads, export_hz, points;
+    bool seated, smooth_turn, solid_legs, json, list;
     cli_load take_flags, body_flags;
 } options;
 
@@ -67,6 +68,7 @@ static snw_status set_stage(play_run *run, const options *asked, snw_error *erro
         status = snw_create_mannequin("adult", def->stature_m, NULL, &run->mannequin, error);
     def->rig = run->avatar ? snw_get_asset_info(run->avatar)->rig : recorded->rig ? recorded->rig : run->mannequin;
     stage_aids aids = script ? script->aids : recorded->settings.aids;
+    aids.solid_legs |= asked->solid_legs;
     return status == SNW_OK ? stage_add_player(&run->scene, def, aids, &run->player, error) : status;
 }
 
@@ -100,13 +102,30 @@ static int start_clip(play_run *run, const options *asked) {
 /* A recording brings its own rate, settings and avatar. Only the scene and the avatar's file can be given anew. */
 static int follow_recording(const run_setup *recorded, options *asked) {
     if ((asked->hz != DEFAULT_TICK_HZ && asked->hz != recorded->tick_hz) || asked->height_m > 0 || asked->mass_kg > 0 ||
-        asked->strength != 1 || asked->seated || asked->smooth_turn)
+        asked->strength != 1 || asked->seated || asked->smooth_turn || asked->solid_legs || asked->points > 0)
         return cli_fail(
             "%s: a recording holds its own rate and settings: to try others, export it with --trackers and play that",
             asked->input);
     asked->hz = recorded->tick_hz;
     asked->body = asked->body || recorded->rig ? asked->body : recorded->body;
     return CLI_CONTINUE;
+}
+
+static int choose_points(play_source *source, double points) {
+    if (points == 0)
+        return CLI_CONTINUE;
+    if (points != 3 && points != 4 && points != 6)
+        return cli_fail("--points is %g: it must be 3 (head and hands), 4 (the hips too) or 6 (the feet as well)",
+                        points);
+    if (points > 3 && !source->has_body_trackers)
+        return cli_fail("%s: --points %g needs a take, or a tracker CSV with hips_ or foot columns", source->name,
+                        points);
+    source->points = (int)points;
+    return CLI_CONTINUE;
+}
+
+static bool uses_body_trackers(const play_source *source) {
+    return source->has_body_trackers && source->points > 3;
 }
 
 static int prepare(play_run *run, options *asked) {
@@ -117,7 +136,8 @@ static int prepare(play_run *run, options *asked) {
         return CLI_BAD_INPUT;
     if (run->source.run.step_count && follow_recording(&run->source.run.setup, asked) != CLI_CONTINUE)
         return CLI_BAD_INPUT;
-    if (cli_refuse_overwriting(
+    if (choose_points(&run->source, asked->points) != CLI_CONTINUE ||
+        cli_refuse_overwriting(
             (cli_paths){{asked->trace_path, asked->clip_path, asked->report_path, asked->trackers_path},
                         {asked->input, asked->scene, asked->body}}) != CLI_CONTINUE)
         return CLI_BAD_INPUT;
@@ -137,11 +157,12 @@ static int prepare(play_run *run, options *asked) {
         trace_open(run->trace_file, run->scene.world, TRACED_POSES, sizeof TRACED_POSES / sizeof *TRACED_POSES,
                    state.character, &run->rows, &error) != SNW_OK)
         return cli_fail_with(&error);
-    if (cli_protect_scene_inputs(run->scene.file) != CLI_CONTINUE ||
+    if (play_source_calibrate(&run->source, &run->def, asked->calibrate) != CLI_CONTINUE ||
+        cli_protect_scene_inputs(run->scene.file) != CLI_CONTINUE ||
         (asked->clip_path && start_clip(run, asked) != CLI_CONTINUE))
         return CLI_BAD_INPUT;
     if (run->trackers)
-        trackers_write_header(snw_get_output_stream(run->trackers));
+        trackers_write_header(snw_get_output_stream(run->trackers), uses_body_trackers(&run->source));
     if (asked->report_path)
         run->replay = play_replay_start(run->scene.world, run->player, run->tick_count, asked->hz);
     if (!play_log_start(&run->log, run->tick_count, asked->hz, run->def.stature_m) ||
@@ -182,7 +203,7 @@ static snw_status play_tick(play_run *run, size_t tick, snw_error *error) {
     if (status != SNW_OK)
         return status;
     if (run->trackers)
-        trackers_write_row(snw_get_output_stream(run->trackers), time_s, &step.input);
+        trackers_write_row(snw_get_output_stream(run->trackers), time_s, &step.input, uses_body_trackers(&run->source));
     double start_s = platform_clock_s();
     snw_tick_world(world);
     double step_time_s = platform_clock_s() - start_s;
@@ -244,8 +265,8 @@ int command_play(int argc, char **argv) {
     options asked = {.hz = DEFAULT_TICK_HZ, .strength = 1, .threads = 1};
     const cli_usage usage = {
         "play INPUT [flags]",
-        "Simulates a body with muscles that follows a head and two hands. INPUT is a tracker CSV, a take\n"
-        "(whose head and hands serve as the trackers), a sandbox recording, or a built-in scenario.",
+        "Simulates a body with muscles that follows a head, two hands, and any hip and foot trackers. INPUT is a\n"
+        "tracker CSV, a take (whose parts serve as the trackers), a sandbox recording, or a built-in scenario.",
         "sinew play course --trace course.csv --report course.html", 0, 1};
     const cli_flag flags[] = {
         {"--scene", NULL, "SCENE", "a scene file, 'floor' (the default) or 'playground'", .text = &asked.scene},
@@ -257,6 +278,11 @@ int command_play(int argc, char **argv) {
         {"--seated", NULL, NULL, "the player sits: the eye stays low, and the arms keep their length",
          .on = &asked.seated},
         {"--smooth-turn", NULL, NULL, "the turn stick turns smoothly, and does not snap", .on = &asked.smooth_turn},
+        {"--points", NULL, "N", "use 3 trackers, 4 with the hips, or 6 with the feet (3 of a take; all of a CSV)",
+         .number = &asked.points, .least = 3, .most = 6},
+        {"--calibrate", NULL, "S", "when in a CSV the person stands upright, for its body trackers; or 'none' (found)",
+         .text = &asked.calibrate},
+        {"--solid-legs", NULL, NULL, "the legs push and kick things, and stop at walls", .on = &asked.solid_legs},
         {"--body", NULL, "RIG", "an avatar, for its proportions and its bones", .text = &asked.body},
         {"--threads", NULL, "N", "threads; results do not depend on it (1)", .number = &asked.threads, .least = 1,
          .most = 64},

@@ -65,13 +65,14 @@ void play_log_print(const play_log *log, const play_source *source, const snw_wo
     double out_of_reach = (double)log->out_of_reach_ticks / (double)log->tick_count;
     if (as_json) {
         cli_print_json(json_pack(
-            "{so sf sf sI sf sf sI sI sI sf so so so sI sI so}", "input", cli_json_text(source->name), "seconds",
+            "{so sf sf sI sf sf sI sI sI sf so so so sI sI so so}", "input", cli_json_text(source->name), "seconds",
             source->end_s - source->start_s, "hz", log->tick_hz, "ticks", (json_int_t)log->tick_count, "stature_m",
             log->stature_m, "mass_kg", log->last.mass_kg, "rows", (json_int_t)source->row_count, "lost_rows",
             (json_int_t)source->lost_rows, "repeated_rows", (json_int_t)source->repeated_rows, "out_of_reach_share",
             out_of_reach, "palm_error_mm", json_spread(palms), "eye_error_mm", json_spread(eye), "step_time_us",
             json_spread(steps), "resets", (json_int_t)log->last.reset_count, "recoveries",
-            (json_int_t)snw_count_recoveries(world), "counters", world_json_counters(world)));
+            (json_int_t)snw_count_recoveries(world), "counters", world_json_counters(world), "calibrated_at",
+            isnan(source->calibrated_s) ? json_null() : json_real(source->calibrated_s)));
         return;
     }
     printf("%s: %.1f s at %g Hz, for a body of %.2f m and %.0f kg\n", source->name, source->end_s - source->start_s,
@@ -79,6 +80,10 @@ void play_log_print(const play_log *log, const play_source *source, const snw_wo
     if (source->file)
         printf("  rows          %zu; %zu with a lost tracker, %zu with a repeated time\n", source->row_count,
                source->lost_rows, source->repeated_rows);
+    if (source->file && source->has_body_trackers)
+        printf(isnan(source->calibrated_s) ? "  body trackers taken as the bones' own poses\n"
+                                           : "  body trackers calibrated at %.2f s\n",
+               source->calibrated_s);
     if (isnan(palms.median))
         printf("  palm error    none to measure: neither hand was ever tracked\n");
     else

@@ -20,8 +20,6 @@
 #define JUMP_SPIN_RAD_S 25.0
 #define SAME_TIME_S 1e-5
 
-/* As far as the player takes a tracker. */
-#define MOST_TRACKED_M 1e3
 /* A few rows this far apart may be keyframes. This many are a recording whose clock is not in seconds. */
 #define MOST_MEAN_GAP_S 1.0
 enum { LEAST_ROWS_OF_A_RECORDING = 30 };
@@ -44,10 +42,6 @@ static double length_exceeded_by(const length_tally *lengths, double share) {
          millimetres > 0 && (double)above <= share * (double)lengths->total;)
         above += lengths->counts[--millimetres];
     return millimetres / 1000.0;
-}
-
-static bool is_tracked(snw_pose pose) {
-    return snw_quat_dot(pose.rotation, pose.rotation) > 0;
 }
 
 /* People look down as they play, which lowers the eyes. */
@@ -76,14 +70,16 @@ static snw_status survey_rows(play_source *source, bool seated, snw_error *error
         source->repeated_rows += source->row_count > 0 && row.time_s == source->end_s;
         source->start_s = source->row_count++ == 0 ? row.time_s : source->start_s;
         source->end_s = row.time_s;
-        source->lost_rows += !is_tracked(input->head) || !is_tracked(input->hands[0]) || !is_tracked(input->hands[1]);
-        if (!is_tracked(input->head))
+        source->lost_rows +=
+            !play_is_tracked(input->head) || !play_is_tracked(input->hands[0]) || !play_is_tracked(input->hands[1]);
+        source->has_body_trackers |= has_body_trackers(input);
+        if (!play_is_tracked(input->head))
             continue;
         source->nearest_head_m = fmin(source->nearest_head_m, snw_length(input->head.position));
         tally(&eyes, level_eye_height(input->head));
         snw_vec3 neck = snw_sub(input->head.position, snw_v3(0, NECK_BELOW_EYE_M, 0));
         for (int side = 0; side < 2; side++)
-            if (is_tracked(input->hands[side]) && snw_distance(input->hands[side].position, neck) < 1)
+            if (play_is_tracked(input->hands[side]) && snw_distance(input->hands[side].position, neck) < 1)
                 tally(&reaches, snw_distance(input->hands[side].position, neck));
     }
     source->stature_m = estimate_stature(&eyes, &reaches, seated);
@@ -93,7 +89,10 @@ static snw_status survey_rows(play_source *source, bool seated, snw_error *error
 
 static int open_csv(play_source *source, bool seated) {
     snw_error error;
-    if (snw_open_tracker_file(source->name, NULL, &source->file, &error) != SNW_OK ||
+    snw_input_def def;
+    snw_init_input_def(&def, sizeof def);
+    def.log = cli_log();
+    if (snw_open_tracker_file_from(source->name, &def, &source->file, &error) != SNW_OK ||
         survey_rows(source, seated, &error) != SNW_OK)
         return cli_fail_with(&error);
     if (source->row_count == 0)
@@ -102,11 +101,11 @@ static int open_csv(play_source *source, bool seated) {
         return cli_fail("%s: no row has a valid head pose (three numbers and a unit quaternion)", source->name);
     if (source->median_eye_m >= (MILLIMETRES - 1) / 1000.0)
         return cli_fail("%s: column head_y is mostly 3 or more: positions are in metres, with Y up", source->name);
-    if (source->nearest_head_m >= MOST_TRACKED_M)
+    if (source->nearest_head_m >= SNW_MAX_TRACKED_M)
         return cli_fail(
             "%s: the head is never within %g m of the origin, and so would always count as lost: poses are in "
             "play space and in metres, not in a world's or a map's coordinates",
-            source->name, MOST_TRACKED_M);
+            source->name, SNW_MAX_TRACKED_M);
     size_t timed_rows = source->row_count - source->repeated_rows;
     double gap_s = (source->end_s - source->start_s) / fmax((double)timed_rows - 1, 1);
     if (timed_rows >= LEAST_ROWS_OF_A_RECORDING && gap_s >= MOST_MEAN_GAP_S)
@@ -134,6 +133,8 @@ static int open_recording(play_source *source) {
     if (recording_read(source->name, &log, &source->run, &error) != SNW_OK)
         return cli_fail_with(&error);
     source->row_count = source->run.step_count;
+    for (size_t k = 0; k < source->row_count; k++)
+        source->has_body_trackers |= has_body_trackers(&source->run.steps[k].input);
     source->end_s = (double)(source->row_count - 1) / source->run.setup.tick_hz;
     source->stature_m = source->run.setup.settings.stature_m;
     return CLI_CONTINUE;
@@ -142,7 +143,7 @@ static int open_recording(play_source *source) {
 int play_source_open(play_source *source, const char *name, const cli_load *take_flags, bool seated) {
     path_kind kind = platform_examine(name).kind;
     bool exists = kind != PATH_ABSENT;
-    *source = (play_source){.name = name, .stature_m = USUAL_STATURE_M};
+    *source = (play_source){.name = name, .stature_m = USUAL_STATURE_M, .points = 6, .calibrated_s = NAN};
     source->script = exists && kind != PATH_FOLDER ? NULL : scenario_find(name);
     if (source->script) {
         source->end_s = scenario_duration_s(source->script);
@@ -162,12 +163,14 @@ int play_source_open(play_source *source, const char *name, const cli_load *take
     const snw_clip *clip = snw_get_asset_info(source->take)->clip;
     source->end_s = snw_get_clip_info(clip)->duration_s;
     source->row_count = (size_t)snw_get_clip_info(clip)->frame_count;
+    source->has_body_trackers = true;
+    source->points = 3;
     source->stature_m = snw_clamp(take_stature_m(clip), 0.8, 2.5);
     return CLI_CONTINUE;
 }
 
 static snw_pose pose_between(snw_pose before, snw_pose after, double share) {
-    if (!is_tracked(before) || !is_tracked(after))
+    if (!play_is_tracked(before) || !play_is_tracked(after))
         return before;
     before.rotation = snw_quat_normalize(before.rotation);
     after.rotation = snw_quat_normalize(after.rotation);
@@ -177,12 +180,14 @@ static snw_pose pose_between(snw_pose before, snw_pose after, double share) {
 snw_player_input play_blend_input(snw_player_input input, const snw_player_input *other, double span_s, double share) {
     double distance = snw_distance(input.head.position, other->head.position);
     double turn = snw_length(snw_rotation_between(input.head.rotation, other->head.rotation));
-    if (is_tracked(input.head) && is_tracked(other->head) &&
+    if (play_is_tracked(input.head) && play_is_tracked(other->head) &&
         ((distance > JUMP_SPEED_M_S * span_s && distance > 0.25) || (turn > JUMP_SPIN_RAD_S * span_s && turn > 0.2)))
         return input;
     input.head = pose_between(input.head, other->head, share);
     for (int side = 0; side < 2; side++)
         input.hands[side] = pose_between(input.hands[side], other->hands[side], share);
+    for (int k = 0; k < SNW_MAX_BODY_TRACKERS; k++)
+        input.body_trackers[k] = pose_between(input.body_trackers[k], other->body_trackers[k], share);
     return input;
 }
 
@@ -197,7 +202,7 @@ snw_status play_source_sample(play_source *source, double time_s, double stature
     }
     if (!source->file) {
         *out_input = source->script ? scenario_input(source->script, stature_m, time_s)
-                                    : take_trackers_at(snw_get_asset_info(source->take)->clip, time_s);
+                                    : take_trackers_at(snw_get_asset_info(source->take)->clip, time_s, source->points);
         return SNW_OK;
     }
     while (source->after.time_s <= time_s + SAME_TIME_S) {
@@ -213,7 +218,11 @@ snw_status play_source_sample(play_source *source, double time_s, double stature
     double span_s = source->after.time_s - source->before.time_s;
     *out_input = play_blend_input(source->before.input, &source->after.input, span_s,
                                   snw_clamp((time_s - source->before.time_s) / span_s, 0, 1));
-    return SNW_OK;
+    snw_status status =
+        isnan(source->calibrated_s) ? SNW_OK : snw_apply_tracker_mounts(&source->mounts, out_input, error);
+    for (int k = source->points - 3; k < SNW_MAX_BODY_TRACKERS; k++)
+        out_input->body_trackers[k] = (snw_pose){0};
+    return status;
 }
 
 void play_source_close(play_source *source) {

@@ -5,6 +5,7 @@
 #include "load.h"
 #include "scenes/recording.h"
 #include "scenes/scenario.h"
+#include "sinew/math.h"
 #include "sinew/tracker_file.h"
 
 typedef struct tracker_row {
@@ -19,6 +20,10 @@ typedef struct play_source {
     double median_eye_m;   /* of a CSV; NaN where no head is tracked */
     double nearest_head_m; /* of a CSV, from the origin */
     size_t row_count, lost_rows, repeated_rows;
+    bool has_body_trackers; /* a take always has */
+    int points;             /* how many trackers are used: 3, 4 or 6. It starts at 3 for a take, and else at 6 */
+    double calibrated_s;    /* NaN where body trackers are taken as they are */
+    snw_tracker_mounts mounts;
 
     const scenario *script;
     recording run; /* it has no steps unless the input is one */
@@ -26,6 +31,10 @@ typedef struct play_source {
     snw_tracker_file *file;
     tracker_row before, after;
 } play_source;
+
+static inline bool play_is_tracked(snw_pose pose) {
+    return snw_quat_dot(pose.rotation, pose.rotation) > 0;
+}
 
 /* Reads a CSV through once, so that every fault shows before any work. CLI_CONTINUE, or CLI_BAD_INPUT after a message.
  */

@@ -5,7 +5,7 @@ else()
     list(FILTER sources EXCLUDE REGEX "/openxr_[a-z]*.c$")
 endif()
 add_executable(sinew_sandbox ${sources} ../cli/flags.c ../cli/messages.c ../cli/load.c ../cli/play_source.c
-                             ../cli/processor.c ../cli/outputs.c)
+                             ../cli/play_mounts.c ../cli/processor.c ../cli/outputs.c)
 target_include_directories(sinew_sandbox PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(sinew_sandbox PRIVATE sinew_scenes sinew_io sinew sinew_platform jansson::jansson glfw epoxy::epoxy
                                             PNG::PNG JPEG::JPEG $<TARGET_NAME_IF_EXISTS:OpenXR::headers> ${CMAKE_DL_LIBS})

@@ -1,4 +1,4 @@
-/* A physical player: three trackers drive a body with muscles, weight and honest strength.
+/* A physical player: a headset, two hands and any body trackers drive a body with muscles, weight and honest strength.
  *
  * Trackers are given in *play space*, the headset's own, whose floor is y = 0. The *origin* places that space in
  * the world. Walking by stick, turning, stairs, climbing and walls all move the origin, and nothing else comes
@@ -72,6 +72,8 @@ typedef struct snw_player_tuning {
     bool arms_collide;              /* forearms and hands meet the trunk, the head and each other */
     bool held_things_collide;       /* what is carried meets the body, but for the arm that holds it and the legs */
     bool grabs_only_when_closing;   /* a hand that has been closed for 0.15 s is a fist, and takes nothing */
+    double leg_strength;            /* multiplies the def's strength for solid legs, 0.1 to 10; default 1 */
+    bool solid_legs;                /* the legs push and kick things, stop at walls, and can be hit */
 } snw_player_tuning;
 
 SNW_API void snw_init_player_tuning(snw_player_tuning *tuning, size_t size);
@@ -87,8 +89,20 @@ typedef struct snw_fingers {
     bool tracked;          /* otherwise the grip curls them */
 } snw_fingers;
 
+/* The optional trackers. Later releases may add the chest, the knees and the elbows. */
+typedef enum snw_body_tracker {
+    SNW_TRACKER_HIPS = 0,      /* midway between the hip joints */
+    SNW_TRACKER_LEFT_FOOT = 1, /* the ankle */
+    SNW_TRACKER_RIGHT_FOOT = 2,
+} snw_body_tracker;
+
+#define SNW_MAX_BODY_TRACKERS 8
+
+/* No room is this large. A tracker that is further from the middle of play space counts as lost. */
+#define SNW_MAX_TRACKED_M 1000.0
+
 /* A pose that is not finite, or whose quaternion is zero, is lost tracking: that tracker holds its last pose, and
- * blends back when it returns. */
+ * blends back when it returns. A lost body tracker gives way to the estimate. */
 typedef struct snw_player_input {
     uint32_t struct_size;
     snw_pose head;          /* the point between the eyes */
@@ -100,6 +114,9 @@ typedef struct snw_player_input {
     double sprint;          /* 0 to 1: from the walking speed to the sprinting speed */
     double crouch;          /* 0 to 1: lowers the view and the body */
     snw_fingers fingers[2]; /* by snw_side; they stop at what the hand holds */
+    /* By snw_body_tracker, in any combination. Each is its bone's pose, with the identity rotation when the person
+     * stands upright and faces -Z. snw_apply_tracker_mounts makes these from the poses of real trackers. */
+    snw_pose body_trackers[SNW_MAX_BODY_TRACKERS];
 } snw_player_input;
 
 /* All trackers lost, and all controls at rest. */
@@ -177,9 +194,28 @@ SNW_API snw_status snw_get_player_pose(const snw_world *world, snw_player_id pla
 /* The stature of a person whose eyes are this high when they stand upright. */
 SNW_API double snw_get_stature_from_eye_height(double eye_height_m);
 
+/* ---- Body trackers, as they are strapped on ---- */
+
+/* Plain data, which a game may keep for as long as the straps, the person and the avatar stay the same. */
+typedef struct snw_tracker_mounts {
+    /* Both are by snw_body_tracker. */
+    int32_t sources[SNW_MAX_BODY_TRACKERS]; /* where its tracker is in the input's list, or -1 for none */
+    snw_pose bones[SNW_MAX_BODY_TRACKERS];  /* its bone's pose in that tracker's space */
+} snw_tracker_mounts;
+
+/* Finds which tracker is which, and how each is strapped on. In `standing`, the person stands upright and looks ahead,
+ * with the feet under the hips and pointing ahead, and `body_trackers` holds the devices' own poses in any order. It
+ * reads the def's rig and stature. Trackers on other parts are left out. It fails with the cause where the pose is not
+ * that one, or where no tracker is on the hips or a foot. */
+SNW_API snw_status snw_calibrate_trackers(const snw_player_def *def, const snw_player_input *standing,
+                                          snw_tracker_mounts *out_mounts, snw_error *error);
+/* Turns `body_trackers` from the devices' poses, in the order of the calibration, into the bones' poses. */
+SNW_API snw_status snw_apply_tracker_mounts(const snw_tracker_mounts *mounts, snw_player_input *input,
+                                            snw_error *error);
+
 /* ---- Remote players ---- */
 
-/* No pose is larger, in this release or a later one. This release's has 52 bytes. */
+/* No pose is larger, in this release or a later one. This release's has 52 bytes, or 83 with body trackers. */
 #define SNW_MAX_PACKED_PLAYER_SIZE 256
 
 /* The physical body's pose, to send to other machines 20 to 60 times a second. Its bytes mean the same everywhere. */
@@ -190,7 +226,7 @@ SNW_API snw_status snw_pack_player(const snw_world *world, snw_player_id player,
 SNW_API snw_status snw_follow_player(snw_world *world, snw_player_id player, const void *bytes, size_t size,
                                      snw_error *error);
 
-/* ---- The pose from three trackers, with no world and no physics ---- */
+/* ---- The pose from the trackers, with no world and no physics ---- */
 
 typedef struct snw_poser snw_poser;
 

@@ -27,6 +27,9 @@ typedef float lanes __attribute__((vector_size(LANE_COUNT * sizeof(float)), alig
 typedef double quad __attribute__((vector_size(4 * sizeof(double)), aligned(sizeof(double)), may_alias));
 typedef float narrow_quad __attribute__((vector_size(4 * sizeof(float)), aligned(sizeof(float)), may_alias));
 
+/* As many bits, for shifting. */
+typedef uint32_t lanes_words __attribute__((vector_size(sizeof(lanes))));
+
 /* What a comparison gives: all bits set in each lane where it holds. */
 typedef int32_t lanes_mask __attribute__((vector_size(sizeof(lanes))));
 typedef int64_t vec4_mask __attribute__((vector_size(sizeof(vec4))));

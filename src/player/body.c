@@ -14,7 +14,6 @@
 #define BODY_DENSITY_KG_M3 890.0
 #define EYE_COVER_M 0.03
 #define PALM_COVER_M 0.035
-#define LEAST_RADIUS_M 0.015
 
 typedef struct link_facts {
     const char *name;
@@ -41,6 +40,18 @@ static int side_of(int link) {
     return (link - TRUNK_LINK_COUNT) % 2;
 }
 
+snw_shape_def capsule_between(snw_vec3 start, snw_vec3 end, double radius_m) {
+    snw_shape_def shape;
+    double length = snw_distance(start, end);
+    snw_init_shape_def(&shape, sizeof shape);
+    shape.kind = length > SNW_MIN_EXTENT_M ? SNW_SHAPE_CAPSULE : SNW_SHAPE_SPHERE;
+    shape.pose =
+        snw_make_pose(snw_lerp(start, end, 0.5), quat_from_to(VEC3_UP, snw_normalize_or(snw_sub(end, start), VEC3_UP)));
+    shape.radius_m = radius_m;
+    shape.height_m = length + 2 * radius_m;
+    return shape;
+}
+
 /* Returns its volume. */
 static double describe_capsule(snw_shape_def *shape, const proportions *body, int link, snw_bone bone) {
     const snw_bone_info *info = &snw_get_rig_info(body->rig)->bones[bone];
@@ -57,20 +68,15 @@ static double describe_capsule(snw_shape_def *shape, const proportions *body, in
                            0, length);
         end = snw_add_scaled(start, along, length);
     }
-    snw_init_shape_def(shape, sizeof *shape);
-    shape->kind = length > SNW_MIN_EXTENT_M ? SNW_SHAPE_CAPSULE : SNW_SHAPE_SPHERE;
-    shape->pose =
-        snw_make_pose(snw_lerp(start, end, 0.5), quat_from_to(VEC3_UP, snw_normalize_or(snw_sub(end, start), VEC3_UP)));
+    radius = link == LINK_HEAD ? max_of(radius, 2 * EYE_COVER_M) : radius;
+    *shape = capsule_between(start, end, radius);
     if (link == LINK_HEAD) {
         /* The view is cast from the eye, so the skull must keep the eye out of walls. */
         double share, unused;
         closest_on_segments(start, end, body->eye, body->eye, &share, &unused);
-        radius = max_of(radius, 2 * EYE_COVER_M);
         snw_vec3 out = snw_sub(body->eye, snw_lerp(start, end, share));
         shape->pose.position = snw_add(shape->pose.position, snw_sub(out, vec3_limit(out, radius - EYE_COVER_M)));
     }
-    shape->radius_m = radius;
-    shape->height_m = length + 2 * radius;
     return SNW_PI * radius * radius * (length + radius * 4 / 3);
 }
 
@@ -158,12 +164,10 @@ snw_status build_skeleton(player_body *body, const snw_player_def *settings, con
     return SNW_OK;
 }
 
-void tune_body(const player_body *body, const snw_player_tuning *tuning) {
-    if (!body->skeleton)
-        return;
-    skeleton_pass_through_itself(body->skeleton, !tuning->arms_collide);
-    for (int link = 0; link < LINK_COUNT; link++) {
-        snw_body_id bone = skeleton_link_body(body->skeleton, link);
+static void set_layers(const player_body *body, const skeleton *jointed, int link_count,
+                       const snw_player_tuning *tuning) {
+    for (int link = 0; link < link_count; link++) {
+        snw_body_id bone = skeleton_link_body(jointed, link);
         snw_body_def def;
         snw_get_body_def(body->world, bone, &def, sizeof def, NULL);
         if (def.layers == tuning->layers && def.collides_with == tuning->collides_with)
@@ -172,6 +176,15 @@ void tune_body(const player_body *body, const snw_player_tuning *tuning) {
         def.collides_with = tuning->collides_with;
         snw_configure_body(body->world, bone, &def, NULL);
     }
+}
+
+void tune_body(const player_body *body, const snw_player_tuning *tuning) {
+    if (!body->skeleton)
+        return;
+    skeleton_pass_through_itself(body->skeleton, !tuning->arms_collide);
+    set_layers(body, body->skeleton, LINK_COUNT, tuning);
+    if (body->legs)
+        set_layers(body, body->legs, 2 * LEG_LINKS, tuning);
 }
 
 void set_hands_sliding(const player_body *body, bool sliding) {

@@ -8,6 +8,8 @@
 /* The highest step that the reference body walks up; what is higher blocks it. */
 #define STEP_HEIGHT_M 0.36
 
+#define LEAST_RADIUS_M 0.015
+
 /* The skeleton's drives. Add snw_side for a hand's. */
 typedef enum player_drive {
     DRIVE_GROUND,
@@ -27,6 +29,7 @@ typedef enum player_drive {
 typedef struct player_body {
     snw_world *world;
     skeleton *skeleton; /* NULL for a spectator */
+    skeleton *legs;     /* NULL unless they are solid */
     proportions shape;
     double mass_kg, weight_n;
     double force_scale, torque_scale;     /* against the reference body's, strength included */
@@ -44,6 +47,8 @@ static inline snw_pose link_pose(const player_body *body, int link) {
     return skeleton_link_pose(body->skeleton, link);
 }
 
+/* It is a sphere where the two centres are one. */
+snw_shape_def capsule_between(snw_vec3 start, snw_vec3 end, double radius_m);
 /* Sets the skeleton and the skull's size, from the rest of `body`. It stands in the T-pose at `feet`. */
 snw_status build_skeleton(player_body *body, const snw_player_def *settings, const char *name, snw_vec3 feet,
                           snw_error *error);

@@ -1,6 +1,8 @@
 /* Sending a player's pose, and following one that was sent. */
 #include "player/player.h"
 
+#include <string.h>
+
 /* A body that is held this far from its pose is put onto it. */
 #define MOST_STRAY_M 0.75
 
@@ -8,8 +10,8 @@ snw_status snw_pack_player(const snw_world *world, snw_player_id id, void *out_b
                            snw_error *error) {
     player *self;
     RETURN_IF_FAILED(find_player(world, id, &self, error));
-    if (!out_bytes || !out_size || capacity < PACKET_SIZE)
-        return error_set(error, SNW_BAD_ARGUMENT, "an output is NULL, or there is no room for %d bytes", PACKET_SIZE);
+    if (!out_bytes || !out_size)
+        return error_set(error, SNW_BAD_ARGUMENT, "an output is NULL");
     if (!self->body.skeleton)
         return error_set(error, SNW_BAD_ARGUMENT, "'%s' is a spectator, and has no body", self->name);
     const player_state *state = &self->state;
@@ -25,8 +27,16 @@ snw_status snw_pack_player(const snw_world *world, snw_player_id id, void *out_b
         pose.body.hands[side] = snw_pose_mul(from_floor, physical_palm(&self->body, side));
         pose.grips[side] = state->input.grips[side];
     }
-    pack_pose(&pose, out_bytes);
-    *out_size = PACKET_SIZE;
+    pose.body.lost_bits = state->pose.trackers.lost_bits;
+    for (int k = 0; k < BODY_TRACKER_COUNT; k++)
+        pose.body.body[k] = k == SNW_TRACKER_HIPS ? snw_pose_mul(from_floor, link_pose(&self->body, LINK_PELVIS))
+                                                  : state->pose.trackers.body[k];
+    uint8_t bytes[PACKET_SIZE];
+    size_t size = pack_pose(&pose, bytes);
+    if (capacity < size)
+        return error_set(error, SNW_BAD_ARGUMENT, "there is no room for %zu bytes", size);
+    memcpy(out_bytes, bytes, size);
+    *out_size = size;
     return SNW_OK;
 }
 
@@ -35,8 +45,9 @@ snw_status snw_follow_player(snw_world *world, snw_player_id id, const void *byt
     RETURN_IF_FAILED(find_player(world, id, &self, error));
     if (!self->body.skeleton)
         return error_set(error, SNW_BAD_ARGUMENT, "'%s' is a spectator, and has no body", self->name);
-    RETURN_IF_FAILED(check_packet(bytes, size, error));
-    queue_packet(&self->state.remote, bytes, self->tuning.follow_delay_s);
+    uint8_t packet[PACKET_SIZE];
+    RETURN_IF_FAILED(read_packet(bytes, size, packet, error));
+    queue_packet(&self->state.remote, packet, self->tuning.follow_delay_s);
     return SNW_OK;
 }
 
@@ -47,6 +58,9 @@ remote_pose read_remote_pose(player *self) {
                                       .hands = {pose.body.hands[SNW_LEFT], pose.body.hands[SNW_RIGHT]},
                                       .grips = {pose.grips[SNW_LEFT], pose.grips[SNW_RIGHT]},
                                       .move_y = pose.uses_stick};
+    for (int k = 0; k < BODY_TRACKER_COUNT; k++)
+        if (!is_body_tracker_lost(&pose.body, k))
+            state->input.body_trackers[k] = pose.body.body[k];
     snw_vec3 posed = snw_transform(floor_pose(&state->space), state->pose.trackers.head.position);
     bool jumps = !state->remote.is_placed || pose.carries != state->remote.carries ||
                  snw_distance(posed, physical_eye(&self->body).position) > MOST_STRAY_M;

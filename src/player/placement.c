@@ -15,7 +15,8 @@ static const snw_vec3 TUCKED_PALM_M = {0.1, -0.15, -0.08};
 
 static void place_arm(player *self, int side, snw_pose palm, double lowest_elbow, backend_motion links[LINK_COUNT]) {
     const proportions *shape = &self->body.shape;
-    arm_pose arm = solve_arm(shape, side, links[LINK_CHEST].pose, palm, &(arm_hints){.lowest_elbow = lowest_elbow});
+    arm_pose arm = solve_arm(shape, side, links[LINK_CHEST].pose, palm,
+                             &(arm_hints){.lowest_elbow = lowest_elbow, .guess = self->state.pose.arms[side]});
     self->state.arms[side].wrist_twist = arm.wrist_twist;
     for (arm_part part = 0; part < ARM_PART_COUNT; part++) {
         int link = arm_link(part, side);
@@ -117,9 +118,9 @@ static snw_vec3 room_to_appear(const player *self, snw_pose floor) {
     return VEC3_ZERO;
 }
 
-static pose_estimate fresh_pose(const player *self) {
-    pose_estimate pose = estimate_pose(&self->body.shape, &self->state.tracking.poses, self->def.seated,
-                                       self->state.space.crouch_m, NULL, self->body.step_s);
+static pose_estimate fresh_pose(const player *self, predictor *out_memory) {
+    pose_task task = {&self->state.tracking.poses, self->state.space.crouch_m, self->def.seated, true};
+    pose_estimate pose = estimate_pose(&self->body.shape, &task, out_memory, NULL, self->body.step_s);
     if (self->tuning.maps_reach)
         map_reach(&self->body.shape, &pose);
     return pose;
@@ -129,7 +130,7 @@ void put_onto_pose(player *self) {
     const player_body *body = &self->body;
     player_state *state = &self->state;
     state->space.duck_m = state->space.dip_m = 0;
-    state->pose = fresh_pose(self);
+    state->pose = fresh_pose(self, &state->predictor);
     state->last_origin = origin_pose(&state->space);
     if (!body->skeleton)
         return;
@@ -156,6 +157,7 @@ void put_onto_pose(player *self) {
     state->modes = (mode_state){0};
     state->view = (view_state){0};
     state->legs = (leg_state){0};
+    state->solid_legs[SNW_LEFT].is_placed = state->solid_legs[SNW_RIGHT].is_placed = false;
     sense_ground(self);
     record_stance(self);
     state->stances[0] = state->stances[1];
@@ -163,7 +165,8 @@ void put_onto_pose(player *self) {
 
 bool can_reach_pose(const player *self) {
     surroundings around = surroundings_of(self);
-    trunk_pose trunk = fresh_pose(self).trunk;
+    predictor unused;
+    trunk_pose trunk = fresh_pose(self, &unused).trunk;
     for (int link = 0; link < TRUNK_LINK_COUNT; link++)
         trunk.links[link] = snw_pose_mul(floor_pose(&self->state.space), trunk.links[link]);
     return can_reach_trunk_pose(&around, trunk.links);
@@ -174,7 +177,7 @@ void appear_in_motion(player *self, const trunk_pose *before) {
     const player_body *body = &self->body;
     player_state *state = &self->state;
     trunk_pose *trunk = &state->pose.trunk;
-    trunk->velocity = trunk->travel =
+    trunk->velocity =
         vec3_limit(snw_scale(vec3_horizontal(snw_sub(trunk->neck, before->neck)), 1 / body->step_s), FASTEST_RUN_M_S);
     snw_vec3 velocity = snw_rotate(quat_from_yaw(state->space.yaw), trunk->velocity);
     backend_motion links[LINK_COUNT];
@@ -222,6 +225,8 @@ void carry_body(player *self, snw_pose change) {
     tuck_blocked_arms(self);
     bring_held_to_hands(self);
     carry_legs(&state->legs, change);
+    if (body->legs)
+        carry_solid_legs(body, state->solid_legs, change);
     carry_stance(&state->stances[0], change);
     carry_stance(&state->stances[1], change);
     state->felt.ground.point = snw_transform(change, state->felt.ground.point);

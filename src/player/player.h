@@ -4,6 +4,7 @@
 #define SINEW_PLAYER_PLAYER_H
 
 #include "player/drive/drive.h"
+#include "player/drive/solid_legs.h"
 #include "player/estimate/estimator.h"
 #include "player/hands/wrap.h"
 #include "player/remote/remote.h"
@@ -25,6 +26,7 @@ typedef struct player_state {
     bool was_jump_pressed; /* in any frame since the last tick, as a frame may have none */
     tracking_state tracking;
     senses felt;
+    predictor predictor;
     pose_estimate pose;
     mode_state modes;
     grasp_state grasp;
@@ -36,6 +38,7 @@ typedef struct player_state {
     travel_state travel;
     view_state view;
     leg_state legs;
+    solid_leg solid_legs[2];
     double legs_back;  /* the tick's plan */
     stance stances[2]; /* after the tick before the last, and after the last */
     remote_state remote;

@@ -41,8 +41,13 @@ static leg_proportions measure_leg(const snw_rig_info *rig, int side, double sca
     snw_vec3 hip = snw_scale(rig->bones[SNW_BONE_LEFT_UPPER_LEG + side].position_m, scale);
     snw_vec3 knee = snw_scale(rig->bones[SNW_BONE_LEFT_LOWER_LEG + side].position_m, scale);
     snw_vec3 ankle = snw_scale(rig->bones[SNW_BONE_LEFT_FOOT + side].position_m, scale);
-    return (leg_proportions){snw_sub(hip, pelvis), snw_scale(rig->soles[side].ball_m, scale), snw_distance(hip, knee),
-                             snw_distance(knee, ankle)};
+    const snw_sole *sole = &rig->soles[side];
+    return (leg_proportions){.hip = snw_sub(hip, pelvis),
+                             .ball = snw_scale(sole->ball_m, scale),
+                             .thigh_m = snw_distance(hip, knee),
+                             .shin_m = snw_distance(knee, ankle),
+                             .heel_m = snw_distance(sole->heel_m, sole->ball_m) * scale,
+                             .toes_m = snw_distance(sole->tip_m, sole->ball_m) * scale};
 }
 
 proportions measure_proportions(const snw_rig *rig, double stature_m) {

@@ -24,6 +24,10 @@ typedef enum player_link {
 
 typedef enum arm_part { ARM_CLAVICLE, ARM_UPPER, ARM_FORE, ARM_HAND, ARM_PART_COUNT } arm_part;
 
+typedef enum leg_part { LEG_THIGH, LEG_SHIN, LEG_FOOT, LEG_TOES, LEG_PART_COUNT } leg_part;
+/* A solid leg's toes are one with its foot. */
+enum { LEG_LINKS = LEG_TOES };
+
 static inline int arm_link(arm_part part, int side) {
     return LINK_CLAVICLE + 2 * (int)part + side;
 }
@@ -37,6 +41,7 @@ typedef struct leg_proportions {
     snw_vec3 hip;  /* from the pelvis */
     snw_vec3 ball; /* of the foot, from the ankle */
     double thigh_m, shin_m;
+    double heel_m, toes_m; /* how far the sole reaches behind the ball, and ahead of it */
 } leg_proportions;
 
 typedef struct proportions {

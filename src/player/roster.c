@@ -77,6 +77,7 @@ static void finalise_player(const snw_allocator *allocator, void *block) {
 }
 
 static void release_player(player *self) {
+    skeleton_destroy(self->body.legs);
     skeleton_destroy(self->body.skeleton);
     shared_release(world_allocator(self->body.world), self);
 }
@@ -140,6 +141,17 @@ static void let_go_of_all(player *self) {
         end_hold(&self->body, &self->state.grasp, side, SNW_RELEASE_LOST);
 }
 
+static snw_status build_body(const player *self, const snw_player_def *def, player_body *body, snw_error *error) {
+    body->skeleton = body->legs = NULL;
+    if (def->spectator)
+        return SNW_OK;
+    RETURN_IF_FAILED(build_skeleton(body, def, self->name, self->state.space.floor, error));
+    snw_status status = self->tuning.solid_legs ? build_solid_legs(body, def, self->name, error) : SNW_OK;
+    if (status != SNW_OK)
+        skeleton_destroy(body->skeleton);
+    return status;
+}
+
 /* Builds the new body first, so that a failure changes nothing. */
 static snw_status apply_def(player *self, const snw_player_def *def, snw_error *error) {
     player_body body = self->body;
@@ -157,10 +169,9 @@ static snw_status apply_def(player *self, const snw_player_def *def, snw_error *
                   body.mass_kg != self->body.mass_kg || def->spectator != self->def.spectator ||
                   def->impact_threshold_n != self->def.impact_threshold_n;
     if (is_new) {
-        body.skeleton = NULL;
-        if (!def->spectator)
-            RETURN_IF_FAILED(build_skeleton(&body, def, self->name, state->space.floor, error));
+        RETURN_IF_FAILED(build_body(self, def, &body, error));
         let_go_of_all(self);
+        skeleton_destroy(self->body.legs);
         skeleton_destroy(self->body.skeleton);
         state->grasp = (grasp_state){0};
         tune_body(&body, &self->tuning);
@@ -226,6 +237,14 @@ snw_status snw_tune_player(snw_world *world, snw_player_id id, const snw_player_
     snw_player_tuning full;
     RETURN_IF_FAILED(find_player(world, id, &self, error));
     RETURN_IF_FAILED(read_player_tuning(tuning, &full, error));
+    player_body *body = &self->body;
+    if (full.solid_legs && body->skeleton && !body->legs) {
+        RETURN_IF_FAILED(build_solid_legs(body, &self->def, self->name, error));
+        place_solid_legs(body, &self->state.stances[1], self->state.solid_legs);
+    } else if (!full.solid_legs) {
+        skeleton_destroy(body->legs);
+        body->legs = NULL;
+    }
     self->tuning = full;
     tune_body(&self->body, &full);
     return SNW_OK;

@@ -45,6 +45,7 @@ static const snw_player_tuning TUNING_DEFAULTS = {.walk_speed_m_s = 2.2,
                                                   .jump_steering_m_s2 = 3,
                                                   .crouch_depth_m = 0.6,
                                                   .arm_strengths = {1, 1},
+                                                  .leg_strength = 1,
                                                   .grab_reach_m = 0.05,
                                                   .pull_mass_kg = 5,
                                                   .swim_speed_m_s = 0.9,
@@ -67,6 +68,6 @@ snw_status read_player_tuning(const snw_player_tuning *tuning, snw_player_tuning
         RANGE(jump_steering_m_s2, 0, 20), RANGE(crouch_depth_m, 0, 2),    RANGE(arm_strengths[0], 0.1, 10),
         RANGE(arm_strengths[1], 0.1, 10), RANGE(grab_reach_m, 0, 0.2),    RANGE(break_distance_m, 0, 10),
         RANGE(pull_range_m, 0, 20),       RANGE(pull_mass_kg, 0, 1000),   RANGE(swim_speed_m_s, 0, 5),
-        RANGE(follow_delay_s, 0, 1)};
+        RANGE(follow_delay_s, 0, 1),      RANGE(leg_strength, 0.1, 10)};
     return world_check_ranges(ranges, COUNT_OF(ranges), error);
 }

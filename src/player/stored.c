@@ -11,7 +11,7 @@ static const stored_layout TUNING = STORED_LAYOUT(
     STORED(snw_player_tuning, turn_speed_rad_s, jump_height_m, jump_steering_m_s2, crouch_depth_m, arm_strengths),
     STORED(snw_player_tuning, grab_reach_m, break_distance_m, pull_range_m, pull_mass_kg, swim_speed_m_s),
     STORED(snw_player_tuning, follow_delay_s, layers, collides_with, swims_by_stick, maps_reach, arms_collide),
-    STORED(snw_player_tuning, held_things_collide, grabs_only_when_closing));
+    STORED(snw_player_tuning, held_things_collide, grabs_only_when_closing, leg_strength, solid_legs));
 static const stored_layout ITEM = STORED_LAYOUT(item, STORED(item, body, strength, grips_only));
 
 static void store_player(stored_writer *writer, const snw_world *world, const void *stored) {
@@ -25,6 +25,11 @@ static void store_player(stored_writer *writer, const snw_world *world, const vo
     stored_put(writer, "state", &STORED_PLAYER_STATE, &self->state);
     if (self->body.skeleton)
         store_skeleton_state(writer, self->body.skeleton);
+    if (self->body.legs) {
+        stored_begin_map(writer, "solid_legs");
+        store_skeleton_state(writer, self->body.legs);
+        stored_end(writer);
+    }
 }
 
 void store_players(stored_writer *writer, const snw_world *world) {
@@ -48,8 +53,9 @@ static bool is_usable_state(const player *self) {
     const player_state *state = &self->state;
     bool is_usable = (unsigned)state->modes.mode <= SNW_PLAYER_SWIMMING && (unsigned)state->legs.last <= SNW_RIGHT &&
                      state->remote.count <= QUEUED_PACKETS && world_accepts_pose(origin_pose(&state->space));
+    uint8_t unused[PACKET_SIZE];
     for (uint32_t k = 0; is_usable && k < state->remote.count; k++)
-        is_usable = check_packet(state->remote.packets[k], PACKET_SIZE, NULL) == SNW_OK;
+        is_usable = read_packet(state->remote.packets[k], PACKET_SIZE, unused, NULL) == SNW_OK;
     return is_usable &&
            (self->body.skeleton || !(is_holding(&state->grasp, SNW_LEFT) || is_holding(&state->grasp, SNW_RIGHT)));
 }
@@ -73,13 +79,18 @@ static void load_player(world_loader *loader, stored_value stored, uint32_t slot
                                        "player '%.80s' was saved with a rig, and find_rig gives none", name);
     }
     player *self = NULL;
-    if (!expect_stored_links(loader, stored, stored_integer(reader, stored_get(reader, stored, "character"))) ||
+    uint32_t character = stored_integer(reader, stored_get(reader, stored, "character"));
+    stored_value legs = tuning.solid_legs && !def.spectator ? stored_get(reader, stored, "solid_legs") : NULL;
+    if (!expect_stored_links(loader, stored, character) ||
         !stored_accept(reader, stored, snw_create_player(loader->world, &def, &id, reader->error)) ||
+        (legs && !expect_stored_links(loader, legs, character)) ||
         !stored_accept(reader, stored, snw_tune_player(loader->world, id, &tuning, reader->error)) ||
         find_player(loader->world, id, &self, NULL) != SNW_OK)
         return;
     if (self->body.skeleton)
         load_skeleton_state(loader, stored, self->body.skeleton);
+    if (self->body.legs)
+        load_skeleton_state(loader, legs, self->body.legs);
     stored_take(reader, stored, "state", &STORED_PLAYER_STATE, &self->state);
     snw_player_input input = self->state.input;
     input.struct_size = sizeof input;

@@ -7,12 +7,15 @@
 
 LAYOUT(FINGERS, snw_fingers, STORED(snw_fingers, bends_rad, spreads_rad, tracked));
 LAYOUT(INPUT, snw_player_input, ANY(snw_player_input, head), ANY(snw_player_input, hands),
+       ANY(snw_player_input, body_trackers),
        STORED(snw_player_input, grips, move_x, move_y, turn, jump, sprint, crouch),
        STORED_PART(snw_player_input, fingers, FINGERS));
 LAYOUT(TRACKER, tracker, STORED(tracker, pose, raw, held, blend_left, is_lost, was_seen));
-LAYOUT(TRACKER_POSES, tracker_poses, STORED(tracker_poses, head, hands));
+LAYOUT(BODY_TRACKER, body_tracker, STORED_PART(body_tracker, samples, TRACKER), STORED(body_tracker, presence));
+LAYOUT(TRACKER_POSES, tracker_poses, STORED(tracker_poses, head, hands, body, trusts, lost_bits));
 LAYOUT(TRACKING, tracking_state, STORED_PART(tracking_state, filter.head, TRACKER),
-       STORED_PART(tracking_state, filter.hands, TRACKER), STORED_PART(tracking_state, poses, TRACKER_POSES),
+       STORED_PART(tracking_state, filter.hands, TRACKER), STORED_PART(tracking_state, filter.body, BODY_TRACKER),
+       STORED_PART(tracking_state, poses, TRACKER_POSES),
        STORED(tracking_state, filter.doubted_s, is_appearing, has_distant_tracker));
 
 LAYOUT(GROUND, ground_state, STORED(ground_state, body, point, normal, velocity, uphill, turn_rad_s, slope_rise_m),
@@ -23,12 +26,33 @@ LAYOUT(LOADS, load_state,
 LAYOUT(WATER, water_state,
        STORED(water_state, breath.left_s, breath.capacity_s, breath.drowned, is_in_water, is_afloat, is_submerged));
 
-LAYOUT(TRUNK, trunk_pose, STORED(trunk_pose, links, neck, velocity, travel, yaw, chest_yaw, age_s, crawl));
-LAYOUT(FOOT, foot_state, STORED(foot_state, place.position, place.yaw, lifted_from.position, lifted_from.yaw),
-       STORED(foot_state, step_share, heel_lift_rad, planted_s, is_stepping, strides));
-LAYOUT(GAIT, gait, STORED(gait, wave, quarter_wave, habit, tempo, strides_per_s, running, age_s, keeps_time));
-LAYOUT(LEGS, leg_state, STORED_PART(leg_state, feet, FOOT), STORED_PART(leg_state, rhythm, GAIT),
-       STORED(leg_state, velocity, looseness, last, is_placed));
+LAYOUT(FRAME, tracker_frame, STORED(tracker_frame, poses, seen_bits));
+LAYOUT(PREDICTION, prediction, STORED(prediction, vectors, contacts));
+LAYOUT(PHASE, predictor_phase, STORED_PART(predictor_phase, history.last, FRAME),
+       STORED(predictor_phase, history.means), STORED_KIND(predictor_phase, memory, STORED_FLOAT),
+       STORED_PART(predictor_phase, latest, PREDICTION));
+LAYOUT(PREDICTOR, predictor, STORED_PART(predictor, phases, PHASE), STORED_PART(predictor, smoothed, PREDICTION),
+       STORED_PART(predictor, earlier, PREDICTION), STORED_PART(predictor, last_frame, FRAME),
+       STORED_PART(predictor, shown, PREDICTION),
+       STORED(predictor, head_speed_m_s, top_speed_m_s, age_s, turn_share, next_phase));
+
+LAYOUT(STEADY, steady_point, STORED(steady_point, position, velocity, age_s, has_begun));
+LAYOUT(JITTER, jitter_filter, STORED_PART(jitter_filter, steady, STEADY),
+       STORED(jitter_filter, last, move, acceleration, jitter_m));
+LAYOUT(TRUNK, trunk_pose, STORED(trunk_pose, links, neck, velocity, yaw, age_s, crawl, on_feet, learned),
+       STORED_PART(trunk_pose, hips, STEADY), STORED(trunk_pose, hips_turn), STORED_RETIRED("travel"),
+       STORED_RETIRED("chest_yaw"));
+LAYOUT(ARM_GUESS, arm_guess, STORED(arm_guess, clavicle, upper_arm, share));
+LAYOUT(LEG_GUESS, leg_guess, STORED(leg_guess, thigh, shin, foot, contact));
+LAYOUT(FOOTING, footing, STORED(footing, ball, yaw));
+LAYOUT(FOOT, foot_state, STORED_PART(foot_state, place, FOOTING), STORED_PART(foot_state, lifted_from, FOOTING),
+       STORED_PART(foot_state, last_home, FOOTING),
+       STORED(foot_state, ground.height, ground.normal, lift_m, freedom, step_share, is_free, is_stepping),
+       STORED(foot_state, knee_offsets_rad));
+LAYOUT(LEGS, leg_state, STORED_PART(leg_state, foot, FOOT),
+       STORED(leg_state, velocity, looseness, by_stick, sidestep, age_s, last, is_placed), STORED_RETIRED("feet"),
+       STORED_RETIRED("rhythm"));
+LAYOUT(SOLID_LEG, solid_leg, STORED(solid_leg, wanted, wanted_before, aimed, ankle_velocity, is_placed));
 LAYOUT(STANCE, stance, STORED(stance, pelvis, rotations));
 
 LAYOUT(AIRBORNE, airborne_state, STORED_PART(airborne_state, launch, GROUND),
@@ -51,13 +75,18 @@ LAYOUT(ARM, arm_state,
 LAYOUT(SPACE, play_space, STORED(play_space, floor, yaw, duck_m, crouch_m, dip_m));
 LAYOUT(TRAVEL, travel_state, STORED(travel_state, walk_velocity, floor_speed_m_s, crouch_speed_m_s, has_snapped));
 LAYOUT(VIEW, view_state, STORED(view_state, lead_m, landing_s, flies, lands));
-LAYOUT(REMOTE, remote_state, STORED_KIND(remote_state, packets, STORED_BYTE),
-       STORED(remote_state, count, sender_s, shown_s, carries, is_placed));
+/* A save from before body trackers has shorter packets. It waits for the next one. */
+LAYOUT(REMOTE, remote_state,
+       STORED_AS("queue", remote_state, packets, sizeof(uint8_t[QUEUED_PACKETS][PACKET_SIZE]), STORED_BYTE),
+       STORED_AS("queued", remote_state, count, sizeof(uint32_t), STORED_UINT32),
+       STORED(remote_state, sender_s, shown_s, carries, is_placed), STORED_RETIRED("packets"), STORED_RETIRED("count"));
 
 #define PART(field, layout) STORED_PART(player_state, field, layout)
 const stored_layout STORED_PLAYER_STATE = STORED_LAYOUT(
     player_state, PART(input, INPUT), PART(tracking, TRACKING), PART(felt.ground, GROUND), PART(felt.loads, LOADS),
-    PART(felt.water, WATER), PART(pose.trunk, TRUNK), PART(pose.trackers, TRACKER_POSES), PART(modes, MODES),
-    PART(grasp, GRASP), PART(wraps, WRAP), PART(arms, ARM), PART(space, SPACE), PART(travel, TRAVEL), PART(view, VIEW),
-    PART(legs, LEGS), PART(stances, STANCE), PART(remote, REMOTE),
+    PART(felt.water, WATER), PART(predictor, PREDICTOR), PART(pose.trunk, TRUNK), PART(pose.head_jitter, JITTER),
+    PART(pose.feet_jitter, JITTER), PART(pose.arms, ARM_GUESS), PART(pose.legs, LEG_GUESS),
+    PART(pose.trackers, TRACKER_POSES), PART(modes, MODES), PART(grasp, GRASP), PART(wraps, WRAP), PART(arms, ARM),
+    PART(space, SPACE), PART(travel, TRAVEL), PART(view, VIEW), PART(legs, LEGS), PART(solid_legs, SOLID_LEG),
+    PART(stances, STANCE), PART(remote, REMOTE),
     STORED(player_state, was_jump_pressed, pelvis_goal_velocity, last_origin, legs_back, reset_count, carry_count));

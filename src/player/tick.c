@@ -33,12 +33,20 @@ void sense_ground(player *self) {
     state->felt.ground = find_ground(&around, &state->felt, &query);
 }
 
+/* The network has seen nobody hang, swim, or lean on anything. */
+static bool is_on_feet(const player_state *state) {
+    snw_player_mode mode = state->modes.mode;
+    return mode != SNW_PLAYER_CLIMBING && mode != SNW_PLAYER_MANTLING && mode != SNW_PLAYER_SWIMMING &&
+           state->felt.loads.bracing == 0 && state->felt.loads.trunk_contact == 0;
+}
+
 static void estimate(player *self, const pose_estimate *before) {
     player_state *state = &self->state;
     controls given = controls_of(self);
     crouch_by_control(&given, &self->body, &state->travel, &state->space);
-    state->pose = estimate_pose(&self->body.shape, &state->tracking.poses, self->def.seated,
-                                state->space.duck_m + state->space.crouch_m, before, self->body.step_s);
+    pose_task task = {&state->tracking.poses, state->space.duck_m + state->space.crouch_m, self->def.seated,
+                      is_on_feet(state)};
+    state->pose = estimate_pose(&self->body.shape, &task, &state->predictor, before, self->body.step_s);
     if (self->tuning.maps_reach)
         map_reach(&self->body.shape, &state->pose);
     if (state->tracking.is_appearing && state->tracking.filter.head.was_seen &&
@@ -139,13 +147,15 @@ static void drive(player *self, const mode_plan *plan, pose_span floor, const po
         double strength = self->tuning.arm_strengths[side] * (is_a_body(held->body) ? held->strength : 1);
         drive_arm(body,
                   &(arm_task){side, trunk[LINK_CHEST], palms[side], held, &state->felt.loads, plan, strength,
-                              has_firm_ground, drive_paddle(body, side)},
+                              has_firm_ground, drive_paddle(body, side), &state->pose.arms[side]},
                   &state->arms[side]);
     }
     drive_trunk(body, trunk);
     drive_pelvis(body, plan, &state->felt.ground, trunk[LINK_PELVIS], &state->pelvis_goal_velocity);
     place_lower_body(body, plan->has_lower_body, state->felt.ground.point.y, hip_height_of(&state->pose));
     set_hands_sliding(body, plan->hands_slide);
+    if (body->legs)
+        drive_solid_legs(body, &state->grasp, state->felt.ground.body, self->tuning.leg_strength, state->solid_legs);
 }
 
 /* The same stages, but the remote player has already chosen the mode and moved the play space. */
@@ -155,8 +165,8 @@ static void follow_remote_player(player *self) {
     feel_water(&self->body, state->felt.ground.point.y, &state->felt.water);
     sense_ground(self);
     pose_estimate before = state->pose;
-    state->pose = estimate_pose(&self->body.shape, &state->tracking.poses, remote.mode == SNW_PLAYER_SEATED, 0, &before,
-                                self->body.step_s);
+    pose_task task = {&state->tracking.poses, 0, remote.mode == SNW_PLAYER_SEATED, is_on_feet(state)};
+    state->pose = estimate_pose(&self->body.shape, &task, &state->predictor, &before, self->body.step_s);
     update_hands(self, (const double[]){0, 0});
     mode_plan plan = plan_following(&state->modes, &state->felt.ground, remote.mode);
     take_up_plan(self, &plan);
@@ -191,10 +201,12 @@ void control_player(player *self) {
     drive(self, &plan, travel(self), &before);
 }
 
-static double find_height(const void *context, snw_vec3 place) {
+static foot_ground find_foot_ground(const void *context, snw_vec3 place) {
     const player *self = context;
     surroundings around = surroundings_of(self);
-    return ground_height_near(&around, &self->state.felt.ground, place);
+    foot_ground found;
+    found.height = ground_height_near(&around, &self->state.felt.ground, place, &found.normal);
+    return found;
 }
 
 void record_stance(player *self) {
@@ -209,17 +221,23 @@ void record_stance(player *self) {
                      .velocity = snw_sub(skeleton_link_motion(body->skeleton, LINK_CHEST).velocity, ground->velocity),
                      .ground_shift = snw_scale(ground->velocity, body->step_s),
                      .uses_stick = snw_length(stick_of(self)) > 0,
-                     .yaw = state->space.yaw + state->pose.trunk.yaw,
-                     .crawl = state->pose.trunk.crawl,
                      .vaulting = state->legs_back,
                      .ground_height = ground->point.y,
                      .is_grounded = ground->is_grounded,
                      .seated = self->def.seated,
-                     .find_height = find_height,
+                     .find_ground = find_foot_ground,
                      .context = self};
     state->stances[0] = state->stances[1];
     set_upper_body(&state->stances[1], goal.pelvis.position, rotations);
-    estimate_legs(&state->legs, &body->shape, &state->pose, &goal, body->step_s, &state->stances[1]);
+    aim_legs(&body->shape, &state->pose, floor_pose(&state->space), &goal);
+    move_feet(&state->legs, &body->shape, &goal, body->step_s);
+    leg_pose legs[2];
+    for (int side = 0; side < 2; side++)
+        legs[side] = pose_leg(&state->legs, &body->shape, &goal, side, body->step_s);
+    if (body->legs)
+        feel_solid_legs(body, state->solid_legs, legs);
+    for (int side = 0; side < 2; side++)
+        set_leg(&state->stances[1], side, legs[side].rotations);
 }
 
 static void recover(player *self, const char *fault) {

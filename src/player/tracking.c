@@ -8,7 +8,7 @@ static void warn_of_distant_trackers(player *self) {
         world_count(self->body.world, SNW_POSES_REFUSED_LIFETIME, 1, self->name,
                     "its %s is over %g m from the middle of play space, or over %g m from its floor, and counts as "
                     "lost: trackers are in metres, and in play space, not in the world",
-                    distant, MOST_TRACKED_M, MOST_TRACKED_HEIGHT_M);
+                    distant, SNW_MAX_TRACKED_M, MOST_TRACKED_HEIGHT_M);
     self->state.tracking.has_distant_tracker = distant != NULL;
 }
 
@@ -64,7 +64,7 @@ static void follow_tracker_jump(player *self, snw_pose jump) {
         follow_with_body(self, in_the_world(&state->space, jump));
     move_trackers(&state->tracking.filter, jump);
     carry_tracker_poses(&state->tracking.poses, jump);
-    carry_estimate(&state->pose, jump);
+    carry_estimate(&state->pose, &state->predictor, &self->body.shape, jump);
 }
 
 /* The input belongs to the end of the frame, so each tick takes its share of the time that is left until then. */

@@ -34,10 +34,15 @@ static bool turn_sideways(contact_frame *frame, vec4 down) {
     return true;
 }
 
+static double kick_restitution(const collider *link, const collider *prop) {
+    return link->owner && prop->is_prop && prop->mass > 0 ? link->owner->kick_restitution : 0;
+}
+
 static void add_pair_elements(island_scratch *scratch, const skeleton *self, const contact_pair *pair) {
     const collider *a = pair->a->carrier, *b = pair->b->carrier;
     double rate = 1 / self->system->step_s, friction = sqrt(pair->a->friction * pair->b->friction);
     double restitution = sqrt(pair->a->restitution * pair->b->restitution);
+    double kick = max_of(kick_restitution(a, b), kick_restitution(b, a));
     double stiffness = CONTACT_STIFFNESS * max_of(self->stiffness_scale, (a->mass + b->mass) / NOMINAL_MASS_KG);
     /* Jolt solves the contacts with a prop that was not adopted. Here it counts only as something to rest on. */
     bool only_as_support = a->is_prop && b->is_prop && !b->is_adopted;
@@ -60,12 +65,14 @@ static void add_pair_elements(island_scratch *scratch, const skeleton *self, con
             parting = min_of(max_of(-PUSH_OUT_SHARE * (frame.gap + SLOP_M), -SLOP_SHARE * frame.gap) * rate,
                              PUSH_OUT_CAP_M_S);
         double closing = dot3(velocity_at(b, element->lever_b) - velocity_at(a, element->lever_a), frame.normal);
-        if (restitution > 0 && closing > LEAST_BOUNCE_M_S && closing > frame.gap * rate)
-            parting = max_of(parting, restitution * closing);
+        bool strikes = closing > LEAST_BOUNCE_M_S && closing > frame.gap * rate;
+        if (strikes && max_of(restitution, kick) > 0)
+            parting = max_of(parting, max_of(restitution, kick) * closing);
         point->closing_speed = (float)closing;
         point->closing_left = (float)-parting;
+        /* A kick does add energy, and its drives are what bound it. */
         if (scratch->is_cautious)
-            parting = min_of(parting, 0);
+            parting = min_of(parting, strikes ? kick * closing : 0);
         element->axis = frame.normal;
         element->target = frame.normal * parting;
         element->axial_stiffness = element->lateral_stiffness = stiffness;

@@ -190,6 +190,7 @@ snw_status skeleton_create(snw_world *world, const skeleton_def *def, skeleton *
     self->first_end = NO_END;
     self->never_sleeps = def->never_sleeps;
     self->never_limp = def->never_limp;
+    self->kick_restitution = def->kick_restitution;
     self->resets_itself = def->resets_itself;
     self->is_awake = true;
     for (int k = 0; k < def->joint_count; k++)

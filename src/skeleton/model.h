@@ -191,6 +191,7 @@ struct skeleton {
     int ignored_count;          /* slots from here on are empty */
     bool passes_through_peers, passes_through_itself, has_free_parts;
     bool is_anchored_group, is_below_kill_plane; /* of a group */
+    double kick_restitution;
     bool is_awake, is_keyframed, never_sleeps, never_limp, resets_itself, is_restless, falls_asleep,
         has_breakable_joints;
     bool has_news;      /* of props, impacts or broken joints, in this tick */

@@ -53,6 +53,8 @@ typedef struct skeleton_def {
     void *context;
     bool has_free_parts; /* the game may teleport its links, and set their velocities */
     uint32_t peer_group; /* skeletons that share one above 0 can be told to pass through each other */
+    /* A loose prop bounces off its links by at least this, whatever the prop's own restitution, as off a shoe. */
+    double kick_restitution;
     bool never_sleeps;
     bool never_limp;    /* it always needs the exact solve, and is not expected at the bottom of a pile */
     bool resets_itself; /* it is never parked, detached or killed: see skeleton_take_fault */

@@ -46,6 +46,7 @@ def make_stand_ins() -> None:
         run(f"sinew retarget Walking_A.bvh --body {body} -o {name}")
     shutil.copy(ROOT / "tests/compat/recording_v1.sinew", "first.sinew")
     run("sinew play first.sinew --trackers recording.csv")
+    run("sinew play Walking_A.bvh --points 6 --trackers worn.csv")
     copies = {"Walking_A.bvh": "dance.bvh walk.bvh run.bvh idle.bvh lead.bvh follow.bvh takes/walk.bvh",
               "knight.glb": "hero.glb elf.glb library.glb rigs/knight.glb", "hero.fbx": "odd.fbx",
               str(ROOT / "scenes/playground.json"): "level.json"}

@@ -98,7 +98,7 @@ static uint64_t hash_course(void) {
     snw_player_def def;
     snw_player_id player;
     snw_init_player_def(&def, sizeof def);
-    require(snw_create_player(scene.world, &def, &player, &error));
+    require(stage_add_player(&scene, &def, (stage_aids){.solid_legs = true}, &player, &error));
     uint64_t hash = 0;
     for (int tick = 0; tick < scenario_duration_s(course) * TICK_HZ; tick++) {
         snw_player_input input = scenario_input(course, def.stature_m, tick / TICK_HZ);
@@ -108,6 +108,9 @@ static uint64_t hash_course(void) {
         tick_and_hash(scene.world, &hash);
         require(snw_get_player(scene.world, player, &state, sizeof state, &error));
         add_doubles(&hash, &state.view, sizeof state.view);
+        snw_body_pose pose;
+        require(snw_get_player_pose(scene.world, player, &pose, &error));
+        add_doubles(&hash, &pose, sizeof pose);
     }
     stage_close(&scene);
     return hash;

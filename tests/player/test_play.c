@@ -37,8 +37,8 @@ static void real_recordings_are_followed_with_no_reset(void **state) {
         cli_run run = run_cli("play '%s' --json", data_path(names[k]).text);
         assert_int_equal(run.status, 0);
         assert_at_most(figure_of(run.out, "resets", NULL) + figure_of(run.out, "recoveries", NULL), 0);
-        assert_at_most(figure_of(run.out, "palm_error_mm", "median"), 15);
-        assert_at_most(figure_of(run.out, "palm_error_mm", "p90"), 60);
+        assert_at_most(figure_of(run.out, "palm_error_mm", "median"), 1);
+        assert_at_most(figure_of(run.out, "palm_error_mm", "p90"), k < 3 ? 2.5 : 5);
         assert_near(figure_of(run.out, "lost_rows", NULL), k < 2, 0);
     }
 }

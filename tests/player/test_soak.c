@@ -96,7 +96,8 @@ static double setting(const char *name, double usual) {
 static void soak(bool is_a_game) {
     trial run = start_trial("playground", (build){1.75, 144});
     random_player person = {.seed = (uint64_t)setting("SINEW_SOAK_SEED", 1), .uses_legs = is_a_game};
-    stage_tune_player(&run.scene, run.player, (stage_aids){.pulls = is_a_game, .solid_body = is_a_game}, NULL);
+    stage_tune_player(&run.scene, run.player,
+                      (stage_aids){.pulls = is_a_game, .solid_body = is_a_game, .solid_legs = is_a_game}, NULL);
     snw_init_player_input(&person.controls, sizeof person.controls);
     const snw_filter walls = {.flags = SNW_SKIP_DYNAMIC | SNW_SKIP_KINEMATIC | SNW_SKIP_BONES | SNW_SKIP_WALKERS};
     double fastest = 0, deepest = -INFINITY,

@@ -1,6 +1,7 @@
 #include "trial.h"
 
 #include "base/memory.h"
+#include "scenes/take_trackers.h"
 
 const build BUILDS[BUILD_COUNT] = {{1.75, 144}, {1.75, 90}, {1.5, 144}, {1.5, 90}, {2, 144}, {2, 90}};
 
@@ -55,6 +56,7 @@ void step_trial(trial *run, const snw_player_input *input) {
         snw_pose foot = bones[SNW_BONE_LEFT_FOOT + side];
         snw_vec3 ball = snw_transform(foot, snw_get_rig_info(tick->player.rig)->soles[side].ball_m);
         tick->balls[side] = snw_make_pose(snw_lerp(pose.pelvis_m, ball, tick->player.rig_scale), foot.rotation);
+        tick->ankles[side] = snw_lerp(pose.pelvis_m, foot.position, tick->player.rig_scale);
     }
 }
 
@@ -98,6 +100,25 @@ const trial_tick *tick_at(const trial *run, double time_s) {
 snw_pose hand_at(snw_vec3 eye, snw_vec3 place) {
     snw_vec3 along = snw_sub(place, snw_add(eye, snw_v3(0, -0.4, 0.12)));
     return snw_make_pose(place, snw_quat_from_axis(VEC3_RIGHT, atan2(-along.z, -along.y)));
+}
+
+snw_player_input standing_with_body_trackers(double stature_m) {
+    snw_rig *rig;
+    snw_body_pose pose;
+    snw_pose bones[SNW_BONE_COUNT];
+    snw_error error;
+    assert_ok(snw_create_mannequin("adult", 0, NULL, &rig, &error));
+    snw_get_t_pose(rig, &pose);
+    snw_place_bones(rig, &pose, bones);
+    snw_player_input input = standing_input(stature_m), on_rig = trackers_on_bones(rig, bones, 6);
+    snw_destroy_rig(rig);
+    snw_vec3 eye = on_rig.head.position;
+    for (int k = 0; k <= SNW_TRACKER_RIGHT_FOOT; k++)
+        input.body_trackers[k] =
+            snw_make_pose(snw_add_scaled(input.head.position, snw_sub(on_rig.body_trackers[k].position, eye),
+                                         input.head.position.y / eye.y),
+                          snw_quat_identity());
+    return input;
 }
 
 snw_player_input standing_input(double stature_m) {

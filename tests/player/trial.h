@@ -11,6 +11,7 @@ typedef struct trial_tick {
     snw_player_info player;
     snw_body_info prop; /* the one that the trial watches */
     snw_pose balls[2];  /* of the feet */
+    snw_vec3 ankles[2];
 } trial_tick;
 
 typedef struct trial {
@@ -44,6 +45,8 @@ void finish_trial(trial *run);
 const trial_tick *tick_at(const trial *run, double time_s);
 /* Standing at rest, with the hands low and forward. */
 snw_player_input standing_input(double stature_m);
+/* The same, with the hips and the feet of the default body. */
+snw_player_input standing_with_body_trackers(double stature_m);
 /* The grip pose of a hand at this place, along the line from below the eye. */
 snw_pose hand_at(snw_vec3 eye, snw_vec3 place);
 

@@ -127,6 +127,7 @@ snw_status scene_read_player(scene_reader *reader, const json_place *root) {
                                     {"crouch_depth", 0, 2, &tuning->crouch_depth_m},
                                     {"left_strength", 0.1, 10, &tuning->arm_strengths[SNW_LEFT]},
                                     {"right_strength", 0.1, 10, &tuning->arm_strengths[SNW_RIGHT]},
+                                    {"leg_strength", 0.1, 10, &tuning->leg_strength},
                                     {"grab_reach", 0, 0.2, &tuning->grab_reach_m},
                                     {"break_distance", 0, 10, &tuning->break_distance_m},
                                     {"pull_range", 0, 20, &tuning->pull_range_m},
@@ -139,6 +140,7 @@ snw_status scene_read_player(scene_reader *reader, const json_place *root) {
     } switches[] = {{"grabs_only_when_closing", &tuning->grabs_only_when_closing},
                     {"swims_by_stick", &tuning->swims_by_stick},
                     {"maps_reach", &tuning->maps_reach},
+                    {"solid_legs", &tuning->solid_legs},
                     {"arms_collide", &tuning->arms_collide},
                     {"held_things_collide", &tuning->held_things_collide}};
     const char *keys[COUNT_OF(numbers) + COUNT_OF(switches) + 5] = {"snap_turn_deg", "turn_speed_deg", "layer",

@@ -15,7 +15,8 @@ enum {
     TIME_COLUMN = 0,
     FIRST_POSE_COLUMN = 1,
     REQUIRED_COLUMNS = 22,
-    COLUMN_COUNT = 30,
+    FIRST_BODY_COLUMN = 30,
+    COLUMN_COUNT = FIRST_BODY_COLUMN + 3 * POSE_COLUMNS,
     ABSENT = -1
 };
 enum { MOST_TITLE_ROWS = 100, MOST_TITLE_FIELDS = 3 };
@@ -27,10 +28,14 @@ enum { MOST_TITLE_ROWS = 100, MOST_TITLE_FIELDS = 3 };
 #define QUATERNION_LENGTH_TOLERANCE 0.25
 
 static const char *const COLUMN_NAMES[COLUMN_COUNT] = {
-    "time",    "head_x",  "head_y",   "head_z",   "head_qx",  "head_qy",  "head_qz",   "head_qw",
-    "left_x",  "left_y",  "left_z",   "left_qx",  "left_qy",  "left_qz",  "left_qw",   "right_x",
-    "right_y", "right_z", "right_qx", "right_qy", "right_qz", "right_qw", "left_grip", "right_grip",
-    "move_x",  "move_y",  "turn",     "jump",     "sprint",   "crouch"};
+    "time",          "head_x",       "head_y",       "head_z",       "head_qx",      "head_qy",       "head_qz",
+    "head_qw",       "left_x",       "left_y",       "left_z",       "left_qx",      "left_qy",       "left_qz",
+    "left_qw",       "right_x",      "right_y",      "right_z",      "right_qx",     "right_qy",      "right_qz",
+    "right_qw",      "left_grip",    "right_grip",   "move_x",       "move_y",       "turn",          "jump",
+    "sprint",        "crouch",       "hips_x",       "hips_y",       "hips_z",       "hips_qx",       "hips_qy",
+    "hips_qz",       "hips_qw",      "left_foot_x",  "left_foot_y",  "left_foot_z",  "left_foot_qx",  "left_foot_qy",
+    "left_foot_qz",  "left_foot_qw", "right_foot_x", "right_foot_y", "right_foot_z", "right_foot_qx", "right_foot_qy",
+    "right_foot_qz", "right_foot_qw"};
 
 struct snw_tracker_file {
     snw_allocator allocator;
@@ -59,6 +64,21 @@ static bool is_a_title(const csv_reader *csv) {
         names_time |= names_match(csv->fields[place], COLUMN_NAMES[TIME_COLUMN]);
     }
     return filled <= MOST_TITLE_FIELDS || (csv->is_comment && !names_time);
+}
+
+/* The first release passed over such columns, so a part of a pose is no error. */
+static void pass_over_partial_poses(snw_tracker_file *file, const snw_log *log) {
+    for (int first = FIRST_BODY_COLUMN; first < COLUMN_COUNT; first += POSE_COLUMNS) {
+        int missing = ABSENT, present = ABSENT;
+        for (int column = first + POSE_COLUMNS - 1; column >= first; column--)
+            *(file->places[column] == ABSENT ? &missing : &present) = column;
+        if (missing == ABSENT || present == ABSENT)
+            continue;
+        log_write(log, SNW_LOG_WARNING, "%s: line %zu: the header has '%s' but no '%s', so that tracker is left out",
+                  file->path, file->csv.line, COLUMN_NAMES[present], COLUMN_NAMES[missing]);
+        for (int column = first; column < first + POSE_COLUMNS; column++)
+            file->places[column] = ABSENT;
+    }
 }
 
 static snw_status read_header(snw_tracker_file *file, snw_error *error) {
@@ -114,8 +134,10 @@ snw_status snw_open_tracker_file_from(const char *path, const snw_input_def *giv
     snw_status status = file->path ? csv_open(&file->csv, path, &def, error) : error_no_memory(error, "a tracker file");
     if (status == SNW_OK)
         status = read_header(file, error);
-    if (status == SNW_OK)
+    if (status == SNW_OK) {
+        pass_over_partial_poses(file, &def.log);
         return SNW_OK;
+    }
     snw_close_tracker_file(file);
     *out_file = NULL;
     return error_prefix(error, status, "%s", path);
@@ -224,6 +246,8 @@ snw_status snw_read_tracker_row(snw_tracker_file *file, double *out_time_s, snw_
                             .jump = control_of(controls[5]),
                             .sprint = control_of(controls[6]),
                             .crouch = control_of(controls[7])};
+    for (size_t k = 0; k <= SNW_TRACKER_RIGHT_FOOT; k++)
+        row.body_trackers[k] = pose_of(values + FIRST_BODY_COLUMN + k * POSE_COLUMNS);
     def_write_result(input, input->struct_size, &row, sizeof row);
     *out_time_s = file->last_time_s;
     *out_has_row = true;

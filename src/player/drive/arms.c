@@ -151,7 +151,7 @@ void drive_arm(const player_body *body, const arm_task *task, arm_state *arm) {
                     snw_length(snw_rotation_between(palm.rotation, target.start.rotation)) > STUCK_HAND_RAD;
     loosen_wrist(body, task, arm);
     arm_hints hints = {held->is_anchored || is_stuck ? &turned : NULL, arm->wrist_twist,
-                       find_elbow_rest(body, task, arm), arm->wrist_slack * FINGERS_RANGE_RAD};
+                       find_elbow_rest(body, task, arm), arm->wrist_slack * FINGERS_RANGE_RAD, *task->guess};
     arm_pose start = solve_arm(&body->shape, side, chest.start, target.start, &hints);
     arm_pose end = solve_arm(&body->shape, side, chest.end, target.end, &hints);
     snw_vec3 whole_error = snw_sub(start.palm.position, palm.position);

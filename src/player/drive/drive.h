@@ -30,6 +30,7 @@ typedef struct arm_task {
     double strength;      /* multiplies the body's */
     bool has_firm_ground; /* it stands on something that nothing can push */
     bool is_paddling;
+    const arm_guess *guess;
 } arm_task;
 
 typedef struct arm_strength {

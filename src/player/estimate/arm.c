@@ -16,6 +16,15 @@
 #define GIRDLE_AIM_REACH 0.08
 /* How far the elbow moves to line the forearm up with the hand. Below 1, it never loses its side. */
 #define ELBOW_FOLLOWS_HAND 0.45
+/* The rule keeps this share beside the network, for an arm so straight that the network's elbow points nowhere. */
+#define LEAST_ELBOW_RULE_SHARE 0.25
+/* The network's girdle gives way toward a wrist that needs more than this share of the arm, and begins this far before.
+ */
+#define GIRDLE_YIELDS_AT_REACH 0.99
+#define GIRDLE_YIELDS_OVER_REACH 0.03
+/* Near the shoulder the joints' ranges leave little choice, so the rules take over within these shares of the arm. */
+#define RULED_WITHIN_REACH 0.35
+#define LEARNED_BEYOND_REACH 0.55
 #define ELBOW_OUTWARD 0.64
 #define HIGHEST_ELBOW_SINE 0.4
 #define ELBOW_SOFTNESS 0.003
@@ -49,7 +58,7 @@ snw_vec3 resting_shoulder(const proportions *body, int side, snw_pose chest) {
     return snw_transform(chest, snw_add(body->offsets[LINK_CLAVICLE + side], body->offsets[LINK_UPPER_ARM + side]));
 }
 
-static snw_quat turn_girdle(const proportions *body, int side, snw_vec3 palm, snw_quat hand) {
+static snw_quat turn_girdle(const proportions *body, int side, snw_vec3 palm, snw_quat hand, const arm_guess *guess) {
     double per_arm = 1 / (bones_length(body, side) + snw_length(body->palms[side].position));
     snw_vec3 clavicle = snw_normalize_or(body->offsets[LINK_UPPER_ARM + side], VEC3_ZERO);
     snw_vec3 toward = snw_scale(snw_sub(palm, resting_shoulder(body, side, snw_pose_identity())), per_arm);
@@ -64,7 +73,16 @@ static snw_quat turn_girdle(const proportions *body, int side, snw_vec3 palm, sn
     snw_vec3 away =
         vec3_limit(snw_scale(snw_add_scaled(wrist, VEC3_FORWARD, GIRDLE_AIM_REACH), -1 / GIRDLE_AIM_REACH), 1);
     pull = snw_add_scaled(pull, away, GIRDLE_CONE_RAD * cramp);
-    snw_vec3 turn = vec3_limit(snw_cross(clavicle, pull), GIRDLE_CONE_RAD - 3 * LIMIT_CLEARANCE_RAD);
+    snw_vec3 turn = snw_cross(clavicle, pull);
+    if (guess->share > 0) {
+        double length = max_of(snw_length(body->offsets[LINK_UPPER_ARM + side]), 1e-6), arm = bones_length(body, side);
+        snw_vec3 to_wrist = snw_add_scaled(snw_scale(wrist, 1 / per_arm), snw_sub(guess->clavicle, clavicle), -length);
+        double excess = snw_length(to_wrist) / arm - GIRDLE_YIELDS_AT_REACH;
+        double yield = min_of((excess + hypot(excess, GIRDLE_YIELDS_OVER_REACH)) / 2 * arm / length, GIRDLE_REACH_RAD);
+        snw_vec3 aim = snw_add_scaled(guess->clavicle, snw_normalize_or(to_wrist, VEC3_ZERO), yield);
+        turn = snw_lerp(turn, snw_cross(clavicle, aim), guess->share);
+    }
+    turn = vec3_limit(turn, GIRDLE_CONE_RAD - 3 * LIMIT_CLEARANCE_RAD);
     return body->bends[LINK_CLAVICLE + side] ? snw_quat_from_vector(turn) : snw_quat_identity();
 }
 
@@ -100,7 +118,7 @@ static void keep_in_shoulder_cone(arm_pose *arm, snw_vec3 *wrist, int side) {
 
 /* In the chest's space. Returns where the wrist ends. */
 static snw_vec3 reach_for(arm_pose *arm, const proportions *body, int side, snw_vec3 palm, snw_quat hand,
-                          limb_floor rest) {
+                          limb_floor rest, const arm_guess *guess) {
     limb_ik_goal goal = {.root = arm->shoulder,
                          .target = snw_sub(palm, snw_rotate(hand, body->palms[side].position)),
                          .upper_length = snw_length(body->offsets[LINK_FOREARM + side]),
@@ -108,6 +126,7 @@ static snw_vec3 reach_for(arm_pose *arm, const proportions *body, int side, snw_
                          .softness = ELBOW_SOFTNESS,
                          .max_bend = ELBOW_RANGE_RAD - LIMIT_CLEARANCE_RAD};
     goal.bend_toward = natural_elbow(side, snw_normalize_or(snw_sub(goal.target, goal.root), VEC3_FORWARD), hand);
+    goal.bend_toward = snw_lerp(goal.bend_toward, guess->upper_arm, guess->share * (1 - LEAST_ELBOW_RULE_SHARE));
     limb_ik_result limb = limb_ik_solve_above(goal, rest);
     arm->rotations[ARM_UPPER] = bone_along(snw_sub(limb.middle, goal.root), limb.hinge_axis, side);
     arm->rotations[ARM_FORE] = bone_along(snw_sub(limb.end, limb.middle), limb.hinge_axis, side);
@@ -136,7 +155,12 @@ arm_pose solve_arm(const proportions *body, int side, snw_pose chest, snw_pose t
                        HIGHEST_ELBOW_SINE, side_sign(side)};
     snw_pose palm = snw_pose_mul(snw_pose_inverse(chest), target);
     snw_quat wanted = snw_quat_mul(palm.rotation, snw_quat_inverse(body->palms[side].rotation));
-    arm_pose arm = {.rotations[ARM_CLAVICLE] = turn_girdle(body, side, palm.position, wanted)};
+    arm_guess guess = hints->guess;
+    guess.share *= smoothstep(RULED_WITHIN_REACH, LEARNED_BEYOND_REACH,
+                              snw_distance(snw_sub(palm.position, snw_rotate(wanted, body->palms[side].position)),
+                                           resting_shoulder(body, side, snw_pose_identity())) /
+                                  bones_length(body, side));
+    arm_pose arm = {.rotations[ARM_CLAVICLE] = turn_girdle(body, side, palm.position, wanted, &guess)};
     arm.shoulder = snw_add(body->offsets[LINK_CLAVICLE + side],
                            snw_rotate(arm.rotations[ARM_CLAVICLE], body->offsets[LINK_UPPER_ARM + side]));
     if (!fixed_hand)
@@ -145,7 +169,7 @@ arm_pose solve_arm(const proportions *body, int side, snw_pose chest, snw_pose t
     snw_vec3 wrist = VEC3_ZERO;
     /* Position wins: where the wrist cannot turn so far, the arm is placed again for the hand that it can give. */
     for (int k = 0; k < WRIST_ITERATIONS; k++) {
-        wrist = reach_for(&arm, body, side, palm.position, placed, rest);
+        wrist = reach_for(&arm, body, side, palm.position, placed, rest, &guess);
         snw_quat bend = snw_quat_mul(snw_quat_inverse(arm.rotations[ARM_FORE]), wanted);
         arm.wrist_twist = hints->last_twist;
         bool is_limited =

@@ -3,20 +3,61 @@
 #define LOWEST_LOWERED_PALM_M 0.08
 /* Within this share of the avatar's arm, a mapped hand is where its tracker is. */
 #define EXACT_SHARE 0.5
+/* Guessed feet stay under the person until the body is held back by more than this. */
+#define FEET_STAY_WITHIN_M 0.08
 /* Of the reference body; for the right. */
 #define SHOULDER_TO_PALM_M 0.63
 static const snw_vec3 SHOULDER_FROM_EYE_M = {0.18, -0.21, 0.08};
 
-pose_estimate estimate_pose(const proportions *body, const tracker_poses *trackers, bool seated, double lowered_m,
+static void guess_limbs(const prediction *predicted, pose_estimate *pose) {
+    snw_quat chest = pose->trunk.links[LINK_CHEST].rotation;
+    const snw_vec3 down = {0, -1, 0};
+    for (int side = 0; side < 2; side++) {
+        const snw_vec3 *vectors = predicted->vectors + side;
+        pose->arms[side] =
+            (arm_guess){snw_unrotate(chest, snw_normalize_or(vectors[PREDICTED_CLAVICLE], down)),
+                        snw_unrotate(chest, snw_normalize_or(vectors[PREDICTED_UPPER_ARM], down)), pose->trunk.learned};
+        pose->legs[side] = (leg_guess){
+            snw_normalize_or(vectors[PREDICTED_THIGH], down), snw_normalize_or(vectors[PREDICTED_SHIN], down),
+            predicted_rotation(predicted, PREDICTED_FOOT_AXES + 2 * side), predicted->contacts[side]};
+    }
+}
+
+/* The whole body's weight would shake with the head, and a foot is seen against the ground. */
+static void steady_trackers(pose_estimate *pose, const pose_estimate *previous, double step_s) {
+    tracker_poses *trackers = &pose->trackers;
+    if (previous)
+        pose->head_jitter = previous->head_jitter;
+    trackers->head.position = remove_jitter(&pose->head_jitter, trackers->head.position, step_s);
+    for (int side = 0; side < 2; side++) {
+        snw_vec3 *ankle = &trackers->body[SNW_TRACKER_LEFT_FOOT + side].position;
+        if (trackers->trusts[SNW_TRACKER_LEFT_FOOT + side] == 0)
+            continue;
+        if (previous)
+            pose->feet_jitter[side] = previous->feet_jitter[side];
+        *ankle = remove_jitter(&pose->feet_jitter[side], *ankle, step_s);
+    }
+}
+
+pose_estimate estimate_pose(const proportions *body, const pose_task *task, predictor *memory,
                             const pose_estimate *previous, double step_s) {
-    pose_estimate pose = {.trackers = *trackers};
+    pose_estimate pose = {.trackers = *task->trackers};
+    steady_trackers(&pose, previous, step_s);
+    double lowered_m = task->lowered_m;
     pose.trackers.head.position.y -= lowered_m;
+    snw_vec3 *hips = &pose.trackers.body[SNW_TRACKER_HIPS].position;
+    hips->y = max_of(hips->y - lowered_m, min_of(hips->y, LOWEST_HIPS_M * body->size));
     /* Hands that were taken under the floor would jack the body up against a ceiling. */
     for (int side = 0; side < 2; side++) {
         double *height = &pose.trackers.hands[side].position.y;
         *height = max_of(*height - lowered_m, min_of(*height, LOWEST_LOWERED_PALM_M * body->size));
     }
-    pose.trunk = solve_trunk(body, &pose.trackers, seated, previous ? &previous->trunk : NULL, step_s);
+    if (!previous)
+        *memory = (predictor){0};
+    prediction predicted = predict_pose(memory, body, &pose.trackers, step_s);
+    pose.trunk = solve_trunk(body, &(trunk_task){&pose.trackers, &predicted, task->seated, task->is_on_feet},
+                             previous ? &previous->trunk : NULL, step_s);
+    guess_limbs(&predicted, &pose);
     return pose;
 }
 
@@ -35,6 +76,9 @@ void map_reach(const proportions *body, pose_estimate *pose) {
         double along = snw_dot(apart, way), real_arm = SHOULDER_TO_PALM_M * body->size;
         double reach = along + sqrt(max_of(real_arm * real_arm - snw_dot(apart, apart) + along * along, 0));
         double exact = EXACT_SHARE * arm, beyond = snw_distance(*palm, shoulder) - exact;
+        /* The network has not seen such short arms, and the mapping counts on the girdle's rule. */
+        if (reach > arm)
+            pose->arms[side].share *= 1 - smoothstep(0, exact, beyond);
         /* A hyperbola, which leaves the exact part with no kink. */
         if (reach > arm && beyond > 0)
             *palm = snw_add_scaled(shoulder, way,
@@ -42,14 +86,37 @@ void map_reach(const proportions *body, pose_estimate *pose) {
     }
 }
 
-void estimate_legs(leg_state *legs, const proportions *body, const pose_estimate *pose, const leg_goal *goal,
-                   double step_s, stance *out_stance) {
-    follow_gait(&legs->rhythm, &pose->trackers, &pose->trunk, body->size, step_s);
-    move_feet(legs, body, goal, step_s);
-    pose_legs(legs, body, goal, out_stance);
+static leg_guess turn_leg_guess(leg_guess guess, snw_quat turn) {
+    return (leg_guess){snw_rotate(turn, guess.thigh), snw_rotate(turn, guess.shin), snw_quat_mul(turn, guess.foot),
+                       guess.contact};
 }
 
-void carry_estimate(pose_estimate *pose, snw_pose jump) {
+void aim_legs(const proportions *body, const pose_estimate *pose, snw_pose floor, leg_goal *goal) {
+    snw_pose pelvis = snw_pose_mul(floor, pose->trunk.links[LINK_PELVIS]);
+    snw_vec3 held_back = vec3_horizontal(snw_sub(goal->pelvis.position, pelvis.position));
+    pelvis.position = snw_add(pelvis.position, snw_sub(held_back, vec3_limit(held_back, FEET_STAY_WITHIN_M)));
+    goal->yaw = pose->trunk.yaw + quat_twist_angle(floor.rotation, VEC3_UP);
+    goal->crawl = pose->trunk.crawl;
+    goal->learned = pose->trunk.learned;
+    goal->floor_height = floor.position.y;
+    for (int side = 0; side < 2; side++) {
+        const leg_proportions *leg = &body->legs[side];
+        foot_goal *foot = &goal->feet[side];
+        foot->guess = turn_leg_guess(pose->legs[side], floor.rotation);
+        snw_vec3 knee = snw_add_scaled(snw_transform(pelvis, leg->hip), foot->guess.thigh, leg->thigh_m);
+        foot->guessed_ankle = snw_add_scaled(knee, foot->guess.shin, leg->shin_m);
+        foot->tracked = snw_pose_mul(floor, pose->trackers.body[SNW_TRACKER_LEFT_FOOT + side]);
+        foot->trust = pose->trackers.trusts[SNW_TRACKER_LEFT_FOOT + side];
+    }
+}
+
+void carry_estimate(pose_estimate *pose, predictor *memory, const proportions *body, snw_pose jump) {
     carry_tracker_poses(&pose->trackers, jump);
     carry_trunk(&pose->trunk, jump);
+    carry_jitter_filter(&pose->head_jitter, jump);
+    for (int side = 0; side < 2; side++) {
+        carry_jitter_filter(&pose->feet_jitter[side], jump);
+        pose->legs[side] = turn_leg_guess(pose->legs[side], jump.rotation);
+    }
+    carry_predictor(memory, body, jump);
 }

@@ -9,17 +9,26 @@
 typedef struct pose_estimate {
     trunk_pose trunk;
     tracker_poses trackers;
+    jitter_filter head_jitter, feet_jitter[2];
+    arm_guess arms[2];
+    leg_guess legs[2];
 } pose_estimate;
 
-/* `lowered_m` is how far the person is taken to be below their trackers. `previous` is NULL to start afresh. */
-pose_estimate estimate_pose(const proportions *body, const tracker_poses *trackers, bool seated, double lowered_m,
+typedef struct pose_task {
+    const tracker_poses *trackers;
+    double lowered_m;        /* how far the person is taken to be below their trackers */
+    bool seated, is_on_feet; /* as in trunk_task */
+} pose_task;
+
+/* `previous` is NULL to start afresh, which clears `memory`. */
+pose_estimate estimate_pose(const proportions *body, const pose_task *task, predictor *memory,
                             const pose_estimate *previous, double step_s);
 /* Draws far hands in, so that the person's full reach is the avatar's. Near hands stay where they are. */
 void map_reach(const proportions *body, pose_estimate *pose);
-/* Steps the feet under a pelvis and a chest, and sets the stance's legs. */
-void estimate_legs(leg_state *legs, const proportions *body, const pose_estimate *pose, const leg_goal *goal,
-                   double step_s, stance *out_stance);
+/* Sets what the estimate knows of the goal, whose pelvis is already set. `floor` places the estimate in the goal's
+ * space. */
+void aim_legs(const proportions *body, const pose_estimate *pose, snw_pose floor, leg_goal *goal);
 /* After the trackers have jumped as one. */
-void carry_estimate(pose_estimate *pose, snw_pose jump);
+void carry_estimate(pose_estimate *pose, predictor *memory, const proportions *body, snw_pose jump);
 
 #endif

@@ -1,7 +1,8 @@
-/* The pose from three trackers on its own, with no physics. */
+/* The pose from the trackers on its own, with no physics. */
 #include "base/error.h"
 #include "base/memory.h"
 #include "humanoid/rig.h"
+#include "platform/platform.h"
 #include "player/estimate/estimator.h"
 #include "player/settings.h"
 
@@ -14,6 +15,7 @@ struct snw_poser {
     proportions body;
     tracker_filter filter;
     pose_estimate pose;
+    predictor memory;
     leg_state legs;
     double wrist_twists[2];
     bool seated;
@@ -27,6 +29,9 @@ snw_status snw_create_poser(const snw_player_def *def, const snw_allocator *allo
     snw_player_def full;
     snw_rig *mannequin = NULL;
     RETURN_IF_FAILED(read_player_def(def, &full, error));
+    const char *lack = platform_check_processor();
+    if (lack)
+        return error_set(error, SNW_UNSUPPORTED, "%s", lack);
     if (!full.rig)
         RETURN_IF_FAILED(rig_create_bare_mannequin(DEFAULT_MANNEQUIN, 0, allocator, &mannequin, error));
     snw_poser *poser = ALLOCATE(allocator, snw_poser, 1);
@@ -55,8 +60,9 @@ static void pose_upper_body(snw_poser *poser, const tracker_poses *trackers, sta
     for (int link = 0; link < TRUNK_LINK_COUNT; link++)
         rotations[link] = poser->pose.trunk.links[link].rotation;
     for (int side = 0; side < 2; side++) {
-        arm_pose arm = solve_arm(&poser->body, side, poser->pose.trunk.links[LINK_CHEST], trackers->hands[side],
-                                 &(arm_hints){.last_twist = poser->wrist_twists[side]});
+        arm_pose arm =
+            solve_arm(&poser->body, side, poser->pose.trunk.links[LINK_CHEST], trackers->hands[side],
+                      &(arm_hints){.last_twist = poser->wrist_twists[side], .guess = poser->pose.arms[side]});
         poser->wrist_twists[side] = arm.wrist_twist;
         for (arm_part part = 0; part < ARM_PART_COUNT; part++)
             rotations[arm_link(part, side)] = arm.rotations[part];
@@ -79,20 +85,20 @@ snw_status snw_update_poser(snw_poser *poser, const snw_player_input *input, dou
         poser->legs = (leg_state){0};
     tracker_poses trackers = filter_trackers(&poser->filter, &poser->body, &full, 1, step_s);
     pose_estimate before = poser->pose;
-    poser->pose = estimate_pose(&poser->body, &trackers, poser->seated, 0, continues ? &before : NULL, step_s);
+    poser->pose = estimate_pose(&poser->body, &(pose_task){&trackers, 0, poser->seated, true}, &poser->memory,
+                                continues ? &before : NULL, step_s);
     const snw_pose *links = poser->pose.trunk.links;
-    leg_goal goal = {.pelvis = links[LINK_PELVIS],
-                     .chest = links[LINK_CHEST],
-                     .yaw = poser->pose.trunk.yaw,
-                     .crawl = poser->pose.trunk.crawl,
-                     .is_grounded = true,
-                     .seated = poser->seated};
+    leg_goal goal = {
+        .pelvis = links[LINK_PELVIS], .chest = links[LINK_CHEST], .is_grounded = true, .seated = poser->seated};
     if (continues && step_s > 0)
         goal.velocity =
             snw_scale(snw_sub(links[LINK_CHEST].position, before.trunk.links[LINK_CHEST].position), 1 / step_s);
     stance body;
     pose_upper_body(poser, &trackers, &body);
-    estimate_legs(&poser->legs, &poser->body, &poser->pose, &goal, step_s, &body);
+    aim_legs(&poser->body, &poser->pose, snw_pose_identity(), &goal);
+    move_feet(&poser->legs, &poser->body, &goal, step_s);
+    for (int side = 0; side < 2; side++)
+        set_leg(&body, side, pose_leg(&poser->legs, &poser->body, &goal, side, step_s).rotations);
     const snw_fingers fingers[] = {fingers_of_input(&full, SNW_LEFT), fingers_of_input(&full, SNW_RIGHT)};
     complete_body_pose(&body, poser->body.rig, fingers, out_pose);
     if (out_rig_scale)

@@ -7,6 +7,11 @@ void set_upper_body(stance *out_stance, snw_vec3 pelvis, const snw_quat rotation
     out_stance->rotations[SNW_BONE_UPPER_CHEST] = rotations[LINK_CHEST];
 }
 
+void set_leg(stance *out_stance, int side, const snw_quat rotations[LEG_PART_COUNT]) {
+    for (int part = 0; part < LEG_PART_COUNT; part++)
+        out_stance->rotations[SNW_BONE_LEFT_UPPER_LEG + 2 * part + side] = rotations[part];
+}
+
 void complete_body_pose(const stance *body, const snw_rig *rig, const snw_fingers fingers[2], snw_body_pose *out_pose) {
     out_pose->pelvis_m = body->pelvis;
     for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++)

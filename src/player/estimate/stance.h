@@ -12,6 +12,7 @@ typedef struct stance {
 
 /* Sets all but the legs, from the links' rotations. */
 void set_upper_body(stance *out_stance, snw_vec3 pelvis, const snw_quat rotations[LINK_COUNT]);
+void set_leg(stance *out_stance, int side, const snw_quat rotations[LEG_PART_COUNT]);
 /* Adds the face and the fingers. */
 void complete_body_pose(const stance *body, const snw_rig *rig, const snw_fingers fingers[2], snw_body_pose *out_pose);
 

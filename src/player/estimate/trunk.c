@@ -1,24 +1,19 @@
-/* The trunk, built from the eye down. The shares and lengths were fitted to real takes: see bench/three_point.c. */
+/* The trunk, built from the eye down. On its feet it bends as the network says. Otherwise it takes only its heading
+ * from the network, and leans by the height of the neck. A tracker on the hips overrules both. */
 #include "player/estimate/posture.h"
 
 #define MOST_HEAD_TURN_RAD (70 * SNW_DEGREE)
 #define MOST_WAIST_TURN_RAD (35 * SNW_DEGREE)
-/* Against the head's 1: how much a metre between the hands, a metre of their reach, and 1 m/s of walking turn it. */
-#define CHEST_SPREAD_WEIGHT_PER_M 1.7
-#define CHEST_REACH_WEIGHT_PER_M 2.5
-#define CHEST_TRAVEL_WEIGHT_S_PER_M 0.7
-#define CHEST_SMOOTHING_S 0.11
-#define HIPS_SPREAD_WEIGHT_PER_M 0.8
-#define HIPS_REACH_WEIGHT_PER_M 0.6
-#define HIPS_TRAVEL_WEIGHT_S_PER_M 1.3
-#define HIPS_SMOOTHING_S 0.16
-#define CHEST_SHARE_OF_HEAD_TILT 0.046
 #define VELOCITY_MEMORY_S 0.13
-#define TRAVEL_MEMORY_S 0.43
-/* The head leads and the hips follow: the trunk tilts with the neck's speed, and more while that is new. */
-#define TRAVEL_TILT_RAD_S_PER_M 0.026
-#define SURGE_TILT_RAD_S_PER_M 0.14
-#define MOST_SWAY_TILT_RAD 0.21
+#define HANDOVER_S 0.4
+/* The network gives way to the crawl as the hips of a plain crouch come down from this height. */
+#define LOWEST_LEARNED_HIPS_M 0.32
+#define HIPS_SMOOTHING_S 0.06
+#define TRACKED_HIPS_SMOOTHING_S 0.025
+/* The damping of the least-squares fit to the hips, which keeps a straight spine from buckling. */
+#define FIT_DAMPING_M 0.05
+#define MOST_FIT_STEP_RAD 0.6
+enum { FIT_ITERATIONS = 3 };
 
 /* A crouch leans further as the neck drops through this range. */
 #define LEAN_FROM_DROP_M 0.027
@@ -28,79 +23,23 @@
 #define MOST_CRAWL_PITCH_RAD (83 * SNW_DEGREE)
 enum { CRAWL_ITERATIONS = 8 };
 
-typedef struct facing_weights {
-    double spread_per_m, reach_per_m, travel_s_per_m, smoothing_s;
-} facing_weights;
-
-/* What says which way the torso faces, each as a vector in the space of the head's heading. */
-typedef struct facing_signs {
-    snw_vec3 spread, reach, travel;
-} facing_signs;
-
-static facing_signs read_facing(const tracker_poses *trackers, double head_yaw, snw_vec3 velocity, double size) {
-    snw_quat heading = quat_from_yaw(head_yaw);
-    snw_vec3 left = snw_unrotate(heading, snw_sub(trackers->hands[SNW_LEFT].position, trackers->head.position));
-    snw_vec3 right = snw_unrotate(heading, snw_sub(trackers->hands[SNW_RIGHT].position, trackers->head.position));
-    snw_vec3 spread = vec3_limit(snw_scale(snw_sub(right, left), 1 / size), 1);
-    snw_vec3 reach = vec3_limit(snw_scale(snw_add(right, left), 0.5 / size), 1);
-    snw_vec3 travel = vec3_limit(snw_unrotate(heading, velocity), 2);
-    /* Crossed arms, hands behind the back, and walking backward or sideways say nothing. */
-    return (facing_signs){snw_scale(snw_v3(spread.z, 0, -spread.x), smoothstep(-0.1, 0.3, spread.x)),
-                          snw_scale(reach, smoothstep(-0.1, 0.2, -reach.z)),
-                          snw_scale(travel, smoothstep(0, 0.6, -travel.z))};
-}
-
-/* `before` is NULL to start afresh. */
-static double turn_toward(const facing_signs *signs, facing_weights weights, double head_yaw, const double *before,
-                          double step_s) {
-    snw_vec3 facing = snw_add_scaled(VEC3_FORWARD, signs->spread, weights.spread_per_m);
-    facing = snw_add_scaled(snw_add_scaled(facing, signs->reach, weights.reach_per_m), signs->travel,
-                            weights.travel_s_per_m);
-    double yaw = head_yaw + yaw_of(facing);
-    return before ? *before - wrap_angle(yaw - *before) * expm1(-step_s / weights.smoothing_s) : yaw;
-}
-
 static double yaw_within(double yaw, double centre, double most) {
     return wrap_angle(centre + snw_clamp(wrap_angle(yaw - centre), -most, most));
 }
 
 /* A mean that fades, and that at first is of all there has been, so that it need not rise from zero. */
-static snw_vec3 remember(snw_vec3 mean, snw_vec3 sample, double memory_s, double age_s, double step_s) {
-    return snw_lerp(mean, sample, expm1(-step_s / memory_s) / expm1(-age_s / memory_s));
-}
-
-/* Sets all but the links and the crawl. */
-static trunk_pose follow_neck(const proportions *body, const tracker_poses *trackers, snw_vec3 neck,
-                              const trunk_pose *previous, double step_s) {
-    const facing_weights chest = {CHEST_SPREAD_WEIGHT_PER_M, CHEST_REACH_WEIGHT_PER_M, CHEST_TRAVEL_WEIGHT_S_PER_M,
-                                  CHEST_SMOOTHING_S};
-    const facing_weights hips = {HIPS_SPREAD_WEIGHT_PER_M, HIPS_REACH_WEIGHT_PER_M, HIPS_TRAVEL_WEIGHT_S_PER_M,
-                                 HIPS_SMOOTHING_S};
-    trunk_pose trunk = {.neck = neck};
-    if (previous) {
-        trunk.age_s = previous->age_s + step_s;
-        trunk.velocity = previous->velocity;
-        trunk.travel = previous->travel;
-    }
-    if (previous && step_s > 0) {
-        snw_vec3 velocity = snw_scale(vec3_horizontal(snw_sub(neck, previous->neck)), 1 / step_s);
-        trunk.velocity = remember(trunk.velocity, velocity, VELOCITY_MEMORY_S, trunk.age_s, step_s);
-        trunk.travel = remember(trunk.travel, velocity, TRAVEL_MEMORY_S, trunk.age_s, step_s);
-    }
-    double head_yaw = quat_twist_angle(trackers->head.rotation, VEC3_UP);
-    facing_signs signs = read_facing(trackers, head_yaw, trunk.velocity, body->size);
-    trunk.chest_yaw = yaw_within(turn_toward(&signs, chest, head_yaw, previous ? &previous->chest_yaw : NULL, step_s),
-                                 head_yaw, MOST_HEAD_TURN_RAD);
-    trunk.yaw = yaw_within(turn_toward(&signs, hips, head_yaw, previous ? &previous->yaw : NULL, step_s),
-                           trunk.chest_yaw, MOST_WAIST_TURN_RAD);
-    return trunk;
+static snw_vec3 follow_neck(const trunk_pose *previous, snw_vec3 neck, double step_s) {
+    if (step_s <= 0)
+        return previous->velocity;
+    snw_vec3 velocity = snw_scale(vec3_horizontal(snw_sub(neck, previous->neck)), 1 / step_s);
+    return snw_lerp(previous->velocity, velocity,
+                    expm1(-step_s / VELOCITY_MEMORY_S) / expm1(-(previous->age_s + step_s) / VELOCITY_MEMORY_S));
 }
 
 typedef struct trunk_goal {
     const proportions *body;
     snw_pose head;
     snw_quat hips_heading, chest_heading;
-    snw_vec3 head_tilt; /* the part of it that the chest takes, as a rotation vector in the heading's space */
     double lean;
 } trunk_goal;
 
@@ -109,27 +48,58 @@ static snw_quat halfway(snw_quat a, snw_quat b) {
     return snw_quat_normalize((snw_quat){a.x + sign * b.x, a.y + sign * b.y, a.z + sign * b.z, a.w + sign * b.w});
 }
 
-/* Returns the height of the hips. */
-static double build_trunk(const trunk_goal *goal, double crawl, snw_pose links[TRUNK_LINK_COUNT]) {
-    const proportions *body = goal->body;
-    double pitch = mix(goal->lean, MOST_CRAWL_PITCH_RAD, crawl),
-           hips_share = mix(HIPS_SHARE_OF_LEAN, 1, crawl * (2 - crawl));
-    snw_vec3 bend = snw_add_scaled(snw_v3(-pitch, 0, 0), goal->head_tilt, 1 - crawl);
-    snw_quat chest = snw_quat_mul(goal->chest_heading, snw_quat_from_vector(bend));
-    snw_quat pelvis = snw_quat_mul(goal->hips_heading, snw_quat_from_vector(snw_scale(bend, hips_share)));
-    snw_quat on_chest = snw_quat_mul(snw_quat_inverse(chest), goal->head.rotation);
-    double joints = body->bends[LINK_NECK] ? 2 : 1, twist = 0;
-    limit_swing_and_twist(&on_chest, VEC3_UP, joints * (NECK_CONE_RAD - 3 * LIMIT_CLEARANCE_RAD),
-                          joints * (NECK_TWIST_RAD - 3 * LIMIT_CLEARANCE_RAD), &twist);
-    links[LINK_HEAD].rotation = snw_quat_mul(chest, on_chest);
-    links[LINK_NECK].rotation = body->bends[LINK_NECK] ? halfway(chest, links[LINK_HEAD].rotation) : chest;
-    links[LINK_CHEST].rotation = chest;
-    links[LINK_SPINE].rotation = body->bends[LINK_SPINE] && body->bends[LINK_CHEST] ? halfway(chest, pelvis) : chest;
-    links[LINK_PELVIS].rotation = body->bends[LINK_SPINE] || body->bends[LINK_CHEST] ? pelvis : chest;
-    links[LINK_HEAD].position = snw_sub(goal->head.position, snw_rotate(links[LINK_HEAD].rotation, body->eye));
+/* Brings `free` to where two equal joints can reach from `fixed`. */
+static snw_quat within_two_joints(snw_quat fixed, snw_quat free, double joints, double cone_rad, double twist_rad) {
+    snw_quat relative = snw_quat_mul(snw_quat_inverse(fixed), free);
+    double twist = 0;
+    return limit_swing_and_twist(&relative, VEC3_UP, joints * (cone_rad - 3 * LIMIT_CLEARANCE_RAD),
+                                 joints * (twist_rad - 3 * LIMIT_CLEARANCE_RAD), &twist)
+               ? snw_quat_mul(fixed, relative)
+               : free;
+}
+
+/* The link between two others. It leaves their middle, toward `wanted`, only as far as both its joints have room. */
+static snw_quat link_between(snw_quat below, snw_quat above, snw_quat wanted, double range_rad) {
+    snw_quat middle = halfway(below, above);
+    double room = range_rad - 3 * LIMIT_CLEARANCE_RAD - snw_length(snw_rotation_between(below, middle));
+    return snw_quat_mul(snw_quat_from_vector(vec3_limit(snw_rotation_between(middle, wanted), max_of(room, 0))),
+                        middle);
+}
+
+static void hang_from_eye(const proportions *body, snw_vec3 eye, snw_pose links[TRUNK_LINK_COUNT]) {
+    links[LINK_HEAD].position = snw_sub(eye, snw_rotate(links[LINK_HEAD].rotation, body->eye));
     for (int link = LINK_NECK; link >= LINK_PELVIS; link--)
         links[link].position =
             snw_sub(links[link + 1].position, snw_rotate(links[link].rotation, body->offsets[link + 1]));
+}
+
+/* From rotations that are wanted to a pose that the rig's joints allow. The chest stays as it is. */
+static void settle_trunk(const proportions *body, snw_pose head, snw_pose links[TRUNK_LINK_COUNT]) {
+    snw_quat chest = links[LINK_CHEST].rotation;
+    int waist_joints = body->bends[LINK_SPINE] + body->bends[LINK_CHEST];
+    snw_quat pelvis =
+        within_two_joints(chest, links[LINK_PELVIS].rotation, waist_joints, SPINE_CONE_RAD, SPINE_TWIST_RAD);
+    snw_quat skull = within_two_joints(chest, head.rotation, 1 + body->bends[LINK_NECK], NECK_CONE_RAD, NECK_TWIST_RAD);
+    links[LINK_PELVIS].rotation = pelvis;
+    links[LINK_SPINE].rotation =
+        waist_joints == 2 ? link_between(pelvis, chest, links[LINK_SPINE].rotation, SPINE_TWIST_RAD) : chest;
+    links[LINK_NECK].rotation =
+        body->bends[LINK_NECK] ? link_between(chest, skull, links[LINK_NECK].rotation, NECK_TWIST_RAD) : chest;
+    links[LINK_HEAD].rotation = skull;
+    hang_from_eye(body, head.position, links);
+}
+
+/* Returns the height of the hips. */
+static double build_trunk(const trunk_goal *goal, double crawl, snw_pose links[TRUNK_LINK_COUNT]) {
+    double pitch = mix(goal->lean, MOST_CRAWL_PITCH_RAD, crawl),
+           hips_share = mix(HIPS_SHARE_OF_LEAN, 1, crawl * (2 - crawl));
+    snw_quat chest = snw_quat_mul(goal->chest_heading, snw_quat_from_axis(VEC3_RIGHT, -pitch));
+    snw_quat pelvis = snw_quat_mul(goal->hips_heading, snw_quat_from_axis(VEC3_RIGHT, -pitch * hips_share));
+    links[LINK_PELVIS].rotation = pelvis;
+    links[LINK_SPINE].rotation = halfway(chest, pelvis);
+    links[LINK_CHEST].rotation = chest;
+    links[LINK_NECK].rotation = halfway(chest, goal->head.rotation);
+    settle_trunk(goal->body, goal->head, links);
     return links[LINK_PELVIS].position.y;
 }
 
@@ -152,30 +122,98 @@ static double settle_into_crawl(const trunk_goal *goal, double upright_height, s
     return crawl;
 }
 
-trunk_pose solve_trunk(const proportions *body, const tracker_poses *trackers, bool seated, const trunk_pose *previous,
-                       double step_s) {
-    snw_pose head = trackers->head;
-    /* Measured at the neck, so that a nod is neither a crouch nor a step. */
-    snw_vec3 neck_to_eye = snw_add_scaled(body->eye, body->offsets[LINK_HEAD], 0.5);
-    snw_vec3 neck = snw_sub(head.position, snw_rotate(head.rotation, neck_to_eye));
-    trunk_pose trunk = follow_neck(body, trackers, neck, previous, step_s);
+/* Solves m x = b, for a symmetric matrix that is given by its rows. */
+static snw_vec3 solve_symmetric(const snw_vec3 m[3], snw_vec3 b) {
+    snw_vec3 x = snw_cross(m[1], m[2]), y = snw_cross(m[2], m[0]), z = snw_cross(m[0], m[1]);
+    return snw_scale(snw_v3(snw_dot(x, b), snw_dot(y, b), snw_dot(z, b)), 1 / snw_dot(m[0], x));
+}
+
+/* Turns the spine, the chest and the neck as little as brings the pelvis to a place, by damped least squares. */
+static void fit_to_hips(const proportions *body, snw_vec3 eye, snw_vec3 hips, snw_pose links[TRUNK_LINK_COUNT]) {
+    const snw_vec3 axes[] = {VEC3_RIGHT, VEC3_UP, {0, 0, 1}};
+    for (int iteration = 0; iteration < FIT_ITERATIONS; iteration++) {
+        hang_from_eye(body, eye, links);
+        snw_vec3 levers[TRUNK_LINK_COUNT], rows[3];
+        for (int k = 0; k < 3; k++)
+            rows[k] = snw_scale(axes[k], FIT_DAMPING_M * FIT_DAMPING_M * body->size * body->size);
+        for (int link = LINK_SPINE; link < LINK_HEAD; link++) {
+            levers[link] = snw_sub(links[link].position, links[link + 1].position);
+            for (int k = 0; k < 3; k++)
+                rows[k] = snw_add(rows[k], snw_cross(snw_cross(levers[link], axes[k]), levers[link]));
+        }
+        snw_vec3 pull = solve_symmetric(rows, snw_sub(hips, links[LINK_PELVIS].position));
+        for (int link = LINK_SPINE; link < LINK_HEAD; link++) {
+            snw_vec3 turn = vec3_limit(snw_cross(levers[link], pull), MOST_FIT_STEP_RAD);
+            links[link].rotation = snw_quat_mul(snw_quat_from_vector(turn), links[link].rotation);
+        }
+    }
+}
+
+static void follow_hips(const proportions *body, const tracker_poses *trackers, double step_s, trunk_pose *trunk) {
+    snw_pose *pelvis = &trunk->links[LINK_PELVIS], tracked = trackers->body[SNW_TRACKER_HIPS];
+    double trust = trackers->trusts[SNW_TRACKER_HIPS],
+           smoothing = trunk->age_s > 0 ? exp(-step_s / TRACKED_HIPS_SMOOTHING_S) : 0;
+    snw_vec3 wanted = snw_lerp(pelvis->position, tracked.position, trust);
+    wanted = steady_toward(&trunk->hips, wanted, mix(HIPS_SMOOTHING_S, TRACKED_HIPS_SMOOTHING_S, trust), step_s);
+    trunk->hips_turn =
+        trust > 0 ? snw_lerp(snw_rotation_between(pelvis->rotation, tracked.rotation), trunk->hips_turn, smoothing)
+                  : VEC3_ZERO;
+    if (trust == 0 && trunk->learned == 0)
+        return;
+    snw_vec3 hips = snw_lerp(pelvis->position, wanted, max_of(trust, trunk->learned));
+    /* With no tracker, its height is the head's affair. */
+    hips.y = mix(pelvis->position.y, hips.y, trust);
+    /* The links above share the turn, less and less. */
+    for (int link = LINK_PELVIS; link < LINK_NECK; link++) {
+        snw_quat turn = snw_quat_from_vector(snw_scale(trunk->hips_turn, trust * (LINK_NECK - link) / LINK_NECK));
+        trunk->links[link].rotation = snw_quat_mul(turn, trunk->links[link].rotation);
+    }
+    fit_to_hips(body, trackers->head.position, hips, trunk->links);
+    settle_trunk(body, trackers->head, trunk->links);
+}
+
+/* Sets the links and the crawl of a trunk that only leans. Returns the height that its hips would have in a crouch. */
+static double lean_trunk(const proportions *body, const trunk_task *task, double drop_m, trunk_pose *trunk) {
+    snw_pose head = task->trackers->head;
+    double yaws[2];
+    for (int k = 0; k < 2; k++)
+        yaws[k] = quat_twist_angle(predicted_rotation(task->predicted, 2 * (k ? LINK_PELVIS : LINK_CHEST)), VEC3_UP);
+    double chest_yaw = yaw_within(yaws[0], quat_twist_angle(head.rotation, VEC3_UP), MOST_HEAD_TURN_RAD);
     trunk_goal goal = {.body = body,
                        .head = head,
-                       .hips_heading = quat_from_yaw(trunk.yaw),
-                       .chest_heading = quat_from_yaw(trunk.chest_yaw)};
-    snw_vec3 head_up = snw_unrotate(goal.chest_heading, snw_rotate(head.rotation, VEC3_UP));
-    goal.head_tilt = snw_scale(snw_cross(VEC3_UP, head_up), CHEST_SHARE_OF_HEAD_TILT);
-    double drop = (body->origins[LINK_HEAD].y + body->eye.y - neck_to_eye.y - neck.y) / body->size;
-    goal.lean = seated ? 0 : MOST_LEAN_RAD * smoothstep(LEAN_FROM_DROP_M, LEAN_TO_DROP_M, drop);
-    goal.head_tilt.x *= 1 - goal.lean / MOST_LEAN_RAD;
-    snw_vec3 sway = snw_add_scaled(snw_scale(trunk.velocity, TRAVEL_TILT_RAD_S_PER_M),
-                                   snw_sub(trunk.velocity, trunk.travel), SURGE_TILT_RAD_S_PER_M);
-    snw_vec3 tilt = snw_scale(snw_cross(VEC3_UP, snw_unrotate(goal.chest_heading, sway)), 1 / body->size);
-    tilt = snw_scale(tilt, 1 / hypot(1, snw_length(tilt) / MOST_SWAY_TILT_RAD));
-    goal.head_tilt = snw_add_scaled(goal.head_tilt, tilt, 1 - goal.lean / MOST_LEAN_RAD);
-    double height = build_trunk(&goal, 0, trunk.links);
-    if (height < LOWEST_HIPS_M * body->size)
-        trunk.crawl = settle_into_crawl(&goal, height, trunk.links);
+                       .hips_heading = quat_from_yaw(yaw_within(yaws[1], chest_yaw, MOST_WAIST_TURN_RAD)),
+                       .chest_heading = quat_from_yaw(chest_yaw),
+                       .lean = task->seated ? 0 : MOST_LEAN_RAD * smoothstep(LEAN_FROM_DROP_M, LEAN_TO_DROP_M, drop_m)};
+    double height = build_trunk(&goal, 0, trunk->links);
+    trunk->crawl = height < LOWEST_HIPS_M * body->size ? settle_into_crawl(&goal, height, trunk->links) : 0;
+    return height;
+}
+
+trunk_pose solve_trunk(const proportions *body, const trunk_task *task, const trunk_pose *previous, double step_s) {
+    snw_pose head = task->trackers->head;
+    trunk_pose trunk = previous ? *previous : (trunk_pose){0};
+    /* Measured at the neck, so that a nod is neither a crouch nor a step. */
+    snw_vec3 neck_to_eye = snw_add_scaled(body->eye, body->offsets[LINK_HEAD], 0.5);
+    trunk.neck = snw_sub(head.position, snw_rotate(head.rotation, neck_to_eye));
+    if (previous) {
+        trunk.velocity = follow_neck(previous, trunk.neck, step_s);
+        trunk.age_s += step_s;
+    }
+    double drop = (body->origins[LINK_HEAD].y + body->eye.y - neck_to_eye.y - trunk.neck.y) / body->size;
+    double height = lean_trunk(body, task, drop, &trunk), change = previous ? step_s / HANDOVER_S : 1;
+    trunk.on_feet = snw_clamp(trunk.on_feet + (task->is_on_feet && !task->seated ? change : -change), 0, 1);
+    trunk.learned =
+        smoothstep(0, 1, trunk.on_feet) * smoothstep(LOWEST_HIPS_M, LOWEST_LEARNED_HIPS_M, height / body->size);
+    if (trunk.learned > 0) {
+        for (int link = LINK_PELVIS; link < LINK_HEAD; link++) {
+            snw_quat learned = predicted_rotation(task->predicted, PREDICTED_TRUNK_AXES + 2 * link);
+            trunk.links[link].rotation =
+                trunk.learned < 1 ? snw_slerp(trunk.links[link].rotation, learned, trunk.learned) : learned;
+        }
+        settle_trunk(body, head, trunk.links);
+    }
+    follow_hips(body, task->trackers, step_s, &trunk);
+    trunk.yaw = quat_twist_angle(trunk.links[LINK_PELVIS].rotation, VEC3_UP);
     return trunk;
 }
 
@@ -185,7 +223,7 @@ void carry_trunk(trunk_pose *trunk, snw_pose change) {
         trunk->links[link] = snw_pose_mul(change, trunk->links[link]);
     trunk->neck = snw_transform(change, trunk->neck);
     trunk->velocity = snw_rotate(change.rotation, trunk->velocity);
-    trunk->travel = snw_rotate(change.rotation, trunk->travel);
+    carry_steady_point(&trunk->hips, change);
+    trunk->hips_turn = snw_rotate(change.rotation, trunk->hips_turn);
     trunk->yaw += turn;
-    trunk->chest_yaw += turn;
 }

@@ -2,6 +2,8 @@
 #include "base/error.h"
 #include "player/remote/remote.h"
 
+#include <string.h>
+
 #define POSITION_STEP_M 0.0005
 #define MOST_LOCAL_M (INT16_MAX * POSITION_STEP_M)
 enum {
@@ -71,7 +73,7 @@ static snw_quat take_rotation(const uint8_t **in) {
     return snw_quat_normalize((snw_quat){parts[0], parts[1], parts[2], parts[3]});
 }
 
-void pack_pose(const remote_pose *pose, uint8_t out_bytes[PACKET_SIZE]) {
+size_t pack_pose(const remote_pose *pose, uint8_t out_bytes[PACKET_SIZE]) {
     const snw_pose *parts[] = {&pose->body.head, &pose->body.hands[SNW_LEFT], &pose->body.hands[SNW_RIGHT]};
     /* Someone far out in a large room takes the floor's origin along. */
     snw_vec3 place = vec3_horizontal(pose->body.head.position),
@@ -88,6 +90,13 @@ void pack_pose(const remote_pose *pose, uint8_t out_bytes[PACKET_SIZE]) {
     }
     for (int side = 0; side < 2; side++)
         put(&out, 1, (int64_t)round(pose->grips[side] * UINT8_MAX));
+    uint32_t tracked_bits = ~pose->body.lost_bits >> FIRST_BODY_TRACKER & ((1U << BODY_TRACKER_COUNT) - 1);
+    put(&out, 1, tracked_bits);
+    for (int k = 0; k < BODY_TRACKER_COUNT; k++) {
+        put_position(&out, 2, snw_sub(pose->body.body[k].position, excess));
+        put_rotation(&out, pose->body.body[k].rotation);
+    }
+    return tracked_bits ? PACKET_SIZE : SHORT_PACKET_SIZE;
 }
 
 remote_pose unpack_pose(const uint8_t bytes[PACKET_SIZE]) {
@@ -106,6 +115,11 @@ remote_pose unpack_pose(const uint8_t bytes[PACKET_SIZE]) {
     }
     for (int side = 0; side < 2; side++)
         pose.grips[side] = (double)take(&in, 1) / UINT8_MAX;
+    pose.body.lost_bits = ~take(&in, 1) << FIRST_BODY_TRACKER;
+    for (int k = 0; k < BODY_TRACKER_COUNT; k++) {
+        pose.body.body[k].position = take_position(&in, 2);
+        pose.body.body[k].rotation = take_rotation(&in);
+    }
     return pose;
 }
 
@@ -114,14 +128,16 @@ uint32_t packet_time_ms(const uint8_t bytes[PACKET_SIZE]) {
     return take(&in, 4);
 }
 
-snw_status check_packet(const uint8_t *bytes, size_t size, snw_error *error) {
-    if (!bytes || size < PACKET_SIZE)
+snw_status read_packet(const uint8_t *bytes, size_t size, uint8_t out_bytes[PACKET_SIZE], snw_error *error) {
+    if (!bytes || size < SHORT_PACKET_SIZE)
         return error_set(error, SNW_BAD_ARGUMENT, "a packed player has at least %d bytes, and this has %zu",
-                         PACKET_SIZE, bytes ? size : 0);
+                         SHORT_PACKET_SIZE, bytes ? size : 0);
     if (bytes[0] != PACKET_VERSION)
         return error_set(error, SNW_UNSUPPORTED, "the packed player is of version %d, and this release reads %d",
                          bytes[0], PACKET_VERSION);
-    remote_pose pose = unpack_pose(bytes);
+    memset(out_bytes, 0, PACKET_SIZE);
+    memcpy(out_bytes, bytes, size < PACKET_SIZE ? SHORT_PACKET_SIZE : PACKET_SIZE);
+    remote_pose pose = unpack_pose(out_bytes);
     double furthest = max_of(max_of(fabs(pose.floor.x), fabs(pose.floor.y)), fabs(pose.floor.z));
     if (pose.mode > SNW_PLAYER_SWIMMING || furthest > SNW_MAX_COORDINATE_M)
         return error_set(error, SNW_BAD_ARGUMENT,

@@ -57,6 +57,9 @@ static remote_pose blend(remote_pose from, const remote_pose *to, double share) 
         from.body.hands[side] = snw_pose_lerp(from.body.hands[side], to->body.hands[side], share);
         from.grips[side] = mix(from.grips[side], to->grips[side], min_of(share, 1));
     }
+    for (int k = 0; k < BODY_TRACKER_COUNT; k++)
+        if (!is_body_tracker_lost(&to->body, k))
+            from.body.body[k] = snw_pose_lerp(from.body.body[k], to->body.body[k], share);
     if (share > 0.5) {
         from.mode = to->mode;
         from.uses_stick = to->uses_stick;

@@ -4,7 +4,8 @@
 
 #include "player/sense/trackers.h"
 
-enum { PACKET_SIZE = 52, QUEUED_PACKETS = 12 };
+/* A packet with no body tracker is sent short. Within Sinew it is filled up with zeros. */
+enum { SHORT_PACKET_SIZE = 52, PACKET_SIZE = 83, QUEUED_PACKETS = 12 };
 
 typedef struct remote_pose {
     uint32_t time_ms; /* the sender's world's, which wraps */
@@ -13,7 +14,7 @@ typedef struct remote_pose {
     bool uses_stick;
     snw_vec3 floor;
     double yaw;
-    tracker_poses body; /* the physical eye and palms, over that floor */
+    tracker_poses body; /* over that floor: the physical eye, palms and pelvis, and the tracked feet */
     double grips[2];
 } remote_pose;
 
@@ -27,8 +28,9 @@ typedef struct remote_state {
 } remote_state;
 
 /* packet.c */
-void pack_pose(const remote_pose *pose, uint8_t out_bytes[PACKET_SIZE]);
-snw_status check_packet(const uint8_t *bytes, size_t size, snw_error *error);
+/* Returns the size. */
+size_t pack_pose(const remote_pose *pose, uint8_t out_bytes[PACKET_SIZE]);
+snw_status read_packet(const uint8_t *bytes, size_t size, uint8_t out_bytes[PACKET_SIZE], snw_error *error);
 remote_pose unpack_pose(const uint8_t bytes[PACKET_SIZE]);
 uint32_t packet_time_ms(const uint8_t bytes[PACKET_SIZE]);
 /* playback.c */

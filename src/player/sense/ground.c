@@ -201,9 +201,12 @@ ground_state find_ground(const surroundings *around, const senses *felt, const g
     return !was_grounded || may_step_onto(self, hips, &hit) ? stand_on(self, &hit) : same;
 }
 
-double ground_height_near(const surroundings *around, const ground_state *ground, snw_vec3 place) {
+double ground_height_near(const surroundings *around, const ground_state *ground, snw_vec3 place,
+                          snw_vec3 *out_normal) {
     const ground_search *self = &(ground_search){.around = around, .body = around->body, .last = ground};
     double level = self->last->point.y, step = STEP_HEIGHT_M * self->body->shape.size;
     snw_hit hit;
-    return probe(self, snw_v3(place.x, level + step, place.z), level - step, &hit) ? hit.point_m.y : level;
+    bool is_found = probe(self, snw_v3(place.x, level + step, place.z), level - step, &hit);
+    *out_normal = is_found && is_walkable(&hit) ? hit.normal : VEC3_UP;
+    return is_found ? hit.point_m.y : level;
 }

@@ -55,7 +55,8 @@ typedef struct ground_query {
 ground_state find_ground(const surroundings *around, const senses *felt, const ground_query *query);
 /* In the air, under hips that are this high in the pose. */
 ground_state no_ground(const player_body *body, double hip_height_m);
-double ground_height_near(const surroundings *around, const ground_state *ground, snw_vec3 place);
+/* Within a step of the level that the player stands on, which it gives where there is nothing. */
+double ground_height_near(const surroundings *around, const ground_state *ground, snw_vec3 place, snw_vec3 *out_normal);
 /* loads.c: after the solve. */
 void feel_loads(const player_body *body, const grasp_state *grasp, load_state *loads);
 /* water.c */

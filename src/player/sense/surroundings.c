@@ -70,7 +70,8 @@ static void note_touch(void *context, const snw_hit *hit) {
     snw_body_id id = world_body_id(search->body->world, hit->body.slot);
     const skeleton *jointed = skeleton_of_body(search->body->world, id);
     search->is_found |= is_a_body(search->thing) ? skeleton_moves_as_one(search->body->world, search->thing, id)
-                                                 : jointed && skeleton_is_peer(search->body->skeleton, jointed);
+                                                 : jointed && jointed != search->body->legs &&
+                                                       skeleton_is_peer(search->body->skeleton, jointed);
 }
 
 bool touches_links(const player_body *body, snw_body_id thing, uint64_t link_bits) {

@@ -4,6 +4,11 @@
 #include "base/error.h"
 
 #define BLEND_BACK_S 0.25
+#define BODY_FADE_S 0.4
+/* A body tracker that moves further than this between two samples, and faster than any kick, has leapt. */
+#define BODY_LEAP_M 0.25
+#define FASTEST_KICK_M_S 25.0
+#define FURTHEST_FROM_HEAD_M 2.2
 /* This outlasts one sample at 20 a second. */
 #define DOUBT_S 0.06
 /* No head gets this far between two samples. */
@@ -48,7 +53,7 @@ snw_status read_player_input(const snw_player_input *input, snw_player_input *ou
 }
 
 bool tracker_is_valid(snw_pose pose) {
-    return pose_is_usable(pose) && snw_length(pose.position) < MOST_TRACKED_M &&
+    return pose_is_usable(pose) && snw_length(pose.position) < SNW_MAX_TRACKED_M &&
            fabs(pose.position.y) < MOST_TRACKED_HEIGHT_M;
 }
 
@@ -76,6 +81,8 @@ void doubt_trackers(tracker_filter *filter, snw_player_input *input, bool is_dou
         if (filter->hands[side].was_seen && !filter->hands[side].is_lost &&
             snw_distance(input->hands[side].position, filter->hands[side].raw.position) > DOUBTFUL_MOVE_M)
             input->hands[side] = filter->hands[side].raw;
+    for (int k = 0; k < BODY_TRACKER_COUNT; k++)
+        input->body_trackers[k] = filter->body[k].samples.is_lost ? NO_INPUT.head : filter->body[k].samples.raw;
 }
 
 /* A lost hand says nothing, except that with no witness a turn must be one that no head could make. */
@@ -113,7 +120,9 @@ bool head_leaps(const tracker_filter *filter, const snw_player_input *input) {
 }
 
 void move_trackers(tracker_filter *filter, snw_pose change) {
-    tracker *all[] = {&filter->head, &filter->hands[SNW_LEFT], &filter->hands[SNW_RIGHT]};
+    tracker *all[TRACKER_COUNT] = {&filter->head, &filter->hands[SNW_LEFT], &filter->hands[SNW_RIGHT]};
+    for (int k = 0; k < BODY_TRACKER_COUNT; k++)
+        all[FIRST_BODY_TRACKER + k] = &filter->body[k].samples;
     for (size_t k = 0; k < COUNT_OF(all); k++) {
         all[k]->pose = snw_pose_mul(change, all[k]->pose);
         all[k]->raw = snw_pose_mul(change, all[k]->raw);
@@ -125,6 +134,8 @@ void carry_tracker_poses(tracker_poses *poses, snw_pose change) {
     poses->head = snw_pose_mul(change, poses->head);
     for (int side = 0; side < 2; side++)
         poses->hands[side] = snw_pose_mul(change, poses->hands[side]);
+    for (int k = 0; k < BODY_TRACKER_COUNT; k++)
+        poses->body[k] = snw_pose_mul(change, poses->body[k]);
 }
 
 static void follow(tracker *self, snw_pose sample, double share, double step_s) {
@@ -145,6 +156,28 @@ static void follow(tracker *self, snw_pose sample, double share, double step_s) 
     self->was_seen = true;
 }
 
+/* One that is lost goes along with the head while it fades. One that leaps is blended to, as if it had been lost. */
+static void follow_body_tracker(body_tracker *self, snw_pose sample, snw_vec3 head_move, double share, double step_s) {
+    tracker *samples = &self->samples;
+    if (self->presence == 0)
+        *samples = (tracker){.pose = snw_pose_identity()};
+    if (samples->was_seen &&
+        snw_distance(sample.position, samples->raw.position) > max_of(BODY_LEAP_M, FASTEST_KICK_M_S * step_s / share))
+        samples->is_lost = true;
+    follow(samples, sample, share, step_s);
+    samples->held.position = snw_add(samples->held.position, head_move);
+    if (samples->is_lost)
+        samples->pose.position = snw_add(samples->pose.position, head_move);
+    self->presence = snw_clamp(self->presence + (samples->is_lost ? -step_s : step_s) / BODY_FADE_S, 0, 1);
+}
+
+/* No part of a person is this far from their head. Such a tracker lies on a shelf, or has lost its way. */
+static snw_pose if_worn(snw_pose sample, const tracker *head, double size) {
+    return head->was_seen && snw_distance(sample.position, head->pose.position) < FURTHEST_FROM_HEAD_M * size
+               ? sample
+               : NO_INPUT.head;
+}
+
 static snw_pose hanging_hand(const proportions *body, snw_pose head, int side) {
     const snw_vec3 below_eye = {0.22, -0.78, 0};
     snw_quat heading = quat_from_yaw(quat_twist_angle(head.rotation, VEC3_UP));
@@ -159,6 +192,7 @@ tracker_poses filter_trackers(tracker_filter *filter, const proportions *body, c
     bool is_first = !filter->head.was_seen && tracker_is_valid(input->head);
     if (is_first)
         filter->head.is_lost = filter->hands[SNW_LEFT].is_lost = filter->hands[SNW_RIGHT].is_lost = false;
+    snw_vec3 head_before = filter->head.pose.position;
     follow(&filter->head, input->head, share, step_s);
     if (!filter->head.was_seen)
         filter->head.pose = snw_make_pose(snw_add(body->origins[LINK_HEAD], body->eye), snw_quat_identity());
@@ -170,6 +204,18 @@ tracker_poses filter_trackers(tracker_filter *filter, const proportions *body, c
         if (!hand->was_seen)
             hand->pose = hanging_hand(body, poses.head, side);
         poses.hands[side] = hand->pose;
+        poses.lost_bits |= (uint32_t)hand->is_lost << (1 + side);
+    }
+    snw_vec3 head_move = vec3_horizontal(snw_sub(poses.head.position, head_before));
+    for (int k = 0; k < BODY_TRACKER_COUNT; k++) {
+        body_tracker *worn = &filter->body[k];
+        follow_body_tracker(worn, if_worn(input->body_trackers[k], &filter->head, body->size), head_move, share,
+                            step_s);
+        if (is_first && !worn->samples.is_lost)
+            worn->presence = 1;
+        poses.body[k] = worn->samples.pose;
+        poses.trusts[k] = smoothstep(0, 1, worn->presence);
+        poses.lost_bits |= (uint32_t)worn->samples.is_lost << (FIRST_BODY_TRACKER + k);
     }
     return poses;
 }

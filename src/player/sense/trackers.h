@@ -1,4 +1,4 @@
-/* From raw input to three poses that are always usable. */
+/* From raw input to poses that are always usable. */
 #ifndef SINEW_PLAYER_TRACKERS_H
 #define SINEW_PLAYER_TRACKERS_H
 
@@ -8,13 +8,26 @@
 #define JUMP_DISTANCE_M 0.5
 #define JUMP_TURN_RAD 0.1
 
-/* No room is this large: such a pose is a tracker's fault. */
-#define MOST_TRACKED_M 1e3
+/* No room is this high: such a pose is a tracker's fault. */
 #define MOST_TRACKED_HEIGHT_M 50.0
+
+/* In a list of all trackers, the head and the hands come first. */
+enum {
+    BODY_TRACKER_COUNT = SNW_TRACKER_RIGHT_FOOT + 1,
+    FIRST_BODY_TRACKER = 3,
+    TRACKER_COUNT = FIRST_BODY_TRACKER + BODY_TRACKER_COUNT
+};
 
 typedef struct tracker_poses {
     snw_pose head, hands[2];
+    snw_pose body[BODY_TRACKER_COUNT];
+    double trusts[BODY_TRACKER_COUNT]; /* 0 to 1: how far each of those counts, as it fades in and out */
+    uint32_t lost_bits;                /* of all trackers */
 } tracker_poses;
+
+static inline bool is_body_tracker_lost(const tracker_poses *poses, int which) {
+    return poses->lost_bits >> (FIRST_BODY_TRACKER + which) & 1;
+}
 
 typedef struct tracker {
     snw_pose pose;
@@ -24,8 +37,14 @@ typedef struct tracker {
     bool is_lost, was_seen;
 } tracker;
 
+typedef struct body_tracker {
+    tracker samples;
+    double presence; /* 0 to 1: it rises while the tracker is seen, and falls while it is lost */
+} body_tracker;
+
 typedef struct tracker_filter {
     tracker head, hands[2];
+    body_tracker body[BODY_TRACKER_COUNT];
     double doubted_s; /* how long the head has been somewhere that it cannot have moved to */
 } tracker_filter;
 

@@ -48,6 +48,8 @@ typedef struct stored_layout {
 #define STORED_KIND(type, field, kind) STORED_AS(#field, type, field, sizeof((type *)NULL)->field, kind)
 #define STORED_PART(type, field, layout)                                                                               \
     {#field, offsetof(type, field), sizeof((type *)NULL)->field, STORED_STRUCT, &(layout)}
+/* A key that earlier saves have. It is passed over, and never written. */
+#define STORED_RETIRED(key) {key, 0, 0, STORED_BYTE, NULL}
 #define STORED_1(type, field) STORED_KIND(type, field, STORED_KIND_OF(((type *)NULL)->field))
 #define STORED_2(type, field, ...) STORED_1(type, field), STORED_1(type, __VA_ARGS__)
 #define STORED_3(type, field, ...) STORED_1(type, field), STORED_2(type, __VA_ARGS__)

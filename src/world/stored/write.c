@@ -137,7 +137,7 @@ void stored_put_changes(stored_writer *writer, const char *key, const stored_lay
     for (const stored_field *field = layout->fields; field < layout->fields + layout->field_count; field++) {
         const char *values = (const char *)item + field->offset;
         size_t item_size = stored_item_size(field);
-        if (defaults && memcmp(values, (const char *)defaults + field->offset, field->size) == 0)
+        if (field->size == 0 || (defaults && memcmp(values, (const char *)defaults + field->offset, field->size) == 0))
             continue;
         if (writer->status == SNW_OK && !stored_field_is_sound(field, values))
             writer->status = error_set(writer->error, SNW_BAD_ARGUMENT,
