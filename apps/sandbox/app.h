@@ -25,6 +25,8 @@ typedef struct app {
     double frame_s;              /* smoothed */
     snw_pose head;               /* the newest, in play space */
     snw_player_input tracked[2]; /* the headset's, in the frame before and in this one */
+    snw_tracker_mounts mounts;
+    bool has_mounts; /* body trackers count only once they are calibrated */
     bool was_triggered;
     bool has_floor, was_menu_pressed, waits_for_headset;
     bool follows_on; /* `tracked[1]` is in the same space as the next frame's poses */

@@ -1,6 +1,8 @@
 /* What the headset's head and controllers do to the player and the menu. */
 #include "app.h"
 
+#include <string.h>
+
 #define EYE_SHARE 0.936
 #define SEATED_EYE_SHARE 0.69
 #define STICK_DEAD_ZONE 0.15
@@ -16,6 +18,30 @@ static bool assume_floor(app *self) {
     return headset_assume_floor(self->visor, (settings->seated ? SEATED_EYE_SHARE : EYE_SHARE) * settings->stature_m);
 }
 
+static snw_player_input poses_of(const headset_frame *seen) {
+    snw_player_input input;
+    snw_init_player_input(&input, sizeof input);
+    input.head = seen->head;
+    memcpy(input.body_trackers, seen->worn, sizeof seen->worn);
+    return input;
+}
+
+static void calibrate_body_trackers(app *self, const headset_frame *seen) {
+    snw_player_input standing = poses_of(seen);
+    snw_player_def def = self->run.def;
+    snw_error error;
+    bool wears_any = false;
+    for (int k = 0; k < SNW_MAX_BODY_TRACKERS; k++)
+        wears_any |= pose_is_tracked(seen->worn[k]);
+    def.stature_m = self->run.pending.settings.stature_m;
+    if (!wears_any)
+        self->has_mounts = false;
+    else if (snw_calibrate_trackers(&def, &standing, &self->mounts, &error) == SNW_OK)
+        self->has_mounts = true;
+    else
+        fprintf(stderr, "sinew: warning: the body trackers are not calibrated: %s\n", error.message);
+}
+
 /* Standing, the eyes give the stature. Seated, or with no floor, the span of the outstretched arms does. */
 static void calibrate(app *self, const headset_frame *seen) {
     run_step *next = &self->run.pending;
@@ -29,13 +55,14 @@ static void calibrate(app *self, const headset_frame *seen) {
     else if (span_m > least_span_m)
         next->settings.stature_m = snw_clamp(span_m / palm_span_share, 0.8, 2.5);
     assume_floor(self);
+    calibrate_body_trackers(self, seen);
     next->changes_settings = true;
 }
 
 static snw_player_input read_controllers(app *self, const headset_frame *seen) {
-    snw_player_input input;
-    snw_init_player_input(&input, sizeof input);
-    input.head = seen->head;
+    snw_player_input input = poses_of(seen);
+    if (!self->has_mounts || snw_apply_tracker_mounts(&self->mounts, &input, NULL) != SNW_OK)
+        memset(input.body_trackers, 0, sizeof input.body_trackers);
     for (int side = 0; side < 2; side++) {
         const controller *hand = &seen->hands[side];
         menu_pointer pointer = {pose_is_tracked(hand->aim), hand->selects, hand->aim, hand->stick_x, hand->stick_y};

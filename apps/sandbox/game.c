@@ -1,5 +1,6 @@
 #include "game.h"
 
+#include "apps/cli/play_mounts.h"
 #include "mesh.h"
 #include "platform/platform.h"
 #include "scenes/recording_rig.h"
@@ -56,6 +57,8 @@ static int open_world(game *self) {
         (!self->source.take &&
          stage_add_player(&self->scene, &self->def, setup->settings.aids, &self->player, &error) != SNW_OK))
         return cli_fail_with(&error);
+    if (play_source_calibrate(&self->source, &self->def, NULL) != CLI_CONTINUE)
+        return CLI_BAD_INPUT;
     self->pending = (run_step){.settings = setup->settings};
     self->aids = setup->settings.aids;
     self->tick_count = 0;

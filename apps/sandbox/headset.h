@@ -30,6 +30,7 @@ typedef struct headset_frame {
     bool was_recentred; /* poses from before this frame are in another space */
     snw_pose head;      /* all zero while not tracked */
     controller hands[2];
+    snw_pose worn[SNW_MAX_BODY_TRACKERS]; /* other trackers, likewise; each keeps its place in the list */
 } headset_frame;
 
 typedef struct headset_options {

@@ -91,7 +91,7 @@ void hud_draw_in_headset(app *self, snw_pose viewer) {
                              snw_pose_mul(viewer, snw_make_pose(snw_v3(0, 0, -1), snw_quat_identity())), 1);
     char text[TEXT_SIZE];
     if (self->panel.calibrates_in_s > 0) {
-        snprintf(text, sizeof text, "%s upright, look ahead,\nand stretch your arms out: %.0f",
+        snprintf(text, sizeof text, "%s upright, look ahead, feet under\nyour hips, and stretch your arms out: %.0f",
                  self->run.def.seated ? "Sit" : "Stand", ceil(self->panel.calibrates_in_s));
         canvas_note(&panel, 0, 0, 0.5, 0.5, 0.05, text);
     }
@@ -130,6 +130,16 @@ void hud_print_state(const app *self, const char *body_name) {
                   "strength", run->def.strength, "stature", run->def.stature_m, "waits", self->waits_for_headset,
                   "recoveries", (int)snw_count_recoveries(run->scene.world));
     json_object_set_new(line, "headset", json_boolean(self->visor));
+    snw_pose bones[SNW_BONE_COUNT];
+    if (player->rig) {
+        snw_place_bones(player->rig, &run->now.pose, bones);
+        json_object_set_new(
+            line, "ankles",
+            json_pack(
+                "[oo]",
+                json_of(snw_lerp(run->now.pose.pelvis_m, bones[SNW_BONE_LEFT_FOOT].position, player->rig_scale)),
+                json_of(snw_lerp(run->now.pose.pelvis_m, bones[SNW_BONE_RIGHT_FOOT].position, player->rig_scale))));
+    }
     json_dumpf(line, stdout, JSON_COMPACT | JSON_REAL_PRECISION(9));
     json_decref(line);
     putchar('\n');

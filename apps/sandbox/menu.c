@@ -22,6 +22,7 @@ typedef enum row {
     ROW_FISTS,
     ROW_PULLING,
     ROW_SOLID_BODY,
+    ROW_SOLID_LEGS,
     ROW_REACH,
     ROW_SAVE,
     ROW_LOAD,
@@ -32,8 +33,9 @@ typedef enum row {
 } row;
 
 static const char *const row_names[ROW_COUNT] = {
-    "Strength",       "Posture",    "Calibrate", "Turning", "Spectator", "Reset props", "Back to start", "Fists",
-    "Pull from afar", "Solid body", "Fit reach", "Save",    "Load",      "Debug draw",  "Stats",         "Quit"};
+    "Strength",      "Posture", "Calibrate",      "Turning",    "Spectator",  "Reset props",
+    "Back to start", "Fists",   "Pull from afar", "Solid body", "Solid legs", "Fit reach",
+    "Save",          "Load",    "Debug draw",     "Stats",      "Quit"};
 
 void menu_place(menu *self, snw_pose head) {
     snw_quat facing = rotation_facing(snw_rotate(head.rotation, snw_v3(0, 0, -1)));
@@ -65,6 +67,7 @@ static void change_row(menu *self, game *run, int change) {
                                        [ROW_FISTS] = &settings->aids.fists,
                                        [ROW_PULLING] = &settings->aids.pulls,
                                        [ROW_SOLID_BODY] = &settings->aids.solid_body,
+                                       [ROW_SOLID_LEGS] = &settings->aids.solid_legs,
                                        [ROW_REACH] = &settings->aids.maps_reach,
                                        [ROW_QUIT] = &self->wants_quit};
     if (self->row == ROW_STRENGTH)
@@ -122,11 +125,11 @@ bool menu_point(menu *self, game *run, int which, const menu_pointer *pointer) {
 static int describe_row(const menu *self, const game *run, int which, char *text, size_t size) {
     const snw_player_def *def = &run->def;
     const char *const values[ROW_COUNT] = {
-        [ROW_POSTURE] = def->seated ? "seated" : "standing", [ROW_TURNING] = def->smooth_turn ? "smooth" : "snap",
-        [ROW_SPECTATOR] = def->spectator ? "on" : "off",     [ROW_FISTS] = run->aids.fists ? "on" : "off",
-        [ROW_PULLING] = run->aids.pulls ? "on" : "off",      [ROW_SOLID_BODY] = run->aids.solid_body ? "on" : "off",
-        [ROW_REACH] = run->aids.maps_reach ? "on" : "off",   [ROW_DEBUG] = self->debug_draw ? "on" : "off",
-        [ROW_STATS] = self->shows_stats ? "on" : "off"};
+        [ROW_POSTURE] = def->seated ? "seated" : "standing",    [ROW_TURNING] = def->smooth_turn ? "smooth" : "snap",
+        [ROW_SPECTATOR] = def->spectator ? "on" : "off",        [ROW_FISTS] = run->aids.fists ? "on" : "off",
+        [ROW_PULLING] = run->aids.pulls ? "on" : "off",         [ROW_SOLID_BODY] = run->aids.solid_body ? "on" : "off",
+        [ROW_SOLID_LEGS] = run->aids.solid_legs ? "on" : "off", [ROW_REACH] = run->aids.maps_reach ? "on" : "off",
+        [ROW_DEBUG] = self->debug_draw ? "on" : "off",          [ROW_STATS] = self->shows_stats ? "on" : "off"};
     if (which == ROW_STRENGTH)
         return snprintf(text, size, "< %.2f x >", def->strength);
     if (which == ROW_CALIBRATE)

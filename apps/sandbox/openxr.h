@@ -93,6 +93,9 @@ struct headset {
     XrAction actions[ACTION_COUNT];
     XrPath hands[2];
     XrSpace hand_spaces[2][2]; /* by side, then grip and aim */
+    bool has_vive_trackers;    /* the runtime has their extension */
+    XrSpace worn_spaces[SNW_MAX_BODY_TRACKERS];
+    int worn_count;
 };
 
 /* Whether a call went well. Every call passes through here: it notes a lost session or instance, and gets the
@@ -114,6 +117,6 @@ void xr_restore_context(const headset *self);
 
 /* openxr_input.c */
 bool xr_create_actions(headset *self);
-void xr_read_controllers(headset *self, controller out_hands[2]);
+void xr_read_controllers(headset *self, headset_frame *out_frame);
 
 #endif

@@ -121,7 +121,7 @@ headset_phase headset_begin_frame(headset *self, headset_frame *out_frame) {
     out_frame->head = xr_locate(self, self->head_space);
     if (pose_is_tracked(out_frame->head))
         self->raw_head_m = out_frame->head.position.y + self->floor_m;
-    xr_read_controllers(self, out_frame->hands);
+    xr_read_controllers(self, out_frame);
     return HEADSET_RUNNING;
 }
 

@@ -1,4 +1,4 @@
-/* Controllers: their actions, bindings and haptics. */
+/* Controllers and Vive trackers: their actions, bindings and haptics. */
 #include "openxr.h"
 
 #include <stdio.h>
@@ -26,6 +26,10 @@ static const profile profiles[] = {
     {"htc/vive_controller", "squeeze/click", "trigger/click", "trackpad", {"menu/click", "menu/click"}},
     {"khr/simple_controller", "select/click", "select/click", NULL, {"menu/click", "menu/click"}},
 };
+
+/* A runtime shows only trackers that have been given a role. Calibration finds where each is really worn. */
+static const char *const worn_roles[SNW_MAX_BODY_TRACKERS] = {"waist",     "left_foot",  "right_foot", "chest",
+                                                              "left_knee", "right_knee", "left_elbow", "right_elbow"};
 
 static const char *const side_names[] = {"left", "right"};
 
@@ -58,6 +62,36 @@ static void suggest_bindings(headset *self, const profile *device) {
         fprintf(stderr, "sinew: warning: the runtime refuses the bindings for %s\n", device->name);
 }
 
+/* Play goes on without them where any of this fails. */
+static void create_worn_spaces(headset *self) {
+    XrPath roles[SNW_MAX_BODY_TRACKERS];
+    XrActionSuggestedBinding bindings[SNW_MAX_BODY_TRACKERS];
+    char text[XR_MAX_PATH_LENGTH];
+    for (int k = 0; k < SNW_MAX_BODY_TRACKERS; k++) {
+        snprintf(text, sizeof text, "/user/vive_tracker_htcx/role/%s", worn_roles[k]);
+        roles[k] = path_of(self, text);
+    }
+    XrAction pose = XR_NULL_HANDLE;
+    XrActionCreateInfo info = {XR_TYPE_ACTION_CREATE_INFO, NULL,  "body_pose",   XR_ACTION_TYPE_POSE_INPUT,
+                               SNW_MAX_BODY_TRACKERS,      roles, "Body tracker"};
+    bool made = xr_check(self, self->xr.CreateAction(self->action_set, &info, &pose));
+    for (int k = 0; k < SNW_MAX_BODY_TRACKERS; k++) {
+        snprintf(text, sizeof text, "/user/vive_tracker_htcx/role/%s/input/grip/pose", worn_roles[k]);
+        bindings[k] = (XrActionSuggestedBinding){pose, path_of(self, text)};
+    }
+    XrInteractionProfileSuggestedBinding suggestion = {XR_TYPE_INTERACTION_PROFILE_SUGGESTED_BINDING, NULL,
+                                                       path_of(self, "/interaction_profiles/htc/vive_tracker_htcx"),
+                                                       SNW_MAX_BODY_TRACKERS, bindings};
+    made = made && xr_check(self, self->xr.SuggestInteractionProfileBindings(self->instance, &suggestion));
+    for (int k = 0; made && k < SNW_MAX_BODY_TRACKERS; k++) {
+        XrActionSpaceCreateInfo space = {XR_TYPE_ACTION_SPACE_CREATE_INFO, NULL, pose, roles[k], {.orientation.w = 1}};
+        made = xr_check(self, self->xr.CreateActionSpace(self->session, &space, &self->worn_spaces[k]));
+    }
+    self->worn_count = made ? SNW_MAX_BODY_TRACKERS : 0;
+    if (!made)
+        fprintf(stderr, "sinew: warning: the runtime refuses the bindings for Vive trackers\n");
+}
+
 bool xr_create_actions(headset *self) {
     const xr_functions *xr = &self->xr;
     XrActionSetCreateInfo set = {
@@ -81,6 +115,8 @@ bool xr_create_actions(headset *self) {
             XR_TYPE_ACTION_SPACE_CREATE_INFO, NULL, self->actions[k % 2], self->hands[k / 2], {.orientation.w = 1}};
         made = xr_check(self, xr->CreateActionSpace(self->session, &info, &self->hand_spaces[k / 2][k % 2]));
     }
+    if (made && self->has_vive_trackers)
+        create_worn_spaces(self);
     XrSessionActionSetsAttachInfo attach = {XR_TYPE_SESSION_ACTION_SETS_ATTACH_INFO, NULL, 1, &self->action_set};
     return made && xr_check(self, xr->AttachSessionActionSets(self->session, &attach));
 }
@@ -96,12 +132,14 @@ static bool read_button(headset *self, action which, int side) {
            state.currentState;
 }
 
-void xr_read_controllers(headset *self, controller out_hands[2]) {
+void xr_read_controllers(headset *self, headset_frame *out_frame) {
     XrActiveActionSet active = {self->action_set, XR_NULL_PATH};
     XrActionsSyncInfo sync = {XR_TYPE_ACTIONS_SYNC_INFO, NULL, 1, &active};
     XrResult result = self->xr.SyncActions(self->session, &sync);
     if (!xr_check(self, result) || result == XR_SESSION_NOT_FOCUSED)
         return;
+    for (int k = 0; k < self->worn_count; k++)
+        out_frame->worn[k] = xr_locate(self, self->worn_spaces[k]);
     for (int side = 0; side < 2; side++) {
         XrActionStateGetInfo squeeze_query = query_of(self, ACTION_SQUEEZE, side),
                              stick_query = query_of(self, ACTION_STICK, side);
@@ -109,14 +147,14 @@ void xr_read_controllers(headset *self, controller out_hands[2]) {
         XrActionStateVector2f stick = {.type = XR_TYPE_ACTION_STATE_VECTOR2F};
         xr_check(self, self->xr.GetActionStateFloat(self->session, &squeeze_query, &squeeze));
         xr_check(self, self->xr.GetActionStateVector2f(self->session, &stick_query, &stick));
-        out_hands[side] = (controller){xr_locate(self, self->hand_spaces[side][ACTION_GRIP]),
-                                       xr_locate(self, self->hand_spaces[side][ACTION_AIM]),
-                                       squeeze.isActive,
-                                       squeeze.currentState,
-                                       stick.currentState.x,
-                                       stick.currentState.y,
-                                       read_button(self, ACTION_SELECT, side),
-                                       read_button(self, ACTION_MENU, side)};
+        out_frame->hands[side] = (controller){xr_locate(self, self->hand_spaces[side][ACTION_GRIP]),
+                                              xr_locate(self, self->hand_spaces[side][ACTION_AIM]),
+                                              squeeze.isActive,
+                                              squeeze.currentState,
+                                              stick.currentState.x,
+                                              stick.currentState.y,
+                                              read_button(self, ACTION_SELECT, side),
+                                              read_button(self, ACTION_MENU, side)};
     }
 }
 

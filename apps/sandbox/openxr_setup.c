@@ -4,20 +4,38 @@
 #include "platform/platform.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define STEREO XR_VIEW_CONFIGURATION_TYPE_PRIMARY_STEREO
-enum { MOST_CHOICES = 128 };
+enum { MOST_CHOICES = 128, MOST_EXTENSIONS = 512 };
 /* Asking a runtime for its headset is cheap. Starting one that does not answer is not, so those pauses grow. */
 #define FIRST_PAUSE_S 0.5
 #define LONGEST_PAUSE_S 30.0
 
+static bool has_extension(PFN_xrGetInstanceProcAddr find, const char *name) {
+    PFN_xrEnumerateInstanceExtensionProperties enumerate;
+    XrExtensionProperties offered[MOST_EXTENSIONS];
+    uint32_t count = 0;
+    for (int k = 0; k < MOST_EXTENSIONS; k++)
+        offered[k] = (XrExtensionProperties){.type = XR_TYPE_EXTENSION_PROPERTIES};
+    if (XR_FAILED(find(XR_NULL_HANDLE, "xrEnumerateInstanceExtensionProperties", (PFN_xrVoidFunction *)&enumerate)) ||
+        XR_FAILED(enumerate(NULL, MOST_EXTENSIONS, &count, offered)))
+        return false;
+    for (uint32_t k = 0; k < count; k++)
+        if (strcmp(offered[k].extensionName, name) == 0)
+            return true;
+    return false;
+}
+
 static const char *create_instance(headset *self) {
     PFN_xrGetInstanceProcAddr find = self->search.find;
     PFN_xrCreateInstance create;
-    const char *const extensions[] = {XR_KHR_OPENGL_ENABLE_EXTENSION_NAME};
+    self->has_vive_trackers = has_extension(find, XR_HTCX_VIVE_TRACKER_INTERACTION_EXTENSION_NAME);
+    const char *const extensions[] = {XR_KHR_OPENGL_ENABLE_EXTENSION_NAME,
+                                      XR_HTCX_VIVE_TRACKER_INTERACTION_EXTENSION_NAME};
     XrInstanceCreateInfo info = {
         .type = XR_TYPE_INSTANCE_CREATE_INFO,
-        .enabledExtensionCount = 1,
+        .enabledExtensionCount = 1 + self->has_vive_trackers,
         .enabledExtensionNames = extensions,
         .applicationInfo = {"Sinew sandbox", SNW_VERSION, "Sinew", SNW_VERSION, XR_MAKE_VERSION(1, 0, 0)}};
     XrResult result = find(XR_NULL_HANDLE, "xrCreateInstance", (PFN_xrVoidFunction *)&create);

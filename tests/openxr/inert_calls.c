@@ -6,6 +6,8 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 /* NOLINTBEGIN(misc-unused-parameters, readability-non-const-parameter) */
 
+static uint64_t menu_action;
+
 static XrResult list(const void *items, uint32_t count, size_t size, uint32_t room, uint32_t *out_count, void *out) {
     *out_count = count;
     if (room && room < count)
@@ -17,8 +19,10 @@ static XrResult list(const void *items, uint32_t count, size_t size, uint32_t ro
 
 static XrResult EnumerateInstanceExtensionProperties(const char *layer, uint32_t room, uint32_t *count,
                                                      XrExtensionProperties *out) {
-    XrExtensionProperties opengl = {XR_TYPE_EXTENSION_PROPERTIES, NULL, XR_KHR_OPENGL_ENABLE_EXTENSION_NAME, 1};
-    return list(&opengl, 1, sizeof opengl, room, count, out);
+    XrExtensionProperties all[] = {
+        {XR_TYPE_EXTENSION_PROPERTIES, NULL, XR_KHR_OPENGL_ENABLE_EXTENSION_NAME, 1},
+        {XR_TYPE_EXTENSION_PROPERTIES, NULL, XR_HTCX_VIVE_TRACKER_INTERACTION_EXTENSION_NAME, 1}};
+    return list(all, script_holds("worn") ? 2 : 1, sizeof *all, room, count, out);
 }
 
 static XrResult GetOpenGLGraphicsRequirementsKHR(XrInstance instance, XrSystemId system,
@@ -50,7 +54,12 @@ static XrResult EnumerateSwapchainFormats(XrSession session, uint32_t room, uint
 }
 
 static XrResult StringToPath(XrInstance instance, const char *text, XrPath *out) {
-    *out = strstr(text, "right") ? 2 : 1;
+    const char *role = strstr(text, "/user/vive_tracker_htcx/role/");
+    *out = !role                        ? (strstr(text, "right") ? PATH_RIGHT : PATH_LEFT)
+           : strstr(role, "waist")      ? PATH_WAIST
+           : strstr(role, "left_foot")  ? PATH_LEFT_FOOT
+           : strstr(role, "right_foot") ? PATH_RIGHT_FOOT
+                                        : PATH_UNWORN;
     return XR_SUCCESS;
 }
 
@@ -60,7 +69,7 @@ static XrResult CreateActionSet(XrInstance instance, const XrActionSetCreateInfo
 }
 
 static XrResult CreateAction(XrActionSet set, const XrActionCreateInfo *info, XrAction *out) {
-    *out = (XrAction)set;
+    *out = strcmp(info->actionName, "menu") == 0 ? (XrAction)&menu_action : (XrAction)set;
     return XR_SUCCESS;
 }
 
@@ -80,6 +89,7 @@ static XrResult SyncActions(XrSession session, const XrActionsSyncInfo *info) {
 
 static XrResult GetActionStateBoolean(XrSession session, const XrActionStateGetInfo *info, XrActionStateBoolean *out) {
     FAIL_IF_SCRIPTED();
+    out->currentState = info->action == (XrAction)&menu_action && script_holds("menu");
     out->isActive = true;
     return XR_SUCCESS;
 }
@@ -93,6 +103,8 @@ static XrResult GetActionStateFloat(XrSession session, const XrActionStateGetInf
 static XrResult GetActionStateVector2f(XrSession session, const XrActionStateGetInfo *info,
                                        XrActionStateVector2f *out) {
     FAIL_IF_SCRIPTED();
+    if (info->subactionPath == PATH_LEFT)
+        out->currentState = (XrVector2f){script_holds("aside"), 0};
     out->isActive = true;
     return XR_SUCCESS;
 }

@@ -6,6 +6,11 @@
  *   guessed   the right hand and the head are valid, but not tracked, and have drifted by a metre
  *   no_stage  nothing can be located on the stage
  *   thief     calls leave no OpenGL context current
+ *   worn      the runtime has Vive trackers, on the hips and the feet, each with another's role; give it from frame 0
+ *   kick      the right foot is raised
+ *   menu      the menu buttons are pressed
+ *   point     the left hand points at the menu's row for calibration
+ *   aside     the left stick is pushed to the right
  *   lose      the session is lost
  *   quit      the runtime asks the program to end */
 #include "runtime.h"
@@ -20,12 +25,14 @@
 
 enum { FRAME_NS = 50000000, MOST_EVENTS = 8, MOST_CALLS = 64 };
 #define HEAD_HEIGHT_M 1.5F
+#define CALIBRATION_ROW_M (4.5F * 0.055F) /* above the eyes */
 
 typedef struct space {
     XrVector3f position; /* on the stage */
 } space;
 static space stage, local = {{0, HEAD_HEIGHT_M, 0}}, head = {{0, HEAD_HEIGHT_M, 0}},
-                    hands[2] = {{{-0.25F, 1.1F, -0.3F}}, {{0.25F, 1.1F, -0.3F}}};
+                    hands[2] = {{{-0.25F, 1.1F, -0.3F}}, {{0.25F, 1.1F, -0.3F}}},
+                    worn[3] = {{{0.09F, 0.1F, 0}}, {{0, 0.9F, -0.1F}}, {{-0.09F, 0.1F, 0}}}, unworn;
 
 typedef struct swapchain {
     GLuint texture;
@@ -52,6 +59,10 @@ static bool script_says(const char *name, int count) {
     const char *found = getenv("XR_SCRIPT") ? strstr(getenv("XR_SCRIPT"), word) : NULL;
     char *dash;
     return found && count >= strtol(found + strlen(word), &dash, 10) && count <= strtol(dash + 1, NULL, 10);
+}
+
+bool script_holds(const char *name) {
+    return script_says(name, frame);
 }
 
 bool script_fails(const char *name) {
@@ -172,7 +183,10 @@ static XrResult CreateReferenceSpace(XrSession handle, const XrReferenceSpaceCre
 }
 
 static XrResult CreateActionSpace(XrSession handle, const XrActionSpaceCreateInfo *info, XrSpace *out) {
-    *out = (XrSpace)&hands[info->subactionPath - 1];
+    XrPath path = info->subactionPath;
+    *out = (XrSpace)(path < PATH_WAIST    ? &hands[path - PATH_LEFT]
+                     : path < PATH_UNWORN ? &worn[path - PATH_WAIST]
+                                          : &unworn);
     return XR_SUCCESS;
 }
 
@@ -183,6 +197,11 @@ static XrFlags64 locate(const space *what, const space *base, XrPosef *out) {
     bool is_guessed = what != &hands[0] && script_says("guessed", frame);
     *out = (XrPosef){{0, 0, 0, 1},
                      {what->position.x + (float)is_guessed, what->position.y - base->position.y, what->position.z}};
+    out->position.y += what == &worn[0] && script_holds("kick") ? 0.3F : 0;
+    if (what == &hands[0] && script_holds("point"))
+        out->position.y = HEAD_HEIGHT_M + CALIBRATION_ROW_M;
+    if (what == &unworn)
+        return 0;
     return base == &stage && script_says("no_stage", frame) ? 0 : is_guessed ? valid : valid | tracked;
 }
 

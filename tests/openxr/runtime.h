@@ -28,6 +28,11 @@ typedef struct named_call {
 /* Those whose answers never change. The table ends with an all-zero entry. */
 extern const named_call inert_calls[];
 
+/* Paths, as StringToPath gives them. */
+enum { PATH_LEFT = 1, PATH_RIGHT, PATH_WAIST, PATH_LEFT_FOOT, PATH_RIGHT_FOOT, PATH_UNWORN };
+
+/* Whether the script has this name for the present frame. */
+bool script_holds(const char *name);
 /* Counts a call, and says whether the script fails it. */
 bool script_fails(const char *name);
 #define FAIL_IF_SCRIPTED()                                                                                             \

@@ -91,13 +91,23 @@ def the_context_is_restored_before_it_is_used(play: Play) -> None:
     assert play("thief=0-99 lose=4-4 quit=7-7").shown == [1, 2, 3, 5, 6, 7]
 
 
+def vive_trackers_move_the_feet_once_they_are_calibrated(play: Play) -> None:
+    """The left hand points at the menu's row for calibration, and its stick starts the three seconds."""
+    run = play("worn=0-99 menu=3-3 point=5-7 aside=6-6 kick=72-99 quit=86-86")
+    assert run.messages == [] and abs(run.states[-1]["stature"] - HEAD_HEIGHT_M / 0.936) < 0.01, run
+    left, right = run.states[-1]["ankles"]
+    assert abs(right[1] - left[1] - 0.3) < 0.02, (left, right)
+    left, right = play("worn=0-99 kick=0-99 quit=4-4").states[-1]["ankles"]
+    assert abs(right[1] - left[1]) < 0.02, "they count only after a calibration"
+
+
 def main() -> int:
     if not shutil.which("Xvfb"):
         print("skipped: the sandbox's tests need Xvfb")
         return SKIPPED
     tests = [a_guessed_pose_counts_as_lost, a_stage_that_cannot_be_located_is_left, one_failed_call_is_made_again,
              an_absent_headset_is_waited_for, a_lost_headset_is_taken_up_again,
-             the_context_is_restored_before_it_is_used]
+             the_context_is_restored_before_it_is_used, vive_trackers_move_the_feet_once_they_are_calibrated]
     command = [os.environ.get("SINEW_SANDBOX", sys.argv[1])]
     with display() as environment, tempfile.TemporaryDirectory() as folder:
         manifest = Path(folder, "runtime.json")
