@@ -3,7 +3,7 @@ using static Sinew.Raw.Api;
 
 namespace Sinew
 {
-    /// <summary>A physical body that a head and two hands drive. It lasts until it, or its world, is disposed of.</summary>
+    /// <summary>A physical body that a head, two hands and any body trackers drive. It lasts until it, or its world, is disposed of.</summary>
     public sealed unsafe class Player : IDisposable
     {
         private readonly Handle world;

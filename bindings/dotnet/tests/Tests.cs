@@ -34,6 +34,19 @@ namespace Sinew.Tests
             Marshal.PrelinkAll(typeof(Api));
         }
 
+        public static void StrappedOnTrackersAreCalibrated()
+        {
+            using Rig rig = Rig.Mannequin("lanky");
+            PlayerInput input = Standing();
+            input.BodyTrackers[0] = new Pose(0.1, 0.1, 0);
+            input.BodyTrackers[4] = new Pose(-0.1, 0.1, 0);
+            TrackerMounts mounts = Trackers.Calibrate(input, PlayerDef.Default, rig);
+            input.BodyTrackers[4] = new Pose(-0.1, 0.4, 0);
+            Trackers.Apply(mounts, ref input);
+            double raised = input.BodyTrackers[(int)BodyTracker.LeftFoot].Position.Y - input.BodyTrackers[(int)BodyTracker.RightFoot].Position.Y;
+            Check(mounts.Sources[(int)BodyTracker.Hips] == -1 && Math.Abs(raised - 0.3) < 1e-6, "the left foot is raised");
+        }
+
         public static void APlayerLiftsACrateWithNoGarbage()
         {
             using World world = WithFloor();

@@ -91,6 +91,34 @@ func test_a_body_tracker_and_tracked_fingers_drive_it() -> void:
 	XRServer.remove_tracker(fingers)
 
 
+func test_worn_trackers_kick_a_crate() -> void:
+	add_floor()
+	add_player()
+	player.solid_legs = true
+	var crate := add_crate(Vector3(0.12, 0.3, 0.12), Vector3(0.09, 0.15, -0.45), 0.5)
+	await wait(0.2)
+	expected_messages.append("no tracker is at the hips or on a foot")
+	check(not player.calibrate_trackers(), "there is nothing to calibrate")
+	# Each is worn elsewhere than its role says.
+	var places: Array[Vector3] = [Vector3(0.09, 0.1, -0.05), Vector3(0, 1, -0.1), Vector3(-0.09, 0.1, -0.05)]
+	var worn: Array[XRPositionalTracker]
+	for index: int in 3:
+		worn.append(XRControllerTracker.new())
+		worn[index].name = player.worn_trackers[index]
+		XRServer.add_tracker(worn[index])
+		set_pose(worn[index], &"default", Transform3D(Basis(Vector3.RIGHT, 1 + index), places[index]))
+	check(player.calibrate_trackers(), "they are calibrated")
+	await wait(0.6)
+	check_range(crate.position.z, -0.46, -0.44, "the crate before the kick")
+	for frame: int in 15:
+		set_pose(worn[0], &"default", Transform3D(Basis(Vector3.RIGHT, 1), places[0] + Vector3(0, 0.01, -0.03) * frame))
+		await wait(0)
+	await wait(0.5)
+	check_range(crate.position.z, -4, -0.8, "the crate after it")
+	for tracker: XRTracker in worn:
+		XRServer.remove_tracker(tracker)
+
+
 func test_a_figure_follows_its_animation_and_falls() -> void:
 	add_floor()
 	var figure := add_figure(Transform3D(Basis(Vector3.UP, 2), Vector3(4, 0, 1)), SinewFigure.Mode.POWERED)

@@ -1,10 +1,12 @@
-import type { Address } from "./api.js";
+import type { Address, PlayerInput, TrackerMounts } from "./api.js";
 import type { Asset } from "./assets.js";
 import { Core } from "./core.js";
 import type { LoadOptions } from "./core.js";
 import { openHooks } from "./hooks.js";
 import { Sinew } from "./motion.js";
 import { Resource } from "./owned.js";
+import { putInput } from "./player.js";
+import type { PlayerOptions } from "./player.js";
 import { inScope } from "./scope.js";
 import type { Scope } from "./scope.js";
 import { World } from "./world.js";
@@ -31,6 +33,21 @@ export class SinewPhysics extends Sinew {
 
     createWorld(options: WorldOptions = {}): World {
         return this.#make(options, (scope, def, out) => this.core.raw.snw_create_world(def, out, scope.error));
+    }
+
+    /**
+     * Finds which of `bodyTrackers` is which, and how each is strapped on, for Player.setInput. The person stands upright
+     * and looks ahead, with the feet under the hips. It reads the player's avatar and stature.
+     */
+    calibrateTrackers(standing: PlayerInput, { avatar, ...def }: PlayerOptions = {}): TrackerMounts {
+        const loans = new Resource();
+        try {
+            const rig = avatar && World.lend(this.core, loans, avatar).parts.rig;
+            return inScope(this.core, (scope, raw) => scope.result("snw_tracker_mounts", (out) =>
+                raw.snw_calibrate_trackers(scope.put("snw_player_def", { ...def, rig }), putInput(scope, standing), out, scope.error)));
+        } finally {
+            loans.release();
+        }
     }
 
     /** From World.toBytes. Everything keeps its id. */

@@ -1,5 +1,5 @@
-import { SNW_GRAB_AT_ONCE, SNW_GRAB_LOCKED, SNW_MAX_PACKED_PLAYER_SIZE, SNW_NEAREST_GRIP } from "./api.js";
-import type { Address, BodyId, BodyPose, HandState, PlayerDef, PlayerId, PlayerInfo, PlayerInput, PlayerTuning, Side, Vec3 } from "./api.js";
+import { SNW_GRAB_AT_ONCE, SNW_GRAB_LOCKED, SNW_MAX_BODY_TRACKERS, SNW_MAX_PACKED_PLAYER_SIZE, SNW_NEAREST_GRIP } from "./api.js";
+import type { Address, BodyId, BodyPose, HandState, PlayerDef, PlayerId, PlayerInfo, PlayerInput, PlayerTuning, Side, TrackerMounts, Vec3 } from "./api.js";
 import type { Asset } from "./assets.js";
 import { enumValue } from "./core.js";
 import type { Core } from "./core.js";
@@ -11,7 +11,13 @@ export interface PlayerOptions extends Omit<PlayerDef, "rig"> {
     avatar?: Asset;
 }
 
-/** A physical body that follows three trackers. It lasts until it is destroyed, or its world is. */
+/** @internal `bodyTrackers` may be a short list. */
+export function putInput(scope: Scope, { bodyTrackers, ...input }: PlayerInput): Address {
+    const length = Math.max(bodyTrackers?.length ?? 0, SNW_MAX_BODY_TRACKERS);
+    return scope.put("snw_player_input", { ...input, bodyTrackers: bodyTrackers && Array.from({ length }, (_, i) => bodyTrackers[i]) });
+}
+
+/** A physical body that follows a head, two hands and any body trackers. It lasts until it is destroyed, or its world is. */
 export class Player {
     /** @internal */
     constructor(readonly world: World, readonly id: PlayerId) {}
@@ -22,9 +28,16 @@ export class Player {
             raw.snw_create_player(address, s.put("snw_player_def", { ...def, rig: avatar && world.borrow(avatar).parts.rig }), out, s.error))));
     }
 
-    /** The trackers in play space, and the controls, at the end of the next frame. A pose that is left out is lost. */
-    setInput(input: PlayerInput): void {
-        this.#call((s, raw, ...self) => s.check(raw.snw_set_player_input(...self, s.put("snw_player_input", input), s.error)));
+    /**
+     * The trackers in play space, and the controls, at the end of the next frame. A pose that is left out is lost.
+     * `bodyTrackers` lists the hips and the left and right ankle. With `mounts`, it lists the devices that were calibrated.
+     */
+    setInput(input: PlayerInput, mounts?: TrackerMounts): void {
+        this.#call((s, raw, ...self) => {
+            const given = putInput(s, input);
+            if (mounts) s.check(raw.snw_apply_tracker_mounts(s.put("snw_tracker_mounts", mounts), given, s.error));
+            s.check(raw.snw_set_player_input(...self, given, s.error));
+        });
     }
 
     tune(changes: PlayerTuning): void {

@@ -42,6 +42,20 @@ test("a player lifts a brick, and goes on from a save", () => {
     assert.throws(() => player.read(), /disposed/);
 });
 
+test("strapped-on trackers raise a solid leg", () => {
+    const world = makeWorld(), avatar = sinew.readBody("lanky"), player = world.createPlayer({ name: "me", avatar });
+    const wearing = (y, z) => ({ ...reaching(1.2, 0), bodyTrackers: [at(0.1, 0.1, 0), at(0, 1, -0.1), { ...at(-0.1, y, z), rotation: FORWARD }] });
+    const mounts = sinew.calibrateTrackers(wearing(0.1, 0), { avatar });
+    assert.deepEqual(Array.from(mounts.sources).slice(0, 4), [1, 2, 0, -1]);
+    player.tune({ solidLegs: true });
+    player.setInput(wearing(0.4, -0.3), mounts);
+    run(0.2, () => world.step(FRAME_S));
+    const height = (name) => world.readBody(world.findBody(name)).pose.position.y;
+    near(height("me: left foot") - height("me: right foot"), 0.3, 0.02);
+    assert.throws(() => sinew.calibrateTrackers(reaching(1.2, 0)), /no tracker/);
+    world.dispose();
+});
+
 test("joints, queries and figures work, and a refusal names its cause", () => {
     const world = makeWorld(), bob = world.createBody({ motion: "dynamic", mass: 2, shape: { kind: "sphere", radius: 0.1 }, pose: at(3, 2, 0) });
     const slider = world.createJoint(NO_BODY, bob, { kind: "slider", stiffness: 80, damping: 20 }, at(3, 2, 0));

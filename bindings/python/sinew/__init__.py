@@ -22,7 +22,7 @@ from .errors import (
     StaleIdError,
 )
 from .figures import Ragdoll, RagdollState, Walker, WalkerState
-from .players import HandState, Player, PlayerInput, PlayerState, Poser, read_trackers
+from .players import HandState, Player, PlayerInput, PlayerState, Poser, TrackerMounts, read_trackers
 from .reading import MANNEQUINS, analyse_rig, analyse_take, load_rig, load_take
 from .results import Gate, Miss, Result
 from .retargeting import audit, find_contacts, repair, retarget
@@ -72,6 +72,7 @@ __all__ = [
     "Snapshot",
     "Span",
     "StaleIdError",
+    "TrackerMounts",
     "Verdict",
     "Walker",
     "WalkerState",

@@ -1,17 +1,18 @@
-"""A body from three trackers: the physical player, and the poser, which needs no world."""
+"""A body from trackers: the physical player, and the poser, which needs no world."""
 
 from __future__ import annotations
 
 import ctypes
 import threading
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from . import raw
 from ._calls import Handle, check
 from ._values import ArrayLike, FilePath, Vector, encode, fill, new, numbers_of, read, to_struct, vector
 from .bodies import Body, Member, body_or_none
+from .errors import BadArgumentError
 from .reading import load_rig
 from .rigs import BodyPose, Rig
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 _MODES = {value: name[11:].lower() for name, value in vars(raw).items() if name.startswith("SNW_PLAYER_")}
 _CONTROLS = ("move_x", "move_y", "turn", "jump", "sprint", "crouch")
+_BODY_TRACKERS = ("hips", "left_foot", "right_foot")
 
 
 @dataclass
@@ -40,6 +42,11 @@ class PlayerInput:
     jump: float = 0.0
     sprint: float = 0.0
     crouch: float = 0.0
+    hips: ArrayLike | None = None
+    """Midway between the hip joints. `TrackerMounts` makes this and the feet from real trackers."""
+    left_foot: ArrayLike | None = None
+    """The ankle."""
+    right_foot: ArrayLike | None = None
 
     def _describe(self) -> raw.snw_player_input:
         found = fill(new(raw.snw_player_input), {name: getattr(self, name) for name in ("head", *_CONTROLS)})
@@ -47,7 +54,43 @@ class PlayerInput:
         for side, hand in enumerate((self.left, self.right)):
             if hand is not None:
                 found.hands[side] = to_struct(raw.snw_pose, hand, "a hand")
-        return found
+        return _wear(found, [getattr(self, name) for name in _BODY_TRACKERS])
+
+
+def _wear(found: raw.snw_player_input, poses: Sequence[ArrayLike | None]) -> raw.snw_player_input:
+    if len(poses) > len(found.body_trackers):
+        raise BadArgumentError(f"there is room for {len(found.body_trackers)} body trackers, not {len(poses)}")
+    for place, pose in enumerate(poses):
+        if pose is not None:
+            found.body_trackers[place] = to_struct(raw.snw_pose, pose, "a body tracker")
+    return found
+
+
+def _pose_or_none(pose: raw.snw_pose) -> Any:
+    numbers = numbers_of(pose)
+    return numbers if any(numbers[3:]) else None
+
+
+def _body_of(found: raw.snw_player_input) -> dict[str, Any]:
+    return dict(zip(_BODY_TRACKERS, map(_pose_or_none, found.body_trackers)))
+
+
+class TrackerMounts:
+    """Which device is on the hips and on each foot, and how each is strapped on."""
+
+    def __init__(
+        self, head: ArrayLike, devices: Sequence[ArrayLike | None], rig: Rig | None = None, *, stature_m: float = 1.75
+    ) -> None:
+        """From the poses of someone who stands upright and looks ahead, with the feet under the hips."""
+        self._mounts = raw.snw_tracker_mounts()
+        standing = _wear(PlayerInput(head)._describe(), devices)
+        check(raw.snw_calibrate_trackers, describe_player(rig, {"stature_m": stature_m}), standing, self._mounts)
+
+    def apply(self, trackers: PlayerInput, devices: Sequence[ArrayLike | None]) -> PlayerInput:
+        """A copy, with the hips and the feet that these devices give. They come in the order of the calibration."""
+        found = _wear(new(raw.snw_player_input), devices)
+        check(raw.snw_apply_tracker_mounts, self._mounts, found)
+        return replace(trackers, **_body_of(found))
 
 
 def read_trackers(path: FilePath) -> Iterator[tuple[float, PlayerInput]]:
@@ -59,9 +102,9 @@ def read_trackers(path: FilePath) -> Iterator[tuple[float, PlayerInput]]:
         check(raw.snw_read_tracker_row, file, time_s, row, has_row)
         if not has_row:
             return
-        head, left, right = (pose if any(pose[3:]) else None for pose in map(numbers_of, (row.head, *row.hands)))
+        head, left, right = map(_pose_or_none, (row.head, *row.hands))
         grips = {"left_grip": row.grips[0], "right_grip": row.grips[1]}
-        yield time_s.value, read(PlayerInput, row, head=head, left=left, right=right, **grips)
+        yield time_s.value, read(PlayerInput, row, head=head, left=left, right=right, **grips, **_body_of(row))
 
 
 def describe_player(rig: Rig | None, settings: dict[str, Any]) -> raw.snw_player_def:
@@ -143,7 +186,7 @@ class Player(Member):
 
 
 class Poser:
-    """Estimates a whole body from three trackers, with no physics."""
+    """Estimates a whole body from its trackers, with no physics."""
 
     def __init__(self, rig: Rig | None = None, *, stature_m: float = 1.75, seated: bool = False) -> None:
         """`stature_m` is the person's. The rig, by default the adult mannequin, is scaled to it."""

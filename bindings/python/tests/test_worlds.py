@@ -61,6 +61,22 @@ def test_bad_settings_are_named():
         sinew.World(tick_hz=1)
 
 
+def test_strapped_on_trackers_raise_a_solid_leg():
+    devices = [(0.09, 0.1, -0.05, 0, 0.6, 0, 0.8), None, (0, 1, -0.1), (-0.09, 0.1, -0.05)]
+    mounts = sinew.TrackerMounts(STANDING.head, devices, stature_m=1.79)
+    world = sinew.World()
+    player = world.add_player(stature_m=1.79)
+    player.tune(solid_legs=True)
+    devices[0] = (0.09, 0.4, -0.4, 0, 0.6, 0, 0.8)
+    trackers = mounts.apply(STANDING, devices)
+    assert trackers.right_foot[1] - trackers.left_foot[1] == pytest.approx(0.3)
+    player.set_input(trackers)
+    world.tick(20)
+    assert world.find_body("player: right foot").state().pose[:3] == pytest.approx(trackers.right_foot[:3], abs=0.02)
+    with pytest.raises(ValueError, match="stand upright"):
+        sinew.TrackerMounts((0, 1, 0), devices)
+
+
 def test_the_example_walks_into_its_ball():
     names = runpy.run_path(str(Path(__file__).parent.parent / "examples/walk.py"))
     player = names["player"]

@@ -12,6 +12,11 @@ const LOST := Transform3D(Vector3.ZERO, Vector3.ZERO, Vector3.ZERO, Vector3.ZERO
 var head := LOST
 ## OpenXR's grip pose of each hand, by [enum SinewPlayer.Hand].
 var hands: Array[Transform3D] = [LOST, LOST]
+## The point between the hip joints. Its basis is the identity when the person stands upright and faces -Z. This and
+## [member feet] are filled once [method SinewPlayer.calibrate_trackers] has succeeded. What is lost is estimated.
+var hips := LOST
+## The left and the right ankle, likewise.
+var feet: Array[Transform3D] = [LOST, LOST]
 ## How far each hand is closed, from 0 to 1.
 var grips: Array[float] = [0.0, 0.0]
 ## The walking stick: [code]x[/code] is to the right and [code]y[/code] is forward, as the head faces.
@@ -30,4 +35,10 @@ var _fingers: Array[Dictionary] = [{}, {}]
 
 func _describe() -> Dictionary:
 	return {head = head, hands = hands, grips = grips, move_x = move.x, move_y = move.y, turn = turn, jump = float(jump),
-			sprint = sprint, crouch = crouch, fingers = _fingers}
+			sprint = sprint, crouch = crouch, fingers = _fingers, body_trackers = _fill([hips, feet[0], feet[1]])}
+
+
+static func _fill(poses: Array[Transform3D]) -> Array[Transform3D]:
+	while poses.size() < SinewNative.MAX_BODY_TRACKERS:
+		poses.append(LOST)
+	return poses.slice(0, SinewNative.MAX_BODY_TRACKERS)

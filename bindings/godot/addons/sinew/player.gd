@@ -81,6 +81,11 @@ const _MOST_SHAPE_WARNINGS := 8
 	set(value):
 		seated = value
 		_change_body()
+## The legs push and kick things, and stop at walls. They never trip the player.
+@export var solid_legs := false:
+	set(value):
+		solid_legs = value
+		_is_tuned = false
 
 @export_group("Avatar")
 ## Any humanoid, which a modifier then poses. It is scaled so that its eyes are at the person's. If this is empty, the
@@ -194,6 +199,11 @@ const _MOST_SHAPE_WARNINGS := 8
 @export var crouch_action := &"by_button"
 ## The [XRBodyTracker] that gives the head and the hands wherever they have no tracker of their own.
 @export var body_tracker := &"/user/body_tracker"
+## Up to eight trackers that may be worn on the hips and the feet, in any order: see [method calibrate_trackers]. Their
+## [code]default[/code] poses are read. Where none exists, the hips and feet of [member body_tracker] are.
+@export var worn_trackers: Array[StringName] = [
+	&"/user/vive_tracker_htcx/role/waist", &"/user/vive_tracker_htcx/role/left_foot", &"/user/vive_tracker_htcx/role/right_foot",
+]
 
 var _world: SinewWorld
 var _id := 0
@@ -212,6 +222,7 @@ var _avatar: _Avatar
 var _mannequin: SinewMannequin
 var _desktop: _DesktopInput
 var _measured_height := 0.0
+var _mounts: Dictionary
 var _is_configured := false
 var _is_tuned := false
 var _has_jumped := false
@@ -225,6 +236,19 @@ var _wanted_grabs: Dictionary[Hand, Callable]
 func calibrate() -> void:
 	_measured_height = 0
 	_is_configured = false
+
+
+## Finds which of [member worn_trackers] is which, and how each is strapped on. From then on they move the hips and the
+## feet. Have the person stand upright and look ahead, with the feet under the hips. Call it again after a change of
+## [member height] or of the avatar. Returns [code]false[/code], with a warning that gives the cause, where it fails.
+func calibrate_trackers() -> bool:
+	var input := SinewInput.new()
+	_XRInput.read(self, input)
+	var def := {rig = _rig_handle, stature_m = _find_height(input.head)}
+	var mounts: Dictionary = SinewNative.calibrate_trackers(def, {head = input.head, body_trackers = _XRInput.read_worn(self)})
+	if mounts:
+		_mounts = mounts
+	return _check(not mounts.is_empty())
 
 
 ## Puts the player's feet at [param destination], facing along its -Z. What the hands carry comes along. Returns
@@ -415,6 +439,8 @@ func _read_input(delta: float) -> SinewInput:
 		_desktop.read(self, input, delta)
 	else:
 		_XRInput.read(self, input)
+	if _mounts:
+		_XRInput.apply_mounts(_mounts, _XRInput.read_worn(self), input)
 	input_read.emit(input)
 	if not has_headset and input.head != SinewInput.LOST:
 		for child: Node in get_children():
@@ -452,13 +478,17 @@ func _get_body_name() -> String:
 	return "%s#%d" % [name.left(24), get_instance_id() & 0xFFFFFF]
 
 
-func _configure(head: Transform3D) -> void:
+func _find_height(head: Transform3D) -> float:
 	if _measured_height == 0:
 		var is_standing := not seated and head.origin.y > _LOWEST_STANDING_EYE
 		_measured_height = minf(SinewNative.get_stature_from_eye_height(head.origin.y), 2.5) if is_standing else _USUAL_HEIGHT
+	return clampf(height, 0.8, 2.5) if height > 0 else _measured_height
+
+
+func _configure(head: Transform3D) -> void:
 	var def := {
 		name = _get_body_name(), rig = _rig_handle, user_data = get_instance_id(),
-		stature_m = clampf(height, 0.8, 2.5) if height > 0 else _measured_height, mass_kg = maxf(mass, 10) if mass > 0 else 0.0,
+		stature_m = _find_height(head), mass_kg = maxf(mass, 10) if mass > 0 else 0.0,
 		strength = strength, seated = seated, smooth_turn = smooth_turn,
 		origin_m = global_position, origin_yaw_rad = _get_yaw(global_transform),
 	}
@@ -480,7 +510,7 @@ func _tune() -> void:
 		walk_speed_m_s = walk_speed, sprint_speed_m_s = sprint_speed, jump_height_m = jump_height,
 		snap_turn_rad = snap_turn, turn_speed_rad_s = turn_speed, swims_by_stick = swim_by_stick,
 		pull_range_m = pull_range, break_distance_m = break_distance, grabs_only_when_closing = fists,
-		arms_collide = self_collision, held_things_collide = self_collision,
+		arms_collide = self_collision, held_things_collide = self_collision, solid_legs = solid_legs,
 	})))
 
 

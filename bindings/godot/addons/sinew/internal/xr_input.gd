@@ -4,6 +4,7 @@ extends RefCounted
 const CONTROLLERS: Array[StringName] = [&"left_hand", &"right_hand"]
 const HAND_TRACKERS: Array[StringName] = [&"/user/hand_tracker/left", &"/user/hand_tracker/right"]
 const BODY_PALMS: Array[int] = [XRBodyTracker.JOINT_LEFT_PALM, XRBodyTracker.JOINT_RIGHT_PALM]
+const BODY_WORN: Array[int] = [XRBodyTracker.JOINT_HIPS, XRBodyTracker.JOINT_LEFT_FOOT, XRBodyTracker.JOINT_RIGHT_FOOT]
 # From a joint of Godot's trackers, with Y along the fingers and Z out of the palm, to a grip pose.
 const PALM_TO_GRIP: Array[Basis] = [
 	Basis(Vector3.BACK, Vector3.DOWN, Vector3.RIGHT), Basis(Vector3.FORWARD, Vector3.DOWN, Vector3.LEFT),
@@ -37,6 +38,29 @@ static func read(player: SinewPlayer, input: SinewInput) -> void:
 			_read_hand(fingers, hand, input)
 		if body and input.hands[hand] == SinewInput.LOST:
 			input.hands[hand] = _read_body_joint(body, BODY_PALMS[hand]) * Transform3D(PALM_TO_GRIP[hand])
+
+
+# The devices' own poses. Where none of them exists, the body tracker's hips and feet stand in.
+static func read_worn(player: SinewPlayer) -> Array[Transform3D]:
+	var trackers := player.worn_trackers.map(XRServer.get_tracker)
+	var body := XRServer.get_tracker(player.body_tracker) as XRBodyTracker
+	var poses: Array[Transform3D]
+	if body and body.has_tracking_data and trackers.count(null) == trackers.size():
+		for joint: int in BODY_WORN:
+			poses.append(_read_body_joint(body, joint))
+	else:
+		for tracker: XRTracker in trackers:
+			poses.append(_read_pose(tracker as XRPositionalTracker, &"default"))
+	return SinewInput._fill(poses)
+
+
+static func apply_mounts(mounts: Dictionary, devices: Array[Transform3D], input: SinewInput) -> void:
+	var bones: Array[Transform3D]
+	for bone: int in 3:
+		var device: Transform3D = devices[mounts.sources[bone]] if mounts.sources[bone] >= 0 else SinewInput.LOST
+		bones.append(device if device == SinewInput.LOST else device * (mounts.bones[bone] as Transform3D))
+	input.hips = bones[0]
+	input.feet = [bones[1], bones[2]]
 
 
 static func _read_pose(tracker: XRPositionalTracker, pose_name: StringName) -> Transform3D:
