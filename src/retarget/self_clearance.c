@@ -13,6 +13,7 @@
 #define GENTLE_BEARING_FORCE 5.0
 /* How far the front outweighs the performer's way out, for a hand that the capture has buried. */
 #define FRONT_BIAS 3.0
+#define PRESSING_M 0.02
 #define SIDE_BIAS 0.5
 /* Of a part's radius: the depths from which the performer's way out counts fully, where the nearest is opposed to it,
  * and in a head always. */
@@ -91,6 +92,18 @@ static double linkage(const posed_frame *node, snw_bone bone, const obstacle *ot
     return most;
 }
 
+/* How far this arm is reaching for a touch or a carry of its own body, from 0 to 1. */
+static double reaching(const posed_frame *node, int chain) {
+    const limb_link *links = node->batch->motion->links;
+    double most = 0;
+    for (int next = node->base->last_link; next; next = links[next - 1].next) {
+        const limb_link *own = &links[next - 1];
+        if (!own->on_partner && (chain_of_bone(own->bone) == chain || chain_of_bone(own->other) == chain))
+            most = max_of(own->weight, most);
+    }
+    return most;
+}
+
 static bool bears_weight(const draft_frame *base, int chain) {
     bool bears = base->goals[chain].kind;
     for (int i = 0; i < base->touch_count; i++)
@@ -140,7 +153,11 @@ static void push_apart(term_list *terms, const posed_frame *node, snw_bone bone,
     bool are_both_held = both_give_way && node->base->goals[chain].kind && node->base->goals[other_chain].kind;
     if (linked == 1 || (are_both_held && !(terms->loosens_holds && chain >= FIRST_ARM_CHAIN)))
         return;
-    gap.distance += linked * other->cushion_m;
+    /* A forearm that reaches round a belly presses into it, and its balls stand out of its skin. */
+    bool presses = other->by_skin && !other->is_partner && link_of_bone(bone) == LINK_LOWER;
+    gap.distance +=
+        max_of(linked * other->cushion_m,
+               presses ? reaching(node, chain) * (other->cushion_m + PRESSING_M * other->shape->human_scale) : 0);
     if (gap.distance >= other->cushion_m)
         return;
     gap = heed_performer(node, bone, other, part, gap);
