@@ -13,7 +13,7 @@
 #define GENTLE_BEARING_FORCE 5.0
 /* How far the front outweighs the performer's way out, for a hand that the capture has buried. */
 #define FRONT_BIAS 3.0
-#define PRESSING_M 0.02
+#define PRESSING_M 0.015
 #define SIDE_BIAS 0.5
 /* Of a part's radius: the depths from which the performer's way out counts fully, where the nearest is opposed to it,
  * and in a head always. */
@@ -153,11 +153,12 @@ static void push_apart(term_list *terms, const posed_frame *node, snw_bone bone,
     bool are_both_held = both_give_way && node->base->goals[chain].kind && node->base->goals[other_chain].kind;
     if (linked == 1 || (are_both_held && !(terms->loosens_holds && chain >= FIRST_ARM_CHAIN)))
         return;
-    /* A forearm that reaches round a belly presses into it, and its balls stand out of its skin. */
-    bool presses = other->by_skin && !other->is_partner && link_of_bone(bone) == LINK_LOWER;
+    /* A short forearm that reaches round a large belly presses into it, and its balls stand out of its skin. */
+    double pressing = 0;
+    if (other->by_skin && !other->is_partner && link_of_bone(bone) == LINK_LOWER)
+        pressing = reaching(node, chain) * smoothstep(1.3, 3, other->shape->human_scale / other->shape->size);
     gap.distance +=
-        max_of(linked * other->cushion_m,
-               presses ? reaching(node, chain) * (other->cushion_m + PRESSING_M * other->shape->human_scale) : 0);
+        max_of(linked * other->cushion_m, pressing * (other->cushion_m + PRESSING_M * other->shape->human_scale));
     if (gap.distance >= other->cushion_m)
         return;
     gap = heed_performer(node, bone, other, part, gap);
