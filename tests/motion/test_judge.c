@@ -41,11 +41,11 @@ static void upright_takes_meet_the_judge(void **state) {
                                            {"takes/neuron_style_stand_turn.bvh", "child"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         json_t *figures = judge_retarget(cases[i][0], cases[i][1]);
-        assert_at_most(figure(figures, "slide_mean_mm"), 2);
-        assert_at_most(figure(figures, "slide_worst_mm"), 15);
-        assert_at_most(figure(figures, "plant_height_spread_mm"), 10);
-        assert_at_most(figure(figures, "sink_mm"), 5);
-        assert_at_most(figure(figures, "pop_deg"), 6);
+        assert_at_most(figure(figures, "slide_mean_mm"), 1.3);
+        assert_at_most(figure(figures, "slide_worst_mm"), 1.8);
+        assert_at_most(figure(figures, "plant_height_spread_mm"), 0.22);
+        assert_at_most(figure(figures, "sink_mm"), 0.1);
+        assert_at_most(figure(figures, "pop_deg"), 0.94);
         assert_at_most(figure(figures, "jerk_ratio"), 1.25);
         assert_at_most(figure(figures, "style_error_deg"), 8);
         json_decref(figures);
