@@ -75,6 +75,38 @@ static void measure_slopes(void) {
     }
 }
 
+static void measure_help(void) {
+    enum { WAYS = 8, FALLS = 4 };
+    bench_heading("With less help, on %d bodies at 60 Hz", BODY_COUNT);
+    printf(
+        "help  stand, mm  walk, mm  cycle, mm  falls in those  up after 30 N s  after 60 N s, of %d  gets up in 8 s, "
+        "of %d\n",
+        WAYS * BODY_COUNT, FALLS * BODY_COUNT);
+    for (int quarters = 4; quarters > 0; quarters--) {
+        static const int FOLLOWED[] = {STAND, WALK, CYCLE};
+        double errors_mm[COUNT_OF(FOLLOWED)] = {0};
+        int falls = 0, up[2] = {0}, risen = 0;
+        for (int body = 0; body < BODY_COUNT; body++) {
+            trial_def def = setup(body, STAND);
+            def.withheld_help = 1 - quarters / 4.0;
+            for (size_t k = 0; k < COUNT_OF(FOLLOWED); k++) {
+                trial_def moving = def;
+                moving.clip = setup(body, FOLLOWED[k]).clip;
+                following_result run = trial_following(moving, 20);
+                errors_mm[k] += 1e3 * run.error_m / BODY_COUNT;
+                falls += run.falls;
+            }
+            for (int i = 0; i < FALLS; i++)
+                risen += trial_fall(def, (uint32_t)(1000 * body + i)).standing_s <= 8;
+            def.mass_kg = 60;
+            for (int i = 0; i < 2 * WAYS; i++)
+                up[i >= WAYS] += trial_push(def, i < WAYS ? 30 : 60, 2 * SNW_PI * i / WAYS, 0.5).stays_up;
+        }
+        printf("%4.2f %10.0f %9.0f %10.0f %15d %16d %20d %22d\n", quarters / 4.0, errors_mm[0], errors_mm[1],
+               errors_mm[2], falls, up[0], up[1], risen);
+    }
+}
+
 static void plot_pushes(const int *impulses, const double *shares, size_t count) {
     snw_error error;
     snw_output *output;
@@ -256,7 +288,7 @@ int main(int count, char **words) {
         void (*run)(void);
     } PARTS[] = {{"following", measure_following}, {"slopes", measure_slopes}, {"pushes", measure_pushes},
                  {"falls", measure_falls},         {"player", measure_player}, {"cost", measure_cost},
-                 {"clips", record_falls}};
+                 {"help", measure_help},           {"clips", record_falls}};
     if (!load_assets())
         return 0;
     for (size_t part = 0; part < COUNT_OF(PARTS); part++) {

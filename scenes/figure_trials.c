@@ -73,6 +73,10 @@ figure_trial open_figure_trial(trial_def def, double floor_size_m) {
     figure.flesh = &flesh;
     figure.pose = pose_at_origin(&def);
     require(snw_create_ragdoll(trial.world, &figure, &trial.figure, NULL) == SNW_OK);
+    snw_balance_tuning tuning;
+    snw_init_balance_tuning(&tuning, sizeof tuning);
+    tuning.help -= def.withheld_help;
+    require(snw_tune_ragdoll(trial.world, trial.figure, &tuning, NULL) == SNW_OK);
     snw_get_ragdoll(trial.world, trial.figure, &trial.info, sizeof trial.info, NULL);
     return trial;
 }
@@ -181,6 +185,17 @@ typedef struct plant {
     double seconds;
 } plant;
 
+static void end_plant(plant *now, following_result *result) {
+    if (now->seconds >= 0.1) {
+        double slide_m = snw_length(now->slide_m);
+        result->plants++;
+        result->long_slides += slide_m >= 0.01;
+        result->mean_slide_m += (slide_m - result->mean_slide_m) / result->plants;
+        result->worst_slide_m = fmax(result->worst_slide_m, slide_m);
+    }
+    *now = (plant){0};
+}
+
 /* A sole is planted while it is within 1 mm of the floor, for at least 0.1 s. */
 static void watch_plant(const figure_trial *trial, int side, plant *now, following_result *result) {
     snw_body_info foot = trial_bone(trial, SNW_BONE_LEFT_FOOT + side);
@@ -199,14 +214,7 @@ static void watch_plant(const figure_trial *trial, int side, plant *now, followi
         now->seconds += 1 / trial->def.hz;
         return;
     }
-    if (now->seconds >= 0.1) {
-        double slide_m = snw_length(now->slide_m);
-        result->plants++;
-        result->long_slides += slide_m >= 0.01;
-        result->mean_slide_m += (slide_m - result->mean_slide_m) / result->plants;
-        result->worst_slide_m = fmax(result->worst_slide_m, slide_m);
-    }
-    *now = (plant){0};
+    end_plant(now, result);
 }
 
 following_result trial_following(trial_def def, double seconds) {
@@ -231,6 +239,8 @@ following_result trial_following(trial_def def, double seconds) {
         result.mean_help_n_m += trial.info.help_n_m / (double)ticks;
     }
     judge_pass(pairs, count, &result);
+    for (int side = 0; side < 2; side++)
+        end_plant(&plants[side], &result);
     result.error_m /= (double)(total + count);
     result.staggers = trial.staggers;
     result.falls = trial.falls;
@@ -244,9 +254,8 @@ following_result trial_following(trial_def def, double seconds) {
 bool trial_climb(trial_def def, bool has_steps, int direction) {
     enum { STEPS = 8 };
     const double angle_rad = 18 * SNW_DEGREE, width_m = 30;
-    double size = snw_get_rig_info(def.rig)->leg_length_m / 0.86, rise_m = 0.17 * size * direction,
-           tread_m = 0.28 * size;
-    double start_m = 1.5 * size, height_m = STEPS * rise_m,
+    double rise_m = 0.17 * direction, tread_m = 0.28;
+    double start_m = 1.5, height_m = STEPS * rise_m,
            run_m = has_steps ? (STEPS - 1) * tread_m : fabs(height_m) / tan(angle_rad);
     figure_trial trial = open_figure_trial(def, 0);
     add_trial_box(&trial, snw_v3(width_m, 1, 10), unturned(0, -0.5, 5 - start_m), SNW_STATIC);
@@ -261,9 +270,9 @@ bool trial_climb(trial_def def, bool has_steps, int direction) {
                       SNW_STATIC);
     }
     bool has_arrived = false;
-    while (!has_arrived && trial.falls == 0 && snw_get_world_time(trial.world) < 25) {
+    while (!has_arrived && trial.falls == 0 && snw_get_world_time(trial.world) < 40) {
         tick_figure_trial(&trial);
-        has_arrived = trial_bone(&trial, SNW_BONE_HIPS).pose.position.z < -start_m - run_m - size;
+        has_arrived = trial_bone(&trial, SNW_BONE_HIPS).pose.position.z < -start_m - run_m - 1;
     }
     has_arrived &= trial_stands(&trial);
     snw_destroy_world(trial.world);

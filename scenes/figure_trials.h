@@ -12,6 +12,7 @@ typedef struct trial_def {
     const snw_clip *clip; /* optional */
     double hz;
     double mass_kg; /* 0 for the rig's own */
+    double withheld_help; /* the share of the tuning's help that it does not get */
     bool is_powered;
     /* Optional, called after each tick. */
     void (*watch)(void *context, const figure_trial *trial);
@@ -51,8 +52,8 @@ typedef struct following_result {
 
 following_result trial_following(trial_def def, double seconds);
 
-/* Whether its clip takes it up 8 steps of 17 by 28 cm, or a ramp of 18 degrees and that height, with no fall. Both
- * scale with its legs. A direction of -1 takes it down. */
+/* Whether its clip takes it up 8 steps of 17 by 28 cm, or a ramp of 18 degrees and that height, with no fall. A
+ * direction of -1 takes it down. */
 bool trial_climb(trial_def def, bool has_steps, int direction);
 
 typedef struct push_result {

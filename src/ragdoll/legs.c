@@ -8,9 +8,9 @@ static const double STEEPEST_GROUND_COSINE = 0.64, MOST_KNEE_BEND_RAD = 148 * SN
 static const double KNEE_SOFTNESS = 0.003;
 
 /* From the footprint's centre to the centre of the end that the foot rolls on, before the yaw. */
-static snw_vec3 rolling_end(const leg_build *leg, double pitch) {
-    snw_vec3 half = snw_scale(snw_sub(leg->tip, leg->heel), pitch > 0 ? 0.5 : -0.5);
-    return snw_add(half, snw_v3(0, leg->radius_m, -leg->radius_m * pitch));
+static snw_vec3 rolling_end(const leg_build *leg, const footprint *print) {
+    snw_vec3 half = snw_scale(snw_sub(leg->tip, leg->heel), print->pitch > 0 ? 0.5 : -0.5);
+    return snw_add_scaled(half, snw_v3(-print->roll, 1, -print->pitch), leg->radius_m);
 }
 
 footprint read_footprint(const leg_build *leg, snw_pose foot) {
@@ -18,7 +18,7 @@ footprint read_footprint(const leg_build *leg, snw_pose foot) {
     footprint print = {
         .yaw = heading_of(foot.rotation), .roll = asin(snw_clamp(up.x, -1, 1)), .pitch = atan2(up.z, up.y)};
     print.centre = snw_sub(snw_transform(foot, print.pitch > 0 ? leg->tip : leg->heel),
-                           snw_rotate(quat_from_yaw(print.yaw), rolling_end(leg, print.pitch)));
+                           snw_rotate(quat_from_yaw(print.yaw), rolling_end(leg, &print)));
     return print;
 }
 
@@ -26,7 +26,7 @@ snw_pose place_foot(const leg_build *leg, footprint print, snw_vec3 ground_norma
     snw_quat flat = snw_quat_mul(quat_from_to(VEC3_UP, ground_normal), quat_from_yaw(print.yaw));
     snw_quat rotation = snw_quat_mul(snw_quat_mul(flat, snw_quat_from_axis(snw_v3(0, 0, 1), print.roll)),
                                      snw_quat_from_axis(VEC3_RIGHT, -print.pitch));
-    snw_vec3 end = snw_add(print.centre, snw_rotate(flat, rolling_end(leg, print.pitch)));
+    snw_vec3 end = snw_add(print.centre, snw_rotate(flat, rolling_end(leg, &print)));
     return snw_make_pose(snw_sub(end, snw_rotate(rotation, print.pitch > 0 ? leg->tip : leg->heel)), rotation);
 }
 

@@ -6,7 +6,7 @@
 static const snw_playback_def DEFAULT_PLAYBACK = {.loops = true, .speed = 1, .fade_s = 0.3};
 /* A loop that ends within these of how it began is meant to go straight on, or to stay on its spot. */
 static const double LEAST_LOOP_TURN_RAD = 25 * SNW_DEGREE, LEAST_LOOP_TRAVEL_LEGS = 0.1;
-static const double LOOP_FADE_S = 0.4, VELOCITY_SPAN_S = 0.1, SPRINT_M_S = 12;
+static const double LOOP_FADE_S = 0.4, VELOCITY_SPAN_S = 0.1, SPRINT_M_S = 12, LEAST_SPEEDING_M_S = 0.3;
 
 static void sample_in_world(const ragdoll *self, double time_s, snw_pose *out_bodies) {
     humanoid_sample_clip(&self->map, self->clip, time_s, out_bodies);
@@ -48,7 +48,8 @@ static void join_clip(ragdoll *self, const snw_pose *old, snw_vec3 old_velocity,
     double yaw = wrap_angle(heading_of(old[0].rotation) - heading_of(fresh[0].rotation));
     snw_quat turn = quat_from_yaw(is_loop && fabs(yaw) < LEAST_LOOP_TURN_RAD ? 0 : yaw);
     snw_vec3 from = vec3_horizontal(fresh[0].position), to = vec3_horizontal(old[0].position);
-    if (is_loop && snw_distance(from, to) < LEAST_LOOP_TRAVEL_LEGS * self->build.leg_m)
+    bool stays_on_spot = is_loop && snw_distance(from, to) < LEAST_LOOP_TRAVEL_LEGS * self->build.leg_m;
+    if (stays_on_spot)
         to = from;
     self->owner = snw_pose_mul(snw_make_pose(snw_sub(to, snw_rotate(turn, from)), turn), self->owner);
     self->owner.rotation = snw_quat_normalize(self->owner.rotation);
@@ -60,6 +61,9 @@ static void join_clip(ragdoll *self, const snw_pose *old, snw_vec3 old_velocity,
         playback->turns[i] = snw_rotation_between(fresh_locals[i], old_locals[i]);
     playback->shift_m = snw_sub(old[0].position, fresh[0].position);
     playback->drift_m_s = snw_sub(old_velocity, clip_velocity(self, time_s));
+    /* An idle would otherwise creep a little with each pass. */
+    if (stays_on_spot && snw_length(playback->drift_m_s) < LEAST_SPEEDING_M_S)
+        playback->drift_m_s = VEC3_ZERO;
     playback->fade_s = playback->fade_left_s = fade_s;
     playback->is_cut = true;
 }
@@ -89,6 +93,16 @@ void playback_advance(ragdoll *self, double step_s, double rate, animation_frame
         self->bodies[i].goal = self->scratch[i];
     self->goal_left_s = step_s;
     self->plays_clip = self->clip_time_s < duration_s || playback->fade_left_s > 0;
+}
+
+/* Feet cannot speed a body up as fast as a fade would, so it takes up a faster clip by lengthening its strides. */
+static void start_with_short_strides(ragdoll *self, snw_vec3 old_velocity) {
+    snw_vec3 velocity = clip_velocity(self, self->clip_time_s);
+    if (snw_length(velocity) < snw_length(old_velocity) + LEAST_SPEEDING_M_S)
+        return;
+    self->playback.drift_m_s = VEC3_ZERO;
+    self->balance.reference.travel_m_s = velocity;
+    self->balance.reference.stride *= snw_length(old_velocity) / snw_length(velocity);
 }
 
 void snw_init_playback_def(snw_playback_def *def, size_t size) {
@@ -134,6 +148,8 @@ snw_status snw_play_ragdoll_clip(snw_world *world, snw_ragdoll_id ragdoll_id, co
         self->clip_time_s = full.start_s;
     }
     join_clip(self, old, velocity, self->clip_time_s, full.fade_s, false);
+    if (self->mode == SNW_RAGDOLL_BALANCED)
+        start_with_short_strides(self, velocity);
     self->has_target = self->plays_clip = true;
     return SNW_OK;
 }

@@ -109,8 +109,8 @@ void ragdoll_advance_target(ragdoll *self, double step_s, double clip_rate, anim
 void ragdoll_control(snw_world *world, ragdoll *self, double step_s);
 
 /* balance/tick.c */
-/* Starts balancing from the pose that it has. One that was just placed on its target keeps that target's place. */
-void balance_start(snw_world *world, ragdoll *self, bool is_on_target);
+/* Starts balancing from the pose that it has. `is_placed` says that it was just made or teleported. */
+void balance_start(snw_world *world, ragdoll *self, bool is_placed);
 void balance_stop(snw_world *world, ragdoll *self);
 /* Whether it has something to do even where its target stands still. */
 bool balance_is_busy(const ragdoll *self);

@@ -256,7 +256,7 @@ static void add_eccentric_element(const joint_view *view, double cap) {
 }
 
 static void add_turning_elements(const joint_view *view, int pass) {
-    const skeleton_joint *joint = view->joint;
+    skeleton_joint *joint = view->joint;
     joint_motor motor = motor_of(view, FRICTION_SLIP);
     double cap = motor.cap, stiffness = motor.stiffness;
     if (joint->def.kind == SKELETON_HINGE) {
@@ -277,7 +277,10 @@ static void add_turning_elements(const joint_view *view, int pass) {
         add_eccentric_element(view, cap);
     double damping =
         joint->def.damping + (view->is_settling && joint->muscle_torque == 0 ? joint->settling_damping : 0);
-    if (damping > 0 && !view->is_projecting) {
+    /* A muscle that resists being forced back is its own damper, which saves an element. */
+    if (joint->eccentric_share > 0 && joint->muscle_torque > 0) {
+        joint->warm[WARM_DAMPER] = (warm_start){0};
+    } else if (damping > 0 && !view->is_projecting) {
         solver_element *element = begin_angular(view, WARM_DAMPER);
         element->lateral_stiffness = damping * view->step_s;
         element->lateral_most = INFINITY;

@@ -77,6 +77,11 @@ static void it_follows_real_takes(void **state) {
     }
 }
 
+static void a_looped_idle_does_not_creep(void **state) {
+    (void)state;
+    assert_at_most(trial_following(adult_with(take(STAND)), 60).error_m, 0.012);
+}
+
 static void powered_feet_do_not_snag(void **state) {
     (void)state;
     trial_def def = adult_with(take(WALK));
@@ -202,6 +207,51 @@ static void killed_it_keeps_its_momentum_and_can_be_revived(void **state) {
     snw_destroy_world(trial.world);
 }
 
+static void it_is_tripped_lifted_and_thrown(void **state) {
+    (void)state;
+    snw_error error;
+    figure_trial trial = open_figure_trial(adult_with(take(CYCLE)), 60);
+    /* A wire, too thin for it to see. */
+    add_trial_box(&trial, snw_v3(4, 0.01, 0.01), snw_make_pose(snw_v3(0, 0.2, -1.6), snw_quat_identity()), SNW_STATIC);
+    run_figure_trial(&trial, 3);
+    assert_at_least(trial.staggers + trial.falls, 1);
+    snw_destroy_world(trial.world);
+    trial = open_figure_trial(adult_with(NULL), 60);
+    snw_body_id chest = trial.info.bodies[trial.info.bone_bodies[SNW_BONE_CHEST]];
+    for (int tick = 0; tick < 60; tick++) {
+        snw_vec3 force = snw_v3(tick < 45 ? 0 : 600, 700, 0);
+        assert_ok(
+            snw_add_force(trial.world, chest, force, trial_bone(&trial, SNW_BONE_CHEST).centre_of_mass_m, &error));
+        tick_figure_trial(&trial);
+    }
+    assert_true(trial.info.balance == SNW_BALANCE_FALLING && hips_of(&trial).y > 1.5);
+    run_figure_trial(&trial, 9);
+    assert_true(trial_stands(&trial) && hips_of(&trial).x > 2 && trial.get_ups == 1);
+    snw_destroy_world(trial.world);
+}
+
+static void a_powered_walker_becomes_balanced_in_its_stride(void **state) {
+    (void)state;
+    snw_error error;
+    trial_def def = adult_with(take(WALK));
+    def.is_powered = true;
+    figure_trial trial = open_figure_trial(def, 60);
+    for (int change = 0; change < 5; change++) {
+        run_figure_trial(&trial, 1.1);
+        assert_at_least(snw_length(trial_velocity(&trial)), 0.8);
+        snw_ragdoll_mode mode = change % 2 ? SNW_RAGDOLL_POWERED : SNW_RAGDOLL_BALANCED;
+        assert_ok(snw_set_ragdoll_mode(trial.world, trial.figure, mode, &error));
+    }
+    /* Another clip starts elsewhere in its own space. */
+    play(&trial, take(STAND), 1);
+    assert_ok(snw_teleport_ragdoll(trial.world, trial.figure, snw_pose_identity(), &error));
+    snw_vec3 start = hips_of(&trial);
+    run_figure_trial(&trial, 3);
+    assert_at_most(snw_distance(hips_of(&trial), start), 0.5);
+    assert_int_equal(trial.falls, 0);
+    snw_destroy_world(trial.world);
+}
+
 static snw_vec3 mean_velocity(figure_trial *trial, double settling_s, double seconds) {
     run_figure_trial(trial, settling_s);
     snw_vec3 start = hips_of(trial);
@@ -218,6 +268,7 @@ static void clips_fade_and_change_speed_and_it_is_steered(void **state) {
     play(&trial, walk, 1);
     double speed = snw_length(mean_velocity(&trial, 2, 2.67));
     assert_near(speed, 0.96, 0.1);
+    assert_int_equal(trial.staggers, 0);
     play(&trial, NULL, 1.25);
     assert_near(snw_length(mean_velocity(&trial, 1, 2.13)) / speed, 1.25, 0.08);
     play(&trial, NULL, 1);
@@ -396,6 +447,7 @@ static void a_scene_has_balanced_figures(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_follows_real_takes),
+        cmocka_unit_test(a_looped_idle_does_not_creep),
         cmocka_unit_test(powered_feet_do_not_snag),
         cmocka_unit_test(it_walks_up_stairs_and_a_ramp),
         cmocka_unit_test(it_falls_off_a_ledge_at_gravity_with_no_help),
@@ -405,6 +457,8 @@ int main(void) {
         cmocka_unit_test(a_player_leads_it_and_fells_it),
         cmocka_unit_test(a_struck_arm_goes_weak_for_a_moment),
         cmocka_unit_test(killed_it_keeps_its_momentum_and_can_be_revived),
+        cmocka_unit_test(it_is_tripped_lifted_and_thrown),
+        cmocka_unit_test(a_powered_walker_becomes_balanced_in_its_stride),
         cmocka_unit_test(clips_fade_and_change_speed_and_it_is_steered),
         cmocka_unit_test(it_follows_a_pose_given_each_frame),
         cmocka_unit_test(it_rides_a_moving_deck),

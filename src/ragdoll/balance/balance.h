@@ -41,6 +41,7 @@ typedef struct balance_outlook {
     snw_vec3 capture_point;  /* where a foot would bring it to rest */
     snw_vec3 pressure_point; /* where the ground now pushes */
     snw_vec3 error_m;        /* of the capture point, from the animation's */
+    snw_vec3 placing_m;      /* the same, smoothed, to place a step by */
     snw_vec3 escape_m;       /* of the capture point, from the nearest point of the feet */
     snw_vec3 yielding_m_s;   /* the velocity at which it follows a pull */
 } balance_outlook;
@@ -77,6 +78,12 @@ static inline bool is_running(const figure_tick *tick, const balance_state *bala
     return snw_length(balance->reference.travel_m_s) > least_m_s * tick->build->time_scale;
 }
 
+/* From 0 on level ground to 1 on a slope or stairs. */
+static inline double roughness(const balance_state *balance) {
+    const double full_grade = 0.2;
+    return min_of(balance->reference.grade / full_grade, 1);
+}
+
 static inline bool is_leg_bone(snw_bone bone) {
     return bone >= SNW_BONE_LEFT_UPPER_LEG && bone <= SNW_BONE_RIGHT_TOES;
 }
@@ -110,18 +117,21 @@ balance_outlook swing_pendulum(const figure_tick *tick, const body_sense *body, 
 /* ground.c */
 /* Sets a swinging foot's ground, so that it clears what lies within `ahead_m` of it. */
 void follow_ground(const figure_tick *tick, int side, snw_vec3 ahead_m, double level_m, foot_state *foot);
-/* The least shift along the foot that puts all of it on one surface. Sets its landing height. */
+/* The least shift along the foot that puts all of it on one surface, near the level of the other foot. Sets its landing
+ * height. */
 snw_vec3 find_foothold(const figure_tick *tick, int side, snw_vec3 landing, double level_m, foot_state *foot);
 
-/* The mean rise or fall of the ground over the next stride, over its length. */
+/* The mean rise or fall of the ground over its length, in the steeper of the stride that it is in and the next. */
 double measure_grade(const figure_tick *tick, snw_vec3 from, snw_vec3 way, double level_m);
 
 /* feet.c */
 void plant_feet_where_they_are(const figure_tick *tick, const body_sense *body, foot_state feet[2]);
-/* Turns a swing that follows the animation into a catching step. */
-void begin_catching(const figure_tick *tick, const reference_pose *pose, foot_state feet[2]);
 void step_feet(const figure_tick *tick, const body_sense *body, const reference_pose *pose,
                const balance_outlook *outlook, balance_state *balance);
+
+/* swing.c */
+/* Turns a swing that follows the animation into a catching step. */
+void begin_catching(const figure_tick *tick, foot_state feet[2]);
 
 /* stance.c */
 /* Puts the hips over the pendulum and the feet on their prints. `locals` come in with the upper body's pose. */

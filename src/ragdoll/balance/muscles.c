@@ -15,7 +15,7 @@ static const double SOLE_FRICTION_SHARE = 2;
 static const double DRAGGED_FRICTION_SHARE = 0.01;
 static const double ECCENTRIC_SPEED_RAD_S = 1.3;
 /* A contact that flickers still counts for this long. */
-static const double CONTACT_MEMORY_S = 0.15;
+static const double CONTACT_MEMORY_S = 0.15, LOADING_S = 0.1;
 enum { DRIVE_HELP = DRIVE_ROTATION };
 
 static double share_of_strength(const balance_state *balance, snw_bone bone, int body, muscle_tone tone) {
@@ -106,6 +106,8 @@ static support_box box_of_feet(const figure_tick *tick, const foot_state feet[2]
     if (feet[SNW_LEFT].is_planted && feet[SNW_RIGHT].is_planted)
         apart = vec3_horizontal(snw_sub(feet[0].print.centre, feet[1].print.centre));
     snw_vec3 axis = snw_normalize_or(apart, forward);
+    /* A foot that has just landed bears little yet. */
+    apart = snw_scale(apart, smoothstep(0, LOADING_S, min_of(feet[0].phase_s, feet[1].phase_s)));
     /* A foot's capsule has no width to stand on, so the help gives the sole's own half as well. */
     double along = snw_dot(axis, forward), length_m = build->sole_length_m / 2, width_m = build->sole_width_m;
     double help = tick->tuning->help;

@@ -5,6 +5,8 @@
 /* The muscles are stiff, so a plan that started from the measured velocity each tick would gather their small errors.
  * It keeps its own state, which takes pushes at once, and is drawn toward the body at this rate. */
 static const double OBSERVER_PER_S = 8;
+/* After this long in the air it is the body's state. */
+static const double FLIGHT_S = 0.04, UNPLANNED_SMOOTHING_S = 0.1, PLACED_SHARE = 0.5;
 static const double TRACKING_PER_S = 25, STOPPING_PER_S = 12, CENTRING_SHARE = 0.7, RISING_BIAS = 0.7;
 /* The rest of the help is left for the swing of the limbs. */
 static const double PLANNED_HELP_SHARE = 0.8, STEADY_HELP_SHARE = 2.5, UNPLANNED_SHARE = 0.4;
@@ -78,7 +80,7 @@ balance_outlook swing_pendulum(const figure_tick *tick, const body_sense *body, 
     /* The deck has already carried the plan through this tick, but not the body. */
     snw_vec3 centre = vec3_horizontal(snw_add_scaled(body->centre, balance->sense.deck_m_s, step_s));
     snw_vec3 velocity = vec3_horizontal(snw_sub(body->velocity_m_s, balance->sense.deck_m_s));
-    double trust = balance->sense.airborne_s > 2 * step_s ? 1 : smoothing(tick, 1 / OBSERVER_PER_S);
+    double trust = balance->sense.airborne_s > FLIGHT_S ? 1 : smoothing(tick, 1 / OBSERVER_PER_S);
     state->centre = snw_lerp(snw_add_scaled(state->centre, body->push_m_s, step_s), centre, trust);
     state->velocity_m_s = snw_lerp(snw_add(state->velocity_m_s, body->push_m_s), velocity, trust);
 
@@ -113,6 +115,9 @@ balance_outlook swing_pendulum(const figure_tick *tick, const body_sense *body, 
             snw_add_scaled(state->velocity_m_s, snw_sub(state->centre, outlook.pressure_point), squared * step_s);
     state->centre = snw_add_scaled(state->centre, state->velocity_m_s, step_s);
     /* The feet must catch the body, and not the plan. */
+    state->unplanned_m = snw_lerp(state->unplanned_m, unplanned, smoothing(tick, UNPLANNED_SMOOTHING_S));
+    outlook.placing_m =
+        snw_add_scaled(outlook.error_m, state->unplanned_m, mix(PLACED_SHARE, UNPLANNED_SHARE, roughness(balance)));
     outlook.error_m = snw_add_scaled(outlook.error_m, unplanned, UNPLANNED_SHARE);
     return outlook;
 }

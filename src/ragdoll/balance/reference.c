@@ -9,10 +9,11 @@ static const double PLANT_M_S = 0.15, PLANT_SPEED_SHARE = 0.4, PLANT_HEIGHT_M = 
 static const double LIFT_M_S = 0.3, LIFT_SPEED_SHARE = 0.45, LIFT_HEIGHT_M = 0.08;
 /* Below this the slower foot stands, even if the animation lets it skate. A run may leave the ground at less. */
 static const double FLIGHT_HEIGHT_M = 0.04;
-static const double FLOOR_RISE_M_S = 0.3, TOES_SHARE = 0.3, FASTEST_TRAVEL_M_S = 15;
+static const double FLOOR_RISE_M_S = 0.3, TOES_SHARE = 0.3;
+static const double FASTEST_TRAVEL_M_S = 15, FASTEST_TURN_RAD_S = 15;
 static const double LENGTHENING_PER_S = 0.8, SHORTENING_PER_S = 1.5, LEAST_CLIP_RATE = 0.85;
-/* Strides are halved on this grade, which is that of stairs. */
-static const double HALVING_GRADE = 0.55;
+/* Strides are halved on this grade, which is that of stairs. The grade is measured this often. */
+static const double HALVING_GRADE = 0.55, SURVEY_S = 0.045, GENTLE_SHARE = 0.5;
 
 static snw_vec3 forward_of(snw_quat rotation) {
     return snw_normalize_or(snw_cross(VEC3_UP, snw_rotate(rotation, VEC3_RIGHT)), VEC3_FORWARD);
@@ -56,6 +57,7 @@ void start_reference(const figure_tick *tick, const snw_pose *bodies, double flo
     velocity_m_s = vec3_horizontal(velocity_m_s);
     *state = (reference_state){.hips = bodies[0].position,
                                .travel_m_s = snw_unrotate(balance->displacement.rotation, velocity_m_s),
+                               .heading = heading_of(bodies[0].rotation),
                                .facing = forward_of(bodies[0].rotation),
                                .centre = centre_in_world(tick, bodies, balance),
                                .velocity_m_s = velocity_m_s,
@@ -78,7 +80,8 @@ static void find_plants(const figure_tick *tick, const footprint prints[2], cons
         snw_vec3 velocity = snw_sub(
             snw_scale(vec3_horizontal(snw_sub(prints[side].centre, foot->given)), 1 / tick->step_s), frame->drift_m_s);
         if (!frame->is_cut)
-            foot->velocity_m_s = snw_lerp(foot->velocity_m_s, velocity, smoothing(tick, FOOT_SMOOTHING_S));
+            foot->velocity_m_s =
+                snw_lerp(foot->velocity_m_s, velocity, state->was_cut ? 1 : smoothing(tick, FOOT_SMOOTHING_S));
         foot->given = prints[side].centre;
         speeds[side] = snw_length(foot->velocity_m_s);
         heights[side] = (foot->given.y - state->floor_m) / build->size;
@@ -97,25 +100,49 @@ static void find_plants(const figure_tick *tick, const footprint prints[2], cons
  * walk in slow motion could not stay up. */
 static void fit_stride(const figure_tick *tick, bool has_clip, balance_state *balance) {
     reference_state *state = &balance->reference;
-    snw_vec3 way = snw_normalize_or(snw_rotate(balance->displacement.rotation, state->travel_m_s), VEC3_FORWARD);
-    state->grade = mix(state->grade, measure_grade(tick, state->centre, way, balance->stance.level_m),
-                       smoothing(tick, TRAVEL_SMOOTHING_S));
+    state->unsurveyed_s += tick->step_s;
+    if (state->unsurveyed_s >= SURVEY_S) {
+        snw_vec3 way = snw_normalize_or(snw_rotate(balance->displacement.rotation, state->travel_m_s), VEC3_FORWARD);
+        state->grade = mix(state->grade, measure_grade(tick, state->centre, way, balance->stance.level_m),
+                           state->unsurveyed_s / (state->unsurveyed_s + TRAVEL_SMOOTHING_S));
+        state->unsurveyed_s = 0;
+    }
     double grade = state->grade / HALVING_GRADE;
     double rate = has_clip ? max_of(sqrt(balance->pace), LEAST_CLIP_RATE) : 1;
-    double stride = balance->state == SNW_BALANCE_STEADY ? balance->pace / rate / (1 + grade * grade) : 0;
+    double stride =
+        balance->state == SNW_BALANCE_STEADY ? balance->pace / rate / (1 + grade * mix(grade, 1, GENTLE_SHARE)) : 0;
     state->clip_rate = approach(state->clip_rate, rate, LENGTHENING_PER_S * tick->step_s);
     state->stride =
         approach(state->stride, stride, (stride > state->stride ? LENGTHENING_PER_S : SHORTENING_PER_S) * tick->step_s);
 }
 
 static void steer(const figure_tick *tick, balance_state *balance) {
-    if (snw_dot(balance->heading, balance->heading) == 0 || balance->state != SNW_BALANCE_STEADY)
+    if (balance->state != SNW_BALANCE_STEADY)
         return;
     const double gain_per_s = 6;
-    snw_vec3 facing = snw_rotate(balance->displacement.rotation, balance->reference.facing);
-    double error = wrap_angle(yaw_of(balance->heading) - yaw_of(facing)),
-           most = tick->tuning->turn_rad_s * tick->step_s;
-    turn_reference(balance, snw_clamp(error * smoothing(tick, 1 / gain_per_s), -most, most), balance->reference.centre);
+    reference_state *state = &balance->reference;
+    bool is_steered = snw_dot(balance->heading, balance->heading) > 0;
+    snw_vec3 facing = snw_rotate(balance->displacement.rotation, state->facing);
+    double error = is_steered ? wrap_angle(yaw_of(balance->heading) - yaw_of(facing)) : state->unturned_rad;
+    double most = tick->tuning->turn_rad_s * tick->step_s;
+    double turn = snw_clamp(error * smoothing(tick, 1 / gain_per_s), -most, most);
+    state->unturned_rad = is_steered ? 0 : error - turn;
+    if (turn != 0)
+        turn_reference(balance, turn, state->centre);
+}
+
+/* A target that jumps or snaps round is followed from where the figure stands. The turn is then made at its own rate.
+ */
+static void absorb_jump(snw_vec3 hips, double yaw, balance_state *balance) {
+    reference_state *state = &balance->reference;
+    snw_quat turn = quat_from_yaw(yaw);
+    snw_vec3 back = vec3_horizontal(snw_sub(state->hips, snw_unrotate(turn, hips)));
+    balance->displacement = snw_pose_mul(balance->displacement, snw_make_pose(back, snw_quat_inverse(turn)));
+    state->unturned_rad = wrap_angle(state->unturned_rad + yaw);
+    state->travel_m_s = snw_rotate(turn, state->travel_m_s);
+    state->facing = snw_rotate(turn, state->facing);
+    for (int side = 0; side < 2; side++)
+        state->feet[side].velocity_m_s = snw_rotate(turn, state->feet[side].velocity_m_s);
 }
 
 static void track_centre(const figure_tick *tick, snw_vec3 centre, bool is_cut, reference_state *state) {
@@ -137,11 +164,12 @@ void follow_animation(const figure_tick *tick, const snw_pose *bodies, const ani
     for (int side = 0; side < 2; side++)
         prints[side] = read_footprint(&tick->build->legs[side], frame.feet[side]);
     double lowest_m = lowest_sole_m(tick, prints);
-    /* A target that jumps is followed from where the figure stands. */
-    bool has_jumped = snw_length(moved) > FASTEST_TRAVEL_M_S * max_of(tick->build->time_scale, 1) * tick->step_s;
+    double heading = heading_of(bodies[0].rotation), turned = wrap_angle(heading - state->heading);
+    bool has_jumped = (isnan(floor_m) && (frame.is_cut || fabs(turned) > FASTEST_TURN_RAD_S * tick->step_s)) ||
+                      snw_length(moved) > FASTEST_TRAVEL_M_S * max_of(tick->build->time_scale, 1) * tick->step_s;
+    state->heading = heading;
     if (has_jumped) {
-        snw_vec3 jump = snw_rotate(balance->displacement.rotation, moved);
-        balance->displacement.position = snw_sub(balance->displacement.position, jump);
+        absorb_jump(hips, turned, balance);
         moved = VEC3_ZERO;
         frame.is_cut = true;
     }
@@ -167,7 +195,9 @@ void follow_animation(const figure_tick *tick, const snw_pose *bodies, const ani
     out_pose->locals[0] = snw_quat_mul(place->rotation, out_pose->locals[0]);
     out_pose->hips = snw_transform(*place, snw_v3(hips.x, hips.y - floor_m, hips.z));
     out_pose->travel_m_s = snw_rotate(place->rotation, snw_scale(state->travel_m_s, 1 - loss));
-    out_pose->is_cut = frame.is_cut;
+    /* The feet's new velocities are known only a tick later. */
+    out_pose->is_cut = frame.is_cut || state->was_cut;
+    state->was_cut = frame.is_cut;
     for (int side = 0; side < 2; side++) {
         footprint print = prints[side];
         print.centre = snw_add_scaled(print.centre, way, -loss * snw_dot(snw_sub(print.centre, hips), way));

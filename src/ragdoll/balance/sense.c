@@ -107,5 +107,6 @@ void ride_deck(const figure_tick *tick, balance_state *balance) {
         foot->print.centre.y += travel.y;
         foot->print.yaw += yaw;
         foot->goal = snw_transform(carry, foot->goal);
+        foot->foothold = snw_transform(carry, foot->foothold);
     }
 }

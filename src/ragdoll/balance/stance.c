@@ -2,17 +2,27 @@
 #include "ragdoll/balance/balance.h"
 
 static const double LEVEL_FREQUENCY_PER_S = 12, STRAIGHTENING_S = 0.12, STRAY_SMOOTHING_S = 0.03;
-static const double LONGEST_REACH = 0.995, DEEPEST_SINK = 0.35, SINKING_M_S = 0.6, SLOPE_CROUCH = 0.08;
+static const double LONGEST_REACH = 0.995, DEEPEST_SINK = 0.35, SINKING_M_S = 0.6, SLOPE_CROUCH = 0.12,
+                    SHORTEST_RUN = 0.25;
 static const double MOST_HEEL_RAISE_RAD = 60 * SNW_DEGREE, MOST_ANKLE_BEND_RAD = 32 * SNW_DEGREE;
 static const double HIPS_FREQUENCY_PER_S = 25, FASTEST_HIPS_M_S = 4, MOST_UNWEIGHTING = 0.55;
+static const double MOST_ANKLE_ROLL_RAD = 24 * SNW_DEGREE, MOST_ANKLE_YAW_RAD = 18 * SNW_DEGREE;
 static const double MOST_STRAY_M = 0.25, MOST_STRAY_RAD = 0.6;
 
-static void follow_level(const figure_tick *tick, const foot_state feet[2], stance_state *state) {
-    /* It sinks toward a lower step before the foot is there, but rises only once a foot is on a higher one. */
-    double level_m = (feet[0].landing_height_m + feet[1].landing_height_m) / 2;
-    for (int side = 0; side < 2; side++)
-        if (!feet[!side].is_planted)
-            level_m = min_of(level_m, feet[side].landing_height_m);
+/* The hips go along a slope from the rear foot's ground to the front one's, or to where that will land. */
+static void follow_level(const figure_tick *tick, const balance_state *balance, stance_state *state) {
+    const foot_state *feet = balance->feet;
+    snw_vec3 way = snw_normalize_or(balance->pendulum.velocity_m_s, VEC3_ZERO);
+    snw_vec3 middle = snw_lerp(feet[0].foothold, feet[1].foothold, 0.5);
+    double run_m = snw_dot(snw_sub(feet[1].foothold, feet[0].foothold), way),
+           least_m = SHORTEST_RUN * tick->build->leg_m;
+    double slope =
+        (feet[1].landing_height_m - feet[0].landing_height_m) * run_m / max_of(run_m * run_m, least_m * least_m);
+    double along_m = snw_clamp(snw_dot(snw_sub(balance->pendulum.centre, middle), way), -fabs(run_m), fabs(run_m));
+    double level_m = (feet[0].landing_height_m + feet[1].landing_height_m) / 2 + slope * along_m;
+    /* The smoothing would leave it too high on the way down. */
+    level_m += min_of(slope, 0) * snw_length(balance->pendulum.velocity_m_s) * 2 * tick->build->time_scale /
+               LEVEL_FREQUENCY_PER_S;
     /* A critically damped spring, stepped implicitly. */
     double rate = LEVEL_FREQUENCY_PER_S / tick->build->time_scale, h = rate * tick->step_s;
     state->level_m_s = (state->level_m_s + rate * h * (level_m - state->level_m)) / (1 + 2 * h + h * h);
@@ -21,7 +31,7 @@ static void follow_level(const figure_tick *tick, const foot_state feet[2], stan
 
 static snw_pose place_lifted(const leg_build *leg, const foot_state *foot, double pitch) {
     footprint print = foot->print;
-    print.centre.y += foot->lift_m;
+    print.centre.y += foot->lift_m + foot->lag_m;
     print.pitch = pitch;
     return place_foot(leg, print, foot->normal);
 }
@@ -65,15 +75,24 @@ static void place_leg(const figure_tick *tick, const balance_state *balance, int
     /* The knee goes most of the way round with the foot. */
     double twist = wrap_angle(foot->print.yaw - heading_of(bodies[leg->foot].rotation));
     snw_quat turn = quat_from_yaw(0.7 * snw_clamp(twist, -1, 1));
+    /* An ankle at the end of its range would pry the foot off its place. So the heel rises, the foot rolls onto its
+     * edge, or the knee comes further round. */
+    foot_state eased = *foot;
     for (int k = 0; k < 3; k++) {
         snw_pose pose =
-            allow_for_stray(&balance->stance, bodies[0].position, place_lifted(leg, foot, pitch), foot->freedom);
-        reach_with_leg(leg, pose, k == 0 ? turn : snw_quat_identity(), bodies);
-        snw_vec3 shin = snw_unrotate(pose.rotation, snw_rotate(bodies[leg->shin].rotation, VEC3_UP));
-        double excess = atan2(-shin.z, shin.y) - MOST_ANKLE_BEND_RAD;
-        if (excess <= 0)
+            allow_for_stray(&balance->stance, bodies[0].position, place_lifted(leg, &eased, pitch), foot->freedom);
+        reach_with_leg(leg, pose, turn, bodies);
+        snw_quat shin = snw_quat_mul(snw_quat_inverse(pose.rotation), bodies[leg->shin].rotation);
+        snw_vec3 up = snw_rotate(shin, VEC3_UP);
+        double bend = max_of(atan2(-up.z, up.y) - MOST_ANKLE_BEND_RAD, 0);
+        double roll = -up.x - snw_clamp(-up.x, -MOST_ANKLE_ROLL_RAD, MOST_ANKLE_ROLL_RAD);
+        double yaw = snw_rotate(shin, VEC3_RIGHT).z;
+        yaw -= snw_clamp(yaw, -MOST_ANKLE_YAW_RAD, MOST_ANKLE_YAW_RAD);
+        if (bend == 0 && roll == 0 && yaw == 0)
             break;
-        pitch += excess;
+        pitch += bend;
+        eased.print.roll += roll;
+        turn = quat_from_yaw(yaw);
     }
 }
 
@@ -98,7 +117,7 @@ void take_stance(const figure_tick *tick, const body_sense *body, double hips_he
     snw_vec3 stray_rad = snw_rotation_between(balance->target[0], body->bodies[0].rotation);
     state->stray_m = snw_lerp(state->stray_m, vec3_limit(stray_m, MOST_STRAY_M * build->size), share);
     state->stray_rad = snw_lerp(state->stray_rad, vec3_limit(stray_rad, MOST_STRAY_RAD), share);
-    follow_level(tick, balance->feet, state);
+    follow_level(tick, balance, state);
 
     snw_vec3 hips = snw_add(balance->pendulum.centre, state->hips_from_centre);
     hips.y = state->level_m + hips_height_m - SLOPE_CROUCH * min_of(balance->reference.grade, 0.5) * build->leg_m;

@@ -25,23 +25,26 @@ typedef struct reference_state {
     snw_vec3 hips, travel_m_s, facing;                /* in the animation's space; the last two are smoothed */
     snw_vec3 centre, velocity_m_s, acceleration_m_s2; /* of mass, in the world, against the deck */
     double floor_m;                                   /* the animation's own */
-    double grade;                                     /* of the ground ahead, smoothed */
+    double heading, unturned_rad;                     /* of its hips; and what is left to do of a snap turn */
+    double grade, unsurveyed_s;                       /* of the ground ahead, smoothed; and since that was measured */
     double stride, clip_rate;                         /* each multiplies the animation's */
+    bool was_cut;
 } reference_state;
 
 /* The centre of mass that the legs are to carry: level, and against the deck. */
 typedef struct pendulum_state {
     snw_vec3 centre, velocity_m_s;
-    snw_vec3 owed_m; /* how far the animation has been dragged from its path */
+    snw_vec3 unplanned_m; /* of the real capture point from the plan's, smoothed */
+    snw_vec3 owed_m;      /* how far the animation has been dragged from its path */
 } pendulum_state;
 
 typedef struct foot_state {
     footprint print; /* where it should be. Its height is the ground's */
     snw_vec3 normal;
     snw_body_id ground;
-    double lift_m;
+    double lift_m, lag_m; /* above that; and how far the eased height is behind the two */
     /* A swing is its goal plus an offset, which is gone after `left_s`. */
-    snw_vec3 goal, offset_m, offset_m_s;
+    snw_vec3 goal, offset_m, offset_m_s, velocity_m_s;
     double left_s, yaw_offset;
     snw_vec3 placement_m; /* how far the goal is from the animation's, for balance and for a foothold */
     double lead_m;        /* how far ahead of the hips it last landed */

@@ -12,14 +12,15 @@ static const stored_layout SENSE =
 static const stored_layout REFERENCE_FOOT =
     STORED_LAYOUT(reference_foot, STORED(reference_foot, given, velocity_m_s, is_planted));
 static const stored_layout REFERENCE =
-    STORED_LAYOUT(reference_state, STORED(reference_state, hips, travel_m_s, facing, centre, velocity_m_s),
-                  STORED(reference_state, acceleration_m_s2, floor_m, grade, stride, clip_rate),
+    STORED_LAYOUT(reference_state,
+                  STORED(reference_state, hips, travel_m_s, facing, centre, velocity_m_s, acceleration_m_s2, floor_m),
+                  STORED(reference_state, heading, unturned_rad, grade, unsurveyed_s, stride, clip_rate, was_cut),
                   STORED_PART(reference_state, feet, REFERENCE_FOOT));
 static const stored_layout PENDULUM =
-    STORED_LAYOUT(pendulum_state, STORED(pendulum_state, centre, velocity_m_s, owed_m));
+    STORED_LAYOUT(pendulum_state, STORED(pendulum_state, centre, velocity_m_s, unplanned_m, owed_m));
 static const stored_layout FOOT =
-    STORED_LAYOUT(foot_state, STORED(foot_state, normal, ground, lift_m, goal, offset_m, offset_m_s),
-                  STORED(foot_state, left_s, yaw_offset, placement_m, lead_m, foothold, landing_height_m),
+    STORED_LAYOUT(foot_state, STORED(foot_state, normal, ground, lift_m, lag_m, goal, offset_m, offset_m_s),
+                  STORED(foot_state, velocity_m_s, left_s, yaw_offset, placement_m, lead_m, foothold, landing_height_m),
                   STORED(foot_state, lifted_from_m, phase_s, freedom, is_planted, has_ground, has_foothold),
                   STORED_PART(foot_state, print, PRINT));
 static const stored_layout STANCE =

@@ -7,6 +7,8 @@ static const muscle_tone GETTING_UP = {.legs = 1, .trunk = 1, .arms = 1, .gain_p
 static const double STAGGER_M = 0.1, STAGGER_S = 0.16, LEAST_YIELDING_M_S = 0.1, RECOVERED_M_S = 0.2;
 /* As shares of the leg: how far the capture point may escape the feet, and the hips sink, before it falls. */
 static const double LOST_ESCAPE = 1.15, LOST_HEIGHT = 0.35;
+/* Likewise, how near its hips must be to the target's when it starts. */
+static const double ON_TARGET = 0.25;
 static const double LOST_TILT_RAD = 50 * SNW_DEGREE, LOST_AIRBORNE_S = 0.35;
 static const double RESTING_S = 0.2, RISING_S = 1.1, BRACING_S = 0.15, STARTING_S = 0.3;
 static const double ALARM_RISING_S = 0.15, ALARM_FADING_S = 0.6, STAGGER_CROUCH = 0.05;
@@ -63,7 +65,7 @@ static void take_to_feet(const figure_tick *tick, ragdoll *self, const body_sens
         bring_reference_to(tick, targets, body, balance);
     snw_vec3 velocity = vec3_horizontal(snw_sub(body->velocity_m_s, balance->sense.deck_m_s));
     start_reference(tick, targets, self->plays_clip ? self->owner.position.y : NAN,
-                    is_on_target && self->plays_clip ? velocity : VEC3_ZERO, balance);
+                    is_on_target && self->has_target ? velocity : VEC3_ZERO, balance);
     balance->reference.stride = is_on_target;
     plant_feet_where_they_are(tick, body, balance->feet);
     balance->pendulum = (pendulum_state){.centre = vec3_horizontal(body->centre), .velocity_m_s = velocity};
@@ -77,7 +79,23 @@ static void take_to_feet(const figure_tick *tick, ragdoll *self, const body_sens
         balance->sense.weakness[i] = 0;
 }
 
-void balance_start(snw_world *world, ragdoll *self, bool is_on_target) {
+/* With no target it keeps the pose that it was placed in, or else stands at ease where it is. */
+static void choose_first_target(ragdoll *self, const body_sense *body, bool is_placed) {
+    snw_pose place = self->owner;
+    if (self->plays_clip && is_placed) {
+        humanoid_sample_clip(&self->map, self->clip, 0, self->scratch);
+    } else if (!self->has_target && !is_placed) {
+        place_at_ease(&self->map, self->scratch);
+        place = snw_make_pose(snw_sub(body->bodies[0].position, self->scratch[0].position),
+                              quat_from_yaw(heading_of(body->bodies[0].rotation)));
+    } else {
+        return;
+    }
+    for (int i = 0; i < self->body_count; i++)
+        self->bodies[i].target = self->bodies[i].goal = snw_pose_mul(place, self->scratch[i]);
+}
+
+void balance_start(snw_world *world, ragdoll *self, bool is_placed) {
     balance_state *balance = &self->balance;
     *balance = (balance_state){.tuning = balance->tuning,
                                .heading = balance->heading,
@@ -89,13 +107,13 @@ void balance_start(snw_world *world, ragdoll *self, bool is_on_target) {
     balance->sense.velocity_m_s = body.velocity_m_s;
     for (int i = 0; i < self->body_count; i++)
         skeleton_take_pushes(self->frame, i);
-    if (!self->has_target && !is_on_target) {
-        place_at_ease(&self->map, self->scratch);
-        for (int i = 0; i < self->body_count; i++)
-            self->bodies[i].target = self->bodies[i].goal = self->scratch[i];
-    }
+    choose_first_target(self, &body, is_placed);
+    /* One that is on its target goes on at the target's place and speed. Any other brings the target to itself. */
+    snw_pose hips = body.bodies[0], target = self->bodies[0].target;
+    bool is_on_target = snw_distance(hips.position, target.position) < ON_TARGET * self->build.leg_m &&
+                        snw_length(snw_rotation_between(hips.rotation, target.rotation)) < LOST_TILT_RAD;
     take_to_feet(&tick, self, &body, is_on_target);
-    blend_from_body(&tick, &body, is_on_target ? 0 : STARTING_S, balance);
+    blend_from_body(&tick, &body, is_placed && is_on_target ? 0 : STARTING_S, balance);
     bool is_upright = snw_rotate(body.bodies[0].rotation, VEC3_UP).y > cos(LOST_TILT_RAD) &&
                       balance->start_height_m > self->map.pelvis_height_m / 3;
     enter(self, is_upright ? SNW_BALANCE_STEADY : SNW_BALANCE_FALLING);
@@ -195,10 +213,11 @@ static void stay_on_feet(snw_world *world, const figure_tick *tick, ragdoll *sel
         fall(world, tick, self, body);
         return;
     }
-    bool topples_as_it_rises =
-        balance->state == SNW_BALANCE_GETTING_UP && snw_length(outlook.escape_m) > 2 * STAGGER_M * tick->build->size;
+    bool topples_as_it_rises = balance->state == SNW_BALANCE_GETTING_UP && balance->feet[SNW_LEFT].is_planted &&
+                               balance->feet[SNW_RIGHT].is_planted &&
+                               snw_length(outlook.escape_m) > 2 * STAGGER_M * tick->build->size;
     if (topples_as_it_rises || (balance->state == SNW_BALANCE_STEADY && is_disturbed(tick, &pose, &outlook))) {
-        begin_catching(tick, &pose, balance->feet);
+        begin_catching(tick, balance->feet);
         enter(self, SNW_BALANCE_STAGGERING);
         announce(world, self, SNW_EVENT_STAGGERED, 0);
     }
