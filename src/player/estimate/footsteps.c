@@ -234,6 +234,16 @@ static void keep_foot_near(const stepping *self, int side, bool stands) {
     footing home = self->homes[side];
     snw_vec3 behind = snw_sub(foot->place.ball, home.ball);
     double away = hypot(snw_length(behind), foot->ground.height - self->goal->ground_height);
+    /* Going down into a crawl, a foot leaves from where it stood. */
+    if (self->legs->is_placed && !stands && self->goal->is_grounded && self->legs->looseness < 1) {
+        double kept = exp(-self->step_s / LOOSEN_S);
+        *foot = (foot_state){.place = foot->place,
+                             .last_home = home,
+                             .ground = foot->ground,
+                             .lift_m = foot->lift_m * kept,
+                             .freedom = foot->freedom};
+        return;
+    }
     if (!self->legs->is_placed || !stands || away > STRANDED_M * self->body->size || foot->ground.normal.y <= 0) {
         *foot = (foot_state){.place = home, .last_home = home, .ground = {self->goal->ground_height, VEC3_UP}};
         if (stands)
