@@ -48,6 +48,7 @@ typedef struct animation_frame {
     snw_vec3 drift_m_s; /* what a fade adds to the clip's own travel */
     double floor_m;     /* the height that it stands on; NaN where that must be found from its feet */
     bool is_cut;        /* the feet have jumped */
+    double braking;     /* the share of its stride to give up, since a much slower part is near */
 } animation_frame;
 
 /* figure.c */

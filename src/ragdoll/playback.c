@@ -6,6 +6,8 @@
 static const snw_playback_def DEFAULT_PLAYBACK = {.loops = true, .speed = 1, .fade_s = 0.3};
 /* A loop that ends within these of how it began is meant to go straight on, or to stay on its spot. */
 static const double LEAST_LOOP_TURN_RAD = 25 * SNW_DEGREE, LEAST_LOOP_TRAVEL_LEGS = 0.1;
+/* How long before the seam of a loop that starts slowly a balanced figure shortens its strides, and by how much. */
+static const double BRAKING_S = 0.5, BRAKING_SHARE = 0.6;
 static const double LOOP_FADE_S = 0.4, VELOCITY_SPAN_S = 0.1, SPRINT_M_S = 12, LEAST_SPEEDING_M_S = 0.3;
 
 static void sample_in_world(const ragdoll *self, double time_s, snw_pose *out_bodies) {
@@ -76,6 +78,14 @@ static void loop_clip(ragdoll *self, double duration_s) {
     self->clip_time_s -= duration_s * floor(self->clip_time_s / duration_s);
 }
 
+/* A loop that goes from full stride to a standstill cannot be stopped in the one step that its seam lasts. */
+static double braking_for_seam(const ragdoll *self, double duration_s) {
+    if (!self->playback.loops || duration_s - self->clip_time_s > BRAKING_S * self->playback.speed)
+        return 0;
+    double last_m_s = snw_length(clip_velocity(self, duration_s)), first_m_s = snw_length(clip_velocity(self, 0));
+    return last_m_s > 2 * first_m_s + LEAST_SPEEDING_M_S ? BRAKING_SHARE : 0;
+}
+
 void playback_advance(ragdoll *self, double step_s, double rate, animation_frame *out_frame) {
     clip_playback *playback = &self->playback;
     double duration_s = snw_get_clip_info(self->clip)->duration_s;
@@ -84,6 +94,7 @@ void playback_advance(ragdoll *self, double step_s, double rate, animation_frame
         loop_clip(self, duration_s);
     playback->fade_left_s = max_of(playback->fade_left_s - step_s, 0);
     out_frame->drift_m_s = snw_scale(playback->drift_m_s, fade_weight(playback) * rate);
+    out_frame->braking = braking_for_seam(self, duration_s);
     self->owner.position = snw_add_scaled(self->owner.position, out_frame->drift_m_s, step_s);
     sample_in_world(self, self->clip_time_s, self->scratch);
     for (int side = 0; side < 2; side++)

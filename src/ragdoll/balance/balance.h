@@ -33,6 +33,7 @@ typedef struct reference_pose {
     snw_vec3 hips, travel_m_s; /* likewise */
     snw_vec3 foot_velocities_m_s[2];
     bool is_planted[2], is_cut;
+    bool is_at_full_stride; /* or only braking from it, for a seam */
 } reference_pose;
 
 /* The inverted pendulum, as the feet need it. */

@@ -4,7 +4,7 @@
 /* A foot that the animation lifts joins the animation's foot in this time. */
 static const double REJOINING_S = 0.18;
 /* At full stride a foot stands for at least this long, since a captured foot often bounces or jumps as it lands. */
-static const double LEAST_STANCE_S = 0.2, FULL_STRIDE = 0.95;
+static const double LEAST_STANCE_S = 0.2;
 /* After this long with no load, even a planted foot is placed from the real hips, which nothing then holds level. */
 static const double HOP_S = 0.025;
 /* A foot that started or stopped rising at once would jolt the body off the other foot. */
@@ -75,7 +75,7 @@ static void lift_as_animated(const gait *walk) {
     const foot_state *feet = walk->balance->feet;
     const bool *should_stand = walk->pose->is_planted;
     double strays[2] = {measure_stray(walk, SNW_LEFT), measure_stray(walk, SNW_RIGHT)};
-    bool is_in_stride = walk->balance->reference.stride > FULL_STRIDE && !is_running(walk->tick, walk->balance);
+    bool is_in_stride = walk->pose->is_at_full_stride && !is_running(walk->tick, walk->balance);
     bool is_calm = is_walking(walk) || snw_length(walk->outlook->error_m) < STRAY_M * walk->tick->build->size;
     for (int side = 0; side < 2; side++) {
         if (!feet[side].is_planted || (is_in_stride && feet[side].phase_s < LEAST_STANCE_S))

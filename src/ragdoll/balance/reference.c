@@ -11,7 +11,7 @@ static const double LIFT_M_S = 0.3, LIFT_SPEED_SHARE = 0.45, LIFT_HEIGHT_M = 0.0
 static const double FLIGHT_HEIGHT_M = 0.04;
 static const double FLOOR_RISE_M_S = 0.3, TOES_SHARE = 0.3;
 static const double FASTEST_TRAVEL_M_S = 15, FASTEST_TURN_RAD_S = 15;
-static const double LENGTHENING_PER_S = 0.8, SHORTENING_PER_S = 1.5, LEAST_CLIP_RATE = 0.85;
+static const double LENGTHENING_PER_S = 0.8, SHORTENING_PER_S = 1.5, LEAST_CLIP_RATE = 0.85, FULL_STRIDE = 0.95;
 /* Strides are halved on this grade, which is that of stairs. The grade is measured this often. */
 static const double HALVING_GRADE = 0.55, SURVEY_S = 0.045, GENTLE_SHARE = 0.5;
 
@@ -98,7 +98,7 @@ static void find_plants(const figure_tick *tick, const footprint prints[2], cons
 
 /* Pace is shared between longer strides and quicker ones, as in people. A slow pace mostly shortens them, since a
  * walk in slow motion could not stay up. */
-static void fit_stride(const figure_tick *tick, bool has_clip, balance_state *balance) {
+static void fit_stride(const figure_tick *tick, const animation_frame *frame, balance_state *balance) {
     reference_state *state = &balance->reference;
     state->unsurveyed_s += tick->step_s;
     if (state->unsurveyed_s >= SURVEY_S) {
@@ -108,9 +108,10 @@ static void fit_stride(const figure_tick *tick, bool has_clip, balance_state *ba
         state->unsurveyed_s = 0;
     }
     double grade = state->grade / HALVING_GRADE;
-    double rate = has_clip ? max_of(sqrt(balance->pace), LEAST_CLIP_RATE) : 1;
+    double rate = !isnan(frame->floor_m) ? max_of(sqrt(balance->pace), LEAST_CLIP_RATE) : 1;
     double stride =
         balance->state == SNW_BALANCE_STEADY ? balance->pace / rate / (1 + grade * mix(grade, 1, GENTLE_SHARE)) : 0;
+    stride *= 1 - frame->braking;
     state->clip_rate = approach(state->clip_rate, rate, LENGTHENING_PER_S * tick->step_s);
     state->stride =
         approach(state->stride, stride, (stride > state->stride ? LENGTHENING_PER_S : SHORTENING_PER_S) * tick->step_s);
@@ -198,6 +199,7 @@ void follow_animation(const figure_tick *tick, const snw_pose *bodies, const ani
     /* The feet's new velocities are known only a tick later. */
     out_pose->is_cut = frame.is_cut || state->was_cut;
     state->was_cut = frame.is_cut;
+    out_pose->is_at_full_stride = state->stride > FULL_STRIDE || frame.braking > 0;
     for (int side = 0; side < 2; side++) {
         footprint print = prints[side];
         print.centre = snw_add_scaled(print.centre, way, -loss * snw_dot(snw_sub(print.centre, hips), way));
@@ -209,5 +211,5 @@ void follow_animation(const figure_tick *tick, const snw_pose *bodies, const ani
             snw_rotate(place->rotation, snw_scale(state->feet[side].velocity_m_s, 1 - loss));
         out_pose->is_planted[side] = state->feet[side].is_planted;
     }
-    fit_stride(tick, !isnan(given->floor_m), balance);
+    fit_stride(tick, given, balance);
 }
