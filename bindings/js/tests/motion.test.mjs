@@ -22,11 +22,14 @@ function assertSameAsCli(result, format, words) {
 }
 
 test("each half is small, and asks nothing of its host but a system", () => {
-    const dist = "node_modules/sinew/dist", code = readdirSync(dist, { recursive: true }).filter((name) => name.endsWith(".js"));
-    const codeSize = gzipSync(code.map((name) => readFileSync(join(dist, name))).join("")).length;
-    for (const [name, most] of [["motion", 400_000], ["physics", 1_000_000]]) {
+    const dist = "node_modules/sinew/dist", all = readdirSync(dist, { recursive: true }).filter((name) => name.endsWith(".js"));
+    const imported = new Set(["index.js"]);
+    for (const name of imported)
+        for (const [, next] of readFileSync(join(dist, name), "utf8").matchAll(/from "\.\/(.*)"/g)) imported.add(next);
+    for (const [name, code, most] of [["motion", [...imported], 400_000], ["physics", all, 1_000_000]]) {
+        const codeSize = gzipSync(code.map((file) => readFileSync(join(dist, file))).join("")).length;
         const bytes = readFileSync(join(dist, `${name}.wasm`)), size = gzipSync(bytes).length + codeSize;
-        console.log(`${name}: ${size} bytes gzipped, with all the JavaScript`);
+        console.log(`${name}: ${size} bytes gzipped, with its JavaScript`);
         assert.ok(size < most);
         for (const { module, name: symbol } of WebAssembly.Module.imports(new WebAssembly.Module(bytes)))
             assert.match(`${module}.${symbol}`, /^wasi_|^env\.(__syscall_|emscripten_notify_memory_growth)/);
