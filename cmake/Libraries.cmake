@@ -56,8 +56,12 @@ endforeach()
 
 if(EMSCRIPTEN)
     # A page must download it, so code that runs once for a file, or seldom in a tick, is made as small as can be.
-    file(GLOB seldom_run src/humanoid/infer*.c src/humanoid/mannequin.c src/humanoid/survey.c src/humanoid/t_pose.c
-         src/contact/pole_routine.c src/contact/repair.c src/contact/scene_props.c src/*/stored*.c src/*/create.c)
+    file(GLOB_RECURSE seldom_run src/*.c)
+    set(names "infer.*|mannequin|survey|t_pose|flesh|calibrate|rig|stored.*|create|spec|humanoid|body_creation|shape.*"
+              "pole_routine|repair|audit|script|.*props|hull|mesh|seam|extract_(seats|carries)|joint_match|pair|laps|gate.*"
+              "plan_(seats|sides|ways_out|holds|links|hands)|prop_clearance|skin_(envelopes|probes|soles)")
+    list(JOIN names | names)
+    list(FILTER seldom_run INCLUDE REGEX "/(${names})\\.c$|/world/stored/")
     set_source_files_properties(${seldom_run} PROPERTIES COMPILE_OPTIONS "-Oz;-fno-inline")
     foreach(layer io analysis job joint host scene save walker)
         if(TARGET sinew_${layer}_objects)

@@ -36,6 +36,8 @@ if(SINEW_BUILD_PHYSICS)
     add_dependency(jolt Jolt::Jolt ${jolt}/LICENSE ${jolt} ${sources})
     set_target_properties(jolt PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 48)
     target_compile_definitions(jolt PUBLIC JPH_CROSS_PLATFORM_DETERMINISTIC JPH_NO_DEBUG)
+    # A page must download it.
+    target_compile_definitions(jolt PUBLIC $<$<BOOL:${EMSCRIPTEN}>:JPH_NO_FORCE_INLINE>)
     # Not AVX2: Jolt runs code as it loads, before anything can check the processor and say what it lacks.
     if(SINEW_IS_X64 OR EMSCRIPTEN)
         target_compile_options(jolt PUBLIC -msse4.2)
