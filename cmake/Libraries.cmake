@@ -55,14 +55,15 @@ foreach(layer humanoid contact retarget)
 endforeach()
 
 if(EMSCRIPTEN)
-    # A page must download it, so code that runs once for a file, or seldom in a tick, is made as small as can be.
-    file(GLOB_RECURSE seldom_run src/*.c)
+    # A page must download it, so all but the solvers and their inner loops are made as small as can be.
+    file(GLOB_RECURSE small_sources src/*.c)
     set(names "infer.*|mannequin|survey|t_pose|flesh|calibrate|rig|stored.*|create|spec|humanoid|body_creation|shape.*"
               "pole_routine|repair|audit|script|.*props|hull|mesh|seam|extract_(seats|carries)|joint_match|pair|laps|gate.*"
               "plan_(seats|sides|ways_out|holds|links|hands)|prop_clearance|skin_(envelopes|probes|soles)")
     list(JOIN names | names)
-    list(FILTER seldom_run INCLUDE REGEX "/(${names})\\.c$|/world/stored/")
-    set_source_files_properties(${seldom_run} PROPERTIES COMPILE_OPTIONS "-Oz;-fno-inline")
+    list(FILTER small_sources INCLUDE REGEX "/(${names})\\.c$|/src/(world|player|ragdoll)/")
+    list(FILTER small_sources EXCLUDE REGEX "/network\\.c$")
+    set_source_files_properties(${small_sources} PROPERTIES COMPILE_OPTIONS "-Oz;-fno-inline")
     foreach(layer io analysis job joint host scene save walker)
         if(TARGET sinew_${layer}_objects)
             target_compile_options(sinew_${layer}_objects PRIVATE -Oz -fno-inline)

@@ -38,6 +38,7 @@ if(SINEW_BUILD_PHYSICS)
     target_compile_definitions(jolt PUBLIC JPH_CROSS_PLATFORM_DETERMINISTIC JPH_NO_DEBUG)
     # A page must download it.
     target_compile_definitions(jolt PUBLIC $<$<BOOL:${EMSCRIPTEN}>:JPH_NO_FORCE_INLINE>)
+    target_compile_options(jolt PUBLIC $<$<AND:$<BOOL:${EMSCRIPTEN}>,$<COMPILE_LANGUAGE:CXX>>:-Oz>)
     # Not AVX2: Jolt runs code as it loads, before anything can check the processor and say what it lacks.
     if(SINEW_IS_X64 OR EMSCRIPTEN)
         target_compile_options(jolt PUBLIC -msse4.2)
