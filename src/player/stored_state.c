@@ -50,8 +50,8 @@ LAYOUT(FOOT, foot_state, STORED_PART(foot_state, place, FOOTING), STORED_PART(fo
        STORED(foot_state, ground.height, ground.normal, lift_m, freedom, step_share, is_free, is_stepping),
        STORED(foot_state, knee_offsets_rad));
 LAYOUT(LEGS, leg_state, STORED_PART(leg_state, foot, FOOT),
-       STORED(leg_state, velocity, looseness, by_stick, sidestep, age_s, last, is_placed), STORED_RETIRED("feet"),
-       STORED_RETIRED("rhythm"));
+       STORED(leg_state, velocity, looseness, by_stick, by_rule, flight_s, age_s, last, is_placed),
+       STORED_RETIRED("feet"), STORED_RETIRED("rhythm"));
 LAYOUT(SOLID_LEG, solid_leg, STORED(solid_leg, wanted, wanted_before, aimed, ankle_velocity, is_placed));
 LAYOUT(STANCE, stance, STORED(stance, pelvis, rotations));
 

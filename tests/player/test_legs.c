@@ -80,6 +80,28 @@ static void a_real_walker_steps_with_the_opposite_arm(void **state) {
     }
 }
 
+/* As a script or a mouse moves the trackers: with no sway, and no swing of the arms. */
+static void someone_who_glides_along_still_takes_steps(void **state) {
+    (void)state;
+    const double speeds_m_s[] = {-0.8, 0.3, 0.8, 1.3, 2};
+    for (size_t k = 0; k < COUNT_OF(speeds_m_s); k++) {
+        posed body = start_posing();
+        double sliding_m = 0;
+        snw_vec3 before[2] = {0};
+        for (int frame = 0; frame * FRAME_S < 7; frame++) {
+            snw_player_input input = moved_by(snw_v3(0, -0.04, -speeds_m_s[k] * frame * FRAME_S));
+            pose_for(&body, &input);
+            snw_vec3 left = ball_of(&body, SNW_LEFT), right = ball_of(&body, SNW_RIGHT);
+            if (frame * FRAME_S > 3)
+                sliding_m += min_of(fabs(left.z - before[0].z), fabs(right.z - before[1].z));
+            before[0] = left;
+            before[1] = right;
+        }
+        assert_at_most(sliding_m / (4 * fabs(speeds_m_s[k])), 0.001);
+        finish_posing(&body);
+    }
+}
+
 static void feet_do_not_cross_in_a_sidestep(void **state) {
     (void)state;
     posed body = start_posing();
@@ -162,6 +184,7 @@ static void a_body_appears_at_the_speed_of_its_walker(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_real_walker_steps_with_the_opposite_arm),
+        cmocka_unit_test(someone_who_glides_along_still_takes_steps),
         cmocka_unit_test(feet_do_not_cross_in_a_sidestep),
         cmocka_unit_test(knees_stay_above_the_floor_in_a_low_lunge),
         cmocka_unit_test(feet_do_not_fidget_under_a_real_player),

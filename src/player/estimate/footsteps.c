@@ -24,7 +24,8 @@
 /* The body steps sideways while this share of its speed is across it, and at least this speed. */
 #define SIDEWAYS_SHARE 0.9
 #define LEAST_SIDESTEP_M_S 0.4
-#define SIDESTEP_BLEND_S 0.5
+#define LONGEST_FLIGHT_S 0.6
+#define RULE_BLEND_S 0.5
 /* Hips lower than this leave no room for the feet under them, so those go ahead, as on a chair. */
 #define SITTING_BELOW_M 0.45
 #define TOE_OUT_RAD (7 * SNW_DEGREE)
@@ -169,11 +170,15 @@ static void continue_step(const stepping *self, int side) {
     legs->last = foot->is_stepping ? legs->last : side;
 }
 
-/* The network has seen almost no side steps, so the rule takes over where one goes on. */
-static void notice_sidestep(leg_state *legs, const leg_goal *goal, double step_s) {
+/* The network has seen almost no side steps, and nobody who glides along with no sway, whom it takes to be in flight.
+ * The rule takes over where either goes on. */
+static void notice_unseen_gait(leg_state *legs, const leg_goal *goal, double step_s) {
     double across = fabs(snw_dot(legs->velocity, snw_rotate(quat_from_yaw(goal->yaw), VEC3_RIGHT)));
     bool is_sideways = across > LEAST_SIDESTEP_M_S && across > SIDEWAYS_SHARE * snw_length(legs->velocity);
-    legs->sidestep = snw_clamp(legs->sidestep + (is_sideways ? step_s : -step_s) / SIDESTEP_BLEND_S, 0, 1);
+    bool has_footing = max_of(goal->feet[0].guess.contact, goal->feet[1].guess.contact) >= PLANT_ABOVE_CONTACT;
+    legs->flight_s = has_footing || !goal->is_grounded ? 0 : legs->flight_s + step_s;
+    bool is_unseen = is_sideways || legs->flight_s > LONGEST_FLIGHT_S;
+    legs->by_rule = snw_clamp(legs->by_rule + (is_unseen ? step_s : -step_s) / RULE_BLEND_S, 0, 1);
 }
 
 static double home_speed(const stepping *self, int side) {
@@ -280,7 +285,7 @@ void move_feet(leg_state *legs, const proportions *body, const leg_goal *goal, d
     legs->looseness =
         legs->is_placed ? snw_clamp(legs->looseness + (stands ? -step_s : step_s) / LOOSEN_S, 0, 1) : !stands;
     legs->by_stick = snw_clamp(legs->by_stick + (goal->uses_stick ? step_s : -step_s / 2) / STICK_BLEND_S, 0, 1);
-    notice_sidestep(legs, goal, step_s);
+    notice_unseen_gait(legs, goal, step_s);
     carry_legs(legs, snw_make_pose(goal->ground_shift, snw_quat_identity()));
     stepping self = {.legs = legs, .body = body, .goal = goal, .step_s = step_s};
     for (int side = 0; side < 2; side++) {

@@ -41,7 +41,8 @@ typedef struct leg_state {
     snw_vec3 velocity; /* of the body over the ground, smoothed */
     double looseness;  /* 0 on the feet, 1 dangling or trailing */
     double by_stick;   /* 0 to 1: the stick carries the body */
-    double sidestep;   /* 0 to 1: the person has been going sideways */
+    double by_rule;    /* 0 to 1: the person moves in a way that the network does not know */
+    double flight_s;   /* for which the network has had neither foot on the ground */
     double age_s;
     int last; /* the side that landed last */
     bool is_placed;
@@ -70,7 +71,7 @@ typedef struct leg_goal {
 
 /* 0 to 1: how far the legs are the network's. */
 static inline double learned_share(const leg_state *legs, const leg_goal *goal) {
-    return goal->learned * (1 - smoothstep(0, 1, max_of(legs->by_stick, legs->sidestep)));
+    return goal->learned * (1 - smoothstep(0, 1, max_of(legs->by_stick, legs->by_rule)));
 }
 
 typedef struct leg_pose {
