@@ -24,11 +24,12 @@ def draw(sandbox: Path, scenario: str, time_s: float, scratch: Path) -> Image.Im
 def main() -> None:
     if len(sys.argv) != 3:
         sys.exit(__doc__)
+    sandbox = Path(sys.argv[1], "sinew-sandbox")
     frames = [Image.new("RGB", (WIDTH * len(SCENARIOS), HEIGHT)) for _ in range(FRAME_COUNT)]
     with tempfile.TemporaryDirectory() as folder:
         for index, frame in enumerate(frames):
             for column, (scenario, start_s) in enumerate(SCENARIOS.items()):
-                view = draw(Path(sys.argv[1], "sinew-sandbox"), scenario, start_s + index * FRAME_S, Path(folder, "a.png"))
+                view = draw(sandbox, scenario, start_s + index * FRAME_S, Path(folder, "view.png"))
                 frame.paste(view, (column * WIDTH, 0))
     palette = frames[FRAME_COUNT // 2].quantize(96)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
