@@ -5,7 +5,7 @@ set(SINEW_TEST_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH "Real take
 file(GLOB frame_sources CONFIGURE_DEPENDS frame/*.c)
 add_library(bench_frame STATIC EXCLUDE_FROM_ALL ${frame_sources})
 target_include_directories(bench_frame PUBLIC . ${PROJECT_SOURCE_DIR})
-target_link_libraries(bench_frame PUBLIC sinew_scenes sinew_internal)
+target_link_libraries(bench_frame PUBLIC sinew_demos sinew_internal)
 target_compile_definitions(bench_frame PUBLIC SINEW_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            SINEW_BINARY_DIR="${PROJECT_BINARY_DIR}" SINEW_TEST_DATA="${SINEW_TEST_DATA}")
 

@@ -3,7 +3,7 @@
 #include "frame/frame.h"
 
 #include "base/geometry.h"
-#include "scenes/figure_trials.h"
+#include "demos/figure_trials.h"
 #include "sinew/io.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* The whole tick of one player: pose, ground probes, solver, view and legs. */
 #include "frame/frame.h"
-#include "scenes/scenario.h"
+#include "demos/scenario.h"
 
 #include <stdio.h>
 

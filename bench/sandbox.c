@@ -1,6 +1,6 @@
 /* The simulation's share of a headset's frame, while a scripted player takes the course through the playground. */
 #include "frame/frame.h"
-#include "scenes/scenario.h"
+#include "demos/scenario.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 /* How near the whole body comes to a real performer's, from three, four and six trackers. Takes that are named on the
  * command line are measured in place of the usual ones. */
 #include "frame/frame.h"
-#include "scenes/stage.h"
-#include "scenes/take_trackers.h"
+#include "demos/stage.h"
+#include "demos/take_trackers.h"
 #include "sinew/io.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* 500 walkers cross a level of 80,000 triangles. */
 #include "base/geometry.h"
 #include "frame/frame.h"
-#include "scenes/terrain.h"
+#include "demos/terrain.h"
 
 #include <stdio.h>
 

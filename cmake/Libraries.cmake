@@ -57,7 +57,7 @@ endforeach()
 if(EMSCRIPTEN)
     # A page must download it, so all but the solvers and their inner loops are made as small as can be.
     file(GLOB_RECURSE small_sources src/*.c)
-    set(names "infer.*|mannequin|survey|t_pose|flesh|calibrate|rig|stored.*|create|spec|humanoid|body_creation|shape.*"
+    set(names "infer.*|mannequin|survey|t_pose|volumes|calibrate|rig|stored.*|create|spec|humanoid|body_creation|shape.*"
               "pole_routine|repair|audit|script|.*props|hull|mesh|seam|extract_(seats|carries)|joint_match|pair|laps|gate.*"
               "plan_(seats|sides|ways_out|holds|links|hands)|prop_clearance|skin_(envelopes|probes|soles)")
     list(JOIN names | names)
@@ -104,14 +104,14 @@ target_link_libraries(sinew_platform INTERFACE sinew_same_bits)
 
 if(SINEW_BUILD_PHYSICS)
     # Scenes use the public API alone. Whoever links them picks the shared libraries or the archive.
-    file(GLOB scene_sources CONFIGURE_DEPENDS scenes/*.c)
-    add_library(sinew_scenes STATIC ${scene_sources})
-    target_include_directories(sinew_scenes PUBLIC include ${PROJECT_SOURCE_DIR} PRIVATE ${PROJECT_BINARY_DIR}/generated)
-    target_link_libraries(sinew_scenes PRIVATE sinew_platform jansson::jansson)
-    sinew_embed(sinew_scenes floor_scene scenes/floor.json)
-    sinew_embed(sinew_scenes playground_scene scenes/playground.json)
+    file(GLOB scene_sources CONFIGURE_DEPENDS demos/*.c)
+    add_library(sinew_demos STATIC ${scene_sources})
+    target_include_directories(sinew_demos PUBLIC include ${PROJECT_SOURCE_DIR} PRIVATE ${PROJECT_BINARY_DIR}/generated)
+    target_link_libraries(sinew_demos PRIVATE sinew_platform jansson::jansson)
+    sinew_embed(sinew_demos floor_scene demos/floor.json)
+    sinew_embed(sinew_demos playground_scene demos/playground.json)
 else()
-    add_library(sinew_scenes INTERFACE)
+    add_library(sinew_demos INTERFACE)
 endif()
 
 if(NOT SINEW_BUILD_PHYSICS)

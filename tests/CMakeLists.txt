@@ -4,7 +4,7 @@ set(SINEW_TEST_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH "Real take
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR})
-target_link_libraries(test_support PUBLIC sinew_scenes sinew_internal sinew_platform cmocka::cmocka)
+target_link_libraries(test_support PUBLIC sinew_demos sinew_internal sinew_platform cmocka::cmocka)
 target_compile_definitions(test_support PUBLIC SINEW_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                            SINEW_BINARY_DIR="${PROJECT_BINARY_DIR}" SINEW_TEST_DATA="${SINEW_TEST_DATA}"
                            SINEW_CLI_NAME="sinew${CMAKE_EXECUTABLE_SUFFIX}")
@@ -41,7 +41,7 @@ endforeach()
 
 # It prints what every platform's package must agree on.
 add_executable(hash_results package/hash_results.c)
-target_link_libraries(hash_results PRIVATE sinew_scenes sinew::io sinew::sinew sinew_platform)
+target_link_libraries(hash_results PRIVATE sinew_demos sinew::io sinew::sinew sinew_platform)
 target_compile_definitions(hash_results PRIVATE HAS_PHYSICS=$<BOOL:${SINEW_BUILD_PHYSICS}>)
 
 if(NOT SINEW_BUILD_PHYSICS)

@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(sinew_cli ${sources} $<TARGET_OBJECTS:sinew_report_objects>)
 target_include_directories(sinew_cli PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(sinew_cli PRIVATE sinew_scenes sinew_io sinew sinew_platform jansson::jansson)
+target_link_libraries(sinew_cli PRIVATE sinew_demos sinew_io sinew sinew_platform jansson::jansson)
 set_target_properties(sinew_cli PROPERTIES OUTPUT_NAME sinew RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

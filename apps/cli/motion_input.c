@@ -1,7 +1,7 @@
 #include "motion_input.h"
 
 #include "platform/platform.h"
-#include "scenes/stage.h"
+#include "demos/stage.h"
 #include "sinew/math.h"
 
 #include <stdlib.h>

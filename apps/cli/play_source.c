@@ -1,7 +1,7 @@
 #include "play_source.h"
 
 #include "platform/platform.h"
-#include "scenes/take_trackers.h"
+#include "demos/take_trackers.h"
 #include "sinew/math.h"
 
 #include <string.h>

@@ -3,8 +3,8 @@
 #define SINEW_CLI_PLAY_SOURCE_H
 
 #include "load.h"
-#include "scenes/recording.h"
-#include "scenes/scenario.h"
+#include "demos/recording.h"
+#include "demos/scenario.h"
 #include "sinew/math.h"
 #include "sinew/tracker_file.h"
 

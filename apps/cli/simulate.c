@@ -1,7 +1,7 @@
 /* sinew simulate: steps a scene with no player in it. */
 #include "commands.h"
 
-#include "scenes/stage.h"
+#include "demos/stage.h"
 #include "sinew/math.h"
 #include "trace.h"
 #include "world_json.h"

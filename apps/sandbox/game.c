@@ -3,7 +3,7 @@
 #include "apps/cli/play_mounts.h"
 #include "mesh.h"
 #include "platform/platform.h"
-#include "scenes/recording_rig.h"
+#include "demos/recording_rig.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 extends SceneTree
-# Turns scenes/playground.json into the demo's scene, so that the two have the same stations.
+# Turns demos/playground.json into the demo's scene, so that the two have the same stations.
 # Usage: godot --headless --script make_demo.gd -- PLAYGROUND.json
 
 const FOLDER := "res://addons/sinew/demo/"

@@ -124,8 +124,8 @@ typedef struct snw_bone_info {
     int32_t joint;
     snw_vec3 position_m;     /* in the T-pose */
     snw_quat joint_rotation; /* the joint's in the T-pose: its world rotation is the canonical one times this */
-    /* The flesh, in bone space. Each body bone has a capsule, mapped or not; the others have a radius of 0. Those of
-     * hips, spine and chests lie along X, and those of the feet and toes touch the sole. */
+    /* The collision volume, in bone space. Each body bone has a capsule, mapped or not; the others have a radius of 0.
+     * Those of hips, spine and chests lie along X, and those of the feet and toes touch the sole. */
     snw_vec3 capsule_start_m, capsule_end_m;
     double capsule_radius_m;
     double mass_share; /* of the whole body; the shares sum to 1 */

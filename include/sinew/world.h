@@ -50,7 +50,7 @@ typedef struct snw_world_def {
     double time_budget_s;         /* a frame stops after the tick that passes this much real time; default 0, none */
     snw_vec3 gravity_m_s2;        /* default (0, -9.81, 0) */
     double kill_height_m;         /* bodies below it are stopped and put to sleep; default -1000 */
-    double max_speed_m_s;         /* default 300; a falling body levels out here, with no offence */
+    double max_speed_m_s;         /* default 300; a falling body levels out here, with no violation */
     double max_spin_rad_s;        /* default 500 */
     double max_joint_speed_rad_s; /* of a jointed body against its parent; default 200 */
     uint32_t max_ticks_per_frame; /* time beyond them is dropped, so the world runs slow; default 8 */
@@ -236,7 +236,7 @@ SNW_API snw_status snw_get_body_part(const snw_world *world, snw_body_id body, u
 SNW_API size_t snw_get_body_triangles(const snw_world *world, snw_body_id body, uint32_t part, snw_vec3 *out_corners_m,
                                       size_t capacity);
 
-/* Places a body with no sweep and no interpolation, and keeps its velocity. It is no offence. What hangs from it by
+/* Places a body with no sweep and no interpolation, and keeps its velocity. It is no violation. What hangs from it by
  * joints, as their child, goes with it. Not for the bones of a player, or of a ragdoll made from a rig. */
 SNW_API snw_status snw_teleport_body(snw_world *world, snw_body_id body, snw_pose pose, snw_error *error);
 /* Drives a kinematic body to `target` over `duration_s` (usually the frame's time; at least a tick), pushing

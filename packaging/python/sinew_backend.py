@@ -84,7 +84,7 @@ def write_wheel(archive: Path, folder: Path) -> Path:
     files["sinew/raw.py"] = generate_raw.generate(json.loads(native["share/sinew/sinew.json"])).encode()
     files["sinew/py.typed"] = b""
     files.update({f"sinew/native/{name}": native[name] for name in binaries})
-    for scene in "scenes/floor.json", "scenes/playground.json":
+    for scene in "demos/floor.json", "demos/playground.json":
         files[f"sinew/native/{scene}"] = (ROOT / scene).read_bytes()
     info = f"sinew-{version()}.dist-info"
     for name in sorted(native):

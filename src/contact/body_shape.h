@@ -38,8 +38,8 @@ typedef struct limb_place {
 } limb_place;
 
 void body_shape_measure(const snw_rig *rig, body_shape *out);
-/* For a take on its own skeleton. With no skin the flesh under the toes is a guess, which is no reason to turn them:
- * only their end must then clear the ground. */
+/* For a take on its own skeleton. With no skin the thickness under the toes is a guess, which is no reason to turn
+ * them: only their end must then clear the ground. */
 void body_shape_bare_toes(body_shape *body);
 /* What of a limb rests on a surface. */
 limb_place body_shape_of_limb(const body_shape *body, snw_limb limb);

@@ -23,8 +23,8 @@
 static snw_vec3 centre_of_mass(posed_body body) {
     snw_vec3 sum = VEC3_ZERO;
     for (snw_bone bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
-        capsule flesh = capsule_of(body, bone);
-        sum = snw_add_scaled(sum, snw_lerp(flesh.start, flesh.end, 0.5), body.shape->rig->bones[bone].mass_share);
+        capsule volume = capsule_of(body, bone);
+        sum = snw_add_scaled(sum, snw_lerp(volume.start, volume.end, 0.5), body.shape->rig->bones[bone].mass_share);
     }
     return sum;
 }

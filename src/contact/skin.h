@@ -122,13 +122,13 @@ typedef struct skin_shape {
     int16_t joints[SKIN_SLOTS];  /* -1 for a bone that the rig lacks */
     int8_t owners[SKIN_SLOTS];   /* the bone that a slot is, or hangs from */
     const uint8_t *slots;        /* by joint */
-    const uint8_t *vertex_bones; /* a bone, or NO_BONE for what is not flesh */
+    const uint8_t *vertex_bones; /* a bone, or NO_BONE for what is not part of the body */
     const snw_skin *mesh;
     const snw_vec3 *vertices; /* in the T-pose */
 } skin_shape;
 
-/* Gives the body its skin, or none where the rig has none, or has a mesh that is no flesh. It is prepared at the first
- * call, and the rig keeps it. False when memory is out. */
+/* Gives the body its skin, or none where the rig has none, or has a mesh that is not a body. It is prepared at the
+ * first call, and the rig keeps it. False when memory is out. */
 bool skin_attach(body_shape *body, const snw_rig *rig);
 
 static inline bool skin_is_markers(const body_shape *body) {

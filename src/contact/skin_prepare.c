@@ -1,17 +1,17 @@
-/* Reads a rig's mesh, decides which of it is flesh and whose, and has the other skin_*.c files shape it. */
+/* Reads a rig's mesh, decides which parts of it cover which bone, and has the other skin_*.c files shape it. */
 #include "contact/skin_workshop.h"
 
 #include "base/memory.h"
 
 #include <string.h>
 
-/* Of the leg's length: no flesh reaches this far under the soles at rest. */
+/* Of the leg's length: no part of a body reaches this far under the soles at rest. */
 #define MARKER_DEPTH_SHARE 0.1
 #define RIGID_WEIGHT 0.99f
 enum { MOST_CAPE_PASSES = 32, USUAL_INNER_PROBES = 12000, CAPE = NO_BONE - 1 };
 
 /* Hair, tails and capes swing on chains of their own, which no pose of the body would keep clear. */
-static bool is_flesh(const snw_rig *rig, int joint) {
+static bool is_body_mesh(const snw_rig *rig, int joint) {
     const rig_joint *own = &rig->details[joint];
     int parent = rig->joints[joint].parent;
     return own->owner >= 0 && (own->is_bone || own->leads_to_bone || own->owner > SNW_BONE_HEAD ||
@@ -29,7 +29,7 @@ static void assign_slots(workshop *shop) {
     for (int joint = 0; joint < rig->info.joint_count; joint++) {
         const rig_joint *own = &rig->details[joint];
         shop->slots[joint] = (uint8_t)(own->owner < 0 ? SNW_BONE_HIPS : own->owner);
-        if (own->is_bone || !is_flesh(rig, joint) || count == SKIN_SLOTS)
+        if (own->is_bone || !is_body_mesh(rig, joint) || count == SKIN_SLOTS)
             continue;
         plan->joints[count] = (int16_t)joint;
         plan->owners[count] = own->owner;
@@ -56,7 +56,7 @@ static void read_vertices(workshop *shop) {
             heaviest = vertex->weights[k] > vertex->weights[heaviest] ? k : heaviest;
         }
         own->bone =
-            is_flesh(rig, vertex->joints[heaviest]) ? (uint8_t)shop->plan.owners[own->slots[heaviest]] : NO_BONE;
+            is_body_mesh(rig, vertex->joints[heaviest]) ? (uint8_t)shop->plan.owners[own->slots[heaviest]] : NO_BONE;
         shop->vertices[i] = own->position;
         shop->plan.is_markers |=
             bone_is_foot(own->bone) && own->position.y < -MARKER_DEPTH_SHARE * rig->info.leg_length_m;

@@ -142,12 +142,12 @@ enum { GROUP_SHIFT = 48, HALF_SHIFT = 56 };
 static void locate_probe(const workshop *shop, probe *own) {
     const snw_rig_info *rig = &shop->rig->info;
     int bone = body_bone_of(own->bone);
-    capsule flesh = shop->body->capsules[bone];
-    snw_vec3 local = snw_sub(own->position, rig->bones[bone].position_m), along = snw_sub(flesh.end, flesh.start);
+    capsule volume = shop->body->capsules[bone];
+    snw_vec3 local = snw_sub(own->position, rig->bones[bone].position_m), along = snw_sub(volume.end, volume.start);
     snw_vec3 cell = snw_scale(local, 1 / (WELD_SHARE * rig->stature_m));
-    double share = snw_clamp(snw_dot(snw_sub(local, flesh.start), along) / (snw_dot(along, along) + 1e-12), 0, 1);
+    double share = snw_clamp(snw_dot(snw_sub(local, volume.start), along) / (snw_dot(along, along) + 1e-12), 0, 1);
     own->outward =
-        (float)(snw_distance(local, snw_add_scaled(flesh.start, along, share)) - flesh.radius + flesh.taper * share);
+        (float)(snw_distance(local, snw_add_scaled(volume.start, along, share)) - volume.radius + volume.taper * share);
     own->key = ((uint64_t)bone * 2 + (share > 0.5)) << HALF_SHIFT | (uint64_t)own->bone << GROUP_SHIFT |
                spread_bits(cell.x) | spread_bits(cell.y) << 1 | spread_bits(cell.z) << 2;
 }

@@ -1,5 +1,5 @@
 /* A mesh may be several shells within each other, with holes and capes, so the side of the nearest triangle does not
- * say whether a point is in flesh. A ray from the point does: it leaves more shells than it enters. */
+ * say whether a point is inside the body. A ray from the point does: it leaves more shells than it enters. */
 #include "contact/skin_triangles.h"
 
 /* A blended triangle may lie this share of its part's thickness from where its heaviest joint would take it. */

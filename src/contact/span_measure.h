@@ -20,7 +20,7 @@ typedef struct stance {
 } stance;
 
 snw_vec3 limb_middle(const snw_performance *take, snw_limb limb, int frame);
-/* A foot's toe, a palm, or the middle of another limb's flesh. */
+/* A foot's toe, a palm, or the middle of another limb's capsule. */
 static inline snw_vec3 limb_point(const snw_performance *take, snw_limb limb, int frame) {
     if ((int)limb >= CHAIN_COUNT)
         return limb_middle(take, limb, frame);

@@ -94,39 +94,39 @@ surface_gap prop_gap_to_point(const surface *solid, snw_vec3 point) {
     return (surface_gap){gap.distance, snw_rotate(solid->pose.rotation, gap.normal), point};
 }
 
-static surface_gap gap_at_share(const surface *solid, capsule flesh, double share) {
-    surface_gap gap = surface_gap_to_point(solid, snw_lerp(flesh.start, flesh.end, share));
-    gap.distance -= flesh.radius - flesh.taper * share;
+static surface_gap gap_at_share(const surface *solid, capsule volume, double share) {
+    surface_gap gap = surface_gap_to_point(solid, snw_lerp(volume.start, volume.end, share));
+    gap.distance -= volume.radius - volume.taper * share;
     return gap;
 }
 
-/* Tapered flesh touches on the thick side of where its centre line is nearest. */
-static surface_gap gap_to_round(const surface *solid, capsule flesh) {
-    surface_gap by_centre = capsule_gap(flesh, solid->core);
-    if (flesh.taper <= 0)
+/* A tapered capsule touches on the thick side of where its centre line is nearest. */
+static surface_gap gap_to_round(const surface *solid, capsule volume) {
+    surface_gap by_centre = capsule_gap(volume, solid->core);
+    if (volume.taper <= 0)
         return by_centre;
     snw_vec3 axis = solid->kind == SURFACE_POLE ? solid->axis : VEC3_ZERO;
-    snw_vec3 start = vec3_reject(snw_sub(flesh.start, solid->pose.position), axis);
-    snw_vec3 along = vec3_reject(snw_sub(flesh.end, flesh.start), axis);
-    double square = snw_dot(along, along), spare = square - flesh.taper * flesh.taper, share = 0;
+    snw_vec3 start = vec3_reject(snw_sub(volume.start, solid->pose.position), axis);
+    snw_vec3 along = vec3_reject(snw_sub(volume.end, volume.start), axis);
+    double square = snw_dot(along, along), spare = square - volume.taper * volume.taper, share = 0;
     if (spare > 0) {
         share = -snw_dot(start, along) / square;
-        share -= flesh.taper * snw_length(snw_add_scaled(start, along, share)) / sqrt(square * spare);
+        share -= volume.taper * snw_length(snw_add_scaled(start, along, share)) / sqrt(square * spare);
     }
-    surface_gap by_skin = gap_at_share(solid, flesh, snw_clamp(share, 0, 1));
+    surface_gap by_skin = gap_at_share(solid, volume, snw_clamp(share, 0, 1));
     return by_skin.distance < by_centre.distance ? by_skin : by_centre;
 }
 
 /* The distance to a convex solid is convex along a line, so its slope says which half holds the least. */
-static surface_gap gap_between(const surface *solid, capsule flesh, double shares[2], surface_gap ends[2],
+static surface_gap gap_between(const surface *solid, capsule volume, double shares[2], surface_gap ends[2],
                                int halvings) {
-    snw_vec3 along = snw_sub(flesh.end, flesh.start);
+    snw_vec3 along = snw_sub(volume.end, volume.start);
     bool least_is_between =
-        snw_dot(ends[0].normal, along) < -flesh.taper && snw_dot(ends[1].normal, along) > -flesh.taper;
+        snw_dot(ends[0].normal, along) < -volume.taper && snw_dot(ends[1].normal, along) > -volume.taper;
     for (int i = 0; least_is_between && i < halvings; i++) {
         double share = (shares[0] + shares[1]) / 2;
-        surface_gap middle = gap_at_share(solid, flesh, share);
-        bool rising = snw_dot(middle.normal, along) > -flesh.taper;
+        surface_gap middle = gap_at_share(solid, volume, share);
+        bool rising = snw_dot(middle.normal, along) > -volume.taper;
         ends[rising] = middle;
         shares[rising] = share;
     }
@@ -134,35 +134,35 @@ static surface_gap gap_between(const surface *solid, capsule flesh, double share
 }
 
 /* A mesh is taken to be convex over each short stretch. */
-static surface_gap gap_to_mesh(const surface *solid, capsule flesh) {
-    double length = snw_distance(flesh.start, flesh.end);
-    surface_gap middle = gap_at_share(solid, flesh, 0.5);
+static surface_gap gap_to_mesh(const surface *solid, capsule volume) {
+    double length = snw_distance(volume.start, volume.end);
+    surface_gap middle = gap_at_share(solid, volume, 0.5);
     if (length == 0 || middle.distance > length / 2 + MESH_CLEAR_M)
         return middle;
     int steps = (int)min_of(length / MESH_STEP_M + 1, MOST_MESH_STEPS);
-    surface_gap before = gap_at_share(solid, flesh, 0), best = before;
+    surface_gap before = gap_at_share(solid, volume, 0), best = before;
     for (int step = 1; step <= steps; step++) {
         double shares[2] = {(step - 1.0) / steps, (double)step / steps};
-        surface_gap ends[2] = {before, gap_at_share(solid, flesh, shares[1])};
+        surface_gap ends[2] = {before, gap_at_share(solid, volume, shares[1])};
         before = ends[1];
         bool may_be_nearer = ends[0].distance + ends[1].distance - length / steps < 2 * best.distance;
-        surface_gap found = gap_between(solid, flesh, shares, ends, may_be_nearer ? MESH_HALVINGS : 0);
+        surface_gap found = gap_between(solid, volume, shares, ends, may_be_nearer ? MESH_HALVINGS : 0);
         best = found.distance < best.distance ? found : best;
     }
     return best;
 }
 
-surface_gap surface_gap_to_capsule(const surface *solid, capsule flesh) {
+surface_gap surface_gap_to_capsule(const surface *solid, capsule volume) {
     if (solid->kind == SURFACE_FLOOR)
-        return flesh.end.y + flesh.taper < flesh.start.y
-                   ? (surface_gap){flesh.end.y + flesh.taper - flesh.radius, VEC3_UP, flesh.end}
-                   : (surface_gap){flesh.start.y - flesh.radius, VEC3_UP, flesh.start};
+        return volume.end.y + volume.taper < volume.start.y
+                   ? (surface_gap){volume.end.y + volume.taper - volume.radius, VEC3_UP, volume.end}
+                   : (surface_gap){volume.start.y - volume.radius, VEC3_UP, volume.start};
     if (solid->kind == SURFACE_POLE || solid->kind == SURFACE_BALL)
-        return gap_to_round(solid, flesh);
+        return gap_to_round(solid, volume);
     if (solid->kind == SURFACE_MESH)
-        return gap_to_mesh(solid, flesh);
-    surface_gap ends[2] = {gap_at_share(solid, flesh, 0), gap_at_share(solid, flesh, 1)};
-    return gap_between(solid, flesh, (double[]){0, 1}, ends, SEGMENT_HALVINGS);
+        return gap_to_mesh(solid, volume);
+    surface_gap ends[2] = {gap_at_share(solid, volume, 0), gap_at_share(solid, volume, 1)};
+    return gap_between(solid, volume, (double[]){0, 1}, ends, SEGMENT_HALVINGS);
 }
 
 double pole_level(const surface *pole, snw_vec3 point) {

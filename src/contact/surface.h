@@ -65,7 +65,7 @@ surface_gap prop_gap_to_point(const surface *solid, snw_vec3 point);
 static inline surface_gap surface_gap_to_point(const surface *solid, snw_vec3 point) {
     return solid->kind == SURFACE_FLOOR ? (surface_gap){point.y, VEC3_UP, point} : prop_gap_to_point(solid, point);
 }
-surface_gap surface_gap_to_capsule(const surface *solid, capsule flesh);
+surface_gap surface_gap_to_capsule(const surface *solid, capsule volume);
 
 /* A quick test that errs toward true. */
 static inline bool surface_is_near(const surface *solid, snw_vec3 point, double range) {
@@ -107,14 +107,14 @@ ALWAYS_INLINE capsule capsule_place(snw_pose pose, capsule local) {
 static inline capsule capsule_lerp(capsule a, capsule b, double t) {
     return (capsule){snw_lerp(a.start, b.start, t), snw_lerp(a.end, b.end, t), a.radius, a.taper};
 }
-/* The gap between two capsules, with the normal from `other` toward `flesh`. */
-ALWAYS_INLINE surface_gap capsule_gap(capsule flesh, capsule other) {
+/* The gap between two capsules, with the normal from `other` toward `volume`. */
+ALWAYS_INLINE surface_gap capsule_gap(capsule volume, capsule other) {
     double own_share, other_share;
-    closest_on_segments(flesh.start, flesh.end, other.start, other.end, &own_share, &other_share);
-    snw_vec3 point = snw_lerp(flesh.start, flesh.end, own_share);
+    closest_on_segments(volume.start, volume.end, other.start, other.end, &own_share, &other_share);
+    snw_vec3 point = snw_lerp(volume.start, volume.end, own_share);
     snw_vec3 apart = snw_sub(point, snw_lerp(other.start, other.end, other_share));
     double length = snw_length(apart);
-    return (surface_gap){length - flesh.radius + flesh.taper * own_share - other.radius + other.taper * other_share,
+    return (surface_gap){length - volume.radius + volume.taper * own_share - other.radius + other.taper * other_share,
                          length > 1e-12 ? snw_scale(apart, 1 / length) : VEC3_RIGHT, point};
 }
 

@@ -7,9 +7,9 @@
 bone_pair nearest_bones(posed_body body, bone_set bones, posed_body other, bone_set other_bones) {
     bone_pair best = {first_bone_of(bones), first_bone_of(other_bones), {.distance = INFINITY}};
     for (; bones; bones &= bones - 1) {
-        capsule flesh = capsule_of(body, first_bone_of(bones));
+        capsule volume = capsule_of(body, first_bone_of(bones));
         for (bone_set left = other_bones; left; left &= left - 1) {
-            surface_gap gap = capsule_gap(flesh, capsule_of(other, first_bone_of(left)));
+            surface_gap gap = capsule_gap(volume, capsule_of(other, first_bone_of(left)));
             if (gap.distance < best.gap.distance)
                 best = (bone_pair){first_bone_of(bones), first_bone_of(left), gap};
         }
@@ -61,7 +61,7 @@ double carry_width_for(const snw_performance *take, const snw_span *span, const 
                            max_of(copied + 2 * CARRY_REACH_SHARE * arm, 0));
 }
 
-/* With no skin a hand's flesh is guessed from the body's height, and its fingers' joints, if any, know better. */
+/* With no skin a hand's volume is guessed from the body's height, and its fingers' joints, if any, know better. */
 static double hand_size_over(const body_shape *body, const body_shape *performer) {
     double lengths[2];
     for (int who = 0; who < 2; who++) {

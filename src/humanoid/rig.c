@@ -296,7 +296,7 @@ snw_status rig_measure(snw_rig *rig, snw_error *error) {
     memory_release(&rig->allocator, rig->prepared_skin);
     rig->prepared_skin = NULL;
     t_pose_place(rig);
-    RETURN_IF_FAILED(flesh_measure(rig, error));
+    RETURN_IF_FAILED(volumes_measure(rig, error));
     double lowest = 0;
     for (int side = 0; side < 2; side++)
         lowest = min_of(lowest, rig->bones[SNW_BONE_LEFT_FOOT + side].position_m.y + rig->info.soles[side].heel_m.y);

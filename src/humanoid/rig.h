@@ -48,7 +48,7 @@ struct snw_rig {
     rig_bone links[SNW_BONE_COUNT];
     rig_core_joint core[RIG_MAX_CORE_JOINTS];
     int core_count;
-    double girth;        /* scales the flesh that is guessed where there is no skin */
+    double girth;        /* scales the volumes that are guessed where there is no skin */
     void *prepared_skin; /* one allocation, which contact/skin.h makes at its first use; or NULL */
 };
 
@@ -71,8 +71,8 @@ void t_pose_align_bones(snw_rig *rig);
 /* Places joints and bones, with the pelvis at the origin. */
 void t_pose_place(snw_rig *rig);
 
-/* flesh.c: capsules, soles, palms, eye, stature and masses. Heights are still measured from the pelvis. */
-snw_status flesh_measure(snw_rig *rig, snw_error *error);
+/* volumes.c: capsules, soles, palms, eye, stature and masses. Heights are still measured from the pelvis. */
+snw_status volumes_measure(snw_rig *rig, snw_error *error);
 
 /* calibrate.c: as snw_calibrate_rig. Where it `trusts_rest`, feet stay as they rest unless they clearly stand
  * otherwise.

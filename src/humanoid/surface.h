@@ -1,4 +1,4 @@
-/* Points spread evenly over a rig's skin in the T-pose, for measuring the flesh round each bone. */
+/* Points spread evenly over a rig's skin in the T-pose, for measuring the volume round each bone. */
 #ifndef SINEW_HUMANOID_SURFACE_H
 #define SINEW_HUMANOID_SURFACE_H
 

@@ -18,9 +18,9 @@ typedef struct mechanism {
 
     /* A socket. */
     snw_body_id offered;
-    snw_body_id passing; /* what is on its way in or out, or is in it, and passes through its body */
-    snw_body_id spurned; /* what it let go of, while that is within reach */
-    snw_pose drawn_from; /* where its item was when it took it, in its body */
+    snw_body_id passing;  /* what is on its way in or out, or is in it, and passes through its body */
+    snw_body_id released; /* what it let go of, while that is within reach */
+    snw_pose drawn_from;  /* where its item was when it took it, in its body */
     double drawn_s;
     double waited_s; /* for its wearer, while a player was there */
 

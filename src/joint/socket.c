@@ -94,7 +94,7 @@ static snw_body_id find_offer(const snw_world *world, const mechanism *self) {
     for (size_t k = 0; k < count; k++) {
         snw_body_id id = hits[k].body;
         const world_body *body = world_body_at(world, id.slot);
-        bool is_offered = body->holder_count > 0 || (self->def.takes_loose && !is_same_id(id, self->spurned));
+        bool is_offered = body->holder_count > 0 || (self->def.takes_loose && !is_same_id(id, self->released));
         if (is_offered && body->layers & self->def.layers && is_in_reach(world, self, id) &&
             !hangs_from_a_joint(world, id) &&
             (!nearest.generation || distance_to(world, self, id) < distance_to(world, self, nearest)))
@@ -143,7 +143,7 @@ void empty_socket(snw_world *world, mechanism *self) {
     snw_destroy_joint(world, self->joint, NULL);
     if (self->def.weightless && world_find_body(world, self->other))
         world_set_passage(world, self->other.slot, carrier ? carrier->character : 0);
-    self->spurned = self->other;
+    self->released = self->other;
     note_engagement(world, self, false);
 }
 
@@ -226,8 +226,8 @@ void tick_socket(snw_world *world, mechanism *self) {
         return;
     }
     snw_body_id last = self->offered;
-    if (!is_in_reach(world, self, self->spurned))
-        self->spurned = (snw_body_id){0};
+    if (!is_in_reach(world, self, self->released))
+        self->released = (snw_body_id){0};
     if (!self->def.locked && is_in_reach(world, self, last) && world_body_at(world, last.slot)->holder_count == 0 &&
         !hangs_from_a_joint(world, last) && take(world, self, last, 0, NULL) == SNW_OK)
         return;

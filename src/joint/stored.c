@@ -12,8 +12,9 @@ static const stored_layout DEF = STORED_LAYOUT(
     ANY(snw_mechanism_def, least_speed_m_s), ANY(snw_mechanism_def, opens_at));
 static const stored_layout STATE = STORED_LAYOUT(
     mechanism, STORED_PART(mechanism, def, DEF), STORED_KIND(mechanism, joint, STORED_UINT32),
-    STORED(mechanism, is_engaged, other, offered, passing, spurned, drawn_from, drawn_s),
-    STORED(mechanism, is_coasting, last_position, is_held_open), ANY(mechanism, least), ANY(mechanism, most));
+    STORED(mechanism, is_engaged, other, offered, passing), STORED_KEYED("spurned", mechanism, released, STORED_UINT32),
+    STORED(mechanism, drawn_from, drawn_s), STORED(mechanism, is_coasting, last_position, is_held_open),
+    ANY(mechanism, least), ANY(mechanism, most));
 
 static void store_mechanism(stored_writer *writer, const snw_world *world, const void *item) {
     (void)world;

@@ -67,7 +67,7 @@ static inline grab_rules grab_rules_of(const player *self) {
     return (grab_rules){self->items, &self->tuning, self->grab_filter, self->grab_context};
 }
 
-/* roster.c */
+/* system.c */
 snw_status find_player(const snw_world *world, snw_player_id id, player **out_player, snw_error *error);
 /* The first is NULL until the world has had a player, and the second when memory is out. */
 const world_table *find_player_table(const snw_world *world);

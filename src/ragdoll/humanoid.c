@@ -5,7 +5,7 @@
 #include "humanoid/strength.h"
 
 static const double NOMINAL_MASS_KG = 70, NOMINAL_STATURE_M = 1.75;
-/* Of a joint's strength. Flesh resists a little, and that is what brings a limp body to rest. */
+/* Of a joint's strength. Soft tissue resists a little, and that is what brings a limp body to rest. */
 static const double FRICTION_SHARE = 0.012, DAMPING_SHARE_S = 0.003;
 static const double HINGE_LEAST_RAD = -3 * SNW_DEGREE;
 
@@ -112,16 +112,16 @@ static snw_shape_def foot_capsule(const snw_rig_info *info, snw_bone foot) {
 static void add_flesh(const snw_rig_info *info, blueprint *plan, snw_bone bone) {
     int body = plan->map.bone_bodies[bone];
     snw_bone carrier = plan->map.bones[body];
-    const snw_bone_info *flesh = &info->bones[bone];
+    const snw_bone_info *volume = &info->bones[bone];
     snw_shape_def *whole = &plan->extras[body].shape;
     if ((bone != carrier && is_limb(bone)) || whole->child_count == MOST_CAPSULES_A_LINK)
         return;
-    snw_vec3 offset = snw_sub(flesh->position_m, info->bones[carrier].position_m);
+    snw_vec3 offset = snw_sub(volume->position_m, info->bones[carrier].position_m);
     plan->capsules[body][whole->child_count++] =
         bone / 2 == SNW_BONE_LEFT_FOOT / 2
             ? foot_capsule(info, bone)
-            : capsule_between(snw_add(offset, flesh->capsule_start_m), snw_add(offset, flesh->capsule_end_m),
-                              flesh->capsule_radius_m);
+            : capsule_between(snw_add(offset, volume->capsule_start_m), snw_add(offset, volume->capsule_end_m),
+                              volume->capsule_radius_m);
 }
 
 static void add_joint(blueprint *plan, int body, snw_ragdoll_mode mode, double strength_scale) {
@@ -189,7 +189,8 @@ snw_status blueprint_from_rig(const snw_ragdoll_def *def, blueprint *plan, snw_e
     return SNW_OK;
 }
 
-/* Limbs keep out of the rest of the body. Near the trunk, where joint limits do that, flesh must be free to overlap. */
+/* Limbs keep out of the rest of the body. Near the trunk, where joint limits do that, capsules must be free to overlap.
+ */
 bool humanoid_may_collide(void *map, int link, int other_link) {
     const rig_map *known = map;
     snw_bone bones[2] = {known->bones[link], known->bones[other_link]};

@@ -4,19 +4,19 @@
 
 #include "retarget/terms.h"
 
-/* The solve keeps this much air between flesh and a prop, which covers what its last step leaves undone. */
+/* The solve keeps this much air between the body and a prop, which covers what its last step leaves undone. */
 #define PROP_MARGIN_M 0.002
-/* Flesh gives a little where it grips. */
+/* Skin gives a little where it grips. */
 #define POLE_DEPTH_M 0.002
 
 /* The gap to a surface as seen from the side on which the performer's capsule, `own`, lies. It is the true gap while
- * the flesh is on that side. Flesh on the wrong side of a pole is behind it, however far from it, and the normal
+ * the capsule is on that side. One on the wrong side of a pole is behind it, however far from it, and the normal
  * leads back to the right side. */
-surface_gap sided_gap(const surface *solid, capsule flesh, capsule own);
+surface_gap sided_gap(const surface *solid, capsule volume, capsule own);
 
-/* Whether flesh is so deep in a prop that the nearest way out for its skin may be the wrong one. */
-static inline bool is_buried(const surface *solid, capsule flesh, surface_gap gap) {
-    return solid->kind != SURFACE_FLOOR && gap.distance < -0.7 * (flesh.radius - flesh.taper);
+/* Whether a capsule is so deep in a prop that the nearest way out for its skin may be the wrong one. */
+static inline bool is_buried(const surface *solid, capsule volume, surface_gap gap) {
+    return solid->kind != SURFACE_FLOOR && gap.distance < -0.7 * (volume.radius - volume.taper);
 }
 
 /* The plan has put a seated trunk's skin on its seat. The capsule of a large belly may then be deep in that seat. */

@@ -26,7 +26,7 @@ static inline bool goal_may_move(const end_goal *goal) {
     return goal->kind == GOAL_PIN && (goal->is_inferred || goal->surface == FLOOR_SURFACE);
 }
 
-/* Flesh that must rest on a surface, anywhere on it. */
+/* A part of the body that must rest on a surface, anywhere on it. */
 typedef struct touch {
     uint8_t limb, type;
     int surface;

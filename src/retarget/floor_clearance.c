@@ -1,4 +1,4 @@
-/* Flesh keeps out of the floor. Feet meet flat things with their soles, and not with their capsules. */
+/* The body keeps out of the floor. Feet meet flat things with their soles, and not with their capsules. */
 #include "retarget/clearance.h"
 
 /* The cosine of the steepest slope at which toes are wholly free to bend. */
@@ -35,12 +35,12 @@ static void add_toe_tip(term_list *terms, const posed_frame *node, int side) {
                       terms->clearance);
 }
 
-static void add_flesh(term_list *terms, const posed_frame *node, snw_bone bone) {
-    capsule flesh = posed_capsule(node, bone);
-    terms_add_barrier(terms, node, bone, (surface_gap){flesh.start.y - flesh.radius, VEC3_UP, flesh.start},
+static void add_volume(term_list *terms, const posed_frame *node, snw_bone bone) {
+    capsule volume = posed_capsule(node, bone);
+    terms_add_barrier(terms, node, bone, (surface_gap){volume.start.y - volume.radius, VEC3_UP, volume.start},
                       terms->ground);
-    terms_add_barrier(terms, node, bone, (surface_gap){flesh.end.y - flesh.radius + flesh.taper, VEC3_UP, flesh.end},
-                      terms->ground);
+    terms_add_barrier(terms, node, bone,
+                      (surface_gap){volume.end.y - volume.radius + volume.taper, VEC3_UP, volume.end}, terms->ground);
 }
 
 /* The lowest skin is cheap to find, and may be an ear or a helmet that is nothing like the capsule, so it needs no
@@ -73,7 +73,7 @@ void clearance_add_floor(term_list *terms, const posed_batch *batch) {
         for (; near; near &= near - 1) {
             const posed_frame *node = &batch->frames[__builtin_ctz(near)];
             if (!is_held_to(node, bone, FLOOR_SURFACE))
-                (body->skin ? add_skin : add_flesh)(terms, node, bone);
+                (body->skin ? add_skin : add_volume)(terms, node, bone);
         }
     }
     for (int side = 0; side < 2; side++)

@@ -12,7 +12,7 @@ typedef struct frame_findings {
     finding floor, prop, crossing, side;
 } frame_findings;
 
-static capsule flesh_at(const snw_performance *who, int frame, snw_bone bone) {
+static capsule volume_at(const snw_performance *who, int frame, snw_bone bone) {
     return capsule_place(performance_bones(who, frame)[bone], who->body.capsules[bone]);
 }
 
@@ -24,7 +24,7 @@ static void check_floor(const snw_performance *result, int frame, finding *worst
         const foot_shape *foot = &result->body.feet[side_of_bone(bone)];
         double height;
         if (!bone_is_foot(bone))
-            height = surface_gap_to_capsule(result->surfaces, flesh_at(result, frame, bone)).distance;
+            height = surface_gap_to_capsule(result->surfaces, volume_at(result, frame, bone)).distance;
         else if (link_of_bone(bone) == LINK_END)
             height = sole_height(result, side_of_bone(bone), frame);
         else
@@ -42,7 +42,7 @@ static void check_skin(const inspection *job, gate_id id, int frame, const surfa
     for (snw_bone bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
         double margin = body->skin->parts[bone].margin;
         if (surface_is_near(solid, bones[bone].position, body->reach[bone] + margin) &&
-            surface_gap_to_capsule(solid, flesh_at(&result->played, frame, bone)).distance < margin + within)
+            surface_gap_to_capsule(solid, volume_at(&result->played, frame, bone)).distance < margin + within)
             finding_offer(worst, -1000 * skin_gap_to_surface(replay_skin(result, frame), bone, solid, within).distance,
                           frame, snw_get_bone_name(bone));
     }
@@ -52,7 +52,7 @@ static void check_sweep(const snw_performance *result, int frame, snw_bone bone,
                         frame_findings *found) {
     const snw_pose *bones = performance_bones(result, frame), *before = performance_bones(result, frame - 1);
     bool is_cut = snw_distance(pelvis_of(bones), pelvis_of(before)) > result->body.rig->leg_length_m / 2;
-    capsule now = flesh_at(result, frame, bone), then = is_cut ? now : flesh_at(result, frame - 1, bone);
+    capsule now = volume_at(result, frame, bone), then = is_cut ? now : volume_at(result, frame - 1, bone);
     double moved = max_of(snw_distance(now.start, then.start), snw_distance(now.end, then.end));
     int steps = (int)min_of(moved / SWEEP_STEP_M + 1, MOST_SWEEP_STEPS);
     for (int step = 0; step < steps; step++) {
@@ -112,7 +112,7 @@ static bool is_beside(const surface *pole, snw_vec3 point) {
  * does. */
 static bool has_a_side(const snw_performance *take, int frame, snw_bone bone, const surface *pole) {
     return !bone_is_in(bone, BOTH_SIDES(LOWER_ARM) | BOTH_SIDES(HAND)) ||
-           surface_gap_to_capsule(pole, flesh_at(take, frame, arm_bone(side_of_bone(bone), LINK_END))).distance >
+           surface_gap_to_capsule(pole, volume_at(take, frame, arm_bone(side_of_bone(bone), LINK_END))).distance >
                ON_POLE_M * take->body.size;
 }
 

@@ -18,7 +18,7 @@ typedef struct mesh_check {
 /* For a body with a skin. False when memory is out; close it either way. */
 bool mesh_check_open(mesh_check *out, const snw_performance *result);
 void mesh_check_close(mesh_check *check);
-/* Offers the depth of the deepest flesh in one frame. */
+/* Offers the depth of the deepest skin in one frame. */
 void mesh_check_surface(mesh_check *check, int frame, const surface *solid, finding *worst);
 
 #endif

@@ -187,7 +187,7 @@ static void check_overlaps(overlap_search *search, gate_id gate) {
 }
 
 void gates_check_overlaps(inspection *job) {
-    /* Capsules round markers are no flesh either. */
+    /* Capsules round markers say nothing of the skin either. */
     if (!skin_is_markers(&job->result.body))
         check_overlaps(
             &(overlap_search){

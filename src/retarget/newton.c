@@ -49,7 +49,7 @@ static unsigned find_active_arm(const newton *solver, const posed_batch *batch, 
 static void add_batch_terms(newton *solver, posed_batch *batch, const posed_batch *earlier) {
     term_list *terms = &solver->terms;
     posing_apply(batch);
-    posing_place_flesh(batch);
+    posing_place_volume(batch);
     terms->skinned_lanes = 0;
     clearance_add_props(terms, batch, earlier);
     if (terms->trunk_only)

@@ -45,9 +45,9 @@ static void plan_touch(draft *motion, const snw_span *span, int surface_index) {
     if (span_is_on_inferred_support(take, span)) {
         wanted.raised_m = INFINITY;
         for (int i = body_shape_touching(&motion->body, span->limb, span->type, places) - 1; i >= 0; i--) {
-            capsule flesh =
+            capsule volume =
                 capsule_place(draft_bone(motion, range_key_frame(take, range), places[i].bone), places[i].shape);
-            wanted.raised_m = (float)min_of(surface_gap_to_capsule(take->surfaces, flesh).distance, wanted.raised_m);
+            wanted.raised_m = (float)min_of(surface_gap_to_capsule(take->surfaces, volume).distance, wanted.raised_m);
         }
         wanted.raised_m = (float)max_of(wanted.raised_m, 0);
     }

@@ -95,10 +95,10 @@ static void add_meeting(const link_plan *plan, int frame, snw_bone bone, snw_bon
     double distance = snw_length(way) - gap;
     for (int i = 0; i < 2; i++) {
         const draft *motion = i ? plan->other : plan->motion;
-        capsule flesh = capsule_place(draft_bone(motion, performance_index(motion->take, frame), i ? other : bone),
-                                      motion->body.capsules[i ? other : bone]);
-        *drafted[i] = snw_add_scaled(*drafted[i], snw_lerp(flesh.start, flesh.end, shares[i]), weight);
-        distance += flesh.radius - own[i].radius - (flesh.taper - own[i].taper) * shares[i];
+        capsule volume = capsule_place(draft_bone(motion, performance_index(motion->take, frame), i ? other : bone),
+                                       motion->body.capsules[i ? other : bone]);
+        *drafted[i] = snw_add_scaled(*drafted[i], snw_lerp(volume.start, volume.end, shares[i]), weight);
+        distance += volume.radius - own[i].radius - (volume.taper - own[i].taper) * shares[i];
     }
     sum->way = snw_add_scaled(sum->way, way, weight);
     sum->distance += distance * weight;

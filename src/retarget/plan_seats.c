@@ -47,8 +47,8 @@ static seat_plan place_on(const draft *motion, const snw_span *span, const surfa
     }
     limb_place places[MOST_LIMB_PLACES];
     for (int i = body_shape_touching(&motion->body, span->limb, span->type, places) - 1; i >= 0; i--) {
-        capsule flesh = capsule_place(draft_bone(motion, frame, places[i].bone), places[i].shape);
-        surface_gap halves[2] = {{.distance = INFINITY}, surface_gap_to_capsule(take->surfaces, flesh)};
+        capsule volume = capsule_place(draft_bone(motion, frame, places[i].bone), places[i].shape);
+        surface_gap halves[2] = {{.distance = INFINITY}, surface_gap_to_capsule(take->surfaces, volume)};
         int half = motion->body.skin ? skin_half_of(&motion->body, places[i]) : -1;
         frame_skin skin;
         if (motion->body.skin)

@@ -57,8 +57,8 @@ static double own_angle(const draft *motion, int frame, snw_side side) {
         return pole_sweep(pole, plan_wrist_at_pole(motion, frame, side, pole_index),
                           now->goals[FIRST_ARM_CHAIN + side].target);
     snw_pose hand = take->frames[frame].bones[arm_bone(side, LINK_END)];
-    capsule flesh = capsule_place(hand, take->body.capsules[arm_bone(side, LINK_END)]);
-    return pole_sweep(pole, hand.position, capsule_gap(flesh, pole->core).point);
+    capsule volume = capsule_place(hand, take->body.capsules[arm_bone(side, LINK_END)]);
+    return pole_sweep(pole, hand.position, capsule_gap(volume, pole->core).point);
 }
 
 /* Each frame's bounds, a least in x and a greatest in y, also bind the frames about it, by less and less. */
@@ -118,9 +118,9 @@ void plan_hand_sides(draft *motion, snw_side side) {
 
 /* The knee must get past the pole, which the belly keeps away from the hip. */
 static bool can_hook(const draft *motion, int chain, const surface *pole) {
-    const capsule *flesh = motion->body.capsules;
+    const capsule *volume = motion->body.capsules;
     snw_bone shin = chain_bone(chain, LINK_LOWER);
-    return snw_length(motion->offsets[shin]) > flesh[SNW_BONE_HIPS].radius + pole->core.radius + flesh[shin].radius;
+    return snw_length(motion->offsets[shin]) > volume[SNW_BONE_HIPS].radius + pole->core.radius + volume[shin].radius;
 }
 
 static int leave_hook(const snw_performance *take, int chain, const surface *pole, int frame, int step) {

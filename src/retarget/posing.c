@@ -279,7 +279,7 @@ surface_gap posed_sole_gap(const posed_frame *posed, int side, bool is_rear) {
                          snw_transform(posed_bone(posed, chain_bone(side, LINK_END)), local)};
 }
 
-void posing_place_flesh(posed_batch *batch) {
+void posing_place_volume(posed_batch *batch) {
     for (int side = 0; side < 2; side++)
         if (has_skinned_sole(&batch->motion->body, side))
             place_heel(batch, side);

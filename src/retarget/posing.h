@@ -53,7 +53,7 @@ bool posing_add(posed_batch *batch, int node, int frame, const correction *own);
 /* Poses the frames that were added, of which there must be one. */
 void posing_apply(posed_batch *batch);
 /* Adds what only the terms need: the capsules and the soles. */
-void posing_place_flesh(posed_batch *batch);
+void posing_place_volume(posed_batch *batch);
 /* The gap from one half of a foot to the floor: by its skin, or else by its heel or its toe. */
 surface_gap posed_sole_gap(const posed_frame *posed, int side, bool is_rear);
 

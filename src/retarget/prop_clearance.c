@@ -1,7 +1,7 @@
 /* Whole capsules keep out of the props, between nodes too, and on the performer's side of poles. */
 #include "retarget/clearance.h"
 
-/* Flesh within this angle of the performer's side of a pole is on the right side. */
+/* A capsule within this angle of the performer's side of a pole is on the right side. */
 #define FREE_SIDE_RAD (55 * SNW_DEGREE)
 /* A hand that misses its grip by this much is kept clear like any other. */
 #define SHORT_OF_GRIP_M 0.015
@@ -15,15 +15,15 @@
 #define SIDED_BONES (LEG_BONE_SET | BOTH_SIDES(LOWER_ARM) | BOTH_SIDES(HAND))
 enum { MOST_SWEEP_STEPS = 6 };
 
-static surface_gap gap_along(const surface *pole, capsule flesh, snw_vec3 normal) {
-    double start = snw_dot(snw_sub(flesh.start, pole->core.start), normal) - flesh.radius;
-    double end = snw_dot(snw_sub(flesh.end, pole->core.start), normal) - flesh.radius + flesh.taper;
-    return (surface_gap){min_of(start, end) - pole->core.radius, normal, start < end ? flesh.start : flesh.end};
+static surface_gap gap_along(const surface *pole, capsule volume, snw_vec3 normal) {
+    double start = snw_dot(snw_sub(volume.start, pole->core.start), normal) - volume.radius;
+    double end = snw_dot(snw_sub(volume.end, pole->core.start), normal) - volume.radius + volume.taper;
+    return (surface_gap){min_of(start, end) - pole->core.radius, normal, start < end ? volume.start : volume.end};
 }
 
-surface_gap sided_gap(const surface *solid, capsule flesh, capsule own) {
-    surface_gap gap = surface_gap_to_capsule(solid, flesh);
-    if (solid->kind == SURFACE_FLOOR || (solid->kind != SURFACE_POLE && gap.distance > -flesh.radius))
+surface_gap sided_gap(const surface *solid, capsule volume, capsule own) {
+    surface_gap gap = surface_gap_to_capsule(solid, volume);
+    if (solid->kind == SURFACE_FLOOR || (solid->kind != SURFACE_POLE && gap.distance > -volume.radius))
         return gap;
     snw_vec3 side = surface_gap_to_capsule(solid, own).normal;
     double agreement = snw_dot(side, gap.normal);
@@ -40,7 +40,7 @@ surface_gap sided_gap(const surface *solid, capsule flesh, capsule own) {
     snw_vec3 across = snw_cross(solid->axis, side);
     double angle = atan2(snw_dot(gap.normal, across), snw_dot(gap.normal, side));
     double yielded = copysign(FREE_SIDE_RAD * (1 - smoothstep(FREE_SIDE_RAD, SNW_PI, fabs(angle))), angle);
-    return gap_along(solid, flesh, snw_add_scaled(snw_scale(side, cos(yielded)), across, sin(yielded)));
+    return gap_along(solid, volume, snw_add_scaled(snw_scale(side, cos(yielded)), across, sin(yielded)));
 }
 
 /* A hand, a toe or a head is only an estimate on the performer, and may pass through a pole that its joint clears. The
@@ -80,12 +80,12 @@ static void push_out(term_list *terms, const posed_frame *node, snw_bone bone, s
 /* A capsule that lies along a surface needs both its ends held out, or it would see-saw about its nearest point. */
 static void push_ends_out(term_list *terms, const posed_frame *node, snw_bone bone, const surface *solid,
                           surface_gap nearest, double offset_m) {
-    capsule whole = posed_capsule(node, bone), *flesh = &whole;
+    capsule whole = posed_capsule(node, bone), *volume = &whole;
     for (int i = 0; i < 2; i++) {
-        capsule end = capsule_ball(i ? flesh->end : flesh->start, flesh->radius - i * flesh->taper);
+        capsule end = capsule_ball(i ? volume->end : volume->start, volume->radius - i * volume->taper);
         surface_gap gap = surface_gap_to_capsule(solid, end);
         gap.distance += offset_m;
-        if (snw_distance(end.start, nearest.point) > flesh->radius && snw_dot(gap.normal, nearest.normal) > 0)
+        if (snw_distance(end.start, nearest.point) > volume->radius && snw_dot(gap.normal, nearest.normal) > 0)
             push_out(terms, node, bone, gap);
     }
 }
@@ -102,19 +102,19 @@ static void add_sweep(term_list *terms, const posed_frame *const nodes[2], snw_b
     if (steps < 2 || gap_now > moved)
         return;
     capsule own_from = own_capsule(terms, nodes[0], bone, solid), own_to = own_capsule(terms, nodes[1], bone, solid),
-            worst_flesh = to;
+            worst_volume = to;
     surface_gap worst = {.distance = INFINITY};
     for (int step = 1; step < steps; step++) {
         double t = (double)step / steps;
-        capsule flesh = capsule_lerp(from, to, t);
-        surface_gap gap = sided_gap(solid, flesh, capsule_lerp(own_from, own_to, t));
+        capsule volume = capsule_lerp(from, to, t);
+        surface_gap gap = sided_gap(solid, volume, capsule_lerp(own_from, own_to, t));
         if (gap.distance < worst.distance) {
             worst = gap;
-            worst_flesh = flesh;
+            worst_volume = volume;
         }
     }
     double share =
-        snw_distance(worst.point, worst_flesh.start) / (snw_distance(worst_flesh.end, worst_flesh.start) + 1e-9);
+        snw_distance(worst.point, worst_volume.start) / (snw_distance(worst_volume.end, worst_volume.start) + 1e-9);
     worst.distance += offset_m;
     for (int i = 0; i < 2; i++) {
         worst.point = i ? snw_lerp(to.start, to.end, share) : snw_lerp(from.start, from.end, share);
@@ -229,10 +229,10 @@ static void add_bone(term_list *terms, const posed_frame *node, const posed_batc
         if (!motion->body.skin || node->base->goals[side_of_bone(bone)].surface == surface_index)
             return;
     }
-    capsule flesh = posed_capsule(node, bone);
-    surface_gap gap = sided_gap(solid, flesh, own_capsule(terms, node, bone, solid));
+    capsule volume = posed_capsule(node, bone);
+    surface_gap gap = sided_gap(solid, volume, own_capsule(terms, node, bone, solid));
     bool by_skin = motion->body.skin && gap.distance < margin + terms_skin_reach(terms) &&
-                   (!is_buried(solid, flesh, gap) || sits_by_skin(node, bone)) &&
+                   (!is_buried(solid, volume, gap) || sits_by_skin(node, bone)) &&
                    !is_held_to(node, bone, surface_index);
     bool is_cushioned = is_pole && bone_is_hand(bone);
     if (terms->measured) {

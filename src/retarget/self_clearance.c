@@ -1,5 +1,5 @@
 /* Limbs keep out of their own body and of the partner's, by the skin's proxies where there is one. Capsules alone are
- * only an estimate of flesh, so two of those may overlap as far as the performer's do. */
+ * only an estimate of the skin, so two of those may overlap as far as the performer's do. */
 #include "retarget/clearance.h"
 
 #include "contact/overlap_rules.h"
@@ -49,13 +49,13 @@ static capsule obstacle_capsule(const obstacle *other, const posed_frame *node, 
 
 /* The gap between a bone and a part, by their capsules. */
 static surface_gap measure_capsules(const posed_frame *node, snw_bone bone, const obstacle *other, bone_set part) {
-    capsule flesh = posed_capsule(node, bone);
+    capsule volume = posed_capsule(node, bone);
     if (!(part & (part - 1)))
-        return capsule_gap(flesh, obstacle_capsule(other, node, first_bone_of(part)));
+        return capsule_gap(volume, obstacle_capsule(other, node, first_bone_of(part)));
     surface_gap gaps[SNW_BONE_UPPER_CHEST + 1], sum = {INFINITY, VEC3_ZERO, VEC3_ZERO};
     double total = 0;
     for (size_t i = 0; i < COUNT_OF(gaps); i++) {
-        gaps[i] = capsule_gap(flesh, obstacle_capsule(other, node, (snw_bone)i));
+        gaps[i] = capsule_gap(volume, obstacle_capsule(other, node, (snw_bone)i));
         sum.distance = min_of(gaps[i].distance, sum.distance);
     }
     for (size_t i = 0; i < COUNT_OF(gaps); i++) {

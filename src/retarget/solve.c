@@ -265,7 +265,7 @@ static void find_given_up(window *work) {
         posed_batch batch;
         pose_nodes(work->motion, coarse->nodes + first, coarse->count - first,
                    coarse->first_frame + first * coarse->stride, coarse->stride, &batch);
-        posing_place_flesh(&batch);
+        posing_place_volume(&batch);
         for (int lane = 0; lane < batch.count; lane++)
             for (int chain = 0; chain < CHAIN_COUNT; chain++)
                 give_up_at(work, &batch.frames[lane], chain);

@@ -236,15 +236,15 @@ static void add_touch(term_list *terms, const posed_frame *node, const touch *wa
     snw_bone nearest_bone = SNW_BONE_HIPS;
     for (int i = body_shape_touching(&motion->body, wanted->limb, wanted->type, places) - 1; i >= 0; i--) {
         snw_bone bone = places[i].bone;
-        capsule flesh = capsule_place(posed_bone(node, bone), places[i].shape);
-        surface_gap gap = sided_gap(solid, flesh, own_capsule(terms, node, bone, solid));
+        capsule volume = capsule_place(posed_bone(node, bone), places[i].shape);
+        surface_gap gap = sided_gap(solid, volume, own_capsule(terms, node, bone, solid));
         int which = (wanted->surface * MOST_LIMB_PLACES + i) * 2 + (wanted->type == SNW_SPAN_WRAP);
         double within = max_of(gap.distance, 0) + SKIN_SEARCH_M;
         if (motion->body.skin && wanted->raised_m == 0 && solid->kind == SURFACE_FLOOR) {
             surface_gap lowest = touch_by_skin(terms, node, places[i], solid, within);
             gap = lowest.distance < within ? lowest : (surface_gap){within, gap.normal, gap.point};
         } else if (terms->measured && wanted->raised_m == 0 &&
-                   (!is_buried(solid, flesh, gap) || sits_by_skin(node, bone))) {
+                   (!is_buried(solid, volume, gap) || sits_by_skin(node, bone))) {
             double offset = touch_by_skin(terms, node, places[i], solid, within).distance - gap.distance;
             /* Both keep out of a pole, so whichever is nearer touches it. */
             offsets_add(terms->measured, node->frame, offset_key(OFFSET_REST, wanted->limb, which),

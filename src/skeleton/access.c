@@ -155,7 +155,7 @@ void skeleton_wake(skeleton *self) {
 
 void skeleton_sleep(skeleton *self) {
     stop_skeleton(self);
-    foresee_motion(self);
+    predict_motion(self);
     if (is_group(self))
         bound_group(self);
     set_awake(self, false);
@@ -261,20 +261,20 @@ void skeleton_pass_through_peers(skeleton *self, bool passes) {
     self->passes_through_peers = passes;
 }
 
-void skeleton_set_bumper(skeleton *self, int link, snw_vec3 a, snw_vec3 b, double radius) {
+void skeleton_set_side_collider(skeleton *self, int link, snw_vec3 a, snw_vec3 b, double radius) {
     assert(has_link(self, link) && radius >= 0);
     vec4 half_axis = (widen(b) - widen(a)) / 2;
     double reach = length3(half_axis) + radius;
-    self->bumper = (collider){.axes = mat3_diagonal(1),
-                              .centre = widen(a) + half_axis,
-                              .rotation = {0, 0, 0, 1},
-                              .half_axis = half_axis,
-                              .capsule_radius = radius,
-                              .radius = reach,
-                              .carrier = &self->links[link].shape,
-                              .owner = self,
-                              .body = {self->slots[link], 0},
-                              .link = SKELETON_BUMPER_BIT};
+    self->side_collider = (collider){.axes = mat3_diagonal(1),
+                                     .centre = widen(a) + half_axis,
+                                     .rotation = {0, 0, 0, 1},
+                                     .half_axis = half_axis,
+                                     .capsule_radius = radius,
+                                     .radius = reach,
+                                     .carrier = &self->links[link].shape,
+                                     .owner = self,
+                                     .body = {self->slots[link], 0},
+                                     .link = SKELETON_SIDE_COLLIDER_BIT};
 }
 
 skeleton_effort skeleton_get_effort(const skeleton *self) {

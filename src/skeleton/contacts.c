@@ -23,7 +23,8 @@ static void absorb_outsiders(solver_element *element, const collider *a, const c
         element->target += element->is_angular ? b->spin : velocity_at(b, element->lever_b);
 }
 
-/* A bumper that could bear weight would ride up over what it should stop at. False where it only meets a floor. */
+/* A side collider that could bear weight would ride up over what it should stop at. False where it only meets a floor.
+ */
 static bool turn_sideways(contact_frame *frame, vec4 down) {
     vec4 level = frame->normal - down * dot3(frame->normal, down);
     double length = length3(level);
@@ -54,12 +55,12 @@ static void add_pair_elements(island_scratch *scratch, const skeleton *self, con
         contact_frame frame = frame_of_contact(pair, point);
         if (only_as_support && -dot3(frame.normal, down) < SUPPORTING_COSINE)
             continue;
-        bool a_bumps = is_bumper(pair->a), b_bumps = is_bumper(pair->b);
-        if ((a_bumps || b_bumps) && !turn_sideways(&frame, down))
+        bool a_is_side = is_side_collider(pair->a), b_is_side = is_side_collider(pair->b);
+        if ((a_is_side || b_is_side) && !turn_sideways(&frame, down))
             continue;
         solver_element *element = begin_element(scratch, a, b, &point->warm);
-        element->lever_a = a_bumps ? VEC4_ZERO : pair->a->centre - a->centre + frame.lever_a;
-        element->lever_b = b_bumps ? VEC4_ZERO : pair->b->centre - b->centre + frame.lever_b;
+        element->lever_a = a_is_side ? VEC4_ZERO : pair->a->centre - a->centre + frame.lever_a;
+        element->lever_b = b_is_side ? VEC4_ZERO : pair->b->centre - b->centre + frame.lever_b;
         double parting = -frame.gap * rate;
         if (frame.gap < 0)
             parting = min_of(max_of(-PUSH_OUT_SHARE * (frame.gap + SLOP_M), -SLOP_SHARE * frame.gap) * rate,
@@ -71,7 +72,7 @@ static void add_pair_elements(island_scratch *scratch, const skeleton *self, con
         point->closing_speed = (float)closing;
         point->closing_left = (float)-parting;
         /* A kick does add energy, and its drives are what bound it. */
-        if (scratch->is_cautious)
+        if (scratch->is_dissipative)
             parting = min_of(parting, strikes ? kick * closing : 0);
         element->axis = frame.normal;
         element->target = frame.normal * parting;

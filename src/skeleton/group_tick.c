@@ -121,7 +121,7 @@ static solver_body *add_end(island_scratch *scratch, const skeleton *self, joint
     if (end->role == END_FIXED) {
         solver_body *body = begin_body(scratch, shape);
         body->inertia = mat3_diagonal(1);
-        body->least_inertia = body->whip = 0;
+        body->least_inertia = body->geometric_inertia = 0;
         body->priority = SOLVER_PREFERS_EXACT;
         return body;
     }
@@ -129,8 +129,8 @@ static solver_body *add_end(island_scratch *scratch, const skeleton *self, joint
     shape->end = end;
     solver_body *body = add_prop(scratch, self->system, shape);
     body->least_inertia = min_of(body->inertia.x[0], min_of(body->inertia.y[1], body->inertia.z[2]));
-    /* The whip inertia also damps, and a prop's own inertia keeps it steady under that much load. */
-    body->whip = max_of(end->whip - body->least_inertia, 0);
+    /* The geometric inertia also damps, and a prop's own inertia keeps it steady under that much load. */
+    body->geometric_inertia = max_of(end->geometric_inertia - body->least_inertia, 0);
     return body;
 }
 
@@ -143,13 +143,13 @@ static void hang_body(island_scratch *scratch, solver_body *body, const world_jo
     body->from_parent = scratch->problem.bodies[body->parent].to_centre + parent_lever;
     if (joint->ends[!side].role == END_FIXED) {
         double about_pivot = body->mass * dot3(body->to_centre, body->to_centre);
-        body->whip = max_of(body->whip - about_pivot, 0);
+        body->geometric_inertia = max_of(body->geometric_inertia - about_pivot, 0);
         body->least_inertia += about_pivot;
     }
     vec4 gap = parent->centre + parent_lever - (child->centre - body->to_centre);
     body->drift = limit_length(gap * (CLOSING_SHARE / step_s), CLOSING_CAP_M_S);
     double most_spin = MOST_CURVED_TURN_RAD / step_s;
-    if (!scratch->is_cautious)
+    if (!scratch->is_dissipative)
         body->drift += curved_drift(limit_length(parent->next_spin, most_spin), parent_lever, step_s) +
                        curved_drift(limit_length(child->next_spin, most_spin), body->to_centre, step_s);
 }
@@ -183,10 +183,11 @@ static void measure_load(skeleton *self, world_joint *joint) {
     if (joint->built.tree_child != SOLVER_NONE)
         force += joint->ends[joint->built.tree_child].joint_impulse * (joint->built.tree_child ? 1.0 : -1.0);
     /* The props of such a tick keep their old velocities, and nothing of it may start the next. */
-    if (!isfinite(dot3(force, force) + dot3(torque, torque) + joint->ends[0].whip + joint->ends[1].whip)) {
+    if (!isfinite(dot3(force, force) + dot3(torque, torque) + joint->ends[0].geometric_inertia +
+                  joint->ends[1].geometric_inertia)) {
         self->tick_faults |= FAULT_ROLLED_BACK;
         force = torque = VEC4_ZERO;
-        joint->ends[0].whip = joint->ends[1].whip = 0;
+        joint->ends[0].geometric_inertia = joint->ends[1].geometric_inertia = 0;
         for (int part = 0; part < WARM_COUNT; part++)
             joint->built.warm[part] = (warm_start){0};
     }

@@ -21,7 +21,7 @@ typedef struct joint_end {
     vec4 joint_impulse; /* from its parent in the forest */
     packed4 rest_centre, rest_rotation;
     collider *shape; /* in this tick */
-    double whip;
+    double geometric_inertia;
     snw_body_id body; /* zero for the world */
     int next_of_body;
     end_role role;

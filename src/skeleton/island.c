@@ -16,7 +16,7 @@ enum { LEAST_LOOPS_IN_A_NET = 64, NET_SWEEP_CAP = 40 };
  * two. */
 enum { MOST_BLOCK_UPDATES = 600, BLOCK_UPDATES_A_LOOP = 80 };
 #define SWEEP_TOLERANCE_M_S 0.001
-/* A tick that adds more kinetic energy than these allow is solved again, cautiously. */
+/* A tick that adds more kinetic energy than these allow is solved again, with only what dissipates energy. */
 #define HONEST_ENERGY_GROWTH 1.02
 #define HONEST_KICK_M_S 0.8
 #define SLEEP_AFTER_S 0.4
@@ -94,7 +94,7 @@ void add_still_links(island_scratch *scratch, skeleton *self) {
         skeleton_link *link = &self->links[self->order[k]];
         solver_body *body = begin_link(scratch, self, link);
         body->free_velocity = body->free_spin = link->shape.next_velocity = link->shape.next_spin = VEC4_ZERO;
-        body->whip = 0;
+        body->geometric_inertia = 0;
     }
 }
 
@@ -105,7 +105,7 @@ static void add_links(island_scratch *scratch, skeleton *self, solver_priority p
     for (int k = 0; k < self->link_count; k++) {
         skeleton_link *link = &self->links[self->order[k]];
         solver_body *body = begin_link(scratch, self, link);
-        body->whip = link->whip;
+        body->geometric_inertia = link->geometric_inertia;
         body->priority = priority;
         link->solved_spin = limit_length(link->solved_spin, most_spin);
         if (body->mass == 0)
@@ -113,7 +113,7 @@ static void add_links(island_scratch *scratch, skeleton *self, solver_priority p
         fall_freely(body, system, link->gravity_scale, link->linear_damping_per_s, link->angular_damping_per_s);
         if (is_wet)
             push_by_water(self, self->order[k], body);
-        if (link->parent == SOLVER_NONE || scratch->is_cautious)
+        if (link->parent == SOLVER_NONE || scratch->is_dissipative)
             continue;
         vec4 parent_lever = body->from_parent - scratch->problem.bodies[body->parent].to_centre;
         body->drift = curved_drift(self->links[link->parent].solved_spin, parent_lever, step_s) +
@@ -128,7 +128,7 @@ solver_body *add_prop(island_scratch *scratch, const skeleton_system *system, co
     prop->mass = inertia.mass_kg;
     solver_body *body = begin_body(scratch, prop);
     body->inertia = rotated_inertia(&axes, &moments);
-    body->least_inertia = body->whip = 0;
+    body->least_inertia = body->geometric_inertia = 0;
     body->priority = prop->is_driven ? SOLVER_PREFERS_EXACT : SOLVER_MAY_RELAX;
     /* A sleeping float gets no lift from the world, so it must get no weight here. */
     bool floats = !prop->is_awake && world_water_touches(system->world, narrow(prop->centre - prop->radius),
@@ -160,7 +160,7 @@ static bool gains_too_much_energy(const solver_problem *problem) {
     return dot3(after - before * HONEST_ENERGY_GROWTH, (vec4){1, 1, 1, 0}) > mass * HONEST_KICK_M_S * HONEST_KICK_M_S;
 }
 
-/* Returns whether any body left its foreseen path by more than the margins that its contacts and limits had. */
+/* Returns whether any body left its predicted path by more than the margins that its contacts and limits had. */
 static bool take_solution(const island_scratch *scratch, int pass) {
     const solver_problem *problem = &scratch->problem;
     double most_shift = contact_margin(pass) / problem->step_s / 2, most_turn = LIMIT_MARGIN_RAD / problem->step_s / 2;
@@ -176,11 +176,11 @@ static bool take_solution(const island_scratch *scratch, int pass) {
         shape->next_spin = body->spin;
         if (shape->owner) {
             skeleton_link *link = &shape->owner->links[shape->link];
-            link->whip = body->whip;
+            link->geometric_inertia = body->geometric_inertia;
             link->joint_impulse = body->joint_impulse;
             link->solved_spin = body->spin;
         } else if (shape->end) {
-            shape->end->whip = body->whip;
+            shape->end->geometric_inertia = body->geometric_inertia;
             shape->end->joint_impulse = body->joint_impulse;
         }
     }
@@ -207,7 +207,7 @@ static void add_bodies_and_joints(const island *whole) {
                          .step_s = whole->system->step_s,
                          .tolerance = TOLERANCE,
                          .iteration_cap = ITERATION_CAP,
-                         .whip_only_brakes = scratch->is_cautious,
+                         .geometric_only_brakes = scratch->is_dissipative,
                          .coupling_cap = whole->demand.capacity.couplings,
                          .block_update_cap = MOST_BLOCK_UPDATES + BLOCK_UPDATES_A_LOOP * whole->demand.pivot_loop_count,
                          .sweep_tolerance_m_s = SWEEP_TOLERANCE_M_S,
@@ -273,8 +273,8 @@ static bool solve_pass(island *whole) {
     island_scratch *scratch = whole->scratch;
     if (!attempt(whole))
         return false;
-    if (!scratch->is_cautious && gains_too_much_energy(&scratch->problem)) {
-        scratch->is_cautious = true;
+    if (!scratch->is_dissipative && gains_too_much_energy(&scratch->problem)) {
+        scratch->is_dissipative = true;
         attempt(whole);
     }
     return take_solution(scratch, whole->pass);
@@ -309,7 +309,7 @@ void solve_island(skeleton_system *system, int first_member, island_scratch *scr
     island whole = {.system = system, .scratch = scratch, .first = system->awake[first_member]};
     whole.demand = measure_island(whole.first);
     bool has_memory = scratch_holds(system, whole.demand);
-    scratch->is_cautious = false;
+    scratch->is_dissipative = false;
     for (skeleton *member = whole.first; member; member = next_member(member)) {
         member->is_restless = false;
         member->tick_faults |= has_memory ? 0 : FAULT_NO_MEMORY | FAULT_ROLLED_BACK;

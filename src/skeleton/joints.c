@@ -7,8 +7,8 @@
 /* A joint outside its limits is eased back by a share each tick, no faster than the cap. */
 #define EASE_SHARE 0.2
 #define EASE_CAP_PER_S 2.0
-/* A game may move a limit far past a joint, which must then come back even in a cautious solve. */
-#define CAUTIOUS_EASE_CAP_PER_S 0.5
+/* A game may move a limit far past a joint, which must then come back even in a dissipative solve. */
+#define DISSIPATIVE_EASE_CAP_PER_S 0.5
 /* Dry friction reaches its cap at this slip, in rad/s. Under a smaller load a joint creeps at less. */
 #define FRICTION_SLIP 0.01
 /* A joint that a game makes has to hold a stuck arrow for minutes, so its friction creeps far less. */
@@ -84,8 +84,8 @@ static void set_limit(solver_element *element, const joint_view *view, vec4 inwa
         gap > 0 || view->is_projecting ? -gap / view->step_s : min_of(-EASE_SHARE * gap / view->step_s, EASE_CAP_PER_S);
     element->axis = inward;
     opening += curvature / view->step_s;
-    if (view->scratch->is_cautious && !view->is_projecting)
-        opening = min_of(opening, view->is_world_joint && gap < 0 ? CAUTIOUS_EASE_CAP_PER_S : 0);
+    if (view->scratch->is_dissipative && !view->is_projecting)
+        opening = min_of(opening, view->is_world_joint && gap < 0 ? DISSIPATIVE_EASE_CAP_PER_S : 0);
     element->target = inward * opening;
     element->axial_stiffness = stiffness * view->scale;
     element->axial_most = INFINITY;
@@ -128,7 +128,7 @@ static void add_angular_limits(const joint_view *view, int pass) {
     bool near_twist = is_slow ? q[3] * q[3] < joint->clear_twist * unswung : isfinite(joint->half_range);
     bool used[WARM_COUNT] = {0};
     if (near_cone || near_twist) {
-        /* After an impact no spin can be foreseen, so later passes take every limit within a quarter turn. */
+        /* After an impact no spin can be predicted, so later passes take every limit within a quarter turn. */
         double reach = pass > 0 ? SNW_PI / 2 : LIMIT_MARGIN_RAD + sqrt(turn_squared);
         vec4 parent_axis = x_axis_of(view->parent_frame), child_axis = quat_rotate(view->parent_frame, x_axis_of(q));
         vec4 outward = cross3(parent_axis, child_axis), middle = parent_axis + child_axis;
@@ -379,7 +379,7 @@ WIDE void add_one_joint(const joint_view *view, int pass) {
         add_sliding_elements(view);
     } else if (view->joint->tree_child == SOLVER_NONE) {
         solver_element *pivot = begin_linear(view, WARM_PIVOT);
-        pivot->target = view->scratch->is_cautious ? VEC4_ZERO : -curvature_of(view, pivot);
+        pivot->target = view->scratch->is_dissipative ? VEC4_ZERO : -curvature_of(view, pivot);
         set_lock(pivot, view, separation_of(view));
     }
 }

@@ -139,8 +139,8 @@ int collide_pair(skeleton *self, collider *a, collider *b, double margin_m) {
     pair.offset = pack(mat3_apply_transposed(&b->axes, a->centre - b->centre));
     pair.rotation = pack(quat_product(quat_conjugate(b->rotation), a->rotation));
     const contact_pair *old = find_old_pair(self, a->body, b->body);
-    /* A bumper changes its shape, so nothing that was found for it lasts. */
-    bool is_kept = old && !are_capsules && !is_bumper(a) && !is_bumper(b) && can_keep(old, &pair, reach);
+    /* A side collider changes its shape, so nothing that was found for it lasts. */
+    bool is_kept = old && !are_capsules && !is_side_collider(a) && !is_side_collider(b) && can_keep(old, &pair, reach);
     if (is_kept) {
         pair.offset = old->offset;
         pair.rotation = old->rotation;

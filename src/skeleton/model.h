@@ -37,13 +37,13 @@ typedef struct warm_start {
     packed4 impulse, slip;
 } warm_start;
 
-/* One side of a contact: a link, a bumper, or a body of Jolt's nearby. */
+/* One side of a contact: a link, a side collider, or a body of Jolt's nearby. */
 typedef struct collider {
     mat3 axes;
     vec4 centre, rotation; /* of the centre of mass */
     vec4 velocity, spin;   /* as the tick starts */
     vec4 next_velocity, next_spin;
-    vec4 travel[2];               /* over the tick: as foreseen, and as last solved */
+    vec4 travel[2];               /* over the tick: as predicted, and as last solved */
     vec4 box_centre, box_half;    /* its bounds, about the centre in its own axes */
     vec4 half_axis;               /* of a capsule, in its own axes */
     packed4 swept_min, swept_max; /* world space */
@@ -52,8 +52,9 @@ typedef struct collider {
     double turn_reach;            /* how far turning may move any of it in the tick */
     double mass;                  /* 0 where nothing in the solve can move it */
     double friction, restitution;
-    struct collider *carrier; /* what takes its impulses: itself, unless a bumper or a prop that another claimed */
-    skeleton *owner;          /* NULL for a body of Jolt's */
+    struct collider
+        *carrier;    /* what takes its impulses: itself, unless a side collider or a prop that another claimed */
+    skeleton *owner; /* NULL for a body of Jolt's */
     snw_body_id body;
     uint32_t material; /* of a capsule */
     int solver_index;
@@ -73,7 +74,7 @@ typedef struct skeleton_link {
     vec4 rest_centre, rest_rotation; /* where it was when it last came to rest */
     vec4 last_centre, last_rotation; /* before this tick */
     vec4 joint_impulse, contact_impulse;
-    double mass, least_inertia, whip, water_scale, pushes_n_s;
+    double mass, least_inertia, geometric_inertia, water_scale, pushes_n_s;
     double linear_damping_per_s, angular_damping_per_s, gravity_scale;
     int parent;       /* in the forest that the solver is given */
     vec4 solved_spin; /* the last tick's, before any impulse since */
@@ -158,7 +159,7 @@ enum { NO_END = -1 };
 
 /* One shared block, which a snapshot copies whole, and a second for its contacts: see contact_store.c. */
 struct skeleton {
-    collider bumper;
+    collider side_collider;
     packed4 swept_min, swept_max;
     skeleton_system *system;
     size_t size;
@@ -186,7 +187,7 @@ struct skeleton {
     int link_count, joint_count, drive_count, self_pair_count, pair_capacity, point_capacity;
     int neighbour_capacity, neighbour_count, adopted_count, touched_count;
     int awake_index, island, next_in_island; /* indices among the awake */
-    uint32_t offence_count, tick_faults, peer_group;
+    uint32_t violation_count, tick_faults, peer_group;
     int first_end, fixed_count; /* of a group: see groups.h */
     int ignored_count;          /* slots from here on are empty */
     bool passes_through_peers, passes_through_itself, has_free_parts;
@@ -213,7 +214,7 @@ typedef struct island_scratch {
     warm_start **warm_starts; /* one an element */
     collider **colliders;     /* one a body */
     void *block_room;
-    bool is_cautious; /* leave out all that can add energy: bounces, push-outs and corrections for curvature */
+    bool is_dissipative; /* leave out all that can add energy: bounces, push-outs and corrections for curvature */
 } island_scratch;
 
 struct skeleton_system {
@@ -285,8 +286,8 @@ WIDE double contact_margin(int pass) {
     return CONTACT_MARGIN_M * (1 + pass);
 }
 
-WIDE bool is_bumper(const collider *shape) {
-    return shape->owner && shape == &shape->owner->bumper;
+WIDE bool is_side_collider(const collider *shape) {
+    return shape->owner && shape == &shape->owner->side_collider;
 }
 
 WIDE bool is_same_body(snw_body_id a, snw_body_id b) {
@@ -361,9 +362,9 @@ void read_link_surface(skeleton_link *link, const snw_world *world);
 /* access.c. The moment is about the link's centre. */
 void push_link(skeleton_link *link, vec4 impulse, vec4 moment);
 /* motion.c */
-void foresee_collider(collider *shape, const skeleton_system *system, int pass);
+void predict_collider(collider *shape, const skeleton_system *system, int pass);
 void sweep_skeleton(skeleton *self, int pass);
-void foresee_motion(skeleton *self);
+void predict_motion(skeleton *self);
 void close_joints(skeleton *self);
 void integrate_skeleton(skeleton *self);
 /* After it has moved. Returns whether any link has strayed from where it came to rest. */

@@ -37,7 +37,7 @@ static void sweep_collider(collider *shape, double margin_m) {
     shape->swept_max = pack(middle + half) + most_of(most_of(first, second), none);
 }
 
-void foresee_collider(collider *shape, const skeleton_system *system, int pass) {
+void predict_collider(collider *shape, const skeleton_system *system, int pass) {
     double step_s = system->step_s, turn = min_of(length3(shape->next_spin) * step_s, 2);
     shape->travel[1] = limit_length(shape->next_velocity, system->settings->max_speed_m_s) * step_s;
     shape->turn_reach = max_of(turn * shape->radius, pass > 0 ? shape->turn_reach : 0);
@@ -49,8 +49,8 @@ void foresee_collider(collider *shape, const skeleton_system *system, int pass) 
 void sweep_skeleton(skeleton *self, int pass) {
     packed4 low = {INFINITY, INFINITY, INFINITY, 0}, high = -low;
     for (int i = 0; i <= self->link_count; i++) {
-        collider *shape = i < self->link_count ? &self->links[i].shape : &self->bumper;
-        if (shape == &self->bumper) {
+        collider *shape = i < self->link_count ? &self->links[i].shape : &self->side_collider;
+        if (shape == &self->side_collider) {
             if (shape->capsule_radius == 0)
                 break;
             const collider *carrier = shape->carrier;
@@ -60,7 +60,7 @@ void sweep_skeleton(skeleton *self, int pass) {
         }
         if (shape->is_intangible)
             continue;
-        foresee_collider(shape, self->system, pass);
+        predict_collider(shape, self->system, pass);
         low = least_of(low, shape->swept_min);
         high = most_of(high, shape->swept_max);
     }
@@ -68,7 +68,7 @@ void sweep_skeleton(skeleton *self, int pass) {
     self->swept_max = high;
 }
 
-void foresee_motion(skeleton *self) {
+void predict_motion(skeleton *self) {
     double step_s = self->system->step_s;
     vec4 fall = widen(self->system->settings->gravity_m_s2) * step_s, sum = VEC4_ZERO;
     for (int i = 0; i < self->link_count; i++)
@@ -120,7 +120,7 @@ void stop_skeleton(skeleton *self) {
     for (int i = 0; i < self->link_count; i++) {
         skeleton_link *link = &self->links[i];
         link->shape.velocity = link->shape.spin = link->solved_spin = VEC4_ZERO;
-        link->whip = 0;
+        link->geometric_inertia = 0;
         link->has_target = false;
     }
     for (int k = 0; k < self->joint_count; k++)

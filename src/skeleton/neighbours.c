@@ -97,7 +97,7 @@ void describe_neighbour(collider *shape, const skeleton_system *system, uint32_t
     shape->is_awake = rigid.is_awake;
     shape->is_adopted = shape->is_driven = shape->touches_skeleton = shape->touches_unadopted = shape->is_touched =
         false;
-    foresee_collider(shape, system, 0);
+    predict_collider(shape, system, 0);
 }
 
 /* A link's own collider, a neighbour already listed, or else the spare entry past the list, filled in. */
@@ -153,7 +153,7 @@ bool skeleton_moves_as_one(const snw_world *world, snw_body_id body, snw_body_id
 }
 
 static bool is_ignored(const collider *link, const collider *other) {
-    if (!link->owner || link->link > SKELETON_BUMPER_BIT)
+    if (!link->owner || link->link > SKELETON_SIDE_COLLIDER_BIT)
         return false;
     for (int k = 0; k < link->owner->ignored_count; k++)
         if (link->owner->ignored[k].link_bits >> link->link & 1 &&
@@ -173,10 +173,10 @@ static bool may_collide(const skeleton *self, const collider *a, const collider 
 }
 
 static int collide_with_links(skeleton *self, collider *other, double margin_m) {
-    int near_count = 0, count = self->link_count + (self->bumper.capsule_radius > 0);
+    int near_count = 0, count = self->link_count + (self->side_collider.capsule_radius > 0);
     bool can_move = other->is_prop || other->mass > 0;
     for (int i = 0; i < count; i++) {
-        collider *own = i < self->link_count ? &self->links[i].shape : &self->bumper;
+        collider *own = i < self->link_count ? &self->links[i].shape : &self->side_collider;
         if (colliders_overlap(own, other) && (can_move || own->mass > 0) && !is_ignored(own, other) &&
             !is_ignored(other, own) && may_collide(self, own, other))
             near_count += collide_pair(self, own, other, margin_m);
@@ -212,8 +212,8 @@ static void meet_skeletons(skeleton *self, int pass) {
             continue;
         if ((self->passes_through_peers || other->passes_through_peers) && skeleton_is_peer(self, other))
             continue;
-        for (int i = 0; i < other->link_count + (other->bumper.capsule_radius > 0); i++) {
-            collider *shape = i < other->link_count ? &other->links[i].shape : &other->bumper;
+        for (int i = 0; i < other->link_count + (other->side_collider.capsule_radius > 0); i++) {
+            collider *shape = i < other->link_count ? &other->links[i].shape : &other->side_collider;
             if (boxes_overlap(self->swept_min, self->swept_max, shape->swept_min, shape->swept_max))
                 collide_with_links(self, shape, contact_margin(pass));
         }
@@ -318,7 +318,7 @@ void gather_contacts_again(skeleton *self, int pass) {
             continue;
         prop->next_velocity = prop->carrier->next_velocity;
         prop->next_spin = prop->carrier->next_spin;
-        foresee_collider(prop, self->system, pass);
+        predict_collider(prop, self->system, pass);
     }
     meet_everything(self, pass);
     for (int k = 0; k < self->neighbour_count; k++)

@@ -37,7 +37,7 @@ static double worst_overshoot_rad(const skeleton *self, bool before_tick) {
 static void add_obstacle_elements(island_scratch *scratch, const skeleton *self) {
     for (const contact_pair *pair = self->contacts.pairs; pair < self->contacts.pairs + self->contacts.pair_count;
          pair++) {
-        if (pair->near_count == 0 || pair->a->owner != self || is_bumper(pair->a) || pair->b->is_prop ||
+        if (pair->near_count == 0 || pair->a->owner != self || is_side_collider(pair->a) || pair->b->is_prop ||
             (pair->b->owner && pair->b->owner != self))
             continue;
         for (contact_point *point = &self->contacts.points[pair->first_point];

@@ -155,10 +155,10 @@ static void detach_joints(skeleton *self) {
     grow_forest(self);
     if (count > 0)
         world_count(self->system->world, SNW_JOINTS_DETACHED_LIFETIME, count, self->name,
-                    "its joints are detached, after %u offences against the caps", self->offence_count);
+                    "its joints are detached, after %u violations against the caps", self->violation_count);
 }
 
-static void punish_offence(skeleton *self) {
+static void penalise_violation(skeleton *self) {
     snw_world *world = self->system->world;
     if (self->tick_faults & FAULT_SPEED)
         world_count(world, SNW_SPEED_CLAMPS_LIFETIME, 1, self->name, "its speed is clamped");
@@ -166,7 +166,7 @@ static void punish_offence(skeleton *self) {
         world_count(world, SNW_SPIN_CLAMPS_LIFETIME, 1, self->name, "its spin is clamped");
     if (self->tick_faults & FAULT_JOINT_SPEED)
         world_count(world, SNW_JOINT_SPEED_CLAMPS_LIFETIME, 1, self->name, "its joint speed is clamped");
-    world_penalty penalty = world_penalty_for(++self->offence_count);
+    world_penalty penalty = world_penalty_for(++self->violation_count);
     if (penalty == WORLD_CLAMP)
         return;
     if (self->resets_itself) {
@@ -175,8 +175,8 @@ static void punish_offence(skeleton *self) {
     }
     if (penalty == WORLD_DETACH)
         detach_joints(self);
-    world_count(world, SNW_PARKINGS_LIFETIME, 1, self->name, "it is parked, after %u offences against the caps",
-                self->offence_count);
+    world_count(world, SNW_PARKINGS_LIFETIME, 1, self->name, "it is parked, after %u violations against the caps",
+                self->violation_count);
     self->falls_asleep = true;
 }
 
@@ -266,7 +266,7 @@ void finish_tick(skeleton *self) {
     if (self->tick_faults & FAULT_ROLLED_BACK)
         announce_rollback(self);
     else if (self->tick_faults & (FAULT_SPEED | FAULT_SPIN | FAULT_JOINT_SPEED))
-        punish_offence(self);
+        penalise_violation(self);
     self->tick_faults = 0;
     stop_at_kill_plane(self);
     self->falls_asleep |= self->is_below_kill_plane;

@@ -165,9 +165,9 @@ snw_vec3 skeleton_drive_force(const skeleton *self, int index);
 
 /* ---- Contacts ---- */
 
-enum { SKELETON_IGNORE_SLOTS = 10, SKELETON_BUMPER_BIT = 63 };
+enum { SKELETON_IGNORE_SLOTS = 10, SKELETON_SIDE_COLLIDER_BIT = 63 };
 
-/* The links whose bits are set (of the first 63, and the bumper) pass through this body, and the props
+/* The links whose bits are set (of the first 63, and the side collider) pass through this body, and the props
  * that joints connect to it. */
 void skeleton_ignore_body(skeleton *self, int slot, snw_body_id body, uint64_t link_bits);
 /* Whether a body is a link that has been told so. */
@@ -182,7 +182,7 @@ bool skeleton_is_peer(const skeleton *self, const skeleton *other);
 void skeleton_pass_through_peers(skeleton *self, bool passes);
 /* An extra frictionless capsule that a link carries, placed in world space for the next tick. It blocks only
  * sideways, through the link's centre, and queries do not see it. A radius of 0 removes it, contacts and all. */
-void skeleton_set_bumper(skeleton *self, int link, snw_vec3 a, snw_vec3 b, double radius);
+void skeleton_set_side_collider(skeleton *self, int link, snw_vec3 a, snw_vec3 b, double radius);
 
 typedef struct skeleton_effort {
     uint64_t ticks, solves, iterations, unconverged_solves;

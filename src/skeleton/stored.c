@@ -9,7 +9,8 @@ static const stored_layout LINK = STORED_LAYOUT(
     STORED_VEC4(skeleton_link, shape.spin), STORED_VEC4(skeleton_link, rest_centre),
     STORED_KIND(skeleton_link, rest_rotation, STORED_ROTATION), STORED_VEC4(skeleton_link, joint_impulse),
     STORED_VEC4(skeleton_link, contact_impulse), STORED_VEC4(skeleton_link, solved_spin),
-    STORED(skeleton_link, whip, water_scale, has_target, pushes_n_s));
+    STORED_KEYED("whip", skeleton_link, geometric_inertia, STORED_NUMBER),
+    STORED(skeleton_link, water_scale, has_target, pushes_n_s));
 static const stored_layout JOINT =
     STORED_LAYOUT(skeleton_joint, STORED_KIND(skeleton_joint, muscle_rotation, STORED_ROTATION),
                   STORED_VEC4(skeleton_joint, muscle_spin), STORED_PART(skeleton_joint, warm, STORED_WARM_START),
@@ -25,13 +26,14 @@ static const stored_layout IGNORED = STORED_LAYOUT(ignored_body, STORED(ignored_
 
 typedef struct whole_state {
     double resting_s, lying_s;
-    uint32_t offence_count;
+    uint32_t violation_count;
     bool is_awake, is_keyframed, passes_through_peers, is_below_kill_plane;
 } whole_state;
 
 static const stored_layout WHOLE =
-    STORED_LAYOUT(whole_state, STORED(whole_state, resting_s, lying_s, offence_count, is_awake, is_keyframed,
-                                      passes_through_peers, is_below_kill_plane));
+    STORED_LAYOUT(whole_state, STORED(whole_state, resting_s, lying_s),
+                  STORED_KEYED("offence_count", whole_state, violation_count, STORED_UINT32),
+                  STORED(whole_state, is_awake, is_keyframed, passes_through_peers, is_below_kill_plane));
 
 int skeleton_link_count(const skeleton *self) {
     return self->link_count;
@@ -47,7 +49,7 @@ void store_skeleton_state(stored_writer *writer, const skeleton *self) {
         stored_put(writer, NULL, &STORED_ID, &self->links[i].shape.body);
     stored_end(writer);
     stored_put(writer, "skeleton", &WHOLE,
-               &(whole_state){self->resting_s, self->lying_s, self->offence_count, self->is_awake, self->is_keyframed,
+               &(whole_state){self->resting_s, self->lying_s, self->violation_count, self->is_awake, self->is_keyframed,
                               self->passes_through_peers, self->is_below_kill_plane});
     stored_put_list(writer, "link_states", &LINK, self->links, (size_t)self->link_count);
     stored_put_list(writer, "joint_states", &JOINT, self->joints, (size_t)self->joint_count);
@@ -103,7 +105,7 @@ void load_skeleton_state(world_loader *loader, stored_value owner, skeleton *sel
     load_contacts(reader, owner, self);
     self->resting_s = whole.resting_s;
     self->lying_s = whole.lying_s;
-    self->offence_count = whole.offence_count;
+    self->violation_count = whole.violation_count;
     self->passes_through_peers = whole.passes_through_peers;
     self->is_below_kill_plane = whole.is_below_kill_plane;
 }

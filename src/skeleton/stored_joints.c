@@ -9,7 +9,8 @@ static const stored_layout DEF = STORED_LAYOUT(
     ANY(stiffness), ANY(rest), ANY(motor_speed), ANY(motor_force));
 static const stored_layout END =
     STORED_LAYOUT(joint_end, STORED_VEC4(joint_end, joint_impulse), STORED_PACKED4(joint_end, rest_centre),
-                  STORED_KIND(joint_end, rest_rotation, STORED_FLOAT), STORED(joint_end, whip));
+                  STORED_KIND(joint_end, rest_rotation, STORED_FLOAT),
+                  STORED_KEYED("whip", joint_end, geometric_inertia, STORED_NUMBER));
 static const stored_layout STATE =
     STORED_LAYOUT(world_joint, STORED(world_joint, force_n, torque_n_m), STORED_PART(world_joint, ends, END),
                   STORED_PART(world_joint, built.warm, STORED_WARM_START));

@@ -25,11 +25,11 @@ static void wake_groups(skeleton_system *system) {
             wake_group_if_disturbed(system->all[k]);
 }
 
-static void foresee_task(void *context, size_t item, uint32_t worker) {
+static void predict_task(void *context, size_t item, uint32_t worker) {
     (void)worker;
     skeleton_system *system = context;
     skeleton *self = system->awake[item];
-    foresee_motion(self);
+    predict_motion(self);
     for (int i = 0; i < self->link_count; i++)
         self->links[i].contact_impulse = VEC4_ZERO;
     system->awake_bounds[item][0] = self->swept_min;
@@ -162,7 +162,7 @@ static void gather_and_solve(void *context) {
         withdraw_all_claims(system);
         wake_groups(system);
         list_awake(system);
-        run_for_each(system, system->awake_count, foresee_task);
+        run_for_each(system, system->awake_count, predict_task);
         run_for_each(system, system->awake_count, gather_task);
     } while (!form_islands(system));
     for (int k = 0; k < system->island_count; k++)

@@ -50,14 +50,14 @@ static void add_block(solver_workspace *workspace, int a, int b, mat3 block[2][2
 
 static void assemble_body(solver_node *node, const solver_body *body) {
     vec4 moment = body->to_centre * body->mass, momentum = node->free_velocity * body->mass;
-    mat3 about_pivot =
-        mat3_sub(mat3_diagonal(dot3(moment, body->to_centre) + node->whip), mat3_outer(moment, body->to_centre));
+    mat3 about_pivot = mat3_sub(mat3_diagonal(dot3(moment, body->to_centre) + node->geometric_inertia),
+                                mat3_outer(moment, body->to_centre));
     node->spin_spin = mat3_add(body->inertia, about_pivot);
     node->spin_slide = mat3_skew(moment);
     node->slide_slide = mat3_diagonal(body->mass);
     node->joint = MAT3_ZERO;
-    node->push[SPIN] =
-        mat3_apply(&body->inertia, body->free_spin) + cross3(body->to_centre, momentum) + node->mean_spin * node->whip;
+    node->push[SPIN] = mat3_apply(&body->inertia, body->free_spin) + cross3(body->to_centre, momentum) +
+                       node->mean_spin * node->geometric_inertia;
     node->push[SLIDE] = momentum;
     node->joint_push = VEC4_ZERO;
     node->first_coupling = SOLVER_NONE;

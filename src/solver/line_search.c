@@ -18,9 +18,10 @@ static slope inertial_slope(const solver_workspace *workspace, const solver_prob
         vec4 spin = node->current[SPIN], turn = node->trial[SPIN] - spin;
         vec4 shift = node->trial[SLIDE] - node->current[SLIDE] + cross3(turn, body->to_centre);
         vec4 gained = node->current[SLIDE] + cross3(spin, body->to_centre) - node->free_velocity;
-        vec4 turning = mat3_apply(&body->inertia, turn), whipping = turn * node->whip, shifting = shift * body->mass;
-        value += shifting * gained + turning * (spin - body->free_spin) + whipping * (spin - node->mean_spin);
-        growth += shifting * shift + (turning + whipping) * turn;
+        vec4 turning = mat3_apply(&body->inertia, turn), stiffening = turn * node->geometric_inertia,
+             shifting = shift * body->mass;
+        value += shifting * gained + turning * (spin - body->free_spin) + stiffening * (spin - node->mean_spin);
+        growth += shifting * shift + (turning + stiffening) * turn;
     }
     const vec4 ones = {1, 1, 1, 0};
     return (slope){dot3(value, ones), dot3(growth, ones)};

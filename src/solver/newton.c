@@ -7,7 +7,7 @@
 #include "solver/workspace.h"
 
 /* Friction caps follow the normal impulse this long. Once they freeze the cost is convex, so the rest converges. */
-enum { FRICTION_ITERATIONS = 4, WHIP_CHECK_ITERATION = 3 };
+enum { FRICTION_ITERATIONS = 4, GEOMETRIC_CHECK_ITERATION = 3 };
 /* Times the tolerance, these are misses too small to matter. */
 #define NEGLIGIBLE_SPEED_M_S 0.05
 #define NEGLIGIBLE_SPIN_RAD_S 0.25
@@ -29,9 +29,9 @@ void prepare_nodes(solver_workspace *workspace, const solver_problem *problem) {
         }
         self->free_velocity = body->free_velocity - self->base[SLIDE];
         self->current[SPIN] = self->current[SLIDE] = self->trial[SPIN] = self->trial[SLIDE] = VEC4_ZERO;
-        self->whip = body->whip;
+        self->geometric_inertia = body->geometric_inertia;
         /* The spare lane gathers the weights. */
-        self->mean_spin = (body->free_spin + (vec4){0, 0, 0, 1}) * body->whip;
+        self->mean_spin = (body->free_spin + (vec4){0, 0, 0, 1}) * body->geometric_inertia;
     }
     for (int i = problem->body_count - 1; i >= 0; i--)
         if (problem->bodies[i].parent != SOLVER_NONE)
@@ -40,7 +40,7 @@ void prepare_nodes(solver_workspace *workspace, const solver_problem *problem) {
         solver_node *self = &nodes[i];
         if (problem->bodies[i].parent != SOLVER_NONE)
             self->mean_spin = nodes[problem->bodies[i].parent].mean_spin;
-        else if (self->is_free && problem->whip_only_brakes)
+        else if (self->is_free && problem->geometric_only_brakes)
             self->mean_spin = VEC4_ZERO;
         else if (self->is_free && self->mean_spin[3] > 0)
             self->mean_spin = quat_vector(self->mean_spin) / self->mean_spin[3];
@@ -206,7 +206,7 @@ static void advance(solver_workspace *workspace, const solver_problem *problem, 
 }
 
 /* Writes each body's outputs from the current point. A loaded chain resists turning like a taut string, and a
- * step that ignores that whips its light links; the whip inertia is that stiffness, taken implicitly. */
+ * step that ignores that whips its light links; the geometric inertia is that stiffness, taken implicitly. */
 void write_bodies(solver_workspace *workspace, const solver_problem *problem) {
     solver_body *bodies = problem->bodies;
     for (int i = 0; i < problem->body_count; i++) {
@@ -214,7 +214,7 @@ void write_bodies(solver_workspace *workspace, const solver_problem *problem) {
         bodies[i].spin = self->base[SPIN] + self->current[SPIN];
         bodies[i].velocity = self->base[SLIDE] + motion_at(self->current, bodies[i].to_centre, false);
         bodies[i].joint_impulse = (bodies[i].velocity - bodies[i].free_velocity) * bodies[i].mass;
-        bodies[i].whip = 0;
+        bodies[i].geometric_inertia = 0;
     }
     for (int k = 0; k < problem->element_count; k++) {
         const solver_element *element = &problem->elements[k];
@@ -229,20 +229,22 @@ void write_bodies(solver_workspace *workspace, const solver_problem *problem) {
         solver_body *body = &bodies[i], *parent = &bodies[body->parent];
         double load = dot3(body->joint_impulse, body->joint_impulse) * problem->step_s * problem->step_s;
         vec4 parent_lever = body->from_parent - parent->to_centre;
-        body->whip += sqrt(load * dot3(body->to_centre, body->to_centre));
-        parent->whip += sqrt(load * dot3(parent_lever, parent_lever));
+        body->geometric_inertia += sqrt(load * dot3(body->to_centre, body->to_centre));
+        parent->geometric_inertia += sqrt(load * dot3(parent_lever, parent_lever));
         parent->joint_impulse += body->joint_impulse;
     }
 }
 
-/* An impact loads the joints far beyond the last step's load, so the whip inertia may have to rise at once. */
-static bool raise_whip(solver_workspace *workspace, const solver_problem *problem) {
+/* An impact loads the joints far beyond the last step's load, so the geometric inertia may have to rise at once. */
+static bool raise_geometric_inertia(solver_workspace *workspace, const solver_problem *problem) {
     bool is_short = false;
     for (int i = 0; i < problem->body_count; i++)
         is_short |= workspace->nodes[i].is_free &&
-                    problem->bodies[i].whip > 2 * workspace->nodes[i].whip + problem->bodies[i].least_inertia;
+                    problem->bodies[i].geometric_inertia >
+                        2 * workspace->nodes[i].geometric_inertia + problem->bodies[i].least_inertia;
     for (int i = 0; is_short && i < problem->body_count; i++)
-        workspace->nodes[i].whip = max_of(workspace->nodes[i].whip, problem->bodies[i].whip);
+        workspace->nodes[i].geometric_inertia =
+            max_of(workspace->nodes[i].geometric_inertia, problem->bodies[i].geometric_inertia);
     return is_short;
 }
 
@@ -257,7 +259,7 @@ solver_result solver_solve(solver_workspace *workspace, const solver_problem *pr
     solver_result result = {0};
     if (!prepare_newton(workspace, problem))
         return (solver_result){.too_dense = true};
-    for (bool whip_checked = false;;) {
+    for (bool is_geometric_checked = false;;) {
         if (!solve_linear_model(workspace, problem))
             return (solver_result){.too_dense = true};
         result.converged = true;
@@ -266,11 +268,12 @@ solver_result solver_solve(solver_workspace *workspace, const solver_problem *pr
                                             result.iterations < FRICTION_ITERATIONS);
         advance(workspace, problem, result.converged || result.iterations == 0 ? 1 : search_line(workspace, problem));
         bool is_last = ++result.iterations >= problem->iteration_cap;
-        bool check_whip = !whip_checked && (result.converged || result.iterations == WHIP_CHECK_ITERATION);
-        if (is_last || result.converged || check_whip)
+        bool checks_geometric =
+            !is_geometric_checked && (result.converged || result.iterations == GEOMETRIC_CHECK_ITERATION);
+        if (is_last || result.converged || checks_geometric)
             write_bodies(workspace, problem);
-        whip_checked |= check_whip;
-        if (check_whip && raise_whip(workspace, problem))
+        is_geometric_checked |= checks_geometric;
+        if (checks_geometric && raise_geometric_inertia(workspace, problem))
             result.converged = false;
         if (is_last || result.converged)
             return result;

@@ -180,7 +180,7 @@ static void start_bodies(solver_workspace *workspace, const solver_problem *prob
         if (!self->is_free)
             continue;
         self->inverse_mass = 1 / body->mass;
-        self->inverse_inertia = mat3_symmetric_inverse(mat3_add(body->inertia, mat3_diagonal(self->whip)));
+        self->inverse_inertia = mat3_symmetric_inverse(mat3_add(body->inertia, mat3_diagonal(self->geometric_inertia)));
     }
 }
 

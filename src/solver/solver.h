@@ -27,8 +27,9 @@ typedef struct solver_body {
     vec4 joint_impulse;            /* out: from the parent */
     double mass;                   /* zero for a root that keeps its free motion whatever pushes it */
     double least_inertia;
-    double whip; /* in and out: inertia that stands for the stiffness of a chain under load; start at zero */
-    int parent;  /* an earlier body, or SOLVER_NONE */
+    double
+        geometric_inertia; /* in and out: inertia that stands for the stiffness of a chain under load; start at zero */
+    int parent;            /* an earlier body, or SOLVER_NONE */
     solver_priority priority;
 } solver_body;
 
@@ -52,12 +53,12 @@ typedef struct solver_problem {
     solver_body *bodies;
     solver_element *elements;
     int body_count, element_count;
-    double step_s;     /* scales the whip inertia; zero leaves it out */
+    double step_s;     /* scales the geometric inertia; zero leaves it out */
     double tolerance;  /* share by which an impulse may miss its law */
     int iteration_cap; /* past it the best velocities so far are returned */
-    /* The whip inertia pulls toward its tree's mean spin, which after a hard impact can feed energy in. With this set
-     * it pulls toward rest. */
-    bool whip_only_brakes;
+    /* The geometric inertia pulls toward its tree's mean spin, which after a hard impact can feed energy in. With this
+     * set it pulls toward rest. */
+    bool geometric_only_brakes;
     int coupling_cap; /* the most that elimination may use; no more than the workspace has */
     /* Eliminating a body updates a block for each pair of its neighbours. This many in all are too dense. */
     int block_update_cap;

@@ -15,10 +15,10 @@ typedef struct solver_node {
     vec4 push[2], joint_push;                /* the linear cost */
     vec4 base[2], current[2], trial[2];
     vec4 free_velocity;   /* of the centre, from the base */
-    vec4 mean_spin;       /* of its tree, which the whip inertia pulls toward */
+    vec4 mean_spin;       /* of its tree, which the geometric inertia pulls toward */
     mat3 inverse_inertia; /* for relaxation, as is the next */
     double inverse_mass;
-    double whip;
+    double geometric_inertia;
     int first_coupling;
     int rank; /* place in the order of elimination */
     bool is_free;

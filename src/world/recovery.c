@@ -1,15 +1,15 @@
 /* After Jolt's step: undoes what is impossible, caps what is too fast, and publishes the rest. */
 #include "world/state.h"
 
-enum { OFFENCES_CLAMPED = 3, OFFENCES_PARKED = 6 };
+enum { VIOLATIONS_CLAMPED = 3, VIOLATIONS_PARKED = 6 };
 /* Room for Jolt's position correction, and for rounding far from the origin. */
 static const double JUMP_MARGIN_M = 1;
 static const double CAP_ROUNDING = 1.0001;
 
-world_penalty world_penalty_for(uint32_t offence_count) {
-    if (offence_count <= OFFENCES_CLAMPED)
+world_penalty world_penalty_for(uint32_t violation_count) {
+    if (violation_count <= VIOLATIONS_CLAMPED)
         return WORLD_CLAMP;
-    return offence_count <= OFFENCES_PARKED ? WORLD_PARK : WORLD_DETACH;
+    return violation_count <= VIOLATIONS_PARKED ? WORLD_PARK : WORLD_DETACH;
 }
 
 double world_max_jump_m(const snw_world *world) {
@@ -36,9 +36,9 @@ bool set_velocity_within_caps(snw_world *world, uint32_t slot, snw_vec3 velocity
     if (spins_too_fast)
         world_count(world, SNW_SPIN_CLAMPS_LIFETIME, 1, name, "its spin of %.3g rad/s was clamped to %g",
                     snw_length(spin), caps->max_spin_rad_s);
-    uint32_t *offences = &world->records[slot].state.offence_count;
-    if ((too_fast || spins_too_fast) && world_penalty_for(++*offences) != WORLD_CLAMP) {
-        world_count(world, SNW_PARKINGS_LIFETIME, 1, name, "parked, after %u offences against the caps", *offences);
+    uint32_t *violations = &world->records[slot].state.violation_count;
+    if ((too_fast || spins_too_fast) && world_penalty_for(++*violations) != WORLD_CLAMP) {
+        world_count(world, SNW_PARKINGS_LIFETIME, 1, name, "parked, after %u violations against the caps", *violations);
         stop(world, slot);
         return false;
     }

@@ -28,7 +28,7 @@ typedef struct slot_list {
 typedef struct body_state {
     snw_pose pose, previous_pose;
     uint64_t moved_tick; /* when the two poses were last set */
-    uint32_t offence_count;
+    uint32_t violation_count;
     bool in_water, killed, has_target;
     double target_left_s;
     snw_pose target;

@@ -286,11 +286,11 @@ void world_count(snw_world *world, snw_counter counter, uint64_t amount, const c
     PRINTF_LIKE(5);
 
 typedef enum world_penalty { WORLD_CLAMP, WORLD_PARK, WORLD_DETACH } world_penalty;
-/* What a body's nth offence against the caps costs it, counting from 1. */
-world_penalty world_penalty_for(uint32_t offence_count);
+/* What a body's nth violation against the caps costs it, counting from 1. */
+world_penalty world_penalty_for(uint32_t violation_count);
 /* The furthest that anything can honestly move in a tick. */
 double world_max_jump_m(const snw_world *world);
-/* A speed over the cap by no more than a tick of gravity is clamped, but is no offence. */
+/* A speed over the cap by no more than a tick of gravity is clamped, but is no violation. */
 double world_offending_speed(const snw_world *world);
 
 /* See backend_parallel_for. The worker is below world_settings()->thread_count. */

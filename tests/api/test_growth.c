@@ -3,7 +3,7 @@
 
 #include "base/def.h"
 #include "io/scene/scene_reader.h"
-#include "scenes/stage.h"
+#include "demos/stage.h"
 #include "sinew/sinew.h"
 
 static snw_error error;

@@ -49,7 +49,7 @@ def make_stand_ins() -> None:
     run("sinew play Walking_A.bvh --points 6 --trackers worn.csv")
     copies = {"Walking_A.bvh": "dance.bvh walk.bvh run.bvh idle.bvh lead.bvh follow.bvh takes/walk.bvh",
               "knight.glb": "hero.glb elf.glb library.glb rigs/knight.glb", "hero.fbx": "odd.fbx",
-              str(ROOT / "scenes/playground.json"): "level.json"}
+              str(ROOT / "demos/playground.json"): "level.json"}
     for source, names in copies.items():
         for name in names.split():
             Path(name).parent.mkdir(exist_ok=True)
@@ -88,7 +88,7 @@ def is_part_of(part: Any, whole: Any) -> bool:
 
 
 def load_json() -> int:
-    playground = json.loads((ROOT / "scenes/playground.json").read_text())
+    playground = json.loads((ROOT / "demos/playground.json").read_text())
     for page, code in blocks("json"):
         if code.startswith('"'):
             if not is_part_of(json.loads(f"{{{code}}}"), playground):

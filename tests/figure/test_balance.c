@@ -1,5 +1,5 @@
 /* Balanced figures: a sample of what bench/balance.c measures, and the rest of their API. */
-#include "scenes/figure_trials.h"
+#include "demos/figure_trials.h"
 #include "sinew/io.h"
 #include "support/support.h"
 

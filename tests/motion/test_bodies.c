@@ -83,12 +83,12 @@ static void tapered_flesh_meets_a_pole_with_its_skin(void **state) {
     double worst = 0;
     for (int trial = 0; trial < 500; trial++) {
         snw_vec3 start = snw_add(random_vec3(&seed, 0.5), snw_v3(0, 1.5, 0));
-        capsule flesh = {start, snw_add(start, random_vec3(&seed, 0.4)), 0.3, random_between(&seed, 0, 0.25)};
+        capsule volume = {start, snw_add(start, random_vec3(&seed, 0.4)), 0.3, random_between(&seed, 0, 0.25)};
         double least = INFINITY;
         for (int i = 0; i <= 1000; i++)
-            least = fmin(least, surface_gap_to_point(&pole, snw_lerp(flesh.start, flesh.end, i / 1000.0)).distance -
-                                    flesh.radius + flesh.taper * i / 1000);
-        worst = fmax(worst, fabs(surface_gap_to_capsule(&pole, flesh).distance - least));
+            least = fmin(least, surface_gap_to_point(&pole, snw_lerp(volume.start, volume.end, i / 1000.0)).distance -
+                                    volume.radius + volume.taper * i / 1000);
+        worst = fmax(worst, fabs(surface_gap_to_capsule(&pole, volume).distance - least));
     }
     assert_at_most(worst, 0.0005);
 }

@@ -66,7 +66,7 @@ static uint64_t hash_retarget(void) {
 }
 
 #if HAS_PHYSICS
-#include "scenes/scenario.h"
+#include "demos/scenario.h"
 
 #define TICK_HZ 144.0
 

@@ -1,5 +1,5 @@
 /* The player as a host meets it: defs, teleports, spectators, memory, snapshots, and the pose with no physics. */
-#include "scenes/recording.h"
+#include "demos/recording.h"
 #include "trial.h"
 
 #include <stdio.h>

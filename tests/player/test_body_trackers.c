@@ -1,6 +1,6 @@
 /* Trackers on the hips and the feet: following them, calibrating them, losing them, and their files and packets. */
-#include "scenes/recording.h"
-#include "scenes/take_trackers.h"
+#include "demos/recording.h"
+#include "demos/take_trackers.h"
 #include "sinew/io.h"
 #include "trial.h"
 

@@ -1,7 +1,7 @@
 #include "trial.h"
 
 #include "base/memory.h"
-#include "scenes/take_trackers.h"
+#include "demos/take_trackers.h"
 
 const build BUILDS[BUILD_COUNT] = {{1.75, 144}, {1.75, 90}, {1.5, 144}, {1.5, 90}, {2, 144}, {2, 90}};
 

@@ -2,7 +2,7 @@
 #ifndef SINEW_TESTS_PLAYER_TRIAL_H
 #define SINEW_TESTS_PLAYER_TRIAL_H
 
-#include "scenes/scenario.h"
+#include "demos/scenario.h"
 #include "sinew/sinew.h"
 #include "support/support.h"
 

@@ -1,6 +1,6 @@
 /* Recordings: the format, and `sinew play` on one. */
-#include "scenes/recording.h"
-#include "scenes/recording_rig.h"
+#include "demos/recording.h"
+#include "demos/recording_rig.h"
 #include "support/support.h"
 
 #include <stdlib.h>

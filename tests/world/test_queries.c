@@ -1,6 +1,6 @@
 #include "world/fixture.h"
 
-#include "scenes/terrain.h"
+#include "demos/terrain.h"
 
 #include <string.h>
 

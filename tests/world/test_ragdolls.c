@@ -1,7 +1,7 @@
 /* Ragdolls from rigs. */
 #include "world/fixture.h"
 
-#include "scenes/terrain.h"
+#include "demos/terrain.h"
 #include "sinew/io.h"
 
 #include <stdio.h>

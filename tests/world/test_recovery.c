@@ -81,18 +81,18 @@ static void a_jump_is_undone_with_its_impacts_far_from_the_origin(void **state) 
     }
 }
 
-static void offences_count_over_a_life_clamp_then_park(void **state) {
+static void violations_count_over_a_life_clamp_then_park(void **state) {
     (void)state;
     saboteur fault;
     snw_world *world = make_sabotaged_world(&fault);
     snw_body_id rocket = add_ball(world, "rocket", 0.1, VEC3_ZERO, 1);
-    for (int offence = 1; offence <= 4; offence++) {
+    for (int violation = 1; violation <= 4; violation++) {
         run_for(world, 0.5);
         fault.hurried = rocket;
         snw_tick_world(world);
-        assert_int_equal(COUNTED(world, SPEED_CLAMPS), offence);
-        assert_int_equal(COUNTED(world, PARKINGS), offence == 4);
-        assert_int_equal(body_info(world, rocket).awake, offence < 4);
+        assert_int_equal(COUNTED(world, SPEED_CLAMPS), violation);
+        assert_int_equal(COUNTED(world, PARKINGS), violation == 4);
+        assert_int_equal(body_info(world, rocket).awake, violation < 4);
     }
     snw_body_id top = add_ball(world, "top", 0.1, VEC3_RIGHT, 1);
     snw_set_body_velocity(world, top, VEC3_ZERO, snw_v3(0, 1e6, 0), NULL);
@@ -102,7 +102,7 @@ static void offences_count_over_a_life_clamp_then_park(void **state) {
     snw_destroy_world(world);
 }
 
-static void free_fall_and_teleports_are_no_offence(void **state) {
+static void free_fall_and_teleports_are_no_violation(void **state) {
     (void)state;
     snw_error error;
     snw_world_def def = world_def();
@@ -175,13 +175,14 @@ static void a_skeleton_is_clamped_then_parked_then_detached(void **state) {
     snw_world *world = make_world_from(def);
     snw_ragdoll_id doll = add_ragdoll(world, ragdoll_def(adult_rig(), snw_pose_identity()));
     int head = ragdoll_info(world, doll).bone_bodies[SNW_BONE_HEAD];
-    for (uint64_t offence = 1; offence <= 7; offence++) {
+    for (uint64_t violation = 1; violation <= 7; violation++) {
         snw_teleport_ragdoll(world, doll, snw_pose_identity(), NULL);
         skeleton_set_link_velocity(skeleton_in(world, doll), head, VEC3_ZERO, snw_v3(0, 60, 0));
         snw_tick_world(world);
-        assert_int_equal(COUNTED(world, JOINT_SPEED_CLAMPS), offence);
-        assert_int_equal(COUNTED(world, PARKINGS), offence > 3 ? offence - 3 : 0);
-        assert_int_equal(COUNTED(world, JOINTS_DETACHED), offence == 7 ? ragdoll_info(world, doll).body_count - 1 : 0);
+        assert_int_equal(COUNTED(world, JOINT_SPEED_CLAMPS), violation);
+        assert_int_equal(COUNTED(world, PARKINGS), violation > 3 ? violation - 3 : 0);
+        assert_int_equal(COUNTED(world, JOINTS_DETACHED),
+                         violation == 7 ? ragdoll_info(world, doll).body_count - 1 : 0);
     }
     snw_destroy_world(world);
 }
@@ -236,8 +237,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_non_finite_body_is_put_back_and_can_be_woken),
         cmocka_unit_test(a_jump_is_undone_with_its_impacts_far_from_the_origin),
-        cmocka_unit_test(offences_count_over_a_life_clamp_then_park),
-        cmocka_unit_test(free_fall_and_teleports_are_no_offence),
+        cmocka_unit_test(violations_count_over_a_life_clamp_then_park),
+        cmocka_unit_test(free_fall_and_teleports_are_no_violation),
         cmocka_unit_test(insane_targets_are_refused_and_counted),
         cmocka_unit_test(a_skeleton_is_rolled_back_whole),
         cmocka_unit_test(a_skeleton_is_clamped_then_parked_then_detached),

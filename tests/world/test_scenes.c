@@ -1,7 +1,7 @@
 /* Scene files, and `sinew simulate`. */
 #include "world/fixture.h"
 
-#include "scenes/stage.h"
+#include "demos/stage.h"
 
 #include <jansson.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "world/fixture.h"
 
-#include "scenes/stage.h"
-#include "scenes/terrain.h"
+#include "demos/stage.h"
+#include "demos/terrain.h"
 
 static snw_vec3 feet_of(const snw_world *world, snw_walker_id walker) {
     return walker_info(world, walker).position_m;

@@ -117,7 +117,7 @@ void place_lower_body(const player_body *body, bool is_present, double ground_he
     double radius = LOWER_BODY_RADIUS_M * body->shape.size;
     double feet = max_of(ground_height_m, top.y - hip_height_m);
     bottom.y = feet + STEP_HEIGHT_M * body->shape.size + radius * LOWER_BODY_BITE;
-    skeleton_set_bumper(body->skeleton, LINK_PELVIS, bottom, top, is_present && bottom.y < top.y ? radius : 0);
+    skeleton_set_side_collider(body->skeleton, LINK_PELVIS, bottom, top, is_present && bottom.y < top.y ? radius : 0);
 }
 
 static void carry(const player_body *body, pose_span goal) {

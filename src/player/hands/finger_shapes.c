@@ -7,13 +7,13 @@
 #define BARE_TIP_SHARE 0.9
 
 /* Of the vertices that follow one bone, in axes that have X along it and Y toward the back of the hand. */
-typedef struct flesh {
+typedef struct volume {
     snw_pose from_rest;
     snw_quat axes; /* in the bone's space */
     snw_vec3 low, high;
     double pads[2]; /* the lowest Y in its nearer and its further half */
     double length_m;
-} flesh;
+} volume;
 
 static snw_pose rest_in_world(const snw_rig_info *rig, int32_t joint) {
     snw_pose pose = snw_pose_identity();
@@ -22,25 +22,25 @@ static snw_pose rest_in_world(const snw_rig_info *rig, int32_t joint) {
     return pose;
 }
 
-static flesh begin_flesh(const snw_rig_info *rig, int side, int phalanx) {
+static volume begin_volume(const snw_rig_info *rig, int side, int phalanx) {
     const snw_bone_info *bone = &rig->bones[phalanx_bone(side, phalanx)];
     bool is_tip = phalanx % FINGER_BONES == FINGER_BONES - 1;
     snw_vec3 other = rig->bones[phalanx_bone(side, phalanx + (is_tip ? -1 : 1))].position_m;
     snw_vec3 along = snw_scale(snw_sub(other, bone->position_m), is_tip ? -BARE_TIP_SHARE : 1);
     snw_vec3 x = snw_normalize_or(along, snw_v3(side_sign(side), 0, 0));
     snw_vec3 y = snw_normalize_or(vec3_reject(VEC3_UP, x), vec3_perpendicular(x));
-    flesh made = {.axes = quat_from_axes(x, y, snw_cross(x, y)),
-                  .low = {INFINITY, INFINITY, INFINITY},
-                  .high = {-INFINITY, -INFINITY, -INFINITY},
-                  .pads = {INFINITY, INFINITY},
-                  .length_m = snw_length(along)};
+    volume made = {.axes = quat_from_axes(x, y, snw_cross(x, y)),
+                   .low = {INFINITY, INFINITY, INFINITY},
+                   .high = {-INFINITY, -INFINITY, -INFINITY},
+                   .pads = {INFINITY, INFINITY},
+                   .length_m = snw_length(along)};
     made.from_rest =
         snw_pose_mul(snw_make_pose(VEC3_ZERO, snw_quat_mul(snw_quat_inverse(made.axes), bone->joint_rotation)),
                      snw_pose_inverse(rest_in_world(rig, bone->joint)));
     return made;
 }
 
-static void add_vertex(flesh *part, const snw_skin_vertex *vertex) {
+static void add_vertex(volume *part, const snw_skin_vertex *vertex) {
     snw_vec3 p =
         snw_transform(part->from_rest, snw_v3(vertex->position_m[0], vertex->position_m[1], vertex->position_m[2]));
     double *pad = &part->pads[p.x > part->length_m / 2];
@@ -55,7 +55,7 @@ static void store(float out[3], snw_vec3 v) {
     out[2] = (float)v.z;
 }
 
-static phalanx_shape fit_capsule(const flesh *part, bool is_tip, double bare_radius_m) {
+static phalanx_shape fit_capsule(const volume *part, bool is_tip, double bare_radius_m) {
     bool has_skin = part->high.y > part->low.y;
     snw_vec3 start = has_skin ? snw_lerp(part->low, part->high, 0.5) : VEC3_ZERO, end = start;
     double radius = has_skin ? (part->high.y - part->low.y) / 2 : bare_radius_m;
@@ -74,10 +74,10 @@ static phalanx_shape fit_capsule(const flesh *part, bool is_tip, double bare_rad
 
 hand_shape measure_hand(const snw_rig *rig, int side) {
     const snw_rig_info *info = snw_get_rig_info(rig);
-    flesh parts[PHALANX_COUNT];
+    volume parts[PHALANX_COUNT];
     int32_t joints[PHALANX_COUNT];
     for (int k = 0; k < PHALANX_COUNT; k++) {
-        parts[k] = begin_flesh(info, side, k);
+        parts[k] = begin_volume(info, side, k);
         joints[k] = info->bones[phalanx_bone(side, k)].joint;
     }
     for (uint32_t v = 0; v < info->skin.vertex_count; v++) {

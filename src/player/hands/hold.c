@@ -19,7 +19,7 @@ static uint64_t arm_bits(int side) {
 /* Unless the tuning says otherwise, what is carried passes through its carrier, who could fight against it. */
 static void set_passage(const player_body *body, const hold *held, int side) {
     uint64_t bits = held->is_anchored ? UINT64_C(1) << (LINK_HAND + side)
-                    : held->is_solid  ? arm_bits(side) | UINT64_C(1) << SKELETON_BUMPER_BIT
+                    : held->is_solid  ? arm_bits(side) | UINT64_C(1) << SKELETON_SIDE_COLLIDER_BIT
                                       : UINT64_MAX;
     skeleton_ignore_body(body->skeleton, side, held->body, bits);
 }

@@ -48,22 +48,22 @@ static placed_finger place_finger(const wrap_work *work, const snw_fingers *pose
     snw_pose bone = work->hand;
     snw_vec3 rest = bones[SNW_BONE_LEFT_HAND + work->side].position_m;
     for (int joint = 0; joint < FINGER_BONES; joint++) {
-        const phalanx_shape *flesh = &work->shape->phalanges[finger * FINGER_BONES + joint];
+        const phalanx_shape *volume = &work->shape->phalanges[finger * FINGER_BONES + joint];
         snw_vec3 next = bones[phalanx_bone(work->side, finger * FINGER_BONES + joint)].position_m;
         bone = snw_make_pose(snw_transform(bone, snw_scale(snw_sub(next, rest), body->rig_scale)),
                              snw_quat_mul(work->hand.rotation, turns[joint]));
         rest = next;
         placed.joints[joint] = bone.position;
-        placed.ends[joint] = place_point(bone, flesh->end, body->rig_scale);
+        placed.ends[joint] = place_point(bone, volume->end, body->rig_scale);
         /* A root bone begins inside the palm, where it cannot get clear. */
-        snw_vec3 start = snw_lerp(place_point(bone, flesh->start, body->rig_scale), placed.ends[joint],
+        snw_vec3 start = snw_lerp(place_point(bone, volume->start, body->rig_scale), placed.ends[joint],
                                   joint > 0    ? 0
                                   : finger > 0 ? 0.4
                                                : 1);
         snw_hit hit;
         bool is_near =
-            flesh->radius > 0 && snw_overlap_capsule(work->body->world, start, placed.ends[joint],
-                                                     flesh->radius * body->rig_scale + SIGHT_M, &only_held, &hit, 1);
+            volume->radius > 0 && snw_overlap_capsule(work->body->world, start, placed.ends[joint],
+                                                      volume->radius * body->rig_scale + SIGHT_M, &only_held, &hit, 1);
         placed.gaps_m[joint] = is_near ? SIGHT_M + hit.distance_m : SIGHT_M;
     }
     return placed;

@@ -5,7 +5,7 @@
 #include "player/estimate/fingers.h"
 #include "player/hands/hands.h"
 
-/* The flesh of one bone of a finger, in that bone's space and at the rig's own size. The radius is 0 for none. */
+/* The capsule of one bone of a finger, in that bone's space and at the rig's own size. The radius is 0 for none. */
 typedef struct phalanx_shape {
     float start[3], end[3], radius;
 } phalanx_shape;

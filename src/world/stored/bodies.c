@@ -20,7 +20,9 @@ typedef struct body_extras {
 } body_extras;
 
 static const stored_layout EXTRAS = STORED_LAYOUT(
-    body_extras, STORED(body_extras, state.previous_pose, state.moved_tick, state.offence_count, state.in_water),
+    body_extras, STORED(body_extras, state.previous_pose, state.moved_tick),
+    STORED_KEYED("state.offence_count", body_extras, state.violation_count, STORED_UINT32),
+    STORED(body_extras, state.in_water),
     STORED(body_extras, state.killed, state.has_target, state.target, state.mirror.adopted_tick),
     STORED(body_extras, state.mirror.is_reported, passes_through, legs_m, is_link, is_scenery, reports_contacts),
     STORED(body_extras, is_present, is_touched), STORED_KIND(body_extras, state.target_left_s, STORED_UNCHECKED));

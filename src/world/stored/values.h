@@ -46,6 +46,8 @@ typedef struct stored_layout {
     snw_quat: STORED_ROTATION, snw_quat *: STORED_ROTATION, snw_pose: STORED_POSE, snw_pose *: STORED_POSE)
 #define STORED_AS(key, type, field, size, kind) {key, offsetof(type, field), size, kind, NULL}
 #define STORED_KIND(type, field, kind) STORED_AS(#field, type, field, sizeof((type *)NULL)->field, kind)
+/* For a field whose key in a save differs from its name in the code. */
+#define STORED_KEYED(key, type, field, kind) STORED_AS(key, type, field, sizeof((type *)NULL)->field, kind)
 #define STORED_PART(type, field, layout)                                                                               \
     {#field, offsetof(type, field), sizeof((type *)NULL)->field, STORED_STRUCT, &(layout)}
 /* A key that earlier saves have. It is passed over, and never written. */

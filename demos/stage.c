@@ -1,4 +1,4 @@
-#include "scenes/stage.h"
+#include "demos/stage.h"
 
 #include "floor_scene.h"
 #include "playground_scene.h"

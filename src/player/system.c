@@ -10,15 +10,15 @@
 /* In a tick, each hand may let go and take hold. */
 enum { MOST_HAND_EVENTS = 4 };
 
-typedef struct roster {
+typedef struct player_system {
     snw_world *world;
     world_table table;
     item_table items;
-} roster;
+} player_system;
 
 #define FOR_EACH_PLAYER(self, context)                                                                                 \
-    for (size_t slot = 0; slot < ((roster *)(context))->table.count; slot++)                                           \
-        for (player * (self) = ((roster *)(context))->table.slots[slot].item; (self); (self) = NULL)
+    for (size_t slot = 0; slot < ((player_system *)(context))->table.count; slot++)                                    \
+        for (player * (self) = ((player_system *)(context))->table.slots[slot].item; (self); (self) = NULL)
 
 static double weight_of(const player_body *body) {
     return body->mass_kg * max_of(-world_settings(body->world)->gravity_m_s2.y, 0);
@@ -47,7 +47,7 @@ static bool has_players(void *context) {
 }
 
 static void save_players(void *context, world_stream *stream) {
-    roster *all = context;
+    player_system *all = context;
     save_items(&all->items, stream);
     world_save_table(stream, &all->table);
     FOR_EACH_PLAYER(self, context) {
@@ -56,7 +56,7 @@ static void save_players(void *context, world_stream *stream) {
 }
 
 static void restore_players(void *context, world_stream *stream) {
-    roster *all = context;
+    player_system *all = context;
     restore_items(&all->items, stream);
     world_restore_table(all->world, stream, &all->table);
     FOR_EACH_PLAYER(self, context) {
@@ -67,7 +67,7 @@ static void restore_players(void *context, world_stream *stream) {
 }
 
 static void forget_body(void *context, snw_body_id body) {
-    remove_item(&((roster *)context)->items, body);
+    remove_item(&((player_system *)context)->items, body);
 }
 
 static void finalise_player(const snw_allocator *allocator, void *block) {
@@ -83,8 +83,8 @@ static void release_player(player *self) {
 }
 
 /* The skeletons go with their own system. */
-static void destroy_roster(void *context) {
-    roster *all = context;
+static void destroy_system(void *context) {
+    player_system *all = context;
     world_release_table(all->world, &all->table);
     release_items(&all->items, world_allocator(all->world));
     memory_release(world_allocator(all->world), all);
@@ -95,15 +95,15 @@ static const world_system HOOKS = {.control = control_players,
                                    .is_awake = has_players,
                                    .save = save_players,
                                    .restore = restore_players,
-                                   .destroy = destroy_roster,
+                                   .destroy = destroy_system,
                                    .body_removed = forget_body};
 
 /* NULL when memory is out. */
-static roster *start_roster(snw_world *world) {
-    roster *all = world_system_context(world, WORLD_SYSTEM_PLAYER);
+static player_system *start_system(snw_world *world) {
+    player_system *all = world_system_context(world, WORLD_SYSTEM_PLAYER);
     if (all)
         return all;
-    all = ALLOCATE(world_allocator(world), roster, 1);
+    all = ALLOCATE(world_allocator(world), player_system, 1);
     if (all) {
         all->world = world;
         world_register_system(world, WORLD_SYSTEM_PLAYER, &HOOKS, all);
@@ -112,22 +112,22 @@ static roster *start_roster(snw_world *world) {
 }
 
 const world_table *find_player_table(const snw_world *world) {
-    const roster *system = world_system_context(world, WORLD_SYSTEM_PLAYER);
+    const player_system *system = world_system_context(world, WORLD_SYSTEM_PLAYER);
     return system ? &system->table : NULL;
 }
 
 world_table *start_player_table(snw_world *world) {
-    roster *system = start_roster(world);
+    player_system *system = start_system(world);
     return system ? &system->table : NULL;
 }
 
 const item_table *find_item_table(const snw_world *world) {
-    const roster *all = world_system_context(world, WORLD_SYSTEM_PLAYER);
+    const player_system *all = world_system_context(world, WORLD_SYSTEM_PLAYER);
     return all ? &all->items : NULL;
 }
 
 snw_status find_player(const snw_world *world, snw_player_id id, player **out_player, snw_error *error) {
-    const roster *all = world ? world_system_context(world, WORLD_SYSTEM_PLAYER) : NULL;
+    const player_system *all = world ? world_system_context(world, WORLD_SYSTEM_PLAYER) : NULL;
     *out_player = all ? world_table_get(&all->table, id.slot, id.generation) : NULL;
     if (*out_player)
         return SNW_OK;
@@ -197,7 +197,7 @@ snw_status snw_create_player(snw_world *world, const snw_player_def *def, snw_pl
     *out_player = (snw_player_id){0};
     snw_player_def full;
     RETURN_IF_FAILED(read_player_def(def, &full, error));
-    roster *all = start_roster(world);
+    player_system *all = start_system(world);
     uint32_t slot = 0;
     bool has_room =
         all && world_reserve_events(world, MOST_HAND_EVENTS) && world_table_reserve(world, &all->table, &slot);
@@ -253,7 +253,7 @@ snw_status snw_tune_player(snw_world *world, snw_player_id id, const snw_player_
 snw_status snw_destroy_player(snw_world *world, snw_player_id id, snw_error *error) {
     player *self;
     RETURN_IF_FAILED(find_player(world, id, &self, error));
-    ((roster *)world_system_context(world, WORLD_SYSTEM_PLAYER))->table.slots[id.slot].item = NULL;
+    ((player_system *)world_system_context(world, WORLD_SYSTEM_PLAYER))->table.slots[id.slot].item = NULL;
     let_go_of_all(self);
     release_player(self);
     world_note_change(world);
@@ -265,7 +265,7 @@ snw_status snw_set_item(snw_world *world, snw_body_id body, const snw_item_def *
         return error_set(error, SNW_BAD_ARGUMENT, "world is NULL");
     if (!world_find_body(world, body))
         return error_set(error, SNW_STALE_ID, "the body's id is stale or zero");
-    roster *all = start_roster(world);
+    player_system *all = start_system(world);
     if (!all)
         return error_no_memory(error, "an item");
     if (def)

@@ -1,4 +1,4 @@
-#include "scenes/figure_trials.h"
+#include "demos/figure_trials.h"
 
 #include <stdlib.h>
 
@@ -61,16 +61,16 @@ figure_trial open_figure_trial(trial_def def, double floor_size_m) {
     require(snw_create_world(&settings, &trial.world, NULL) == SNW_OK);
     if (floor_size_m > 0)
         add_trial_box(&trial, snw_v3(floor_size_m, 1, floor_size_m), unturned(0, -0.5, 0), SNW_STATIC);
-    snw_body_def flesh;
-    snw_init_body_def(&flesh, sizeof flesh);
-    flesh.mass_kg = def.mass_kg;
+    snw_body_def volume;
+    snw_init_body_def(&volume, sizeof volume);
+    volume.mass_kg = def.mass_kg;
     snw_ragdoll_def figure;
     snw_init_ragdoll_def(&figure, sizeof figure);
     figure.name = "figure";
     figure.mode = def.is_powered ? SNW_RAGDOLL_POWERED : SNW_RAGDOLL_BALANCED;
     figure.rig = def.rig;
     figure.clip = def.clip;
-    figure.flesh = &flesh;
+    figure.flesh = &volume;
     figure.pose = pose_at_origin(&def);
     require(snw_create_ragdoll(trial.world, &figure, &trial.figure, NULL) == SNW_OK);
     snw_balance_tuning tuning;

@@ -1,5 +1,5 @@
-/* The flesh round the bones. Each part starts as the box that an adult of these lengths would have, which the skin's
- * own replaces where there is one; capsules, soles, palms and the eye follow from the boxes. */
+/* The collision volumes round the bones. Each part starts as the box that an adult of these lengths would have, which
+ * the skin's own replaces where there is one; capsules, soles, palms and the eye follow from the boxes. */
 #include "base/error.h"
 #include "humanoid/anthropometry.h"
 #include "humanoid/surface.h"
@@ -223,7 +223,7 @@ static void weigh(figure *body) {
     rig->info.mass_kg = REFERENCE_MASS_KG * pow(fabs(stature) / REFERENCE_STATURE_M, 2.5) * snw_clamp(build, 0.6, 2.5);
 }
 
-snw_status flesh_measure(snw_rig *rig, snw_error *error) {
+snw_status volumes_measure(snw_rig *rig, snw_error *error) {
     figure body = {.rig = rig};
     if (!surface_create(rig, &body.skin))
         return error_no_memory(error, "measuring a skin");

@@ -1,4 +1,4 @@
-#include "scenes/terrain.h"
+#include "demos/terrain.h"
 
 #include "sinew/math.h"
 

@@ -1,7 +1,7 @@
-#include "scenes/recording.h"
+#include "demos/recording.h"
 
 #include "platform/platform.h"
-#include "scenes/recording_rig.h"
+#include "demos/recording_rig.h"
 #include "sinew/math.h"
 
 #include <errno.h>

@@ -11,7 +11,7 @@ typedef struct trial_def {
     const snw_rig *rig;
     const snw_clip *clip; /* optional */
     double hz;
-    double mass_kg; /* 0 for the rig's own */
+    double mass_kg;       /* 0 for the rig's own */
     double withheld_help; /* the share of the tuning's help that it does not get */
     bool is_powered;
     /* Optional, called after each tick. */

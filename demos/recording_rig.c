@@ -1,4 +1,4 @@
-#include "scenes/recording_rig.h"
+#include "demos/recording_rig.h"
 
 #include <jansson.h>
 #include <stdlib.h>
