@@ -51,11 +51,13 @@ static void run_for(game *play, double seconds) {
         run_frame(play);
 }
 
+/* In whole frames, so that the hand is still at full speed in the last. */
 static void move_hand(game *play, snw_vec3 to, double seconds) {
     snw_vec3 from = play->input.hands[SNW_RIGHT].position;
-    for (double start_s = play->time_s; play->time_s < start_s + seconds; run_frame(play))
-        play->input.hands[SNW_RIGHT].position =
-            snw_lerp(from, to, min_of((play->time_s + play->frame_s - start_s) / seconds, 1));
+    for (long frame = 1, count = lround(seconds / play->frame_s); frame <= count; frame++) {
+        play->input.hands[SNW_RIGHT].position = snw_lerp(from, to, (double)frame / (double)count);
+        run_frame(play);
+    }
 }
 
 static snw_player_info player_of(const game *play) {
@@ -85,7 +87,8 @@ static void the_player_lifts_and_throws_a_crate(void **state) {
         play.input.grips[SNW_RIGHT] = 1;
         run_for(&play, 0.2);
         move_hand(&play, snw_v3(0.3, 1.45, -0.05), 0.8);
-        run_for(&play, 0.3);
+        /* The trunk takes a second to settle, and until then the two copies differ by part of a tick of travel. */
+        run_for(&play, 1.5);
         host_box held = get_host_box(play.host, crate);
         assert_int_equal(held.order, SNW_HOST_FOLLOW);
         assert_at_least(held.position_m.y, 1.35);

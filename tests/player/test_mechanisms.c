@@ -175,8 +175,10 @@ static void a_holster_carries_a_pistol_and_does_not_push_its_wearer(void **state
         play.input.move_x = 0.8;
         for (int has_pistol = 0; has_pistol < 2; has_pistol++) {
             assert_int_equal(snw_roll_back_world(play.world, snapshot, NULL), SNW_OK);
-            if (!has_pistol)
-                snw_destroy_body(play.world, snw_find_body(play.world, "pistol"), NULL);
+            /* All its parts go, or the loose ones would fall against the hips. */
+            const char *const parts[] = {"magazine", "pistol_slide", "pistol"};
+            for (size_t k = 0; !has_pistol && k < COUNT_OF(parts); k++)
+                assert_int_equal(snw_destroy_body(play.world, snw_find_body(play.world, parts[k]), NULL), SNW_OK);
             for (int tick = 0; tick < play.run.tick_hz; tick++)
                 step_trial(&play.run, &play.input);
             ends[has_pistol] = LAST(play.run).player.pelvis.position;
