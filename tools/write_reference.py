@@ -51,6 +51,8 @@ def describe_declarations(declarations: list[str], comment: str) -> str:
     """A comment is about the declaration under it or, where it starts in the plural, about all up to the next gap."""
     count = len(declarations) if re.match(r"(Both|These|Neither|Each(?! \w+'s)) ", comment) else 1
     names = [re.findall(r"(?:snw|SNW)_\w+(?=\(|\)\(|;)|(?<=#define )\w+", text)[0] for text in declarations[:count]]
+    if not comment and names[0].startswith("snw_init_"):
+        comment = "Fills the struct with its defaults. Pass `sizeof` the struct as `size`."
     code = "\n".join(["```c", *declarations[:count], "```"])
     rest = [describe_declarations([declaration], "") for declaration in declarations[count:]]
     return "\n\n".join(filter(None, [f"### {', '.join(names)}", code, comment, *rest]))

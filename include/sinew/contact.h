@@ -77,6 +77,7 @@ typedef struct snw_performance_def {
 } snw_performance_def;
 
 SNW_API void snw_init_performance_def(snw_performance_def *def, size_t size);
+/* Prepares a take, with its props, for finding, auditing and solving its contacts. */
 SNW_API snw_status snw_create_performance(const snw_performance_def *def, snw_performance **out_performance,
                                           snw_error *error);
 /* NULL is allowed. */
@@ -114,6 +115,7 @@ typedef enum snw_winding { SNW_WINDING_ANY = 0, SNW_WINDING_ANTICLOCKWISE = 1, S
 
 /* Names as in script files, such as "left_foot" and "plant"; NULL past the last. The strings are static. */
 SNW_API const char *snw_get_limb_name(snw_limb limb);
+/* The same for a type of span. */
 SNW_API const char *snw_get_span_type_name(snw_span_type type);
 
 /* Limb, type and times make a span. What is left at its default (NaN for numbers) is derived from the take. */
@@ -166,6 +168,7 @@ static inline snw_status snw_add_whole_span(snw_script *script, const snw_span *
     return snw_add_sized_span(script, span, sizeof *span, error);
 }
 #define snw_add_span(...) snw_add_whole_span(__VA_ARGS__)
+/* How many spans the script has. */
 SNW_API int32_t snw_get_span_count(const snw_script *script);
 /* Owned by the script, until the next span is added. NULL for an index out of range. */
 SNW_API const snw_span *snw_get_span(const snw_script *script, int32_t index);

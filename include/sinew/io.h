@@ -131,6 +131,7 @@ SNW_API snw_status snw_load_rooted_rig(const char *path, const snw_load_def *def
                                        snw_rig **out_rooted_rig, snw_error *error);
 /* Frees its rig and clip too. NULL is allowed. */
 SNW_API void snw_destroy_asset(snw_asset *asset);
+/* What was read from the file, and what was inferred. The asset owns it. */
 SNW_API const snw_asset_info *snw_get_asset_info(const snw_asset *asset);
 
 /* Writes the asset's bone map as JSON, to edit and to give back as bone_map_path. */
@@ -167,8 +168,11 @@ SNW_API snw_status snw_save_clips(const snw_save_def *def, const char *path, snw
  * After a failure, discard the output. */
 SNW_API snw_status snw_write_clip(const snw_clip *clip, const snw_asset *body, const char *name, snw_output *output,
                                   snw_error *error);
+/* As snw_save_clips, into an open output. */
 SNW_API snw_status snw_write_clips(const snw_save_def *def, snw_output *output, snw_error *error);
+/* As snw_save_bone_map, into an open output. */
 SNW_API snw_status snw_write_bone_map(const snw_asset *asset, snw_output *output, snw_error *error);
+/* As snw_save_script, into an open output. */
 SNW_API snw_status snw_write_script(const snw_script_file *file, snw_output *output, snw_error *error);
 /* Also records which of the take's humanoids the script is about, as in snw_load_def.figure. NULL records none. */
 SNW_API snw_status snw_write_figure_script(const snw_script_file *file, const char *figure, snw_output *output,

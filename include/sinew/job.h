@@ -52,6 +52,7 @@ SNW_API void snw_init_job_def(snw_job_def *def, size_t size);
 SNW_API snw_status snw_run_job(const snw_job_def *def, snw_job **out_job, snw_error *error);
 /* Frees its partner too. NULL is allowed. */
 SNW_API void snw_destroy_job(snw_job *job);
+/* What the job found and made. The job owns it. */
 SNW_API const snw_job_info *snw_get_job_info(const snw_job *job);
 /* Hands the result over, for the caller to destroy, so that it can outlive the job. The job then has none. */
 SNW_API snw_clip *snw_keep_job_result(snw_job *job);

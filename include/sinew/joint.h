@@ -62,11 +62,13 @@ SNW_API snw_status snw_place_joint(const snw_world *world, snw_body_id parent, s
  * `child` are not read. The joint is destroyed when it breaks, and with either body. `out_joint` may be NULL. */
 SNW_API snw_status snw_create_joint(snw_world *world, snw_body_id parent, snw_body_id child, const snw_joint_def *def,
                                     snw_joint_id *out_joint, snw_error *error);
+/* Reads the def that is in force, so that you can change it and pass it to snw_configure_joint. */
 SNW_API snw_status snw_get_joint_def(const snw_world *world, snw_joint_id joint, snw_joint_def *out_def, size_t size,
                                      snw_error *error);
 /* Changes anything but its two bodies. It is cheap enough for every tick, unless the kind or `one_way` changes. */
 SNW_API snw_status snw_configure_joint(snw_world *world, snw_joint_id joint, const snw_joint_def *def,
                                        snw_error *error);
+/* Removes the joint, and leaves its bodies. */
 SNW_API snw_status snw_destroy_joint(snw_world *world, snw_joint_id joint, snw_error *error);
 
 /* After the last tick. Later releases may add fields at the end. */
@@ -77,6 +79,7 @@ typedef struct snw_joint_info {
     snw_vec3 force_n, torque_n_m; /* on the child, in world space */
 } snw_joint_info;
 
+/* Reads the joint's position and load after the last tick. */
 SNW_API snw_status snw_get_joint(const snw_world *world, snw_joint_id joint, snw_joint_info *out_info, size_t size,
                                  snw_error *error);
 /* The joints of a body, oldest first; or, for the zero id, those of the whole world. Those of a ragdoll's spec are not

@@ -80,6 +80,7 @@ typedef struct snw_mechanism_info {
     bool engaged, locked;
 } snw_mechanism_info;
 
+/* Reads the mechanism's state after the last tick. */
 SNW_API snw_status snw_get_mechanism(const snw_world *world, snw_mechanism_id mechanism_id,
                                      snw_mechanism_info *out_info, size_t size, snw_error *error);
 /* Those of a body; or, for the zero id, all. Writes up to `capacity`, and returns how many there are. */

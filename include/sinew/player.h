@@ -46,6 +46,7 @@ SNW_API snw_status snw_create_player(snw_world *world, const snw_player_def *def
  * mode, builds a new body, which holds nothing and has new bone ids. */
 SNW_API snw_status snw_configure_player(snw_world *world, snw_player_id player, const snw_player_def *def,
                                         snw_error *error);
+/* Removes the player and its bodies. It lets go of what it holds. */
 SNW_API snw_status snw_destroy_player(snw_world *world, snw_player_id player, snw_error *error);
 
 /* How a player moves and takes hold. It can be changed at any time. */
@@ -77,8 +78,10 @@ typedef struct snw_player_tuning {
 } snw_player_tuning;
 
 SNW_API void snw_init_player_tuning(snw_player_tuning *tuning, size_t size);
+/* Replaces the whole tuning, without building the body anew. To change a part of it, read it first. */
 SNW_API snw_status snw_tune_player(snw_world *world, snw_player_id player, const snw_player_tuning *tuning,
                                    snw_error *error);
+/* Reads the tuning that is in force. */
 SNW_API snw_status snw_get_player_tuning(const snw_world *world, snw_player_id player, snw_player_tuning *out_tuning,
                                          size_t size, snw_error *error);
 
@@ -171,6 +174,7 @@ typedef struct snw_player_info {
     snw_player_mode mode;
 } snw_player_info;
 
+/* Reads the player's state after the last tick. */
 SNW_API snw_status snw_get_player(const snw_world *world, snw_player_id player, snw_player_info *out_info, size_t size,
                                   snw_error *error);
 
@@ -183,6 +187,7 @@ typedef struct snw_hand_state {
     bool drawing_in;       /* what it holds has not yet come to the palm */
 } snw_hand_state;
 
+/* Reads more about one hand than snw_get_player gives. */
 SNW_API snw_status snw_get_player_hand(const snw_world *world, snw_player_id player, snw_side side,
                                        snw_hand_state *out_state, size_t size, snw_error *error);
 

@@ -61,6 +61,7 @@ SNW_API void snw_init_ragdoll_def(snw_ragdoll_def *def, size_t size);
 /* Queries see its bodies at once. `out_ragdoll` may be NULL. */
 SNW_API snw_status snw_create_ragdoll(snw_world *world, const snw_ragdoll_def *def, snw_ragdoll_id *out_ragdoll,
                                       snw_error *error);
+/* Removes the ragdoll and all its bodies. */
 SNW_API snw_status snw_destroy_ragdoll(snw_world *world, snw_ragdoll_id ragdoll_id, snw_error *error);
 /* The ragdoll that a body is part of, such as one that a ray hit; or the zero id. */
 SNW_API snw_ragdoll_id snw_get_body_ragdoll(const snw_world *world, snw_body_id body);
@@ -121,8 +122,10 @@ typedef struct snw_balance_tuning {
 } snw_balance_tuning;
 
 SNW_API void snw_init_balance_tuning(snw_balance_tuning *tuning, size_t size);
+/* Replaces the whole tuning of a balanced figure. To change a part of it, read it first. */
 SNW_API snw_status snw_tune_ragdoll(snw_world *world, snw_ragdoll_id ragdoll_id, const snw_balance_tuning *tuning,
                                     snw_error *error);
+/* Reads the tuning that is in force. */
 SNW_API snw_status snw_get_ragdoll_tuning(const snw_world *world, snw_ragdoll_id ragdoll_id,
                                           snw_balance_tuning *out_tuning, size_t size, snw_error *error);
 
@@ -161,6 +164,7 @@ typedef struct snw_ragdoll_info {
     snw_pose displacement; /* from where its target is given to where pushes, steering and the ground have taken it */
 } snw_ragdoll_info;
 
+/* Reads the ragdoll's state after the last tick. */
 SNW_API snw_status snw_get_ragdoll(const snw_world *world, snw_ragdoll_id ragdoll_id, snw_ragdoll_info *out_info,
                                    size_t size, snw_error *error);
 

@@ -59,6 +59,7 @@ SNW_API snw_status snw_measure_pair_gates(const snw_performance *performance, co
 SNW_API void snw_destroy_gates(snw_gates *gates);
 /* Each gives its items from index 0 until NULL. There is a miss for every gate that fails, in order of time. */
 SNW_API const snw_gate *snw_get_gate(const snw_gates *gates, int32_t index);
+/* A miss says where and by how much a gate failed. */
 SNW_API const snw_miss *snw_get_miss(const snw_gates *gates, int32_t index);
 
 #ifdef __cplusplus

@@ -99,6 +99,7 @@ typedef struct snw_rig_def {
 } snw_rig_def;
 
 SNW_API void snw_init_rig_def(snw_rig_def *def, size_t size);
+/* Makes a rig from joints and their bone map, and measures its proportions, volumes and masses. */
 SNW_API snw_status snw_create_rig(const snw_rig_def *def, snw_rig **out_rig, snw_error *error);
 /* NULL is allowed. */
 SNW_API void snw_destroy_rig(snw_rig *rig);
@@ -148,6 +149,7 @@ typedef struct snw_rig_info {
     snw_pose palms[2];
 } snw_rig_info;
 
+/* What was measured of the rig. The rig owns it. */
 SNW_API const snw_rig_info *snw_get_rig_info(const snw_rig *rig);
 
 /* ---- Poses ---- */
@@ -210,16 +212,19 @@ SNW_API void snw_init_clip_def(snw_clip_def *def, size_t size);
 SNW_API snw_status snw_create_clip(const snw_clip_def *def, snw_clip **out_clip, snw_error *error);
 /* NULL is allowed. */
 SNW_API void snw_destroy_clip(snw_clip *clip);
+/* The clip's rig, length and rate. The clip owns it. */
 SNW_API const snw_clip_info *snw_get_clip_info(const snw_clip *clip);
 
 /* A frame as `joint_count` poses in their parents' frames. Getting clamps `frame`; setting ignores one outside.
  * A frame that was got from a clip is set bit for bit. */
 SNW_API void snw_get_clip_joints(const snw_clip *clip, int32_t frame, snw_pose *out_local);
+/* Replaces a frame by poses in the form that snw_get_clip_joints gives. */
 SNW_API void snw_set_clip_joints(snw_clip *clip, int32_t frame, const snw_pose *local);
 /* A frame as a body pose. Either output may be NULL. `out_bones` holds the bones' spaces where the clip really puts
  * them, which snw_place_bones only comes near where the clip moves joints that are no bones. */
 SNW_API void snw_get_clip_pose(const snw_clip *clip, int32_t frame, snw_body_pose *out_pose,
                                snw_pose out_bones[SNW_BONE_COUNT]);
+/* Replaces a frame by a body pose. A frame outside the clip is ignored. */
 SNW_API void snw_set_clip_pose(snw_clip *clip, int32_t frame, const snw_body_pose *pose);
 /* As snw_get_clip_pose, blended between frames. `time_s` counts from the first frame, and is clamped. */
 SNW_API void snw_sample_clip(const snw_clip *clip, double time_s, snw_body_pose *out_pose,

@@ -64,6 +64,7 @@ SNW_API snw_status snw_add_scene(snw_world *world, const snw_scene_def *def, snw
 /* Puts its objects and walkers back as they started, with the same ids, and makes its ragdolls, joints and mechanisms
  * anew. `def` is the one that it was added with. */
 SNW_API snw_status snw_reset_scene(snw_world *world, snw_scene_id scene_id, const snw_scene_def *def, snw_error *error);
+/* Destroys everything that the scene added. */
 SNW_API snw_status snw_remove_scene(snw_world *world, snw_scene_id scene_id, snw_error *error);
 
 #ifdef __cplusplus

@@ -43,6 +43,7 @@ SNW_API bool snw_test_walker_place(const snw_world *world, const snw_walker_def 
 /* `out_walker` may be NULL. */
 SNW_API snw_status snw_create_walker(snw_world *world, const snw_walker_def *def, snw_walker_id *out_walker,
                                      snw_error *error);
+/* Removes the walker and its body. */
 SNW_API snw_status snw_destroy_walker(snw_world *world, snw_walker_id walker_id, snw_error *error);
 /* The walker whose body this is, or the zero id. */
 SNW_API snw_walker_id snw_get_body_walker(const snw_world *world, snw_body_id body);
@@ -73,6 +74,7 @@ typedef struct snw_walker_info {
     bool blocked; /* it made under a quarter of the way that it was steered */
 } snw_walker_info;
 
+/* Reads the walker's state after the last tick. */
 SNW_API snw_status snw_get_walker(const snw_world *world, snw_walker_id walker_id, snw_walker_info *out_info,
                                   size_t size, snw_error *error);
 /* A ray from its eye, which cannot hit the walker itself. `filter` and `out_hit` may be NULL. */

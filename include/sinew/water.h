@@ -37,6 +37,7 @@ SNW_API snw_status snw_create_water(snw_world *world, const snw_water_def *def, 
                                     snw_error *error);
 /* Replaces the whole def, as for a change of level. */
 SNW_API snw_status snw_set_water(snw_world *world, snw_water_id water, const snw_water_def *def, snw_error *error);
+/* Removes the water, and wakes what floated in it. */
 SNW_API snw_status snw_destroy_water(snw_world *world, snw_water_id water, snw_error *error);
 
 typedef struct snw_water_sample {

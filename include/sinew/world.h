@@ -94,6 +94,7 @@ SNW_API snw_status snw_restore_world(snw_world *world, const snw_snapshot *snaps
 /* The same, whatever has happened since: what was made is destroyed, and what was destroyed comes back with its old id.
  * Rigs and clips that the world borrowed at the time must still exist. */
 SNW_API snw_status snw_roll_back_world(snw_world *world, const snw_snapshot *snapshot, snw_error *error);
+/* Frees a snapshot. NULL is allowed. */
 SNW_API void snw_destroy_snapshot(snw_snapshot *snapshot);
 
 /* ---- Shapes ---- */
@@ -201,6 +202,7 @@ typedef struct snw_body_info {
     bool awake, sensor, grabbable, in_water;
 } snw_body_info;
 
+/* Reads a body's pose, velocity and state. */
 SNW_API snw_status snw_get_body(const snw_world *world, snw_body_id body, snw_body_info *out_info, size_t size,
                                 snw_error *error);
 /* The def that would make the body as it is now, in metres with Y up. Its `shape_of` is the body itself. */
@@ -254,7 +256,9 @@ SNW_API snw_status snw_add_impulse(snw_world *world, snw_body_id body, snw_vec3 
  * callback they act in that tick alone. */
 SNW_API snw_status snw_add_force(snw_world *world, snw_body_id body, snw_vec3 force_n, snw_vec3 point_m,
                                  snw_error *error);
+/* Adds a torque in the world's axes. It lasts as long as a force does. */
 SNW_API snw_status snw_add_torque(snw_world *world, snw_body_id body, snw_vec3 torque_n_m, snw_error *error);
+/* Wakes a sleeping body. For a bone, it wakes the whole ragdoll. */
 SNW_API snw_status snw_wake_body(snw_world *world, snw_body_id body, snw_error *error);
 /* It keeps the mass of its def. A sensor, and a body with a mesh, height field or plane, cannot turn dynamic. */
 SNW_API snw_status snw_set_body_motion(snw_world *world, snw_body_id body, snw_motion motion, snw_error *error);
@@ -365,6 +369,7 @@ typedef struct snw_hit {
  * sphere or capsule that starts in touch with a surface, and moves away from it, does not hit it. */
 SNW_API bool snw_cast_ray(const snw_world *world, snw_vec3 from_m, snw_vec3 travel_m, const snw_filter *filter,
                           snw_hit *out_hit);
+/* As snw_cast_ray, for a sphere whose centre starts at `from_m`. */
 SNW_API bool snw_cast_sphere(const snw_world *world, snw_vec3 from_m, double radius_m, snw_vec3 travel_m,
                              const snw_filter *filter, snw_hit *out_hit);
 /* `a_m` and `b_m` are the centres of its caps. */
