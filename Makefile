@@ -98,7 +98,7 @@ $(TRAIN_STAMP): | $(DEPS_STAMP)
 
 # Replaces the pose estimator's weights. Nothing else needs PyTorch.
 train: $(TRAIN_STAMP)
-	"$(TRAIN_DEPS)/bin/python" -B tools/estimator/train.py "$(CORPUS)"
+	"$(TRAIN_DEPS)/bin/python" -B tools/estimator/train.py "$(CORPUS)" $(if $(STEPS),--steps $(STEPS))
 
 format:
 	git ls-files -co --exclude-standard '*.c' '*.h' '*.cpp' '*.hpp' | xargs clang-format -i
