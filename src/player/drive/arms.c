@@ -19,6 +19,7 @@
 #define LOADED_AIM_M 0.07
 #define CARRYING_AIM_M 0.035
 #define BLOCKED_AIM_M 0.015
+#define FAR_WRIST_RAD 2.0
 #define STUCK_HAND_RAD 0.1
 #define ELBOW_CLEARANCE_M 0.055
 #define ELBOW_LIFT_M_S 2.5
@@ -33,6 +34,21 @@
 
 static bool hangs(const arm_task *task) {
     return task->held->is_anchored && !task->plan->stands;
+}
+
+/* The shortest turn to a far goal may lead through the wrist's limit, where the hand would stay wedged. The way through
+ * the wrist's own range is the line between the two bends, as rotation vectors. */
+static snw_vec3 wrist_error(const player_body *body, const arm_task *task, snw_quat palm, const arm_pose *goal) {
+    snw_vec3 error = snw_rotation_between(palm, goal->palm.rotation);
+    if (snw_length(error) < FAR_WRIST_RAD || task->held->is_anchored)
+        return error;
+    snw_quat forearm = link_pose(body, LINK_FOREARM + task->side).rotation,
+             hand = link_pose(body, LINK_HAND + task->side).rotation;
+    snw_vec3 bend = snw_quat_to_vector(snw_quat_mul(snw_quat_inverse(forearm), hand));
+    snw_vec3 wanted =
+        snw_quat_to_vector(snw_quat_mul(snw_quat_inverse(goal->rotations[ARM_FORE]), goal->rotations[ARM_HAND]));
+    snw_quat halfway = snw_quat_mul(forearm, snw_quat_from_vector(snw_lerp(bend, wanted, 0.5)));
+    return snw_scale(snw_rotation_between(hand, halfway), 2);
 }
 
 static void set_guides(const player_body *body, const arm_task *task, pose_span chest, const arm_pose *start,
@@ -87,7 +103,7 @@ static void set_guides(const player_body *body, const arm_task *task, pose_span 
                        guide.axial_least < 0 || guide.lateral_most > 0 ? &guide : NULL);
 
     snw_vec3 spin = snw_scale(snw_rotation_between(start->palm.rotation, coming.rotation), 1 / body->step_s);
-    spin = snw_add_scaled(spin, snw_rotation_between(palm.rotation, start->palm.rotation), MUSCLE_GAIN_PER_S);
+    spin = snw_add_scaled(spin, wrist_error(body, task, palm.rotation, start), MUSCLE_GAIN_PER_S);
     skeleton_drive turn = {.link = guide.link,
                            .other = guide.other,
                            .is_angular = true,

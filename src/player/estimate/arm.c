@@ -102,6 +102,17 @@ static snw_quat bone_along(snw_vec3 direction, snw_vec3 hinge_axis, int side) {
     return quat_from_axes(x, y, snw_cross(x, y));
 }
 
+/* An elbow that is beyond the shoulder's range swings round toward it, which leaves the wrist where it is. */
+static limb_ik_result swivel_into_cone(limb_ik_goal goal, limb_ik_result limb, snw_vec3 axis) {
+    snw_vec3 upper = snw_sub(limb.middle, goal.root);
+    if (snw_dot(upper, axis) > 0)
+        return limb;
+    goal.bend_toward = upper;
+    double height = snw_dot(goal.root, axis) + goal.upper_length * cos(SHOULDER_CONE_RAD - LIMIT_CLEARANCE_RAD);
+    double handedness = copysign(1, snw_dot(upper, snw_cross(snw_sub(limb.end, goal.root), axis)));
+    return limb_ik_solve_above(goal, (limb_floor){axis, height, HIGHEST_ELBOW_SINE, handedness});
+}
+
 static void keep_in_shoulder_cone(arm_pose *arm, snw_vec3 *wrist, int side) {
     snw_vec3 axis = snw_rotate(arm->rotations[ARM_CLAVICLE], shoulder_cone_axis(side));
     snw_vec3 upper = snw_rotate(arm->rotations[ARM_UPPER], snw_v3(side_sign(side), 0, 0));
@@ -128,6 +139,7 @@ static snw_vec3 reach_for(arm_pose *arm, const proportions *body, int side, snw_
     goal.bend_toward = natural_elbow(side, snw_normalize_or(snw_sub(goal.target, goal.root), VEC3_FORWARD), hand);
     goal.bend_toward = snw_lerp(goal.bend_toward, guess->upper_arm, guess->share * (1 - LEAST_ELBOW_RULE_SHARE));
     limb_ik_result limb = limb_ik_solve_above(goal, rest);
+    limb = swivel_into_cone(goal, limb, snw_rotate(arm->rotations[ARM_CLAVICLE], shoulder_cone_axis(side)));
     arm->rotations[ARM_UPPER] = bone_along(snw_sub(limb.middle, goal.root), limb.hinge_axis, side);
     arm->rotations[ARM_FORE] = bone_along(snw_sub(limb.end, limb.middle), limb.hinge_axis, side);
     keep_in_shoulder_cone(arm, &limb.end, side);
@@ -166,7 +178,8 @@ arm_pose solve_arm(const proportions *body, int side, snw_pose chest, snw_pose t
     if (!fixed_hand)
         wanted = straighten_to_reach(body, side, snw_sub(palm.position, arm.shoulder), wanted);
     snw_quat placed = fixed_hand ? snw_quat_mul(snw_quat_inverse(chest.rotation), *fixed_hand) : wanted;
-    snw_vec3 wrist = VEC3_ZERO;
+    snw_vec3 wrist = VEC3_ZERO, last_step = VEC3_ZERO;
+    bool swings = false;
     /* Position wins: where the wrist cannot turn so far, the arm is placed again for the hand that it can give. */
     for (int k = 0; k < WRIST_ITERATIONS; k++) {
         wrist = reach_for(&arm, body, side, palm.position, placed, rest, &guess);
@@ -179,7 +192,12 @@ arm_pose solve_arm(const proportions *body, int side, snw_pose chest, snw_pose t
         if (fixed_hand || (!is_limited && k == 0) ||
             fabs(snw_quat_dot(placed, arm.rotations[ARM_HAND])) > WRIST_SETTLED_COSINE)
             break;
-        placed = arm.rotations[ARM_HAND];
+        /* The elbow follows the hand, so whole steps could swing to and fro without end. */
+        snw_vec3 step = snw_rotation_between(placed, arm.rotations[ARM_HAND]);
+        swings |= snw_dot(step, last_step) < 0;
+        last_step = step;
+        placed = swings && k < WRIST_ITERATIONS - 1 ? snw_slerp(placed, arm.rotations[ARM_HAND], 0.5)
+                                                    : arm.rotations[ARM_HAND];
     }
     snw_vec3 reached = snw_add(wrist, snw_rotate(placed, body->palms[side].position));
     arm.palm =
