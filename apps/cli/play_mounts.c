@@ -93,7 +93,8 @@ static int find_calibration(play_source *source, snw_tracker_file *file, const s
     if (!isnan(search.found_s) && (search.is_asked_for || !are_the_bones_themselves(&search.mounts))) {
         source->mounts = search.mounts;
         source->calibrated_s = search.found_s;
-    } else if (fmin(fmin(search.uprightness[0], search.uprightness[1]), search.uprightness[2]) < 0) {
+    } else if (isnan(search.found_s) &&
+               fmin(fmin(search.uprightness[0], search.uprightness[1]), search.uprightness[2]) < 0) {
         fprintf(
             stderr,
             "sinew: warning: %s: a body tracker is mostly far from upright, and no calibration pose was found: give "

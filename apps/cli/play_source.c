@@ -18,6 +18,7 @@
 /* No head moves or turns this fast: between such rows the play space jumped, and nothing lies in between. */
 #define JUMP_SPEED_M_S 15.0
 #define JUMP_SPIN_RAD_S 25.0
+#define FASTEST_KICK_M_S 25.0
 #define SAME_TIME_S 1e-5
 
 /* A few rows this far apart may be keyframes. This many are a recording whose clock is not in seconds. */
@@ -186,8 +187,12 @@ snw_player_input play_blend_input(snw_player_input input, const snw_player_input
     input.head = pose_between(input.head, other->head, share);
     for (int side = 0; side < 2; side++)
         input.hands[side] = pose_between(input.hands[side], other->hands[side], share);
-    for (int k = 0; k < SNW_MAX_BODY_TRACKERS; k++)
-        input.body_trackers[k] = pose_between(input.body_trackers[k], other->body_trackers[k], share);
+    for (int k = 0; k < SNW_MAX_BODY_TRACKERS; k++) {
+        /* Spread over several ticks, a bad sample would pass for a move. */
+        bool leaps = snw_distance(input.body_trackers[k].position, other->body_trackers[k].position) >
+                     fmax(FASTEST_KICK_M_S * span_s, 0.25);
+        input.body_trackers[k] = pose_between(input.body_trackers[k], other->body_trackers[k], leaps ? 0 : share);
+    }
     return input;
 }
 

@@ -235,7 +235,8 @@ SNW_API snw_status snw_follow_player(snw_world *world, snw_player_id player, con
 
 typedef struct snw_poser snw_poser;
 
-/* It reads the def's rig, stature and `seated`. `allocator` may be NULL. */
+/* It reads the def's rig, stature and `seated`. `allocator` may be NULL. Like a world, it needs AVX2 on x86,
+ * and fails with SNW_UNSUPPORTED without. */
 SNW_API snw_status snw_create_poser(const snw_player_def *def, const snw_allocator *allocator, snw_poser **out_poser,
                                     snw_error *error);
 /* NULL is allowed. */

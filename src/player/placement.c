@@ -7,6 +7,8 @@
 #define SAME_HOLD_M 0.03
 #define TRUNK_RADIUS_M 0.1
 #define BACK_OFF_STEP_M 0.02
+/* A tracker's noise does not amount to this in one tick. */
+#define NOISY_SPEED_M_S 1.5
 #define FASTEST_RUN_M_S 5.0
 enum { BACK_OFF_STEPS = 25 };
 
@@ -172,18 +174,24 @@ bool can_reach_pose(const player *self) {
     return can_reach_trunk_pose(&around, trunk.links);
 }
 
-/* A body that appears under someone who is walking appears at their speed, which one pose cannot show. */
+/* A body that appears under someone who is walking appears at their speed, which one pose cannot show. The first
+ * move may have been only noise, so a much different one soon after it counts too. */
 void appear_in_motion(player *self, const trunk_pose *before) {
     const player_body *body = &self->body;
     player_state *state = &self->state;
     trunk_pose *trunk = &state->pose.trunk;
-    trunk->velocity =
+    snw_vec3 own =
         vec3_limit(snw_scale(vec3_horizontal(snw_sub(trunk->neck, before->neck)), 1 / body->step_s), FASTEST_RUN_M_S);
-    snw_vec3 velocity = snw_rotate(quat_from_yaw(state->space.yaw), trunk->velocity);
+    snw_vec3 velocity = snw_rotate(quat_from_yaw(state->space.yaw), own);
+    bool was_moving = snw_length(before->velocity) > 0;
+    snw_vec3 change = was_moving ? snw_sub(velocity, vec3_horizontal(body_velocity(body))) : velocity;
+    if (snw_length(change) <= (was_moving ? NOISY_SPEED_M_S : 0))
+        return;
+    trunk->velocity = own;
     backend_motion links[LINK_COUNT];
     for (int link = 0; link < LINK_COUNT; link++) {
         links[link] = skeleton_link_motion(body->skeleton, link);
-        links[link].velocity = snw_add(links[link].velocity, velocity);
+        links[link].velocity = snw_add(links[link].velocity, change);
     }
     skeleton_place(body->skeleton, links);
     state->pelvis_goal_velocity = state->legs.velocity = velocity;

@@ -37,11 +37,13 @@ LAYOUT(PREDICTOR, predictor, STORED_PART(predictor, phases, PHASE), STORED_PART(
        STORED(predictor, head_speed_m_s, top_speed_m_s, age_s, turn_share, next_phase));
 
 LAYOUT(STEADY, steady_point, STORED(steady_point, position, velocity, age_s, has_begun));
-LAYOUT(JITTER, jitter_filter, STORED_PART(jitter_filter, steady, STEADY),
-       STORED(jitter_filter, last, move, acceleration, jitter_m));
+LAYOUT(JITTER_CHANNEL, jitter_channel,
+       STORED(jitter_channel, travel, pace, acceleration, stride_s, jitter_m, lag, mean_lag, velocity));
+LAYOUT(JITTER, jitter_filter, STORED_PART(jitter_filter, position, JITTER_CHANNEL),
+       STORED_PART(jitter_filter, rotation, JITTER_CHANNEL), STORED(jitter_filter, last, age_s, has_begun));
 LAYOUT(TRUNK, trunk_pose, STORED(trunk_pose, links, neck, velocity, yaw, age_s, crawl, on_feet, learned),
-       STORED_PART(trunk_pose, hips, STEADY), STORED(trunk_pose, hips_turn), STORED_RETIRED("travel"),
-       STORED_RETIRED("chest_yaw"));
+       STORED_PART(trunk_pose, hips, STEADY), STORED(trunk_pose, hips_turn, chest_turn, lowness),
+       STORED_RETIRED("travel"), STORED_RETIRED("chest_yaw"));
 LAYOUT(ARM_GUESS, arm_guess, STORED(arm_guess, clavicle, upper_arm, share));
 LAYOUT(LEG_GUESS, leg_guess, STORED(leg_guess, thigh, shin, foot, contact));
 LAYOUT(FOOTING, footing, STORED(footing, ball, yaw));
@@ -84,9 +86,8 @@ LAYOUT(REMOTE, remote_state,
 #define PART(field, layout) STORED_PART(player_state, field, layout)
 const stored_layout STORED_PLAYER_STATE = STORED_LAYOUT(
     player_state, PART(input, INPUT), PART(tracking, TRACKING), PART(felt.ground, GROUND), PART(felt.loads, LOADS),
-    PART(felt.water, WATER), PART(predictor, PREDICTOR), PART(pose.trunk, TRUNK), PART(pose.head_jitter, JITTER),
-    PART(pose.feet_jitter, JITTER), PART(pose.arms, ARM_GUESS), PART(pose.legs, LEG_GUESS),
-    PART(pose.trackers, TRACKER_POSES), PART(modes, MODES), PART(grasp, GRASP), PART(wraps, WRAP), PART(arms, ARM),
-    PART(space, SPACE), PART(travel, TRAVEL), PART(view, VIEW), PART(legs, LEGS), PART(solid_legs, SOLID_LEG),
-    PART(stances, STANCE), PART(remote, REMOTE),
+    PART(felt.water, WATER), PART(predictor, PREDICTOR), PART(pose.trunk, TRUNK), PART(pose.jitters, JITTER),
+    PART(pose.arms, ARM_GUESS), PART(pose.legs, LEG_GUESS), PART(pose.trackers, TRACKER_POSES), PART(modes, MODES),
+    PART(grasp, GRASP), PART(wraps, WRAP), PART(arms, ARM), PART(space, SPACE), PART(travel, TRAVEL), PART(view, VIEW),
+    PART(legs, LEGS), PART(solid_legs, SOLID_LEG), PART(stances, STANCE), PART(remote, REMOTE),
     STORED(player_state, was_jump_pressed, pelvis_goal_velocity, last_origin, legs_back, reset_count, carry_count));

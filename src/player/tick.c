@@ -49,11 +49,10 @@ static void estimate(player *self, const pose_estimate *before) {
     state->pose = estimate_pose(&self->body.shape, &task, &state->predictor, before, self->body.step_s);
     if (self->tuning.maps_reach)
         map_reach(&self->body.shape, &state->pose);
-    if (state->tracking.is_appearing && state->tracking.filter.head.was_seen &&
-        snw_length(state->pose.trunk.velocity) > 0) {
-        if (before->trunk.age_s <= APPEARING_S)
+    if (state->tracking.is_appearing && state->tracking.filter.head.was_seen) {
+        state->tracking.is_appearing = before->trunk.age_s <= APPEARING_S;
+        if (state->tracking.is_appearing)
             appear_in_motion(self, &before->trunk);
-        state->tracking.is_appearing = false;
     }
 }
 

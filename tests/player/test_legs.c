@@ -132,6 +132,38 @@ static void knees_stay_above_the_floor_in_a_low_lunge(void **state) {
     finish_posing(&body);
 }
 
+/* Returns how far behind the head the feet come, while the head is down for this long. */
+static double feet_behind_a_low_head(double low_s) {
+    posed body = start_posing();
+    double behind = 0;
+    for (int frame = 0; frame * FRAME_S < 1.6 + low_s; frame++) {
+        double down = smoothstep(0.5, 1, frame * FRAME_S) - smoothstep(1 + low_s, 1.5 + low_s, frame * FRAME_S);
+        snw_player_input input = moved_by(snw_v3(0, -down, -0.4 * down));
+        input.head.position.y -= 0.15 * down;
+        input.head.rotation = snw_quat_from_axis(VEC3_RIGHT, -0.8 * down);
+        pose_for(&body, &input);
+        behind = max_of(behind, ball_of(&body, SNW_LEFT).z - input.head.position.z);
+    }
+    finish_posing(&body);
+    return behind;
+}
+
+static void touching_the_floor_is_no_crawl_but_staying_down_is(void **state) {
+    (void)state;
+    assert_at_most(feet_behind_a_low_head(0.1), 0.7);
+    assert_at_least(feet_behind_a_low_head(1.5), 1.2);
+}
+
+static void a_tracked_foot_stays_out_of_the_floor(void **state) {
+    (void)state;
+    posed body = start_posing();
+    snw_player_input input = standing_with_body_trackers(1.75);
+    input.body_trackers[SNW_TRACKER_LEFT_FOOT].rotation = snw_quat_from_axis(VEC3_RIGHT, -1.4);
+    pose_for(&body, &input);
+    assert_at_least(ball_of(&body, SNW_LEFT).y, -0.021);
+    finish_posing(&body);
+}
+
 /* The person plays a song on the spot, with fast arms and a swaying head. */
 static void feet_do_not_fidget_under_a_real_player(void **state) {
     (void)state;
@@ -155,16 +187,17 @@ static void feet_do_not_fidget_under_a_real_player(void **state) {
         for (int side = 0; counts && side < 2; side++)
             travel_m += snw_length(vec3_horizontal(snw_sub(ball_of(&body, side), before[side])));
     }
-    assert_at_most(travel_m, 0.5);
+    assert_at_most(travel_m, 0.05);
     finish_posing(&body);
     snw_close_tracker_file(file);
 }
 
-static double lag_behind_a_walker(int first_sample_repeats) {
+static double lag_behind_a_walker(int first_sample_repeats, double noise_m) {
     trial run = start_trial("floor", (build){1.75, 90});
     double behind = 0;
     for (int tick = 0; tick < 90; tick++) {
         snw_player_input input = moved_by(snw_v3(0, 0, -2 * max_of(tick - first_sample_repeats, 0) * FRAME_S));
+        input.head.position.x += tick % 2 * noise_m;
         snw_player_info now;
         snw_set_player_input(run.scene.world, run.player, &input, NULL);
         snw_tick_world(run.scene.world);
@@ -177,8 +210,9 @@ static double lag_behind_a_walker(int first_sample_repeats) {
 
 static void a_body_appears_at_the_speed_of_its_walker(void **state) {
     (void)state;
-    assert_at_most(lag_behind_a_walker(0), 0.04);
-    assert_at_most(lag_behind_a_walker(3), 0.04);
+    assert_at_most(lag_behind_a_walker(0, 0), 0.004);
+    assert_at_most(lag_behind_a_walker(3, 0), 0.015);
+    assert_at_most(lag_behind_a_walker(3, 0.001), 0.015);
 }
 
 int main(void) {
@@ -187,6 +221,8 @@ int main(void) {
         cmocka_unit_test(someone_who_glides_along_still_takes_steps),
         cmocka_unit_test(feet_do_not_cross_in_a_sidestep),
         cmocka_unit_test(knees_stay_above_the_floor_in_a_low_lunge),
+        cmocka_unit_test(touching_the_floor_is_no_crawl_but_staying_down_is),
+        cmocka_unit_test(a_tracked_foot_stays_out_of_the_floor),
         cmocka_unit_test(feet_do_not_fidget_under_a_real_player),
         cmocka_unit_test(a_body_appears_at_the_speed_of_its_walker),
     };

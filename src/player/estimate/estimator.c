@@ -1,5 +1,10 @@
 #include "player/estimate/estimator.h"
 
+/* Noise is filtered out from these standard deviations up. A millimetre at the hips or an ankle moves a straight knee
+ * by centimetres, while a hand must above all be exact. */
+#define CLEAN_BODY_TRACKER_M 0.0003
+#define CLEAN_HEAD_M 0.0004
+#define CLEAN_HAND_M 0.0006
 #define LOWEST_LOWERED_PALM_M 0.08
 /* Within this share of the avatar's arm, a mapped hand is where its tracker is. */
 #define EXACT_SHARE 0.5
@@ -23,19 +28,22 @@ static void guess_limbs(const prediction *predicted, pose_estimate *pose) {
     }
 }
 
-/* The whole body's weight would shake with the head, and a foot is seen against the ground. */
 static void steady_trackers(pose_estimate *pose, const pose_estimate *previous, double step_s) {
     tracker_poses *trackers = &pose->trackers;
-    if (previous)
-        pose->head_jitter = previous->head_jitter;
-    trackers->head.position = remove_jitter(&pose->head_jitter, trackers->head.position, step_s);
-    for (int side = 0; side < 2; side++) {
-        snw_vec3 *ankle = &trackers->body[SNW_TRACKER_LEFT_FOOT + side].position;
-        if (trackers->trusts[SNW_TRACKER_LEFT_FOOT + side] == 0)
+    for (int k = 0; k < TRACKER_COUNT; k++) {
+        bool is_worn = k >= FIRST_BODY_TRACKER;
+        if (is_worn && trackers->trusts[k - FIRST_BODY_TRACKER] == 0)
             continue;
+        snw_pose *tracked = is_worn ? &trackers->body[k - FIRST_BODY_TRACKER]
+                            : k     ? &trackers->hands[k - 1]
+                                    : &trackers->head;
         if (previous)
-            pose->feet_jitter[side] = previous->feet_jitter[side];
-        *ankle = remove_jitter(&pose->feet_jitter[side], *ankle, step_s);
+            pose->jitters[k] = previous->jitters[k];
+        *tracked = remove_jitter(&pose->jitters[k], *tracked,
+                                 is_worn ? CLEAN_BODY_TRACKER_M
+                                 : k     ? CLEAN_HAND_M
+                                         : CLEAN_HEAD_M,
+                                 step_s);
     }
 }
 
@@ -113,10 +121,9 @@ void aim_legs(const proportions *body, const pose_estimate *pose, snw_pose floor
 void carry_estimate(pose_estimate *pose, predictor *memory, const proportions *body, snw_pose jump) {
     carry_tracker_poses(&pose->trackers, jump);
     carry_trunk(&pose->trunk, jump);
-    carry_jitter_filter(&pose->head_jitter, jump);
-    for (int side = 0; side < 2; side++) {
-        carry_jitter_filter(&pose->feet_jitter[side], jump);
+    for (int k = 0; k < TRACKER_COUNT; k++)
+        carry_jitter_filter(&pose->jitters[k], jump);
+    for (int side = 0; side < 2; side++)
         pose->legs[side] = turn_leg_guess(pose->legs[side], jump.rotation);
-    }
     carry_predictor(memory, body, jump);
 }

@@ -2,6 +2,7 @@
 #ifndef SINEW_PLAYER_ESTIMATE_ESTIMATOR_H
 #define SINEW_PLAYER_ESTIMATE_ESTIMATOR_H
 
+#include "player/estimate/jitter.h"
 #include "player/estimate/legs.h"
 
 /* What the body should be at one instant, over the floor of its play space. Arms are solved by solve_arm, from
@@ -9,7 +10,7 @@
 typedef struct pose_estimate {
     trunk_pose trunk;
     tracker_poses trackers;
-    jitter_filter head_jitter, feet_jitter[2];
+    jitter_filter jitters[TRACKER_COUNT];
     arm_guess arms[2];
     leg_guess legs[2];
 } pose_estimate;

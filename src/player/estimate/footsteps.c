@@ -3,9 +3,10 @@
 
 #define STEP_AT_ERROR_M 0.2
 #define STEP_AT_TURN_RAD (34 * SNW_DEGREE)
-/* A step sets out this far ahead of the hips, and lands with half of that, to be under them in mid stance. */
-#define STEP_LEAD_S 0.25
-#define LANDING_LEAD_SHARE 0.5
+/* A step lands this far ahead of the hips, to be under them in mid stance. */
+#define LANDING_LEAD_S 0.125
+/* After this share of a step the foot comes straight down, so that it does not skid. */
+#define ARRIVING_SHARE 0.9
 #define SLOWEST_STEP_S 0.32
 #define FASTEST_STEP_S 0.2
 #define FASTEST_STEP_SPEED_M_S 2.2
@@ -42,6 +43,8 @@
 /* A foot this far from its guess is freed whatever the network says, and stays free until it is this near. */
 #define OUTRUN_M 0.3
 #define CAUGHT_UP_M 0.2
+/* A foot that is guessed to be higher stands on something in the room, such as a stool, and not on the floor. */
+#define HIGHEST_PLANT_M 0.06
 #define FREEING_S 0.08
 #define PLANTING_S 0.05
 /* A free foot makes up its distance from the guess over this time, and as the guess moves this far. */
@@ -123,8 +126,7 @@ static double urge_to_step(const stepping *self, int side) {
     footing home = self->homes[side];
     double ruled = self->goal->uses_stick ? 1 : 1 - learned_share(self->legs, self->goal);
     snw_vec3 error =
-        snw_sub(snw_add(home.ball, lead_of(self->legs, self->body, STEP_LEAD_S * LANDING_LEAD_SHARE * ruled)),
-                foot->place.ball);
+        snw_sub(snw_add(home.ball, lead_of(self->legs, self->body, LANDING_LEAD_S * ruled)), foot->place.ball);
     error.y = (self->goal->ground_height - foot->ground.height) / 2;
     return max_of(snw_length(error) / (STEP_AT_ERROR_M * self->body->size),
                   fabs(wrap_angle(home.yaw - foot->place.yaw)) / STEP_AT_TURN_RAD) /
@@ -157,14 +159,17 @@ static void continue_step(const stepping *self, int side) {
     /* It hurries when the other foot is waiting. */
     double waiting = urge_to_step(self, !side) - 1, speed = snw_length(legs->velocity);
     double pace = min_of(max_of(speed / FASTEST_STEP_SPEED_M_S, waiting), 1);
-    double share = foot->step_share =
-        min_of(foot->step_share + self->step_s / mix(SLOWEST_STEP_S, FASTEST_STEP_S, pace), 1);
-    snw_vec3 lead = lead_of(legs, body, STEP_LEAD_S * mix(1, LANDING_LEAD_SHARE, share));
+    double whole_s = mix(SLOWEST_STEP_S, FASTEST_STEP_S, pace);
+    bool has_arrived = foot->step_share >= ARRIVING_SHARE;
+    double share = foot->step_share = min_of(foot->step_share + self->step_s / whole_s, 1);
+    /* It aims from where the body will be by then, so that its goal stays still on the ground. */
+    snw_vec3 lead = snw_add_scaled(lead_of(legs, body, LANDING_LEAD_S), legs->velocity, (1 - share) * whole_s);
     footing to = {snw_add(self->homes[side].ball, lead), self->homes[side].yaw};
     snw_vec3 outward = snw_rotate(quat_from_yaw(self->goal->yaw), snw_v3(side_sign(side), 0, 0));
     double apart = snw_dot(snw_sub(to.ball, legs->foot[!side].place.ball), outward);
     to.ball = snw_add_scaled(to.ball, outward, snw_clamp(LEAST_FEET_APART_M * body->size - apart, 0, snw_length(lead)));
-    foot->place = footing_between(foot->lifted_from, to, smoothstep(0, 1, share));
+    if (!has_arrived)
+        foot->place = footing_between(foot->lifted_from, to, smoothstep(0, ARRIVING_SHARE, share));
     foot->lift_m = (STEP_LIFT_M * body->size + STEP_LIFT_S * speed) * 16 * share * share * (1 - share) * (1 - share);
     foot->is_stepping = share < 1;
     legs->last = foot->is_stepping ? legs->last : side;
@@ -189,8 +194,8 @@ static void choose_freedom(const stepping *self, int side) {
     const leg_goal *goal = self->goal;
     foot_state *foot = &self->legs->foot[side];
     double contact = goal->feet[side].guess.contact, size = self->body->size;
-    bool rests = lift_of(&self->body->legs[side], goal, guessed_ankle(goal, side)) < RESTING_LIFT_M * size &&
-                 home_speed(self, side) < RESTING_SPEED_M_S;
+    double lift = lift_of(&self->body->legs[side], goal, guessed_ankle(goal, side)) / size;
+    bool rests = lift < RESTING_LIFT_M && home_speed(self, side) < RESTING_SPEED_M_S;
     bool flies = max_of(contact, goal->feet[!side].guess.contact) < FLIGHT_BELOW_CONTACT;
     bool is_borne = is_planted(&self->legs->foot[!side]);
     double behind = snw_distance(foot->place.ball, self->homes[side].ball) / size;
@@ -198,9 +203,10 @@ static void choose_freedom(const stepping *self, int side) {
     if (foot->is_stepping || learned_share(self->legs, goal) < 0.5)
         foot->is_free = false;
     else if (was_free)
-        foot->is_free = contact < PLANT_ABOVE_CONTACT || behind > CAUGHT_UP_M;
+        foot->is_free = contact < PLANT_ABOVE_CONTACT || behind > CAUGHT_UP_M || lift > HIGHEST_PLANT_M;
     else
-        foot->is_free = behind > OUTRUN_M || (contact < FREE_BELOW_CONTACT && !rests && (flies || is_borne));
+        foot->is_free = behind > OUTRUN_M || lift > 1.5 * HIGHEST_PLANT_M ||
+                        (contact < FREE_BELOW_CONTACT && !rests && (flies || is_borne));
     if (was_free && !foot->is_free)
         self->legs->last = side;
     foot->freedom = snw_clamp(foot->freedom + self->step_s / (foot->is_free ? FREEING_S : -PLANTING_S), 0, 1);

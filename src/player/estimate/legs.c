@@ -23,6 +23,8 @@
 #define MOST_EASING_UP_M 0.06
 #define MOST_EASING_DOWN_M 0.01
 #define MOST_TRACKED_EASING_M 0.005
+/* A calibration is no more exact than this, so a tracked foot may be this far into the ground. */
+#define MOST_TRACKED_SINKING_M 0.02
 #define KNEE_RADIUS_M 0.05
 #define HIGHEST_KNEE_SINE 0.4
 #define DANGLE_SHARE 0.96
@@ -172,6 +174,9 @@ leg_pose pose_leg(leg_state *legs, const proportions *body, const leg_goal *goal
     double heel_rad = max_of(by_heel * easing_m / snw_length(leg->ball), -pitch_over(foot->ground, ankle.rotation));
     ankle = lift_heel(leg, snw_make_pose(snw_transform(ankle, leg->ball), ankle.rotation), heel_rad);
     ankle.position.y += (1 - by_heel) * easing_m;
+    /* A foot that turns over, as in kneeling, would put its ball through the ground. */
+    double sunk_m = foot->ground.height - snw_transform(ankle, leg->ball).y - tracked * MOST_TRACKED_SINKING_M;
+    ankle.position.y += goal->is_grounded ? max_of(sunk_m, 0) : 0;
     /* The knee's axis lies across the foot; lying down, the knee turns out to clear the floor. */
     snw_vec3 across = snw_add_scaled(snw_rotate(ankle.rotation, VEC3_RIGHT), VEC3_UP,
                                      side_sign(side) * 2 * looseness * goal->crawl * (1 - tracked));

@@ -55,13 +55,13 @@ void snw_destroy_poser(snw_poser *poser) {
     memory_release(&allocator, poser);
 }
 
-static void pose_upper_body(snw_poser *poser, const tracker_poses *trackers, stance *out_stance) {
+static void pose_upper_body(snw_poser *poser, stance *out_stance) {
     snw_quat rotations[LINK_COUNT];
     for (int link = 0; link < TRUNK_LINK_COUNT; link++)
         rotations[link] = poser->pose.trunk.links[link].rotation;
     for (int side = 0; side < 2; side++) {
         arm_pose arm =
-            solve_arm(&poser->body, side, poser->pose.trunk.links[LINK_CHEST], trackers->hands[side],
+            solve_arm(&poser->body, side, poser->pose.trunk.links[LINK_CHEST], poser->pose.trackers.hands[side],
                       &(arm_hints){.last_twist = poser->wrist_twists[side], .guess = poser->pose.arms[side]});
         poser->wrist_twists[side] = arm.wrist_twist;
         for (arm_part part = 0; part < ARM_PART_COUNT; part++)
@@ -94,7 +94,7 @@ snw_status snw_update_poser(snw_poser *poser, const snw_player_input *input, dou
         goal.velocity =
             snw_scale(snw_sub(links[LINK_CHEST].position, before.trunk.links[LINK_CHEST].position), 1 / step_s);
     stance body;
-    pose_upper_body(poser, &trackers, &body);
+    pose_upper_body(poser, &body);
     aim_legs(&poser->body, &poser->pose, snw_pose_identity(), &goal);
     move_feet(&poser->legs, &poser->body, &goal, step_s);
     for (int side = 0; side < 2; side++)

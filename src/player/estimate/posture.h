@@ -14,11 +14,13 @@ typedef struct trunk_pose {
     snw_vec3 velocity; /* of the neck, level */
     double yaw;        /* of the hips */
     double age_s;
-    double crawl;       /* 0 while the hips are off their lowest height, up to 1 lying flat */
-    double on_feet;     /* 0 to 1: it follows trunk_task.is_on_feet */
-    double learned;     /* 0 to 1: how far the pose is the network's */
-    steady_point hips;  /* they are heavy, and do not shake with the head or with a tracker's noise */
-    snw_vec3 hips_turn; /* from the estimate to the hips' tracker, smoothed */
+    double crawl;        /* 0 while the hips are off their lowest height, up to 1 lying flat */
+    double lowness;      /* 0 to 1: it rises slowly while the head is too low for a crouch */
+    double on_feet;      /* 0 to 1: it follows trunk_task.is_on_feet */
+    double learned;      /* 0 to 1: how far the pose is the network's */
+    steady_point hips;   /* they are heavy, and do not shake with the head or with a tracker's noise */
+    snw_vec3 hips_turn;  /* from the estimate to the hips' tracker, smoothed */
+    snw_vec3 chest_turn; /* by which it makes room for the arms, smoothed */
 } trunk_pose;
 
 typedef struct trunk_task {

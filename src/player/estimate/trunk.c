@@ -8,6 +8,14 @@
 #define HANDOVER_S 0.4
 /* The network gives way to the crawl as the hips of a plain crouch come down from this height. */
 #define LOWEST_LEARNED_HIPS_M 0.32
+/* Getting down takes this long. Until then, someone whose head is low has only stooped, as to touch the floor. */
+#define GETTING_DOWN_S 0.8
+#define STOOPING_SHARE 0.5
+/* The chest turns by up to this angle, over this time, as a wrist comes within these distances of its shoulder. */
+#define MAKING_ROOM_RAD 0.25
+#define MAKING_ROOM_S 0.06
+#define CRAMPED_WITHIN_M 0.16
+#define MOST_CRAMPED_M 0.05
 #define HIPS_SMOOTHING_S 0.06
 #define TRACKED_HIPS_SMOOTHING_S 0.025
 /* The damping of the least-squares fit to the hips, which keeps a straight spine from buckling. */
@@ -172,6 +180,41 @@ static void follow_hips(const proportions *body, const tracker_poses *trackers, 
     settle_trunk(body, trackers->head, trunk->links);
 }
 
+/* A shoulder that a hand comes very near draws away from it, with the whole chest. The elbow cannot fold so far. */
+static void make_room_for_arms(const proportions *body, const tracker_poses *trackers, double step_s,
+                               trunk_pose *trunk) {
+    snw_pose chest = trunk->links[LINK_CHEST];
+    snw_vec3 wanted = VEC3_ZERO;
+    for (int side = 0; side < 2; side++) {
+        snw_vec3 wrist = snw_pose_mul(trackers->hands[side], snw_pose_inverse(body->palms[side])).position;
+        snw_vec3 to_wrist = snw_scale(snw_sub(wrist, resting_shoulder(body, side, chest)), 1 / body->size);
+        double cramp = 1 - smoothstep(MOST_CRAMPED_M, CRAMPED_WITHIN_M, snw_length(to_wrist));
+        /* Backward too, so that a wrist at the shoulder itself still gives a direction. */
+        snw_vec3 away =
+            vec3_limit(snw_add_scaled(snw_v3(0, 0, 2), snw_unrotate(chest.rotation, to_wrist), -1 / MOST_CRAMPED_M), 1);
+        wanted = snw_add_scaled(wanted, snw_cross(snw_v3(side_sign(side), 0, 0), away), MAKING_ROOM_RAD * cramp);
+    }
+    trunk->chest_turn = snw_lerp(wanted, trunk->chest_turn, exp(-step_s / MAKING_ROOM_S));
+    snw_vec3 turn = snw_scale(trunk->chest_turn, trunk->learned);
+    if (snw_length(turn) < 1e-6)
+        return;
+    trunk->links[LINK_CHEST].rotation = snw_quat_mul(chest.rotation, snw_quat_from_vector(turn));
+    settle_trunk(body, trackers->head, trunk->links);
+}
+
+/* The rule can only lie face down. Tracked hips show how the person really lies, and the links turn from them to the
+ * head. */
+static void lie_as_the_hips_do(const proportions *body, const tracker_poses *trackers, double share,
+                               trunk_pose *trunk) {
+    const double shares_of_head[LINK_HEAD] = {0, 0.1, 0.25, 0.6};
+    for (int link = LINK_PELVIS; link < LINK_HEAD; link++) {
+        snw_quat lying =
+            snw_slerp(trackers->body[SNW_TRACKER_HIPS].rotation, trackers->head.rotation, shares_of_head[link]);
+        trunk->links[link].rotation = snw_slerp(trunk->links[link].rotation, lying, share);
+    }
+    settle_trunk(body, trackers->head, trunk->links);
+}
+
 /* Sets the links and the crawl of a trunk that only leans. Returns the height that its hips would have in a crouch. */
 static double lean_trunk(const proportions *body, const trunk_task *task, double drop_m, trunk_pose *trunk) {
     snw_pose head = task->trackers->head;
@@ -189,6 +232,15 @@ static double lean_trunk(const proportions *body, const trunk_task *task, double
     return height;
 }
 
+/* 0 to 1: whether the network's trunk keeps the hips off the floor, as it does when it bends over. */
+static double hips_clearance(const proportions *body, const trunk_task *task) {
+    snw_pose links[TRUNK_LINK_COUNT] = {[LINK_HEAD] = task->trackers->head};
+    for (int link = LINK_PELVIS; link < LINK_HEAD; link++)
+        links[link].rotation = predicted_rotation(task->predicted, PREDICTED_TRUNK_AXES + 2 * link);
+    hang_from_eye(body, task->trackers->head.position, links);
+    return smoothstep(LOWEST_HIPS_M, LOWEST_LEARNED_HIPS_M, links[LINK_PELVIS].position.y / body->size);
+}
+
 trunk_pose solve_trunk(const proportions *body, const trunk_task *task, const trunk_pose *previous, double step_s) {
     snw_pose head = task->trackers->head;
     trunk_pose trunk = previous ? *previous : (trunk_pose){0};
@@ -202,8 +254,11 @@ trunk_pose solve_trunk(const proportions *body, const trunk_task *task, const tr
     double drop = (body->origins[LINK_HEAD].y + body->eye.y - neck_to_eye.y - trunk.neck.y) / body->size;
     double height = lean_trunk(body, task, drop, &trunk), change = previous ? step_s / HANDOVER_S : 1;
     trunk.on_feet = snw_clamp(trunk.on_feet + (task->is_on_feet && !task->seated ? change : -change), 0, 1);
-    trunk.learned =
-        smoothstep(0, 1, trunk.on_feet) * smoothstep(LOWEST_HIPS_M, LOWEST_LEARNED_HIPS_M, height / body->size);
+    double low = 1 - smoothstep(LOWEST_HIPS_M, LOWEST_LEARNED_HIPS_M, height / body->size);
+    trunk.lowness = previous ? snw_clamp(trunk.lowness + (low > 0 ? step_s : -step_s) / GETTING_DOWN_S, 0, 1) : low > 0;
+    double stooping = smoothstep(0, 1, trunk.on_feet) * (1 - smoothstep(STOOPING_SHARE, 1, trunk.lowness));
+    trunk.learned = mix(smoothstep(0, 1, trunk.on_feet), low > 0 ? stooping * hips_clearance(body, task) : 0, low);
+    trunk.crawl *= 1 - stooping;
     if (trunk.learned > 0) {
         for (int link = LINK_PELVIS; link < LINK_HEAD; link++) {
             snw_quat learned = predicted_rotation(task->predicted, PREDICTED_TRUNK_AXES + 2 * link);
@@ -212,6 +267,10 @@ trunk_pose solve_trunk(const proportions *body, const trunk_task *task, const tr
         }
         settle_trunk(body, head, trunk.links);
     }
+    double lying = task->trackers->trusts[SNW_TRACKER_HIPS] * low * (1 - stooping);
+    if (lying > 0)
+        lie_as_the_hips_do(body, task->trackers, lying, &trunk);
+    make_room_for_arms(body, task->trackers, step_s, &trunk);
     follow_hips(body, task->trackers, step_s, &trunk);
     trunk.yaw = quat_twist_angle(trunk.links[LINK_PELVIS].rotation, VEC3_UP);
     return trunk;

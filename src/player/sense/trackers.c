@@ -8,7 +8,9 @@
 /* A body tracker that moves further than this between two samples, and faster than any kick, has leapt. */
 #define BODY_LEAP_M 0.25
 #define FASTEST_KICK_M_S 25.0
-#define FURTHEST_FROM_HEAD_M 2.2
+#define FURTHEST_FOOT_M 2.2
+/* Tracked hips may be this much further from the eye than a straight back puts them. */
+#define HIPS_BEYOND_BACK_M 0.3
 /* This outlasts one sample at 20 a second. */
 #define DOUBT_S 0.06
 /* No head gets this far between two samples. */
@@ -171,11 +173,11 @@ static void follow_body_tracker(body_tracker *self, snw_pose sample, snw_vec3 he
     self->presence = snw_clamp(self->presence + (samples->is_lost ? -step_s : step_s) / BODY_FADE_S, 0, 1);
 }
 
-/* No part of a person is this far from their head. Such a tracker lies on a shelf, or has lost its way. */
-static snw_pose if_worn(snw_pose sample, const tracker *head, double size) {
-    return head->was_seen && snw_distance(sample.position, head->pose.position) < FURTHEST_FROM_HEAD_M * size
-               ? sample
-               : NO_INPUT.head;
+/* A tracker that is further from the head than its part can be lies on a shelf, or has lost its way. */
+static snw_pose if_worn(snw_pose sample, int which, const tracker *head, const proportions *body) {
+    double back_m = snw_distance(snw_add(body->origins[LINK_HEAD], body->eye), body->origins[LINK_PELVIS]);
+    double most_m = which == SNW_TRACKER_HIPS ? back_m + HIPS_BEYOND_BACK_M * body->size : FURTHEST_FOOT_M * body->size;
+    return head->was_seen && snw_distance(sample.position, head->pose.position) < most_m ? sample : NO_INPUT.head;
 }
 
 static snw_pose hanging_hand(const proportions *body, snw_pose head, int side) {
@@ -209,8 +211,7 @@ tracker_poses filter_trackers(tracker_filter *filter, const proportions *body, c
     snw_vec3 head_move = vec3_horizontal(snw_sub(poses.head.position, head_before));
     for (int k = 0; k < BODY_TRACKER_COUNT; k++) {
         body_tracker *worn = &filter->body[k];
-        follow_body_tracker(worn, if_worn(input->body_trackers[k], &filter->head, body->size), head_move, share,
-                            step_s);
+        follow_body_tracker(worn, if_worn(input->body_trackers[k], k, &filter->head, body), head_move, share, step_s);
         if (is_first && !worn->samples.is_lost)
             worn->presence = 1;
         poses.body[k] = worn->samples.pose;
