@@ -1,6 +1,6 @@
 /* Trackers on the hips and the feet: following them, calibrating them, losing them, and their files and packets. */
 #include "demos/recording.h"
-#include "demos/take_trackers.h"
+#include "demos/take_following.h"
 #include "sinew/io.h"
 #include "trial.h"
 
@@ -69,6 +69,74 @@ static void a_tracker_is_lost_and_returns_with_no_pop(void **state) {
         assert_at_most(miss_of(&LAST(run), &input, which), 0.02);
         finish_trial(&run);
     }
+}
+
+static snw_pose shaken(snw_pose pose, double noise_m, uint64_t *seed) {
+    snw_vec3 shift = random_vec3(seed, sqrt(3) * noise_m), turn = random_vec3(seed, 4 * noise_m);
+    return snw_pose_mul(pose, snw_make_pose(shift, snw_quat_from_vector(turn)));
+}
+
+/* Samples come at 90 Hz, and ticks at 144, so that the noise is smoothed before the player sees it. */
+static void noise_does_not_shake_a_person_who_stands_still(void **state) {
+    (void)state;
+    trial run = start_trial("floor", (build){STATURE_M, 144});
+    uint64_t seed = 1;
+    snw_body_pose pose, before;
+    double thigh_rad = 0, forearm_rad = 0;
+    for (int frame = 0; frame < 3 * 90; frame++) {
+        snw_player_input input = standing_with_body_trackers(STATURE_M);
+        snw_pose *all[] = {&input.head,
+                           input.hands,
+                           input.hands + 1,
+                           input.body_trackers,
+                           input.body_trackers + 1,
+                           input.body_trackers + 2};
+        for (size_t k = 0; k < COUNT_OF(all); k++)
+            *all[k] = shaken(*all[k], 0.002, &seed);
+        snw_set_player_input(run.scene.world, run.player, &input, NULL);
+        snw_step_world(run.scene.world, 1.0 / 90);
+        snw_get_player_pose(run.scene.world, run.player, &pose, NULL);
+        if (frame >= 2 * 90) {
+            thigh_rad += snw_length(snw_rotation_between(before.rotations[SNW_BONE_LEFT_UPPER_LEG],
+                                                         pose.rotations[SNW_BONE_LEFT_UPPER_LEG]));
+            forearm_rad += snw_length(snw_rotation_between(before.rotations[SNW_BONE_LEFT_LOWER_ARM],
+                                                           pose.rotations[SNW_BONE_LEFT_LOWER_ARM]));
+        }
+        before = pose;
+    }
+    assert_at_most(thigh_rad, 0.25);
+    assert_at_most(forearm_rad, 0.15);
+    finish_trial(&run);
+}
+
+static void hips_that_are_left_on_a_desk_count_as_lost(void **state) {
+    (void)state;
+    trial run = start_trial("floor", BUILDS[0]);
+    snw_player_input standing = standing_with_body_trackers(STATURE_M), input = standing;
+    input.body_trackers[SNW_TRACKER_HIPS].position.x += 1;
+    hold_trial(&run, &input, 0.5);
+    assert_at_most(miss_of(&LAST(run), &standing, SNW_TRACKER_HIPS), 0.03);
+    finish_trial(&run);
+}
+
+static void a_person_can_lie_on_their_back(void **state) {
+    (void)state;
+    trial run = start_trial("floor", BUILDS[0]);
+    snw_player_input input = standing_with_body_trackers(STATURE_M);
+    snw_pose over = snw_make_pose(snw_v3(0, 0.2, 0), snw_quat_from_axis(VEC3_RIGHT, SNW_PI / 2));
+    snw_pose *all[] = {&input.head,
+                       input.hands,
+                       input.hands + 1,
+                       input.body_trackers,
+                       input.body_trackers + 1,
+                       input.body_trackers + 2};
+    for (size_t k = 0; k < COUNT_OF(all); k++)
+        *all[k] = snw_pose_mul(over, *all[k]);
+    hold_trial(&run, &input, 1);
+    assert_at_most(snw_distance(LAST(run).player.eye.position, input.head.position), 0.005);
+    assert_at_most(miss_of(&LAST(run), &input, SNW_TRACKER_HIPS), 0.01);
+    assert_at_least(snw_rotate(LAST(run).player.chest.rotation, VEC3_FORWARD).y, 0.95);
+    finish_trial(&run);
 }
 
 static const int PLACES[BODY_TRACKERS] = {2, 0, 1};
@@ -234,6 +302,34 @@ static void a_csv_is_calibrated_where_it_needs_to_be(void **state) {
     assert_contains(run_cli("play walk --points 6").err, "needs a take");
 }
 
+/* The person stands, and then holds a foot out with its sole forward. One row of the other foot is far off. */
+static void a_csv_with_a_raised_foot_and_a_bad_row_plays_calmly(void **state) {
+    (void)state;
+    test_path path = scratch_path("raised.csv"), played = scratch_path("calm.csv");
+    FILE *file = platform_open(path.text, OPEN_NEW);
+    trackers_write_header(file, true);
+    for (int row = 0; row < 90; row++) {
+        snw_player_input input = standing_with_body_trackers(STATURE_M);
+        input.body_trackers[SNW_TRACKER_LEFT_FOOT].rotation =
+            snw_quat_from_axis(VEC3_RIGHT, 2 * smoothstep(30, 45, row));
+        input.body_trackers[SNW_TRACKER_RIGHT_FOOT].position.x += row == 60 ? 0.6 : 0;
+        trackers_write_row(file, row / 90.0, &input, true);
+    }
+    fclose(file);
+    assert_string_equal(run_cli("play '%s' --height 1.75 --trackers '%s'", path.text, played.text).err, "");
+    snw_tracker_file *rows;
+    snw_error error;
+    snw_player_input input = standing_input(STATURE_M);
+    double time_s;
+    assert_ok(snw_open_tracker_file(played.text, NULL, &rows, &error));
+    for (bool has_row = true; has_row;) {
+        assert_ok(snw_read_tracker_row(rows, &time_s, &input, &has_row, &error));
+        double x = input.body_trackers[SNW_TRACKER_RIGHT_FOOT].position.x;
+        assert_true(x < 0.15 || x > 0.65);
+    }
+    snw_close_tracker_file(rows);
+}
+
 static void a_part_of_a_pose_in_a_csv_is_named_and_left_out(void **state) {
     (void)state;
     test_path path = write_scratch_file(
@@ -246,53 +342,53 @@ static void a_part_of_a_pose_in_a_csv_is_named_and_left_out(void **state) {
     assert_contains(run.err, "has 'hips_x' but no 'hips_y'");
 }
 
-static double error_on_take(const snw_clip *take, int points) {
-    const snw_clip_info *info = snw_get_clip_info(take);
-    snw_player_def def;
-    snw_poser *poser;
-    snw_error error;
-    snw_init_player_def(&def, sizeof def);
-    def.rig = info->rig;
-    def.stature_m = take_stature_m(take);
-    assert_ok(snw_create_poser(&def, NULL, &poser, &error));
-    double sum = 0, count = 0;
-    for (int frame = 0; frame < 90 * info->duration_s; frame++) {
-        snw_player_input input = take_trackers_at(take, frame / 90.0, points);
-        snw_body_pose pose;
-        snw_pose drawn[SNW_BONE_COUNT], real[SNW_BONE_COUNT];
-        assert_ok(snw_update_poser(poser, &input, 1 / 90.0, &pose, NULL, &error));
-        snw_place_bones(info->rig, &pose, drawn);
-        snw_sample_clip(take, frame / 90.0, NULL, real);
-        for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++, count++)
-            sum += snw_distance(drawn[bone].position, real[bone].position);
-    }
-    snw_destroy_poser(poser);
-    return sum / count;
-}
-
-/* A sample of bench/three_point.c. The rules of the first release were 7 cm off on this walk. */
-static void more_trackers_come_nearer_to_a_real_walk(void **state) {
+/* A sample of bench/three_point.c: a walk, a dance, and a sprint in which the runner touches the floor. */
+static void more_trackers_come_nearer_to_real_performers(void **state) {
     (void)state;
-    snw_asset *take;
-    snw_error error;
-    assert_ok(snw_load_take(data_path("takes/cmu_12_01_walk.bvh").text, NULL, &take, &error));
-    assert_at_most(error_on_take(snw_get_asset_info(take)->clip, 3), 0.04);
-    assert_at_most(error_on_take(snw_get_asset_info(take)->clip, 4), 0.03);
-    assert_at_most(error_on_take(snw_get_asset_info(take)->clip, 6), 0.015);
-    snw_destroy_asset(take);
+    const char *const names[] = {"takes/accad_walk.bvh", "takes/cmu_131_03_dance_hop_metres.bvh",
+                                 "takes/accad_run_turn.bvh"};
+    const struct {
+        following_trial how;
+        double error_cm, slide_cm_s, jerk_ratio;
+    } trials[] = {{{.points = 3}, 9, 8, 1.3},
+                  {{.points = 4}, 6.5, 8, 1.35},
+                  {{.points = 6}, 2.2, 25, 1.15},
+                  {{.points = 6, .is_askew = true}, 2.6, 35, 1.9},
+                  {{.points = 3, .has_default_body = true}, 11.5, 14, 1.35},
+                  {{.points = 3, .has_no_physics = true}, 9, 8, 1.35}};
+    following_figures means[COUNT_OF(trials)] = {0}, found;
+    for (size_t name = 0; name < COUNT_OF(names); name++) {
+        snw_asset *take;
+        snw_error error;
+        assert_ok(snw_load_take(data_path(names[name]).text, NULL, &take, &error));
+        for (size_t k = 0; k < COUNT_OF(trials); k++) {
+            assert_ok(measure_following(snw_get_asset_info(take)->clip, &trials[k].how, &found, &error));
+            add_share_of_figures(&means[k], found, 1.0 / 3);
+        }
+        snw_destroy_asset(take);
+    }
+    for (size_t k = 0; k < COUNT_OF(trials); k++) {
+        assert_at_most(means[k].error_cm, trials[k].error_cm);
+        assert_at_most(means[k].slide_cm_s, trials[k].slide_cm_s);
+        assert_at_most(means[k].jerk_ratio, trials[k].jerk_ratio);
+    }
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_combination_is_followed),
         cmocka_unit_test(a_tracker_is_lost_and_returns_with_no_pop),
+        cmocka_unit_test(noise_does_not_shake_a_person_who_stands_still),
+        cmocka_unit_test(hips_that_are_left_on_a_desk_count_as_lost),
+        cmocka_unit_test(a_person_can_lie_on_their_back),
+        cmocka_unit_test(a_csv_with_a_raised_foot_and_a_bad_row_plays_calmly),
         cmocka_unit_test(one_pose_finds_which_is_which_and_how_it_is_strapped_on),
         cmocka_unit_test(a_wrong_calibration_pose_is_refused_with_its_cause),
         cmocka_unit_test(a_follower_has_the_senders_hips_and_feet),
         cmocka_unit_test(a_recording_keeps_body_trackers),
         cmocka_unit_test(a_csv_is_calibrated_where_it_needs_to_be),
         cmocka_unit_test(a_part_of_a_pose_in_a_csv_is_named_and_left_out),
-        cmocka_unit_test(more_trackers_come_nearer_to_a_real_walk),
+        cmocka_unit_test(more_trackers_come_nearer_to_real_performers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
