@@ -325,7 +325,7 @@ static void a_player_is_small_allocates_nothing_in_a_tick_and_survives_failed_al
         assert_int_equal(snw_get_counter(scene.world, SNW_BONES_LIVE), 0);
     }
     heap.fail_in = 0;
-    /* In KiB. The estimator's state is 11 of them, and the solver's scratch about 170. */
+    /* In KiB. The estimator's state is 13 of them, and the solver's scratch about 170. */
     assert_at_most((double)(heap.live_bytes - before) / 1024, 272);
     heap.calls = 0;
     for (int tick = 0; tick < 6 * 144; tick++) {

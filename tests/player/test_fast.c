@@ -69,7 +69,7 @@ static double sword_lag_deg(const trial_tick *tick, int side) {
 
 static void empty_hands_keep_up_with_beat_saber(void **state) {
     (void)state;
-    const struct { double speed, share, most_m; } cases[] = {{1, 0.99, 0.005}, {2, 0.9, 0.010}, {3, 0.9, 0.020}};
+    const struct { double speed, share, most_m; } cases[] = {{1, 0.99, 0.005}, {2, 0.9, 0.007}, {3, 0.9, 0.020}};
     test_path song = data_path(SHORT_SONG);
     for (size_t k = 0; k < COUNT_OF(cases); k++) {
         trial run = start_trial("floor", SABER_PLAYER);
@@ -118,8 +118,8 @@ static double lag_of_a_sword(const char *name, double strength) {
 static void a_sword_lags_unless_it_has_item_strength(void **state) {
     (void)state;
     assert_at_least(lag_of_a_sword(SHORT_SONG, 1), 45);
-    assert_at_most(lag_of_a_sword(SHORT_SONG, 6), 10);
-    assert_at_most(lag_of_a_sword(LONG_SONG, 6), 10);
+    assert_at_most(lag_of_a_sword(SHORT_SONG, 6), 9);
+    assert_at_most(lag_of_a_sword(LONG_SONG, 6), 0.7);
 }
 
 static void a_short_shove_throws_along_its_line(void **state) {

@@ -54,7 +54,7 @@ static void check_seated_sword(const trial *run, double from_s) {
               snw_distance(palm_in_prop(tick, SNW_RIGHT).position, snw_v3(0.014, 0, 0.38)));
     FIND_MOST(off_deg, run, from_s, TO_THE_END,
               degrees_between(palm_in_prop(tick, SNW_RIGHT).rotation, snw_quat_identity()));
-    assert_at_most(off_m, 0.003);
+    assert_at_most(off_m, 0.001);
     assert_at_most(off_deg, 2);
 }
 
@@ -80,7 +80,7 @@ static void a_spear_slides_through_the_front_hand_and_keeps_its_aim(void **state
                                      snw_transform(tick->player.hands[SNW_RIGHT].tracked, snw_v3(-0.015, 0, 0)))));
         FIND_MOST(rear, &run, 1, TO_THE_END, fabs(palm_in_prop(tick, SNW_RIGHT).position.z - 0.5));
         assert_at_least(slid, 0.25);
-        assert_at_most(aim / SNW_DEGREE, 1);
+        assert_at_most(aim / SNW_DEGREE, 0.15);
         assert_at_most(rear, 0.002);
     }
 }

@@ -22,12 +22,12 @@ static void twelve_kg_is_held_close_and_sags_at_arms_length(void **state) {
     (void)state;
     FOR_EACH_BUILD("hold-close", "weight") {
         FIND_MOST(close_sag, &run, 2, TO_THE_END, sag(tick));
-        assert_at_most(close_sag, 0.015);
+        assert_at_most(close_sag, 0.007);
         assert_at_least(LAST(run).prop.pose.position.y / run.size, 1.15);
     }
     FOR_EACH_BUILD("hold-out", "weight") {
         FIND_MOST(least_sag, &run, 3.5, TO_THE_END, -sag(tick));
-        assert_at_least(-least_sag, 0.060);
+        assert_at_least(-least_sag, 0.12);
         assert_true(holds(&LAST(run), SNW_RIGHT));
     }
 }
@@ -41,7 +41,7 @@ static void a_carried_prop_neither_trails_nor_is_flung_by_a_snap_turn(void **sta
                   snw_distance(tick->player.hands[1].palm.position, tick->player.hands[1].tracked.position));
         FIND_MOST(jitter, &run, 2, 4.9, fabs(snw_length(tick->prop.velocity_m_s) - 2.2));
         assert_at_most(slip, 0.001);
-        assert_at_most(trail, 0.003);
+        assert_at_most(trail, 0.0017);
         assert_at_most(jitter, 0.02);
         assert_near(yaw_of(snw_rotate(LAST(run).player.chest.rotation, VEC3_FORWARD)) / SNW_DEGREE, -30, 15);
     }
@@ -98,7 +98,7 @@ static void two_hands_pull_up_and_one_does_not(void **state) {
         FOR_EACH_BUILD(one_handed[k], NULL) {
             FIND_MOST(lift, &run, 0, TO_THE_END, tick->player.pelvis.position.y / run.size - STANDING_HIPS_M);
             assert_true(holds(&LAST(run), SNW_RIGHT));
-            assert_at_most(lift, 0.45 * ARM_M);
+            assert_at_most(lift, k == 0 ? 0.2 : 0.28);
         }
     }
 }
@@ -109,7 +109,7 @@ static void two_hands_mantle_and_one_does_not(void **state) {
         FIND_MOST(highest, &run, 0, TO_THE_END, tick->player.pelvis.position.y);
         assert_int_equal(LAST(run).player.ground.slot, run.prop.slot);
         assert_near(LAST(run).player.origin.position.y / run.size, 0.9, 0.001);
-        assert_at_most(highest - LAST(run).player.pelvis.position.y, 0.02);
+        assert_at_most(highest - LAST(run).player.pelvis.position.y, 0.0002);
     }
     FOR_EACH_BUILD("mantle-in-one-stroke", NULL) {
         assert_near(LAST(run).player.origin.position.y / run.size, 0.9, 0.001);
@@ -136,7 +136,7 @@ static void it_goes_hand_over_hand(void **state) {
         FIND_MOST(depth, &run, 0, TO_THE_END,
                   -min_of(min_of(tick->player.view.position.z, tick->player.chest.position.z),
                           tick->player.hands[0].palm.position.z));
-        assert_at_least(LAST(run).player.origin.position.y / run.size, 0.5);
+        assert_at_least(LAST(run).player.origin.position.y / run.size, 1.5);
         assert_at_most(depth / run.size, 0.3);
     }
 }
@@ -183,7 +183,7 @@ static void it_floats_swims_and_breathes(void **state) {
         assert_near(afloat->eye.position.y / run.size - 2.2, 0.2, 0.12);
         assert_at_most(tick_at(&run, 0.5)->player.breath_left_s, 29.6);
         assert_near(LAST(run).player.breath_left_s, 30, 1e-9);
-        assert_at_most(LAST(run).player.pelvis.position.z / run.size, -0.7);
+        assert_at_most(LAST(run).player.pelvis.position.z / run.size, -4);
     }
 }
 

@@ -39,7 +39,7 @@ static void a_jump_reaches_its_height_and_the_view_goes_along(void **state) {
         FIND_MOST(lead, &run, 0, TO_THE_END, view_lead(tick));
         FIND_MOST(step, &run, 0.1, TO_THE_END, view_step(tick));
         FIND_MOST(again, &run, 1.6, TO_THE_END, tick->player.mode == SNW_PLAYER_AIRBORNE);
-        assert_near(top / tuning.jump_height_m, 1, 0.05);
+        assert_near(top / tuning.jump_height_m, 1, 0.014);
         assert_at_most(lead, 0.02);
         assert_at_most(step, 0.006);
         assert_at_most(again, 0);

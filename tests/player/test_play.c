@@ -33,12 +33,14 @@ static void real_recordings_are_followed_with_no_reset(void **state) {
     (void)state;
     const char *const names[] = {"trackers/beatsaber_vive_30s.csv", "trackers/beatsaber_vive_169s.csv",
                                  "trackers/aframe_room_scale_29s.csv", "trackers/aframe_crouch_reach_16s.csv"};
+    const char *const ranks[] = {"median", "p90", "p99", "max"};
+    const double most_mm[][4] = {{0.6, 2.5, 9, 105}, {0.6, 2.5, 7, 300}, {0.35, 1.4, 24, 150}, {0.55, 4, 25, 35}};
     for (size_t k = 0; k < COUNT_OF(names); k++) {
         cli_run run = run_cli("play '%s' --json", data_path(names[k]).text);
         assert_int_equal(run.status, 0);
         assert_at_most(figure_of(run.out, "resets", NULL) + figure_of(run.out, "recoveries", NULL), 0);
-        assert_at_most(figure_of(run.out, "palm_error_mm", "median"), 1);
-        assert_at_most(figure_of(run.out, "palm_error_mm", "p90"), k < 3 ? 2.5 : 5);
+        for (size_t rank = 0; rank < COUNT_OF(ranks); rank++)
+            assert_at_most(figure_of(run.out, "palm_error_mm", ranks[rank]), most_mm[k][rank]);
         assert_near(figure_of(run.out, "lost_rows", NULL), k < 2, 0);
     }
 }

@@ -41,7 +41,7 @@ static void assert_unshaken(const trial *run) {
     FIND_MOST(view_move, run, 0, TO_THE_END,
               snw_distance(tick->player.view.position, run->ticks[0].player.view.position));
     FIND_MOST(eye_error, run, 0, TO_THE_END, snw_distance(tick->player.view.position, tick->player.eye.position));
-    assert_at_most(view_move, 0.01);
+    assert_at_most(view_move, 1e-5);
     assert_at_most(eye_error, 0.01);
 }
 

@@ -26,8 +26,8 @@ static void standing_still_is_exact_and_calm(void **state) {
         FIND_MOST(palm, &run, 0, TO_THE_END, palm_error(tick));
         FIND_MOST(jitter, &run, 1, TO_THE_END,
                   snw_distance(tick->player.hands[0].palm.position, tick[-1].player.hands[0].palm.position));
-        assert_at_most(eye, 0.001);
-        assert_at_most(palm, 0.001);
+        assert_at_most(eye, 0.0001);
+        assert_at_most(palm, 0.00015);
         assert_at_most(jitter, 1e-6);
         assert_at_most(snw_length(LAST(run).player.origin.position), 1e-6);
         finish_trial(&run);
@@ -49,7 +49,7 @@ static void swung_hands_barely_lag(void **state) {
             step_trial(&run, &input);
         }
         FIND_MOST(lag, &run, 1, TO_THE_END, palm_error(tick));
-        assert_at_most(lag, 0.020);
+        assert_at_most(lag, 0.007);
         finish_trial(&run);
     }
 }
@@ -96,7 +96,7 @@ static void the_eye_follows_random_head_motion(void **state) {
             step_trial(&run, &input);
         }
         FIND_MOST(eye, &run, 1, TO_THE_END, eye_error(tick));
-        assert_at_most(eye, 0.010);
+        assert_at_most(eye, 0.0035);
         finish_trial(&run);
     }
 }
@@ -113,7 +113,7 @@ static void the_eye_follows_a_hard_sway(void **state) {
         step_trial(&run, &input);
     }
     FIND_MOST(eye, &run, 1, TO_THE_END, eye_error(tick));
-    assert_at_most(eye, 0.010);
+    assert_at_most(eye, 0.0045);
     finish_trial(&run);
 }
 
@@ -174,6 +174,25 @@ static void an_impossible_hand_keeps_its_position_or_stops_at_the_arms_end(void 
     assert_near(hands[SNW_RIGHT].palm.position.z, -0.65, 0.08);
     assert_at_most(eye_error(&LAST(run)), 0.001);
     finish_trial(&run);
+}
+
+/* The shortest turn between these two is through the back of the wrist's range. */
+static void a_wrist_that_is_twisted_right_round_does_not_wedge(void **state) {
+    (void)state;
+    for (uint64_t seed = 50; seed < 60; seed++) {
+        uint64_t random = seed;
+        trial run = start_trial("floor", BUILDS[0]);
+        snw_player_input input = standing_input(1.75);
+        snw_quat rest = input.hands[SNW_RIGHT].rotation;
+        for (int sign = -1; sign <= 1; sign += 2) {
+            input.hands[SNW_RIGHT].rotation = snw_quat_mul(snw_quat_mul(rest, quat_from_yaw(1.7 * sign)),
+                                                           snw_quat_from_vector(random_vec3(&random, 1.3)));
+            hold_trial(&run, &input, 0.5);
+        }
+        const snw_hand_info *hand = &LAST(run).player.hands[SNW_RIGHT];
+        assert_at_most(snw_distance(hand->palm.position, hand->tracked.position), 0.004);
+        finish_trial(&run);
+    }
 }
 
 static void seated_arms_keep_their_length(void **state) {
@@ -249,6 +268,7 @@ int main(void) {
         cmocka_unit_test(a_slow_drift_is_followed_at_any_yaw),
         cmocka_unit_test(a_lost_hand_holds_and_blends_back),
         cmocka_unit_test(an_impossible_hand_keeps_its_position_or_stops_at_the_arms_end),
+        cmocka_unit_test(a_wrist_that_is_twisted_right_round_does_not_wedge),
         cmocka_unit_test(seated_arms_keep_their_length),
         cmocka_unit_test(a_body_that_turns_non_finite_is_reset_onto_its_pose),
         cmocka_unit_test(a_display_at_another_rate_sees_smooth_motion),
