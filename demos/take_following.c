@@ -1,6 +1,5 @@
 #include "take_following.h"
 
-#include "base/error.h"
 #include "sinew/math.h"
 #include "stage.h"
 #include "take_trackers.h"
@@ -82,11 +81,13 @@ static snw_status follow_take(const snw_clip *take, const following_trial *how, 
     def.rig = how->has_default_body ? NULL : snw_get_clip_info(take)->rig;
     def.stature_m = take_stature_m(take);
     snw_tracker_mounts mounts = {0};
-    if (how->is_askew)
-        RETURN_IF_FAILED(calibrate(&def, &seed, &mounts, error));
-    RETURN_IF_FAILED(stage_open(&scene, "floor", NULL, error));
-    snw_status status = how->has_no_physics ? snw_create_poser(&def, NULL, &poser, error)
-                                            : snw_create_player(scene.world, &def, &player, error);
+    snw_status status = how->is_askew ? calibrate(&def, &seed, &mounts, error) : SNW_OK;
+    if (status == SNW_OK)
+        status = stage_open(&scene, "floor", NULL, error);
+    if (status != SNW_OK)
+        return status;
+    status = how->has_no_physics ? snw_create_poser(&def, NULL, &poser, error)
+                                 : snw_create_player(scene.world, &def, &player, error);
     for (int tick = 0; tick < count && status == SNW_OK; tick++) {
         snw_player_input input = take_trackers_at(take, tick / TICK_HZ, how->points);
         snw_player_info state = {.rig = def.rig, .origin = snw_pose_identity()};
@@ -157,8 +158,10 @@ snw_status measure_following(const snw_clip *take, const following_trial *how, f
                              snw_error *error) {
     int count = (int)(snw_get_clip_info(take)->duration_s * TICK_HZ) + 1;
     joints *ticks = calloc((size_t)count, sizeof *ticks);
-    if (!ticks)
-        return error_no_memory(error, "a take's joints");
+    if (!ticks) {
+        *error = (snw_error){.status = SNW_NO_MEMORY, .message = "out of memory for a take's joints"};
+        return SNW_NO_MEMORY;
+    }
     snw_status status = follow_take(take, how, ticks, count, error);
     if (status == SNW_OK)
         *out_figures = figures_of(snw_get_rig_info(snw_get_clip_info(take)->rig), ticks, count);

@@ -15,6 +15,7 @@ typedef struct following_figures {
     double error_cm, slide_cm_s, real_slide_cm_s, jerk_ratio;
 } following_figures;
 
+/* `error` may not be NULL. */
 snw_status measure_following(const snw_clip *take, const following_trial *how, following_figures *out_figures,
                              snw_error *error);
 void add_share_of_figures(following_figures *mean, following_figures one, double share);
