@@ -127,7 +127,7 @@ def pulls_up_and_crawls(build: Path, environment: dict[str, str], folder: Path) 
 
 
 def climbs_the_wall(build: Path, environment: dict[str, str], folder: Path) -> None:
-    scene = json.loads((Path(__file__).parents[2] / "scenes" / "playground.json").read_text())
+    scene = json.loads((Path(__file__).parents[2] / "demos" / "playground.json").read_text())
     wall = next(item for item in scene["objects"] if item["name"] == "holds")
     holds = [[at + by for at, by in zip(wall["position"], hold["position"])] for hold in wall["children"]]
     with Player(build, ["--desk", "--watch", "-", "--place", "climbing_wall"], environment, folder) as player:
