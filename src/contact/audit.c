@@ -177,6 +177,16 @@ static void check_pole_fields(hearing *trial) {
         object(trial, "is outside its corridor in %d of %d frames", outside_corridor, range_length(trial->range));
 }
 
+/* An open mesh is solid behind its faces, which for a seat that is wound the wrong way is above them. */
+static bool rests_on_back_faces(const hearing *trial) {
+    if (!trial->solid->mesh || trial->solid->path || !span_rests_trunk(trial->span))
+        return false;
+    snw_vec3 above = limb_point(trial->take, trial->span->limb, range_key_frame(trial->take, trial->range));
+    snw_vec3 nearest = surface_nearest_point(trial->solid, above);
+    surface_gap gap = surface_gap_to_point(trial->solid, snw_add_scaled(nearest, VEC3_UP, SHEET_THICKNESS_M / 2));
+    return !trial->solid->mesh->is_closed && nearest.y < above.y && gap.distance < 0 && gap.normal.y < -0.5;
+}
+
 static void audit_hold(hearing *trial, const double gaps[2]) {
     const snw_span *span = trial->span;
     bool on_pole = trial->solid->kind == SURFACE_POLE;
@@ -184,6 +194,8 @@ static void audit_hold(hearing *trial, const double gaps[2]) {
         object(trial, "has no pole or bar within reach");
     } else if (span->type == SNW_SPAN_WRAP && !on_pole) {
         object(trial, "names \"%.60s\", which is no pole or bar", span->prop);
+    } else if (rests_on_back_faces(trial)) {
+        object(trial, "is on triangles of \"%.60s\" that face down", trial->solid->name);
     } else if ((span->type == SNW_SPAN_GRIP && span_is_on_inferred_support(trial->take, span)) ||
                (may_be_inferred(trial) && gaps[1] > MOST_GAP_M * trial->take->body.size)) {
         check_excursion(trial);

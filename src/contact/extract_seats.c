@@ -1,8 +1,9 @@
-/* With no scene, a trunk that stays at one height, and that the limbs could not be holding there, rests on a seat or a
- * bed. */
+/* A trunk that stays at one height, and that the limbs could not be holding there, rests on a seat or a bed. With no
+ * scene that is inferred, and among props it is the one underneath. */
 #include "contact/extract_touches.h"
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "contact/audit.h"
 
 #define SPEED_REACH_S 0.1
@@ -48,6 +49,7 @@ static bool hands_may_bear_it(const touch_search *job, int frame) {
     for (int side = 0; side < 2; side++) {
         double height = own->ends[FIRST_ARM_CHAIN + side].y, size = job->take->body.size;
         if (search_is_held(job, SNW_LIMB_LEFT_KNEE + side, frame) ||
+            search_is_held(job, SNW_LIMB_LEFT_LEG + side, frame) ||
             search_is_held(job, SNW_LIMB_LEFT_ARM + side, frame) ||
             (search_is_held(job, SNW_LIMB_LEFT_HAND + side, frame) &&
              (height < 1.5 * FOOTING_M * size || height > own->bones[SNW_BONE_HIPS].position.y + HANGING_M * size) &&
@@ -110,27 +112,90 @@ static void drop_false_grips(touch_search *job) {
     }
 }
 
+/* Where no foot ever stands on the floor, the floor was misjudged, and heights say nothing. */
+static bool ever_stands(const touch_search *job) {
+    for (int frame = 0; frame < job->take->period; frame++)
+        for (int side = 0; side < 2; side++)
+            if (search_is_held(job, SNW_LIMB_LEFT_FOOT + side, frame) &&
+                sole_height(job->take, side, frame) < FOOTING_M * job->take->body.size)
+                return true;
+    return false;
+}
+
+/* Among props, a rest that has a span anywhere, of any part of the trunk, is accounted for. */
+static bool is_borne(const touch_search *job, frame_range range) {
+    for (int frame = range.first - 1; job->take->has_props && frame <= range.last + 1; frame++)
+        for (snw_limb limb = SNW_LIMB_SEAT; limb <= SNW_LIMB_CHEST; limb++)
+            if (search_is_held(job, limb, frame))
+                return true;
+    return false;
+}
+
+/* Fills `runs` with the stretches in which this limb needs a support and has no span. */
+static snw_status find_rests(touch_search *job, snw_limb limb) {
+    bool stands = ever_stands(job);
+    for (int frame = 0; frame < job->take->period; frame++)
+        job->labels[frame] = stands && may_rest(job, limb, frame);
+    RETURN_IF_FAILED(search_find_runs(job, BRIDGE_S));
+    int kept = 0;
+    for (int i = 0; i < job->runs.count; i++)
+        if (needs_support(job, limb, job->runs.items[i]) && !is_borne(job, job->runs.items[i]))
+            job->runs.items[kept++] = job->runs.items[i];
+    job->runs.count = kept;
+    return SNW_OK;
+}
+
+static int find_prop_under(const snw_performance *take, snw_limb limb, int frame) {
+    int best = NO_SURFACE;
+    double highest = -INFINITY;
+    for (int i = 0; i < take->surface_count; i++) {
+        const surface *solid = &take->surfaces[i];
+        if (solid->kind == SURFACE_FLOOR || solid->path || !solid->name[0])
+            continue;
+        seat_top top = seat_top_under(take, limb, frame, solid);
+        if (top.rise_m != 0 && top.height_m > highest) {
+            highest = top.height_m;
+            best = i;
+        }
+    }
+    return best;
+}
+
 snw_status extract_seats(touch_search *job) {
     const snw_performance *take = job->take;
-    /* Where no foot ever stands on the floor, the floor was misjudged, and heights say nothing. */
-    bool ever_stands = false;
-    for (int frame = 0; frame < take->period && !ever_stands; frame++)
-        for (int side = 0; side < 2; side++)
-            ever_stands |= search_is_held(job, SNW_LIMB_LEFT_FOOT + side, frame) &&
-                           sole_height(take, side, frame) < FOOTING_M * take->body.size;
-    for (snw_limb limb = SNW_LIMB_SEAT; limb <= SNW_LIMB_CHEST && !take->has_props && ever_stands; limb++) {
-        for (int frame = 0; frame < take->period; frame++)
-            job->labels[frame] = may_rest(job, limb, frame);
-        RETURN_IF_FAILED(search_find_runs(job, BRIDGE_S));
+    for (snw_limb limb = SNW_LIMB_SEAT; limb <= SNW_LIMB_CHEST; limb++) {
+        RETURN_IF_FAILED(find_rests(job, limb));
         for (int i = 0; i < job->runs.count; i++) {
+            frame_range range = job->runs.items[i];
+            int support = take->has_props ? find_prop_under(take, limb, range_key_frame(take, range)) : FLOOR_SURFACE;
             snw_span span = span_make(limb, SNW_SPAN_PRESS);
-            performance_set_times(take, job->runs.items[i], &span);
-            if (needs_support(job, limb, job->runs.items[i]) && audit_alone(take, &span).ok)
-                RETURN_IF_FAILED(script_add_derived(job->script, take, limb, SNW_SPAN_PRESS, job->runs.items[i],
-                                                    FLOOR_SURFACE, job->error));
+            span.prop = support > FLOOR_SURFACE ? take->surfaces[support].name : NULL;
+            performance_set_times(take, range, &span);
+            if (support != NO_SURFACE && audit_alone(take, &span).ok)
+                RETURN_IF_FAILED(
+                    script_add_derived(job->script, take, limb, SNW_SPAN_PRESS, range, support, job->error));
         }
     }
     search_mark_held(job);
-    drop_false_grips(job);
+    if (!take->has_props)
+        drop_false_grips(job);
     return SNW_OK;
+}
+
+bool find_missing_seat(const snw_performance *take, const snw_script *script, snw_span *out_span) {
+    size_t count = (size_t)take->period;
+    touch_search job = {take, (snw_script *)script, .held = ALLOCATE(&take->allocator, uint32_t, count),
+                        .labels = ALLOCATE(&take->allocator, uint8_t, count)};
+    bool done = job.held && job.labels;
+    if (done)
+        search_mark_held(&job);
+    done = done && find_rests(&job, SNW_LIMB_SEAT) == SNW_OK;
+    *out_span = span_make(SNW_LIMB_SEAT, SNW_SPAN_PRESS);
+    out_span->start_s = NAN;
+    if (done && job.runs.count)
+        performance_set_times(take, job.runs.items[0], out_span);
+    void *buffers[] = {job.held, job.labels, job.runs.items};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        memory_release(&take->allocator, buffers[i]);
+    return done;
 }

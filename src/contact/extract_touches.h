@@ -30,6 +30,9 @@ snw_status search_find_runs(touch_search *job, double bridge_s);
 void search_mark_held(touch_search *job);
 
 snw_status extract_seats(touch_search *job);
+/* The first stretch in which the performer sits and the script has nothing under them. Its start is NaN where there is
+ * none. False when memory is out. */
+bool find_missing_seat(const snw_performance *take, const snw_script *script, snw_span *out_span);
 snw_status extract_carries(touch_search *job);
 
 #endif

@@ -3,6 +3,9 @@
 /* Each hand may move this share of its arm in or out, from where a copy of the rotations would have it. */
 #define CARRY_REACH_SHARE 0.3
 #define SHORTER_LEG_M 0.01
+#define ON_SEAT_M 0.04
+#define TRACE_TOLERANCE_M 0.001
+enum { MOST_TRACE_STEPS = 64 };
 
 bone_pair nearest_bones(posed_body body, bone_set bones, posed_body other, bone_set other_bones) {
     bone_pair best = {first_bone_of(bones), first_bone_of(other_bones), {.distance = INFINITY}};
@@ -85,6 +88,29 @@ snw_vec3 holding_point(const body_shape *body, const body_shape *performer, int 
                                        : snw_scale(performer->palms[side], hand_size_over(body, performer));
 }
 
+/* Where the performer is over the prop or sunk in it, the nearest face may be a side, so this comes down from above. */
+seat_top seat_top_under(const snw_performance *take, snw_limb limb, int frame, const surface *solid) {
+    surface_gap rest = limb_gap(take, limb, SNW_SPAN_PRESS, frame, solid);
+    surface moved;
+    solid = performance_surface(take, solid, frame, &moved);
+    seat_top nearest = {rest.normal.y > 0.5, surface_nearest_point(solid, rest.point).y, 0};
+    if (nearest.is_found && fabs(rest.distance) < ON_SEAT_M * take->body.size)
+        return nearest;
+    double underside = limb_gap(take, limb, SNW_SPAN_PRESS, frame, take->surfaces).distance;
+    double doubt = SEAT_DOUBT_M * take->body.size;
+    snw_vec3 point = limb_point(take, limb, frame);
+    point.y = underside + doubt;
+    for (int step = 0; step < MOST_TRACE_STEPS && point.y > underside - doubt; step++) {
+        surface_gap gap = surface_gap_to_point(solid, point);
+        if (fabs(gap.distance) < TRACE_TOLERANCE_M && gap.normal.y > 0.5)
+            return (seat_top){true, point.y, point.y - underside};
+        if (gap.distance < TRACE_TOLERANCE_M)
+            break;
+        point.y -= gap.distance;
+    }
+    return nearest;
+}
+
 /* From the underside of a level thigh down to the sole. */
 static double seated_reach(const body_shape *body) {
     return body->rig->bones[SNW_BONE_LEFT_LOWER_LEG].position_m.y - body->capsules[SNW_BONE_LEFT_UPPER_LEG].radius;
@@ -97,9 +123,9 @@ bool seat_frees_feet(const snw_performance *take, const snw_span *span, const bo
     frame_range range = performance_range(take, span);
     int climb = frames_in(SEAT_CLIMB_S, take->rate_hz), key = range_key_frame(take, range);
     *out_range = (frame_range){range.first - climb, range.last + climb};
-    return limb_gap(take, span->limb, span->type, key, &take->surfaces[span_surface(take, span)]).normal.y > 0.5 &&
-           (seated_reach(body) < seated_reach(&take->body) - SHORTER_LEG_M ||
-            body->rig->leg_length_m < take->body.rig->leg_length_m - SHORTER_LEG_M);
+    seat_top top = seat_top_under(take, span->limb, key, &take->surfaces[span_surface(take, span)]);
+    return top.is_found && (seated_reach(body) < seated_reach(&take->body) + top.rise_m - SHORTER_LEG_M ||
+                            body->rig->leg_length_m < take->body.rig->leg_length_m + top.rise_m - SHORTER_LEG_M);
 }
 
 bool foot_hangs_from_seat(const snw_performance *take, const snw_span *span, int side, int frame) {

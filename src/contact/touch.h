@@ -54,6 +54,16 @@ snw_vec3 holding_point(const body_shape *body, const body_shape *performer, int 
 static inline bool span_rests_trunk(const snw_span *span) {
     return span->type == SNW_SPAN_PRESS && (bones_of_limb(span->limb) & TRUNK_BONE_SET);
 }
+/* A level's chair is seldom the capture's. Its top may lie this far over or under the performer's seat. */
+#define SEAT_DOUBT_M 0.14
+/* The top of a prop, as what the seat, the back or the chest rests on. */
+typedef struct seat_top {
+    bool is_found;
+    double height_m;
+    double rise_m; /* over the performer's underside; 0 where that lies on it, as nearly as a capture can tell */
+} seat_top;
+
+seat_top seat_top_under(const snw_performance *take, snw_limb limb, int frame, const surface *solid);
 /* A body climbs onto a seat that is high for it, or down from it, within this. */
 #define SEAT_CLIMB_S 0.8
 /* Whether a span rests the trunk on a prop from which this body's legs reach less far down than the performer's. If so,

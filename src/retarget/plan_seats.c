@@ -23,12 +23,11 @@ static snw_vec3 between_knees(snw_pose left, snw_pose right) {
     return snw_lerp(left.position, right.position, 0.5);
 }
 
-static seat_plan place_on(const draft *motion, const snw_span *span, const surface *solid, int frame) {
+static seat_plan place_on(const draft *motion, const snw_span *span, const surface *solid, int frame, double top) {
     const snw_performance *take = motion->take;
     const snw_pose *own = take->frames[frame].bones;
     snw_vec3 pelvis = motion->frames[frame].pelvis, wanted = pelvis_of(own);
-    surface_gap rest = limb_gap(take, span->limb, span->type, frame, solid);
-    double top = surface_nearest_point(solid, rest.point).y, lowest = INFINITY;
+    double lowest = INFINITY;
     snw_vec3 knees = between_knees(own[SNW_BONE_LEFT_LOWER_LEG], own[SNW_BONE_RIGHT_LOWER_LEG]);
     if (min_of(own[SNW_BONE_LEFT_FOOT].position.y, own[SNW_BONE_RIGHT_FOOT].position.y) < top) {
         snw_vec3 thigh = vec3_horizontal(snw_sub(knees, wanted)), ahead = snw_normalize_or(thigh, VEC3_ZERO);
@@ -71,9 +70,10 @@ static void add_span(draft *motion, const snw_span *span, snw_vec3 *sums, snw_ve
     int key = performance_index(take, range_key_frame(take, range)), reach = frames_in(SHIFT_S, take->rate_hz);
     surface moved;
     const surface *solid = surface_at(&take->surfaces[span_surface(take, span)], key, &moved);
-    if (solid->kind == SURFACE_FLOOR || limb_gap(take, span->limb, span->type, key, solid).normal.y < 0.5)
+    seat_top top = seat_top_under(take, span->limb, key, &take->surfaces[span_surface(take, span)]);
+    if (solid->kind == SURFACE_FLOOR || !top.is_found)
         return;
-    seat_plan seat = place_on(motion, span, solid, key);
+    seat_plan seat = place_on(motion, span, solid, key, top.height_m);
     bool dangles = seat.lift > DANGLING_M && seat_frees_feet(take, span, &motion->body, &free);
     double climb = SEAT_CLIMB_S * take->rate_hz;
     snw_vec3 ahead = snw_normalize_or(

@@ -2,6 +2,7 @@
 
 #include "base/def.h"
 #include "base/error.h"
+#include "contact/extract_touches.h"
 #include "contact/skin.h"
 #include "humanoid/rig.h"
 #include "retarget/joint_match.h"
@@ -42,11 +43,24 @@ static bool solve(draft *motion, const snw_performance *take, const snw_script *
     return true;
 }
 
-static void warn_of_markers(const snw_retarget_def *def, const draft *motion) {
+/* False when memory is out. */
+static bool warn(const snw_retarget_def *def, const draft *motion) {
     if (def->script && skin_is_markers(&motion->body))
         log_write(&def->log, SNW_LOG_WARNING,
                   "the body's mesh reaches far under its soles at rest, so it is not taken for skin: contacts go by "
                   "capsules, and self_penetration is not measured");
+    const snw_performance *take = def->performance;
+    if (!def->script || !take->has_props || !take->finds_touches)
+        return true;
+    snw_span seat;
+    if (!find_missing_seat(take, def->script, &seat))
+        return false;
+    if (!isnan(seat.start_s))
+        log_write(&def->log, SNW_LOG_WARNING,
+                  "the performer sits from %.2f to %.2f s, and no span puts them on a prop, so the body sits on air. "
+                  "A seat must lie under the hips, within %.0f mm of their height, with its faces up",
+                  seat.start_s, seat.end_s, 1000 * SEAT_DOUBT_M * take->body.size);
+    return true;
 }
 
 static bool fill_clip(const snw_retarget_def *def, const joint_match *match, snw_clip *clip, progress *meter) {
@@ -60,9 +74,7 @@ static bool fill_clip(const snw_retarget_def *def, const joint_match *match, snw
                                           solve(&motion, &unrolled.take, unrolled.script, def->body, all_laps, meter);
     if (done && all_laps)
         laps_close(&unrolled, take, all_laps, clip);
-    done = done && joint_match_apply(match, &motion, unrolled.first, take, clip);
-    if (done)
-        warn_of_markers(def, &motion);
+    done = done && joint_match_apply(match, &motion, unrolled.first, take, clip) && warn(def, &motion);
     clip_raise(clip, -performance_lift_for(take, def->body));
     draft_release(&motion);
     snw_destroy_clip(all_laps);
@@ -130,9 +142,8 @@ static bool fill_pair(const snw_retarget_def defs[2], snw_clip *clips[2], progre
         done = done && progress_part(meter, 0.1 * (who + 1)) && plan(&motions[who], defs[who].script);
     done = done && pair_solve(motions, defs[0].script, clips);
     for (int who = 0; who < 2; who++) {
-        done = done && joint_match_apply(&matches[who], &motions[who], 0, defs[who].performance, clips[who]);
-        if (done)
-            warn_of_markers(&defs[who], &motions[who]);
+        done = done && joint_match_apply(&matches[who], &motions[who], 0, defs[who].performance, clips[who]) &&
+               warn(&defs[who], &motions[who]);
         draft_release(&motions[who]);
     }
     return done;

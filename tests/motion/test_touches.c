@@ -325,6 +325,68 @@ static void every_body_sits_on_a_box_a_hull_and_a_sheet(void **state) {
     act_close(&take);
 }
 
+static void a_seat_may_be_higher_or_lower_than_the_performers(void **state) {
+    (void)state;
+    act take = act_with_touches(2.6, sit);
+    for (int i = 0; i < 4; i++) {
+        double rise = i / 2 ? 0.1 : -0.09;
+        take.prop_count = 1;
+        take.props[0] = (snw_prop){.name = "chair",
+                                   .pose = snw_make_pose(snw_v3(0, (SEAT_M + rise) / 2, 0.45), snw_quat_identity()),
+                                   .size_m = {0.6, SEAT_M + rise, 0.5}};
+        act_restage(&take);
+        outcome result = solve_on(&take, take.script, i % 2 ? "child" : "adult");
+        assert_near(least_over_skin(result.clip, 75, SNW_BONE_HIPS, SNW_BONE_RIGHT_UPPER_LEG, over_seat) - rise, 0.003,
+                    0.007);
+        assert_gate(result.gates, "contact_gap", true);
+        assert_gate(result.gates, "prop_penetration", true);
+        outcome_close(&result);
+    }
+    act_close(&take);
+}
+
+static void count_air_seats(void *count, snw_log_level level, const char *text) {
+    *(int *)count += level == SNW_LOG_WARNING && strstr(text, "sits on air");
+}
+
+static void a_seat_that_is_elsewhere_or_faces_down_is_named(void **state) {
+    (void)state;
+    static const snw_vec3 points[] = {{-0.3, SEAT_M, 0.2}, {0.3, SEAT_M, 0.2}, {-0.3, SEAT_M, 0.7}, {0.3, SEAT_M, 0.7}};
+    static const uint32_t up[] = {0, 2, 3, 0, 3, 1}, down[] = {0, 3, 2, 0, 1, 3};
+    act take = act_with_touches(2.6, sit);
+    snw_prop_def chair;
+    snw_init_prop_def(&chair, sizeof chair);
+    chair.prop.name = "chair";
+    chair.prop.shape = SNW_PROP_MESH;
+    chair.points_m = points;
+    chair.point_count = COUNT_OF(points);
+    chair.triangle_count = 2;
+    take.prop_def = &chair;
+    for (int i = 0; i < 3; i++) {
+        chair.prop.pose.position.x = i == 1 ? 2 : 0;
+        chair.indices = i == 2 ? down : up;
+        act_restage(&take);
+        int warnings = 0;
+        snw_retarget_def def;
+        snw_init_retarget_def(&def, sizeof def);
+        def.performance = take.performance;
+        def.script = take.script;
+        def.body = take.rig;
+        def.log = (snw_log){count_air_seats, &warnings};
+        snw_clip *clip;
+        snw_error error;
+        assert_ok(snw_retarget(&def, &clip, &error));
+        assert_int_equal(warnings, i > 0);
+        snw_destroy_clip(clip);
+    }
+    snw_script *script = script_of((snw_span[]){span_of(SNW_LIMB_SEAT, SNW_SPAN_PRESS, 2, 2.6, "chair")}, 1);
+    snw_verdict verdict;
+    assert_false(snw_audit_span(take.performance, script, 0, &verdict, sizeof verdict));
+    assert_contains(verdict.reason, "face down");
+    snw_destroy_script(script);
+    act_close(&take);
+}
+
 static void a_hull_measures_as_the_box_that_it_is(void **state) {
     (void)state;
     uint64_t seed = 3;
@@ -542,6 +604,8 @@ int main(void) {
         cmocka_unit_test(hands_follow_a_prop_that_moves),
         cmocka_unit_test(a_seat_is_inferred_only_when_asked_for),
         cmocka_unit_test(every_body_sits_on_a_box_a_hull_and_a_sheet),
+        cmocka_unit_test(a_seat_may_be_higher_or_lower_than_the_performers),
+        cmocka_unit_test(a_seat_that_is_elsewhere_or_faces_down_is_named),
         cmocka_unit_test(a_hull_measures_as_the_box_that_it_is),
         cmocka_unit_test(partners_keep_their_hold),
         cmocka_unit_test(each_broken_result_fails_its_gate),
