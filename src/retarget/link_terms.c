@@ -12,8 +12,9 @@
 #define EXACT_WEIGHT 0.8
 /* Skin is measured where the capsules are within this of touching, beyond their margins. */
 #define LINK_REACH_M 0.05
-#define PUSHING_FORCE_RATIO 4.0
+#define PUSHING_FORCE_RATIO 2.5
 #define SOFTNESS_M 0.02
+#define SKIN_RADIUS_M 0.1
 #define FAR_M 100.0
 
 static spring faded(spring full, double weight) {
@@ -127,7 +128,7 @@ static void add_link(term_list *terms, const posed_frame *node, const limb_link 
     }
     snw_vec3 normal = snw_rotate(other.rotation, own->direction);
     spring place = faded((spring){min_of(PLACE_STIFFNESS, pull.stiffness / own->weight), PLACE_FORCE}, own->weight);
-    terms_add_rows(terms, node->node, &moves, normal, miss, place);
+    snw_vec3 planned = normal;
     double excess = measure_gap(terms, node, own, own->gap_m - snw_dot(miss, normal), &normal) - own->gap_m;
     terms_note_link(terms, node->node, pull, excess);
     /* The first step on every frame has changed how the skins lie. */
@@ -135,6 +136,14 @@ static void add_link(term_list *terms, const posed_frame *node, const limb_link 
     /* Where touches conflict, a gap is better than a hand in the head. */
     pull.most_force *= excess < 0 ? PUSHING_FORCE_RATIO : 1;
     terms_add_row(terms, node->node, &moves, normal, -excess, pull);
+    /* Skin is round, so a slide along its tangent opens the gap, which the row above cannot see. The slide is damped by
+     * the pull over the skin's radius, or a hand would be thrown from side to side by every step. */
+    double per_metre = 1 / terms->motion->body.rig->leg_length_m;
+    double stiffness = capped_stiffness(place, snw_length(vec3_reject(miss, planned)) * per_metre);
+    double force = min_of(pull.stiffness * max_of(excess, 0) * per_metre, pull.most_force);
+    double damping = force / (SKIN_RADIUS_M * terms->motion->body.human_scale * per_metre);
+    terms_add_rows(terms, node->node, &moves, planned, snw_scale(miss, stiffness / (stiffness + damping)),
+                   (spring){stiffness + damping, INFINITY});
 }
 
 void terms_add_links(term_list *terms, const posed_frame *node) {

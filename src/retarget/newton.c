@@ -11,8 +11,14 @@
 #define VIOLATION_REACH_S 0.12
 #define LARGEST_STEP 0.5
 
-/* The body is solved as one part, and each arm that is not joined to it as another. */
-enum { PART_COUNT = 3 };
+#define RELAXING_REACH_S 0.3
+#define LEAST_SHARE 0.3
+#define MOST_SHARE 1.5
+/* With each step, a share goes this far back toward 1. */
+#define RECOVERY 0.1
+/* In leg lengths. The rows do not hold over a longer step. */
+#define TRUSTED_STEP 0.15
+#define NO_STEP 1e-6
 
 static void find_levers(const draft *motion, float levers[UNKNOWN_COUNT]) {
     const snw_rig_info *rig = motion->body.rig;
@@ -162,20 +168,62 @@ static unknown_set part_unknowns(const newton *solver, const node *own, int part
     return set;
 }
 
-static void apply_step(newton *solver, double tolerance) {
+static correction step_of(const newton *solver, const node *own) {
+    correction step = {0};
+    const float *solution = solver->system.solution + own->first_row;
+    for (unknown_set set = own->free; set; set &= set - 1)
+        step.of[first_unknown_of(set)] = *solution++;
+    return step;
+}
+
+/* Barriers come and go between steps, so a limb may swing between two poses for ever. Aitken's rule shortens a step
+ * that undoes the last one, and lengthens one that repeats it. The share is blurred in time, or it would be a jerk of
+ * its own. */
+static void find_shares(newton *solver, int part, int first, int count) {
+    snw_vec3 *sums = solver->sums[0];
+    node *nodes = solver->nodes + first;
+    for (int i = 0; i < count; i++) {
+        const float *solution = solver->system.solution + nodes[i].first_row;
+        sums[i] = VEC3_ZERO;
+        for (unknown_set set = nodes[i].free; set; set &= set - 1) {
+            float lever = solver->levers.of[first_unknown_of(set)];
+            double now = *solution++ * lever, last = nodes[i].last_step.of[first_unknown_of(set)] * lever;
+            sums[i] = snw_add(sums[i], snw_v3(now * last, now * now, last * last));
+        }
+    }
+    int reach = frames_in(RELAXING_REACH_S, newton_node_rate(solver));
+    smooth_vectors(sums, solver->sums[1], count, reach, false);
+    for (int i = 0; i < count; i++) {
+        double repeated = sums[i].x / (max_of(sums[i].y, sums[i].z) + NO_STEP);
+        double most = min_of(TRUSTED_STEP / sqrt(sums[i].y + NO_STEP), MOST_SHARE);
+        sums[i].x =
+            max_of(min_of(mix(nodes[i].shares[part], 1, RECOVERY) / max_of(1 - repeated, 0.1), most), LEAST_SHARE);
+    }
+    smooth_vectors(sums, solver->sums[1], count, reach, false);
+    for (int i = 0; i < count; i++)
+        nodes[i].shares[part] = (float)sums[i].x;
+}
+
+static void apply_step(newton *solver, int part, double tolerance) {
+    for (int first = 0, end; solver->relaxes && first < solver->node_count; first = end + 1) {
+        for (end = first; end < solver->node_count && solver->nodes[end].free;)
+            end++;
+        if (end > first)
+            find_shares(solver, part, first, end - first);
+    }
     for (node *own = solver->nodes; own < solver->nodes + solver->node_count; own++) {
+        own->shares[part] = solver->relaxes && own->free ? own->shares[part] : 1;
         if (!own->free)
             continue;
-        correction step = {0};
+        correction step = step_of(solver, own);
         float least = (float)(solver->terms.violations[own - solver->nodes] ? solver->violated_tolerance : tolerance);
-        const float *solution = solver->system.solution + own->first_row;
         for (unknown_set set = own->free; set; set &= set - 1)
-            step.of[first_unknown_of(set)] = *solution++;
+            own->last_step.of[first_unknown_of(set)] = step.of[first_unknown_of(set)];
         for (int v = 0; v < UNKNOWN_VECTORS; v++) {
             /* A soft limit keeps the step smooth in time. */
-            lanes ratio = step.vectors[v] * (float)(1 / LARGEST_STEP);
-            own->unknowns.vectors[v] += step.vectors[v] / lanes_sqrt(1 + ratio * ratio);
-            own->moved |= lanes_where(lanes_abs(step.vectors[v]) * solver->levers.vectors[v] > least) != 0;
+            lanes ratio = step.vectors[v] * (float)(1 / LARGEST_STEP), taken = step.vectors[v] * own->shares[part];
+            own->unknowns.vectors[v] += taken / lanes_sqrt(1 + ratio * ratio);
+            own->moved |= lanes_where(lanes_abs(taken) * solver->levers.vectors[v] > least) != 0;
         }
     }
 }
@@ -224,7 +272,7 @@ bool newton_step(newton *solver, double tolerance, bool only_violated) {
         for (int i = 0; i < solver->node_count; i++)
             solver->nodes[i].free = part_unknowns(solver, &solver->nodes[i], part, by_groups);
         if (assembly_solve(solver))
-            apply_step(solver, tolerance);
+            apply_step(solver, part, tolerance);
         else
             solver->terms.out_of_memory = true;
     }

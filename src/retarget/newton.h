@@ -5,9 +5,14 @@
 #include "retarget/skyline.h"
 #include "retarget/terms.h"
 
+/* The body is solved as one part, and each arm that is not joined to it as another. */
+enum { PART_COUNT = 3 };
+
 typedef struct node {
     correction unknowns;
-    unknown_set free; /* in the part that is being solved */
+    correction last_step;     /* before it was relaxed */
+    float shares[PART_COUNT]; /* of that step that each part took */
+    unknown_set free;         /* in the part that is being solved */
     int first_row;
     uint8_t awake;     /* the groups that terms near it woke */
     uint8_t solved;    /* the same, with each arm joined to the body for whole spells */
@@ -20,10 +25,12 @@ typedef struct newton {
     term_list terms;
     skyline system;
     node *nodes;
+    snw_vec3 *sums[2]; /* scratch, by node */
     int node_count, first_frame;
     correction levers;         /* about how far a unit change of each unknown moves the body, in leg lengths */
     double violated_tolerance; /* takes the place of a step's own where a node is in violation */
     bool measures_violations;  /* a step that is only for in violation nodes first measures their skin anew */
+    bool relaxes;              /* the last step was for the same problem */
     bool holds_slow_unknowns;  /* the trunk and the twists stay as they are, which makes a step a third as dear */
 } newton;
 

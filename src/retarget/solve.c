@@ -20,13 +20,13 @@ static const double rough_stiffnesses[] = {50, 500, 5000};
 #define CONTACT_FORCE 100.0
 #define CLEARANCE_FORCE 100.0
 #define FINE_CLEARANCE_FORCE 400.0
-#define TOUCH_FORCE 40.0
+#define TOUCH_FORCE 100.0
 #define SELF_STIFFNESS 2000.0
 /* Softer on every frame, so that smoothness evens out what the skin's offsets still shake. */
 #define FINE_SELF_STIFFNESS 500.0
 #define SELF_FORCE 50.0
-#define LINK_STIFFNESS 4000.0
-#define LINK_FORCE 20.0
+#define LINK_STIFFNESS 5000.0
+#define LINK_FORCE 40.0
 #define COARSE_TOLERANCE 0.025
 #define FINE_TOLERANCE 0.003
 #define VIOLATED_TOLERANCE 0.003
@@ -84,12 +84,14 @@ static bool create_window(window *work, draft *motion, int most_frames) {
                                       .violations = ALLOCATE(allocator, bool, count),
                                       .last_terms = ALLOCATE(allocator, unsigned, count),
                                       .skins = ALLOCATE(allocator, frame_skin, motion->body.skin ? LANE_COUNT : 0)},
+                     .solver.sums = {ALLOCATE(allocator, snw_vec3, 2 * count)},
                      .motion = motion,
                      .rough = create_level(allocator, most_frames, 2 * stride),
                      .coarse = create_level(allocator, most_frames, stride),
                      .fine = create_level(allocator, most_frames, 1),
                      .given_up = ALLOCATE(allocator, snw_vec3, count * CHAIN_COUNT)};
     term_list *terms = &work->solver.terms;
+    work->solver.sums[1] = work->solver.sums[0] ? work->solver.sums[0] + count : NULL;
     terms->sparse.stride = stride;
     terms->dense.stride = frames_in(1 / SKIN_RATE_HZ, motion->take->rate_hz);
     for (offset_table *table = &terms->sparse; table; table = table == &terms->sparse ? &terms->dense : NULL)
@@ -106,7 +108,7 @@ static bool create_window(window *work, draft *motion, int most_frames) {
            RESERVE(allocator, terms->rows, terms->row_capacity, USUAL_NODE_ROWS * count) &&
            skyline_create(&work->solver.system, (int)count * UNKNOWN_COUNT, allocator) && terms->wakes &&
            terms->violations && terms->last_terms && work->rough.nodes && work->coarse.nodes && work->fine.nodes &&
-           work->given_up;
+           work->given_up && work->solver.sums[0];
 }
 
 static void release_window(window *work) {
@@ -120,6 +122,7 @@ static void release_window(window *work) {
                        work->coarse.nodes,
                        work->fine.nodes,
                        work->given_up,
+                       work->solver.sums[0],
                        work->solver.terms.sparse.samples,
                        work->solver.terms.dense.samples};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
@@ -154,6 +157,7 @@ static void start_level(window *work, level *own, const level *sparser) {
     work->solver.node_count = own->count;
     work->solver.first_frame = own->first_frame;
     work->solver.terms.stride = own->stride;
+    work->solver.relaxes = false;
     for (int i = 0; i < own->count; i++) {
         if (sparser)
             interpolate(sparser, own->first_frame + i * own->stride, &own->nodes[i]);
@@ -165,6 +169,7 @@ static void start_level(window *work, level *own, const level *sparser) {
             if (own->nodes[i].lies_flat[side])
                 own->nodes[i].unknowns.of[limb_unknown(side, LIMB_END_PITCH)] = 0;
         }
+        own->nodes[i].last_step = (correction){0};
         own->nodes[i].unsettled = true;
         work->solver.terms.wakes[i] = 0;
     }
@@ -222,6 +227,7 @@ static void solve_coarse(window *work) {
         if (COARSE_MEASURING_STEPS >> step & 1)
             newton_measure_skin(&work->solver, &work->solver.terms.sparse);
         work->solver.violated_tolerance = VIOLATED_TOLERANCE;
+        work->solver.relaxes = step >= 1;
         unsettled = step_with_stiffness(work, COARSE_STIFFNESS, COARSE_TOLERANCE);
     }
 }
@@ -326,6 +332,7 @@ static void solve_fine(window *work) {
         terms->gives_up_links = step >= MOST_LINK_STEPS;
         terms->most_damping *= 2;
         work->solver.holds_slow_unknowns = false;
+        work->solver.relaxes = step >= 1;
     }
     for (int pass = 1; pass <= 2 && work->motion->take->rate_hz >= pass * ROUNDING_RATE_HZ; pass++)
         round_corners(&work->fine);

@@ -33,10 +33,6 @@ static term_row *new_term(term_list *terms, int node, int rank, unknown_set used
     return row;
 }
 
-static double capped_stiffness(spring pull, double size) {
-    return pull.stiffness * size > pull.most_force ? pull.most_force / size : pull.stiffness;
-}
-
 static void set_residual(const term_list *terms, term_row *term, int row, double wanted) {
     term[row].residual = (float)-wanted;
     term->damping += (float)min_of(CURVATURE_SHARE * term->weight * fabs(wanted), terms->most_damping);

@@ -28,6 +28,10 @@ typedef struct spring {
     double stiffness, most_force;
 } spring;
 
+static inline double capped_stiffness(spring pull, double size) {
+    return pull.stiffness * size > pull.most_force ? pull.most_force / size : pull.stiffness;
+}
+
 typedef struct term_list {
     const draft *motion;
     spring contact, ground, clearance, touch, self, link;
