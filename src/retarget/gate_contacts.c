@@ -2,6 +2,7 @@
 #include "retarget/gates.h"
 
 #include "base/memory.h"
+#include "contact/touch.h"
 
 /* An unscripted foot or hand this near its surface, and this slow, is a contact that the script does not have. */
 #define TOUCHING_M 0.002
@@ -120,6 +121,9 @@ static void check_stretch(inspection *job, const snw_span *span, frame_range ran
                              : (int)span->limb < CHAIN_COUNT
                                  ? 0
                                  : fabs(limb_gap(result, span->limb, span->type, frame, solid).distance - support));
+        /* A body may be so deep that such a seat would lie under the floor. It then sits on the floor. */
+        if (inferred && span_rests_trunk(span) && off > job->gates->gates[gap_gate].limit)
+            off = min_of(1000 * fabs(gap_to_surface(job, span, frame, solid)), off);
         double slid = stays_put ? 1000 * slide_from(&print, footprint_on(result, span->limb, frame, solid), normal) : 0;
         if (span->type == SNW_SPAN_PLANT &&
             snw_rotate(performance_bones(result, frame)[leg_bone((int)span->limb, LINK_END)].rotation, VEC3_UP).y > 0.9)

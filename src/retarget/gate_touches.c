@@ -147,8 +147,9 @@ static void search_bone(overlap_search *search, snw_bone bone, bone_set others) 
         for (bone_set left = part; left; left &= left - 1) {
             snw_bone own = first_bone_of(left);
             float reach = (float)(body->capsules[bone].radius + skin_margin_of(body, BONE_BIT(bone)) +
-                                  other->capsules[own].radius + skin_margin_of(other, BONE_BIT(own)));
-            near |= lanes_where(lanes_square_between(&search->capsules[0][bone], &capsules[own]) < reach * reach);
+                                  other->capsules[own].radius + skin_margin_of(other, BONE_BIT(own)) - least_m);
+            near |=
+                lanes_where(lanes_square_between(&search->capsules[0][bone], &capsules[own]) < reach * fabsf(reach));
         }
         for (; near; near &= near - 1) {
             int lane = __builtin_ctz(near), frame = search->frames[lane];

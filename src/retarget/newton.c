@@ -47,6 +47,10 @@ static unsigned find_active_arm(const newton *solver, const posed_batch *batch, 
         bool is_active = terms->only_violations ? is_checked(terms, own->frame)
                                                 : !terms->is_fine || solver->nodes[own->node].awake &
                                                                          WAKE_LIMB << (FIRST_ARM_CHAIN + side);
+        /* Nothing has moved near an arm that is settled. */
+        const node *state = &solver->nodes[own->node];
+        is_active &= terms->only_violations || state->unsettled >> (1 + side) & 1 ||
+                     state->solved & (WAKE_JOINED_ARM | WAKE_JOINED_ARM << 1);
         active |= (unsigned)is_active << own->lane;
     }
     return active;
@@ -157,10 +161,13 @@ static unknown_set part_unknowns(const newton *solver, const node *own, int part
         return own->unsettled && !part && own->awake ? 5U << UNKNOWN_TRAVEL : 0;
     if (part) {
         int chain = FIRST_ARM_CHAIN + part - 1;
-        return own->solved & WAKE_LIMB << chain && !(own->solved & WAKE_JOINED_ARM << chain % 2)
+        return own->unsettled >> part & 1 && own->solved & WAKE_LIMB << chain &&
+                       !(own->solved & WAKE_JOINED_ARM << chain % 2)
                    ? (UNKNOWN_BIT(LIMB_UNKNOWNS) - 1) << limb_unknown(chain, 0)
                    : 0;
     }
+    if (!(own->unsettled & 1) && !(own->solved & (WAKE_JOINED_ARM | WAKE_JOINED_ARM << 1)))
+        return 0;
     unknown_set set = by_groups[own->solved];
     for (int side = 0; side < 2; side++)
         if (own->lies_flat[side])
@@ -223,21 +230,30 @@ static void apply_step(newton *solver, int part, double tolerance) {
             /* A soft limit keeps the step smooth in time. */
             lanes ratio = step.vectors[v] * (float)(1 / LARGEST_STEP), taken = step.vectors[v] * own->shares[part];
             own->unknowns.vectors[v] += taken / lanes_sqrt(1 + ratio * ratio);
-            own->moved |= lanes_where(lanes_abs(taken) * solver->levers.vectors[v] > least) != 0;
+            if (lanes_where(lanes_abs(taken) * solver->levers.vectors[v] > least))
+                own->moved |= part ? 1 << part : ALL_PARTS;
         }
     }
 }
 
 /* Leaves unsettled the nodes that moved, and their neighbours. Returns whether there are any. */
 static bool settle_the_rest(newton *solver) {
-    int reach = frames_in(UNSETTLED_REACH_S, newton_node_rate(solver)), count = solver->node_count, latest = -reach - 1;
+    int reach = frames_in(UNSETTLED_REACH_S, newton_node_rate(solver)), count = solver->node_count;
+    int latest[PART_COUNT] = {-1, -1, -1};
+    bool any = false;
     for (int i = -reach; i < count; i++) {
-        if (i + reach < count && solver->nodes[i + reach].moved)
-            latest = i + 2 * reach;
-        if (i >= 0)
-            solver->nodes[i].unsettled = i <= latest;
+        uint8_t unsettled = 0;
+        for (int part = 0; part < PART_COUNT; part++) {
+            if (i + reach < count && solver->nodes[i + reach].moved >> part & 1)
+                latest[part] = i + 2 * reach;
+            unsettled |= (uint8_t)((i <= latest[part]) << part);
+        }
+        if (i < 0)
+            continue;
+        solver->nodes[i].unsettled = unsettled;
+        any |= unsettled != 0;
     }
-    return latest >= 0;
+    return any;
 }
 
 /* Settles every node that is far from any violation. Returns whether any is left. */
@@ -247,7 +263,7 @@ static bool narrow_to_violations(newton *solver) {
         if (i + reach < count && solver->terms.violations[i + reach])
             latest = i + 2 * reach;
         if (i >= 0 && (i > latest || solver->terms.doubts_offsets))
-            solver->nodes[i].unsettled = i <= latest;
+            solver->nodes[i].unsettled = i <= latest ? ALL_PARTS : 0;
     }
     return latest >= 0;
 }
@@ -265,7 +281,7 @@ bool newton_step(newton *solver, double tolerance, bool only_violated) {
     collect_terms(solver, false);
     spread_wakes(solver);
     for (int i = 0; i < solver->node_count; i++)
-        solver->nodes[i].moved = false;
+        solver->nodes[i].moved = 0;
     unknown_set by_groups[1 << WAKE_GROUPS];
     list_unknowns(solver, by_groups);
     for (int part = 0; part < PART_COUNT && !solver->terms.out_of_memory; part++) {

@@ -6,7 +6,7 @@
 #include "retarget/terms.h"
 
 /* The body is solved as one part, and each arm that is not joined to it as another. */
-enum { PART_COUNT = 3 };
+enum { PART_COUNT = 3, ALL_PARTS = (1 << PART_COUNT) - 1 };
 
 typedef struct node {
     correction unknowns;
@@ -14,10 +14,11 @@ typedef struct node {
     float shares[PART_COUNT]; /* of that step that each part took */
     unknown_set free;         /* in the part that is being solved */
     int first_row;
-    uint8_t awake;     /* the groups that terms near it woke */
-    uint8_t solved;    /* the same, with each arm joined to the body for whole spells */
-    bool unsettled;    /* a step moves only these nodes, and leaves it set on those that moved, and their neighbours */
-    bool moved;        /* by more than the tolerance, in the last step */
+    uint8_t awake;  /* the groups that terms near it woke */
+    uint8_t solved; /* the same, with each arm joined to the body for whole spells */
+    /* Both have a bit for each part. A step moves only what is unsettled, and leaves that set on the nodes that moved
+     * by more than the tolerance, and on their neighbours. An arm follows the body, but not the body an arm. */
+    uint8_t unsettled, moved;
     bool lies_flat[2]; /* a foot whose pitch is no unknown */
 } node;
 

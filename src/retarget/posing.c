@@ -4,8 +4,9 @@
 
 /* The sine of the bend below which a limb's hinge is the rig's own rather than the plane that it is seen to bend in. */
 #define SEEN_HINGE_SINE 0.3f
-/* An outline may miss the lowest point of a foot that is not level by about this. */
-#define ROLLING_AIR_M 0.003f
+/* An outline may miss the lowest point of a foot that is not level by about this, and a giant's by more. */
+#define ROLLING_AIR_M 0.003
+#define GIANT_SCALE 1.25
 #define TOE_SLOP_M 0.0005f
 enum { MOST_TOE_STEPS = 8 };
 
@@ -162,7 +163,8 @@ static sole_end lowest_of(const posed_batch *batch, int side, outline_kind kind)
         lowest.heights = lanes_min(height, lowest.heights);
     }
     lanes level = lanes_share((rows[1][1] - 0.8f) / 0.18f);
-    lowest.heights -= ROLLING_AIR_M * (1 - level * level * (3 - 2 * level));
+    lowest.heights -= (float)(ROLLING_AIR_M * snw_clamp(batch->motion->body.human_scale / GIANT_SCALE, 1, 2)) *
+                      (1 - level * level * (3 - 2 * level));
     return lowest;
 }
 

@@ -170,7 +170,7 @@ static void start_level(window *work, level *own, const level *sparser) {
                 own->nodes[i].unknowns.of[limb_unknown(side, LIMB_END_PITCH)] = 0;
         }
         own->nodes[i].last_step = (correction){0};
-        own->nodes[i].unsettled = true;
+        own->nodes[i].unsettled = ALL_PARTS;
         work->solver.terms.wakes[i] = 0;
     }
 }
@@ -206,7 +206,7 @@ static void solve_rough(window *work) {
     for (int i = 0; work->solver.terms.loosens_holds && i < work->rough.count; i++) {
         const end_goal *hands =
             draft_at(work->motion, work->rough.first_frame + i * work->rough.stride)->goals + FIRST_ARM_CHAIN;
-        work->rough.nodes[i].unsettled = hands[0].hold > 0 || hands[1].hold > 0;
+        work->rough.nodes[i].unsettled = hands[0].hold > 0 || hands[1].hold > 0 ? ALL_PARTS : 0;
     }
     finger_table *fingers = &work->solver.terms.fingers;
     fingers->first_frame = work->rough.first_frame;
