@@ -13,6 +13,8 @@
 /* Skin is measured where the capsules are within this of touching, beyond their margins. */
 #define LINK_REACH_M 0.05
 #define PUSHING_FORCE_RATIO 2.5
+#define FADED_FORCE_SHARE 0.15
+#define FADING_POWER 20
 #define SOFTNESS_M 0.02
 #define SKIN_RADIUS_M 0.1
 #define FAR_M 100.0
@@ -135,6 +137,8 @@ static void add_link(term_list *terms, const posed_frame *node, const limb_link 
     terms->violations[node->node] |= terms->doubts_offsets && own->weight == 1;
     /* Where touches conflict, a gap is better than a hand in the head. */
     pull.most_force *= excess < 0 ? PUSHING_FORCE_RATIO : 1;
+    /* A touch that is fading gives way to one that must hold. */
+    pull.most_force *= mix(FADED_FORCE_SHARE, 1, pow(own->weight, FADING_POWER));
     terms_add_row(terms, node->node, &moves, normal, -excess, pull);
     /* Skin is round, so a slide along its tangent opens the gap, which the row above cannot see. The slide is damped by
      * the pull over the skin's radius, or a hand would be thrown from side to side by every step. */
