@@ -25,6 +25,9 @@ static void add_ground(snw_world *world, int ground, double size) {
         add_box(world, "landing", snw_v3(100, 1, 100), snw_v3(0, -8 * 0.17 * size - 0.5, 0), 0);
     if (ground == ON_SLOPE)
         add_body(world, slope);
+    /* A round body may roll all the way down, and would then fall off the slope's end. */
+    if (ground == ON_SLOPE)
+        add_box(world, "landing", snw_v3(200, 1, 200), snw_v3(0, -7, 0), 0);
     snw_water_def lake = pool_def();
     lake.size_m = snw_scale(lake.size_m, size);
     lake.position_m.y *= size;
@@ -41,13 +44,14 @@ static bool drop(const snw_rig *rig, int ground, double heading_rad) {
     add_ground(world, ground, size);
     snw_quat turn = snw_quat_mul(quat_from_yaw(heading_rad), snw_quat_from_axis(snw_v3(0.8, 0, 0.6), 0.5));
     snw_ragdoll_id doll = add_ragdoll(world, ragdoll_def(rig, snw_make_pose(snw_v3(0, 0.5 * size, 0), turn)));
-    double gap_m = 0, level_m = 0;
+    double gap_m = 0, farthest_m = 0;
     for (int tick = 0; tick < 600; tick++) {
         snw_tick_world(world);
         /* A round body may roll down the whole hill, which is no failure to rest. The count starts again as it does. */
-        double height_m = position_of(world, bone_body(world, doll, SNW_BONE_HIPS)).y;
-        if ((ground == ON_STAIRS || ground == ON_SLOPE) && height_m < level_m - 0.25 * size && height_m > -10 * size) {
-            level_m = height_m;
+        snw_vec3 place = position_of(world, bone_body(world, doll, SNW_BONE_HIPS));
+        if ((ground == ON_STAIRS || ground == ON_SLOPE) && snw_length(place) > farthest_m + 0.25 * size &&
+            place.y > -10 * size) {
+            farthest_m = snw_length(place);
             tick = 0;
         }
         gap_m = max_of(gap_m, ragdoll_info(world, doll).worst_gap_m);
