@@ -48,10 +48,9 @@ LANES_INLINE float lanes_least(lanes a) {
 }
 /* The first lane with the least value, among those whose bits are set; there must be one. */
 LANES_INLINE int lanes_least_among(lanes values, unsigned among) {
-    int best = __builtin_ctz(among);
-    for (among &= among - 1; among; among &= among - 1)
-        best = values[__builtin_ctz(among)] < values[best] ? __builtin_ctz(among) : best;
-    return best;
+    lanes_mask counts = ((lanes_mask){1, 2, 4, 8, 16, 32, 64, 128} & (int)among) != 0;
+    unsigned least = among & lanes_where(values <= lanes_least(lanes_select(counts, values, lanes_of(INFINITY))));
+    return __builtin_ctz(least ? least : among);
 }
 /* Within 2e-5 radians. */
 LANES_INLINE lanes lanes_atan2(lanes y, lanes x) {

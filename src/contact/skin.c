@@ -158,22 +158,22 @@ static void offer_to_prop(probe_search *search, const lanes_vec3 *points) {
     }
 }
 
-void skin_gaps_to_surface(skin_pose *pose, snw_bone bone, const surface *solid, double within, surface_gap out[2]) {
+static probe_search start_surface_search(skin_pose *pose, const surface *solid, double within) {
     bool is_floor = solid->kind == SURFACE_FLOOR;
-    for (int half = 0; half < 2; half++) {
-        probe_search search = {pose, is_floor ? bound_to_floor : bound_to_prop,
-                               is_floor ? offer_to_floor : offer_to_prop, solid,
-                               .best = {within, VEC3_UP, pose->origin}};
-        if (pose->skin->parts[bone].halves[half])
-            search_node(&search, pose->skin->parts[bone].halves[half]);
-        out[half] = search.best;
-    }
+    return (probe_search){pose, is_floor ? bound_to_floor : bound_to_prop, is_floor ? offer_to_floor : offer_to_prop,
+                          solid, .best = {within, VEC3_UP, pose->origin}};
+}
+
+surface_gap skin_half_gap_to_surface(skin_pose *pose, snw_bone bone, int half, const surface *solid, double within) {
+    probe_search search = start_surface_search(pose, solid, within);
+    for (int own = 0; own < 2; own++)
+        if (own != 1 - half && pose->skin->parts[bone].halves[own])
+            search_node(&search, pose->skin->parts[bone].halves[own]);
+    return search.best;
 }
 
 surface_gap skin_gap_to_surface(skin_pose *pose, snw_bone bone, const surface *solid, double within) {
-    surface_gap halves[2];
-    skin_gaps_to_surface(pose, bone, solid, within, halves);
-    return halves[halves[1].distance < halves[0].distance];
+    return skin_half_gap_to_surface(pose, bone, -1, solid, within);
 }
 
 enum { MOST_ENVELOPES = 16, FEWEST_FINGER_ENVELOPES = 8 };

@@ -183,9 +183,10 @@ static inline snw_pose skin_motion_of(const snw_rig_info *rig, snw_bone bone, sn
 /* In what follows, a gap's point is the probe that has it. Where no probe is nearer than `within`, that is the
  * distance. */
 
-/* The nearest probe of each half of a bone's skin. */
-void skin_gaps_to_surface(skin_pose *pose, snw_bone bone, const surface *solid, double within, surface_gap out[2]);
+/* The nearest probe of a bone's skin. */
 surface_gap skin_gap_to_surface(skin_pose *pose, snw_bone bone, const surface *solid, double within);
+/* The same for one half of it, or for all where `half` is -1. */
+surface_gap skin_half_gap_to_surface(skin_pose *pose, snw_bone bone, int half, const surface *solid, double within);
 
 /* The same by the triangles, which finds an edge of a prop that lies between probes. It costs far more. */
 double skin_gap_to_edges(skin_pose *pose, snw_bone bone, const surface *solid, double within);

@@ -46,10 +46,11 @@ static void add_volume(term_list *terms, const posed_frame *node, snw_bone bone)
 /* The lowest skin is cheap to find, and may be an ear or a helmet that is nothing like the capsule, so it needs no
  * offset. */
 static void add_skin(term_list *terms, const posed_frame *node, snw_bone bone) {
-    surface_gap halves[2];
-    skin_gaps_to_surface(terms_skin(terms, node), bone, terms->motion->take->surfaces, BARRIER_REACH_M, halves);
     for (int half = 0; half < 2; half++)
-        terms_add_barrier(terms, node, bone, halves[half], terms->ground);
+        terms_add_barrier(terms, node, bone,
+                          skin_half_gap_to_surface(terms_skin(terms, node), bone, half, terms->motion->take->surfaces,
+                                                   BARRIER_REACH_M),
+                          terms->ground);
 }
 
 static void add_sole(term_list *terms, const posed_frame *node, int side) {

@@ -83,10 +83,8 @@ static double gap_to_surface(inspection *job, const snw_span *span, int frame, c
         places[count++] = (limb_place){shin, capsule_ball(body->capsules[shin].end, 0)};
     }
     for (int i = 0; i < count; i++) {
-        surface_gap halves[2];
-        skin_gaps_to_surface(skin, places[i].bone, solid, min_of(max_of(plain, 0) + SEARCH_M, least), halves);
-        int half = skin_half_of(body, places[i]);
-        least = min_of(half < 0 ? min_of(halves[0].distance, halves[1].distance) : halves[half].distance, least);
+        double within = min_of(max_of(plain, 0) + SEARCH_M, least);
+        least = skin_half_gap_to_surface(skin, places[i].bone, skin_half_of(body, places[i]), solid, within).distance;
     }
     bool has_both = limb_is_foot(span->limb) ? solid->kind != SURFACE_FLOOR : solid->kind == SURFACE_POLE;
     return has_both || least >= max_of(plain, 0) + SEARCH_M ? min_of(plain, least) : least;

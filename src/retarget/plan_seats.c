@@ -47,13 +47,13 @@ static seat_plan place_on(const draft *motion, const snw_span *span, const surfa
     limb_place places[MOST_LIMB_PLACES];
     for (int i = body_shape_touching(&motion->body, span->limb, span->type, places) - 1; i >= 0; i--) {
         capsule volume = capsule_place(draft_bone(motion, frame, places[i].bone), places[i].shape);
-        surface_gap halves[2] = {{.distance = INFINITY}, surface_gap_to_capsule(take->surfaces, volume)};
-        int half = motion->body.skin ? skin_half_of(&motion->body, places[i]) : -1;
         frame_skin skin;
-        if (motion->body.skin)
-            skin_gaps_to_surface(frame_skin_of_draft(&skin, motion, frame), places[i].bone, take->surfaces, INFINITY,
-                                 halves);
-        lowest = min_of(half < 0 ? min_of(halves[0].distance, halves[1].distance) : halves[half].distance, lowest);
+        surface_gap gap =
+            motion->body.skin
+                ? skin_half_gap_to_surface(frame_skin_of_draft(&skin, motion, frame), places[i].bone,
+                                           skin_half_of(&motion->body, places[i]), take->surfaces, INFINITY)
+                : surface_gap_to_capsule(take->surfaces, volume);
+        lowest = min_of(gap.distance, lowest);
     }
     return (seat_plan){vec3_horizontal(snw_sub(wanted, pelvis)), lowest < INFINITY ? top + PROP_MARGIN_M - lowest : 0,
                        pelvis.y};

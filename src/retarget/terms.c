@@ -216,10 +216,8 @@ static void add_goal(term_list *terms, const posed_frame *node, int chain) {
 /* The nearest of a limb's skin. A knee, an elbow and the top of a thigh are each half of a bone's. */
 static surface_gap touch_by_skin(term_list *terms, const posed_frame *node, limb_place place, const surface *solid,
                                  double within) {
-    surface_gap halves[2];
-    skin_gaps_to_surface(terms_skin(terms, node), place.bone, solid, within, halves);
-    int half = skin_half_of(&terms->motion->body, place);
-    return halves[half < 0 ? halves[1].distance < halves[0].distance : half];
+    return skin_half_gap_to_surface(terms_skin(terms, node), place.bone, skin_half_of(&terms->motion->body, place),
+                                    solid, within);
 }
 
 static void add_touch(term_list *terms, const posed_frame *node, const touch *wanted) {
