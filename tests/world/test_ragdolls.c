@@ -402,17 +402,17 @@ static following follow(const char *take_name, double most_s, double hit_s) {
 
 static void powered_it_follows_real_walks_and_dances(void **state) {
     (void)state;
-    assert_at_most(follow("takes/cmu_12_01_walk.bvh", 20, 0).mean_m, 0.03);
-    assert_at_most(follow("takes/accad_walk.bvh", 20, 0).mean_m, 0.03);
-    assert_at_most(follow("takes/cmu_05_20_dance_motionbuilder.bvh", 20, 0).mean_m, 0.03);
-    assert_at_most(follow("takes/rokoko_dance.bvh", 20, 0).mean_m, 0.03);
+    assert_at_most(follow("takes/cmu_12_01_walk.bvh", 20, 0).mean_m, 0.005);
+    assert_at_most(follow("takes/accad_walk.bvh", 20, 0).mean_m, 0.01);
+    assert_at_most(follow("takes/cmu_05_20_dance_motionbuilder.bvh", 20, 0).mean_m, 0.007);
+    assert_at_most(follow("takes/rokoko_dance.bvh", 20, 0).mean_m, 0.019);
 }
 
 static void powered_it_staggers_and_recovers(void **state) {
     (void)state;
     following calm = follow("takes/cmu_12_01_walk.bvh", 3, 0), struck = follow("takes/cmu_12_01_walk.bvh", 3, 1.5);
-    assert_at_least(struck.worst_m - calm.worst_m, 0.01);
-    assert_at_most(struck.last_m, 0.03);
+    assert_near(struck.worst_m - calm.worst_m, 0.06, 0.035);
+    assert_at_most(struck.last_m, 0.0034);
 }
 
 int main(void) {
