@@ -3,7 +3,7 @@
 #include "frame/frame.h"
 
 #include "base/geometry.h"
-#include "demos/figure_trials.h"
+#include "demos/figure_support.h"
 #include "sinew/io.h"
 
 #include <stdio.h>
@@ -82,13 +82,13 @@ static void measure_help(void) {
         "help  stand, mm  walk, mm  cycle, mm  falls in those  up after 30 N s  after 60 N s, of %d  gets up in 8 s, "
         "of %d\n",
         WAYS * BODY_COUNT, FALLS * BODY_COUNT);
-    for (int quarters = 4; quarters > 0; quarters--) {
+    for (int halves = 2; halves >= 0; halves--) {
         static const int FOLLOWED[] = {STAND, WALK, CYCLE};
         double errors_mm[COUNT_OF(FOLLOWED)] = {0};
         int falls = 0, up[2] = {0}, risen = 0;
         for (int body = 0; body < BODY_COUNT; body++) {
             trial_def def = setup(body, STAND);
-            def.withheld_help = 1 - quarters / 4.0;
+            def.withheld_help = 1 - halves / 2.0;
             for (size_t k = 0; k < COUNT_OF(FOLLOWED); k++) {
                 trial_def moving = def;
                 moving.clip = setup(body, FOLLOWED[k]).clip;
@@ -102,8 +102,35 @@ static void measure_help(void) {
             for (int i = 0; i < 2 * WAYS; i++)
                 up[i >= WAYS] += trial_push(def, i < WAYS ? 30 : 60, 2 * SNW_PI * i / WAYS, 0.5).stays_up;
         }
-        printf("%4.2f %10.0f %9.0f %10.0f %15d %16d %20d %22d\n", quarters / 4.0, errors_mm[0], errors_mm[1],
+        printf("%4.2f %10.0f %9.0f %10.0f %15d %16d %20d %22d\n", halves / 2.0, errors_mm[0], errors_mm[1],
                errors_mm[2], falls, up[0], up[1], risen);
+    }
+}
+
+static void measure_support(void) {
+    static const char *const NAMES[] = {"walks and turns", "pushes of 60 N s", "getting up"};
+    bench_heading("Beyond what its contacts could give, from its momentum, in windows of 0.2 s");
+    puts("trials            windows  over 5 mm outside  worst tipping, mm  worst twisting, mm");
+    for (size_t kind = 0; kind < COUNT_OF(NAMES); kind++) {
+        support_audit sum = {0};
+        for (int i = 0; i < 4 * SETUP_COUNT; i++) {
+            support_audit audit = {.friction = sqrt(1.2 * 0.6)};
+            trial_def def = setup(i / 4, kind == 0 ? WALK + i % 4 : STAND);
+            def.watch = audit_support;
+            def.context = &audit;
+            if (kind == 0)
+                trial_following(def, 10);
+            else if (kind == 1)
+                trial_push(def, 60, i, 0.5);
+            else
+                trial_fall(def, (uint32_t)i);
+            sum.window_count += audit.window_count;
+            sum.outside_count += audit.outside_count;
+            sum.worst_tipping_m = max_of(sum.worst_tipping_m, audit.worst_tipping_m);
+            sum.worst_twisting_m = max_of(sum.worst_twisting_m, audit.worst_twisting_m);
+        }
+        printf("%-17s %7d %18d %18.1f %19.1f\n", NAMES[kind], sum.window_count, sum.outside_count,
+               1e3 * sum.worst_tipping_m, 1e3 * sum.worst_twisting_m);
     }
 }
 
@@ -286,9 +313,9 @@ int main(int count, char **words) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } PARTS[] = {{"following", measure_following}, {"slopes", measure_slopes}, {"pushes", measure_pushes},
-                 {"falls", measure_falls},         {"player", measure_player}, {"cost", measure_cost},
-                 {"help", measure_help},           {"clips", record_falls}};
+    } PARTS[] = {{"following", measure_following}, {"slopes", measure_slopes},   {"pushes", measure_pushes},
+                 {"falls", measure_falls},         {"player", measure_player},   {"cost", measure_cost},
+                 {"help", measure_help},           {"support", measure_support}, {"clips", record_falls}};
     if (!load_assets())
         return 0;
     for (size_t part = 0; part < COUNT_OF(PARTS); part++) {

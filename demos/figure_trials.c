@@ -42,6 +42,7 @@ snw_body_id add_trial_box(const figure_trial *trial, snw_vec3 size_m, snw_pose p
     box.shape = &shape;
     box.pose = pose;
     box.motion = motion;
+    box.friction = trial->def.floor_friction > 0 ? trial->def.floor_friction : box.friction;
     snw_body_id body;
     require(snw_create_body(trial->world, &box, &body, NULL) == SNW_OK);
     return body;
@@ -56,6 +57,7 @@ figure_trial open_figure_trial(trial_def def, double floor_size_m) {
     snw_world_def settings;
     snw_init_world_def(&settings, sizeof settings);
     settings.tick_hz = def.hz;
+    settings.log = def.log;
     settings.max_bodies = 2048;
     settings.max_contacts = 256;
     require(snw_create_world(&settings, &trial.world, NULL) == SNW_OK);
@@ -279,7 +281,8 @@ bool trial_climb(trial_def def, bool has_steps, int direction) {
     return has_arrived;
 }
 
-static void strike(const figure_trial *trial, snw_bone bone, double impulse_n_s, double angle_rad) {
+static void strike(figure_trial *trial, snw_bone bone, double impulse_n_s, double angle_rad) {
+    trial->blows++;
     snw_add_impulse(trial->world, trial->info.bodies[trial->info.bone_bodies[bone]],
                     snw_scale(snw_v3(-sin(angle_rad), 0, -cos(angle_rad)), impulse_n_s),
                     trial_bone(trial, bone).centre_of_mass_m, NULL);

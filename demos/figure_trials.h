@@ -11,9 +11,11 @@ typedef struct trial_def {
     const snw_rig *rig;
     const snw_clip *clip; /* optional */
     double hz;
-    double mass_kg;       /* 0 for the rig's own */
-    double withheld_help; /* the share of the tuning's help that it does not get */
+    double mass_kg;        /* 0 for the rig's own */
+    double withheld_help;  /* the share of the tuning's help that it does not get */
+    double floor_friction; /* 0 for the default */
     bool is_powered;
+    snw_log log;
     /* Optional, called after each tick. */
     void (*watch)(void *context, const figure_trial *trial);
     void *context;
@@ -25,6 +27,7 @@ struct figure_trial {
     snw_ragdoll_id figure;
     snw_ragdoll_info info; /* after the last tick */
     int staggers, falls, get_ups, recoveries;
+    int blows; /* that the trial has dealt it */
 };
 
 /* Its floor is a box of this size with its top at 0, or none. The figure starts over the origin, facing -Z. All of

@@ -91,7 +91,7 @@ typedef struct snw_playback_def {
     const snw_clip *clip; /* it must last while it is the ragdoll's. NULL keeps the present one, and its time */
     double speed;         /* 0 to 10; default 1 */
     double fade_s;        /* from the old target to the clip; default 0.3 */
-    double start_s;       /* in the clip; default 0 */
+    double start_s;       /* in the clip; default 0. A balanced walker joins a loop up to a stride later, in step */
 } snw_playback_def;
 
 SNW_API void snw_init_playback_def(snw_playback_def *def, size_t size);
@@ -117,7 +117,7 @@ typedef struct snw_balance_tuning {
     double weakness_s;     /* how long a struck limb takes to regain its strength: 0 to 60; default 0.6 */
     double get_up_delay_s; /* how long it lies at rest first; default 0.2. With infinity it stays down */
     /* Optional, and must last while they are set: clips that start on the floor, face down or face up, and end on the
-     * feet. A stored world does not keep them. */
+     * feet. One that starts upright is not used, with a warning. A stored world asks for them: see sinew/save.h. */
     const snw_clip *get_up_from_front, *get_up_from_back;
 } snw_balance_tuning;
 

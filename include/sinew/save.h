@@ -24,7 +24,8 @@ typedef struct snw_stored_world_def {
     /* NULL for the defaults. The save replaces its tick rate, gravity, kill height and top speeds. */
     const snw_world_def *world;
     /* A save does not hold what the world only borrowed. These are asked for the rig of each player that was given
-     * one, and for the clip of each ragdoll that has one. Without an answer the load fails. */
+     * one, and for the clip of each ragdoll that has one. Its clips for getting up are asked for as
+     * "NAME.get_up_from_front" and "NAME.get_up_from_back". Without an answer the load fails. */
     const snw_rig *(*find_rig)(void *context, snw_player_id player, const char *name);
     const snw_clip *(*find_clip)(void *context, snw_ragdoll_id ragdoll, const char *name);
     void *context;

@@ -16,11 +16,29 @@ static snw_status refuse_pose(snw_world *world, const ragdoll *self, const char 
     return reject(self, cause, error);
 }
 
+/* A balanced figure would trip over legs that had yet to start swinging. */
+static void add_limb_velocities(ragdoll *self, const snw_pose *first, backend_motion *motions) {
+    const double span_s = 0.03;
+    humanoid_sample_clip(&self->map, self->clip, span_s, self->scratch);
+    for (int i = 0; i < self->body_count; i++) {
+        snw_vec3 centre = self->build.centres[i];
+        snw_vec3 travel = snw_sub(snw_transform(self->scratch[i], centre), snw_transform(first[i], centre));
+        snw_vec3 turn = snw_rotation_between(first[i].rotation, self->scratch[i].rotation);
+        travel = vec3_limit(snw_rotate(self->owner.rotation, travel), SPRINT_M_S * span_s);
+        motions[i].velocity = snw_add_scaled(motions[i].velocity, travel, 1 / span_s);
+        motions[i].spin = snw_scale(snw_rotate(self->owner.rotation, turn), 1 / span_s);
+    }
+}
+
 /* A clip may start at a run. */
 static void add_clip_velocity(ragdoll *self, backend_motion *motions) {
     const double span_s = 0.1;
     snw_pose first[SNW_BODY_BONE_COUNT];
     humanoid_sample_clip(&self->map, self->clip, 0, first);
+    if (self->mode == SNW_RAGDOLL_BALANCED) {
+        add_limb_velocities(self, first, motions);
+        return;
+    }
     humanoid_sample_clip(&self->map, self->clip, span_s, self->scratch);
     snw_vec3 travel = snw_rotate(self->owner.rotation, snw_sub(self->scratch[0].position, first[0].position));
     for (int i = 0; i < self->body_count; i++)
@@ -65,6 +83,7 @@ snw_status snw_set_ragdoll_mode(snw_world *world, snw_ragdoll_id ragdoll_id, snw
     if (self->mode == SNW_RAGDOLL_BALANCED)
         balance_stop(world, self);
     self->mode = mode;
+    self->playback.seam = (clip_seam){0};
     self->map.untwists_hips = mode == SNW_RAGDOLL_BALANCED;
     if (!self->has_target)
         ragdoll_hold_pose(self);

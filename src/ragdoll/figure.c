@@ -29,6 +29,10 @@ void figure_measure(const snw_world *world, const rig_map *map, const snw_body_i
         backend_mass mass = world_body_mass(world, ids[i].slot);
         build.mass_kg += build.mass_shares[i] = mass.mass_kg;
         build.centres[i] = mass.centre;
+        snw_shape_part part = {0};
+        snw_get_body_part(world, ids[i], 0, &part, sizeof part, NULL);
+        /* A trunk is round, and is given no more than a sole, which is flat. */
+        build.patches_m[i] = min_of(part.radius_m, build.legs[SNW_LEFT].radius_m);
     }
     for (int i = 0; i < map->body_count; i++)
         build.mass_shares[i] /= build.mass_kg;

@@ -30,6 +30,7 @@ typedef struct figure_build {
     leg_build legs[2];
     double mass_shares[SNW_BODY_BONE_COUNT];
     snw_vec3 centres[SNW_BODY_BONE_COUNT]; /* of mass, in each body */
+    double patches_m[SNW_BODY_BONE_COUNT]; /* the radius of the ground that each could press on, round a contact */
     double mass_kg, leg_m, sole_length_m, sole_width_m;
     double size, time_scale; /* of its legs against an adult's, and of the time that they take to swing */
     double torque_scale;     /* against the reference body's */
@@ -42,13 +43,27 @@ typedef struct footprint {
     double pitch; /* above 0 the heel is raised */
 } footprint;
 
+/* A step of the animation's. It is under way once the time to its lift has passed. */
+typedef struct coming_step {
+    double lift_s, land_s;
+    snw_vec3 place; /* of its footprint's centre, as it lands */
+} coming_step;
+
+enum { MOST_COMING_STEPS = 4 };
+
+typedef struct coming_steps {
+    coming_step steps[MOST_COMING_STEPS];
+    int32_t count;
+} coming_steps;
+
 /* What a tick of the animation says beside its pose. */
 typedef struct animation_frame {
-    snw_pose feet[2];   /* with no fade, which would make them skate */
-    snw_vec3 drift_m_s; /* what a fade adds to the clip's own travel */
-    double floor_m;     /* the height that it stands on; NaN where that must be found from its feet */
-    bool is_cut;        /* the feet have jumped */
-    double braking;     /* the share of its stride to give up, since a much slower part is near */
+    snw_pose feet[2];       /* with no fade, which would make them skate */
+    snw_vec3 drift_m_s;     /* what a fade adds to the clip's own travel */
+    double floor_m;         /* the height that it stands on; NaN where that must be found from its feet */
+    coming_steps coming[2]; /* of each foot, in seconds from now, where it is scouted */
+    bool is_cut;            /* the feet have jumped */
+    bool has_looped, is_scouted;
 } animation_frame;
 
 /* figure.c */

@@ -4,10 +4,6 @@
 #include "base/def.h"
 
 static const snw_playback_def DEFAULT_PLAYBACK = {.loops = true, .speed = 1, .fade_s = 0.3};
-/* A loop that ends within these of how it began is meant to go straight on, or to stay on its spot. */
-static const double LEAST_LOOP_TURN_RAD = 25 * SNW_DEGREE, LEAST_LOOP_TRAVEL_LEGS = 0.1;
-/* How long before the seam of a loop that starts slowly a balanced figure shortens its strides, and by how much. */
-static const double BRAKING_S = 0.5, BRAKING_SHARE = 0.6;
 static const double LOOP_FADE_S = 0.4, VELOCITY_SPAN_S = 0.1, SPRINT_M_S = 12, LEAST_SPEEDING_M_S = 0.3;
 
 static void sample_in_world(const ragdoll *self, double time_s, snw_pose *out_bodies) {
@@ -47,13 +43,9 @@ static void join_clip(ragdoll *self, const snw_pose *old, snw_vec3 old_velocity,
     clip_playback *playback = &self->playback;
     snw_pose fresh[SNW_BODY_BONE_COUNT];
     sample_in_world(self, time_s, fresh);
-    double yaw = wrap_angle(heading_of(old[0].rotation) - heading_of(fresh[0].rotation));
-    snw_quat turn = quat_from_yaw(is_loop && fabs(yaw) < LEAST_LOOP_TURN_RAD ? 0 : yaw);
-    snw_vec3 from = vec3_horizontal(fresh[0].position), to = vec3_horizontal(old[0].position);
-    bool stays_on_spot = is_loop && snw_distance(from, to) < LEAST_LOOP_TRAVEL_LEGS * self->build.leg_m;
-    if (stays_on_spot)
-        to = from;
-    self->owner = snw_pose_mul(snw_make_pose(snw_sub(to, snw_rotate(turn, from)), turn), self->owner);
+    snw_pose change = join_hips(self, old[0], fresh[0], is_loop);
+    bool stays_on_spot = is_loop && snw_distance(snw_transform(change, fresh[0].position), fresh[0].position) < 1e-9;
+    self->owner = snw_pose_mul(change, self->owner);
     self->owner.rotation = snw_quat_normalize(self->owner.rotation);
     sample_in_world(self, time_s, fresh);
     snw_quat old_locals[SNW_BODY_BONE_COUNT], fresh_locals[SNW_BODY_BONE_COUNT];
@@ -70,31 +62,25 @@ static void join_clip(ragdoll *self, const snw_pose *old, snw_vec3 old_velocity,
     playback->is_cut = true;
 }
 
-static void loop_clip(ragdoll *self, double duration_s) {
+static void loop_clip(ragdoll *self, const clip_seam *seam) {
     snw_pose last[SNW_BODY_BONE_COUNT];
-    sample_in_world(self, duration_s, last);
+    double period_s = seam->end_s - seam->start_s;
+    sample_in_world(self, seam->end_s, last);
     add_fade(self, last);
-    join_clip(self, last, clip_velocity(self, duration_s), 0, min_of(LOOP_FADE_S, duration_s / 2), true);
-    self->clip_time_s -= duration_s * floor(self->clip_time_s / duration_s);
-}
-
-/* A loop that goes from full stride to a standstill cannot be stopped in the one step that its seam lasts. */
-static double braking_for_seam(const ragdoll *self, double duration_s) {
-    if (!self->playback.loops || duration_s - self->clip_time_s > BRAKING_S * self->playback.speed)
-        return 0;
-    double last_m_s = snw_length(clip_velocity(self, duration_s)), first_m_s = snw_length(clip_velocity(self, 0));
-    return last_m_s > 2 * first_m_s + LEAST_SPEEDING_M_S ? BRAKING_SHARE : 0;
+    join_clip(self, last, clip_velocity(self, seam->end_s), seam->start_s, min_of(LOOP_FADE_S, period_s / 2), true);
+    self->clip_time_s -= period_s * floor((self->clip_time_s - seam->start_s) / period_s);
 }
 
 void playback_advance(ragdoll *self, double step_s, double rate, animation_frame *out_frame) {
     clip_playback *playback = &self->playback;
     double duration_s = snw_get_clip_info(self->clip)->duration_s;
     self->clip_time_s += step_s * rate * playback->speed;
-    if (playback->loops && duration_s > 0 && self->clip_time_s >= duration_s)
-        loop_clip(self, duration_s);
+    const clip_seam *seam = find_seam(self, self->clip_time_s);
+    if (seam)
+        loop_clip(self, seam);
+    out_frame->has_looped = seam != NULL;
     playback->fade_left_s = max_of(playback->fade_left_s - step_s, 0);
     out_frame->drift_m_s = snw_scale(playback->drift_m_s, fade_weight(playback) * rate);
-    out_frame->braking = braking_for_seam(self, duration_s);
     self->owner.position = snw_add_scaled(self->owner.position, out_frame->drift_m_s, step_s);
     sample_in_world(self, self->clip_time_s, self->scratch);
     for (int side = 0; side < 2; side++)
@@ -144,8 +130,9 @@ snw_status snw_play_ragdoll_clip(snw_world *world, snw_ragdoll_id ragdoll_id, co
         return error_prefix(error, status, "ragdoll '%.80s'", self->name);
     bool changes_target = full.clip || !self->plays_clip;
     snw_vec3 velocity = self->plays_clip ? clip_velocity(self, self->clip_time_s) : VEC3_ZERO;
-    self->playback.loops = full.loops;
     self->playback.speed = full.speed;
+    self->balance.scout.is_started &= !changes_target && self->playback.loops == full.loops;
+    self->playback.loops = full.loops;
     if (!changes_target)
         return SNW_OK;
     snw_pose old[SNW_BODY_BONE_COUNT] = {0};
@@ -155,7 +142,10 @@ snw_status snw_play_ragdoll_clip(snw_world *world, snw_ragdoll_id ragdoll_id, co
     if (self->mode == SNW_RAGDOLL_BALANCED)
         self->owner.position.y = self->balance.reference.floor_m;
     if (full.clip) {
+        if (self->balance.state == SNW_BALANCE_STEADY && full.loops && snw_length(velocity) > LEAST_SPEEDING_M_S)
+            full.start_s = find_time_in_step(self, full.clip, full.start_s);
         self->clip = full.clip;
+        self->playback.seam = (clip_seam){0};
         self->clip_time_s = full.start_s;
     }
     join_clip(self, old, velocity, self->clip_time_s, full.fade_s, false);

@@ -35,13 +35,20 @@ typedef struct ragdoll_joint {
     double strength_n_m;
 } ragdoll_joint;
 
+/* The part of a clip that loops. Its end is 0 until it has been found. */
+typedef struct clip_seam {
+    double start_s, end_s;
+    snw_pose onward; /* from one pass to the next, in the clip's space */
+} clip_seam;
+
 /* How its clip is played. A fade starts as the difference between the old target and the clip, and dies away. */
 typedef struct clip_playback {
     double speed, fade_s, fade_left_s;
     snw_vec3 turns[SNW_BODY_BONE_COUNT]; /* of each body in its parent, as rotation vectors */
     snw_vec3 shift_m, drift_m_s;         /* of the hips */
     double foot_lifts_m[2];              /* of a powered ragdoll, which keep its feet out of the ground */
-    bool loops, is_cut;                  /* the second: a fade has begun since the last tick */
+    clip_seam seam;
+    bool loops, is_cut; /* the second: a fade has begun since the last tick */
 } clip_playback;
 
 /* One block of `size` bytes with its arrays, which a snapshot copies whole. */
@@ -85,6 +92,15 @@ void humanoid_sample_clip(const rig_map *map, const snw_clip *clip, double time_
 /* playback.c */
 /* Moves its clip on, and sets its bodies' goals. */
 void playback_advance(ragdoll *self, double step_s, double rate, animation_frame *out_frame);
+
+/* seam.c */
+/* The level turn and shift that make fresh hips go on from old ones. */
+snw_pose join_hips(const ragdoll *self, snw_pose old, snw_pose fresh, bool is_loop);
+/* The time, within a stride after `from_s`, at which a clip is most in step with the one that it is playing. */
+double find_time_in_step(const ragdoll *self, const snw_clip *clip, double from_s);
+/* The seam of its clip, where that loops and the time is past its end; otherwise NULL. A balanced figure's loop is
+ * trimmed to where its ends are in step. */
+const clip_seam *find_seam(ragdoll *self, double time_s);
 
 /* create.c */
 /* The first is NULL until the world has had a ragdoll, and the second when memory is out. */

@@ -4,11 +4,14 @@
 #include "ragdoll/ragdoll.h"
 #include "skeleton/stored.h"
 
+#include <stdio.h>
+
 static const stored_layout MAP = STORED_LAYOUT(
     rig_map, STORED(rig_map, bone_bodies, bones, parents, offsets, body_count, pelvis_height_m, untwists_hips));
+static const stored_layout SEAM = STORED_LAYOUT(clip_seam, STORED(clip_seam, start_s, end_s, onward));
 static const stored_layout PLAYBACK =
     STORED_LAYOUT(clip_playback, STORED(clip_playback, speed, fade_s, fade_left_s, turns, shift_m, drift_m_s),
-                  STORED(clip_playback, foot_lifts_m, loops, is_cut));
+                  STORED(clip_playback, foot_lifts_m, loops, is_cut), STORED_PART(clip_playback, seam, SEAM));
 static const stored_layout STATE =
     STORED_LAYOUT(ragdoll, STORED(ragdoll, body_count, mode, owner, support_n, support_n_m, has_target, plays_clip),
                   STORED(ragdoll, clip_time_s, goal_left_s, blend_left_s), STORED_PART(ragdoll, map, MAP));
@@ -25,6 +28,10 @@ static void store_ragdoll(stored_writer *writer, const snw_world *world, const v
     stored_put_integer(writer, "has_clip", self->clip != NULL);
     stored_put(writer, "state", &STATE, self);
     if (self->map.body_count) {
+        if (self->balance.tuning.get_up_from_front)
+            stored_put_integer(writer, "get_up_from_front", 1);
+        if (self->balance.tuning.get_up_from_back)
+            stored_put_integer(writer, "get_up_from_back", 1);
         stored_put(writer, "playback", &PLAYBACK, &self->playback);
         stored_put_changes(writer, "balance", &STORED_BALANCE, &self->balance,
                            &(balance_state){.tuning = DEFAULT_BALANCE_TUNING, .pace = 1});
@@ -44,7 +51,9 @@ static bool is_index(int index, int count) {
 
 static bool is_consistent(const ragdoll *self) {
     const rig_map *map = &self->map;
-    bool fits = is_index(self->body_count - 1, self->link_count) &&
+    const clip_seam *seam = &self->playback.seam;
+    bool fits = (seam->end_s == 0 || (seam->start_s >= 0 && seam->start_s < seam->end_s)) &&
+                is_index(self->body_count - 1, self->link_count) &&
                 (unsigned)self->mode <= (map->body_count ? SNW_RAGDOLL_BALANCED : SNW_RAGDOLL_KEYFRAMED) &&
                 is_usable_balance(&self->balance, self->mode) && self->playback.speed >= 0 &&
                 self->playback.fade_left_s <= self->playback.fade_s &&
@@ -61,9 +70,26 @@ static bool is_consistent(const ragdoll *self) {
     return fits;
 }
 
+static const snw_clip *borrow_clip(world_loader *loader, snw_ragdoll_id id, const char *name) {
+    const snw_stored_world_def *source = loader->source;
+    const snw_clip *clip = source->find_clip ? source->find_clip(source->context, id, name) : NULL;
+    if (!clip)
+        loader->reader->status = error_set(loader->reader->error, SNW_BAD_ARGUMENT,
+                                           "ragdoll '%.120s' was saved with a clip, and find_clip gives none", name);
+    return clip;
+}
+
+static const snw_clip *borrow_get_up(world_loader *loader, stored_value stored, snw_ragdoll_id id, const char *owner,
+                                     const char *key) {
+    if (!stored_get(loader->reader, stored, key))
+        return NULL;
+    char name[RAGDOLL_NAME_SIZE + sizeof ".get_up_from_front"];
+    snprintf(name, sizeof name, "%s.%s", owner, key);
+    return borrow_clip(loader, id, name);
+}
+
 static void load_ragdoll(world_loader *loader, stored_value stored, uint32_t slot, uint32_t generation) {
     stored_reader *reader = loader->reader;
-    const snw_stored_world_def *source = loader->source;
     const char *name = stored_text(reader, stored_get(reader, stored, "name"));
     uint32_t character = stored_integer(reader, stored_get(reader, stored, "character"));
     skeleton *frame = load_whole_skeleton(loader, stored, name, character, RAGDOLL_DRIVE_COUNT);
@@ -84,13 +110,11 @@ static void load_ragdoll(world_loader *loader, stored_value stored, uint32_t slo
     stored_take(reader, stored, "balance", &STORED_BALANCE, &self->balance);
     stored_take_list(reader, stored, "bodies", &BODY, self->bodies, (size_t)self->link_count);
     stored_take_list(reader, stored, "joints", &JOINT, self->joints, (size_t)self->joint_count);
-    if (stored_integer(reader, stored_get(reader, stored, "has_clip"))) {
-        snw_ragdoll_id id = {slot, generation};
-        self->clip = source->find_clip ? source->find_clip(source->context, id, self->name) : NULL;
-        if (!self->clip)
-            reader->status = error_set(reader->error, SNW_BAD_ARGUMENT,
-                                       "ragdoll '%.80s' was saved with a clip, and find_clip gives none", self->name);
-    }
+    snw_ragdoll_id id = {slot, generation};
+    if (stored_integer(reader, stored_get(reader, stored, "has_clip")))
+        self->clip = borrow_clip(loader, id, self->name);
+    self->balance.tuning.get_up_from_front = borrow_get_up(loader, stored, id, self->name, "get_up_from_front");
+    self->balance.tuning.get_up_from_back = borrow_get_up(loader, stored, id, self->name, "get_up_from_back");
     if (stored_require(reader, stored, is_consistent(self), "a ragdoll's parts do not fit together") &&
         self->map.body_count)
         figure_measure(loader->world, &self->map, self->ids, &self->build);

@@ -1,17 +1,19 @@
 /* Balanced figures: a sample of what bench/balance.c measures, and the rest of their API. */
-#include "demos/figure_trials.h"
+#include "demos/figure_support.h"
 #include "sinew/io.h"
 #include "support/support.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-enum { STAND, WALK, CYCLE, TURN, LYING, TAKE_COUNT };
+enum { STAND, WALK, CYCLE, TURN, LYING, UNTRIMMED, TAKE_COUNT };
 static snw_asset *takes[TAKE_COUNT];
 static snw_rig *adult;
 
 static const snw_clip *take(int which) {
-    static const char *const NAMES[] = {"touch/accad_stand.bvh", "takes/accad_walk.bvh", "takes/pab_walk.fbx",
-                                        "takes/accad_walk_turn_180.bvh", "touch/accad_lie_to_crouch.bvh"};
+    static const char *const NAMES[] = {
+        "touch/accad_stand.bvh",         "takes/accad_walk.bvh",          "takes/pab_walk.fbx",
+        "takes/accad_walk_turn_180.bvh", "touch/accad_lie_to_crouch.bvh", "takes/cmu_12_01_walk.bvh"};
     snw_error error;
     if (!takes[which])
         assert_ok(snw_load_take(data_path(NAMES[which]).text, NULL, &takes[which], &error));
@@ -77,6 +79,53 @@ static void it_follows_real_takes(void **state) {
     }
 }
 
+/* The take ends on the other foot than it starts with. */
+static void a_walk_whose_ends_differ_loops_in_step(void **state) {
+    (void)state;
+    following_result result = trial_following(adult_with(take(UNTRIMMED)), 10);
+    assert_at_most(result.error_m, 0.04);
+    assert_int_equal(result.staggers + result.falls, 0);
+}
+
+static void its_help_stays_within_what_its_contacts_could_give(void **state) {
+    (void)state;
+    const double frictions[] = {0.6, 0.6, 0.6, 0.6, 0.02};
+    for (size_t k = 0; k < COUNT_OF(frictions); k++) {
+        /* Its soles have twice the default friction. */
+        support_audit audit = {.friction = sqrt(1.2 * frictions[k])};
+        trial_def def = adult_with(k < 2 ? NULL : take(k == 2 ? WALK : CYCLE));
+        def.floor_friction = frictions[k];
+        def.watch = audit_support;
+        def.context = &audit;
+        if (k == 0)
+            assert_true(trial_push(def, 60, 1, 0.2).stays_up);
+        else if (k == 1)
+            assert_at_most(trial_fall(def, 0).standing_s, 8);
+        else
+            /* On ice it soon skids, too fast for the audit to follow. */
+            assert_at_least(trial_following(def, k == 4 ? 1.5 : 4).mean_help_n_m, 10);
+        assert_at_least(audit.window_count, 5);
+        assert_at_most(audit.worst_tipping_m, 0.005);
+        assert_at_most(audit.worst_twisting_m, 0.001);
+    }
+}
+
+/* The friction under its soles can resist about 9 N m. Help that ignored the ice would hold it still. */
+static void on_ice_its_help_cannot_keep_it_from_being_spun(void **state) {
+    (void)state;
+    trial_def def = adult_with(NULL);
+    def.floor_friction = 0.005;
+    figure_trial trial = open_figure_trial(def, 10);
+    run_figure_trial(&trial, 0.2);
+    for (int tick = 0; tick < 30; tick++) {
+        snw_add_torque(trial.world, trial.info.bodies[0], snw_v3(0, 15, 0), NULL);
+        tick_figure_trial(&trial);
+    }
+    assert_at_least(snw_rotation_between(snw_quat_identity(), trial_bone(&trial, SNW_BONE_HIPS).pose.rotation).y, 0.6);
+    assert_int_equal(trial.falls, 0);
+    snw_destroy_world(trial.world);
+}
+
 static void a_looped_idle_does_not_creep(void **state) {
     (void)state;
     assert_at_most(trial_following(adult_with(take(STAND)), 60).error_m, 0.012);
@@ -86,7 +135,10 @@ static void powered_feet_do_not_snag(void **state) {
     (void)state;
     trial_def def = adult_with(take(WALK));
     def.is_powered = true;
-    assert_at_most(trial_following(def, 7.5).worst_foot_m, 0.1);
+    assert_at_most(trial_following(def, 7.5).worst_foot_m, 0.08);
+    /* In the turn's last frames its captured foot jumps out of any leg's reach. */
+    def.clip = take(TURN);
+    assert_at_most(trial_following(def, 10.5).worst_foot_m, 0.08);
 }
 
 static void it_walks_up_stairs_and_a_ramp(void **state) {
@@ -142,30 +194,62 @@ static void it_gets_up_from_its_front_and_its_back(void **state) {
 static void it_gets_up_by_the_games_clip(void **state) {
     (void)state;
     const snw_clip *clip = take(LYING);
-    double highest_m[2] = {0};
+    double strayed_rad[2] = {0};
     for (int has_clip = 0; has_clip < 2; has_clip++) {
         figure_trial trial = open_figure_trial(adult_with(NULL), 40);
         snw_balance_tuning tuning = default_tuning();
         tuning.get_up_from_front = has_clip ? clip : NULL;
         tune(&trial, tuning);
         strike(&trial, SNW_BONE_CHEST, snw_v3(0, 0, -170));
-        while ((trial.get_ups == 0 || trial.info.balance != SNW_BALANCE_STEADY) &&
-               snw_get_world_time(trial.world) < 10) {
+        while (trial.get_ups == 0 && snw_get_world_time(trial.world) < 5)
             tick_figure_trial(&trial);
-            double over_head_m = hips_of(&trial).y - trial_bone(&trial, SNW_BONE_HEAD).pose.position.y;
-            highest_m[has_clip] = max_of(highest_m[has_clip], trial.get_ups ? over_head_m : 0);
-        }
+        /* It gathers its limbs for 0.45 s. The performer then pushes up on straight legs. */
+        run_figure_trial(&trial, 0.45 + 1.2);
+        snw_body_pose real, wanted;
+        snw_get_ragdoll_pose(trial.world, trial.figure, &real, NULL);
+        snw_sample_clip(clip, 1.2, &wanted, NULL);
+        for (int bone = SNW_BONE_LEFT_UPPER_LEG; bone <= SNW_BONE_RIGHT_LOWER_LEG; bone++)
+            strayed_rad[has_clip] +=
+                vec3_angle(snw_unrotate(real.rotations[bone], VEC3_UP), snw_unrotate(wanted.rotations[bone], VEC3_UP)) /
+                4;
+        run_figure_trial(&trial, 6.5);
         assert_true(trial_stands(&trial) && trial.falls == 1 && trial.get_ups == 1 && trial.recoveries == 1);
         snw_destroy_world(trial.world);
     }
-    /* The performer pikes, with her hips above her head. */
-    assert_at_least(highest_m[1] - highest_m[0], 0.05);
+    assert_at_most(strayed_rad[1], strayed_rad[0] / 2);
 }
 
 static void a_player_leads_it_and_fells_it(void **state) {
     (void)state;
     assert_at_least(trial_lead(adult_with(NULL)), 1);
     assert_true(trial_shove(adult_with(NULL), SNW_PI));
+}
+
+/* As the bindings' tests and a game's first scene use it, with no clip. */
+static void a_figure_at_ease_is_steered_stays_down_and_gets_up_when_let(void **state) {
+    (void)state;
+    snw_error error;
+    figure_trial trial = open_figure_trial(adult_with(NULL), 40);
+    snw_balance_tuning tuning = default_tuning();
+    tuning.get_up_delay_s = INFINITY;
+    tuning.help = 0.9;
+    tune(&trial, tuning);
+    assert_ok(snw_steer_ragdoll(trial.world, trial.figure, snw_v3(1, 0, 0), 1, &error));
+    run_figure_trial(&trial, 3);
+    assert_int_equal(trial.staggers, 0);
+    assert_near(fabs(trial_bone(&trial, SNW_BONE_HIPS).pose.rotation.y), sqrt(0.5), 0.025);
+    strike(&trial, SNW_BONE_CHEST, snw_v3(-200, 0, 0));
+    run_figure_trial(&trial, 4);
+    assert_int_equal(trial.info.balance, SNW_BALANCE_FALLEN);
+    tune(&trial, default_tuning());
+    run_figure_trial(&trial, 6);
+    assert_true(trial.info.balance == SNW_BALANCE_STEADY && trial_stands(&trial));
+    tuning.distant = true;
+    tune(&trial, tuning);
+    assert_ok(snw_steer_ragdoll(trial.world, trial.figure, snw_v3(-1, 0, 0), 1, &error));
+    run_figure_trial(&trial, 4);
+    assert_at_least(snw_rotate(trial_bone(&trial, SNW_BONE_HIPS).pose.rotation, snw_v3(0, 0, 1)).x, 0.95);
+    snw_destroy_world(trial.world);
 }
 
 static void a_struck_arm_goes_weak_for_a_moment(void **state) {
@@ -280,6 +364,39 @@ static void clips_fade_and_change_speed_and_it_is_steered(void **state) {
     snw_destroy_world(trial.world);
 }
 
+static void it_keeps_its_feet_under_a_games_controls(void **state) {
+    (void)state;
+    snw_error error;
+    figure_trial trial = open_figure_trial(adult_with(take(CYCLE)), 100);
+    const double paces[] = {1, 1, 0, 1.5, 1};
+    for (size_t k = 0; k < COUNT_OF(paces); k++) {
+        assert_ok(snw_steer_ragdoll(trial.world, trial.figure, snw_v3(k == 0, 0, -(k > 0)), paces[k], &error));
+        run_figure_trial(&trial, 2);
+    }
+    play(&trial, NULL, 0.5);
+    run_figure_trial(&trial, 3);
+    for (int change = 0; change < 4; change++) {
+        play(&trial, take(change % 2 ? CYCLE : WALK), 1);
+        run_figure_trial(&trial, 1.3);
+    }
+    assert_int_equal(trial.staggers + trial.falls, 0);
+    snw_destroy_world(trial.world);
+}
+
+static void teleported_while_down_it_says_that_it_has_recovered(void **state) {
+    (void)state;
+    snw_error error;
+    figure_trial trial = open_figure_trial(adult_with(NULL), 40);
+    strike(&trial, SNW_BONE_CHEST, snw_v3(250, 0, 0));
+    run_figure_trial(&trial, 1);
+    for (int k = 0; k < 2; k++) {
+        assert_ok(snw_teleport_ragdoll(trial.world, trial.figure, snw_pose_identity(), &error));
+        run_figure_trial(&trial, 0.1);
+        assert_true(trial.falls == 1 && trial.recoveries == 1 && trial_stands(&trial));
+    }
+    snw_destroy_world(trial.world);
+}
+
 static void it_follows_a_pose_given_each_frame(void **state) {
     (void)state;
     snw_error error;
@@ -364,24 +481,70 @@ static void a_distant_figure_walks_on_unsimulated_with_no_pop(void **state) {
 }
 
 static const snw_clip *find_clip(void *context, snw_ragdoll_id ragdoll, const char *name) {
-    (void)ragdoll, (void)name;
-    return ((const figure_trial *)context)->def.clip;
+    (void)ragdoll;
+    if (strcmp(name, "figure.get_up_from_front") == 0)
+        return take(LYING);
+    return strcmp(name, "figure") == 0 ? ((const figure_trial *)context)->def.clip : NULL;
+}
+
+static snw_status try_to_load(figure_trial *trial, snw_world **out_world, snw_error *error) {
+    snw_stored_world_def def;
+    snw_init_stored_world_def(&def, sizeof def);
+    assert_int_equal(snw_store_world(trial->world, NULL, 0, &def.size, error), SNW_OK);
+    void *bytes = malloc(def.size);
+    assert_int_equal(snw_store_world(trial->world, bytes, def.size, &def.size, error), SNW_OK);
+    def.bytes = bytes;
+    def.find_clip = find_clip;
+    def.context = trial;
+    snw_status status = snw_load_world(&def, out_world, error);
+    free(bytes);
+    return status;
 }
 
 static figure_trial store_and_load(figure_trial *trial) {
     snw_error error;
-    snw_stored_world_def def;
-    snw_init_stored_world_def(&def, sizeof def);
-    assert_ok(snw_store_world(trial->world, NULL, 0, &def.size, &error));
-    void *bytes = malloc(def.size);
-    assert_ok(snw_store_world(trial->world, bytes, def.size, &def.size, &error));
-    def.bytes = bytes;
-    def.find_clip = find_clip;
-    def.context = trial;
     figure_trial twin = *trial;
-    assert_ok(snw_load_world(&def, &twin.world, &error));
-    free(bytes);
+    assert_ok(try_to_load(trial, &twin.world, &error));
     return twin;
+}
+
+static void a_save_asks_for_its_get_up_clips(void **state) {
+    (void)state;
+    snw_error error;
+    snw_balance_tuning tuning = default_tuning(), loaded;
+    tuning.get_up_from_front = take(LYING);
+    figure_trial trial = open_figure_trial(adult_with(NULL), 10);
+    tune(&trial, tuning);
+    figure_trial twin = store_and_load(&trial);
+    assert_ok(snw_get_ragdoll_tuning(twin.world, twin.figure, &loaded, sizeof loaded, &error));
+    assert_true(loaded.get_up_from_front == take(LYING) && !loaded.get_up_from_back);
+    snw_destroy_world(twin.world);
+    tuning.get_up_from_back = take(LYING);
+    tune(&trial, tuning);
+    assert_int_equal(try_to_load(&trial, &twin.world, &error), SNW_BAD_ARGUMENT);
+    assert_contains(error.message, "figure.get_up_from_back");
+    snw_destroy_world(trial.world);
+}
+
+static void count_warnings(void *context, snw_log_level level, const char *message) {
+    *(int *)context += level == SNW_LOG_WARNING && strstr(message, "get_up_from_back") != NULL;
+}
+
+static void a_get_up_clip_that_starts_upright_is_named_and_not_used(void **state) {
+    (void)state;
+    int warnings = 0;
+    snw_balance_tuning tuning = default_tuning();
+    tuning.get_up_from_back = take(WALK);
+    trial_def def = adult_with(NULL);
+    def.log = (snw_log){.write = count_warnings, .context = &warnings};
+    figure_trial trial = open_figure_trial(def, 40);
+    tune(&trial, tuning);
+    tune(&trial, tuning);
+    assert_int_equal(warnings, 1);
+    strike(&trial, SNW_BONE_CHEST, snw_v3(0, 0, 200));
+    run_figure_trial(&trial, 8);
+    assert_true(trial_stands(&trial) && trial.falls == 1);
+    snw_destroy_world(trial.world);
 }
 
 static void snapshots_and_saves_go_on_the_same_in_every_state(void **state) {
@@ -447,6 +610,9 @@ static void a_scene_has_balanced_figures(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_follows_real_takes),
+        cmocka_unit_test(a_walk_whose_ends_differ_loops_in_step),
+        cmocka_unit_test(its_help_stays_within_what_its_contacts_could_give),
+        cmocka_unit_test(on_ice_its_help_cannot_keep_it_from_being_spun),
         cmocka_unit_test(a_looped_idle_does_not_creep),
         cmocka_unit_test(powered_feet_do_not_snag),
         cmocka_unit_test(it_walks_up_stairs_and_a_ramp),
@@ -455,6 +621,7 @@ int main(void) {
         cmocka_unit_test(it_gets_up_from_its_front_and_its_back),
         cmocka_unit_test(it_gets_up_by_the_games_clip),
         cmocka_unit_test(a_player_leads_it_and_fells_it),
+        cmocka_unit_test(a_figure_at_ease_is_steered_stays_down_and_gets_up_when_let),
         cmocka_unit_test(a_struck_arm_goes_weak_for_a_moment),
         cmocka_unit_test(killed_it_keeps_its_momentum_and_can_be_revived),
         cmocka_unit_test(it_is_tripped_lifted_and_thrown),
@@ -464,6 +631,10 @@ int main(void) {
         cmocka_unit_test(it_rides_a_moving_deck),
         cmocka_unit_test(a_distant_figure_walks_on_unsimulated_with_no_pop),
         cmocka_unit_test(snapshots_and_saves_go_on_the_same_in_every_state),
+        cmocka_unit_test(it_keeps_its_feet_under_a_games_controls),
+        cmocka_unit_test(teleported_while_down_it_says_that_it_has_recovered),
+        cmocka_unit_test(a_save_asks_for_its_get_up_clips),
+        cmocka_unit_test(a_get_up_clip_that_starts_upright_is_named_and_not_used),
         cmocka_unit_test(bad_settings_are_refused_by_name),
         cmocka_unit_test(a_scene_has_balanced_figures),
     };

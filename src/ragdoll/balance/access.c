@@ -28,6 +28,13 @@ static snw_status find_figure(const snw_world *world, snw_ragdoll_id id, ragdoll
     return SNW_OK;
 }
 
+static void check_get_up(const snw_world *world, const ragdoll *self, const snw_clip *clip, const snw_clip *old,
+                         const char *field) {
+    if (clip && clip != old && !starts_on_floor(&self->map, clip))
+        log_write(&world_settings(world)->log, SNW_LOG_WARNING,
+                  "'%.80s': its %s does not start on the floor, so it will get up without it", self->name, field);
+}
+
 snw_status snw_tune_ragdoll(snw_world *world, snw_ragdoll_id ragdoll_id, const snw_balance_tuning *tuning,
                             snw_error *error) {
     ragdoll *self = NULL;
@@ -37,6 +44,8 @@ snw_status snw_tune_ragdoll(snw_world *world, snw_ragdoll_id ragdoll_id, const s
     snw_status status = check_balance_tuning(&full, error);
     if (status != SNW_OK)
         return error_prefix(error, status, "ragdoll '%.80s'", self->name);
+    check_get_up(world, self, full.get_up_from_front, self->balance.tuning.get_up_from_front, "get_up_from_front");
+    check_get_up(world, self, full.get_up_from_back, self->balance.tuning.get_up_from_back, "get_up_from_back");
     self->balance.tuning = full;
     return SNW_OK;
 }

@@ -20,7 +20,9 @@ typedef struct figure_tick {
 typedef struct body_sense {
     snw_pose bodies[SNW_BODY_BONE_COUNT];
     snw_vec3 centre, velocity_m_s; /* of mass */
+    snw_vec3 spin_m2_s;            /* its angular momentum about that centre, over its mass */
     snw_vec3 push_m_s;             /* the level velocity that all but its feet gave it in the last tick */
+    snw_vec3 contact_forces_n[SNW_BODY_BONE_COUNT];
     double load_n, foot_loads_n[2];
     bool is_held, is_touched; /* the second: by anything, but for the ground under its feet */
     bool is_imagined;         /* it is not simulated, and is taken to be on its target */
@@ -32,19 +34,37 @@ typedef struct reference_pose {
     footprint feet[2];         /* their heights are above the floor */
     snw_vec3 hips, travel_m_s; /* likewise */
     snw_vec3 foot_velocities_m_s[2];
+    coming_steps coming[2]; /* their places are level */
     bool is_planted[2], is_cut;
-    bool is_at_full_stride; /* or only braking from it, for a seam */
 } reference_pose;
+
+typedef struct planned_step {
+    int side;
+    double lift_s, land_s; /* from now. The first is below 0 for a step that is under way */
+    double least_s;        /* that its swing can take */
+    snw_vec3 place;        /* where the animation has it land */
+} planned_step;
+
+/* What a steady figure is to do. */
+typedef struct step_plan {
+    planned_step step; /* the next, or the one that is under way */
+    snw_vec3 goal;     /* where that must land, for balance */
+    snw_vec3 capture_point, pressure_point;
+    double tempo;
+    bool lifts;
+} step_plan;
 
 /* The inverted pendulum, as the feet need it. */
 typedef struct balance_outlook {
-    double frequency_per_s;  /* at which it topples */
-    snw_vec3 capture_point;  /* where a foot would bring it to rest */
-    snw_vec3 pressure_point; /* where the ground now pushes */
-    snw_vec3 error_m;        /* of the capture point, from the animation's */
-    snw_vec3 placing_m;      /* the same, smoothed, to place a step by */
-    snw_vec3 escape_m;       /* of the capture point, from the nearest point of the feet */
-    snw_vec3 yielding_m_s;   /* the velocity at which it follows a pull */
+    double frequency_per_s;   /* at which it topples */
+    snw_vec3 capture_point;   /* where a foot would bring it to rest */
+    snw_vec3 pressure_point;  /* where the ground now pushes */
+    snw_vec3 wanted_pressure; /* where it should push, were the feet large enough */
+    snw_vec3 real_capture_point, animated_capture_point;
+    step_plan plan;
+    snw_vec3 error_m;      /* of the capture point, from the plan's */
+    snw_vec3 escape_m;     /* of the capture point, from the nearest point of the feet */
+    snw_vec3 yielding_m_s; /* the velocity at which it follows a pull */
 } balance_outlook;
 
 /* How hard the muscles try. */
@@ -57,6 +77,8 @@ typedef struct muscle_tone {
 typedef struct posture {
     double pitch, roll; /* of the hips: forward, and about the spine */
     double spine, neck; /* bent forward */
+    double twist;       /* of the spine, to the left */
+    double wrist;       /* both, bent back to lean on */
     double hip[2], hip_out[2], knee[2], ankle[2], shoulder[2], shoulder_out[2], elbow[2];
 } posture;
 
@@ -72,11 +94,6 @@ static inline double approach(double value, double goal, double most) {
 /* What is left of a vector beyond a length. */
 static inline snw_vec3 beyond(snw_vec3 v, double length) {
     return snw_sub(v, vec3_limit(v, length));
-}
-
-static inline bool is_running(const figure_tick *tick, const balance_state *balance) {
-    const double least_m_s = 2.2;
-    return snw_length(balance->reference.travel_m_s) > least_m_s * tick->build->time_scale;
 }
 
 /* From 0 on level ground to 1 on a slope or stairs. */
@@ -112,8 +129,21 @@ void shift_reference(balance_state *balance, snw_vec3 shift_m);
 void bring_reference_to(const figure_tick *tick, const snw_pose *bodies, const body_sense *body,
                         balance_state *balance);
 
+/* foresight.c */
+/* Which of the animation's feet stand, from which stood before. */
+void judge_plants(const figure_build *build, const double speeds_m_s[2], const double heights_m[2], double travel_m_s,
+                  bool are_planted[2]);
+/* Adds its clip's coming steps to the frame. */
+void scout_clip(ragdoll *self, animation_frame *frame);
+void start_rhythm(const figure_tick *tick, reference_state *state);
+void note_rhythm(const figure_tick *tick, const bool are_planted[2], reference_state *state);
+void expect_steps(const figure_tick *tick, const reference_state *state, coming_steps out_coming[2]);
+
 /* pendulum.c */
-balance_outlook swing_pendulum(const figure_tick *tick, const body_sense *body, balance_state *balance);
+/* The nearest level point at which the planted feet can press. */
+snw_vec3 nearest_support(const figure_tick *tick, const foot_state feet[2], snw_vec3 point);
+balance_outlook swing_pendulum(const figure_tick *tick, const body_sense *body, const reference_pose *pose,
+                               balance_state *balance);
 
 /* ground.c */
 /* Sets a swinging foot's ground, so that it clears what lies within `ahead_m` of it. */
@@ -126,6 +156,8 @@ snw_vec3 find_foothold(const figure_tick *tick, int side, snw_vec3 landing, doub
 double measure_grade(const figure_tick *tick, snw_vec3 from, snw_vec3 way, double level_m);
 
 /* feet.c */
+/* Its feet are too far apart to lift either, unless its weight is first brought over the other. */
+bool is_straddling(const figure_tick *tick, const foot_state feet[2]);
 void plant_feet_where_they_are(const figure_tick *tick, const body_sense *body, foot_state feet[2]);
 void step_feet(const figure_tick *tick, const body_sense *body, const reference_pose *pose,
                const balance_outlook *outlook, balance_state *balance);
@@ -151,19 +183,23 @@ muscle_tone brace_for_fall(const figure_tick *tick, const body_sense *body, bala
 
 /* get_up.c. It first takes this long to gather its limbs where it lies. */
 #define GATHERING_S 0.45
-void begin_get_up(const figure_tick *tick, const body_sense *body, get_up_state *get_up);
-/* Returns whether it has reached the posture that it rises from. */
-bool pose_get_up(const figure_tick *tick, const body_sense *body, get_up_state *get_up, double time_s,
-                 snw_quat *out_locals);
+bool starts_on_floor(const rig_map *map, const snw_clip *clip);
+void begin_get_up(const figure_tick *tick, const body_sense *body, bool may_use_clip, get_up_state *get_up);
+typedef enum get_up_outcome { GET_UP_GOES_ON, GET_UP_IS_READY, GET_UP_IS_STUCK, GET_UP_LEAVES_CLIP } get_up_outcome;
+/* It is ready once it has reached the posture that it rises from. */
+get_up_outcome pose_get_up(const figure_tick *tick, const body_sense *body, get_up_state *get_up, double time_s,
+                           snw_quat *out_locals);
 
-/* muscles.c. Each goes from the balance's `target` to `locals` in the tick. */
+/* muscles.c */
+/* Goes from the balance's `target` to `locals` in the tick. */
 void drive_muscles(const figure_tick *tick, ragdoll *self, const snw_quat *locals, muscle_tone tone);
-void help_on_feet(const figure_tick *tick, ragdoll *self, const body_sense *body, snw_quat hips);
-void help_on_ground(const figure_tick *tick, ragdoll *self, const body_sense *body, snw_quat hips);
-void set_sole(const figure_tick *tick, ragdoll *self, int side, double friction_share);
+double friction_of_body(const figure_tick *tick, const balance_state *balance, int body);
+void set_soles(const figure_tick *tick, ragdoll *self);
+
+/* help.c */
+/* Turns them from the balance's `target` to `hips` in the tick. The ground takes the reaction. */
+void help_hips(const figure_tick *tick, ragdoll *self, const body_sense *body, snw_quat hips, snw_body_id ground);
 void end_help(ragdoll *self);
-/* The lever, in a level direction, on which the help on its feet can act. */
-double help_lever_m(const figure_tick *tick, const foot_state feet[2], snw_vec3 direction);
 
 /* tick.c */
 figure_tick describe_tick(const snw_world *world, const ragdoll *self, double step_s);

@@ -1,7 +1,7 @@
 /* The lower level of detail. The skeleton sleeps, and a few times a second it is put in the pose that the standing
  * controller asks for. Whatever wakes it, and whatever the controller could not stand on, brings the simulation back.
  */
-#include "ragdoll/balance/balance.h"
+#include "ragdoll/balance/gait.h"
 
 static const double LEAST_CALM_S = 0.5, LOOK_AHEAD_S = 0.3, BODY_DEPTH_M = 0.3;
 
@@ -59,10 +59,14 @@ static void update(const figure_tick *tick, ragdoll *self) {
     balance_state *balance = &self->balance;
     reference_pose pose;
     advance_animation(tick, self, &pose);
-    balance->pendulum =
-        (pendulum_state){.centre = balance->reference.centre, .velocity_m_s = balance->reference.velocity_m_s};
+    balance->pendulum = (pendulum_state){.centre = balance->reference.centre,
+                                         .handover = balance->reference.centre,
+                                         .velocity_m_s = balance->reference.velocity_m_s};
     body_sense ideal = {.bodies[0] = {balance->target_hips, balance->target[0]}, .is_imagined = true};
-    step_feet(tick, &ideal, &pose, &(balance_outlook){0}, balance);
+    balance_outlook outlook = {0};
+    outlook.plan = plan_steps(&(gait){tick, &ideal, &pose, &outlook, balance});
+    balance->reference.tempo = 1;
+    step_feet(tick, &ideal, &pose, &outlook, balance);
     take_stance(tick, &ideal, pose.hips.y, balance, pose.locals);
     for (int i = 0; i < self->body_count; i++) {
         balance->target[i] = pose.locals[i];

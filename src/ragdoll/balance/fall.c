@@ -61,7 +61,8 @@ muscle_tone brace_for_fall(const figure_tick *tick, const body_sense *body, bala
 
     bool is_slowing = balance->sense.airborne_s == 0 && snw_length(motion) < tick->build->time_scale &&
                       fabs(body->velocity_m_s.y - balance->sense.deck_m_s.y) < 0.5 * tick->build->time_scale;
-    bool slackens = (is_slowing || body->is_held) && balance->state_s > SLACKENING_S;
+    /* One that stirs as it goes slack must not brace again, or it would never come to rest. */
+    bool slackens = (is_slowing || body->is_held) && (balance->state_s > SLACKENING_S || balance->slackness > 0);
     balance->slackness =
         approach(balance->slackness, slackens || balance->state == SNW_BALANCE_FALLEN, tick->step_s / SLACKENING_S);
     double share = balance->slackness;

@@ -1,118 +1,148 @@
-/* From the floor to the feet: by the game's clip, or by rolling face down, pushing up to all fours, and kneeling with
- * one foot forward. From there the standing controller rises. */
+/* From the floor to the feet: by the game's clip, or by rolling face down, drawing up to all fours, and pushing back
+ * into a squat. From there the standing controller rises. Hands and feet bear it all the way, so it needs no balance.
+ */
 #include "ragdoll/balance/balance.h"
 
 typedef struct get_up_key {
-    double seconds; /* from the key before */
+    double seconds;   /* from the key before */
+    double most_roll; /* it holds the pose until its hips are within this many degrees of face down */
     posture pose;
 } get_up_key;
 
-/* It rolls over its right side. */
+/* It rolls over its right side, by swinging its legs and arms across. The angles were found by a random search over
+ * many falls of several builds. The last postures sink ever deeper, and most builds are over their feet before the end.
+ */
 static const get_up_key KEYS[] = {
     {0,
+     180,
      {.pitch = 90,
       .roll = -180,
       .neck = 15,
-      .hip = {45, 5},
-      .knee = {80, 10},
+      .hip = {70, 51},
+      .hip_out = {24, -23},
+      .knee = {86, 67},
       .ankle = {-20, -20},
-      .shoulder = {50, 20},
-      .shoulder_out = {0, 10},
-      .elbow = {80, 120}}},
-    {0.5,
+      .shoulder = {69, 108},
+      .shoulder_out = {12, 8},
+      .elbow = {69, 67}}},
+    {0.37,
+     126,
      {.pitch = 90,
-      .roll = -90,
-      .spine = 10,
+      .roll = -100,
+      .spine = 7,
       .neck = 10,
-      .hip = {45, 10},
-      .knee = {70, 20},
+      .twist = -42,
+      .hip = {69, 34},
+      .hip_out = {-8, -2},
+      .knee = {56, 52},
       .ankle = {-20, -20},
-      .shoulder = {60, 30},
-      .shoulder_out = {10, 5},
-      .elbow = {80, 135}}},
-    {0.5,
+      .shoulder = {91, 175},
+      .shoulder_out = {-28, 3},
+      .elbow = {39, 55}}},
+    {0.37,
+     69,
      {.pitch = 90,
-      .spine = -15,
+      .roll = -40,
+      .spine = -8,
+      .neck = -5,
+      .twist = -29,
+      .hip = {-13, 12},
+      .hip_out = {-31, 44},
+      .knee = {13, 25},
+      .ankle = {-35, -35},
+      .shoulder = {36, 150},
+      .shoulder_out = {-35, -21},
+      .elbow = {154, 50}}},
+    {0.36,
+     60,
+     {.pitch = 90,
+      .spine = -9,
       .neck = -20,
-      .hip = {5, 5},
-      .hip_out = {6, 6},
-      .knee = {20, 20},
-      .ankle = {-55, -55},
-      .shoulder = {25, 25},
-      .shoulder_out = {25, 25},
-      .elbow = {125, 125}}},
-    {0.5,
-     {.pitch = 72,
-      .spine = -10,
-      .neck = -20,
-      .hip = {35, 35},
-      .hip_out = {7, 7},
-      .knee = {55, 55},
-      .ankle = {-55, -55},
-      .shoulder = {70, 70},
-      .shoulder_out = {14, 14},
-      .elbow = {20, 20}}},
-    {0.5,
-     {.pitch = 65,
-      .spine = 15,
-      .neck = -20,
-      .hip = {112, 112},
-      .hip_out = {7, 7},
-      .knee = {135, 135},
-      .ankle = {-55, -55},
-      .shoulder = {95, 95},
-      .shoulder_out = {12, 12},
-      .elbow = {10, 10}}},
-    {0.5,
-     {.pitch = 10,
-      .spine = 5,
-      .hip = {28, 35},
-      .hip_out = {-4, 10},
-      .knee = {102, 125},
+      .wrist = 50,
+      .hip = {15, 15},
+      .hip_out = {17, 17},
+      .knee = {15, 15},
       .ankle = {-45, -45},
-      .shoulder = {15, 15},
-      .shoulder_out = {18, 18},
-      .elbow = {30, 30}}},
-    /* The heel stays at the seat until the knee is up, or the foot would lift the body. */
-    {0.4,
-     {.pitch = -3,
+      .shoulder = {55, 55},
+      .shoulder_out = {44, 44},
+      .elbow = {145, 145}}},
+    {0.71,
+     60,
+     {.pitch = 98,
+      .spine = 24,
+      .neck = -25,
+      .wrist = 75,
+      .hip = {88, 88},
+      .hip_out = {14, 14},
+      .knee = {94, 94},
+      .ankle = {-40, -40},
+      .shoulder = {85, 85},
+      .shoulder_out = {17, 17},
+      .elbow = {38, 38}}},
+    {0.49,
+     60,
+     {.pitch = 76,
       .spine = 5,
-      .hip = {5, 112},
-      .hip_out = {-10, 28},
-      .knee = {92, 148},
-      .ankle = {-45, 30},
-      .shoulder = {10, 10},
-      .shoulder_out = {25, 25},
-      .elbow = {35, 35}}},
-    {0.2,
-     {.pitch = 3,
-      .spine = 8,
-      .hip = {5, 102},
-      .hip_out = {0, 0},
-      .knee = {90, 100},
-      .ankle = {-40, 10},
-      .shoulder = {20, 30},
-      .shoulder_out = {22, 22},
-      .elbow = {40, 50}}},
-    {0.35,
-     {.pitch = 22,
-      .spine = 15,
-      .neck = -15,
-      .hip = {12, 108},
-      .hip_out = {6, -5},
-      .knee = {98, 112},
-      .ankle = {25, 22},
-      .shoulder = {35, 40},
-      .shoulder_out = {18, 18},
-      .elbow = {40, 55}}},
+      .neck = -25,
+      .wrist = 75,
+      .hip = {113, 113},
+      .hip_out = {16, 16},
+      .knee = {125, 125},
+      .ankle = {-9, -9},
+      .shoulder = {101, 101},
+      .shoulder_out = {14, 14},
+      .elbow = {8, 8}}},
+    {0.41,
+     60,
+     {.pitch = 60,
+      .spine = 31,
+      .neck = -40,
+      .wrist = 39,
+      .hip = {125, 125},
+      .hip_out = {16, 16},
+      .knee = {109, 109},
+      .ankle = {42, 42},
+      .shoulder = {88, 88},
+      .shoulder_out = {12, 12},
+      .elbow = {5, 5}}},
+    {0.66,
+     60,
+     {.pitch = 48,
+      .spine = 57,
+      .neck = -50,
+      .wrist = -5,
+      .hip = {125, 125},
+      .hip_out = {14, 14},
+      .knee = {110, 110},
+      .ankle = {42, 42},
+      .shoulder = {114, 114},
+      .shoulder_out = {12, 12},
+      .elbow = {5, 5}}},
+    {0.54,
+     60,
+     {.pitch = 42,
+      .spine = 84,
+      .neck = -50,
+      .wrist = 3,
+      .hip = {132, 132},
+      .hip_out = {39, 39},
+      .knee = {131, 131},
+      .ankle = {47, 47},
+      .shoulder = {114, 114},
+      .shoulder_out = {10, 10},
+      .elbow = {5, 5}}},
 };
-enum { KEY_ON_SIDE = 1, KEY_ON_FRONT = 2, KEY_KNEELING = 5, KEY_FOOT_FORWARD = 7 };
-/* Kneeling, it keeps its weight this share of its leg behind the knee that stays down, and bends by degrees for each
- * leg's length that it is off. */
-static const double KNEELING_SETBACK = 0.05, SITTING_BACK_DEG = 120, LEANING_DEG = 80, FORESIGHT_S = 0.15,
-                    MOST_BEND_DEG = 25;
-
-static const double MOVING_FOOT_M_S = 0.3;
+_Static_assert(COUNT_OF(KEYS) == GET_UP_KEY_COUNT, "a save is checked against that count");
+enum { KEY_ON_FRONT = 3, KEY_ON_KNEES = 5, KEY_ON_TOES = 6 };
+/* It skips a posture that it has rolled this far past, and is level within the second. It waits this long for a roll.
+ */
+static const double ROLLED_PAST_DEG = 15, LEVEL_DEG = 8, LONGEST_HOLD_S = 0.9;
+/* Degrees that the higher arm gives way, for each degree that it is rolled. */
+static const double LEVELLING_SHOULDER = 0.89, LEVELLING_ELBOW = 1.1;
+/* It can rise once its feet bear this share, and its weight will soon be within this many soles of their middle. */
+static const double FEET_SHARE = 0.65, OVER_FEET_SOLES = 0.32, FORESIGHT_S = 0.073;
+/* It leaves the game's clip when its hips tilt this far from it. A foot that the clip moves this fast is dragged. */
+static const double STRAYED_RAD = 25 * SNW_DEGREE, MOVING_FOOT_M_S = 0.3;
 
 /* Toward the head of a body that lies; forward for one that is upright. */
 static double lying_heading(snw_quat hips) {
@@ -124,15 +154,38 @@ static const snw_clip *clip_for(const figure_tick *tick, const get_up_state *get
     return get_up->is_from_back ? tick->tuning->get_up_from_back : tick->tuning->get_up_from_front;
 }
 
-void begin_get_up(const figure_tick *tick, const body_sense *body, get_up_state *get_up) {
+/* In degrees about its length, from face down or, where it is upright, from level. */
+static double roll_of(snw_quat hips) {
+    snw_vec3 down = snw_unrotate(hips, snw_v3(0, -1, 0));
+    return atan2(down.x, -down.z + max_of(-down.y - 0.5, 0) * 3) / SNW_DEGREE;
+}
+
+bool starts_on_floor(const rig_map *map, const snw_clip *clip) {
+    snw_pose first[SNW_BODY_BONE_COUNT];
+    humanoid_sample_clip(map, clip, 0, first);
+    return first[0].position.y < map->pelvis_height_m / 2;
+}
+
+void begin_get_up(const figure_tick *tick, const body_sense *body, bool may_use_clip, get_up_state *get_up) {
     snw_quat hips = body->bodies[0].rotation;
     snw_vec3 down = snw_unrotate(hips, snw_v3(0, -1, 0));
     get_up->heading = lying_heading(hips);
     get_up->roll = atan2(down.x, -down.z) / SNW_DEGREE;
+    get_up->key = get_up->held_s = 0;
+    while (get_up->key < KEY_ON_FRONT && fabs(get_up->roll) < KEYS[(int)get_up->key].most_roll - ROLLED_PAST_DEG)
+        get_up->key++;
+    /* The first two postures are one swing of the legs. */
+    get_up->key -= get_up->key == 1;
+    double knees_m = min_of(body->bodies[tick->build->legs[SNW_LEFT].shin].position.y,
+                            body->bodies[tick->build->legs[SNW_RIGHT].shin].position.y);
+    if (fabs(get_up->roll) < LEVEL_DEG &&
+        body->bodies[0].position.y - knees_m > tick->build->legs[SNW_LEFT].thigh_m / 2)
+        get_up->key = KEY_ON_KNEES;
     get_up->is_from_back = down.z > 0;
     get_up->is_rising = get_up->drags_foot[SNW_LEFT] = get_up->drags_foot[SNW_RIGHT] = false;
     /* Where the game's clip has failed, every second try is the built-in one. */
-    get_up->uses_clip = clip_for(tick, get_up) && get_up->failure_count % 2 == 0;
+    get_up->uses_clip = may_use_clip && clip_for(tick, get_up) && get_up->failure_count % 2 == 0 &&
+                        starts_on_floor(tick->map, clip_for(tick, get_up));
     if (!get_up->uses_clip)
         return;
     snw_pose first[SNW_BODY_BONE_COUNT];
@@ -140,17 +193,17 @@ void begin_get_up(const figure_tick *tick, const body_sense *body, get_up_state 
     get_up->heading -= lying_heading(first[0].rotation);
 }
 
-/* Once its feet alone bear it, it must balance, which no clip can do for it. */
+/* Once its feet bear it, it must balance, which no clip can do for it. */
 static bool is_over_feet(const figure_tick *tick, const body_sense *body) {
     snw_vec3 off = snw_add_scaled(body->centre, body->velocity_m_s, 2 * FORESIGHT_S);
     for (const leg_build *leg = tick->build->legs; leg < tick->build->legs + 2; leg++)
         off = snw_add_scaled(off, read_footprint(leg, body->bodies[leg->foot]).centre, -0.5);
-    return body->foot_loads_n[SNW_LEFT] + body->foot_loads_n[SNW_RIGHT] > 0.95 * body->load_n &&
-           snw_length(vec3_horizontal(off)) < 0.6 * tick->build->sole_length_m;
+    return body->foot_loads_n[SNW_LEFT] + body->foot_loads_n[SNW_RIGHT] > FEET_SHARE * body->load_n &&
+           snw_length(vec3_horizontal(off)) < OVER_FEET_SOLES * tick->build->sole_length_m;
 }
 
-static bool pose_by_clip(const figure_tick *tick, const body_sense *body, get_up_state *get_up, double time_s,
-                         snw_quat *out_locals) {
+static get_up_outcome pose_by_clip(const figure_tick *tick, const body_sense *body, get_up_state *get_up, double time_s,
+                                   snw_quat *out_locals) {
     const snw_clip *clip = clip_for(tick, get_up);
     snw_pose bodies[SNW_BODY_BONE_COUNT];
     humanoid_sample_clip(tick->map, clip, time_s, bodies);
@@ -163,43 +216,65 @@ static bool pose_by_clip(const figure_tick *tick, const body_sense *body, get_up
     }
     figure_read_locals(tick->map, bodies, out_locals);
     out_locals[0] = snw_quat_mul(quat_from_yaw(get_up->heading), out_locals[0]);
-    return is_over_feet(tick, body) || time_s >= snw_get_clip_info(clip)->duration_s;
+    if (is_over_feet(tick, body))
+        return GET_UP_IS_READY;
+    /* Its heading is free to differ. */
+    double strayed_rad =
+        vec3_angle(snw_unrotate(body->bodies[0].rotation, VEC3_UP), snw_unrotate(out_locals[0], VEC3_UP));
+    bool has_failed = (time_s > 0 && strayed_rad > STRAYED_RAD) || time_s >= snw_get_clip_info(clip)->duration_s;
+    return has_failed ? GET_UP_LEAVES_CLIP : GET_UP_GOES_ON;
 }
 
-static void balance_on_knee(const figure_tick *tick, const body_sense *body, const get_up_state *get_up, double weight,
-                            posture *pose) {
-    int side = get_up->roll > 0;
-    snw_vec3 off = snw_sub(body->centre, body->bodies[tick->build->legs[side].shin].position);
-    off = snw_unrotate(quat_from_yaw(get_up->heading),
-                       snw_scale(snw_add_scaled(off, body->velocity_m_s, FORESIGHT_S), 1 / tick->build->leg_m));
-    double back_deg = weight * snw_clamp(SITTING_BACK_DEG * (KNEELING_SETBACK - off.z), -MOST_BEND_DEG, MOST_BEND_DEG);
-    pose->pitch -= back_deg / 2;
-    pose->hip[side] += back_deg / 2;
-    pose->knee[side] += back_deg;
-    pose->hip_out[side] += weight * snw_clamp(LEANING_DEG * off.x * (side ? 1 : -1), -MOST_BEND_DEG, MOST_BEND_DEG);
+static void adapt_arms(snw_quat hips, const get_up_state *get_up, posture *pose) {
+    double key = get_up->key;
+    /* Its arms keep pointing at the ground, however far its build tips it. */
+    snw_vec3 up = snw_unrotate(quat_from_yaw(get_up->heading), snw_rotate(hips, VEC3_UP));
+    double tipped =
+        (atan2(-up.z, up.y) / SNW_DEGREE - pose->pitch) * smoothstep(KEY_ON_FRONT + 1, KEY_ON_FRONT + 2, key);
+    for (int side = 0; side < 2; side++)
+        pose->shoulder[side] += tipped;
+    /* An arm that outdid the other would tip it over, so the higher one gives way. */
+    double roll = roll_of(hips) * smoothstep(KEY_ON_FRONT - 1, KEY_ON_FRONT - 0.5, key),
+           uneven = min_of(fabs(roll), 45);
+    pose->shoulder[roll < 0] -= LEVELLING_SHOULDER * uneven;
+    pose->elbow[roll < 0] = min_of(pose->elbow[roll < 0] + LEVELLING_ELBOW * uneven, 145);
 }
 
-bool pose_get_up(const figure_tick *tick, const body_sense *body, get_up_state *get_up, double time_s,
-                 snw_quat *out_locals) {
+/* Returns whether it has waited too long for its body to roll. */
+static bool advance_key(const figure_tick *tick, const body_sense *body, get_up_state *get_up) {
+    size_t key = (size_t)get_up->key;
+    snw_quat hips = body->bodies[0].rotation;
+    if (get_up->key == (double)key && fabs(roll_of(hips)) > KEYS[key].most_roll) {
+        get_up->held_s += tick->step_s;
+        return get_up->held_s > LONGEST_HOLD_S * tick->build->time_scale;
+    }
+    double time_scale = snw_clamp(tick->build->time_scale, 0.9, 1 + 0.3 * max_of(tick->build->time_scale - 1, 0));
+    get_up->held_s = 0;
+    get_up->key = min_of(get_up->key + tick->step_s / (KEYS[key + 1].seconds * time_scale), (double)key + 1);
+    return false;
+}
+
+get_up_outcome pose_get_up(const figure_tick *tick, const body_sense *body, get_up_state *get_up, double time_s,
+                           snw_quat *out_locals) {
     time_s = max_of(time_s - GATHERING_S, 0);
     if (get_up->uses_clip && clip_for(tick, get_up))
         return pose_by_clip(tick, body, get_up, time_s, out_locals);
-    /* It joins the roll as far round as it lies. */
-    time_s = time_s / snw_clamp(tick->build->time_scale, 0.9, 1 + 0.3 * max_of(tick->build->time_scale - 1, 0)) +
-             (KEYS[KEY_ON_SIDE].seconds + KEYS[KEY_ON_FRONT].seconds) * (1 - fabs(get_up->roll) / 180);
-    size_t next = 1;
-    for (; next + 1 < COUNT_OF(KEYS) && time_s > KEYS[next].seconds; next++)
-        time_s -= KEYS[next].seconds;
-    double share = min_of(time_s / KEYS[next].seconds, 1);
+    const size_t last = COUNT_OF(KEYS) - 1;
+    bool is_stuck = time_s > 0 && get_up->key < (double)last && advance_key(tick, body, get_up);
+    /* Only its limbs can turn it, so its heading is whatever they make it. */
+    snw_quat hips = body->bodies[0].rotation;
+    get_up->heading = get_up->key <= KEY_ON_FRONT ? lying_heading(hips) : heading_of(hips);
+    double key = get_up->key;
+    size_t next = (size_t)min_of(key + 1, (double)last);
+    double share = key + 1 - (double)next;
     posture pose = mix_postures(&KEYS[next - 1].pose, &KEYS[next].pose, mix(share, smoothstep(0, 1, share), 0.6));
     if (get_up->roll > 0)
         pose = mirror_posture(&pose);
-    double key = (double)next - 1 + share;
-    get_up->drags_foot[get_up->roll <= 0] = key > KEY_KNEELING - 1 && key < KEY_FOOT_FORWARD;
-    balance_on_knee(tick, body, get_up,
-                    smoothstep(KEY_KNEELING - 0.6, KEY_KNEELING, key) *
-                        (1 - smoothstep(KEY_FOOT_FORWARD - 0.3, KEY_FOOT_FORWARD + 0.5, key)),
-                    &pose);
+    get_up->drags_foot[SNW_LEFT] = get_up->drags_foot[SNW_RIGHT] = key > KEY_ON_FRONT && key < KEY_ON_TOES - 0.5;
+    adapt_arms(hips, get_up, &pose);
     posture_to_locals(tick->map, &pose, get_up->heading, out_locals);
-    return share == 1;
+    get_up->held_s += key == (double)last ? tick->step_s : 0;
+    bool is_ready =
+        (key == (double)last && get_up->held_s > LONGEST_HOLD_S / 2) || (key > KEY_ON_TOES && is_over_feet(tick, body));
+    return is_stuck ? GET_UP_IS_STUCK : is_ready ? GET_UP_IS_READY : GET_UP_GOES_ON;
 }

@@ -6,10 +6,10 @@
 #include <string.h>
 
 static const posture AT_EASE = {.pitch = 2,
-                                .hip = {9, 9},
+                                .hip = {6, 6},
                                 .hip_out = {2, 2},
                                 .knee = {12, 12},
-                                .ankle = {5, 5},
+                                .ankle = {8, 8},
                                 .shoulder_out = {11, 11},
                                 .elbow = {16, 16}};
 static const posture ARMS_OUT = {.shoulder = {35, 35}, .shoulder_out = {45, 45}, .elbow = {50, 50}};
@@ -25,8 +25,11 @@ static snw_quat about_z(double degrees) {
 static snw_quat local_rotation(const rig_map *map, const posture *pose, snw_bone bone) {
     int side = bone % 2;
     double sign = side_sign(side);
+    if (bone <= SNW_BONE_UPPER_CHEST)
+        return snw_quat_mul(about_x(-pose->spine / count_joints_beside(map, bone)),
+                            quat_from_yaw(pose->twist * SNW_DEGREE / count_joints_beside(map, bone)));
     if (bone <= SNW_BONE_HEAD)
-        return about_x(-(bone <= SNW_BONE_UPPER_CHEST ? pose->spine : pose->neck) / count_joints_beside(map, bone));
+        return about_x(-pose->neck / count_joints_beside(map, bone));
     switch (bone_on_left(bone)) {
     case SNW_BONE_LEFT_UPPER_LEG:
         return snw_quat_mul(about_x(pose->hip[side]), about_z(sign * pose->hip_out[side]));
@@ -38,6 +41,8 @@ static snw_quat local_rotation(const rig_map *map, const posture *pose, snw_bone
         return snw_quat_mul(about_x(pose->shoulder[side]), about_z(sign * (pose->shoulder_out[side] - 90)));
     case SNW_BONE_LEFT_LOWER_ARM:
         return quat_from_yaw(sign * pose->elbow[side] * SNW_DEGREE);
+    case SNW_BONE_LEFT_HAND:
+        return snw_quat_mul(quat_from_yaw(sign * pose->wrist * SNW_DEGREE), about_x(-pose->wrist));
     default:
         return snw_quat_identity();
     }
@@ -64,6 +69,7 @@ posture mix_postures(const posture *from, const posture *to, double share) {
 posture mirror_posture(const posture *pose) {
     posture other = *pose;
     other.roll = -pose->roll;
+    other.twist = -pose->twist;
     double *pairs[] = {other.hip,      other.hip_out,      other.knee, other.ankle,
                        other.shoulder, other.shoulder_out, other.elbow};
     for (size_t i = 0; i < COUNT_OF(pairs); i++) {

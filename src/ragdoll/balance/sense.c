@@ -13,9 +13,12 @@ static const double LEAST_DECK_MASS_SHARE = 1, LOOSE_DECK_SMOOTHING_S = 0.15;
 void read_body(const figure_tick *tick, const skeleton *frame, body_sense *out_body) {
     *out_body = (body_sense){.velocity_m_s = skeleton_velocity(frame)};
     for (int i = 0; i < tick->map->body_count; i++) {
-        out_body->bodies[i] = skeleton_link_pose(frame, i);
-        out_body->centre =
-            snw_add_scaled(out_body->centre, skeleton_link_centre(frame, i), tick->build->mass_shares[i]);
+        backend_motion motion = skeleton_link_motion(frame, i);
+        snw_vec3 moment = snw_scale(skeleton_link_centre(frame, i), tick->build->mass_shares[i]);
+        out_body->bodies[i] = motion.pose;
+        out_body->centre = snw_add(out_body->centre, moment);
+        out_body->spin_m2_s =
+            snw_add(out_body->spin_m2_s, snw_cross(moment, snw_sub(motion.velocity, out_body->velocity_m_s)));
     }
 }
 
@@ -39,10 +42,9 @@ void sense_forces(const figure_tick *tick, skeleton *frame, sense_state *sense, 
     for (int i = 0; i < tick->map->body_count; i++)
         sense->weakness[i] = max_of(sense->weakness[i] - step_s / max_of(tick->tuning->weakness_s, step_s), 0);
     for (int i = 0; i < tick->map->body_count; i++) {
-        snw_vec3 force = skeleton_link_contact_force(frame, i);
+        snw_vec3 force = body->contact_forces_n[i] = skeleton_link_contact_force(frame, i);
         double blow_n_s = skeleton_take_pushes(frame, i);
         body->load_n += force.y;
-        sense->untouched_s[i] = force.y > least_n ? 0 : min_of(sense->untouched_s[i] + step_s, 60);
         if (i == build->legs[SNW_LEFT].foot || i == build->legs[SNW_RIGHT].foot) {
             body->foot_loads_n[tick->map->bones[i] % 2] = force.y > least_n ? force.y : 0;
             from_feet = snw_add(from_feet, force);
@@ -101,6 +103,7 @@ void ride_deck(const figure_tick *tick, balance_state *balance) {
     balance->displacement = snw_pose_mul(carry, balance->displacement);
     balance->reference.centre = snw_transform(carry, balance->reference.centre);
     balance->pendulum.centre = snw_transform(carry, centre);
+    balance->pendulum.handover = snw_transform(carry, balance->pendulum.handover);
     balance->stance.level_m += travel.y;
     for (foot_state *foot = balance->feet; foot < balance->feet + 2; foot++) {
         foot->print.centre = snw_transform(carry, foot->print.centre);

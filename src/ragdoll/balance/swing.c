@@ -1,24 +1,20 @@
 /* The path of a lifted foot: after the animation's, or to the capture point, and over the real ground. */
 #include "ragdoll/balance/gait.h"
 
-/* A step is shifted by this much of the error of the capture point, beyond the slack. */
-static const double PLACEMENT_GAIN = 1.2, PLACEMENT_SLACK_M = 0.03, PLACEMENT_SMOOTHING_S = 0.05;
-/* A change of foothold larger than this replans the swing. A foot that has passed its foothold comes back at that
- * speed. */
-static const double NEW_PLAN_M = 0.1, RETREAT_M_S = 1, BRAKING_S = 0.03;
-/* A late step lands where the hips will be after this time, but no further ahead than this share of the leg. */
-static const double LEAST_LEAD_S = 0.2, LATE_REACH = 0.2;
-/* The body joins a shifted foothold in this time. */
-static const double FOOTHOLD_FOLLOWING_S = 0.6;
+/* The animation joins a step that is shifted for a foothold in the first time, and for balance in the second. */
+static const double FOOTHOLD_FOLLOWING_S = 0.37, PLACEMENT_FOLLOWING_S = 0.42;
+/* A foot comes down at the first speed, or in a step of its own at the second, and is down this much early. */
+static const double LANDING_M_S = 0.48, CATCH_LANDING_M_S = 0.91, LANDING_LEAD_S = 0.005;
 /* How far the animation's swing is kept off the ground; more, on rough ground. */
-static const double CLEARANCE_M = 0.03, ROUGH_CLEARANCE_M = 0.04;
-/* The height of a step of its own, and how early a foot rises for what lies ahead. */
-static const double STEP_HEIGHT_M = 0.08, LOOK_AHEAD_S = 0.12;
+static const double CLEARANCE_M = 0.027, ROUGH_CLEARANCE_M = 0.037;
+/* The share of its own arc that an animated step gets, the height of that arc, and how early a foot rises for what lies
+ * ahead. */
+static const double OWN_ARC = 0.3, STEP_HEIGHT_M = 0.07, LOOK_AHEAD_S = 0.12;
 /* As shares of the leg: how far a catching step reaches from the centre of mass, and crosses the other foot. */
-static const double CATCHING_REACH = 0.62, CROSSING = 0.45;
-static const double STANCE_HALF_WIDTH_M = 0.07;
-/* The most that an animated swing speeds up, and how far it leads the centre of mass, as a share of the leg. */
-static const double SWINGING_M_S2 = 70, SWINGING_REACH = 0.55;
+static const double CATCHING_REACH = 0.61, CROSSING = 0.45;
+static const double STANCE_HALF_WIDTH_M = 0.059;
+/* The most that an animated swing speeds up, and how far it strays from the centre of mass, as a share of the leg. */
+static const double SWINGING_M_S2 = 100, SWINGING_REACH = 0.6;
 
 static void aim_swing(foot_state *foot, snw_vec3 goal, double yaw) {
     foot->goal = goal;
@@ -28,10 +24,10 @@ static void aim_swing(foot_state *foot, snw_vec3 goal, double yaw) {
 
 void lift_foot(const gait *walk, int side, double duration_s) {
     foot_state *foot = &walk->balance->feet[side];
-    foot->is_planted = foot->has_foothold = false;
-    foot->lifted_from_m = foot->print.centre.y;
-    foot->phase_s = 0;
-    foot->left_s = duration_s * walk->tick->build->time_scale;
+    foot->is_planted = false;
+    foot->has_foothold &= walk->balance->state == SNW_BALANCE_STEADY;
+    foot->phase_s = foot->waited_s = 0;
+    foot->left_s = foot->least_s = duration_s * walk->tick->build->time_scale;
     foot->offset_m_s = foot->velocity_m_s = VEC3_ZERO;
     aim_swing(foot, level_centre(&walk->pose->feet[side]), walk->pose->feet[side].yaw);
 }
@@ -41,7 +37,7 @@ snw_vec3 catching_goal(const gait *walk, int side) {
     const figure_build *build = walk->tick->build;
     const pendulum_state *pendulum = &walk->balance->pendulum;
     double left_s = walk->balance->feet[side].left_s, frequency = outlook->frequency_per_s;
-    snw_vec3 goal = snw_lerp(outlook->pressure_point, outlook->capture_point, exp(frequency * left_s));
+    snw_vec3 goal = snw_lerp(outlook->pressure_point, outlook->real_capture_point, exp(frequency * left_s));
     snw_vec3 outward = snw_rotate(quat_from_yaw(heading_of(walk->pose->locals[0])), snw_v3(side ? 1 : -1, 0, 0));
     goal = snw_add(goal, vec3_limit(snw_scale(pendulum->velocity_m_s, 1 / frequency), CATCHING_MARGIN_M * build->size));
     goal = snw_add_scaled(goal, outward, STANCE_HALF_WIDTH_M * build->size);
@@ -67,43 +63,37 @@ static void close_offset(foot_state *foot, double step_s) {
     foot->left_s = max_of(foot->left_s - step_s, 0);
 }
 
-/* Sets its goal, and returns where it is likely to land. */
+/* Sets its goal, which moves with the animation's foot, and returns where it is to land. */
 static snw_vec3 aim_as_animated(const gait *walk, int side) {
     const figure_tick *tick = walk->tick;
     const reference_pose *pose = walk->pose;
-    foot_state *foot = &walk->balance->feet[side];
-    snw_vec3 given = level_centre(&pose->feet[side]), way = snw_normalize_or(pose->travel_m_s, VEC3_ZERO);
-    /* It swings at about three times the speed of the hips, until it leads them as it last did. */
-    double to_go_m =
-        1.5 * max_of(foot->lead_m * walk->balance->reference.stride - snw_dot(snw_sub(given, pose->hips), way), 0);
-    to_go_m = min_of(to_go_m, 1.4 * snw_length(pose->travel_m_s)) * !pose->is_planted[side];
-    snw_vec3 placement = snw_scale(beyond(walk->outlook->placing_m, PLACEMENT_SLACK_M * tick->build->size),
-                                   walk->balance->state == SNW_BALANCE_STEADY ? PLACEMENT_GAIN : 0);
-    /* A step that is late for the animation's must still land ahead of the body. */
-    double least_lead_m = snw_length(pose->travel_m_s) * (foot->left_s + LEAST_LEAD_S * tick->build->time_scale);
-    least_lead_m = min_of(least_lead_m, LATE_REACH * tick->build->leg_m);
-    if (pose->is_planted[side] && is_walking(walk))
-        placement = snw_add_scaled(placement, way, max_of(least_lead_m - measure_lead(walk, given), 0));
-    snw_vec3 landing = snw_add(snw_add_scaled(given, way, to_go_m), placement);
-    snw_vec3 shift = find_foothold(tick, side, landing, walk->balance->feet[!side].print.centre.y, foot);
-    /* A small change of plan is eased in. A large one starts the rest of the swing anew. */
-    placement = snw_add(placement, shift);
-    bool is_new = pose->is_cut || foot->phase_s <= tick->step_s ||
-                  (foot->has_foothold && snw_distance(placement, foot->placement_m) > NEW_PLAN_M * tick->build->size);
-    foot->placement_m = snw_lerp(foot->placement_m, placement, is_new ? 1 : smoothing(tick, PLACEMENT_SMOOTHING_S));
-    snw_vec3 goal = snw_add(given, foot->placement_m);
-    if (is_new) {
-        aim_swing(foot, goal, pose->feet[side].yaw);
+    const step_plan *plan = &walk->outlook->plan;
+    balance_state *balance = walk->balance;
+    foot_state *foot = &balance->feet[side];
+    snw_vec3 given = level_centre(&pose->feet[side]), place = given, wanted = given;
+    bool is_planned = balance->state == SNW_BALANCE_STEADY && plan->step.side == side;
+    if (is_planned) {
+        place = plan->step.place;
+        wanted = plan->goal;
+        foot->left_s = plan->step.land_s;
+    }
+    snw_vec3 shift = find_foothold(tick, side, wanted, balance->feet[!side].print.centre.y, foot);
+    snw_vec3 landing = snw_add(wanted, shift), placement = snw_sub(landing, place);
+    if (pose->is_cut || foot->phase_s <= tick->step_s) {
+        aim_swing(foot, snw_add(given, placement), pose->feet[side].yaw);
         /* The goal has already moved on in this tick, and the foot has not. */
         foot->offset_m = snw_add_scaled(foot->offset_m, pose->foot_velocities_m_s[side], tick->step_s);
         foot->offset_m_s = snw_sub(foot->velocity_m_s, pose->foot_velocities_m_s[side]);
-        foot->left_s = max_of(foot->left_s, min_of(sqrt(snw_length(foot->offset_m) / tick->build->leg_m), 1) *
-                                                EXTRA_STEP_S * tick->build->time_scale);
+    } else {
+        foot->offset_m = snw_add(foot->offset_m, snw_sub(foot->placement_m, placement));
     }
-    foot->goal = goal;
-    /* The body goes with its footholds, or it would soon be a tread ahead of them. */
-    shift_reference(walk->balance, snw_scale(shift, smoothing(tick, FOOTHOLD_FOLLOWING_S)));
-    return snw_add(landing, shift);
+    foot->placement_m = placement;
+    foot->goal = snw_add(given, placement);
+    /* The animation goes with the feet, or it would soon be a tread ahead of them. It is owed what balance took. */
+    snw_vec3 drag = snw_scale(snw_sub(wanted, place), smoothing(tick, PLACEMENT_FOLLOWING_S));
+    shift_reference(balance, snw_add_scaled(drag, shift, smoothing(tick, FOOTHOLD_FOLLOWING_S)));
+    balance->pendulum.owed_m = snw_add(balance->pendulum.owed_m, drag);
+    return landing;
 }
 
 static double wanted_lift_m(const gait *walk, int side, bool is_in_air) {
@@ -111,20 +101,22 @@ static double wanted_lift_m(const gait *walk, int side, bool is_in_air) {
     double size = walk->tick->build->size;
     double lift_m = min_of(STEP_HEIGHT_M * size, snw_length(balance->feet[side].offset_m) / 2);
     if (!is_in_air)
-        return lift_m;
+        return min_of(lift_m, CATCH_LANDING_M_S * balance->feet[side].left_s);
     /* A fast foot is stopped by an edge that it would only just clear, so rough ground needs more. */
     double clearance_m = CLEARANCE_M + ROUGH_CLEARANCE_M * roughness(balance);
     double swing_m_s = snw_length(balance->reference.feet[side].velocity_m_s);
     clearance_m *= size * mix(0.3, 1, smoothstep(0.5, 2, swing_m_s / size));
-    return max_of(lift_m, max_of(walk->pose->feet[side].centre.y, clearance_m));
+    lift_m = max_of(OWN_ARC * lift_m, max_of(walk->pose->feet[side].centre.y, clearance_m));
+    return min_of(lift_m, LANDING_M_S * (1 + roughness(balance)) * walk->tick->build->time_scale *
+                              max_of(balance->feet[side].left_s - LANDING_LEAD_S, 0));
 }
 
 /* Captured feet sometimes jump for a few frames, and a leg that followed would kick the ground. */
 static snw_vec3 limit_swing(const gait *walk, const foot_state *foot, snw_vec3 centre) {
     const figure_tick *tick = walk->tick;
-    snw_vec3 from = level_centre(&foot->print), way = snw_normalize_or(walk->pose->travel_m_s, VEC3_ZERO);
-    double lead_m = snw_dot(snw_sub(centre, walk->balance->pendulum.centre), way);
-    centre = snw_add_scaled(centre, way, -max_of(lead_m - SWINGING_REACH * tick->build->leg_m, 0));
+    snw_vec3 from = level_centre(&foot->print), body = walk->balance->pendulum.centre;
+    double reach_m = max_of(SWINGING_REACH * tick->build->leg_m, snw_distance(from, body));
+    centre = snw_add(body, vec3_limit(snw_sub(centre, body), reach_m));
     double most_m_s = snw_length(foot->velocity_m_s) + SWINGING_M_S2 * tick->step_s;
     return snw_add(from, vec3_limit(snw_sub(centre, from), most_m_s * tick->step_s));
 }
@@ -152,15 +144,6 @@ void swing_foot(const gait *walk, int side) {
     snw_vec3 centre = snw_add(foot->goal, foot->offset_m);
     if (!is_catching)
         centre = limit_swing(walk, foot, centre);
-    if (foot->has_foothold && !is_catching) {
-        snw_vec3 way = snw_normalize_or(walk->pose->travel_m_s, VEC3_ZERO);
-        /* It slows down as it nears its foothold. */
-        double room_m = snw_dot(snw_sub(landing, foot->print.centre), way);
-        double most_m = max_of(room_m * smoothing(tick, BRAKING_S), -RETREAT_M_S * step_s);
-        double beyond_m = snw_dot(snw_sub(centre, foot->print.centre), way) - most_m;
-        centre = snw_add_scaled(centre, way, -max_of(beyond_m, 0));
-        foot->placement_m = snw_add_scaled(foot->placement_m, way, -max_of(beyond_m, 0));
-    }
     foot->velocity_m_s = snw_scale(snw_sub(centre, level_centre(&foot->print)), 1 / step_s);
     double speed = snw_length(foot->velocity_m_s);
     /* On a slope it keeps to the plane that it is over. */
@@ -179,14 +162,11 @@ void swing_foot(const gait *walk, int side) {
     double lift_m = wanted_lift_m(walk, side, is_in_air);
     foot->lift_m = approach(foot->lift_m, lift_m, LIFTING_M_S * tick->build->time_scale * step_s);
     foot->lag_m -= foot->print.centre.y + foot->lift_m - height_m;
-    if (is_in_air || foot->left_s > 0)
+    if (foot->left_s > 0)
         return;
     foot->is_planted = true;
+    foot->has_foothold = false;
     foot->phase_s = 0;
-    snw_vec3 way = snw_normalize_or(walk->pose->travel_m_s, VEC3_ZERO);
-    double lead_m = snw_dot(snw_sub(given->centre, walk->pose->hips), way);
-    if (!is_catching && lead_m > 0)
-        foot->lead_m = lead_m / max_of(balance->reference.stride, 0.3);
 }
 
 void begin_catching(const figure_tick *tick, foot_state feet[2]) {

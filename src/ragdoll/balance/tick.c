@@ -1,16 +1,18 @@
 /* A balanced figure's states, and what it does in each. */
 #include "ragdoll/balance/balance.h"
 
+static const double STANDING_GAIN = 21;
 static const muscle_tone STANDING = {.legs = 1, .trunk = 1, .arms = 1, .gain_per_s = 40, .top_speed_rad_s = 30};
 static const muscle_tone GETTING_UP = {.legs = 1, .trunk = 1, .arms = 1, .gain_per_s = 15, .top_speed_rad_s = 5};
 /* It staggers when its capture point is this far from the animation's; further, on the move. */
-static const double STAGGER_M = 0.1, STAGGER_S = 0.16, LEAST_YIELDING_M_S = 0.1, RECOVERED_M_S = 0.2;
+static const double STAGGER_M = 0.18, STAGGER_S = 0.23, LEAST_YIELDING_M_S = 0.1, RECOVERED_M_S = 0.2;
 /* As shares of the leg: how far the capture point may escape the feet, and the hips sink, before it falls. */
 static const double LOST_ESCAPE = 1.15, LOST_HEIGHT = 0.35;
 /* Likewise, how near its hips must be to the target's when it starts. */
 static const double ON_TARGET = 0.25;
 static const double LOST_TILT_RAD = 50 * SNW_DEGREE, LOST_AIRBORNE_S = 0.35;
-static const double RESTING_S = 0.2, RISING_S = 1.1, BRACING_S = 0.15, STARTING_S = 0.3;
+/* A start in mid-stride may change its speed by the last share. */
+static const double RESTING_S = 0.2, RISING_S = 0.91, BRACING_S = 0.15, STARTING_S = 0.3, MOST_STARTING_SHARE = 0.4;
 static const double ALARM_RISING_S = 0.15, ALARM_FADING_S = 0.6, STAGGER_CROUCH = 0.05;
 
 figure_tick describe_tick(const snw_world *world, const ragdoll *self, double step_s) {
@@ -68,7 +70,8 @@ static void take_to_feet(const figure_tick *tick, ragdoll *self, const body_sens
                     is_on_target && self->has_target ? velocity : VEC3_ZERO, balance);
     balance->reference.stride = is_on_target;
     plant_feet_where_they_are(tick, body, balance->feet);
-    balance->pendulum = (pendulum_state){.centre = vec3_horizontal(body->centre), .velocity_m_s = velocity};
+    balance->pendulum = (pendulum_state){
+        .centre = vec3_horizontal(body->centre), .velocity_m_s = velocity, .handover = vec3_horizontal(body->centre)};
     balance->stance =
         (stance_state){.level_m = (balance->feet[0].print.centre.y + balance->feet[1].print.centre.y) / 2,
                        .hips_from_centre = vec3_horizontal(snw_sub(body->bodies[0].position, body->centre))};
@@ -95,11 +98,38 @@ static void choose_first_target(ragdoll *self, const body_sense *body, bool is_p
         self->bodies[i].target = self->bodies[i].goal = snw_pose_mul(place, self->scratch[i]);
 }
 
+/* An animation's speed at one frame is seldom the one that its next steps can carry on from. */
+static void start_in_stride(const figure_tick *tick, ragdoll *self, const body_sense *body) {
+    balance_state trial = self->balance;
+    snw_pose targets[SNW_BODY_BONE_COUNT] = {0};
+    list_targets(self, targets);
+    animation_frame frame = {.floor_m = self->owner.position.y, .is_cut = true};
+    for (int side = 0; side < 2; side++)
+        frame.feet[side] = targets[self->build.legs[side].foot];
+    scout_clip(self, &frame);
+    reference_pose pose;
+    follow_animation(tick, targets, &frame, &trial, &pose);
+    if (pose.is_planted[SNW_LEFT] && pose.is_planted[SNW_RIGHT] &&
+        pose.coming[SNW_LEFT].count + pose.coming[SNW_RIGHT].count == 0)
+        return;
+    balance_outlook outlook = swing_pendulum(tick, body, &pose, &trial);
+    snw_vec3 change =
+        vec3_limit(snw_scale(snw_sub(outlook.plan.capture_point, outlook.real_capture_point), outlook.frequency_per_s),
+                   MOST_STARTING_SHARE * min_of(snw_length(self->balance.reference.velocity_m_s), 1.5));
+    for (int i = 0; i < self->body_count; i++) {
+        backend_motion motion = skeleton_link_motion(self->frame, i);
+        skeleton_set_link_velocity(self->frame, i, snw_add(motion.velocity, change), motion.spin);
+    }
+    self->balance.sense.velocity_m_s = snw_add(body->velocity_m_s, change);
+    self->balance.pendulum.velocity_m_s = snw_add(self->balance.pendulum.velocity_m_s, change);
+}
+
 void balance_start(snw_world *world, ragdoll *self, bool is_placed) {
     balance_state *balance = &self->balance;
     *balance = (balance_state){.tuning = balance->tuning,
                                .heading = balance->heading,
                                .pace = balance->pace,
+                               .owes_recovery = balance->owes_recovery || balance->state > SNW_BALANCE_STEADY,
                                .displacement = snw_pose_identity()};
     figure_tick tick = describe_tick(world, self, world_step_s(world));
     body_sense body;
@@ -117,6 +147,8 @@ void balance_start(snw_world *world, ragdoll *self, bool is_placed) {
     bool is_upright = snw_rotate(body.bodies[0].rotation, VEC3_UP).y > cos(LOST_TILT_RAD) &&
                       balance->start_height_m > self->map.pelvis_height_m / 3;
     enter(self, is_upright ? SNW_BALANCE_STEADY : SNW_BALANCE_FALLING);
+    if (is_placed && is_on_target && is_upright && self->plays_clip)
+        start_in_stride(&tick, self, &body);
     self->playback.is_cut = false;
 }
 
@@ -131,9 +163,9 @@ void balance_stop(snw_world *world, ragdoll *self) {
     if (self->plays_clip)
         self->owner = snw_pose_mul(moved, self->owner);
     balance->state = SNW_BALANCE_NONE;
+    balance->owes_recovery = false;
     figure_tick tick = describe_tick(world, self, world_step_s(world));
-    for (int side = 0; side < 2; side++)
-        set_sole(&tick, self, side, 1);
+    set_soles(&tick, self);
     skeleton_pass_through_itself(self->frame, false);
 }
 
@@ -146,7 +178,10 @@ static void advance_target(ragdoll *self, double step_s, double clip_rate, anima
 void advance_animation(const figure_tick *tick, ragdoll *self, reference_pose *out_pose) {
     animation_frame frame;
     bool waits = self->balance.state == SNW_BALANCE_GETTING_UP;
-    advance_target(self, tick->step_s, waits ? 0 : self->balance.reference.clip_rate, &frame);
+    advance_target(self, tick->step_s, waits ? 0 : self->balance.reference.clip_rate * self->balance.reference.tempo,
+                   &frame);
+    if (self->plays_clip)
+        scout_clip(self, &frame);
     ride_deck(tick, &self->balance);
     follow_animation(tick, self->scratch, &frame, &self->balance, out_pose);
 }
@@ -168,14 +203,12 @@ static bool has_lost_hips(const body_sense *body, const balance_state *balance) 
            LOST_TILT_RAD;
 }
 
-static bool has_lost_footing(const figure_tick *tick, const body_sense *body, const reference_pose *pose,
-                             const balance_outlook *outlook, const balance_state *balance) {
+static bool has_lost_footing(const figure_tick *tick, const body_sense *body, const balance_outlook *outlook,
+                             const balance_state *balance) {
     const figure_build *build = tick->build;
-    bool should_stand =
-        balance->state != SNW_BALANCE_STEADY || pose->is_planted[SNW_LEFT] || pose->is_planted[SNW_RIGHT];
     return has_lost_hips(body, balance) ||
            balance->target_hips.y - body->bodies[0].position.y > LOST_HEIGHT * build->leg_m ||
-           (should_stand && balance->sense.airborne_s > LOST_AIRBORNE_S * build->time_scale) ||
+           balance->sense.airborne_s > LOST_AIRBORNE_S * build->time_scale ||
            (balance->state != SNW_BALANCE_STEADY && snw_length(outlook->escape_m) > LOST_ESCAPE * build->leg_m);
 }
 
@@ -188,7 +221,8 @@ static bool is_disturbed(const figure_tick *tick, const reference_pose *pose, co
 
 static bool has_caught_itself(const figure_tick *tick, const balance_outlook *outlook, const balance_state *balance) {
     return balance->feet[SNW_LEFT].is_planted && balance->feet[SNW_RIGHT].is_planted &&
-           snw_length(outlook->escape_m) < tick->build->sole_width_m / 2 && snw_length(outlook->yielding_m_s) == 0 &&
+           !is_straddling(tick, balance->feet) && snw_length(outlook->escape_m) < tick->build->sole_width_m / 2 &&
+           snw_length(outlook->yielding_m_s) == 0 &&
            snw_length(balance->pendulum.velocity_m_s) < RECOVERED_M_S * tick->build->time_scale;
 }
 
@@ -199,6 +233,7 @@ static void recover(snw_world *world, ragdoll *self, const reference_pose *pose)
     int side = snw_distance(vec3_horizontal(balance->feet[SNW_RIGHT].print.centre), centre) <
                snw_distance(vec3_horizontal(balance->feet[SNW_LEFT].print.centre), centre);
     shift_reference(balance, vec3_horizontal(snw_sub(balance->feet[side].print.centre, pose->feet[side].centre)));
+    balance->pendulum.handover = centre;
     enter(self, SNW_BALANCE_STEADY);
     announce(world, self, SNW_EVENT_RECOVERED, 0);
 }
@@ -208,8 +243,8 @@ static void stay_on_feet(snw_world *world, const figure_tick *tick, ragdoll *sel
     balance_state *balance = &self->balance;
     reference_pose pose;
     advance_animation(tick, self, &pose);
-    balance_outlook outlook = swing_pendulum(tick, body, balance);
-    if (has_lost_footing(tick, body, &pose, &outlook, balance)) {
+    balance_outlook outlook = swing_pendulum(tick, body, &pose, balance);
+    if (has_lost_footing(tick, body, &outlook, balance)) {
         fall(world, tick, self, body);
         return;
     }
@@ -233,10 +268,12 @@ static void stay_on_feet(snw_world *world, const figure_tick *tick, ragdoll *sel
         height_m = mix(height_m, balance->start_height_m, smoothstep(0, balance->blend_s, balance->blend_left_s));
     take_stance(tick, body, height_m, balance, pose.locals);
     muscle_tone tone = STANDING;
+    tone.gain_per_s = STANDING_GAIN;
     if (balance->state == SNW_BALANCE_GETTING_UP)
         tone.top_speed_rad_s = 2 * GETTING_UP.top_speed_rad_s;
     drive_muscles(tick, self, pose.locals, tone);
-    help_on_feet(tick, self, body, pose.locals[0]);
+    help_hips(tick, self, body, pose.locals[0],
+              balance->feet[body->foot_loads_n[SNW_RIGHT] > body->foot_loads_n[SNW_LEFT]].ground);
     for (int i = 0; i < self->body_count; i++)
         balance->target[i] = pose.locals[i];
 
@@ -262,33 +299,34 @@ static void stay_off_feet(snw_world *world, const figure_tick *tick, ragdoll *se
         advance_target(self, tick->step_s, 0, &unused);
     find_ground_below(tick, body, balance);
     snw_quat locals[SNW_BODY_BONE_COUNT];
-    bool gets_up = balance->state == SNW_BALANCE_GETTING_UP, is_ready = false;
+    bool gets_up = balance->state == SNW_BALANCE_GETTING_UP;
+    get_up_outcome outcome = GET_UP_GOES_ON;
     muscle_tone tone = GETTING_UP;
     if (gets_up)
-        is_ready = pose_get_up(tick, body, &balance->get_up, balance->state_s, locals);
+        outcome = pose_get_up(tick, body, &balance->get_up, balance->state_s, locals);
     else
         tone = brace_for_fall(tick, body, balance, locals);
     blend(tick, balance, locals);
     drive_muscles(tick, self, locals, tone);
     if (gets_up)
-        help_on_ground(tick, self, body, locals[0]);
+        help_hips(tick, self, body, locals[0], balance->feet[SNW_LEFT].ground);
     for (int i = 0; i < self->body_count; i++)
         balance->target[i] = locals[i];
 
     bool is_at_rest = balance->sense.still_s > RESTING_S && !body->is_held;
-    if (gets_up && (has_lost_hips(body, balance) || balance->sense.airborne_s > LOST_AIRBORNE_S)) {
+    if (outcome == GET_UP_LEAVES_CLIP) {
+        begin_get_up(tick, body, false, &balance->get_up);
+        blend_from_body(tick, body, GATHERING_S, balance);
+        balance->state_s = 0;
+    } else if (gets_up && (outcome == GET_UP_IS_STUCK || has_lost_hips(body, balance) ||
+                           balance->sense.airborne_s > LOST_AIRBORNE_S)) {
         fall(world, tick, self, body);
-    } else if (is_ready) {
+    } else if (outcome == GET_UP_IS_READY) {
         balance->get_up.is_rising = true;
         take_to_feet(tick, self, body, false);
-        snw_vec3 apart = snw_sub(balance->feet[SNW_RIGHT].print.centre, balance->feet[SNW_LEFT].print.centre);
-        balance->get_up.front_side = snw_unrotate(quat_from_yaw(heading_of(body->bodies[0].rotation)), apart).z < 0;
-        int front = balance->get_up.front_side;
-        snw_vec3 wanted = snw_transform(balance->displacement, balance->reference.feet[front].given);
-        shift_reference(balance, vec3_horizontal(snw_sub(balance->feet[front].print.centre, wanted)));
         blend_from_body(tick, body, RISING_S * tick->build->time_scale, balance);
     } else if (balance->state == SNW_BALANCE_FALLEN && is_at_rest && balance->state_s >= tick->tuning->get_up_delay_s) {
-        begin_get_up(tick, body, &balance->get_up);
+        begin_get_up(tick, body, true, &balance->get_up);
         blend_from_body(tick, body, GATHERING_S, balance);
         enter(self, SNW_BALANCE_GETTING_UP);
         announce(world, self, SNW_EVENT_GETTING_UP, balance->get_up.is_from_back);
@@ -318,6 +356,9 @@ void balance_control(snw_world *world, ragdoll *self, double step_s) {
         skeleton_wake(self->frame);
     if (!skeleton_is_awake(self->frame))
         return;
+    if (balance->owes_recovery && balance->state == SNW_BALANCE_STEADY)
+        announce(world, self, SNW_EVENT_RECOVERED, 0);
+    balance->owes_recovery = false;
     /* An animation that was made for another build would catch its limbs on each other. */
     skeleton_pass_through_itself(self->frame, !is_down);
     figure_tick tick = describe_tick(world, self, step_s);
