@@ -6,14 +6,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { STAND, WALK, CYCLE, TURN, LYING, UNTRIMMED, TAKE_COUNT };
+enum { STAND, WALK, CYCLE, TURN, LYING, UNTRIMMED, SQUAT, TAKE_COUNT };
 static snw_asset *takes[TAKE_COUNT];
 static snw_rig *adult;
 
 static const snw_clip *take(int which) {
     static const char *const NAMES[] = {
         "touch/accad_stand.bvh",         "takes/accad_walk.bvh",          "takes/pab_walk.fbx",
-        "takes/accad_walk_turn_180.bvh", "touch/accad_lie_to_crouch.bvh", "takes/cmu_12_01_walk.bvh"};
+        "takes/accad_walk_turn_180.bvh", "touch/accad_lie_to_crouch.bvh", "takes/cmu_12_01_walk.bvh",
+        "touch/accad_lift_box.bvh"};
     snw_error error;
     if (!takes[which])
         assert_ok(snw_load_take(data_path(NAMES[which]).text, NULL, &takes[which], &error));
@@ -85,6 +86,28 @@ static void a_walk_whose_ends_differ_loops_in_step(void **state) {
     following_result result = trial_following(adult_with(take(UNTRIMMED)), 10);
     assert_at_most(result.error_m, 0.04);
     assert_int_equal(result.staggers + result.falls, 0);
+}
+
+static void it_stays_up_in_a_deep_squat(void **state) {
+    (void)state;
+    assert_int_equal(trial_following(adult_with(take(SQUAT)), 9).falls, 0);
+}
+
+/* With locked knees, its first step could throw it off the ground. */
+static void pushed_in_a_t_pose_it_stays_up(void **state) {
+    (void)state;
+    snw_error error;
+    snw_body_pose pose;
+    snw_get_t_pose(adult, &pose);
+    for (int way = 0; way < 8; way++) {
+        figure_trial trial = open_figure_trial((trial_def){.rig = adult, .hz = 90}, 20);
+        assert_ok(snw_drive_ragdoll_pose(trial.world, trial.figure, &pose, 0.3, &error));
+        run_figure_trial(&trial, 1);
+        strike(&trial, SNW_BONE_SPINE, snw_v3(55 * cos(way * SNW_PI / 4), 0, 55 * sin(way * SNW_PI / 4)));
+        run_figure_trial(&trial, 3);
+        assert_true(trial.falls == 0 && trial.recoveries > 0 && trial.info.balance == SNW_BALANCE_STEADY);
+        snw_destroy_world(trial.world);
+    }
 }
 
 static void its_help_stays_within_what_its_contacts_could_give(void **state) {
@@ -213,7 +236,10 @@ static void it_gets_up_by_the_games_clip(void **state) {
                 vec3_angle(snw_unrotate(real.rotations[bone], VEC3_UP), snw_unrotate(wanted.rotations[bone], VEC3_UP)) /
                 4;
         run_figure_trial(&trial, 6.5);
-        assert_true(trial_stands(&trial) && trial.falls == 1 && trial.get_ups == 1 && trial.recoveries == 1);
+        assert_true(trial_stands(&trial));
+        assert_int_equal(trial.falls, 1);
+        assert_int_equal(trial.get_ups, 1);
+        assert_int_equal(trial.recoveries, 1);
         snw_destroy_world(trial.world);
     }
     assert_at_most(strayed_rad[1], strayed_rad[0] / 2);
@@ -271,6 +297,23 @@ static void a_struck_arm_goes_weak_for_a_moment(void **state) {
         snw_destroy_world(trial.world);
     }
     assert_at_least(swung_m[1] - swung_m[0], 0.1);
+}
+
+/* Caught on its forearms, it stirs as it goes slack, which must not start it bracing again. */
+static void propped_on_its_arms_it_comes_to_rest(void **state) {
+    (void)state;
+    snw_error error;
+    snw_rig *rig = NULL;
+    assert_ok(snw_create_mannequin("stocky", 0, NULL, &rig, &error));
+    for (int k = 0; k < 4; k++) {
+        figure_trial trial = open_figure_trial((trial_def){.rig = rig, .hz = 60}, 20);
+        run_figure_trial(&trial, 0.5);
+        strike(&trial, SNW_BONE_CHEST, snw_v3(0, 0, -(1.8 + 0.1 * k) * snw_get_rig_info(rig)->mass_kg));
+        run_figure_trial(&trial, 3);
+        assert_int_equal(trial.get_ups, 1);
+        snw_destroy_world(trial.world);
+    }
+    snw_destroy_rig(rig);
 }
 
 static void killed_it_keeps_its_momentum_and_can_be_revived(void **state) {
@@ -350,7 +393,9 @@ static void clips_fade_and_change_speed_and_it_is_steered(void **state) {
     figure_trial trial = open_figure_trial(adult_with(stand), 100);
     run_figure_trial(&trial, 0.5);
     play(&trial, walk, 1);
-    double speed = snw_length(mean_velocity(&trial, 2, 2.67));
+    run_figure_trial(&trial, 0.2);
+    assert_near(trial.info.clip_time_s, 0.2, 1e-9);
+    double speed = snw_length(mean_velocity(&trial, 1.8, 2.67));
     assert_near(speed, 0.96, 0.1);
     assert_int_equal(trial.staggers, 0);
     play(&trial, NULL, 1.25);
@@ -611,6 +656,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_follows_real_takes),
         cmocka_unit_test(a_walk_whose_ends_differ_loops_in_step),
+        cmocka_unit_test(it_stays_up_in_a_deep_squat),
+        cmocka_unit_test(pushed_in_a_t_pose_it_stays_up),
         cmocka_unit_test(its_help_stays_within_what_its_contacts_could_give),
         cmocka_unit_test(on_ice_its_help_cannot_keep_it_from_being_spun),
         cmocka_unit_test(a_looped_idle_does_not_creep),
@@ -623,6 +670,7 @@ int main(void) {
         cmocka_unit_test(a_player_leads_it_and_fells_it),
         cmocka_unit_test(a_figure_at_ease_is_steered_stays_down_and_gets_up_when_let),
         cmocka_unit_test(a_struck_arm_goes_weak_for_a_moment),
+        cmocka_unit_test(propped_on_its_arms_it_comes_to_rest),
         cmocka_unit_test(killed_it_keeps_its_momentum_and_can_be_revived),
         cmocka_unit_test(it_is_tripped_lifted_and_thrown),
         cmocka_unit_test(a_powered_walker_becomes_balanced_in_its_stride),

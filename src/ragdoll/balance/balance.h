@@ -102,6 +102,10 @@ static inline double roughness(const balance_state *balance) {
     return min_of(balance->reference.grade / full_grade, 1);
 }
 
+static inline bool is_squatting(const figure_tick *tick, double hips_height_m) {
+    return hips_height_m < 0.75 * tick->map->pelvis_height_m;
+}
+
 static inline bool is_leg_bone(snw_bone bone) {
     return bone >= SNW_BONE_LEFT_UPPER_LEG && bone <= SNW_BONE_RIGHT_TOES;
 }

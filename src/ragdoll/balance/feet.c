@@ -18,10 +18,10 @@ static const double FLAT_RAD = 18 * SNW_DEGREE, FREE_YAW_RAD = 15 * SNW_DEGREE;
 static const double LONE_PITCH_RAD = 0.28, HEEL_OFF_SOLES = 0.18, HEEL_FREE_SOLES = 0.32;
 static const double PIVOT_PITCH_RAD = 3 * SNW_DEGREE, PIVOTING_RAD_S = 5;
 /* A catching step of up to this share of the leg takes the tuning's time, and a longer one more. */
-static const double QUICK_STEP = 0.7;
+static const double QUICK_STEP = 0.78;
 /* Feet further apart than this share of the leg are brought together. One is lifted once the capture point is this near
  * the other, plus this much for each metre that it has escaped. A step with no escape to catch is that much slower. */
-static const double STRADDLE = 0.51, READY_M = 0.094, URGENCY = 3, CLOSING_SLOWNESS = 1.5;
+static const double STRADDLE = 0.62, READY_M = 0.088, URGENCY = 3.1, CLOSING_SLOWNESS = 1.4;
 /* Under a pull, it chooses the foot for where it will be in this time. */
 static const double LEAD_S = 0.25;
 
@@ -67,7 +67,7 @@ bool bears_weight(const gait *walk, int side) {
 /* In a walk only a foot that is left behind does, since the next step mends the rest. */
 double measure_stray(const gait *walk, int side) {
     const footprint *own = &walk->balance->feet[side].print, *wanted = &walk->pose->feet[side];
-    double most_m = STRAY_M * walk->tick->build->size + STRAY_S * snw_length(walk->pose->travel_m_s);
+    double most_m = STRAY_M * walk->tick->build->size + is_walking(walk) * STRAY_S * snw_length(walk->pose->travel_m_s);
     if (is_walking(walk) && walk->balance->state == SNW_BALANCE_STEADY)
         return (min_of(measure_lead(walk, wanted->centre), 0) - measure_lead(walk, own->centre)) / most_m;
     return max_of(snw_distance(level_centre(own), level_centre(wanted)) / most_m,

@@ -12,8 +12,8 @@ static const double FLIGHT_S = 0.04, REAL_SHARE = 0.77;
 /* The angular momentum is measured from the bodies' centres alone, and this multiple stands for their own spins. */
 static const double SWING_SHARE = 1.1, SWING_SMOOTHING_S = 0.034;
 /* The pressure point moves by these multiples of the capture point's error: in a plan, and on the way to one foot. */
-static const double TRACKING_GAIN = 5.1, SHIFTING_GAIN = 2.7;
-static const double STOPPING_PER_S = 13, CENTRING_SHARE = 0.7;
+static const double TRACKING_GAIN = 5.1, SHIFTING_GAIN = 2.5;
+static const double STOPPING_PER_S = 11, CENTRING_SHARE = 0.7;
 /* It keeps to the animation's own capture point where that is this near the plan's. */
 static const double STYLE_M = 0.007, TEMPO_SMOOTHING_S = 0.031;
 /* Trailing its animation by this much, it learns its whole bias in this time. */

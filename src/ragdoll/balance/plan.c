@@ -10,7 +10,8 @@
 
 /* The least times for which both feet stand, for which one stands, and for which one swings a leg's length. */
 static const double LEAST_OVERLAP_S = 0.021, LEAST_STANCE_S = 0.2, LEAST_SWING_S = 0.13, SWING_S_PER_LEG = 0.094;
-/* A foot that is out of place waits for the animation's next step, if that is this near. */
+/* A foot that is out of place waits for the animation's next step, if that is this near. It also waits in a squat,
+ * which one leg cannot balance. */
 static const double PATIENCE_S = 0.8;
 /* The weight moves onto a foot, or off it, in this time. It rolls along the foot by this share of the step. */
 static const double TRANSFER_S = 0.14, ROLLING_SHARE = 0.1;
@@ -57,7 +58,7 @@ static step_list list_wishes(const gait *walk, int side) {
     } else if (!walk->pose->is_planted[side]) {
         first = coming->steps[0].land_s < LEAST_SWING_S * time_scale &&
                 snw_distance(coming->steps[0].place, level_centre(&foot->print)) < STRAY_M * walk->tick->build->size;
-    } else if (measure_stray(walk, side) > 1) {
+    } else if (measure_stray(walk, side) > 1 && !is_squatting(walk->tick, walk->pose->hips.y)) {
         double wait_s = coming->count > 0 ? coming->steps[0].lift_s : INFINITY;
         if (wait_s > (is_walking(walk) ? EXTRA_STEP_S : PATIENCE_S) * time_scale)
             list.steps[list.count++] = (planned_step){side, 0, 0, EXTRA_STEP_S * time_scale, given};

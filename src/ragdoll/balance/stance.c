@@ -13,12 +13,15 @@ static const double CROUCH = 0.0046, SLOPE_CROUCH = 0.12, LEAN = 0.3;
 static const double SINKING_M_S = 0.38, DESCENDING_M_S = 0.38, STRAIGHTENING_S = 0.14;
 /* They follow this share of the animation's vertical speed, and take no more than that share of the weight off. */
 static const double HIPS_FREQUENCY_PER_S = 16, FASTEST_HIPS_M_S = 4, FOLLOWED_SHARE = 0.71, MOST_UNWEIGHTING = 0.79;
+/* A catching step throws a leg up, which takes weight off too. */
+static const double CATCHING_UNWEIGHTING = 0.25;
 /* A heel that trails the hip by this share of the leg starts to rise, even if the balance wants it down. */
 static const double FORCED_HEEL = 0.13, MOST_HEEL_RAISE_RAD = 60 * SNW_DEGREE;
 static const double MOST_ANKLE_BEND_RAD = 38 * SNW_DEGREE, MOST_ANKLE_ROLL_RAD = 24 * SNW_DEGREE,
                     MOST_ANKLE_YAW_RAD = 18 * SNW_DEGREE;
 /* Uphill, the hips rise to keep the ankle within the first, for where they will be in that time. */
 static const double EASY_ANKLE_RAD = 36 * SNW_DEGREE, LEAST_UPHILL_RAD = 0.05, RISING_LEAD_S = 0.16;
+static const double SQUATTING_ANKLE_RAD = 28 * SNW_DEGREE;
 /* A free foot allows for these shares of the hips' error. All of it would feed the error. */
 static const double POS_SHARE = 0.68, ROT_SHARE = 0.77, STRAY_SMOOTHING_S = 0.037, MOST_STRAY_M = 0.25,
                     MOST_STRAY_RAD = 0.6;
@@ -95,14 +98,15 @@ static double sink_to_land(const figure_tick *tick, const balance_state *balance
            DESCENDING_M_S * tick->build->time_scale * foot->left_s;
 }
 
-/* On the way up a slope, a bent knee would use up the ankle's range and lift the heel that the balance needs. This is
- * how far the hips may sink before that happens. */
-static double room_to_sink(const figure_tick *tick, const balance_state *balance, int side, snw_vec3 hip) {
+/* In a squat or on the way up a slope, a bent knee would use up the ankle's range and lift the heel that the balance
+ * needs. This is how far the hips may sink before that happens. */
+static double room_to_sink(const figure_tick *tick, const balance_state *balance, int side, snw_vec3 hip, bool squats) {
     const foot_state *foot = &balance->feet[side];
     const leg_build *leg = &tick->build->legs[side];
     snw_vec3 forward = snw_rotate(quat_from_yaw(foot->print.yaw), VEC3_FORWARD);
-    double uphill_rad = -snw_dot(foot->normal, forward), lean_rad = EASY_ANKLE_RAD - uphill_rad + foot->print.pitch;
-    if (uphill_rad < LEAST_UPHILL_RAD || balance->state == SNW_BALANCE_GETTING_UP)
+    double uphill_rad = -snw_dot(foot->normal, forward),
+           lean_rad = (squats ? SQUATTING_ANKLE_RAD : EASY_ANKLE_RAD) - uphill_rad + foot->print.pitch;
+    if ((uphill_rad < LEAST_UPHILL_RAD && !squats) || balance->state == SNW_BALANCE_GETTING_UP)
         return INFINITY;
     snw_vec3 knee =
         snw_add_scaled(place_lifted(leg, foot, foot->print.pitch).position, forward, leg->shin_m * sin(lean_rad));
@@ -157,7 +161,10 @@ static double ease_hips(const figure_tick *tick, double unsunk_m, const balance_
     double speed =
         (state->hips_m_s + rate * h * short_m + (2 * h + h * h) * FOLLOWED_SHARE * wanted_m_s) / (1 + 2 * h + h * h);
     bool may_drop = !(balance->feet[0].is_planted || balance->feet[1].is_planted);
-    speed = max_of(speed, state->hips_m_s - (may_drop ? 1.5 : MOST_UNWEIGHTING) * tick->gravity_m_s2 * step_s);
+    speed = max_of(speed, state->hips_m_s - (may_drop                                   ? 1.5
+                                             : balance->state == SNW_BALANCE_STAGGERING ? CATCHING_UNWEIGHTING
+                                                                                        : MOST_UNWEIGHTING) *
+                                                tick->gravity_m_s2 * step_s);
     return balance->target_hips.y + speed * step_s;
 }
 
@@ -188,6 +195,7 @@ void take_stance(const figure_tick *tick, const body_sense *body, double hips_he
     lean_trunk(tick, state, locals);
     snw_vec3 hips = snw_add(balance->pendulum.centre, state->hips_from_centre);
     hips.y = state->level_m + hips_height_m - (CROUCH + SLOPE_CROUCH * max_of(-state->slope, 0)) * build->leg_m;
+    bool squats = is_squatting(tick, hips_height_m);
     double sink_m = 0, room_m = INFINITY, pitches[2];
     for (int side = 0; side < 2; side++) {
         const leg_build *leg = &build->legs[side];
@@ -198,14 +206,15 @@ void take_stance(const figure_tick *tick, const body_sense *body, double hips_he
             sink_m = max_of(sink_m, sink_to_land(tick, balance, side, hip));
             continue;
         }
-        if (!balance->feet[!side].is_planted || foot->phase_s < balance->feet[!side].phase_s)
-            room_m = room_to_sink(tick, balance, side, hip);
+        if (squats ? foot->heel_freedom < 1
+                   : !balance->feet[!side].is_planted || foot->phase_s < balance->feet[!side].phase_s)
+            room_m = min_of(room_m, room_to_sink(tick, balance, side, hip, squats));
         /* A leg that trails, and is not needed, is let off the ground instead. */
         double behind_m = snw_dot(snw_sub(hip, foot->print.centre), vec3_limit(balance->pendulum.velocity_m_s, 1));
         double need = !balance->feet[!side].is_planted ? 1 : 1 - smoothstep(0.02, 0.15, behind_m / build->leg_m);
         sink_m = max_of(sink_m, need * sink_to_reach(leg, hip, place_lifted(leg, foot, pitches[side]).position));
     }
-    sink_m = min_of(sink_m, max_of(room_m, -MOST_RISE * build->leg_m));
+    sink_m = min_of(sink_m, max_of(room_m, -(squats ? DEEPEST_SINK : MOST_RISE) * build->leg_m));
     sink_m = min_of(min_of(sink_m, DEEPEST_SINK * build->leg_m),
                     state->sink_m + SINKING_M_S * build->time_scale * tick->step_s);
     state->sink_m = max_of(sink_m, mix(state->sink_m, sink_m, smoothing(tick, STRAIGHTENING_S)));

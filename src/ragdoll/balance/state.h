@@ -47,6 +47,7 @@ typedef struct scout_state {
     snw_vec3 hips;
     double time_s, speed_m_s; /* the second is of the hips, smoothed, and below 0 until it is known */
     int32_t passes;           /* how many of the loop's seams it is ahead */
+    double age_s;             /* since it began to read this clip */
     bool is_started;
 } scout_state;
 

@@ -19,7 +19,7 @@ static const stored_layout STEP = STORED_LAYOUT(coming_step, STORED(coming_step,
 static const stored_layout SCOUTED_FOOT =
     STORED_LAYOUT(scouted_foot, STORED(scouted_foot, count, centre, lifted_at), STORED_PART(scouted_foot, steps, STEP));
 static const stored_layout SCOUT =
-    STORED_LAYOUT(scout_state, STORED(scout_state, hips, time_s, speed_m_s, passes, is_started),
+    STORED_LAYOUT(scout_state, STORED(scout_state, hips, time_s, speed_m_s, passes, age_s, is_started),
                   STORED_PART(scout_state, feet, SCOUTED_FOOT));
 static const stored_layout PENDULUM =
     STORED_LAYOUT(pendulum_state, STORED(pendulum_state, centre, velocity_m_s, swing_m_s, bias, handover, owed_m));

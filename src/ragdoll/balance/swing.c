@@ -4,15 +4,15 @@
 /* The animation joins a step that is shifted for a foothold in the first time, and for balance in the second. */
 static const double FOOTHOLD_FOLLOWING_S = 0.37, PLACEMENT_FOLLOWING_S = 0.42;
 /* A foot comes down at the first speed, or in a step of its own at the second, and is down this much early. */
-static const double LANDING_M_S = 0.48, CATCH_LANDING_M_S = 0.91, LANDING_LEAD_S = 0.005;
+static const double LANDING_M_S = 0.48, CATCH_LANDING_M_S = 1, LANDING_LEAD_S = 0.005;
 /* How far the animation's swing is kept off the ground; more, on rough ground. */
 static const double CLEARANCE_M = 0.027, ROUGH_CLEARANCE_M = 0.037;
 /* The share of its own arc that an animated step gets, the height of that arc, and how early a foot rises for what lies
  * ahead. */
-static const double OWN_ARC = 0.3, STEP_HEIGHT_M = 0.07, LOOK_AHEAD_S = 0.12;
+static const double OWN_ARC = 0.3, STEP_HEIGHT_M = 0.094, LOOK_AHEAD_S = 0.12;
 /* As shares of the leg: how far a catching step reaches from the centre of mass, and crosses the other foot. */
-static const double CATCHING_REACH = 0.61, CROSSING = 0.45;
-static const double STANCE_HALF_WIDTH_M = 0.059;
+static const double CATCHING_REACH = 0.57, CROSSING = 0.5;
+static const double STANCE_HALF_WIDTH_M = 0.043;
 /* The most that an animated swing speeds up, and how far it strays from the centre of mass, as a share of the leg. */
 static const double SWINGING_M_S2 = 100, SWINGING_REACH = 0.6;
 

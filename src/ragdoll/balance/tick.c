@@ -1,19 +1,18 @@
 /* A balanced figure's states, and what it does in each. */
 #include "ragdoll/balance/balance.h"
 
-static const double STANDING_GAIN = 21;
-static const muscle_tone STANDING = {.legs = 1, .trunk = 1, .arms = 1, .gain_per_s = 40, .top_speed_rad_s = 30};
+static const muscle_tone STANDING = {.legs = 1, .trunk = 1, .arms = 1, .gain_per_s = 21, .top_speed_rad_s = 30};
 static const muscle_tone GETTING_UP = {.legs = 1, .trunk = 1, .arms = 1, .gain_per_s = 15, .top_speed_rad_s = 5};
 /* It staggers when its capture point is this far from the animation's; further, on the move. */
-static const double STAGGER_M = 0.18, STAGGER_S = 0.23, LEAST_YIELDING_M_S = 0.1, RECOVERED_M_S = 0.2;
+static const double STAGGER_M = 0.15, STAGGER_S = 0.24, LEAST_YIELDING_M_S = 0.1, RECOVERED_M_S = 0.18;
 /* As shares of the leg: how far the capture point may escape the feet, and the hips sink, before it falls. */
 static const double LOST_ESCAPE = 1.15, LOST_HEIGHT = 0.35;
 /* Likewise, how near its hips must be to the target's when it starts. */
 static const double ON_TARGET = 0.25;
 static const double LOST_TILT_RAD = 50 * SNW_DEGREE, LOST_AIRBORNE_S = 0.35;
 /* A start in mid-stride may change its speed by the last share. */
-static const double RESTING_S = 0.2, RISING_S = 0.91, BRACING_S = 0.15, STARTING_S = 0.3, MOST_STARTING_SHARE = 0.4;
-static const double ALARM_RISING_S = 0.15, ALARM_FADING_S = 0.6, STAGGER_CROUCH = 0.05;
+static const double RESTING_S = 0.2, RISING_S = 0.79, BRACING_S = 0.15, STARTING_S = 0.3, MOST_STARTING_SHARE = 0.4;
+static const double ALARM_RISING_S = 0.17, ALARM_FADING_S = 0.6, STAGGER_CROUCH = 0.047;
 
 figure_tick describe_tick(const snw_world *world, const ragdoll *self, double step_s) {
     return (figure_tick){world,
@@ -178,8 +177,11 @@ static void advance_target(ragdoll *self, double step_s, double clip_rate, anima
 void advance_animation(const figure_tick *tick, ragdoll *self, reference_pose *out_pose) {
     animation_frame frame;
     bool waits = self->balance.state == SNW_BALANCE_GETTING_UP;
-    advance_target(self, tick->step_s, waits ? 0 : self->balance.reference.clip_rate * self->balance.reference.tempo,
-                   &frame);
+    scout_state *scout = &self->balance.scout;
+    /* A clip starts at the speed that the game gave it. */
+    double tempo = scout->is_started && scout->age_s > STARTING_S ? self->balance.reference.tempo : 1;
+    scout->age_s = min_of(scout->age_s + tick->step_s, 60);
+    advance_target(self, tick->step_s, waits ? 0 : self->balance.reference.clip_rate * tempo, &frame);
     if (self->plays_clip)
         scout_clip(self, &frame);
     ride_deck(tick, &self->balance);
@@ -268,7 +270,6 @@ static void stay_on_feet(snw_world *world, const figure_tick *tick, ragdoll *sel
         height_m = mix(height_m, balance->start_height_m, smoothstep(0, balance->blend_s, balance->blend_left_s));
     take_stance(tick, body, height_m, balance, pose.locals);
     muscle_tone tone = STANDING;
-    tone.gain_per_s = STANDING_GAIN;
     if (balance->state == SNW_BALANCE_GETTING_UP)
         tone.top_speed_rad_s = 2 * GETTING_UP.top_speed_rad_s;
     drive_muscles(tick, self, pose.locals, tone);
