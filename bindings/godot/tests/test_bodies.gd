@@ -151,6 +151,13 @@ func test_a_figure_follows_its_animation_and_falls() -> void:
 	check(skull.y < 0.4 and skull.x > 4.2 and figure.is_sleeping() and impacts, "it has fallen the way that it was struck")
 
 
+# Over a tenth of a second. All at once, it would throw one limb past the world's limit of speed.
+func shove(figure: SinewFigure, impulse: Vector3) -> void:
+	for frame: int in 9:
+		figure.apply_impulse(impulse / 9, figure.get_pelvis_transform().origin + Vector3(0, 0.3, 0))
+		await get_tree().physics_frame
+
+
 func test_a_balanced_figure_follows_its_animation_staggers_falls_and_gets_up() -> void:
 	add_floor()
 	var figure := add_figure(Transform3D(Basis(Vector3.UP, 2), Vector3(4, 0, 1)), SinewFigure.Mode.BALANCED)
@@ -173,7 +180,7 @@ func test_a_balanced_figure_follows_its_animation_staggers_falls_and_gets_up() -
 	figure.getting_up.connect(func(_from_back: bool) -> void: heard.append("getting_up"))
 	for impulse: float in [0, 55, 250]:
 		heard.clear()
-		figure.apply_impulse(Vector3(impulse, 0, 0), figure.get_pelvis_transform().origin + Vector3(0, 0.3, 0))
+		await shove(figure, Vector3(impulse, 0, 0))
 		await wait(9 if impulse > 100 else 3)
 		var wanted := figure.get_displacement() * skeleton.global_transform * skeleton.get_bone_global_pose(hand).origin
 		check_range((await get_drawn_bone(skeleton, hand)).origin.distance_to(wanted), 0, 0.06, "the hand's error")
