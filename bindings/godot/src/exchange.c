@@ -18,6 +18,7 @@ typedef struct watched_body {
     variant rid;
     uint64_t node; /* the CollisionObject3D that owns the RID, or 0 */
     snw_vec3 centre;
+    snw_vec3 scale; /* Jolt lets a rigid body have one, and the poses that it is given must keep it */
     snw_pose last_pose;
     snw_vec3 last_velocity;
     bool has_last, is_dynamic, is_taken, had_own_integrator;
@@ -164,6 +165,9 @@ static bool report_body(const exchange *self, watched_body *watched, double fram
     variant_call(&node, &godot.names.force_update_transform, NULL, 0);
     variant transform = get_state(self, watched, STATE_TRANSFORM);
     report->pose = variant_to_pose(&transform);
+    /* Reading back what was written would let rounding add up. */
+    if (!watched->is_taken)
+        watched->scale = variant_to_scale(&transform);
     godot.variant_destroy(&transform);
     if (watched->is_dynamic) {
         variant sleeping = get_state(self, watched, STATE_SLEEPING);
@@ -199,7 +203,7 @@ static void obey(const exchange *self, watched_body *watched, const snw_host_bod
             STILL_M_S)
         return;
     if (order->order != SNW_HOST_FOLLOW)
-        set_state(self, watched, STATE_TRANSFORM, variant_pose(order->pose));
+        set_state(self, watched, STATE_TRANSFORM, variant_scaled_pose(order->pose, watched->scale));
     set_state(self, watched, STATE_VELOCITY, variant_vec3(order->velocity_m_s));
     set_state(self, watched, STATE_SPIN, variant_vec3(order->spin_rad_s));
     watched->last_pose = order->pose;
@@ -218,7 +222,7 @@ static void show_taken(script_call *call, const exchange *self) {
         variant node = watched && watched->is_taken ? variant_object(watched->node) : (variant){0};
         if (variant_is(&node, VARIANT_TYPE(NIL)))
             continue;
-        variant transform = variant_pose(moved[i].pose);
+        variant transform = variant_scaled_pose(moved[i].pose, watched->scale);
         CALL(&node, set_ignore_transform_notification, variant_bool(true));
         CALL(&node, set_global_transform, transform);
         CALL(&node, set_ignore_transform_notification, variant_bool(false));

@@ -95,9 +95,14 @@ variant variant_quat(snw_quat value) {
 }
 
 variant variant_pose(snw_pose value) {
+    return variant_scaled_pose(value, snw_v3(1, 1, 1));
+}
+
+variant variant_scaled_pose(snw_pose value, snw_vec3 scale) {
     godot_transform transform = {.origin = {(float)value.position.x, (float)value.position.y, (float)value.position.z}};
     for (int column = 0; column < 3; column++) {
-        snw_vec3 axis = snw_rotate(value.rotation, snw_v3(column == 0, column == 1, column == 2));
+        snw_vec3 axis = snw_rotate(
+            value.rotation, snw_v3(column == 0 ? scale.x : 0, column == 1 ? scale.y : 0, column == 2 ? scale.z : 0));
         transform.rows[0][column] = (float)axis.x;
         transform.rows[1][column] = (float)axis.y;
         transform.rows[2][column] = (float)axis.z;
@@ -159,15 +164,20 @@ static snw_quat rotation_of(snw_vec3 x, snw_vec3 y, snw_vec3 z) {
     return snw_quat_normalize((snw_quat){x.z + z.x, y.z + z.y, 1 - x.x - y.y + z.z, x.y - y.x});
 }
 
+/* Returns the volume that they span, which is negative for a mirrored basis. */
+static double read_axes(const godot_transform *transform, snw_vec3 out_axes[3]) {
+    for (int i = 0; i < 3; i++)
+        out_axes[i] = snw_v3(transform->rows[0][i], transform->rows[1][i], transform->rows[2][i]);
+    return snw_dot(snw_cross(out_axes[0], out_axes[1]), out_axes[2]);
+}
+
 snw_pose variant_to_pose(const variant *value) {
     if (!variant_is(value, VARIANT_TYPE(TRANSFORM3D)))
         return (snw_pose){0};
     const godot_transform *transform = variant_inside(value, VARIANT_TYPE(TRANSFORM3D));
     snw_pose pose = {{transform->origin[0], transform->origin[1], transform->origin[2]}, {0}};
     snw_vec3 axes[3];
-    for (int i = 0; i < 3; i++)
-        axes[i] = snw_v3(transform->rows[0][i], transform->rows[1][i], transform->rows[2][i]);
-    double volume = snw_dot(snw_cross(axes[0], axes[1]), axes[2]);
+    double volume = read_axes(transform, axes);
     if (!(fabs(volume) > 0 && isfinite(volume)))
         return pose;
     /* As in Godot, a mirrored basis has a scale that is negative along all three axes. */
@@ -175,6 +185,14 @@ snw_pose variant_to_pose(const variant *value) {
     snw_vec3 z = snw_normalize_or(snw_cross(axes[0], axes[1]), snw_v3(0, 0, 1));
     pose.rotation = rotation_of(x, snw_cross(z, x), z);
     return pose;
+}
+
+snw_vec3 variant_to_scale(const variant *value) {
+    if (!variant_is(value, VARIANT_TYPE(TRANSFORM3D)))
+        return snw_v3(1, 1, 1);
+    snw_vec3 axes[3];
+    double volume = read_axes(variant_inside(value, VARIANT_TYPE(TRANSFORM3D)), axes);
+    return snw_scale(snw_v3(snw_length(axes[0]), snw_length(axes[1]), snw_length(axes[2])), copysign(1, volume));
 }
 
 snw_vec3 variant_transform(const variant *transform, snw_vec3 point) {

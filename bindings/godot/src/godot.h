@@ -107,6 +107,7 @@ variant variant_text(const char *text);
 variant variant_vec3(snw_vec3 value);
 variant variant_quat(snw_quat value);
 variant variant_pose(snw_pose value);
+variant variant_scaled_pose(snw_pose value, snw_vec3 scale);
 variant variant_bytes(const void *bytes, size_t size);
 variant variant_physics_server(void);
 /* Null where that object has been freed. */
@@ -120,6 +121,7 @@ double variant_to_float(const variant *value);
 snw_vec3 variant_to_vec3(const variant *value);
 /* Without its scale. A basis with no volume gives a quaternion of zero. */
 snw_pose variant_to_pose(const variant *value);
+snw_vec3 variant_to_scale(const variant *value);
 /* The point, through a Transform3D with its scale. */
 snw_vec3 variant_transform(const variant *transform, snw_vec3 point);
 

@@ -210,3 +210,26 @@ func test_odd_shapes_do_no_harm() -> void:
 	allowed_messages = ["refused", "dropped", "hull", "two concave shapes"]
 	check_range(await land(Vector3.UP), 0.98, 1.02, "on a mirrored mesh")
 	check_range(await land(Vector3(10.5, 0.5, 0.5)), 0.48, 0.52, "on a height map with a hole")
+
+
+func test_a_scaled_rigid_body_is_held_at_its_size() -> void:
+	add_floor()
+	add_player()
+	var club := add_crate(Vector3(0.1, 0.1, 1), Vector3(0, 0.2, -1))
+	club.get_child(0).position.z = -0.4
+	var grip := SinewGrip.new()
+	club.add_child(grip)
+	club.scale = Vector3.ONE * 0.5
+	await wait(0.5)
+	# Jolt keeps a rigid body's scale, and GodotPhysics drops it.
+	var size := club.scale
+	var world := SinewWorld.find(self)
+	var copy: Dictionary = SinewNative.get_body(world._handle, world._mirror.fetch(club).id)
+	check_range((copy.centre_of_mass_m * copy.pose).distance_to(Vector3(0, 0, -0.4) * size), 0, 0.002, "the error of its center of mass")
+	player.grab(RIGHT, club)
+	await wait(1)
+	check(player.get_held(RIGHT) == club, "it is held")
+	check_range(grip.global_position.distance_to(player.get_palm_transform(RIGHT).origin), 0, 0.04, "from the grip to the palm")
+	player.release(RIGHT)
+	await wait(1.5)
+	check_range(club.scale.distance_to(size), 0, 0.001, "the change of its scale")

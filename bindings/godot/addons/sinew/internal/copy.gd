@@ -67,7 +67,7 @@ func update(grab_mask: int) -> bool:
 		wanted = SinewNative.KINEMATIC
 	var disabled := _list_disabled()
 	var form := _read_form(disabled)
-	var settings := _read_settings(mode, grab_mask)
+	var settings := _read_settings(mode, grab_mask, place)
 	var is_new := (form != _form or wanted != motion
 			or not place.basis.get_scale().distance_to(_place.basis.get_scale()) < 1e-3 * place.basis.get_scale().length())
 	if is_new:
@@ -166,7 +166,7 @@ func _read_form(disabled: PackedInt32Array) -> Array:
 	return form
 
 
-func _read_settings(mode: PhysicsServer3D.BodyMode, grab_mask: int) -> Dictionary:
+func _read_settings(mode: PhysicsServer3D.BodyMode, grab_mask: int, place: Transform3D) -> Dictionary:
 	var is_rigid := mode >= PhysicsServer3D.BODY_MODE_RIGID
 	var layer := PhysicsServer3D.body_get_collision_layer(rid)
 	var friction := _get_parameter(PhysicsServer3D.BODY_PARAM_FRICTION)
@@ -190,7 +190,9 @@ func _read_settings(mode: PhysicsServer3D.BodyMode, grab_mask: int) -> Dictionar
 		settings.angular_damping_per_s = _get_damping(PhysicsServer3D.BODY_PARAM_ANGULAR_DAMP,
 				PhysicsServer3D.BODY_PARAM_ANGULAR_DAMP_MODE, &"physics/3d/default_angular_damp")
 		settings.has_centre_of_mass = true
-		settings.centre_of_mass_m = PhysicsServer3D.body_get_direct_state(rid).center_of_mass_local.snappedf(1e-5)
+		# Jolt's `center_of_mass_local` is wrong for a scaled body.
+		var centre := PhysicsServer3D.body_get_direct_state(rid).center_of_mass
+		settings.centre_of_mass_m = (centre * place.basis.get_rotation_quaternion()).snappedf(1e-5)
 		var body := get_node() as RigidBody3D
 		if mode == PhysicsServer3D.BODY_MODE_RIGID_LINEAR:
 			settings.inertia_kg_m2 = LOCKED_INERTIA
