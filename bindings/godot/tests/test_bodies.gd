@@ -197,6 +197,40 @@ func test_a_balanced_figure_follows_its_animation_staggers_falls_and_gets_up() -
 	check(figure.is_sleeping() and figure.get_pelvis_transform().basis.z.x < -0.9, "it is steered while it is not simulated")
 
 
+# This get-up only lies face down and raises its heels, which the built-in one never does.
+func test_a_balanced_figure_follows_the_games_get_up() -> void:
+	add_floor()
+	var figures := [0, 4].map(func(x: float) -> SinewFigure:
+		return add_figure(Transform3D(Basis.IDENTITY, Vector3(x, 0, 0)), SinewFigure.Mode.BALANCED))
+	var skeleton: Skeleton3D = figures[0].get_skeleton()
+	var rig := Rig.new(skeleton, null)
+	var get_up := Animation.new()
+	get_up.length = 2
+	for bone: int in [0, SinewNative.BONE_LEFT_LOWER_LEG, SinewNative.BONE_RIGHT_LOWER_LEG]:
+		var track := get_up.add_track(Animation.TYPE_ROTATION_3D)
+		get_up.track_set_path(track, "Skeleton3D:" + skeleton.get_bone_name(rig.find_bone(bone)))
+		get_up.rotation_track_insert_key(track, 0, Quaternion(Vector3.RIGHT, -PI / 2))
+	get_up.add_track(Animation.TYPE_POSITION_3D)
+	get_up.track_set_path(3, get_up.track_get_path(0))
+	get_up.position_track_insert_key(3, 0, Vector3(0, 0.12, 0))
+	figures[0].get_up_from_front = get_up
+	figures[1].get_up_from_back = Animation.new()
+	expected_messages = ["get_up_from_back: it moves no bone"]
+	await wait(0.2)
+	figures[0].get_up_from_back = get_up
+	var rises := []
+	for figure: SinewFigure in figures:
+		await shove(figure, Vector3(0, 0, -250))
+		for frame: int in 500:
+			if figure.get_balance() != SinewFigure.Balance.GETTING_UP:
+				await get_tree().physics_frame
+		await wait(1.5)
+		var foot := await get_drawn_bone(figure.get_skeleton(), rig.find_bone(SinewNative.BONE_LEFT_FOOT))
+		rises.append(foot.origin.y - figure.get_pelvis_transform().origin.y)
+	check_range(rises[0], 0.2, 0.5, "the heel over the hips")
+	check_range(rises[1], -1, 0.1, "and with the built-in get-up")
+
+
 func test_real_figures_stand_and_fall() -> void:
 	add_floor()
 	for file: String in MODELS:

@@ -45,6 +45,8 @@ enum Balance {
 
 const _BodyView := preload("internal/body_view.gd")
 const _Rig := preload("internal/rig.gd")
+const _Take := preload("internal/take.gd")
+const _GET_UP_RATE := 30.0
 const _IMPACT_FORCE := 300.0
 # A skeleton that moves further than this in a frame has been teleported.
 const _JUMP_DISTANCE := 2.0
@@ -93,6 +95,17 @@ const _JUMP_DISTANCE := 2.0
 	set(value):
 		get_up_delay = value
 		_tune()
+## An animation of this skeleton that starts on the floor, face down, and ends on the feet. The muscles follow it, and
+## where that fails, every second try is the built-in one. If this is empty, every try is.
+@export var get_up_from_front: Animation:
+	set(value):
+		get_up_from_front = value
+		_read_get_ups()
+## Likewise, face up.
+@export var get_up_from_back: Animation:
+	set(value):
+		get_up_from_back = value
+		_read_get_ups()
 ## Further than this from the camera, it is only animated until something disturbs it. At 0 it is always simulated.
 @export_range(0, 100, 0.1, "or_greater", "suffix:m") var simulation_distance := 0.0
 
@@ -120,6 +133,8 @@ var _placed: Vector3
 var _is_distant := false
 var _heading := Vector3.ZERO
 var _pace := 1.0
+# By the name of their property, which is also the tuning's. The library only borrows their clips.
+var _get_ups: Dictionary[String, _Take]
 
 
 ## Strikes the limb that is nearest to [param at], which is in the world. [param impulse] is in newton seconds.
@@ -200,14 +215,36 @@ func _change() -> void:
 
 func _tune() -> void:
 	var tuning := {help = balance_help, get_up_delay_s = get_up_delay if gets_up else INF, distant = _is_distant}
+	for key: String in _get_ups:
+		tuning[key] = _get_ups[key].clip
 	if _id and not SinewNative.tune_ragdoll(_world._handle, _id, tuning):
 		push_warning("%s: %s" % [get_path(), SinewNative.get_error()])
 
 
+func _read_get_ups() -> void:
+	if not _id:
+		_is_rig_stale = true
+		return
+	# It must let go of the old clips, even if the new tuning is refused.
+	SinewNative.tune_ragdoll(_world._handle, _id, {})
+	_get_ups = {}
+	for key: String in ["get_up_from_front", "get_up_from_back"]:
+		var animation: Animation = get(key)
+		if not animation:
+			continue
+		var tracks := _Take.find_tracks(animation, get_skeleton())
+		var take := _Take.new(animation, tracks, get_skeleton(), _rig, _GET_UP_RATE, false, {calibration = SinewNative.NO,
+				in_place = SinewNative.NO, floor_drifts = SinewNative.NO}) if tracks else null
+		if take and take.clip:
+			_get_ups[key] = take
+		else:
+			push_warning("%s cannot use its %s: %s" % [get_path(), key, take.error if take else "it moves no bone of this skeleton"])
+	_tune()
+
+
 func _choose_detail() -> void:
-	var camera := get_viewport().get_camera_3d()
-	var is_distant := (simulation_distance > 0 and camera != null
-			and camera.global_position.distance_to(get_pelvis_transform().origin) > simulation_distance)
+	var camera := get_viewport().get_camera_3d() if simulation_distance > 0 else null
+	var is_distant := camera != null and camera.global_position.distance_to(get_pelvis_transform().origin) > simulation_distance
 	if is_distant != _is_distant:
 		_is_distant = is_distant
 		_tune()
@@ -215,7 +252,8 @@ func _choose_detail() -> void:
 
 func _attach(world: SinewWorld) -> void:
 	var skeleton := get_skeleton()
-	if _is_rig_stale or not _rig.handle or _rig_source != get_parent().get_instance_id():
+	var is_new_rig := _is_rig_stale or not _rig.handle or _rig_source != get_parent().get_instance_id()
+	if is_new_rig:
 		_rig = _Rig.new(skeleton, bone_map)
 		_rig_source = get_parent().get_instance_id()
 		_is_rig_stale = false
@@ -234,7 +272,10 @@ func _attach(world: SinewWorld) -> void:
 		return
 	_world = world
 	SinewNative.set_ragdoll_strength(world._handle, _id, 0, strength)
-	_tune()
+	if is_new_rig:
+		_read_get_ups()
+	else:
+		_tune()
 	steer(_heading, _pace)
 	_bodies = SinewNative.get_ragdoll(world._handle, _id).bodies
 	_view = _BodyView.new(_rig.handle, 1, world._mirror)

@@ -20,6 +20,7 @@ enum RootMotion {
 
 const _Retarget := preload("internal/retarget.gd")
 const _Rig := preload("internal/rig.gd")
+const _Take := preload("internal/take.gd")
 
 @export_group("Source")
 ## The [AnimationPlayer] or [AnimationTree] that has the animation. Its skeleton is the one that the tracks lead to.
@@ -123,8 +124,7 @@ func _find_fault() -> String:
 
 func _get_track_node(take: Animation, track: int) -> Skeleton3D:
 	var root := source.get_node_or_null(source.root_node)
-	var is_pose := take.track_get_type(track) in [Animation.TYPE_POSITION_3D, Animation.TYPE_ROTATION_3D, Animation.TYPE_SCALE_3D]
-	if not root or not is_pose or take.track_get_path(track).get_subname_count() != 1:
+	if not root or not _Take.is_bone_track(take, track):
 		return null
 	return root.get_node_or_null(take.track_get_path(track)) as Skeleton3D
 
@@ -154,12 +154,10 @@ func _run() -> void:
 	if not source_rig.handle or not target_rig.handle:
 		_last.error = "The source: " + source_rig.error if source_rig.error else "The target: " + target_rig.error
 		return
-	var tracks: Dictionary[int, int] = {}
-	for track: int in take.get_track_count():
-		if _get_track_node(take, track) == skeleton and take.track_is_enabled(track) and take.track_get_key_count(track) > 0:
-			var bone := skeleton.find_bone(take.track_get_path(track).get_subname(0))
-			if bone >= 0:
-				tracks[track] = bone
+	var tracks := _Take.find_tracks(take, skeleton)
+	for track: int in tracks.keys():
+		if _get_track_node(take, track) != skeleton:
+			tracks.erase(track)
 	var root := target_player.get_node_or_null(target_player.root_node) if target_player else target.get_parent()
 	if not root:
 		_last.error = "The target has no root node for the tracks to start from."

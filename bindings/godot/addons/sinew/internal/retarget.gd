@@ -2,7 +2,7 @@ extends RefCounted
 # One Animation, from its own skeleton to another.
 
 const Rig := preload("rig.gd")
-const MOST_FRAMES := 100000
+const Take := preload("take.gd")
 
 var animation: Animation
 var gates: Array[Dictionary]
@@ -13,31 +13,21 @@ var error := ""
 # `tracks` gives the bone of each of the animation's tracks that moves the source. `path` leads to the target.
 func run(take: Animation, tracks: Dictionary[int, int], source: Skeleton3D, source_rig: Rig, target: Skeleton3D,
 		target_rig: Rig, path: NodePath, frame_rate: float, root_motion: int) -> bool:
-	var steps := maxi(roundi(take.length * frame_rate), 1)
-	if steps > MOST_FRAMES or take.length <= 0:
-		error = "the animation has no length, or more than %d frames" % MOST_FRAMES
-		return false
-	var rate := steps / take.length
 	var is_loop := take.loop_mode == Animation.LOOP_LINEAR
-	var frames: Array[Transform3D] = []
-	# A loop's last frame leads on to its first.
-	var count := steps if is_loop else steps + 1
-	for frame: int in count:
-		frames.append_array(source_rig.to_joints(source, _sample(take, tracks, source, source_rig, frame / rate)))
-	var analysed: Array = SinewNative.analyse_take({skeleton = source_rig.def, frames = frames, frame_count = count,
-			frame_rate_hz = rate, metres_per_unit = 1, up = SinewNative.AXIS_Y,
-			floor_drifts = SinewNative.NO if is_loop else SinewNative.INFER})
-	var job: SinewHandle = null
-	if analysed:
-		job = SinewNative.run_job({performance = {take = analysed[1], loop = is_loop, finds_touches = true},
-				body = target_rig.handle, ground_velocity_m_s = analysed[2].ground_velocity_m_s,
-				edit = {root_motion = root_motion, turn_rad = _get_heading(target, target_rig) - _get_heading(source, source_rig)}})
+	var sampled := Take.new(take, tracks, source, source_rig, frame_rate, is_loop,
+			{floor_drifts = SinewNative.NO if is_loop else SinewNative.INFER})
+	if not sampled.clip:
+		error = sampled.error
+		return false
+	var job: SinewHandle = SinewNative.run_job({performance = {take = sampled.clip, loop = is_loop, finds_touches = true},
+			body = target_rig.handle, ground_velocity_m_s = sampled.ground_velocity,
+			edit = {root_motion = root_motion, turn_rad = _get_heading(target, target_rig) - _get_heading(source, source_rig)}})
 	if not job:
 		error = SinewNative.get_error()
 		return false
 	var outcome: Dictionary = SinewNative.get_job_info(job)
 	_read_gates(outcome.gates)
-	_write(outcome.result, count, rate, is_loop, target, target_rig, path)
+	_write(outcome.result, sampled.frame_count, sampled.frame_rate, is_loop, target, target_rig, path)
 	animation.length = take.length
 	animation.loop_mode = take.loop_mode
 	return true
@@ -49,33 +39,6 @@ func _read_gates(measured: SinewHandle) -> void:
 		gates.append({name = gate.name, value = gate.value, limit = gate.limit, unit = gate.unit, at_least = gate.at_least, ok = gate.ok})
 	while SinewNative.get_miss(measured, misses.size()):
 		misses.append(SinewNative.get_miss(measured, misses.size()).text)
-
-
-# Each bone's pose in the skeleton's space.
-static func _sample(take: Animation, tracks: Dictionary[int, int], skeleton: Skeleton3D, rig: Rig, time: float) -> Array[Transform3D]:
-	var positions: Array[Vector3] = []
-	var rotations: Array[Quaternion] = []
-	var scales: Array[Vector3] = []
-	for bone: int in skeleton.get_bone_count():
-		var rest := skeleton.get_bone_rest(bone)
-		positions.append(rest.origin)
-		rotations.append(rest.basis.get_rotation_quaternion())
-		scales.append(rest.basis.get_scale())
-	for track: int in tracks:
-		match take.track_get_type(track):
-			Animation.TYPE_POSITION_3D:
-				positions[tracks[track]] = take.position_track_interpolate(track, time) * skeleton.motion_scale
-			Animation.TYPE_ROTATION_3D:
-				rotations[tracks[track]] = take.rotation_track_interpolate(track, time).normalized()
-			Animation.TYPE_SCALE_3D:
-				scales[tracks[track]] = take.scale_track_interpolate(track, time)
-	var poses: Array[Transform3D] = []
-	poses.resize(positions.size())
-	for bone: int in rig.bones:
-		var local := Transform3D(Basis(rotations[bone]) * Basis.from_scale(scales[bone]), positions[bone])
-		var parent := skeleton.get_bone_parent(bone)
-		poses[bone] = poses[parent] * local if parent >= 0 else local
-	return poses
 
 
 static func _get_rest(skeleton: Skeleton3D, rig: Rig, humanoid_bone: int) -> Vector3:
