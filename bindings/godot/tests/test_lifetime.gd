@@ -108,3 +108,68 @@ func test_a_hundred_reloads_leak_nothing() -> void:
 	check_range(counts[1][0] - counts[0][0], 0, 0, "objects gained")
 	check_range(counts[1][1] - counts[0][1], -INF, 1000, "bytes of Godot's gained")
 	check_range(counts[1][2] - counts[0][2], -INF, 1000, "kB of the process gained")
+
+
+func test_an_avatar_may_come_and_go() -> void:
+	add_floor()
+	add_player()
+	var crate := add_crate(Vector3.ONE * 0.1, Vector3(0, 0.1, -1))
+	await wait(0.1)
+	var avatar := SinewMannequin.new()
+	player.add_child(avatar)
+	player.grab(RIGHT, crate)
+	await wait(0.7)
+	check(player.find_children("", "Skeleton3D", true, false) == [avatar], "the avatar has replaced the mannequin")
+	var rig := preload("res://addons/sinew/internal/rig.gd").new(avatar, null)
+	var wrist := await get_drawn_bone(avatar, rig.find_bone(SinewNative.BONE_RIGHT_HAND))
+	check_range(wrist.origin.distance_to(player.get_palm_transform(RIGHT).origin), 0, 0.12, "from its wrist to the palm")
+	check(player.get_held(RIGHT) == crate, "a grab in the same frame holds")
+	avatar.queue_free()
+	await wait(0.1)
+	check(player.find_children("", "Skeleton3D", true, false).size() == 1, "the mannequin is back")
+	player.grab(RIGHT, crate)
+	await wait(0.2)
+	player.add_child(Skeleton3D.new())
+	await wait(0.1)
+	check(player.get_held(RIGHT) == crate, "a prop's skeleton changes nothing")
+
+
+func test_a_reparented_player_says_what_it_dropped() -> void:
+	add_floor()
+	add_player()
+	var crate := add_crate(Vector3.ONE * 0.1, Vector3(0, 0.1, -1))
+	var grip := SinewGrip.new()
+	crate.add_child(grip)
+	player.grab(RIGHT, crate)
+	await wait(0.3)
+	var releases := record(player.released)
+	var grip_releases := record(grip.released)
+	player.reparent(get_child(0))
+	await wait(0.1)
+	check(releases == [[RIGHT, crate]] and grip_releases.size() == 1 and not player.get_held(RIGHT), "both signals came once")
+
+
+func test_a_disabled_player_stands_still() -> void:
+	add_floor()
+	add_player()
+	var crate := add_crate(Vector3.ONE * 0.1, Vector3(0, 0.1, -1))
+	player.grab(RIGHT, crate)
+	await walk(Vector2.DOWN, 0.3)
+	player.process_mode = PROCESS_MODE_DISABLED
+	await wait(0.5)
+	var place := player.position
+	await walk(Vector2.DOWN, 0.5)
+	check(player.position.distance_to(place) < 0.01 and player.get_held(RIGHT) == crate, "it stays, with its crate")
+	player.process_mode = PROCESS_MODE_INHERIT
+	await walk(Vector2.DOWN, 0.5)
+	check(player.position.distance_to(place) > 0.5, "it walks again")
+
+
+func test_what_cannot_be_grabbed_is_named() -> void:
+	add_floor()
+	add_player()
+	expected_messages = ["cannot grab null", "no usable collision shape"]
+	player.grab(LEFT, null)
+	player.grab(RIGHT, add_body(RigidBody3D.new(), null, Vector3.ONE))
+	await wait(0.1)
+	check(not player.get_held(LEFT) and not player.get_held(RIGHT), "the hands are empty")

@@ -33,9 +33,15 @@ var crouch := 0.0
 var _fingers: Array[Dictionary] = [{}, {}]
 
 
+# What is left out is lost or at rest, and costs nothing to convert.
 func _describe() -> Dictionary:
-	return {head = head, hands = hands, grips = grips, move_x = move.x, move_y = move.y, turn = turn, jump = float(jump),
-			sprint = sprint, crouch = crouch, fingers = _fingers, body_trackers = _fill([hips, feet[0], feet[1]])}
+	var fields := {head = head, hands = hands, grips = grips, move_x = move.x, move_y = move.y, turn = turn, jump = float(jump),
+			sprint = sprint, crouch = crouch}
+	if _fingers[0] or _fingers[1]:
+		fields.fingers = _fingers
+	if hips != LOST or feet[0] != LOST or feet[1] != LOST:
+		fields.body_trackers = _fill([hips, feet[0], feet[1]])
+	return fields
 
 
 static func _fill(poses: Array[Transform3D]) -> Array[Transform3D]:

@@ -10,8 +10,13 @@ extends XROrigin3D
 ## With no headset, click in the window to play. The mouse looks, its buttons reach and hold, [kbd]W[/kbd] [kbd]A[/kbd]
 ## [kbd]S[/kbd] [kbd]D[/kbd] walk, [kbd]Space[/kbd] jumps, [kbd]Shift[/kbd] sprints and [kbd]C[/kbd] crouches.
 ## [br][br]
+## A change of [member height], [member mass], the avatar or the node's parent makes a new body, whose hands are empty.
+## While its [member Node.process_mode] is disabled, the player reads no input and stands still.
+## [br][br]
 ## Rays and areas report this node as the body that they find.
 
+# The scripts in internal/ emit most of these.
+@warning_ignore_start("unused_signal")
 ## Emitted when [param hand] takes hold of [param body]. [param grip] is [code]null[/code] where it holds the surface.
 signal grabbed(hand: Hand, body: Node3D, grip: SinewGrip)
 ## Emitted when [param hand] lets go. [param body] is [code]null[/code] if it has been freed.
@@ -28,6 +33,7 @@ signal mode_changed(mode: Mode)
 signal drowned
 ## Emitted in each physics frame, once [param input] has been read and before it is used. You may change it.
 signal input_read(input: SinewInput)
+@warning_ignore_restore("unused_signal")
 
 enum Hand {
 	LEFT, ## The left hand.
@@ -47,18 +53,16 @@ enum Mode {
 
 const _Avatar := preload("internal/avatar.gd")
 const _BodyView := preload("internal/body_view.gd")
-const _DesktopInput := preload("internal/desktop_input.gd")
-const _Rig := preload("internal/rig.gd")
+const _Controls := preload("internal/controls.gd")
+const _Events := preload("internal/player_events.gd")
+const _Headset := preload("internal/headset.gd")
 const _Shapes := preload("internal/shapes.gd")
-const _XRInput := preload("internal/xr_input.gd")
 const _FRAME_FIELDS := {drawn_origin = true, rig_scale = true, mode = true}
 const _USUAL_HEIGHT := 1.75
 const _LOWEST_STANDING_EYE := 1.15
 # A step of the origin that is larger than these is a teleport or a snap turn, and is not interpolated.
 const _JUMP_DISTANCE := 0.5
 const _JUMP_ANGLE := 0.1
-const _FULL_PULSE_IMPULSE := 4.0
-const _MOST_SHAPE_WARNINGS := 8
 
 @export_group("Body")
 ## The person's height. At 0 it is measured from the headset when it is first tracked: see [method calibrate].
@@ -215,20 +219,18 @@ var _state: Dictionary:
 		if _has_body and _state.is_empty():
 			_state = SinewNative.get_player(_world._handle, _id)
 		return _state
-var _rig: _Rig
-var _rig_handle: SinewHandle
 var _view: _BodyView
 var _avatar: _Avatar
-var _mannequin: SinewMannequin
-var _desktop: _DesktopInput
+var _controls := _Controls.new(self)
+var _events := _Events.new(self)
+var _headset := _Headset.new()
 var _measured_height := 0.0
-var _mounts: Dictionary
+var _has_new_children := false
 var _is_configured := false
 var _is_tuned := false
 var _has_jumped := false
 # Where this script last put the node. If it is anywhere else, the game has moved it.
 var _placed: Transform3D
-var _held: Array[int] = [0, 0]
 var _wanted_grabs: Dictionary[Hand, Callable]
 
 
@@ -242,13 +244,7 @@ func calibrate() -> void:
 ## feet. Have the person stand upright and look ahead, with the feet under the hips. Call it again after a change of
 ## [member height] or of the avatar. Returns [code]false[/code], with a warning that gives the cause, where it fails.
 func calibrate_trackers() -> bool:
-	var input := SinewInput.new()
-	_XRInput.read(self, input)
-	var def := {rig = _rig_handle, stature_m = _find_height(input.head)}
-	var mounts: Dictionary = SinewNative.calibrate_trackers(def, {head = input.head, body_trackers = _XRInput.read_worn(self)})
-	if mounts:
-		_mounts = mounts
-	return _check(not mounts.is_empty())
+	return _check(_controls.calibrate(_avatar.rig if _avatar else null, _find_height))
 
 
 ## Puts the player's feet at [param destination], facing along its -Z. What the hands carry comes along. Returns
@@ -262,7 +258,10 @@ func teleport(destination: Transform3D) -> bool:
 ## Puts [param body] into a hand from any distance, by its nearest [SinewGrip]. An open hand keeps it until it has closed
 ## and opened again, or with [param locked] until [method release].
 func grab(hand: Hand, body: PhysicsBody3D, locked := false) -> void:
-	_wanted_grabs[hand] = _grab_now.bind(hand, body.get_instance_id(), locked)
+	if body:
+		_wanted_grabs[hand] = _grab_now.bind(hand, body.get_instance_id(), locked)
+	else:
+		push_warning("%s cannot grab null. To empty a hand, call release()." % name)
 
 
 ## Lets go. The hand takes nothing until it has opened.
@@ -274,7 +273,7 @@ func release(hand: Hand) -> void:
 
 ## What [param hand] holds, or [code]null[/code].
 func get_held(hand: Hand) -> Node3D:
-	return SinewWorld._node_of(_held[hand])
+	return SinewWorld._node_of(_events.held[hand])
 
 
 ## What an empty [param hand] would take if it closed now, as for a highlight, or [code]null[/code].
@@ -323,24 +322,16 @@ func _notification(what: int) -> void:
 	if what == NOTIFICATION_ENTER_TREE:
 		SinewWorld._join(self)
 	elif what == NOTIFICATION_READY and start_xr and not Engine.is_editor_hint():
-		_start_xr()
+		_headset.start(get_viewport())
+	elif what == NOTIFICATION_CHILD_ORDER_CHANGED:
+		_has_new_children = true
 
 
 func _get_configuration_warnings() -> PackedStringArray:
 	var warnings: PackedStringArray
 	if not global_basis.is_equal_approx(Basis(Vector3.UP, _get_yaw(global_transform))) or world_scale != 1:
 		warnings.append("The player stands upright, at a scale of 1. Its tilt and scale are not kept.")
-	var rig := _Rig.new(_find_skeleton(), bone_map, false) if _find_skeleton() else null
-	if rig and not rig.handle:
-		warnings.append("The skeleton cannot be posed: %s" % rig.error)
-	elif not rig and not show_mannequin:
-		warnings.append("There is no Skeleton3D, so the player has no visible body.")
-	var faults: PackedStringArray
-	for shape: CollisionShape3D in owner.find_children("", "CollisionShape3D") if owner else []:
-		var fault := _Shapes.find_fault(shape)
-		if fault and shape.get_parent() is PhysicsBody3D:
-			faults.append("%s %s." % [owner.get_path_to(shape), fault])
-	return warnings + faults.slice(0, _MOST_SHAPE_WARNINGS)
+	return warnings + _Avatar.list_faults(self) + _Shapes.list_faults(owner)
 
 
 func _change_body() -> void:
@@ -352,70 +343,27 @@ func _change_avatar() -> void:
 	update_configuration_warnings()
 
 
-func _start_xr() -> void:
-	var headset := XRServer.primary_interface
-	if not headset or not headset.is_initialized():
-		return
-	get_viewport().use_xr = true
-	DisplayServer.window_set_vsync_mode(DisplayServer.VSYNC_DISABLED)
-	# These are OpenXR's. Its session may begin before this scene or after.
-	if headset.has_signal(&"refresh_rate_changed"):
-		headset.connect(&"session_begun", _follow_rate)
-		headset.connect(&"refresh_rate_changed", _follow_rate.unbind(1))
-		_follow_rate()
-
-
-# A runtime that does not know its rate gives 0.
-func _follow_rate() -> void:
-	var rate: float = XRServer.primary_interface.call(&"get_display_refresh_rate")
-	Engine.physics_ticks_per_second = roundi(rate) if rate > 0 else 90
-
-
-func _find_skeleton() -> Skeleton3D:
-	if is_instance_valid(skeleton):
-		return skeleton
-	for found: Skeleton3D in find_children("", "Skeleton3D", true, false):
-		if found != _mannequin and not found.is_queued_for_deletion():
-			return found
-	return null
-
-
 func _attach(world: SinewWorld) -> void:
 	_world = world
-	var body := _find_skeleton()
-	_rig = _Rig.new(body, bone_map) if body else null
-	if _rig and not _rig.handle:
-		push_warning("%s cannot pose %s: %s" % [get_path(), body.name, _rig.error])
-		_rig = null
-	if not _rig and show_mannequin:
-		_mannequin = SinewMannequin.new()
-		add_child(_mannequin, false, INTERNAL_MODE_BACK)
-		body = _mannequin
-		_rig = _Rig.new(body, null)
-	if _rig:
-		_avatar = _Avatar.new()
-		_avatar.rig = _rig
-		body.add_child(_avatar, false, INTERNAL_MODE_FRONT)
-	_rig_handle = _rig.handle if _rig else SinewNative.create_mannequin("adult", 0)
-	world._wire(&"connect", _before_step, _after_step, _on_event)
+	_avatar = _Avatar.new(self)
+	_has_new_children = false
+	world._wire(&"connect", _before_step, _after_step, _events.handle)
 
 
 func _detach() -> void:
 	if not _world:
 		return
-	_world._wire(&"disconnect", _before_step, _after_step, _on_event)
+	_world._wire(&"disconnect", _before_step, _after_step, _events.handle)
 	_world._regions.erase(self)
 	if _id:
 		SinewNative.destroy_player(_world._handle, _id)
 	_close_view()
-	for helper: Variant in [_avatar, _mannequin]:
-		if is_instance_valid(helper):
-			helper.queue_free()
+	_avatar.close()
+	_events.release_all()
 	_world = null
 	_id = 0
 	_has_body = false
 	_state = {}
-	_held = [0, 0]
 	_avatar = null
 
 
@@ -425,34 +373,13 @@ func _close_view() -> void:
 	_view = null
 
 
-func _read_input(delta: float) -> SinewInput:
-	var input := SinewInput.new()
-	var has_headset := XRServer.get_tracker(&"head") != null
-	var is_desktop := desktop_controls and not has_headset and not XRServer.get_tracker(body_tracker)
-	if is_desktop and not _desktop:
-		_desktop = _DesktopInput.new()
-		add_child(_desktop, false, INTERNAL_MODE_BACK)
-	elif _desktop and not is_desktop:
-		_desktop.queue_free()
-		_desktop = null
-	if is_desktop:
-		_desktop.read(self, input, delta)
-	else:
-		_XRInput.read(self, input)
-	if _mounts:
-		_XRInput.apply_mounts(_mounts, _XRInput.read_worn(self), input)
-	input_read.emit(input)
-	if not has_headset and input.head != SinewInput.LOST:
-		for child: Node in get_children():
-			if child is XRCamera3D:
-				(child as XRCamera3D).transform = input.head
-	return input
-
-
 func _before_step(delta: float) -> void:
 	if not _world:
 		return
-	var input := _read_input(delta)
+	if _has_new_children and _avatar.is_outdated():
+		_change_avatar()
+	_has_new_children = false
+	var input := _controls.read(delta)
 	if not _world or (not _id and input.head.basis.determinant() == 0):
 		return
 	if not _is_configured or not _id:
@@ -463,8 +390,10 @@ func _before_step(delta: float) -> void:
 		_tune()
 	if not global_transform.is_equal_approx(_placed):
 		_check(_move(global_transform))
-	for wanted: Callable in _wanted_grabs.values() if _has_body else []:
-		wanted.call()
+	# A body that is about to be made anew would drop it again.
+	if _wanted_grabs and _has_body and not _world._waiting.has(self):
+		for wanted: Callable in _wanted_grabs.values():
+			wanted.call()
 	# The ground has to be there before the body is, and what a hand may pull lies beyond the usual reach.
 	if not _has_body or pull_range > _world.reach:
 		_world._regions[self] = AABB(to_global(input.head.origin), Vector3.ZERO).grow(maxf(pull_range, _world.reach + 1))
@@ -487,7 +416,7 @@ func _find_height(head: Transform3D) -> float:
 
 func _configure(head: Transform3D) -> void:
 	var def := {
-		name = _get_body_name(), rig = _rig_handle, user_data = get_instance_id(),
+		name = _get_body_name(), rig = _avatar.rig, user_data = get_instance_id(),
 		stature_m = _find_height(head), mass_kg = maxf(mass, 10) if mass > 0 else 0.0,
 		strength = strength, seated = seated, smooth_turn = smooth_turn,
 		origin_m = global_position, origin_yaw_rad = _get_yaw(global_transform),
@@ -535,6 +464,8 @@ func _move(origin: Transform3D) -> bool:
 
 
 func _place(origin: Transform3D) -> void:
+	if origin == global_transform and origin == _placed:
+		return
 	var is_jump := (origin.origin.distance_to(_placed.origin) > _JUMP_DISTANCE
 			or absf(angle_difference(_get_yaw(origin), _get_yaw(_placed))) > _JUMP_ANGLE)
 	global_transform = origin
@@ -548,6 +479,9 @@ func _grab_now(hand: Hand, body_id: int, locked: bool) -> void:
 	_wanted_grabs.erase(hand)
 	var copy := _world._mirror.fetch(instance_from_id(body_id) as Node)
 	if not copy:
+		return
+	if not copy.id:
+		push_warning("%s cannot grab %s, which has no usable collision shape." % [get_path(), copy.get_node().get_path()])
 		return
 	if copy.motion == SinewNative.DYNAMIC and copy.list_grips().is_empty():
 		# With no grip it is held as it lies, so it is laid against the palm.
@@ -569,15 +503,13 @@ func _after_step() -> void:
 	var state: Dictionary = SinewNative.get_player(_world._handle, _id, _FRAME_FIELDS)
 	_place(state.drawn_origin)
 	if not _view:
-		_view = _BodyView.new(_rig_handle, state.rig_scale, _world._mirror)
+		_view = _BodyView.new(_avatar.rig, state.rig_scale, _world._mirror)
 		_view.replace_bodies(self)
 	_view.set_pose(SinewNative.get_player_pose(_world._handle, _id), _has_jumped)
 	_has_jumped = false
 	if _view.hitbox_layer != collision_layer:
 		_view.set_hitboxes(self, collision_layer)
-	if is_instance_valid(_avatar):
-		_avatar.view = _view
-		_avatar.hides_head = hide_head
+	_avatar.show(_view)
 	if state.mode != _mode:
 		_mode = state.mode
 		mode_changed.emit(_mode)
@@ -586,57 +518,3 @@ func _after_step() -> void:
 func _find_node(body: int) -> Node3D:
 	var info: Dictionary = SinewNative.get_body(_world._handle, body) if body else {}
 	return SinewWorld._node_of(info.user_data) if info else null
-
-
-func _on_event(event: Dictionary) -> void:
-	if not _state:
-		return
-	var is_own: bool = event.user_data == get_instance_id()
-	var hand := [_state.hands[Hand.LEFT].body, _state.hands[Hand.RIGHT].body].find(event.body)
-	if event.kind == SinewNative.EVENT_IMPACT:
-		_on_impact(event)
-	elif event.kind == SinewNative.EVENT_GRAB and hand >= 0:
-		_on_grab(hand, event)
-	elif event.kind == SinewNative.EVENT_RELEASE and is_own:
-		# A body that was built anew has other hands.
-		hand = hand if hand >= 0 else _held.find(event.other_user_data)
-		if hand >= 0:
-			var body := get_held(hand)
-			_held[hand] = 0
-			released.emit(hand, body)
-	elif event.kind == SinewNative.EVENT_DROWNED and is_own:
-		drowned.emit()
-
-
-func _on_grab(hand: Hand, event: Dictionary) -> void:
-	_held[hand] = event.other_user_data
-	var copy := _world._mirror.get_copy(event.other)
-	var grips := copy.list_grips() if copy and copy.get_node() else ([] as Array[SinewGrip])
-	var grip := grips[int(event.value)] if event.value >= 0 and event.value < grips.size() else null
-	_pulse(hand, 0.3)
-	if grip:
-		grip._be_grabbed(self, hand)
-	grabbed.emit(hand, get_held(hand), grip if is_instance_valid(grip) else null)
-
-
-func _on_impact(event: Dictionary) -> void:
-	var hands: Array = _state.hands
-	for end: Array in [[event.body, event.user_data, event.other_user_data, event.normal],
-			[event.other, event.other_user_data, event.user_data, -event.normal]]:
-		for hand: int in 2:
-			if end[0] == hands[hand].body or end[0] == hands[hand].held:
-				_pulse(hand, 0.1 + event.impulse_n_s / _FULL_PULSE_IMPULSE)
-			if end[0] == hands[hand].held and end[2] != get_instance_id():
-				held_impacted.emit(hand, SinewWorld._node_of(end[2]), event.point_m, end[3], event.impulse_n_s)
-		if end[1] == get_instance_id():
-			impacted.emit(SinewWorld._node_of(end[2]), event.point_m, end[3], event.impulse_n_s)
-
-
-func _pulse(hand: Hand, amount: float) -> void:
-	amount = minf(amount * haptics, 1)
-	if amount <= 0:
-		return
-	var duration := lerpf(0.02, 0.1, amount)
-	if XRServer.primary_interface:
-		XRServer.primary_interface.trigger_haptic_pulse("haptic", _XRInput.CONTROLLERS[hand], 0, amount, duration, 0)
-	pulsed.emit(hand, amount, duration)

@@ -2,6 +2,7 @@ extends RefCounted
 # Godot's collision shapes as Sinew's shape defs.
 
 const RAY_RADIUS := 0.005
+const MOST_FAULTS := 8
 
 
 # One compound of the body's enabled shapes, or nothing where it has none.
@@ -19,6 +20,16 @@ static func describe_body(rid: RID, disabled: PackedInt32Array, scale: Vector3) 
 	if parts.is_empty():
 		return {}
 	return {kind = SinewNative.SHAPE_COMPOUND, children = parts, child_count = parts.size(), scale = scale}
+
+
+# A sentence for each of the first faulty shapes in a scene.
+static func list_faults(scene: Node) -> PackedStringArray:
+	var faults: PackedStringArray
+	for shape: CollisionShape3D in scene.find_children("", "CollisionShape3D") if scene else []:
+		var fault := find_fault(shape)
+		if fault and shape.get_parent() is PhysicsBody3D:
+			faults.append("%s %s." % [scene.get_path_to(shape), fault])
+	return faults.slice(0, MOST_FAULTS)
 
 
 # Why Sinew cannot use this shape as it is, or "".
