@@ -12,6 +12,7 @@ enum { STATE_TRANSFORM, STATE_VELOCITY, STATE_SPIN, STATE_SLEEPING };
 /* A body that is this far from where its velocity would have taken it was put there by the game. */
 static const double TELEPORT_M = 0.5;
 static const double STILL_M_S = 1e-3;
+static const double SCALE_ROUNDING = 1e-4;
 
 typedef struct watched_body {
     snw_body_id body;
@@ -166,8 +167,9 @@ static bool report_body(const exchange *self, watched_body *watched, double fram
     variant transform = get_state(self, watched, STATE_TRANSFORM);
     report->pose = variant_to_pose(&transform);
     /* Reading back what was written would let rounding add up. */
-    if (!watched->is_taken)
-        watched->scale = variant_to_scale(&transform);
+    snw_vec3 scale = variant_to_scale(&transform);
+    if (snw_distance(scale, watched->scale) > SCALE_ROUNDING * snw_length(scale))
+        watched->scale = scale;
     godot.variant_destroy(&transform);
     if (watched->is_dynamic) {
         variant sleeping = get_state(self, watched, STATE_SLEEPING);

@@ -120,6 +120,8 @@ func test_an_avatar_may_come_and_go() -> void:
 	player.grab(RIGHT, crate)
 	await wait(0.7)
 	check(player.find_children("", "Skeleton3D", true, false) == [avatar], "the avatar has replaced the mannequin")
+	if failed:
+		return
 	var rig := preload("res://addons/sinew/internal/rig.gd").new(avatar, null)
 	var wrist := await get_drawn_bone(avatar, rig.find_bone(SinewNative.BONE_RIGHT_HAND))
 	check_range(wrist.origin.distance_to(player.get_palm_transform(RIGHT).origin), 0, 0.12, "from its wrist to the palm")

@@ -230,6 +230,8 @@ func test_a_scaled_rigid_body_is_held_at_its_size() -> void:
 	await wait(1)
 	check(player.get_held(RIGHT) == club, "it is held")
 	check_range(grip.global_position.distance_to(player.get_palm_transform(RIGHT).origin), 0, 0.04, "from the grip to the palm")
-	player.release(RIGHT)
-	await wait(1.5)
 	check_range(club.scale.distance_to(size), 0, 0.001, "the change of its scale")
+	if size.x < 0.9:
+		club.scale = size / 2
+		await wait(0.5)
+		check_range(club.scale.distance_to(size / 2), 0, 0.001, "the error of a scale that it was given in the hand")

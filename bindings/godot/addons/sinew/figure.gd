@@ -137,7 +137,8 @@ var _pace := 1.0
 var _get_ups: Dictionary[String, _Take]
 
 
-## Strikes the limb that is nearest to [param at], which is in the world. [param impulse] is in newton seconds.
+## Strikes the limb that is nearest to [param at], which is in the world. [param impulse] is in newton seconds. Spread
+## a shove of hundreds over several frames: all at once, it throws that limb past the limit of speed, which warns.
 func apply_impulse(impulse: Vector3, at: Vector3) -> void:
 	var nearest := 0
 	var least := INF

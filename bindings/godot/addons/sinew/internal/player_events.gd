@@ -65,7 +65,8 @@ func _on_grab(hand: SinewPlayer.Hand, event: Dictionary) -> void:
 	_pulse(hand, GRAB_PULSE)
 	if grip:
 		grip._be_grabbed(_player, hand)
-	_player.grabbed.emit(hand, SinewWorld._node_of(held[hand]), grip if is_instance_valid(grip) else null)
+	if is_instance_valid(_player):
+		_player.grabbed.emit(hand, SinewWorld._node_of(held[hand]), grip if is_instance_valid(grip) else null)
 
 
 # As one of the two bodies feels it.
