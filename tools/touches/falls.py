@@ -12,8 +12,8 @@ BLUE, GREY = (120, 160, 225), (225, 225, 225)
 PANEL = (150, 160)
 FRAME_HZ = 30
 # Each row: a clip, its first time, and the seconds between its ten pictures.
-ROWS = [("stagger", 0.0, 0.14), ("fall_forward", 0.0, 0.14), ("fall_forward", 1.9, 0.45),
-        ("fall_backward", 0.0, 0.14), ("fall_backward", 1.9, 0.55)]
+ROWS = [("stagger", 0.0, 0.14), ("fall_forward", 0.0, 0.14), ("fall_forward", 1.5, 0.4),
+        ("fall_backward", 0.0, 0.14), ("fall_backward", 1.7, 0.5)]
 
 
 def draw_frame(figure: Figure, time_s: float) -> Array:

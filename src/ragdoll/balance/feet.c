@@ -6,7 +6,7 @@ static const double HOP_S = 0.025;
 /* How long a foot takes to be freed or loaded, and its print to join it. Rolled faster than the last, it would slip. */
 static const double FREEING_S = 0.11, PRINT_SMOOTHING_S = 0.14, STANDING_PITCH_RAD_S = 4.7;
 /* A foot that started or stopped rising at once would jolt the body off the other foot. */
-static const double FLAT_EASING_S = 0.017, EASING_S = 0.025;
+static const double FLAT_EASING_S = 0.018, EASING_S = 0.025;
 /* A foot that has landed and bears nothing feels for the ground, for this long and at this speed. */
 static const double FEELING_S = 0.3, FEELING_M_S = 0.1;
 /* A foot may stray further on the move, and be turned this far. */
@@ -15,7 +15,7 @@ static const double STRAY_S = 0.2, STRAY_YAW_RAD = 24 * SNW_DEGREE;
 static const double FLAT_RAD = 18 * SNW_DEGREE, FREE_YAW_RAD = 15 * SNW_DEGREE;
 /* A foot that stands alone raises its heel no more than this. A heel starts to be free once the balance wants to press
  * this many soles ahead of the foot's middle, and is wholly free that much further. */
-static const double LONE_PITCH_RAD = 0.28, HEEL_OFF_SOLES = 0.18, HEEL_FREE_SOLES = 0.32;
+static const double LONE_PITCH_RAD = 0.31, HEEL_OFF_SOLES = 0.14, HEEL_FREE_SOLES = 0.33;
 static const double PIVOT_PITCH_RAD = 3 * SNW_DEGREE, PIVOTING_RAD_S = 5;
 /* A catching step of up to this share of the leg takes the tuning's time, and a longer one more. */
 static const double QUICK_STEP = 0.78;

@@ -12,8 +12,8 @@ static const double HORIZON_S = 1.4, SCOUTING_S = 0.0333333333, SPEED_SMOOTHING_
 static const double LEAST_STEP_M = 0.05, LONGEST_TWITCH_S = 0.25, LEAST_STANCE_S = 0.15;
 /* A planted foot that a loop's seam moves this far takes a step, which lasts this long. */
 static const double SEAM_STEP_M = 0.2, SEAM_STEP_S = 0.3;
-/* A foot's speed shows that it has left the ground, or met it, only this much later. */
-static const double LIFT_DELAY_S = 0.048, LANDING_DELAY_S = -0.03;
+/* A foot leaves the ground this long before its speed shows it, and is at rest this long after that has dropped. */
+static const double LIFT_DELAY_S = 0.054, SETTLING_S = 0.031;
 static const double NEVER_S = 1e6;
 /* What is expected of poses until they have taken a step; and the least that is left of a swing that goes on. */
 static const double USUAL_SWING_S = 0.4, USUAL_OVERLAP_S = 0.13, LEAST_LEFT_S = 0.06, WALKING_M_S = 0.3;
@@ -100,7 +100,7 @@ static void scout_one_sample(ragdoll *self, scout_state *scout) {
             continue;
         foot->steps[foot->count - 1].place = centres[side];
         if (are_planted[side])
-            end_step(&self->build, foot, jumps ? before_s + SEAM_STEP_S : scout->time_s - LANDING_DELAY_S);
+            end_step(&self->build, foot, jumps ? before_s + SEAM_STEP_S : scout->time_s + SETTLING_S);
     }
 }
 

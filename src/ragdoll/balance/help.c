@@ -6,7 +6,7 @@
  * those parts. No force helps: only real contacts move its centre of mass. */
 #include "ragdoll/balance/balance.h"
 
-static const double HELP_GAIN_PER_S = 14, HELP_TOP_SPEED_RAD_S = 4;
+static const double HELP_GAIN_PER_S = 13, HELP_TOP_SPEED_RAD_S = 4;
 /* The load of one tick limits the help of the next, so the spike of an impact must not count. */
 static const double MOST_LOAD_IN_WEIGHTS = 1.5;
 /* The mean distance of an evenly loaded disc from its centre, in radii. */

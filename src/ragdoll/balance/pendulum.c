@@ -5,22 +5,22 @@
 
 /* The muscles are stiff, so a plan that started from the measured state each tick would gather their small errors. It
  * keeps its own velocity and place, which take pushes at once, and are drawn toward the body's at these rates. */
-static const double OBSERVER_PER_S = 6.8, PLACE_OBSERVER_PER_S = 2.9;
+static const double OBSERVER_PER_S = 5.8, PLACE_OBSERVER_PER_S = 3;
 /* After this long in the air it is the body's state. A step is placed by a capture point that is this much the body's.
  */
-static const double FLIGHT_S = 0.04, REAL_SHARE = 0.77;
+static const double FLIGHT_S = 0.04, REAL_SHARE = 0.73;
 /* The angular momentum is measured from the bodies' centres alone, and this multiple stands for their own spins. */
-static const double SWING_SHARE = 1.1, SWING_SMOOTHING_S = 0.034;
+static const double SWING_SHARE = 1.1, SWING_SMOOTHING_S = 0.03;
 /* The pressure point moves by these multiples of the capture point's error: in a plan, and on the way to one foot. */
-static const double TRACKING_GAIN = 5.1, SHIFTING_GAIN = 2.5;
+static const double TRACKING_GAIN = 4.5, SHIFTING_GAIN = 2.5;
 static const double STOPPING_PER_S = 11, CENTRING_SHARE = 0.7;
 /* It keeps to the animation's own capture point where that is this near the plan's. */
-static const double STYLE_M = 0.007, TEMPO_SMOOTHING_S = 0.031;
+static const double STYLE_M = 0.0077, TEMPO_SMOOTHING_S = 0.031;
 /* Trailing its animation by this much, it learns its whole bias in this time. */
-static const double BIASING_M = 0.033, BIASING_S = 0.77;
+static const double BIASING_M = 0.035, BIASING_S = 0.76;
 static const double LEAST_PULL_M_S2 = 0.35, YIELDING_S = 0.7;
 /* The animation is dragged along rather than left further away than this. */
-static const double LEASH_M = 0.08, RETURNING_M_S = 0.15, MOST_OWED_M = 1;
+static const double LEASH_M = 0.08, RETURNING_M_S = 0.16, MOST_OWED_M = 1;
 /* A foot that is pitched this far stands on one end, and one that is this high does not stand yet. */
 static const double ROLLED_RAD = 4 * SNW_DEGREE, TOUCHING_M = 0.01;
 

@@ -9,27 +9,27 @@
 #include "humanoid/bones.h"
 
 /* The least times for which both feet stand, for which one stands, and for which one swings a leg's length. */
-static const double LEAST_OVERLAP_S = 0.021, LEAST_STANCE_S = 0.2, LEAST_SWING_S = 0.13, SWING_S_PER_LEG = 0.094;
+static const double LEAST_OVERLAP_S = 0.021, LEAST_STANCE_S = 0.2, LEAST_SWING_S = 0.14, SWING_S_PER_LEG = 0.088;
 /* A foot that is out of place waits for the animation's next step, if that is this near. It also waits in a squat,
  * which one leg cannot balance. */
 static const double PATIENCE_S = 0.8;
 /* The weight moves onto a foot, or off it, in this time. It rolls along the foot by this share of the step. */
-static const double TRANSFER_S = 0.14, ROLLING_SHARE = 0.1;
+static const double TRANSFER_S = 0.14, ROLLING_SHARE = 0.12;
 /* A full bias presses this far forward on a sole, and moves this share of the weight onto the next foot early. It also
  * presses this far forward for each unit of slope up. */
-static const double MOST_BIAS_M = 0.021, MOST_HASTE = 0.39, UPHILL_M = 0.11;
+static const double MOST_BIAS_M = 0.024, MOST_HASTE = 0.39, UPHILL_M = 0.1;
 /* Each later step is expected to keep this share of a step's shift: for balance, and for a foothold. */
-static const double KEPT_PLACEMENT = 0.62, KEPT_FOOTHOLD = 0.8;
+static const double KEPT_PLACEMENT = 0.66, KEPT_FOOTHOLD = 0.8;
 /* The share of the ankle's effort that placing a foot counts on, and the error that it leaves to the next ankle. */
-static const double ANKLE_SHARE = 0.87, PLACEMENT_SLACK_M = 0.011, LEAST_WEIGHT = 0.15;
+static const double ANKLE_SHARE = 0.79, PLACEMENT_SLACK_M = 0.011, LEAST_WEIGHT = 0.15;
 /* As shares of the leg: how far from the centre of mass a step lands, and how far it crosses the other foot. */
-static const double REACH = 0.63, CROSSING = 0.15;
+static const double REACH = 0.65, CROSSING = 0.15;
 /* A foot stays down while the capture point is this much too near it, but for no longer than that, and only while it is
  * within this share of the leg and can still push. */
-static const double UNREADY_M = 0.037, LONGEST_WAIT_S = 0.35, PUSHING_REACH = 0.7;
+static const double UNREADY_M = 0.026, LONGEST_WAIT_S = 0.35, PUSHING_REACH = 0.71;
 /* The clip is hurried, or held back, by this much for each second that the capture point is ahead of its plan. */
-static const double TEMPO_PER_S = 6.2, TEMPO_SLACK_S = 0.02, TEMPO_SOFTNESS_M = 0.08, WAITING_TEMPO = 0.2,
-                    SLOWEST = 0.62, FASTEST = 1.6;
+static const double TEMPO_PER_S = 5.5, TEMPO_SLACK_S = 0.019, TEMPO_SOFTNESS_M = 0.08, WAITING_TEMPO = 0.19,
+                    SLOWEST = 0.58, FASTEST = 1.6;
 /* At rest its weight is within this many soles' lengths of the line between its feet, less that share. */
 static const double RESTING_SOLES = 0.2, RESTING_MARGIN = 0.15;
 /* Footholds are found ahead of time on more than this grade. A step keeps its goal for this long before it lands. */

@@ -8,12 +8,12 @@ static const double SURGE_SHARE = 1.5, SURGE_M_S = 0.3, SURGE_KEPT = 0.7, SURGE_
 /* Steering closes its error in this time, with no more sideways acceleration than this, and slows beyond that twist. */
 static const double TURNING_S = 0.17, SWERVING_M_S2 = 1.1, EASY_TWIST_RAD = 25 * SNW_DEGREE;
 /* Hips that are spun further than this take the animation with them, in this time. */
-static const double EASY_SPIN_RAD = 18 * SNW_DEGREE, YIELDING_S = 0.092;
+static const double EASY_SPIN_RAD = 18 * SNW_DEGREE, YIELDING_S = 0.088;
 static const double FLOOR_RISE_M_S = 0.3, TOES_SHARE = 0.3;
 static const double FASTEST_TRAVEL_M_S = 15, FASTEST_TURN_RAD_S = 15;
 static const double LENGTHENING_PER_S = 0.6, SHORTENING_PER_S = 1.5, LEAST_CLIP_RATE = 0.85;
 /* Strides are halved on this grade, which is about that of stairs. The grade is measured this often. */
-static const double HALVING_GRADE = 0.47, SURVEY_S = 0.045, GENTLE_SHARE = 0.5;
+static const double HALVING_GRADE = 0.43, SURVEY_S = 0.045, GENTLE_SHARE = 0.5;
 
 static snw_vec3 forward_of(snw_quat rotation) {
     return snw_normalize_or(snw_cross(VEC3_UP, snw_rotate(rotation, VEC3_RIGHT)), VEC3_FORWARD);

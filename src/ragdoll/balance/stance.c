@@ -2,31 +2,31 @@
 #include "ragdoll/balance/balance.h"
 
 /* How quickly the level of the ground is followed. On a slope it is led by these multiples of its own lag. */
-static const double LEVEL_FREQUENCY_PER_S = 15, UP_LEAD = 1.6, DOWN_LEAD = 1, SLOPE_SMOOTHING_S = 0.3;
+static const double LEVEL_FREQUENCY_PER_S = 16, UP_LEAD = 1.7, DOWN_LEAD = 0.95, SLOPE_SMOOTHING_S = 0.3;
 /* As shares of the leg: the least run that a slope is measured over, how far a leg stretches, and how far the hips sink
  * or rise for it. */
-static const double SHORTEST_RUN = 0.25, LONGEST_REACH = 0.998, DEEPEST_SINK = 0.35, MOST_RISE = 0.085;
+static const double SHORTEST_RUN = 0.25, LONGEST_REACH = 0.998, DEEPEST_SINK = 0.35, MOST_RISE = 0.084;
 /* Likewise, how far it always crouches, so that its knees have room; and how far more for each unit of slope down. For
  * each unit of slope up it leans by the last, in radians. */
-static const double CROUCH = 0.0046, SLOPE_CROUCH = 0.12, LEAN = 0.3;
+static const double CROUCH = 0.0045, SLOPE_CROUCH = 0.11, LEAN = 0.3;
 /* The hips sink no faster than the first, come down for a landing at the second, and come back up in this time. */
-static const double SINKING_M_S = 0.38, DESCENDING_M_S = 0.38, STRAIGHTENING_S = 0.14;
+static const double SINKING_M_S = 0.36, DESCENDING_M_S = 0.46, STRAIGHTENING_S = 0.12;
 /* They follow this share of the animation's vertical speed, and take no more than that share of the weight off. */
-static const double HIPS_FREQUENCY_PER_S = 16, FASTEST_HIPS_M_S = 4, FOLLOWED_SHARE = 0.71, MOST_UNWEIGHTING = 0.79;
+static const double HIPS_FREQUENCY_PER_S = 22, FASTEST_HIPS_M_S = 4, FOLLOWED_SHARE = 0.69, MOST_UNWEIGHTING = 0.76;
 /* A catching step throws a leg up, which takes weight off too. */
 static const double CATCHING_UNWEIGHTING = 0.25;
 /* A heel that trails the hip by this share of the leg starts to rise, even if the balance wants it down. */
-static const double FORCED_HEEL = 0.13, MOST_HEEL_RAISE_RAD = 60 * SNW_DEGREE;
+static const double FORCED_HEEL = 0.12, MOST_HEEL_RAISE_RAD = 60 * SNW_DEGREE;
 static const double MOST_ANKLE_BEND_RAD = 38 * SNW_DEGREE, MOST_ANKLE_ROLL_RAD = 24 * SNW_DEGREE,
                     MOST_ANKLE_YAW_RAD = 18 * SNW_DEGREE;
 /* Uphill, the hips rise to keep the ankle within the first, for where they will be in that time. */
-static const double EASY_ANKLE_RAD = 36 * SNW_DEGREE, LEAST_UPHILL_RAD = 0.05, RISING_LEAD_S = 0.16;
+static const double EASY_ANKLE_RAD = 34 * SNW_DEGREE, LEAST_UPHILL_RAD = 0.05, RISING_LEAD_S = 0.14;
 static const double SQUATTING_ANKLE_RAD = 28 * SNW_DEGREE;
 /* A free foot allows for these shares of the hips' error. All of it would feed the error. */
-static const double POS_SHARE = 0.68, ROT_SHARE = 0.77, STRAY_SMOOTHING_S = 0.037, MOST_STRAY_M = 0.25,
+static const double POS_SHARE = 0.66, ROT_SHARE = 0.75, STRAY_SMOOTHING_S = 0.035, MOST_STRAY_M = 0.25,
                     MOST_STRAY_RAD = 0.6;
 /* The spine turns by these multiples of the hips' error. */
-static const double TWIST_GAIN = 1.5, BEND_GAIN = 0.83, MOST_TWIST_RAD = 0.5;
+static const double TWIST_GAIN = 1.5, BEND_GAIN = 1.1, MOST_TWIST_RAD = 0.5;
 
 /* The hips go along a slope from the rear foot's ground to the front one's, or to where that will land. */
 static void follow_level(const figure_tick *tick, const balance_state *balance, stance_state *state) {

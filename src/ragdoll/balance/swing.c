@@ -2,11 +2,11 @@
 #include "ragdoll/balance/gait.h"
 
 /* The animation joins a step that is shifted for a foothold in the first time, and for balance in the second. */
-static const double FOOTHOLD_FOLLOWING_S = 0.37, PLACEMENT_FOLLOWING_S = 0.42;
+static const double FOOTHOLD_FOLLOWING_S = 0.43, PLACEMENT_FOLLOWING_S = 0.44;
 /* A foot comes down at the first speed, or in a step of its own at the second, and is down this much early. */
-static const double LANDING_M_S = 0.48, CATCH_LANDING_M_S = 1, LANDING_LEAD_S = 0.005;
+static const double LANDING_M_S = 0.46, CATCH_LANDING_M_S = 1, LANDING_LEAD_S = 0.0029;
 /* How far the animation's swing is kept off the ground; more, on rough ground. */
-static const double CLEARANCE_M = 0.027, ROUGH_CLEARANCE_M = 0.037;
+static const double CLEARANCE_M = 0.03, ROUGH_CLEARANCE_M = 0.037;
 /* The share of its own arc that an animated step gets, the height of that arc, and how early a foot rises for what lies
  * ahead. */
 static const double OWN_ARC = 0.3, STEP_HEIGHT_M = 0.094, LOOK_AHEAD_S = 0.12;
