@@ -483,6 +483,20 @@ static void it_rides_a_moving_deck(void **state) {
     snw_destroy_world(trial.world);
 }
 
+static void it_stands_on_a_deck_that_pitches(void **state) {
+    (void)state;
+    snw_error error;
+    figure_trial trial = open_figure_trial(adult_with(NULL), 0);
+    snw_body_id deck =
+        add_trial_box(&trial, snw_v3(6, 1, 6), snw_make_pose(snw_v3(0, -0.5, 0), snw_quat_identity()), SNW_KINEMATIC);
+    for (int tick = 0; tick < 400; tick++) {
+        assert_ok(snw_set_body_velocity(trial.world, deck, VEC3_ZERO, snw_v3(0.15 * cos(tick / 60.0), 0, 0), &error));
+        tick_figure_trial(&trial);
+    }
+    assert_int_equal(trial.staggers + trial.falls, 0);
+    snw_destroy_world(trial.world);
+}
+
 typedef struct joint_watch {
     snw_pose bones[SNW_BONE_COUNT];
     double longest_m;
@@ -677,6 +691,7 @@ int main(void) {
         cmocka_unit_test(clips_fade_and_change_speed_and_it_is_steered),
         cmocka_unit_test(it_follows_a_pose_given_each_frame),
         cmocka_unit_test(it_rides_a_moving_deck),
+        cmocka_unit_test(it_stands_on_a_deck_that_pitches),
         cmocka_unit_test(a_distant_figure_walks_on_unsimulated_with_no_pop),
         cmocka_unit_test(snapshots_and_saves_go_on_the_same_in_every_state),
         cmocka_unit_test(it_keeps_its_feet_under_a_games_controls),

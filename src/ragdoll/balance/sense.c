@@ -8,7 +8,7 @@ static const double STRONGEST_PULL_M_S2 = 2.5, PULL_SMOOTHING_S = 0.25;
 static const double LIGHT_BLOW_M_S = 0.015, HEAVY_BLOW_M_S = 0.08;
 static const double STILL_M_S = 0.3;
 /* A loose prop underfoot moves because of the figure, so only a heavy one is a deck. */
-static const double LEAST_DECK_MASS_SHARE = 1, LOOSE_DECK_SMOOTHING_S = 0.15;
+static const double LEAST_DECK_MASS_SHARE = 1, LOOSE_DECK_SMOOTHING_S = 0.15, STEEPEST_DECK_COSINE = 0.64;
 
 void read_body(const figure_tick *tick, const skeleton *frame, body_sense *out_body) {
     *out_body = (body_sense){.velocity_m_s = skeleton_velocity(frame)};
@@ -75,6 +75,16 @@ void sense_forces(const figure_tick *tick, skeleton *frame, sense_state *sense, 
     sense->still_s = is_still && sense->load_n > least_n ? sense->still_s + step_s : 0;
 }
 
+/* A foot that bears weight does not probe the ground, and would be left on its edge as that tilts. */
+static void tilt_with_deck(const figure_tick *tick, snw_body_id id, foot_state feet[2]) {
+    snw_quat turn = snw_quat_from_vector(snw_scale(world_body_motion(tick->world, id.slot).spin, tick->step_s));
+    for (foot_state *foot = feet; foot < feet + 2; foot++) {
+        snw_vec3 normal = snw_rotate(turn, foot->normal);
+        if (foot->is_planted && foot->ground.slot == id.slot && normal.y > STEEPEST_DECK_COSINE)
+            foot->normal = normal;
+    }
+}
+
 void ride_deck(const figure_tick *tick, balance_state *balance) {
     const foot_state *feet = balance->feet;
     int side =
@@ -88,6 +98,7 @@ void ride_deck(const figure_tick *tick, balance_state *balance) {
         uint32_t slot = feet[side].ground.slot;
         velocity = world_point_velocity(tick->world, slot, snw_v3(centre.x, feet[side].print.centre.y, centre.z));
         yaw = world_body_motion(tick->world, slot).spin.y * tick->step_s;
+        tilt_with_deck(tick, feet[side].ground, balance->feet);
     }
     if (is_loose)
         velocity = snw_lerp(*deck_m_s, velocity, smoothing(tick, LOOSE_DECK_SMOOTHING_S));
