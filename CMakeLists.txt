@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(sinew VERSION 1.0.0 DESCRIPTION "A human body in a physical world, with true contacts" LANGUAGES C)
+project(sinew VERSION 1.1.0 DESCRIPTION "A human body in a physical world, with true contacts" LANGUAGES C)
 include(CMakeDependentOption)
 
 option(SINEW_BUILD_PHYSICS "Build the world, the player and the programs, which need Jolt and C++" ON)

@@ -31,13 +31,13 @@ extern "C" {
 #endif
 
 #define SNW_VERSION_MAJOR 1
-#define SNW_VERSION_MINOR 0
+#define SNW_VERSION_MINOR 1
 #define SNW_VERSION_PATCH 0
 #define SNW_VERSION (SNW_VERSION_MAJOR * 10000 + SNW_VERSION_MINOR * 100 + SNW_VERSION_PATCH)
 
 /* The version of the library that is loaded, in the form of SNW_VERSION. */
 SNW_API uint32_t snw_get_version(void);
-/* The same as text, such as "1.0.0". The string is static. */
+/* The same as text, such as "1.1.0". The string is static. */
 SNW_API const char *snw_get_version_string(void);
 
 typedef enum snw_status {
