@@ -12,6 +12,7 @@ typedef struct end_goal {
     uint8_t kind;
     bool on_heel;
     bool is_inferred; /* it rests on a support that no surface stands for */
+    bool may_move;    /* the body is in the way of this hold, which could as well be a little to one side */
     int surface;
     float hold;     /* 1 in contact, fading to 0 outside: how far the end keeps its own rotation as its limb is moved */
     float flat;     /* 1 where a sole must lie flat */
@@ -20,11 +21,6 @@ typedef struct end_goal {
     float ground_m; /* the height at which its toes bend up */
     float grip;     /* as `hold`, for a hand that closes round something */
 } end_goal;
-
-/* A hand on the floor, or on a support that was only inferred, could as well be a little to one side. */
-static inline bool goal_may_move(const end_goal *goal) {
-    return goal->kind == GOAL_PIN && (goal->is_inferred || goal->surface == FLOOR_SURFACE);
-}
 
 /* A part of the body that must rest on a surface, anywhere on it. */
 typedef struct touch {
@@ -144,8 +140,8 @@ void plan_on_skin(draft *motion, int chain);
 /* These add links, and return false when memory is out. The second gives both drafts theirs. */
 bool plan_own_links(draft *motion, const snw_script *script);
 bool plan_partner_links(draft *motion, draft *partner, const snw_script *script);
-/* Whether an arm of the draft passes through its body while its hand has such a hold. */
-bool plan_holds_are_crowded(const draft *motion);
+/* Sets `may_move` of the holds in which an arm of the draft passes through its body. Returns whether there are any. */
+bool plan_free_crowded_holds(draft *motion);
 /* Moves each such hold of one hand as a whole, given where the hand would rather be in each frame. Returns the
  * longest move. */
 double plan_move_holds(draft *motion, int side, const snw_vec3 *shifts);

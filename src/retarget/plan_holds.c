@@ -33,15 +33,37 @@ static bool is_crowded(const draft *motion, int frame, const overlap_rule *rule)
     return false;
 }
 
-bool plan_holds_are_crowded(const draft *motion) {
+/* A hand on the floor, or on a support that was only inferred, could as well be a little to one side. */
+static bool is_unfixed(const end_goal *goal) {
+    return goal->kind == GOAL_PIN && (goal->is_inferred || goal->surface == FLOOR_SURFACE);
+}
+
+/* Frees the whole of a hand's hold that spans this frame. */
+static void free_hold(draft *motion, int chain, int frame) {
+    for (int step = -1; step <= 1; step += 2)
+        for (int at = frame + (step > 0); motion->take->loop || (at >= 0 && at < motion->take->period); at += step) {
+            end_goal *goal = &draft_at(motion, at)->goals[chain];
+            if (goal->may_move || !is_unfixed(goal) || !is_unfixed(&motion->frames[frame].goals[chain]))
+                break;
+            goal->may_move = true;
+        }
+}
+
+/* Only the holds of a crowded moment are freed, so that it changes nothing elsewhere in the take. */
+bool plan_free_crowded_holds(draft *motion) {
     int stride = frames_in(LOOK_EVERY_S, motion->take->rate_hz);
+    bool is_any = false;
     for (int frame = motion->take->period - 1; frame >= 0 && motion->body.skin && !motion->shares_skeleton;
          frame -= stride)
-        for (const overlap_rule *rule = overlap_rules; rule < overlap_rules + COUNT_OF(overlap_rules); rule++)
-            if (goal_may_move(&motion->frames[frame].goals[chain_of_bone(rule->bone)]) &&
-                is_crowded(motion, frame, rule))
-                return true;
-    return false;
+        for (const overlap_rule *rule = overlap_rules; rule < overlap_rules + COUNT_OF(overlap_rules); rule++) {
+            const end_goal *goal = &motion->frames[frame].goals[chain_of_bone(rule->bone)];
+            if (!is_unfixed(goal) || goal->may_move || !is_crowded(motion, frame, rule))
+                continue;
+            is_any = true;
+            for (int chain = FIRST_ARM_CHAIN; chain < CHAIN_COUNT; chain++)
+                free_hold(motion, chain, frame);
+        }
+    return is_any;
 }
 
 /* The frames that need the largest shift have the most say. */
@@ -58,11 +80,11 @@ static snw_vec3 mean_shift(const draft *motion, frame_range range, const snw_vec
 
 double plan_move_holds(draft *motion, int side, const snw_vec3 *shifts) {
     int chain = FIRST_ARM_CHAIN + side, period = motion->take->period, start = 0;
-    while (motion->take->loop && start < period && goal_may_move(&motion->frames[start].goals[chain]))
+    while (motion->take->loop && start < period && motion->frames[start].goals[chain].may_move)
         start++;
     double longest = 0;
     for (int first = start, end; first < start + period; first = end + 1) {
-        for (end = first; end < start + period && goal_may_move(&draft_at(motion, end)->goals[chain]);)
+        for (end = first; end < start + period && draft_at(motion, end)->goals[chain].may_move;)
             end++;
         snw_vec3 shift = mean_shift(motion, (frame_range){first, end - 1}, shifts);
         longest = max_of(snw_length(shift), longest);

@@ -363,7 +363,7 @@ static void deliver_shifts(draft *motion, int first_frame, const node *nodes, in
     posing_start(&batch, motion);
     for (int i = 0; pass == PASS_HOLDS && i < count; i++) {
         const end_goal *goals = draft_at(motion, first_frame + i)->goals + FIRST_ARM_CHAIN;
-        if (goal_may_move(&goals[0]) || goal_may_move(&goals[1]))
+        if (goals[0].may_move || goals[1].may_move)
             posing_add(&batch, i, first_frame + i, &nodes[i].unknowns);
         if (!batch.count || (batch.count < LANE_COUNT && i + 1 < count))
             continue;
@@ -493,7 +493,7 @@ bool solve_path(draft *motion) {
 }
 
 bool solve_holds(draft *motion) {
-    double moved = plan_holds_are_crowded(motion) ? INFINITY : 0;
+    double moved = plan_free_crowded_holds(motion) ? INFINITY : 0;
     for (int round = 0; round < MOST_HOLD_ROUNDS && moved > LARGE_SHIFT_M * motion->body.human_scale; round++) {
         if (!solve_in_windows(motion, PASS_HOLDS, NULL))
             return false;

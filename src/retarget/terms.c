@@ -202,7 +202,7 @@ static void add_goal(term_list *terms, const posed_frame *node, int chain) {
         miss = snw_sub(miss, terms->given_up[node->node * CHAIN_COUNT + chain]);
     spring pull = terms->contact;
     pull.most_force *= chain < FIRST_ARM_CHAIN ? 1 : HAND_FORCE_SHARE;
-    bool is_loose = terms->loosens_holds && chain >= FIRST_ARM_CHAIN && goal_may_move(goal);
+    bool is_loose = terms->loosens_holds && chain >= FIRST_ARM_CHAIN && goal->may_move;
     if (goal->kind == GOAL_PIN) {
         add_pin(terms, node, chain_bone(chain, LINK_END), point, miss,
                 is_loose ? (spring){min_of(pull.stiffness, LOOSE_STIFFNESS), LOOSE_FORCE} : pull);

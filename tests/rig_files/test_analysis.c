@@ -1,5 +1,6 @@
 /* The analysis of motion that is in memory: what it finds, and what it leaves alone. */
 #include "humanoid/bones.h"
+#include "sinew/edit.h"
 #include "sinew/retarget.h"
 #include "takes.h"
 
@@ -279,6 +280,44 @@ static void pivot_and_waver(snw_body_pose *pose, int frame) {
         pose->rotations[bone] = snw_quat_mul(turn, pose->rotations[bone]);
 }
 
+/* From 30 frames after the cut. */
+static double farthest_move(const snw_clip *whole, const snw_clip *cut, int first) {
+    double farthest = 0;
+    for (int frame = 30; frame < snw_get_clip_info(cut)->frame_count; frame++) {
+        snw_pose a[SNW_BONE_COUNT], b[SNW_BONE_COUNT];
+        snw_get_clip_pose(whole, first + frame, NULL, a);
+        snw_get_clip_pose(cut, frame, NULL, b);
+        for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++)
+            farthest = max_of(farthest, snw_distance(a[bone].position, b[bone].position));
+    }
+    return farthest;
+}
+
+/* The take starts in a crouch, in which an arm that leans on the floor passes through the body. */
+static void a_crowded_hold_moves_no_later_one(void **state) {
+    (void)state;
+    enum { FIRST = 45 };
+    snw_error error;
+    snw_asset *take;
+    assert_ok(snw_load_take(data_path("takes/accad_crouch_to_lie.bvh").text, NULL, &take, &error));
+    snw_edit_def edit;
+    snw_init_edit_def(&edit, sizeof edit);
+    edit.clip = snw_get_asset_info(take)->clip;
+    edit.from_s = FIRST / snw_get_clip_info(edit.clip)->frame_rate_hz;
+    snw_rig *body;
+    snw_clip *cut;
+    assert_ok(snw_edit_clip(&edit, &cut, &error));
+    assert_ok(snw_create_mannequin("adult", 0, NULL, &body, &error));
+    int span_count;
+    snw_clip *before = retarget(edit.clip, body, &span_count), *after = retarget(cut, body, &span_count);
+    assert_at_most(farthest_move(before, after, FIRST), 0.002);
+    snw_destroy_clip(before);
+    snw_destroy_clip(after);
+    snw_destroy_clip(cut);
+    snw_destroy_rig(body);
+    snw_destroy_asset(take);
+}
+
 static void cutting_the_start_leaves_the_rest(void **state) {
     (void)state;
     snw_rig *body;
@@ -293,15 +332,7 @@ static void cutting_the_start_leaves_the_rest(void **state) {
         for (int first = 13; first < FRAMES - 35; first += 37) {
             understood cut = analyse(take, first);
             snw_clip *after = retarget(cut.clip, body, &span_count);
-            double farthest = 0;
-            for (int frame = first + 30; frame < FRAMES; frame++) {
-                snw_pose a[SNW_BONE_COUNT], b[SNW_BONE_COUNT];
-                snw_get_clip_pose(before, frame, NULL, a);
-                snw_get_clip_pose(after, frame - first, NULL, b);
-                for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++)
-                    farthest = max_of(farthest, snw_distance(a[bone].position, b[bone].position));
-            }
-            assert_at_most(farthest, 0.003);
+            assert_at_most(farthest_move(before, after, first), 0.003);
             snw_destroy_clip(after);
             forget(cut);
         }
@@ -330,6 +361,7 @@ int main(void) {
         cmocka_unit_test(a_clip_in_memory_gets_its_unit_axes_and_floor),
         cmocka_unit_test(a_fall_stays_in_the_air_and_tiptoe_on_its_toes),
         cmocka_unit_test(cutting_the_start_leaves_the_rest),
+        cmocka_unit_test(a_crowded_hold_moves_no_later_one),
         cmocka_unit_test(a_floor_that_no_step_bears_out_gets_a_warning),
         cmocka_unit_test(a_jump_in_place_is_not_planted),
         cmocka_unit_test(a_clip_that_never_lands_keeps_the_files_floor),
