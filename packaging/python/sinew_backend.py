@@ -84,8 +84,8 @@ def write_wheel(archive: Path, folder: Path) -> Path:
     files["sinew/raw.py"] = generate_raw.generate(json.loads(native["share/sinew/sinew.json"])).encode()
     files["sinew/py.typed"] = b""
     files.update({f"sinew/native/{name}": native[name] for name in binaries})
-    for scene in "demos/floor.json", "demos/playground.json":
-        files[f"sinew/native/{scene}"] = (ROOT / scene).read_bytes()
+    for scene in "floor.json", "playground.json":
+        files[f"sinew/native/scenes/{scene}"] = (ROOT / "demos" / scene).read_bytes()
     info = f"sinew-{version()}.dist-info"
     for name in sorted(native):
         licence = LICENCES.fullmatch(name)
