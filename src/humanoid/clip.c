@@ -142,6 +142,8 @@ static void read_bones(const snw_clip *clip, int32_t frame, double blend, int co
     const float *values = frame_at(clip, frame), *next = blend > 0 ? frame_at(clip, frame + 1) : NULL;
     snw_pose core[RIG_MAX_CORE_JOINTS];
     for (int i = 0; i < rig->core_count; i++) {
+        if (count <= SNW_BODY_BONE_COUNT && !rig->core[i].places_body)
+            continue;
         snw_pose local = load_joint(clip, values, rig->core[i].joint);
         if (next)
             local = snw_pose_lerp(local, load_joint(clip, next, rig->core[i].joint), blend);

@@ -221,7 +221,8 @@ static int find_aim(const snw_rig *rig, int bone) {
 
 /* Lists the joints that reading a pose has to place. */
 static snw_status list_core(snw_rig *rig, snw_error *error) {
-    int16_t places[SNW_MAX_JOINTS] = {0};
+    enum { FOR_BODY = 1, FOR_SMALL_BONE };
+    int16_t places[SNW_MAX_JOINTS] = {0}; /* first who needs each joint, and then its place */
     for (int bone = 0; bone < SNW_BONE_COUNT; bone++) {
         rig_bone *link = &rig->links[bone];
         int joint = rig->bones[bone].joint;
@@ -229,10 +230,9 @@ static snw_status list_core(snw_rig *rig, snw_error *error) {
         bool steered = bone < SNW_BONE_HEAD || bone_is_long(bone) || bone_on_left(bone) == SNW_BONE_LEFT_HAND;
         bool loose = steered && link->aim_joint >= 0 && rig->joints[link->aim_joint].parent != joint;
         link->aim_core = (int16_t)(loose ? link->aim_joint : -1);
-        for (int at = joint; at >= 0; at = rig->joints[at].parent)
-            places[at] = 1;
-        for (int at = link->aim_core; at >= 0; at = rig->joints[at].parent)
-            places[at] = 1;
+        for (int end = 0; end < 2; end++)
+            for (int at = end ? link->aim_core : joint; at >= 0; at = rig->joints[at].parent)
+                places[at] |= bone < SNW_BODY_BONE_COUNT ? FOR_BODY : FOR_SMALL_BONE;
     }
     for (int j = 0; j < rig->info.joint_count; j++) {
         if (!places[j])
@@ -241,8 +241,9 @@ static snw_status list_core(snw_rig *rig, snw_error *error) {
             return error_set(error, SNW_FULL, "more than %d joints lie above and between the bones",
                              RIG_MAX_CORE_JOINTS);
         int parent = rig->joints[j].parent;
-        places[j] = (int16_t)rig->core_count;
-        rig->core[rig->core_count++] = (rig_core_joint){(int16_t)j, (int16_t)(parent < 0 ? -1 : places[parent])};
+        rig->core[rig->core_count] =
+            (rig_core_joint){(int16_t)j, (int16_t)(parent < 0 ? -1 : places[parent]), places[j] & FOR_BODY};
+        places[j] = (int16_t)rig->core_count++;
     }
     for (int bone = 0; bone < SNW_BONE_COUNT; bone++) {
         rig_bone *link = &rig->links[bone];

@@ -34,6 +34,7 @@ typedef struct rig_bone {
 
 typedef struct rig_core_joint {
     int16_t joint, parent; /* the parent is a place in `core` too */
+    bool places_body;      /* a body bone needs it, and not only the face or a finger */
 } rig_core_joint;
 
 struct snw_rig {

@@ -73,53 +73,101 @@ static correction smoothness_pull(const node *own, neighbours has, const smoothn
     return pull;
 }
 
-/* The open rows of one node, by unknown. */
+enum { MOST_NODE_PANELS = UNKNOWN_VECTORS + 1 };
+
+/* The open rows of one node. A place counts rows, or columns, from the top of the first panel that holds any of them.
+ */
 typedef struct open_rows {
     unknown_set free;
-    int rows[UNKNOWN_COUNT];
-    double *diagonals[UNKNOWN_COUNT], *values[UNKNOWN_COUNT];
+    uint8_t places[UNKNOWN_COUNT];
+    float *diagonals[UNKNOWN_COUNT];
+    skyline_panel *panels[MOST_NODE_PANELS];
+    int column_shifts[MOST_NODE_PANELS]; /* from a place to its column in each panel */
 } open_rows;
 
 static void open_with_smoothness(newton *solver, int index, const smoothness *weights, open_rows *out) {
     const node *own = &solver->nodes[index];
-    int count = solver->node_count, row = own->first_row;
+    int count = solver->node_count, row = own->first_row, end = row + rank_in(own->free, UNKNOWN_COUNT);
+    int top = row & -SKYLINE_PANEL;
     neighbours has = {index >= 1, index + 1 < count, index >= 2, index >= 1 && index + 1 < count, index + 2 < count};
     unknown_set one_back = index >= 1 ? own[-1].free : 0, two_back = index >= 2 ? own[-2].free : 0;
-    correction pull = smoothness_pull(own, has, weights);
-    double own_curves = has.before + 4 * has.here + has.after, shared_curves = -2 * (has.before + has.here);
-    skyline_open(&solver->system, row, row + rank_in(own->free, UNKNOWN_COUNT));
+    correction pull = smoothness_pull(own, has, weights), diagonals, shared;
+    for (int v = 0; v < UNKNOWN_VECTORS; v++) {
+        lanes curve = weights->curve.vectors[v], slope = weights->slope.vectors[v];
+        diagonals.vectors[v] = (has.before + 4 * has.here + has.after) * curve +
+                               ((has.behind + has.ahead) * slope + weights->value.vectors[v]);
+        shared.vectors[v] = -2 * (has.before + has.here) * curve - slope;
+    }
+    skyline_open(&solver->system, row, end);
     out->free = own->free;
+    for (int i = 0; top + i * SKYLINE_PANEL < end; i++) {
+        out->panels[i] = skyline_panel_of(&solver->system, top + i * SKYLINE_PANEL);
+        out->column_shifts[i] = top - out->panels[i]->first;
+    }
     for (unknown_set set = own->free; set; set &= set - 1, row++) {
         int unknown = first_unknown_of(set);
-        double curve = weights->curve.of[unknown], slope = weights->slope.of[unknown];
-        double *diagonal = out->diagonals[unknown] = skyline_diagonal(&solver->system, row);
-        out->rows[unknown] = row * SKYLINE_PANEL;
-        out->values[unknown] = skyline_value(&solver->system, row);
-        *out->values[unknown] = pull.of[unknown];
-        *diagonal = own_curves * curve + (has.behind + has.ahead) * slope + weights->value.of[unknown];
+        float *diagonal = out->diagonals[unknown] = skyline_diagonal(&solver->system, row);
+        out->places[unknown] = (uint8_t)(row - top);
+        *skyline_value(&solver->system, row) += pull.of[unknown];
+        *diagonal = diagonals.of[unknown];
         if (one_back >> unknown & 1)
-            diagonal[(row_of(own - 1, unknown) - row) * SKYLINE_PANEL] = shared_curves * curve - slope;
+            diagonal[(row_of(own - 1, unknown) - row) * SKYLINE_PANEL] = shared.of[unknown];
         if (two_back >> unknown & 1)
-            diagonal[(row_of(own - 2, unknown) - row) * SKYLINE_PANEL] = curve;
+            diagonal[(row_of(own - 2, unknown) - row) * SKYLINE_PANEL] = weights->curve.of[unknown];
     }
 }
 
-static inline __attribute__((always_inline)) void add_term(const newton *solver, const open_rows *open,
-                                                           const term_row *term, int rank) {
-    int rows[JACOBIAN_WIDTH], count = 0;
-    snw_vec3 slopes[JACOBIAN_WIDTH];
-    snw_vec3 residual = {term->residual, rank > 1 ? term[1].residual : 0, rank > 1 ? term[2].residual : 0};
+/* The slopes are spread out by place, so that a column of a panel takes its share of the term at once. */
+LANES_INLINE void add_term(const open_rows *open, const term_row *term, int rank, correction *dampings) {
+    lanes spread[3][MOST_NODE_PANELS];
+    int places[JACOBIAN_WIDTH], count = 0;
+    for (int k = 0; k < rank; k++)
+#pragma GCC unroll 5
+        for (int i = 0; i < MOST_NODE_PANELS; i++)
+            spread[k][i] = lanes_of(0);
     for (unknown_set set = term->used & open->free; set; set &= set - 1) {
-        int unknown = first_unknown_of(set), i = rank_in(term->used, unknown);
-        int row = rows[count] = open->rows[unknown];
-        slopes[count] = snw_v3(term->slopes[i], rank > 1 ? term[1].slopes[i] : 0, rank > 1 ? term[2].slopes[i] : 0);
-        snw_vec3 weighted = snw_scale(slopes[count++], term->weight);
-        double *diagonal = open->diagonals[unknown];
-        *open->values[unknown] -= rank > 1 ? snw_dot(weighted, residual) : weighted.x * residual.x;
-        for (int other = 0; other < count; other++)
-            diagonal[rows[other] - row] += rank > 1 ? snw_dot(weighted, slopes[other]) : weighted.x * slopes[other].x;
-        if (unknown >= UNKNOWN_PELVIS)
-            *diagonal += term->damping * solver->levers.of[unknown];
+        int unknown = first_unknown_of(set), own = rank_in(term->used, unknown);
+        int place = places[count++] = open->places[unknown];
+#pragma GCC unroll 3
+        for (int k = 0; k < rank; k++)
+            ((float *)spread[k])[place] = term[k].slopes[own];
+        dampings->of[unknown] += term->damping;
+    }
+    for (int end = 0; end < count;) {
+        int panel = (int)((unsigned)places[end] / SKYLINE_PANEL), shift = open->column_shifts[panel];
+        while (end < count && places[end] < (panel + 1) * SKYLINE_PANEL)
+            end++;
+        lanes weighted[3], *columns = open->panels[panel]->columns;
+#pragma GCC unroll 3
+        for (int k = 0; k < rank; k++) {
+            weighted[k] = spread[k][panel] * term->weight;
+            open->panels[panel]->values -= weighted[k] * term[k].residual;
+        }
+        for (const int *place = places; place < places + end; place++) {
+            lanes sum = columns[*place + shift];
+#pragma GCC unroll 3
+            for (int k = 0; k < rank; k++)
+                sum += weighted[k] * ((const float *)spread[k])[*place];
+            columns[*place + shift] = sum;
+        }
+    }
+}
+
+static void add_terms(const newton *solver, int index, const open_rows *open) {
+    const term_list *terms = &solver->terms;
+    correction dampings = {0};
+    for (unsigned next = terms->last_terms[index]; next; next = terms->rows[next - 1].next) {
+        const term_row *term = &terms->rows[next - 1];
+        if (!(term->used & open->free))
+            continue;
+        if (term->rank == 1)
+            add_term(open, term, 1, &dampings);
+        else
+            add_term(open, term, 3, &dampings);
+    }
+    for (unknown_set set = open->free & ~TRAVEL_UNKNOWNS; set; set &= set - 1) {
+        int unknown = first_unknown_of(set);
+        *open->diagonals[unknown] += dampings.of[unknown] * solver->levers.of[unknown];
     }
 }
 
@@ -130,19 +178,12 @@ bool assembly_solve(newton *solver) {
     skyline_begin(&solver->system);
     smoothness weights =
         find_smoothness(newton_node_rate(solver), solver->terms.trunk_only, solver->terms.motion->partner);
-    const term_list *terms = &solver->terms;
     for (int i = 0; i < solver->node_count; i++) {
         if (!solver->nodes[i].free)
             continue;
         open_rows open;
         open_with_smoothness(solver, i, &weights, &open);
-        for (unsigned next = terms->last_terms[i]; next; next = terms->rows[next - 1].next) {
-            const term_row *term = &terms->rows[next - 1];
-            if (term->rank == 1)
-                add_term(solver, &open, term, 1);
-            else
-                add_term(solver, &open, term, 3);
-        }
+        add_terms(solver, i, &open);
     }
     return skyline_solve(&solver->system);
 }

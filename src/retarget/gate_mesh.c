@@ -7,6 +7,11 @@
 #define TOLERANCE_M 0.001
 /* Across less than this, a mesh is taken to be convex. */
 #define CONVEX_M 0.015
+enum { RUN_VERTICES = 16 };
+
+static uint64_t bit_of(int joint) {
+    return (uint64_t)1 << joint % 64;
+}
 
 static const snw_rig *rig_of(const mesh_check *check) {
     return snw_get_clip_info(check->result->take)->rig;
@@ -19,26 +24,29 @@ static snw_vec3 rest_position(const snw_skin_vertex *vertex) {
 bool mesh_check_open(mesh_check *out, const snw_performance *result) {
     const snw_rig_info *rig = result->body.rig;
     size_t joints = (size_t)rig->joint_count;
-    *out = (mesh_check){result,
-                        ALLOCATE(&result->allocator, snw_pose, joints),
-                        ALLOCATE(&result->allocator, double, joints),
-                        ALLOCATE(&result->allocator, bool, joints),
-                        ALLOCATE(&result->allocator, snw_vec3, result->has_props ? rig->skin.vertex_count : 0),
-                        .frame = -1};
-    if (!out->joints || !out->reaches_m || !out->is_low || !out->vertices)
+    *out =
+        (mesh_check){result,
+                     ALLOCATE(&result->allocator, snw_pose, joints),
+                     ALLOCATE(&result->allocator, double, joints),
+                     .movers = ALLOCATE(&result->allocator, uint64_t, rig->skin.vertex_count / RUN_VERTICES + 1),
+                     .vertices = ALLOCATE(&result->allocator, snw_vec3, result->has_props ? rig->skin.vertex_count : 0),
+                     .frame = -1};
+    if (!out->joints || !out->reaches_m || !out->movers || !out->vertices)
         return false;
     const rig_joint *details = rig_of(out)->details;
     for (const snw_skin_vertex *own = rig->skin.vertices; own < rig->skin.vertices + rig->skin.vertex_count; own++)
         for (size_t k = 0; k < COUNT_OF(own->joints); k++)
-            if (own->weights[k] > 0)
+            if (own->weights[k] > 0) {
+                out->movers[(own - rig->skin.vertices) / RUN_VERTICES] |= bit_of(own->joints[k]);
                 out->reaches_m[own->joints[k]] =
                     max_of(snw_distance(rest_position(own), details[own->joints[k]].rest_world.position),
                            out->reaches_m[own->joints[k]]);
+            }
     return true;
 }
 
 void mesh_check_close(mesh_check *check) {
-    void *buffers[] = {check->joints, check->reaches_m, check->is_low, check->vertices};
+    void *buffers[] = {check->joints, check->reaches_m, check->movers, check->vertices};
     for (size_t i = 0; check->result && i < COUNT_OF(buffers); i++)
         memory_release(&check->result->allocator, buffers[i]);
 }
@@ -47,8 +55,9 @@ static void pose_joints(mesh_check *check, int frame) {
     const snw_rig *rig = rig_of(check);
     snw_get_clip_joints(check->result->take, frame, check->joints);
     snw_place_joints(rig, check->joints, check->joints);
+    check->low_joints = 0;
     for (int j = 0; j < rig->info.joint_count; j++) {
-        check->is_low[j] = check->joints[j].position.y < check->reaches_m[j];
+        check->low_joints |= check->joints[j].position.y < check->reaches_m[j] ? bit_of(j) : 0;
         check->joints[j] = snw_pose_mul(check->joints[j], snw_pose_inverse(rig->details[j].rest_world));
     }
     check->frame = frame;
@@ -77,13 +86,12 @@ static void offer_depth(const mesh_check *check, uint32_t vertex, double distanc
 /* The lowest point of a mesh is a vertex. */
 static void check_floor(const mesh_check *check, finding *worst) {
     const skin_shape *skin = check->result->body.skin;
-    for (uint32_t i = 0; i < skin->mesh->vertex_count; i++) {
-        const snw_skin_vertex *own = &skin->mesh->vertices[i];
-        bool is_low = false;
-        for (size_t k = 0; k < COUNT_OF(own->joints); k++)
-            is_low |= own->weights[k] > 0 && check->is_low[own->joints[k]];
-        if (is_low && skin->vertex_bones[i] != NO_BONE)
-            offer_depth(check, i, place_vertex(check, own).y, worst);
+    for (uint32_t first = 0; first < skin->mesh->vertex_count; first += RUN_VERTICES) {
+        if (!(check->movers[first / RUN_VERTICES] & check->low_joints))
+            continue;
+        for (uint32_t i = first; i < first + RUN_VERTICES && i < skin->mesh->vertex_count; i++)
+            if (skin->vertex_bones[i] != NO_BONE)
+                offer_depth(check, i, place_vertex(check, &skin->mesh->vertices[i]).y, worst);
     }
 }
 

@@ -9,7 +9,9 @@ typedef struct mesh_check {
     const snw_performance *result;
     snw_pose *joints;  /* in the frame that was last posed: what takes each from rest into the world */
     double *reaches_m; /* by joint: how far off the vertices lie that it moves */
-    bool *is_low;      /* by joint: whether those can reach the floor */
+    /* Both are sets of joints, in which every 64th shares a bit. */
+    uint64_t low_joints; /* those whose vertices can reach the floor */
+    uint64_t *movers;    /* by run of vertices: those that move any of it */
     snw_vec3 *vertices;
     bool has_vertices;
     int frame;

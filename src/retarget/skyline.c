@@ -2,18 +2,15 @@
 
 #include "base/memory.h"
 
-#include <string.h>
-
 /* Far below any weight in the solve; it only keeps rounding from making a pivot vanish. */
-#define LEAST_PIVOT 1e-6
+#define LEAST_PIVOT 1e-3f
+/* The diagonal grows by this share, which outweighs what rounding could take from it. */
+#define DIAGONAL_SHARE 1e-6f
+/* Stands for zero. What decays along the band would otherwise become subnormal, on which processors are very slow. */
+#define NEGLIGIBLE 1e-8
 
 _Static_assert(SKYLINE_WIDEST + SKYLINE_MOST_OPEN + 3 * SKYLINE_PANEL <= SKYLINE_RING * SKYLINE_PANEL,
                "the ring holds every panel that is open, and all that those depend on");
-
-/* One column of a panel. */
-typedef struct column {
-    quad low, high;
-} column;
 
 bool skyline_create(skyline *system, int most_rows, const snw_allocator *allocator) {
     size_t rows = (size_t)most_rows + SKYLINE_PANEL;
@@ -68,52 +65,45 @@ static const lanes *pop_columns(skyline *system, int count) {
     return system->page->columns + system->page->used;
 }
 
-LANES_INLINE void subtract(column *from, column own, double factor) {
-    from->low -= own.low * factor;
-    from->high -= own.high * factor;
-}
-
 /* Takes off a tile of four columns what the columns before it account for. `unscaled` holds those, times their pivots.
  */
-LANES_INLINE void reduce_tile(const skyline *system, int first, int left, const column *unscaled,
-                              column tile[SKYLINE_TILE]) {
+LANES_INLINE void reduce_tile(const skyline *system, int first, int left, const lanes *unscaled,
+                              lanes tile[SKYLINE_TILE]) {
     const skyline_panel *other = skyline_panel_of(system, left);
-    int from = system->tile_firsts[left / SKYLINE_TILE];
-    for (int at = from > first ? from : first; at < left; at++) {
-        const double *factors = &other->entries[at - other->first][left & (SKYLINE_PANEL - 1)];
-        column own = unscaled[at - first];
+    int from = system->tile_firsts[(unsigned)left / SKYLINE_TILE];
+    from = from > first ? from : first;
+    const float *factors = (const float *)&other->columns[from - other->first] + (left & (SKYLINE_PANEL - 1));
+    for (const lanes *own = unscaled + (from - first); own < unscaled + (left - first); own += SKYLINE_TILE)
 #pragma GCC unroll 4
-        for (int i = 0; i < SKYLINE_TILE; i++)
-            subtract(&tile[i], own, factors[i]);
-    }
+        for (int k = 0; k < SKYLINE_TILE; k++, factors += SKYLINE_PANEL)
+#pragma GCC unroll 4
+            for (int i = 0; i < SKYLINE_TILE; i++)
+                tile[i] -= own[k] * factors[i];
 }
 
 /* Lanes above the diagonal are computed with the rest, and never read. */
-LANES_INLINE void factor_tile(skyline *system, skyline_panel *panel, int left, bool on_diagonal, column *unscaled,
-                              column *values, lanes *factors) {
+LANES_INLINE void factor_tile(skyline *system, skyline_panel *panel, int left, int lane, bool on_diagonal,
+                              lanes *unscaled, lanes *values, lanes *factors) {
     skyline_panel *other = skyline_panel_of(system, left);
-    int place = left - panel->first, lane = left & (SKYLINE_PANEL - 1);
-    column *stored = (column *)panel->entries[place], tile[SKYLINE_TILE] = {stored[0], stored[1], stored[2], stored[3]};
+    int place = left - panel->first;
+    lanes *stored = &panel->columns[place], tile[SKYLINE_TILE] = {stored[0], stored[1], stored[2], stored[3]};
+    float *inverses = (float *)&other->inverse_pivots + lane, *known = (float *)&other->values + lane;
+    const float *below = (const float *)&other->columns[left - other->first] + lane;
     reduce_tile(system, panel->first, left, unscaled, tile);
 #pragma GCC unroll 4
-    for (int i = 0; i < SKYLINE_TILE; i++) {
+    for (int i = 0; i < SKYLINE_TILE; i++, below += SKYLINE_PANEL) {
         if (on_diagonal) {
-            other->inverse_pivots[lane + i] = 1 / max_of((lane ? tile[i].high : tile[i].low)[i], LEAST_PIVOT);
-            other->values[lane + i] = (lane ? values->high : values->low)[i];
+            float pivot = tile[i][lane + i] + DIAGONAL_SHARE * stored[i][lane + i];
+            inverses[i] = 1 / (pivot > LEAST_PIVOT ? pivot : LEAST_PIVOT);
+            known[i] = (*values)[lane + i];
         }
-        double inverse = other->inverse_pivots[lane + i];
-        column scaled = {tile[i].low * inverse, tile[i].high * inverse};
+        lanes scaled = tile[i] * inverses[i];
         unscaled[place + i] = tile[i];
-        stored[i] = scaled;
-        narrow_quad *kept = (narrow_quad *)&factors[place + i];
-        kept[0] = SIMD_CONVERT(scaled.low, narrow_quad);
-        kept[1] = SIMD_CONVERT(scaled.high, narrow_quad);
-        subtract(values, scaled, other->values[lane + i]);
-        quad below = on_diagonal ? (lane ? scaled.high : scaled.low)
-                                 : *(const quad *)&other->entries[left + i - other->first][lane];
+        factors[place + i] = stored[i] = scaled;
+        *values -= scaled * known[i];
 #pragma GCC unroll 4
         for (int later = i + 1; later < SKYLINE_TILE; later++)
-            subtract(&tile[later], tile[i], below[later]);
+            tile[later] -= tile[i] * below[later];
     }
 }
 
@@ -123,13 +113,12 @@ static void factor_panel(skyline *system, int top) {
     system->out_of_memory |= !factors;
     if (!factors)
         return;
-    column unscaled[SKYLINE_WIDEST + SKYLINE_PANEL], values = *(column *)panel->values;
+    lanes unscaled[SKYLINE_WIDEST + SKYLINE_PANEL], values = panel->values;
     for (int left = panel->first; left < top; left += SKYLINE_TILE)
-        factor_tile(system, panel, left, false, unscaled, &values, factors);
-    factor_tile(system, panel, top, true, unscaled, &values, factors);
-    factor_tile(system, panel, top + SKYLINE_TILE, true, unscaled, &values, factors);
-    for (int i = 0; i < SKYLINE_PANEL; i++)
-        system->solution[top + i] = (float)(panel->values[i] * panel->inverse_pivots[i]);
+        factor_tile(system, panel, left, left & (SKYLINE_PANEL - 1), false, unscaled, &values, factors);
+    factor_tile(system, panel, top, 0, true, unscaled, &values, factors);
+    factor_tile(system, panel, top + SKYLINE_TILE, SKYLINE_TILE, true, unscaled, &values, factors);
+    *(lanes *)&system->solution[top] = panel->values * panel->inverse_pivots;
 }
 
 void skyline_open(skyline *system, int start, int end) {
@@ -138,8 +127,10 @@ void skyline_open(skyline *system, int start, int end) {
     for (; system->opened < end; system->opened += SKYLINE_PANEL) {
         skyline_panel *panel = skyline_panel_of(system, system->opened);
         panel->first = first_of_panel(system, system->opened);
-        memset(panel->values, 0, sizeof panel->values);
-        memset(panel->entries, 0, (size_t)(system->opened + SKYLINE_PANEL - panel->first) * sizeof panel->entries[0]);
+        panel->values = lanes_of(NEGLIGIBLE);
+#pragma GCC unroll 4
+        for (int i = 0; i < system->opened + SKYLINE_PANEL - panel->first; i++)
+            panel->columns[i] = lanes_of(NEGLIGIBLE);
     }
 }
 
@@ -151,7 +142,6 @@ LANES_INLINE narrow_quad sum_each(lanes a, lanes b, lanes c, lanes d) {
     return SIMD_SHUFFLE(all, all, 0, 1, 2, 3) + SIMD_SHUFFLE(all, all, 4, 5, 6, 7);
 }
 
-/* Single precision is enough on the way back: it costs a step a few parts in 100,000. */
 static void substitute_panel(skyline *system, int top) {
     int first = first_of_panel(system, top);
     const lanes *columns = pop_columns(system, top + SKYLINE_PANEL - first) + (top - first);

@@ -1,7 +1,9 @@
 /* A symmetric positive definite system that stores each row from its first entry to the diagonal.
  *
  * Rows are interleaved in panels, so that a whole panel is factored at once in vector registers. They are filled in
- * order and factored as soon as they are complete, so that only the last few are held in double precision. */
+ * order and factored as soon as they are complete, while they are still in the cache.
+ *
+ * Single precision is enough, since the solution is only one step of an iteration, and the next corrects it. */
 #ifndef SINEW_RETARGET_SKYLINE_H
 #define SINEW_RETARGET_SKYLINE_H
 
@@ -16,9 +18,9 @@ enum {
 };
 
 typedef struct skyline_panel {
-    int first; /* the least of its rows' first columns, rounded down to a tile */
-    double values[SKYLINE_PANEL], inverse_pivots[SKYLINE_PANEL];
-    double entries[SKYLINE_WIDEST + SKYLINE_PANEL][SKYLINE_PANEL];
+    int first;                    /* the least of its rows' first columns, rounded down to a tile */
+    lanes values, inverse_pivots; /* the values are the right-hand side */
+    lanes columns[SKYLINE_WIDEST + SKYLINE_PANEL];
 } skyline_panel;
 
 enum { SKYLINE_RING = UNKNOWN_COUNT <= 32 ? 16 : 32, SKYLINE_PAGE_COLUMNS = 2000 };
@@ -48,8 +50,8 @@ void skyline_release(skyline *system);
 /* First set `count` to zero and give each row's first column, in order. */
 static inline void skyline_add_row(skyline *system, int first) {
     int *least = &system->tile_firsts[(unsigned)system->count / SKYLINE_TILE];
-    first -= first % SKYLINE_TILE;
-    *least = system->count++ % SKYLINE_TILE == 0 || first < *least ? first : *least;
+    first &= -SKYLINE_TILE;
+    *least = (unsigned)system->count++ % SKYLINE_TILE == 0 || first < *least ? first : *least;
 }
 void skyline_begin(skyline *system);
 /* Makes the rows up to `end` zero and ready to fill, and takes those before `start` for complete. */
@@ -59,13 +61,13 @@ static inline skyline_panel *skyline_panel_of(const skyline *system, int row) {
     return &system->ring[(unsigned)row / SKYLINE_PANEL % SKYLINE_RING];
 }
 /* Of an open row. Its entry of N columns earlier lies N * SKYLINE_PANEL before it. */
-static inline double *skyline_diagonal(const skyline *system, int row) {
+static inline float *skyline_diagonal(const skyline *system, int row) {
     skyline_panel *panel = skyline_panel_of(system, row);
-    return (double *)panel->entries + (row - panel->first) * SKYLINE_PANEL + (unsigned)row % SKYLINE_PANEL;
+    return (float *)&panel->columns[row - panel->first] + (unsigned)row % SKYLINE_PANEL;
 }
 /* An open row's right-hand side. */
-static inline double *skyline_value(const skyline *system, int row) {
-    return &skyline_panel_of(system, row)->values[(unsigned)row % SKYLINE_PANEL];
+static inline float *skyline_value(const skyline *system, int row) {
+    return (float *)&skyline_panel_of(system, row)->values + (unsigned)row % SKYLINE_PANEL;
 }
 /* Fills `solution`, by LDL^T. False when memory ran out. */
 bool skyline_solve(skyline *system);
