@@ -4,6 +4,7 @@
 #include "base/def.h"
 #include "base/error.h"
 #include "contact/dwell.h"
+#include "contact/frame_cache.h"
 #include "contact/touch.h"
 
 #include <stdarg.h>
@@ -274,14 +275,18 @@ bool spans_overlap(const snw_performance *take, const snw_span *a, const snw_spa
     return false;
 }
 
-bool snw_audit_span(const snw_performance *take, const snw_script *script, int32_t index, snw_verdict *out_verdict,
+bool snw_audit_span(const snw_performance *given, const snw_script *script, int32_t index, snw_verdict *out_verdict,
                     size_t size) {
     const snw_span *span = snw_get_span(script, index);
+    const snw_performance *take =
+        given && span ? performance_open(given, range_length(performance_range(given, span))) : NULL;
     hearing trial = {.take = take, .span = span, .verdict = {.reason = "there is no such span, or no performance"}};
-    if (take && span)
+    if (take)
         trial.verdict = audit_alone(take, span);
+    else if (given && span)
+        trial.verdict = (snw_verdict){.reason = "out of memory for the audit"};
     /* A healthy span is not blamed for a false one that covers it. */
-    for (int other = 0; take && span && other < script->span_count; other++) {
+    for (int other = 0; take && other < script->span_count; other++) {
         if (other == index || !spans_overlap(take, span, &script->spans[other]) ||
             (trial.verdict.ok && !audit_alone(take, &script->spans[other]).ok))
             continue;
@@ -290,6 +295,7 @@ bool snw_audit_span(const snw_performance *take, const snw_script *script, int32
         object(&trial, "overlaps the %s", title);
         break;
     }
+    performance_close(take, given);
     def_write_result(out_verdict, size, &trial.verdict, sizeof trial.verdict);
     return trial.verdict.ok;
 }

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "contact/audit.h"
 #include "contact/extract_touches.h"
+#include "contact/frame_cache.h"
 
 #include <string.h>
 
@@ -378,10 +379,7 @@ static bool ever_near_a_surface(const extraction *job, snw_limb limb) {
     double reach = job->take->body.reach[bone] + RESTING_M * job->take->body.size;
     if (limb == SNW_LIMB_LEFT_KNEE || limb == SNW_LIMB_RIGHT_KNEE)
         reach = job->take->body.reach[bone] / 2;
-    for (int frame = 0; frame < job->take->period; frame++)
-        if (job->take->frames[frame].bones[bone].position.y < reach)
-            return true;
-    return job->take->has_props || limb_is_hand(limb);
+    return job->take->lowest_m[bone] < reach || job->take->has_props || limb_is_hand(limb);
 }
 
 /* A body slows well before it has settled onto a seat. */
@@ -455,19 +453,6 @@ static snw_status add_limb_spans(extraction *job, snw_limb limb) {
     return limb_is_hand(limb) ? add_marked_grips(job, limb) : SNW_OK;
 }
 
-static snw_status add_style_curves(extraction *job) {
-    int count = (int)(job->take->duration_s * SNW_STYLE_RATE_HZ) + 1;
-    double *values = ALLOCATE(&job->take->allocator, double, (size_t)count);
-    snw_status status = values ? SNW_OK : error_no_memory(job->error, "style curves");
-    for (snw_style style = 0; values && status == SNW_OK && (int)style < STYLE_COUNT; style++) {
-        for (int i = 0; i < count; i++)
-            values[i] = style_of_take(job->take, style, i);
-        status = snw_set_style_curve(job->script, style, values, count, job->error);
-    }
-    memory_release(&job->take->allocator, values);
-    return status;
-}
-
 static snw_status run_extraction(extraction *job, const dwell_rules *plant_rules) {
     if (!job->paths[0] || !job->gaps || !job->busy || !job->gripped)
         return error_no_memory(job->error, "extraction");
@@ -484,7 +469,8 @@ static snw_status run_extraction(extraction *job, const dwell_rules *plant_rules
     if (job->take->finds_touches || job->take->partner)
         RETURN_IF_FAILED(extract_touches(job->take, job->script, job->error));
     script_sort(job->script);
-    return add_style_curves(job);
+    return script_carry_style(job->script, job->take, NULL, NULL, 0) ? SNW_OK
+                                                                     : error_no_memory(job->error, "style curves");
 }
 
 snw_status extract_script(const snw_performance *take, const dwell_rules *plant_rules, snw_script **out_script,
@@ -514,5 +500,10 @@ snw_status snw_extract_script(const snw_performance *take, snw_script **out_scri
     if (!take || !out_script)
         return error_set(error, SNW_BAD_ARGUMENT, "extraction needs a performance and a place for the script");
     dwell_rules rules = dwell_rules_for_plants(take->body.size);
-    return extract_script(take, &rules, out_script, error);
+    const snw_performance *opened = performance_open(take, USUAL_CACHED_FRAMES);
+    *out_script = NULL;
+    snw_status status =
+        opened ? extract_script(opened, &rules, out_script, error) : error_no_memory(error, "extraction");
+    performance_close(opened, take);
+    return status;
 }

@@ -19,7 +19,7 @@
 
 static bool is_held_out(const touch_search *job, int frame) {
     const snw_performance *take = job->take;
-    const body_frame *own = &take->frames[performance_index(take, frame)];
+    const body_frame *own = performance_frame(take, frame);
     snw_vec3 line = carry_line(take, frame);
     double width = snw_length(line), size = take->body.size, facing = 0, ahead = 0;
     if (width < NARROWEST_M * size || width > WIDEST_M * size)

@@ -33,7 +33,7 @@ static snw_vec3 centre_of_mass(posed_body body) {
 /* How far the centre of mass lies behind the heels of the feet that are down, across the way that the hips face. */
 static bool is_unbalanced(const touch_search *job, int frame) {
     const snw_performance *take = job->take;
-    const body_frame *own = &take->frames[performance_index(take, frame)];
+    const body_frame *own = performance_frame(take, frame);
     snw_vec3 back = snw_cross(snw_rotate(own->bones[SNW_BONE_HIPS].rotation, VEC3_RIGHT), VEC3_UP);
     snw_vec3 centre = centre_of_mass(posed_performer(take, frame));
     for (int side = 0; side < 2; side++)
@@ -45,7 +45,7 @@ static bool is_unbalanced(const touch_search *job, int frame) {
 }
 
 static bool hands_may_bear_it(const touch_search *job, int frame) {
-    const body_frame *own = &job->take->frames[performance_index(job->take, frame)];
+    const body_frame *own = performance_frame(job->take, frame);
     for (int side = 0; side < 2; side++) {
         double height = own->ends[FIRST_ARM_CHAIN + side].y, size = job->take->body.size;
         if (search_is_held(job, SNW_LIMB_LEFT_KNEE + side, frame) ||

@@ -137,7 +137,7 @@ static void screen(const snw_performance *take, touch_hunt *hunts, int hunt_coun
     for (int first = 0; first < take->period; first += LANE_COUNT) {
         lanes_segment capsules[2][SNW_BODY_BONE_COUNT];
         for (int who = 0; who <= (take->partner != NULL); who++)
-            gather_capsules(who ? take->partner : take, first, take->frames[first].bones->position, capsules[who]);
+            gather_capsules(who ? take->partner : take, first, performance_bones(take, first)->position, capsules[who]);
         for (touch_hunt *hunt = hunts; hunt < hunts + hunt_count; hunt++) {
             snw_bone bone = first_bone_of(bones_of_limb(hunt->mover));
             for (int i = 0; i < hunt->target_count; i++)

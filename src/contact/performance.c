@@ -13,6 +13,7 @@
 enum { FEWEST_LOOP_FRAMES = 5 };
 /* Times in files are rounded, so a frame this near a span's edge is inside it. */
 #define EDGE_TOLERANCE_FRAMES 0.25
+#define APPROACH_M 1.2
 #define SAME_RATE_SHARE 1e-4
 #define LOWEST_RATE_HZ 1.0
 #define HIGHEST_RATE_HZ 2000.0
@@ -83,16 +84,34 @@ void performance_place_ends(const body_shape *body, body_frame *frame) {
     }
 }
 
+void performance_read_body(const snw_performance *take, int frame, bool aims_limbs, body_frame *out) {
+    clip_read_bones(take->take, frame, SNW_BODY_BONE_COUNT, out->bones);
+    if (aims_limbs)
+        performance_aim_limbs(take, out->bones);
+    performance_place_ends(&take->body, out);
+}
+
+static void note_extent(snw_performance *take, const snw_pose *bones) {
+    for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++)
+        take->lowest_m[bone] = min_of(bones[bone].position.y, take->lowest_m[bone]);
+    for (surface *solid = take->surfaces; solid < take->surfaces + take->surface_count; solid++)
+        solid->is_approached |=
+            solid->kind != SURFACE_FLOOR && surface_is_near(solid, pelvis_of(bones), APPROACH_M * take->body.size);
+}
+
 static void read_frames(snw_performance *take, progress *meter) {
+    for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++)
+        take->lowest_m[bone] = INFINITY;
     for (int frame = 0; frame < take->frame_count; frame++) {
         if (!progress_at(meter, (double)frame / take->frame_count))
             return;
-        clip_read_bones(take->take, frame, SNW_BODY_BONE_COUNT, take->frames[frame].bones);
-        performance_aim_limbs(take, take->frames[frame].bones);
-        performance_place_ends(&take->body, &take->frames[frame]);
+        body_frame passing, *own = take->frames ? &take->frames[frame] : &passing;
+        performance_read_body(take, frame, true, own);
+        note_extent(take, own->bones);
     }
-    if (take->loop)
-        seam_measure(take);
+    if (!take->frames || !take->loop)
+        return;
+    seam_measure(take);
     for (int frame = 0; take->mends_seam && frame < take->period; frame++) {
         seam_mend(take, frame, take->frames[frame].bones, SNW_BODY_BONE_COUNT);
         performance_place_ends(&take->body, &take->frames[frame]);
@@ -111,6 +130,7 @@ snw_status snw_create_performance(const snw_performance_def *given, snw_performa
     RETURN_IF_FAILED(def_read(&def, sizeof def, given, "performance_def", error));
     RETURN_IF_FAILED(check_def(&def, error));
     const snw_clip_info *clip = snw_get_clip_info(def.take);
+    bool is_long = clip->frame_count > MOST_HELD_FRAMES && !def.loop;
     snw_performance *take = ALLOCATE(&def.allocator, snw_performance, 1);
     if (take)
         *take = (snw_performance){.allocator = def.allocator,
@@ -123,9 +143,10 @@ snw_status snw_create_performance(const snw_performance_def *given, snw_performa
                                   .loop = def.loop,
                                   .partner = def.partner,
                                   .finds_touches = def.finds_touches,
-                                  .frames = ALLOCATE(&def.allocator, body_frame, (size_t)clip->frame_count)};
+                                  .frames =
+                                      is_long ? NULL : ALLOCATE(&def.allocator, body_frame, (size_t)clip->frame_count)};
     snw_status status =
-        take && take->frames ? props_copy(take, &def, error) : error_no_memory(error, "the performance");
+        take && (take->frames || is_long) ? props_copy(take, &def, error) : error_no_memory(error, "the performance");
     if (status != SNW_OK) {
         snw_destroy_performance(take);
         return status;

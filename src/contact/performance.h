@@ -20,6 +20,11 @@ typedef struct seam_gap {
 
 enum { FLOOR_SURFACE = 0, NO_SURFACE = -1 };
 
+/* A frame of bones is four times the size of a clip's. So a longer take than this holds none, unless it is a loop. */
+enum { MOST_HELD_FRAMES = 20000 };
+
+typedef struct frame_cache frame_cache;
+
 struct snw_performance {
     snw_allocator allocator;
     snw_progress progress;
@@ -36,8 +41,10 @@ struct snw_performance {
     snw_vec3 lap_shift;
     const snw_performance *repeats; /* the loop that this is several laps of, or NULL */
     seam_gap seam[SNW_BONE_COUNT];
-    body_frame *frames;
-    surface *surfaces; /* the floor, then the props */
+    body_frame *frames; /* NULL for a long take, which must be opened: see frame_cache.h */
+    frame_cache *cache;
+    double lowest_m[SNW_BODY_BONE_COUNT]; /* the least height of each joint */
+    surface *surfaces;                    /* the floor, then the props */
     int surface_count;
     bool has_props; /* beyond floor */
     bool finds_touches;
@@ -71,8 +78,14 @@ snw_pose performance_lap(const snw_performance *take, int frame);
 static inline snw_vec3 performance_in_lap(const snw_performance *take, int frame, snw_vec3 stored) {
     return frame >= 0 && frame < take->period ? stored : snw_transform(performance_lap(take, frame), stored);
 }
+const body_frame *frame_cache_get(const snw_performance *take, int index);
+/* Of a long take, the pointer is good only while up to 32 other frames are read. */
+static inline const body_frame *performance_frame(const snw_performance *take, int frame) {
+    int index = performance_index(take, frame);
+    return take->frames ? &take->frames[index] : frame_cache_get(take, index);
+}
 static inline const snw_pose *performance_bones(const snw_performance *take, int frame) {
-    return take->frames[performance_index(take, frame)].bones;
+    return performance_frame(take, frame)->bones;
 }
 static inline snw_pose performance_bone(const snw_performance *take, int frame, snw_bone bone) {
     snw_pose pose = performance_bones(take, frame)[bone];
@@ -108,6 +121,8 @@ static inline int range_key_frame(const snw_performance *take, frame_range range
 
 /* All 55 bones of a frame within the period, with the seam mended. */
 void performance_read(const snw_performance *take, int frame, snw_pose out_bones[SNW_BONE_COUNT]);
+/* A frame from the clip, before any seam is mended. */
+void performance_read_body(const snw_performance *take, int frame, bool aims_limbs, body_frame *out);
 /* Where a take moves the joints of a limb as well as turning them, turns its bones to point where they really do. */
 void performance_aim_limbs(const snw_performance *take, snw_pose *bones);
 /* Fills a frame's ends and heels from its bones. */

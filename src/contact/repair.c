@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "contact/audit.h"
+#include "contact/frame_cache.h"
 #include "contact/touch.h"
 
 #define SHORTEST_PIECE_S 0.06
@@ -72,7 +73,7 @@ static bool is_same_kind(const snw_span *a, const snw_span *b) {
 
 static snw_status run_repair(repair *job) {
     const snw_script *script = job->script;
-    if (!job->healthy || !job->claimed)
+    if (!job->take || !job->healthy || !job->claimed)
         return error_no_memory(job->error, "the repair");
     progress meter = progress_start(job->take->progress, "repair");
     snw_performance nested = *job->take;
@@ -108,12 +109,13 @@ snw_status snw_repair_script(const snw_performance *take, const snw_script *scri
                              snw_error *error) {
     if (!take || !script || !out_script)
         return error_set(error, SNW_BAD_ARGUMENT, "a repair needs a performance, a script and a place for the new one");
-    repair job = {.take = take,
+    repair job = {.take = performance_open(take, USUAL_CACHED_FRAMES),
                   .script = script,
                   .healthy = ALLOCATE(&take->allocator, bool, (size_t)script->span_count),
                   .claimed = ALLOCATE(&take->allocator, uint32_t, (size_t)take->period),
                   .error = error};
     snw_status status = run_repair(&job);
+    performance_close(job.take, take);
     memory_release(&take->allocator, job.healthy);
     memory_release(&take->allocator, job.claimed);
     snw_destroy_script(job.found);

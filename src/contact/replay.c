@@ -1,6 +1,7 @@
 #include "contact/replay.h"
 
 #include "base/memory.h"
+#include "contact/frame_cache.h"
 #include "humanoid/rig.h"
 
 bool replay_open(replay *out, const snw_performance *take, const snw_clip *clip) {
@@ -8,24 +9,26 @@ bool replay_open(replay *out, const snw_performance *take, const snw_clip *clip)
     snw_performance *played = &out->played;
     *played = *take;
     played->take = clip;
-    played->frames = ALLOCATE(&take->allocator, body_frame, (size_t)take->frame_count);
+    played->frames = take->frames ? ALLOCATE(&take->allocator, body_frame, (size_t)take->frame_count) : NULL;
+    played->cache = take->frames ? NULL : frame_cache_create(&take->allocator, USUAL_CACHED_FRAMES, false);
     out->joints = ALLOCATE(&take->allocator, placed_joint, (size_t)rig->info.joint_count);
     body_shape_measure(rig, &played->body);
     played->lap_shift = snw_scale(played->lap_shift, played->body.size / take->body.size);
-    return played->frames && out->joints && skin_attach(&played->body, rig);
+    return (played->frames || played->cache) && out->joints && skin_attach(&played->body, rig);
 }
 
 void replay_read(replay *own) {
     snw_performance *played = &own->played;
     own->frame = -1;
-    for (int frame = 0; frame < played->frame_count; frame++) {
-        clip_read_bones(played->take, frame, SNW_BODY_BONE_COUNT, played->frames[frame].bones);
-        performance_place_ends(&played->body, &played->frames[frame]);
-    }
+    if (played->cache)
+        frame_cache_clear(played->cache);
+    for (int frame = 0; played->frames && frame < played->frame_count; frame++)
+        performance_read_body(played, frame, false, &played->frames[frame]);
 }
 
 void replay_close(replay *own) {
     memory_release(&own->played.allocator, own->played.frames);
+    memory_release(&own->played.allocator, own->played.cache);
     memory_release(&own->played.allocator, own->joints);
 }
 
@@ -38,7 +41,7 @@ static snw_pose place_joint(replay *own, int joint) {
     snw_bone bone = (snw_bone)rig->details[joint].owner;
     int parent = rig->joints[joint].parent;
     if (rig->details[joint].is_bone && bone < SNW_BODY_BONE_COUNT && rig->links[bone].aim_core < 0) {
-        entry->world = own->played.frames[own->frame].bones[bone];
+        entry->world = performance_bones(&own->played, own->frame)[bone];
         entry->world.rotation = snw_quat_mul(entry->world.rotation, rig->bones[bone].joint_rotation);
     } else {
         snw_pose local = clip_read_joint(own->played.take, own->frame, joint);
@@ -54,7 +57,7 @@ static snw_pose place_slot(void *source, int slot) {
     int joint = own->played.body.skin->joints[slot];
     /* A bone that stands for a chain of joints turns otherwise than its own joint. */
     if (slot < SNW_BODY_BONE_COUNT && (joint < 0 || rig->links[slot].aim_core < 0))
-        return skin_motion_of(&rig->info, slot, own->played.frames[own->frame].bones[slot]);
+        return skin_motion_of(&rig->info, slot, performance_bones(&own->played, own->frame)[slot]);
     return snw_pose_mul(place_joint(own, joint), snw_pose_inverse(rig->details[joint].t_pose));
 }
 
@@ -65,7 +68,8 @@ skin_pose *replay_skin(replay *own, int frame) {
     if (frame != own->frame) {
         own->frame = frame;
         own->stamp++;
-        skin_pose_start(&own->skin, own->played.body.skin, own->played.frames[frame].bones->position, place_slot, own);
+        skin_pose_start(&own->skin, own->played.body.skin, performance_bones(&own->played, frame)->position, place_slot,
+                        own);
     }
     return &own->skin;
 }

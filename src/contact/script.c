@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -233,4 +234,30 @@ double style_of_take(const snw_performance *take, snw_style style, int sample) {
     int frame = (int)place;
     return mix(style_of_frame(performance_bones(take, frame), style),
                style_of_frame(performance_bones(take, frame + 1), style), place - frame);
+}
+
+bool script_carry_style(snw_script *script, const snw_performance *take, const snw_script *source_script,
+                        const snw_performance *source, int first) {
+    int count = (int)(take->duration_s * SNW_STYLE_RATE_HZ) + 1;
+    for (snw_style style = 0; (int)style < STYLE_COUNT; style++) {
+        assert(!script->curves[style]);
+        if (source && !source_script->curve_lengths[style])
+            continue;
+        if (!(script->curves[style] = ALLOCATE(&script->allocator, double, (size_t)count)))
+            return false;
+        script->curve_lengths[style] = count;
+    }
+    double per_frame = SNW_STYLE_RATE_HZ / take->rate_hz;
+    for (int i = 0; i < count; i++)
+        for (snw_style style = 0; (int)style < STYLE_COUNT; style++) {
+            if (!script->curves[style])
+                continue;
+            script->curves[style][i] = style_of_take(take, style, i);
+            if (!source)
+                continue;
+            int own = (int)min_of(fmod(i + first * per_frame, source->period * per_frame) + 0.5,
+                                  source_script->curve_lengths[style] - 1);
+            script->curves[style][i] += source_script->curves[style][own] - style_of_take(source, style, own);
+        }
+    return true;
 }

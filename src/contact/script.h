@@ -28,6 +28,10 @@ void script_sort(snw_script *script);
 void span_title(const snw_span *span, char out[SPAN_TITLE_SIZE]);
 /* The take's own value of a style curve, at one of the curve's samples. */
 double style_of_take(const snw_performance *take, snw_style style, int sample);
+/* Gives a script its take's own style curves. Where that take was made from a `source`, from its frame `first` on, they
+ * depart from the take as the source's script does, and are absent where that has none. False when memory is out. */
+bool script_carry_style(snw_script *script, const snw_performance *take, const snw_script *source_script,
+                        const snw_performance *source, int first);
 /* With two decimals, as every message gives a time. */
 void format_seconds(char out[NUMBER_TEXT_SIZE], double seconds);
 

@@ -24,19 +24,19 @@ snw_vec3 limb_middle(const snw_performance *take, snw_limb limb, int frame);
 static inline snw_vec3 limb_point(const snw_performance *take, snw_limb limb, int frame) {
     if ((int)limb >= CHAIN_COUNT)
         return limb_middle(take, limb, frame);
-    return performance_in_lap(take, frame, take->frames[performance_index(take, frame)].ends[limb]);
+    return performance_in_lap(take, frame, performance_frame(take, frame)->ends[limb]);
 }
 /* The heel of a foot, or the wrist of a hand; for any other limb, its point. */
 static inline snw_vec3 limb_rear_point(const snw_performance *take, snw_limb limb, int frame) {
     if ((int)limb >= CHAIN_COUNT)
         return limb_middle(take, limb, frame);
-    const body_frame *own = &take->frames[performance_index(take, frame)];
+    const body_frame *own = performance_frame(take, frame);
     return performance_in_lap(
         take, frame, limb_is_foot(limb) ? own->heels[limb] : own->bones[chain_bone((int)limb, LINK_END)].position);
 }
 /* Of the lower end of a foot's sole, over the floor. */
 static inline double sole_height(const snw_performance *take, int side, int frame) {
-    const body_frame *own = &take->frames[performance_index(take, frame)];
+    const body_frame *own = performance_frame(take, frame);
     return min_of(own->heels[side].y, own->ends[side].y - take->body.feet[side].toe_height);
 }
 /* Of whichever part of the limb is nearest. */

@@ -37,6 +37,7 @@ typedef struct surface {
     triangle_mesh *mesh; /* in its own space */
     snw_pose *path;      /* by frame of the take, or NULL for one that stands still */
     int path_count;
+    bool is_approached; /* at some time the performer comes near enough to use it */
 } surface;
 
 typedef struct surface_gap {

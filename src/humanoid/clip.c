@@ -209,18 +209,34 @@ void clip_raise(snw_clip *clip, double height_m) {
     }
 }
 
-snw_clip *clip_copy_raised(const snw_clip *clip, double height_m) {
+void clip_blend_frame(snw_clip *clip, int32_t frame, const snw_clip *other, int32_t other_frame, double share) {
+    assert(clip->info.rig == other->info.rig && clip->frame_floats == other->frame_floats);
+    float *values = frame_at(clip, frame);
+    const float *others = frame_at(other, other_frame);
+    if (share >= 1)
+        memcpy(values, others, clip->frame_floats * sizeof *values);
+    for (int j = 0; share < 1 && j < clip->info.rig->info.joint_count; j++)
+        store_joint(clip, values, j, snw_pose_lerp(load_joint(clip, values, j), load_joint(other, others, j), share));
+}
+
+snw_clip *clip_copy_frames(const snw_clip *clip, int32_t first, int32_t count) {
+    assert(first >= 0 && first + count <= clip->info.frame_count);
     snw_clip_def def;
     snw_init_clip_def(&def, sizeof def);
     def.rig = clip->info.rig;
-    def.frame_count = clip->info.frame_count;
+    def.frame_count = count;
     def.frame_rate_hz = clip->info.frame_rate_hz;
     def.tracks = clip->tracks;
     def.forward = clip->info.forward;
     snw_clip *copy;
-    if (snw_create_clip(&def, &copy, NULL) == SNW_OK) {
-        memcpy(copy->frames, clip->frames, (size_t)def.frame_count * clip->frame_floats * sizeof *clip->frames);
+    if (snw_create_clip(&def, &copy, NULL) == SNW_OK)
+        memcpy(copy->frames, frame_at(clip, first), (size_t)count * clip->frame_floats * sizeof *clip->frames);
+    return copy;
+}
+
+snw_clip *clip_copy_raised(const snw_clip *clip, double height_m) {
+    snw_clip *copy = clip_copy_frames(clip, 0, clip->info.frame_count);
+    if (copy)
         clip_raise(copy, height_m);
-    }
     return copy;
 }

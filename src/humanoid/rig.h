@@ -100,7 +100,10 @@ void clip_read_bones(const snw_clip *clip, int32_t frame, int count, snw_pose *o
 /* In its parent's space. */
 snw_pose clip_read_joint(const snw_clip *clip, int32_t frame, int joint);
 void clip_raise(snw_clip *clip, double height_m);
-/* NULL when memory is out. */
+/* Moves a frame a share of the way to one of another clip, which has the same rig and tracks. */
+void clip_blend_frame(snw_clip *clip, int32_t frame, const snw_clip *other, int32_t other_frame, double share);
+/* Both are NULL when memory is out. */
+snw_clip *clip_copy_frames(const snw_clip *clip, int32_t first, int32_t count);
 snw_clip *clip_copy_raised(const snw_clip *clip, double height_m);
 
 /* As snw_create_mannequin, with no skin, which is most of its memory. */

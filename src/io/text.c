@@ -27,7 +27,7 @@ static size_t sequence_length(const unsigned char *at, size_t left) {
 
 static bool is_utf8(const unsigned char *bytes, size_t size) {
     for (size_t at = 0, length; at < size; at += length) {
-        length = sequence_length(bytes + at, size - at);
+        length = bytes[at] < 0x80 ? 1 : sequence_length(bytes + at, size - at);
         if (!length)
             return false;
     }
@@ -110,18 +110,23 @@ snw_status file_decode_text(file_data *data, const snw_allocator *allocator, snw
         in += 3;
     while (end > in && (end[-1] == DOS_END_OF_FILE || end[-1] == '\0'))
         end--;
+    const char *zero = in < end ? memchr(in, 0, (size_t)(end - in)) : NULL;
+    end = zero ? zero : end;
     char *out = data->bytes;
-    size_t line = 1;
-    while (in < end) {
-        char letter = *in++;
-        if (letter == '\0')
-            return error_set(error, SNW_BAD_FILE, "line %zu: a zero byte: the file is corrupt, or is not text", line);
-        if (letter == '\r') {
-            in += in < end && *in == '\n';
-            letter = '\n';
-        }
-        line += letter == '\n';
-        *out++ = letter;
+    for (const char *found; in < end; in = found + 1) {
+        found = memchr(in, '\r', (size_t)(end - in));
+        size_t length = (size_t)((found ? found : end) - in);
+        out = (char *)memmove(out, in, length) + length;
+        if (!found)
+            break;
+        if (found + 1 == end || found[1] != '\n')
+            *out++ = '\n';
+    }
+    if (zero) {
+        size_t line = 1;
+        while (out > data->bytes)
+            line += *--out == '\n';
+        return error_set(error, SNW_BAD_FILE, "line %zu: a zero byte: the file is corrupt, or is not text", line);
     }
     *out = '\0';
     data->size = (size_t)(out - data->bytes);

@@ -179,7 +179,8 @@ void gates_check_clearance(inspection *job) {
             surface moved;
             const surface *solid = surface_at(&result->surfaces[i], frame, &moved);
             double range = result->body.rig->stature_m + result->body.rig->arm_length_m;
-            if (solid->kind == SURFACE_FLOOR || !surface_is_near(solid, pelvis_of(result->frames[frame].bones), range))
+            if (solid->kind == SURFACE_FLOOR ||
+                !surface_is_near(solid, pelvis_of(performance_bones(result, frame)), range))
                 continue;
             check_prop(result, frame, solid, &found);
             if (result->body.skin)

@@ -11,7 +11,8 @@ static finding fastest_joint(const snw_performance *who, int frame) {
     double most = 0;
     snw_bone fastest = SNW_BONE_HIPS;
     for (snw_bone bone = 0; bone < SNW_BODY_BONE_COUNT; bone++) {
-        snw_vec3 step = snw_sub(who->frames[frame].bones[bone].position, who->frames[frame - 1].bones[bone].position);
+        snw_vec3 step =
+            snw_sub(performance_bones(who, frame)[bone].position, performance_bones(who, frame - 1)[bone].position);
         if (!(snw_dot(step, step) <= most)) {
             most = snw_dot(step, step);
             fastest = bone;
@@ -87,14 +88,14 @@ static void check_limb_directions(inspection *job) {
     int count = job->take->period;
     double unseen = UNSEEN_JERK_RAD_S3 / pow(job->take->rate_hz, 3), own_jerk = 0, solved_jerk = 0, angles = 0;
     for (int frame = 0; frame < count; frame++) {
-        double own_now = push_frame(&own, job->take->frames[frame].bones);
-        double solved_now = push_frame(&solved, job->result.frames[frame].bones), angle = 0;
+        double own_now = push_frame(&own, performance_bones(job->take, frame));
+        double solved_now = push_frame(&solved, performance_bones(&job->result, frame)), angle = 0;
         for (int i = 0; i < LIMB_BONES; i++) {
             double off = acos(snw_clamp(snw_dot(own.directions[0][i], solved.directions[0][i]), -1, 1));
             if (i / 2 < FIRST_ARM_CHAIN)
                 leg_angles += off;
             else
-                off -= room_needed(job->take->frames[frame].bones, own.directions[0][i], carriage, own_carriage);
+                off -= room_needed(performance_bones(job->take, frame), own.directions[0][i], carriage, own_carriage);
             angle += max_of(off, 0);
         }
         finding_offer(&farthest, angle, frame, NULL);

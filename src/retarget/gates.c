@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "contact/frame_cache.h"
 #include "humanoid/rig.h"
 #include "platform/decimal.h"
 #include "retarget/joint_match.h"
@@ -143,14 +144,16 @@ static snw_status measure(const snw_performance *take, const snw_script *script,
     *out_gates = NULL;
     RETURN_IF_FAILED(check_frames(take, result, error));
     RETURN_IF_FAILED(partner_result ? check_frames(take->partner, partner_result, error) : SNW_OK);
-    inspection job = {.gates = ALLOCATE(&take->allocator, snw_gates, 1), .take = take, .script = script};
+    inspection job = {.gates = ALLOCATE(&take->allocator, snw_gates, 1),
+                      .take = performance_open(take, USUAL_CACHED_FRAMES),
+                      .script = script};
     replay *replays = ALLOCATE(&take->allocator, replay, REPLAY_COUNT);
     if (job.gates)
         job.gates->allocator = take->allocator;
     snw_clip *lifted =
         take->lifted ? clip_copy_raised(result, performance_lift_for(take, snw_get_clip_info(result)->rig)) : NULL;
     progress meter = progress_start(take->progress, "gates");
-    bool done = job.gates && replays && !lifted == !take->lifted && progress_at(&meter, 0) &&
+    bool done = job.gates && job.take && replays && !lifted == !take->lifted && progress_at(&meter, 0) &&
                 open_replays(&job, replays, lifted ? lifted : result, partner_result);
     if (done)
         inspect(&job, &meter);
@@ -158,6 +161,7 @@ static snw_status measure(const snw_performance *take, const snw_script *script,
         replay_close(&replays[i]);
     memory_release(&take->allocator, replays);
     snw_destroy_clip(lifted);
+    performance_close(job.take, take);
     if (!done || meter.cancelled || job.gates->out_of_memory) {
         snw_destroy_gates(job.gates);
         return progress_status(&meter, error_no_memory(error, "the gates"), error);

@@ -29,26 +29,6 @@ static bool repeat_spans(laps *out, const snw_performance *loop, const snw_scrip
     return true;
 }
 
-/* What counts of a style curve is how far it departs from the take. */
-static bool repeat_curves(laps *out, const snw_performance *loop, const snw_script *script) {
-    int count = (int)(out->take.duration_s * SNW_STYLE_RATE_HZ) + 1;
-    double *values = ALLOCATE(&loop->allocator, double, (size_t)count);
-    bool done = values != NULL;
-    for (snw_style style = 0; done && (int)style < STYLE_COUNT; style++) {
-        if (!script->curve_lengths[style])
-            continue;
-        for (int i = 0; i < count; i++) {
-            double in_lap = fmod(i, loop->period / loop->rate_hz * SNW_STYLE_RATE_HZ);
-            int own = (int)min_of(in_lap + 0.5, script->curve_lengths[style] - 1);
-            values[i] =
-                style_of_take(&out->take, style, i) + script->curves[style][own] - style_of_take(loop, style, own);
-        }
-        done = snw_set_style_curve(out->script, style, values, count, NULL) == SNW_OK;
-    }
-    memory_release(&loop->allocator, values);
-    return done;
-}
-
 bool laps_unroll(laps *out, const snw_performance *loop, const snw_script *script) {
     int lead = (frames_in(LEAD_S, loop->rate_hz) + loop->period - 1) / loop->period, lap_count = 2 * lead + 2;
     *out = (laps){.take = *loop, .first = lead * loop->period};
@@ -67,7 +47,8 @@ bool laps_unroll(laps *out, const snw_performance *loop, const snw_script *scrip
             take->frames[frame].bones[bone] = performance_bone(loop, frame - out->first, bone);
         performance_place_ends(&take->body, &take->frames[frame]);
     }
-    return !script || (repeat_spans(out, loop, script, lap_count) && repeat_curves(out, loop, script));
+    return !script ||
+           (repeat_spans(out, loop, script, lap_count) && script_carry_style(out->script, take, script, loop, 0));
 }
 
 void laps_release(laps *unrolled) {

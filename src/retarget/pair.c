@@ -50,7 +50,8 @@ void pair_share_space(draft motions[2]) {
     for (int who = 0; who < 2; who++) {
         const snw_performance *take = motions[who].take, *other = motions[!who].take;
         for (int frame = 0; frame < take->period; frame++) {
-            snw_vec3 own = pelvis_of(take->frames[frame].bones), others = pelvis_of(performance_bones(other, frame));
+            snw_vec3 own = pelvis_of(performance_bones(take, frame)),
+                     others = pelvis_of(performance_bones(other, frame));
             snw_vec3 apart = vec3_horizontal(snw_sub(own, others)), middle = snw_scale(snw_add(own, others), scale / 2);
             /* Among props each is already placed by what is near. */
             if (take->has_props)

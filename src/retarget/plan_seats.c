@@ -25,7 +25,7 @@ static snw_vec3 between_knees(snw_pose left, snw_pose right) {
 
 static seat_plan place_on(const draft *motion, const snw_span *span, const surface *solid, int frame, double top) {
     const snw_performance *take = motion->take;
-    const snw_pose *own = take->frames[frame].bones;
+    const snw_pose *own = performance_bones(take, frame);
     snw_vec3 pelvis = motion->frames[frame].pelvis, wanted = pelvis_of(own);
     double lowest = INFINITY;
     snw_vec3 knees = between_knees(own[SNW_BONE_LEFT_LOWER_LEG], own[SNW_BONE_RIGHT_LOWER_LEG]);

@@ -56,7 +56,7 @@ static double own_angle(const draft *motion, int frame, snw_side side) {
     if (holds(motion, frame, side))
         return pole_sweep(pole, plan_wrist_at_pole(motion, frame, side, pole_index),
                           now->goals[FIRST_ARM_CHAIN + side].target);
-    snw_pose hand = take->frames[frame].bones[arm_bone(side, LINK_END)];
+    snw_pose hand = performance_bones(take, frame)[arm_bone(side, LINK_END)];
     capsule volume = capsule_place(hand, take->body.capsules[arm_bone(side, LINK_END)]);
     return pole_sweep(pole, hand.position, capsule_gap(volume, pole->core).point);
 }

@@ -144,7 +144,7 @@ static void add_foot(term_list *terms, const posed_frame *node, int side, const 
     const snw_performance *take = terms->motion->take;
     const foot_shape *foot = &terms->motion->body.feet[side];
     const end_goal *goal = &node->base->goals[side];
-    const body_frame *own = &take->frames[performance_index(take, node->frame)];
+    const body_frame *own = performance_frame(take, node->frame);
     snw_vec3 heel = posed_point(node, &node->batch->heels[side]), toe = posed_point(node, &node->batch->ends[side]);
     surface_gap front = foot_gap(solid, toe, own->ends[side]);
     front.distance -= foot->toe_height;

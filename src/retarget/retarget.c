@@ -3,12 +3,16 @@
 #include "base/def.h"
 #include "base/error.h"
 #include "contact/extract_touches.h"
+#include "contact/frame_cache.h"
 #include "contact/skin.h"
 #include "humanoid/rig.h"
 #include "retarget/joint_match.h"
 #include "retarget/laps.h"
 #include "retarget/pair.h"
+#include "retarget/sections.h"
 #include "retarget/solve.h"
+
+enum { SECTION_FRAMES = MOST_HELD_FRAMES / 2 };
 
 static const snw_retarget_def default_def = {0};
 
@@ -44,8 +48,10 @@ static bool solve(draft *motion, const snw_performance *take, const snw_script *
 }
 
 /* False when memory is out. */
-static bool warn(const snw_retarget_def *def, const draft *motion) {
-    if (def->script && skin_is_markers(&motion->body))
+static bool warn(const snw_retarget_def *def) {
+    body_shape body;
+    body_shape_measure(def->body, &body);
+    if (def->script && skin_attach(&body, def->body) && skin_is_markers(&body))
         log_write(&def->log, SNW_LOG_WARNING,
                   "the body's mesh reaches far under its soles at rest, so it is not taken for skin: contacts go by "
                   "capsules, and self_penetration is not measured");
@@ -63,22 +69,51 @@ static bool warn(const snw_retarget_def *def, const draft *motion) {
     return true;
 }
 
-static bool fill_clip(const snw_retarget_def *def, const joint_match *match, snw_clip *clip, progress *meter) {
-    const snw_performance *take = def->performance;
+static bool fill_at_once(const snw_performance *take, const snw_script *script, const joint_match *match,
+                         snw_clip *clip, progress *meter) {
+    const snw_rig *body = snw_get_clip_info(clip)->rig;
     draft motion = {.take = take};
     laps unrolled = {0};
     snw_clip *all_laps = NULL;
-    bool done = take->lap_turn == 0 ? solve(&motion, take, def->script, def->body, clip, meter)
-                                    : laps_unroll(&unrolled, take, def->script) &&
-                                          create_clip(&unrolled.take, def->body, NULL, &all_laps) &&
-                                          solve(&motion, &unrolled.take, unrolled.script, def->body, all_laps, meter);
+    bool done = take->lap_turn == 0
+                    ? solve(&motion, take, script, body, clip, meter)
+                    : laps_unroll(&unrolled, take, script) && create_clip(&unrolled.take, body, NULL, &all_laps) &&
+                          solve(&motion, &unrolled.take, unrolled.script, body, all_laps, meter);
     if (done && all_laps)
         laps_close(&unrolled, take, all_laps, clip);
-    done = done && joint_match_apply(match, &motion, unrolled.first, take, clip) && warn(def, &motion);
-    clip_raise(clip, -performance_lift_for(take, def->body));
+    done = done && joint_match_apply(match, &motion, unrolled.first, take, clip);
     draft_release(&motion);
     snw_destroy_clip(all_laps);
     laps_release(&unrolled);
+    return done;
+}
+
+static bool fill_in_sections(const snw_retarget_def *def, const joint_match *match, snw_clip *clip, progress *meter) {
+    const snw_performance *take = def->performance;
+    bool done = true;
+    for (int start = 0; done && start < take->period;) {
+        section own;
+        snw_clip *solved = NULL;
+        progress own_meter = progress_start(progress_nested(meter), meter->task);
+        done = section_cut(&own, take, def->script, start, SECTION_FRAMES) &&
+               progress_part(meter, 0.95 * (own.kept.last + 1) / take->period) &&
+               create_clip(&own.take, def->body, match->tracks, &solved) &&
+               fill_at_once(&own.take, own.script, match, solved, &own_meter);
+        if (done)
+            section_join(&own, solved, clip);
+        start = own.kept.last + 1;
+        snw_destroy_clip(solved);
+        section_release(&own);
+    }
+    return done;
+}
+
+static bool fill_clip(const snw_retarget_def *def, const joint_match *match, snw_clip *clip, progress *meter) {
+    const snw_performance *take = def->performance;
+    bool done = (take->frames ? fill_at_once(take, def->script, match, clip, meter)
+                              : fill_in_sections(def, match, clip, meter)) &&
+                warn(def);
+    clip_raise(clip, -performance_lift_for(take, def->body));
     return done;
 }
 
@@ -102,8 +137,12 @@ snw_status snw_retarget(const snw_retarget_def *given, snw_clip **out_clip, snw_
     RETURN_IF_FAILED(read_def(given, &def, error));
     progress meter = start_meter(&def);
     joint_match match;
-    if (joint_match_find(&match, def.performance->take, def.body, &def.log) &&
-        create_clip(def.performance, def.body, match.tracks, out_clip) && fill_clip(&def, &match, *out_clip, &meter))
+    const snw_performance *take = def.performance;
+    def.performance = performance_open(take, USUAL_CACHED_FRAMES);
+    bool done = def.performance && joint_match_find(&match, take->take, def.body, &def.log) &&
+                create_clip(take, def.body, match.tracks, out_clip) && fill_clip(&def, &match, *out_clip, &meter);
+    performance_close(def.performance, take);
+    if (done)
         return SNW_OK;
     snw_destroy_clip(*out_clip);
     *out_clip = NULL;
@@ -143,7 +182,7 @@ static bool fill_pair(const snw_retarget_def defs[2], snw_clip *clips[2], progre
     done = done && pair_solve(motions, defs[0].script, clips);
     for (int who = 0; who < 2; who++) {
         done = done && joint_match_apply(&matches[who], &motions[who], 0, defs[who].performance, clips[who]) &&
-               warn(&defs[who], &motions[who]);
+               warn(&defs[who]);
         draft_release(&motions[who]);
     }
     return done;
@@ -160,7 +199,12 @@ snw_status snw_retarget_pair(const snw_retarget_def *def, const snw_retarget_def
     RETURN_IF_FAILED(check_pair(defs, error));
     progress meter = start_meter(&defs[0]);
     snw_clip *clips[2] = {NULL, NULL};
-    if (!fill_pair(defs, clips, &meter)) {
+    const snw_performance *take = defs[0].performance, *opened = performance_open(take, USUAL_CACHED_FRAMES);
+    defs[0].performance = opened;
+    defs[1].performance = opened ? opened->partner : NULL;
+    bool done = opened && fill_pair(defs, clips, &meter);
+    performance_close(opened, take);
+    if (!done) {
         snw_destroy_clip(clips[0]);
         snw_destroy_clip(clips[1]);
         return progress_status(&meter, error_no_memory(error, "the motion solve"), error);

@@ -71,6 +71,10 @@ typedef struct window {
     int origin; /* a frame on which every level has a node */
 } window;
 
+int solve_grid_frames(double rate_hz) {
+    return 2 * frames_in(1 / COARSE_RATE_HZ, rate_hz) * frames_in(1 / SKIN_RATE_HZ, rate_hz);
+}
+
 static level create_level(const snw_allocator *allocator, int most_frames, int stride) {
     return (level){ALLOCATE(allocator, node, (size_t)(most_frames / stride + 3)), 0, 0, stride};
 }

@@ -6,8 +6,6 @@
 #include "retarget/joint_match.h"
 #include "retarget/trunk.h"
 
-/* Props that the performer never comes this near have no say in where the body goes. */
-#define PROP_INFLUENCE_M 1.2
 #define TRAVEL_SMOOTHING_S 0.5
 #define UNDERFOOT_M 0.15
 /* Style curves are rounded in files; a smaller difference from the take is no edit. */
@@ -56,13 +54,6 @@ static void compare_skeletons(draft *motion) {
     }
 }
 
-static bool comes_near(const snw_performance *take, const surface *solid) {
-    for (int frame = 0; solid->kind != SURFACE_FLOOR && frame < take->period; frame++)
-        if (surface_is_near(solid, pelvis_of(take->frames[frame].bones), PROP_INFLUENCE_M * take->body.size))
-            return true;
-    return false;
-}
-
 static double height_underfoot(const snw_performance *take, const surface *solid, const snw_pose *bones) {
     snw_vec3 left = bones[SNW_BONE_LEFT_TOES].position, right = bones[SNW_BONE_RIGHT_TOES].position;
     snw_vec3 lower = left.y < right.y ? left : right;
@@ -77,19 +68,20 @@ static double height_underfoot(const snw_performance *take, const surface *solid
     return gap.distance < 2 * margin && gap.normal.y > 0.5 ? max_of(lower.y - gap.normal.y * gap.distance, 0) : 0;
 }
 
-/* The point about which travel is scaled in each frame: the nearby props, so that they stay within reach. */
+/* The point about which travel is scaled in each frame: the nearby props, so that they stay within reach. Those that
+ * the performer never approaches have no say. */
 static void find_centres(const draft *motion, snw_vec3 *centres) {
     const snw_performance *take = motion->take;
     snw_vec3 *weights = motion->scratch[1];
     bool any_near = false;
     for (int i = 0; i < take->surface_count; i++)
-        any_near = any_near || comes_near(take, &take->surfaces[i]);
+        any_near = any_near || take->surfaces[i].is_approached;
     for (int i = 0; i < take->surface_count; i++) {
         const surface *solid = &take->surfaces[i];
-        if (solid->kind == SURFACE_FLOOR || (any_near && !comes_near(take, solid)))
+        if (solid->kind == SURFACE_FLOOR || (any_near && !solid->is_approached))
             continue;
         for (int frame = 0; frame < take->period; frame++) {
-            const snw_pose *bones = take->frames[frame].bones;
+            const snw_pose *bones = performance_bones(take, frame);
             surface moved;
             surface_gap gap = surface_gap_to_point(surface_at(solid, frame, &moved), pelvis_of(bones));
             double depth = max_of(gap.distance, 0) + (solid->kind == SURFACE_POLE ? solid->core.radius : 0);
@@ -116,7 +108,7 @@ static void copy_frames(draft *motion, const snw_vec3 *centres, bool is_plain_co
     snw_body_pose pose;
     snw_get_t_pose(motion->rig, &pose);
     for (int frame = 0; frame < take->period; frame++) {
-        const snw_pose *bones = take->frames[frame].bones;
+        const snw_pose *bones = performance_bones(take, frame);
         draft_frame *now = &motion->frames[frame];
         for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++)
             pose.rotations[bone] = motion->shares_skeleton ? snw_quat_mul(bones[bone].rotation, motion->to_body[bone])

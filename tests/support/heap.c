@@ -17,6 +17,7 @@ static void *allocate_block(void *context, size_t size) {
     header->size = size;
     heap->live_blocks++;
     heap->live_bytes += (long)size;
+    heap->most_bytes = heap->live_bytes > heap->most_bytes ? heap->live_bytes : heap->most_bytes;
     return header + 1;
 }
 

@@ -62,7 +62,7 @@ cli_run run_cli(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* An allocator that counts its blocks, and fails when told to. */
 typedef struct test_heap {
-    long live_blocks, live_bytes, calls;
+    long live_blocks, live_bytes, most_bytes, calls;
     long fail_in; /* the call, counted from now, that fails; 0 for none */
 } test_heap;
 

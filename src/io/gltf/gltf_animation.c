@@ -148,6 +148,13 @@ static void add_animation(animation_writer *writer, gltf_channel *channels, cons
     gltf_builder *out = writer->out;
     int joints = writer->rig->joint_count, frames = snw_get_clip_info(writer->clip)->frame_count;
     writer->animation = gltf_start_animation(out, writer->clip, name);
+    /* All at once, since a buffer that grows is held twice. Each channel has room for a rotation, or for its one key.
+     */
+    size_t keys = 0;
+    for (int j = 0; j < joints; j++)
+        keys += (size_t)frames * (size_t)__builtin_popcount(tracks_of(writer, writer->clip, j)) + PATHS;
+    out->failed = out->failed ||
+                  !RESERVE(out->allocator, out->added, out->added_capacity, out->added_size + keys * 4 * sizeof(float));
     for (int frame = 0; frame < frames && gltf_reach_frame(out, frame, frames); frame++) {
         snw_get_clip_joints(writer->clip, frame, writer->poses);
         pose_nodes(writer, writer->poses);
