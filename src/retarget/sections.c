@@ -43,6 +43,23 @@ static frame_range overlap_at(const snw_performance *take, const snw_script *scr
     return (frame_range){performance_index(take, all.first - context), performance_index(take, all.last + context)};
 }
 
+/* The first frame from this one on that can be a seam. A hand's hold that no prop fixes may be moved by the solve, and
+ * not just alike in both sections, so a seam lies in none. */
+static int find_seam(const snw_performance *take, const snw_script *script, int seam) {
+    int fade = frames_in(CROSS_FADE_S, take->rate_hz);
+    for (int tried = -1; tried < seam && seam < take->period;) {
+        tried = seam;
+        for (int i = 0; i < snw_get_span_count(script); i++) {
+            const snw_span *span = &script->spans[i];
+            frame_range range = performance_range(take, span);
+            if (limb_is_hand(span->limb) && !span->prop && !span_joins_limbs(span) &&
+                ranges_meet(range, (frame_range){seam - fade, seam}))
+                seam = range.last + fade + 2;
+        }
+    }
+    return seam;
+}
+
 static bool cut_take(section *out, const snw_performance *whole, frame_range range) {
     snw_performance *take = &out->take;
     take->take = out->own_clip = clip_copy_frames(whole->take, range.first, range_length(range));
@@ -86,7 +103,8 @@ static bool cut_script(section *out, const snw_performance *whole, const snw_scr
 bool section_cut(section *out, const snw_performance *whole, const snw_script *script, int start, int length) {
     frame_range range = start > 0 ? overlap_at(whole, script, start) : (frame_range){0, 0};
     /* The next seam comes after the contacts of this one, so that a long contact is not solved again and again. */
-    int seam = whole->period - range.last > length + length / 4 ? range.last + length : whole->period;
+    int seam = whole->period - range.last > length + length / 4 ? find_seam(whole, script, range.last + length)
+                                                                : whole->period;
     range.last = overlap_at(whole, script, seam).last;
     /* Its nodes then lie where the whole take's would. */
     range.last += (whole->period - 1 - range.last) % solve_grid_frames(whole->rate_hz);

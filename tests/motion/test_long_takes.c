@@ -115,8 +115,9 @@ static void a_section_has_whole_contacts_and_its_own_part_of_props_and_edits(voi
     act_restage(&take);
     snw_script *script = script_of((snw_span[]){span_of(SNW_LIMB_LEFT_FOOT, SNW_SPAN_PLANT, 0, 5, NULL),
                                                 span_of(SNW_LIMB_LEFT_FOOT, SNW_SPAN_PLANT, 20, 30, NULL),
-                                                span_of(SNW_LIMB_LEFT_FOOT, SNW_SPAN_PLANT, 30, 50, NULL)},
-                                   3);
+                                                span_of(SNW_LIMB_LEFT_FOOT, SNW_SPAN_PLANT, 30, 50, NULL),
+                                                span_of(SNW_LIMB_LEFT_HAND, SNW_SPAN_GRIP, 39, 41, NULL)},
+                                   4);
     static double heights[100 * (int)SNW_STYLE_RATE_HZ];
     for (size_t i = 0; i < COUNT_OF(heights); i++)
         heights[i] = (double)i / SNW_STYLE_RATE_HZ;
@@ -124,9 +125,9 @@ static void a_section_has_whole_contacts_and_its_own_part_of_props_and_edits(voi
     section before, after;
     assert_true(section_cut(&before, take.performance, script, 0, SEAM));
     assert_true(section_cut(&after, take.performance, script, before.kept.last + 1, SEAM));
-    assert_int_equal(after.kept.first, SEAM);
-    assert_int_equal(before.script->span_count, 3);
-    assert_int_equal(after.script->span_count, 2);
+    assert_near(after.kept.first, 41.6 * RATE_HZ, 2);
+    assert_int_equal(before.script->span_count, 4);
+    assert_int_equal(after.script->span_count, 3);
     double start_s = (double)after.first / RATE_HZ;
     assert_near(after.script->spans[0].start_s + start_s, 20, 1e-9);
     assert_near(after.script->curves[SNW_STYLE_PELVIS_HEIGHT][0], start_s, 0.51 / SNW_STYLE_RATE_HZ);
