@@ -142,9 +142,9 @@ bool plan_own_links(draft *motion, const snw_script *script);
 bool plan_partner_links(draft *motion, draft *partner, const snw_script *script);
 /* Sets `may_move` of the holds in which an arm of the draft passes through its body. Returns whether there are any. */
 bool plan_free_crowded_holds(draft *motion);
-/* Moves each such hold of one hand as a whole, given where the hand would rather be in each frame. Returns the
- * longest move. */
-double plan_move_holds(draft *motion, int side, const snw_vec3 *shifts);
+/* Moves each such hold of one hand as a whole, given where the hand would rather be in each frame. One that moved far
+ * stays free. Returns whether any does. */
+bool plan_move_holds(draft *motion, int side, const snw_vec3 *shifts);
 /* Fills `buried`, and lifts such a hand out. */
 void plan_ways_out(draft *motion, int side);
 /* Fills the hand's sides, once its goals are planned. */

@@ -6,6 +6,8 @@
 #include "contact/touch.h"
 
 #define LOOK_EVERY_S 0.15
+/* A hold that moved further than this is tried again. */
+#define LARGE_SHIFT_M 0.1
 /* An overlap or a shift well under this is left to the solve. */
 #define SLIGHT_M 0.012
 
@@ -78,20 +80,22 @@ static snw_vec3 mean_shift(const draft *motion, frame_range range, const snw_vec
     return snw_scale(sum, smoothstep(0, SLIGHT_M * motion->body.human_scale, snw_length(sum) / total) / total);
 }
 
-double plan_move_holds(draft *motion, int side, const snw_vec3 *shifts) {
+bool plan_move_holds(draft *motion, int side, const snw_vec3 *shifts) {
     int chain = FIRST_ARM_CHAIN + side, period = motion->take->period, start = 0;
     while (motion->take->loop && start < period && motion->frames[start].goals[chain].may_move)
         start++;
-    double longest = 0;
+    bool any_free = false;
     for (int first = start, end; first < start + period; first = end + 1) {
         for (end = first; end < start + period && draft_at(motion, end)->goals[chain].may_move;)
             end++;
         snw_vec3 shift = mean_shift(motion, (frame_range){first, end - 1}, shifts);
-        longest = max_of(snw_length(shift), longest);
+        bool is_large = snw_length(shift) > LARGE_SHIFT_M * motion->body.human_scale;
+        any_free |= is_large;
         for (int frame = first; frame < end; frame++) {
             end_goal *goal = &draft_at(motion, frame)->goals[chain];
             goal->target = snw_add(goal->target, goal->is_inferred ? shift : vec3_horizontal(shift));
+            goal->may_move = is_large;
         }
     }
-    return longest;
+    return any_free;
 }

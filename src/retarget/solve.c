@@ -36,8 +36,6 @@ static const double rough_stiffnesses[] = {50, 500, 5000};
 #define FINE_DAMPING 1.0
 /* What the coarse solve leaves of a contact beyond this is out of reach, and the fine one does not try for it. */
 #define REACHABLE_M 0.015
-/* Holds that moved further than this are tried again. */
-#define LARGE_SHIFT_M 0.1
 #define MOST_ROUNDING 0.0001
 #define ROUNDING_RATE_HZ 48.0
 enum {
@@ -497,12 +495,12 @@ bool solve_path(draft *motion) {
 }
 
 bool solve_holds(draft *motion) {
-    double moved = plan_free_crowded_holds(motion) ? INFINITY : 0;
-    for (int round = 0; round < MOST_HOLD_ROUNDS && moved > LARGE_SHIFT_M * motion->body.human_scale; round++) {
+    bool any_free = plan_free_crowded_holds(motion);
+    for (int round = 0; round < MOST_HOLD_ROUNDS && any_free; round++) {
         if (!solve_in_windows(motion, PASS_HOLDS, NULL))
             return false;
-        moved = max_of(plan_move_holds(motion, SNW_LEFT, motion->scratch[0]),
-                       plan_move_holds(motion, SNW_RIGHT, motion->scratch[1]));
+        any_free = plan_move_holds(motion, SNW_LEFT, motion->scratch[0]);
+        any_free |= plan_move_holds(motion, SNW_RIGHT, motion->scratch[1]);
     }
     return true;
 }
