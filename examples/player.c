@@ -38,7 +38,7 @@ int main(void) {
         input.move_y = 1;
         snw_set_player_input(world, player, &input, NULL);
         snw_step_world(world, 1.0 / 90);
-        /* The camera is state.drawn_origin times the head; the pose is the avatar's. */
+        /* Place the camera at state.drawn_origin times the head's pose, and draw the avatar in `pose`. */
         snw_get_player(world, player, &state, sizeof state, NULL);
         snw_get_player_pose(world, player, &pose, NULL);
     }

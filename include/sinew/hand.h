@@ -17,7 +17,7 @@ typedef enum snw_grip_rotation {
     SNW_GRIP_PIVOTS = 2, /* it turns every way, as on a ring or a bowstring */
 } snw_grip_rotation;
 
-/* A place on a body that a closing hand takes. The two are then drawn together within about 0.2 s. */
+/* A place on a body that a closing hand takes. The two are then drawn together, in 0.2 to 0.5 s. */
 typedef struct snw_grip_def {
     uint32_t struct_size;
     snw_grip_rotation rotation;

@@ -1,4 +1,4 @@
-/* A physical player: a headset, two hands and any body trackers drive a body with muscles, weight and honest strength.
+/* A physical player: a headset, two hands and any body trackers drive a body with muscles, weight and human strength.
  *
  * Trackers are given in *play space*, the headset's own, whose floor is y = 0. The *origin* places that space in
  * the world. Walking by stick, turning, stairs, climbing and walls all move the origin, and nothing else comes

@@ -32,11 +32,21 @@ typedef struct dwell_search {
 } dwell_search;
 
 dwell_rules dwell_rules_for_plants(double size) {
-    return (dwell_rules){0.25 * size, 0.8 * size, 0.02 * size, 0.025 * size, 0.06 * size, 0.08};
+    return (dwell_rules){.enter_speed_m_s = 0.25 * size,
+                         .exit_speed_m_s = 0.8 * size,
+                         .edge_m = 0.02 * size,
+                         .bounce_m = 0.025 * size,
+                         .radius_m = 0.06 * size,
+                         .least_s = 0.08};
 }
 
 dwell_rules dwell_rules_for_holds(double size) {
-    return (dwell_rules){0.15 * size, 0.3 * size, 0.008 * size, 0.02 * size, 0.05 * size, 0.3};
+    return (dwell_rules){.enter_speed_m_s = 0.15 * size,
+                         .exit_speed_m_s = 0.3 * size,
+                         .edge_m = 0.008 * size,
+                         .bounce_m = 0.02 * size,
+                         .radius_m = 0.05 * size,
+                         .least_s = 0.3};
 }
 
 bool range_list_add(range_list *list, frame_range range, const snw_allocator *allocator) {
