@@ -9,7 +9,7 @@
 
 #define LONG_TAKE SINEW_BINARY_DIR "/long_take.bvh"
 #define LONG_RESULT SINEW_BINARY_DIR "/long_take.glb"
-enum { ROUNDS = 3, RUNS = 6, SHORT_TAKE_S = 60, LONG_TAKE_S = 600, LONG_RATE_HZ = 120 };
+enum { ROUNDS = 3, RUNS = 6 };
 
 typedef struct totals {
     double sinew_s, threejs_s, solve_s, copy_s;
@@ -149,7 +149,7 @@ static void write_repeated(const snw_clip *routine, int seconds) {
     snw_init_clip_def(&def, sizeof def);
     def.rig = info->rig;
     def.frame_rate_hz = info->frame_rate_hz;
-    def.frame_count = seconds * LONG_RATE_HZ;
+    def.frame_count = (int32_t)(seconds * info->frame_rate_hz);
     snw_clip *take;
     bench_check(snw_create_clip(&def, &take, &error), &error);
     for (int32_t frame = 0; frame < def.frame_count; frame++) {
@@ -167,33 +167,39 @@ static double children_cpu_s(struct rusage *usage) {
            1e-6 * (double)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec);
 }
 
-/* Through the command, so that reading and writing count. It runs before any larger child, since the peak is of all. */
-static void measure_growth(const snw_rig *adult) {
+/* Through the command, so that reading and writing count. The peak is that of all children so far, so the smaller come
+ * first. */
+static void run_repeated(const snw_rig *adult, int minutes, int rate_hz, double *out_cpu_s, double *out_megabytes) {
     snw_clip *routine;
     snw_script *truth;
     snw_prop pole;
     snw_error error;
-    bench_check(snw_create_pole_routine(adult, LONG_RATE_HZ, &routine, &truth, &pole, &error), &error);
-    bench_heading("sinew retarget on the synthetic routine, repeated, at %d frames/s", LONG_RATE_HZ);
-    double cpu_s[2], megabytes[2];
-    for (int i = 0; i < 2; i++) {
-        struct rusage usage;
-        write_repeated(routine, i ? LONG_TAKE_S : SHORT_TAKE_S);
-        double before_s = children_cpu_s(&usage);
-        if (system("'" SINEW_BINARY_DIR "/sinew' retarget '" LONG_TAKE "' --body stocky -o '" LONG_RESULT
-                   "' >/dev/null") != 0)
-            puts("  (a gate failed, or the command did)");
-        cpu_s[i] = children_cpu_s(&usage) - before_s;
-        megabytes[i] = (double)usage.ru_maxrss / 1024;
-        printf("%4d s of motion: %5.2f s, %4.0f MB\n", i ? LONG_TAKE_S : SHORT_TAKE_S, cpu_s[i], megabytes[i]);
-    }
-    bench_record("retarget_time_ratio_at_10x_length", cpu_s[1] / cpu_s[0]);
-    bench_record("retarget_memory_ratio_at_10x_length", megabytes[1] / megabytes[0]);
-    bench_record("retarget_ten_minutes_mb", megabytes[1]);
+    bench_check(snw_create_pole_routine(adult, rate_hz, &routine, &truth, &pole, &error), &error);
+    write_repeated(routine, 60 * minutes);
+    struct rusage usage;
+    double before_s = children_cpu_s(&usage);
+    if (system("'" SINEW_BINARY_DIR "/sinew' retarget '" LONG_TAKE "' --body stocky -o '" LONG_RESULT "' >/dev/null") !=
+        0)
+        puts("  (a gate failed, or the command did)");
+    *out_cpu_s = children_cpu_s(&usage) - before_s;
+    *out_megabytes = (double)usage.ru_maxrss / 1024;
+    printf("%3d minutes at %3d frames/s: %5.2f s, %4.0f MB\n", minutes, rate_hz, *out_cpu_s, *out_megabytes);
     remove(LONG_TAKE);
     remove(LONG_RESULT);
     snw_destroy_script(truth);
     snw_destroy_clip(routine);
+}
+
+static void measure_growth(const snw_rig *adult) {
+    bench_heading("sinew retarget on the synthetic routine, repeated");
+    double cpu_s[3], megabytes[3];
+    run_repeated(adult, 1, 120, &cpu_s[0], &megabytes[0]);
+    run_repeated(adult, 10, 120, &cpu_s[1], &megabytes[1]);
+    run_repeated(adult, 100, 30, &cpu_s[2], &megabytes[2]);
+    bench_record("retarget_time_ratio_at_10x_length", cpu_s[1] / cpu_s[0]);
+    bench_record("retarget_memory_ratio_at_10x_length", megabytes[1] / megabytes[0]);
+    bench_record("retarget_ten_minutes_mb", megabytes[1]);
+    bench_record("retarget_hundred_minutes_mb", megabytes[2]);
 }
 
 int main(void) {
