@@ -190,7 +190,7 @@ muscle_tone brace_for_fall(const figure_tick *tick, const body_sense *body, bala
 bool starts_on_floor(const rig_map *map, const snw_clip *clip);
 void begin_get_up(const figure_tick *tick, const body_sense *body, bool may_use_clip, get_up_state *get_up);
 typedef enum get_up_outcome { GET_UP_GOES_ON, GET_UP_IS_READY, GET_UP_IS_STUCK, GET_UP_LEAVES_CLIP } get_up_outcome;
-/* It is ready once it has reached the posture that it rises from. */
+/* It is ready once it has reached the posture that it rises from. The body's velocity is against the deck. */
 get_up_outcome pose_get_up(const figure_tick *tick, const body_sense *body, get_up_state *get_up, double time_s,
                            snw_quat *out_locals);
 

@@ -3,7 +3,7 @@
  */
 #include "ragdoll/balance/gait.h"
 
-static const double LEAST_CALM_S = 0.5, LOOK_AHEAD_S = 0.3, BODY_DEPTH_M = 0.3;
+static const double LEAST_CALM_S = 0.5, LOOK_AHEAD_S = 0.3, BODY_DEPTH_M = 0.3, STILL_GROUND_M_S = 0.01;
 
 /* From the last update toward the next, at a share of the current tick. */
 static void interpolate(const ragdoll *self, double tick_share, snw_pose *out_bodies) {
@@ -46,12 +46,20 @@ void resume_simulation(const snw_world *world, ragdoll *self) {
     distant->calm_s = 0;
 }
 
+/* A sleeping skeleton would be left behind between updates. */
+static bool stands_on_still_ground(const figure_tick *tick, const foot_state *foot) {
+    if (!foot->has_ground || !world_find_body(tick->world, foot->ground))
+        return false;
+    return snw_length(world_point_velocity(tick->world, foot->ground.slot, foot->print.centre)) < STILL_GROUND_M_S;
+}
+
 static bool has_clear_way(const figure_tick *tick, const ragdoll *self) {
     const balance_state *balance = &self->balance;
     snw_vec3 travel = snw_scale(balance->reference.velocity_m_s, LOOK_AHEAD_S);
     travel = snw_add_scaled(travel, snw_normalize_or(travel, VEC3_ZERO), BODY_DEPTH_M * tick->build->size);
     snw_filter filter = world_probe_filter(self->character, 0);
-    return balance->feet[SNW_LEFT].has_ground && balance->feet[SNW_RIGHT].has_ground &&
+    return stands_on_still_ground(tick, &balance->feet[SNW_LEFT]) &&
+           stands_on_still_ground(tick, &balance->feet[SNW_RIGHT]) &&
            !snw_cast_ray(tick->world, balance->target_hips, travel, &filter, NULL);
 }
 

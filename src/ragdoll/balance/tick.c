@@ -303,10 +303,13 @@ static void stay_off_feet(snw_world *world, const figure_tick *tick, ragdoll *se
     bool gets_up = balance->state == SNW_BALANCE_GETTING_UP;
     get_up_outcome outcome = GET_UP_GOES_ON;
     muscle_tone tone = GETTING_UP;
-    if (gets_up)
-        outcome = pose_get_up(tick, body, &balance->get_up, balance->state_s, locals);
-    else
+    if (gets_up) {
+        body_sense on_deck = *body;
+        on_deck.velocity_m_s = snw_sub(body->velocity_m_s, balance->sense.deck_m_s);
+        outcome = pose_get_up(tick, &on_deck, &balance->get_up, balance->state_s, locals);
+    } else {
         tone = brace_for_fall(tick, body, balance, locals);
+    }
     blend(tick, balance, locals);
     drive_muscles(tick, self, locals, tone);
     if (gets_up)
