@@ -23,7 +23,7 @@ static const double KEPT_PLACEMENT = 0.66, KEPT_FOOTHOLD = 0.8;
 /* The share of the ankle's effort that placing a foot counts on, and the error that it leaves to the next ankle. */
 static const double ANKLE_SHARE = 0.79, PLACEMENT_SLACK_M = 0.011, LEAST_WEIGHT = 0.15;
 /* As shares of the leg: how far from the centre of mass a step lands, and how far it crosses the other foot. */
-static const double REACH = 0.65, CROSSING = 0.15;
+static const double REACH = 0.65, CROSSING = 0.35;
 /* A foot stays down while the capture point is this much too near it, but for no longer than that, and only while it is
  * within this share of the leg and can still push. */
 static const double UNREADY_M = 0.026, LONGEST_WAIT_S = 0.35, PUSHING_REACH = 0.71;

@@ -12,6 +12,8 @@ static const double CLEARANCE_M = 0.03, ROUGH_CLEARANCE_M = 0.037;
 static const double OWN_ARC = 0.3, STEP_HEIGHT_M = 0.094, LOOK_AHEAD_S = 0.12;
 /* As shares of the leg: how far a catching step reaches from the centre of mass, and crosses the other foot. */
 static const double CATCHING_REACH = 0.57, CROSSING = 0.5;
+/* A swing that turns into a catching step has at least this share of such a step's time left. */
+static const double LEAST_CATCHING_SHARE = 0.85;
 static const double STANCE_HALF_WIDTH_M = 0.043;
 /* The most that an animated swing speeds up, and how far it strays from the centre of mass, as a share of the leg. */
 static const double SWINGING_M_S2 = 100, SWINGING_REACH = 0.6;
@@ -174,7 +176,7 @@ void begin_catching(const figure_tick *tick, foot_state feet[2]) {
         if (feet[side].is_planted)
             continue;
         double step_s = tick->tuning->step_s * tick->build->time_scale;
-        feet[side].left_s = max_of(step_s - feet[side].phase_s, 0.7 * step_s);
+        feet[side].left_s = max_of(step_s - feet[side].phase_s, LEAST_CATCHING_SHARE * step_s);
         feet[side].offset_m_s = feet[side].velocity_m_s;
     }
 }

@@ -7,6 +7,8 @@ static const muscle_tone GETTING_UP = {.legs = 1, .trunk = 1, .arms = 1, .gain_p
 static const double STAGGER_M = 0.15, STAGGER_S = 0.24, LEAST_YIELDING_M_S = 0.1, RECOVERED_M_S = 0.18;
 /* As shares of the leg: how far the capture point may escape the feet, and the hips sink, before it falls. */
 static const double LOST_ESCAPE = 1.15, LOST_HEIGHT = 0.35;
+/* A walker's capture point is well ahead to begin with, so it may escape by this much more of its travel. */
+static const double LOST_ESCAPE_S = 0.3;
 /* Likewise, how near its hips must be to the target's when it starts. */
 static const double ON_TARGET = 0.25;
 static const double LOST_TILT_RAD = 50 * SNW_DEGREE, LOST_AIRBORNE_S = 0.35;
@@ -208,10 +210,11 @@ static bool has_lost_hips(const body_sense *body, const balance_state *balance) 
 static bool has_lost_footing(const figure_tick *tick, const body_sense *body, const balance_outlook *outlook,
                              const balance_state *balance) {
     const figure_build *build = tick->build;
+    double most_escape_m = LOST_ESCAPE * build->leg_m + LOST_ESCAPE_S * snw_length(balance->reference.travel_m_s);
     return has_lost_hips(body, balance) ||
            balance->target_hips.y - body->bodies[0].position.y > LOST_HEIGHT * build->leg_m ||
            balance->sense.airborne_s > LOST_AIRBORNE_S * build->time_scale ||
-           (balance->state != SNW_BALANCE_STEADY && snw_length(outlook->escape_m) > LOST_ESCAPE * build->leg_m);
+           (balance->state != SNW_BALANCE_STEADY && snw_length(outlook->escape_m) > most_escape_m);
 }
 
 static bool is_disturbed(const figure_tick *tick, const reference_pose *pose, const balance_outlook *outlook) {
