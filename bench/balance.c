@@ -163,9 +163,9 @@ static void measure_pushes(void) {
     enum { WAYS = 8, TRIALS = WAYS * SETUP_COUNT };
     double shares[COUNT_OF(IMPULSES)];
     bench_heading("Struck at the chest from %d directions, standing, at 60 kg: %d trials each", WAYS, TRIALS);
-    puts("N s  stay up  of those, with steps  mean steps");
+    puts("N s  stay up  of those, with steps  mean steps  stay up if walking");
     for (size_t k = 0; k < COUNT_OF(IMPULSES); k++) {
-        int up = 0, stepped = 0, steps = 0;
+        int up = 0, stepped = 0, steps = 0, walkers_up = 0;
         for (int i = 0; i < TRIALS; i++) {
             trial_def def = setup(i / WAYS, STAND);
             def.mass_kg = 60;
@@ -173,9 +173,11 @@ static void measure_pushes(void) {
             up += result.stays_up;
             stepped += result.stays_up && result.steps > 0;
             steps += result.stays_up * result.steps;
+            def.clip = setup(i / WAYS, WALK).clip;
+            walkers_up += trial_push(def, IMPULSES[k], 2 * SNW_PI * i / WAYS, 2.5 + 0.1 * (i % 11)).stays_up;
         }
         shares[k] = (double)up / TRIALS;
-        printf("%3d %8d %21d %11.1f\n", IMPULSES[k], up, stepped, steps / max_of(up, 1));
+        printf("%3d %8d %21d %11.1f %19d\n", IMPULSES[k], up, stepped, steps / max_of(up, 1), walkers_up);
         if (IMPULSES[k] == 60)
             bench_record("balanced_up_after_60_n_s", shares[k]);
     }

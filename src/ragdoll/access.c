@@ -32,11 +32,16 @@ static void add_limb_velocities(ragdoll *self, const snw_pose *first, backend_mo
 
 /* A clip may start at a run. */
 static void add_clip_velocity(ragdoll *self, backend_motion *motions) {
-    const double span_s = 0.1;
+    const double span_s = 0.1, same_posture_m = 0.1;
     snw_pose first[SNW_BODY_BONE_COUNT];
     humanoid_sample_clip(&self->map, self->clip, 0, first);
     if (self->mode == SNW_RAGDOLL_BALANCED) {
-        add_limb_velocities(self, first, motions);
+        /* One that was made in another posture sets off from rest. */
+        snw_pose hips = self->bodies[0].start;
+        if (snw_distance(hips.position, first[0].position) +
+                snw_length(snw_rotation_between(hips.rotation, first[0].rotation)) * self->build.leg_m <
+            same_posture_m)
+            add_limb_velocities(self, first, motions);
         return;
     }
     humanoid_sample_clip(&self->map, self->clip, span_s, self->scratch);

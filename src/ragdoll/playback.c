@@ -22,6 +22,10 @@ static snw_vec3 clip_velocity(const ragdoll *self, double time_s) {
     return vec3_limit(snw_scale(travel, self->playback.speed / VELOCITY_SPAN_S), SPRINT_M_S);
 }
 
+snw_vec3 playback_velocity(const ragdoll *self) {
+    return self->plays_clip ? clip_velocity(self, self->clip_time_s) : VEC3_ZERO;
+}
+
 static double fade_weight(const clip_playback *playback) {
     return playback->fade_left_s > 0 ? smoothstep(0, playback->fade_s, playback->fade_left_s) : 0;
 }
@@ -129,7 +133,7 @@ snw_status snw_play_ragdoll_clip(snw_world *world, snw_ragdoll_id ragdoll_id, co
     if (status != SNW_OK)
         return error_prefix(error, status, "ragdoll '%.80s'", self->name);
     bool changes_target = full.clip || !self->plays_clip;
-    snw_vec3 velocity = self->plays_clip ? clip_velocity(self, self->clip_time_s) : VEC3_ZERO;
+    snw_vec3 velocity = playback_velocity(self);
     self->playback.speed = full.speed;
     self->balance.scout.is_started &= !changes_target && self->playback.loops == full.loops;
     self->playback.loops = full.loops;

@@ -92,6 +92,8 @@ void humanoid_sample_clip(const rig_map *map, const snw_clip *clip, double time_
 /* playback.c */
 /* Moves its clip on, and sets its bodies' goals. */
 void playback_advance(ragdoll *self, double step_s, double rate, animation_frame *out_frame);
+/* Of the hips over the ground, where its clip now is; zero with none. */
+snw_vec3 playback_velocity(const ragdoll *self);
 
 /* seam.c */
 /* The level turn and shift that make fresh hips go on from old ones. */

@@ -483,6 +483,67 @@ static void it_rides_a_moving_deck(void **state) {
     snw_destroy_world(trial.world);
 }
 
+static void on_a_moving_deck_it_stays_simulated_and_gets_up(void **state) {
+    (void)state;
+    snw_error error;
+    figure_trial trial = open_figure_trial(adult_with(take(STAND)), 0);
+    snw_body_id deck =
+        add_trial_box(&trial, snw_v3(20, 1, 20), snw_make_pose(snw_v3(0, -0.5, 0), snw_quat_identity()), SNW_KINEMATIC);
+    snw_balance_tuning tuning = default_tuning();
+    tuning.distant = true;
+    tune(&trial, tuning);
+    run_figure_trial(&trial, 1.5);
+    assert_false(trial.info.awake);
+    for (int tick = 0; tick < 360; tick++) {
+        assert_ok(
+            snw_set_body_velocity(trial.world, deck, snw_v3(2 * min_of(tick / 240.0, 1), 0, 0), VEC3_ZERO, &error));
+        tick_figure_trial(&trial);
+    }
+    assert_true(trial.info.awake && trial.staggers + trial.falls == 0);
+    strike(&trial, SNW_BONE_CHEST, snw_v3(0, 0, -200));
+    run_figure_trial(&trial, 8);
+    assert_true(trial.falls == 1 && trial.info.balance == SNW_BALANCE_STEADY);
+    snw_destroy_world(trial.world);
+}
+
+static void a_walker_survives_a_nudge_from_the_side(void **state) {
+    (void)state;
+    int falls = 0;
+    for (int i = 0; i < 24; i++)
+        falls += !trial_push(adult_with(take(CYCLE)), 30, SNW_PI * (i % 2 - 0.5), 1.5 + 0.055 * i).stays_up;
+    assert_at_most(falls, 1);
+}
+
+static void a_walker_that_has_got_up_walks_on_steadily(void **state) {
+    (void)state;
+    for (int i = 0; i < 4; i++) {
+        figure_trial trial = open_figure_trial(adult_with(take(CYCLE)), 100);
+        run_figure_trial(&trial, 1.5 + 0.3 * i);
+        strike(&trial, SNW_BONE_CHEST, snw_v3(250, 0, 0));
+        while (!trial.recoveries && snw_get_world_time(trial.world) < 15)
+            tick_figure_trial(&trial);
+        int staggers = trial.staggers;
+        run_figure_trial(&trial, 2);
+        assert_true(trial.recoveries == 1 && trial.falls == 1 && trial.staggers == staggers);
+        snw_destroy_world(trial.world);
+    }
+}
+
+static void teleported_in_a_clip_that_it_was_not_made_with_it_sets_off_from_rest(void **state) {
+    (void)state;
+    snw_error error;
+    figure_trial trial = open_figure_trial(adult_with(NULL), 20);
+    snw_playback_def playback;
+    snw_init_playback_def(&playback, sizeof playback);
+    playback.clip = take(CYCLE);
+    assert_ok(snw_play_ragdoll_clip(trial.world, trial.figure, &playback, &error));
+    assert_ok(snw_teleport_ragdoll(trial.world, trial.figure, snw_pose_identity(), &error));
+    assert_at_most(snw_length(trial_velocity(&trial)), 1e-9);
+    run_figure_trial(&trial, 3);
+    assert_int_equal(trial.falls, 0);
+    snw_destroy_world(trial.world);
+}
+
 static void it_stands_on_a_deck_that_pitches(void **state) {
     (void)state;
     snw_error error;
@@ -691,6 +752,10 @@ int main(void) {
         cmocka_unit_test(clips_fade_and_change_speed_and_it_is_steered),
         cmocka_unit_test(it_follows_a_pose_given_each_frame),
         cmocka_unit_test(it_rides_a_moving_deck),
+        cmocka_unit_test(on_a_moving_deck_it_stays_simulated_and_gets_up),
+        cmocka_unit_test(a_walker_survives_a_nudge_from_the_side),
+        cmocka_unit_test(a_walker_that_has_got_up_walks_on_steadily),
+        cmocka_unit_test(teleported_in_a_clip_that_it_was_not_made_with_it_sets_off_from_rest),
         cmocka_unit_test(it_stands_on_a_deck_that_pitches),
         cmocka_unit_test(a_distant_figure_walks_on_unsimulated_with_no_pop),
         cmocka_unit_test(snapshots_and_saves_go_on_the_same_in_every_state),

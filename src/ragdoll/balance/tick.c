@@ -186,6 +186,9 @@ void advance_animation(const figure_tick *tick, ragdoll *self, reference_pose *o
     advance_target(self, tick->step_s, waits ? 0 : self->balance.reference.clip_rate * tempo, &frame);
     if (self->plays_clip)
         scout_clip(self, &frame);
+    /* A walk that waits is still a walk, whose strides start short. */
+    if (waits && self->plays_clip)
+        self->balance.reference.travel_m_s = playback_velocity(self);
     ride_deck(tick, &self->balance);
     follow_animation(tick, self->scratch, &frame, &self->balance, out_pose);
 }
