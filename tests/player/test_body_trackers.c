@@ -1,6 +1,7 @@
 /* Trackers on the hips and the feet: following them, calibrating them, losing them, and their files and packets. */
 #include "demos/recording.h"
 #include "demos/take_following.h"
+#include "demos/take_trackers.h"
 #include "sinew/io.h"
 #include "trial.h"
 
@@ -8,7 +9,7 @@
 #include <string.h>
 
 #define STATURE_M 1.75
-enum { BODY_TRACKERS = 3 };
+enum { BODY_TRACKERS = 3, TRACKERS = 3 + BODY_TRACKERS };
 
 /* The hips sway and twist under a still head, and the left foot is raised and put down. */
 static snw_player_input dancing_at(double time_s) {
@@ -71,6 +72,11 @@ static void a_tracker_is_lost_and_returns_with_no_pop(void **state) {
     }
 }
 
+/* The head, the hands, and then the body's. */
+static snw_pose *tracker_of(snw_player_input *input, int which) {
+    return which == 0 ? &input->head : which < 3 ? &input->hands[which - 1] : &input->body_trackers[which - 3];
+}
+
 static snw_pose shaken(snw_pose pose, double noise_m, uint64_t *seed) {
     snw_vec3 shift = random_vec3(seed, sqrt(3) * noise_m), turn = random_vec3(seed, 4 * noise_m);
     return snw_pose_mul(pose, snw_make_pose(shift, snw_quat_from_vector(turn)));
@@ -85,14 +91,8 @@ static void noise_does_not_shake_a_person_who_stands_still(void **state) {
     double thigh_rad = 0, forearm_rad = 0;
     for (int frame = 0; frame < 3 * 90; frame++) {
         snw_player_input input = standing_with_body_trackers(STATURE_M);
-        snw_pose *all[] = {&input.head,
-                           input.hands,
-                           input.hands + 1,
-                           input.body_trackers,
-                           input.body_trackers + 1,
-                           input.body_trackers + 2};
-        for (size_t k = 0; k < COUNT_OF(all); k++)
-            *all[k] = shaken(*all[k], 0.002, &seed);
+        for (int k = 0; k < TRACKERS; k++)
+            *tracker_of(&input, k) = shaken(*tracker_of(&input, k), 0.002, &seed);
         snw_set_player_input(run.scene.world, run.player, &input, NULL);
         snw_step_world(run.scene.world, 1.0 / 90);
         snw_get_player_pose(run.scene.world, run.player, &pose, NULL);
@@ -124,14 +124,8 @@ static void a_person_can_lie_on_their_back(void **state) {
     trial run = start_trial("floor", BUILDS[0]);
     snw_player_input input = standing_with_body_trackers(STATURE_M);
     snw_pose over = snw_make_pose(snw_v3(0, 0.2, 0), snw_quat_from_axis(VEC3_RIGHT, SNW_PI / 2));
-    snw_pose *all[] = {&input.head,
-                       input.hands,
-                       input.hands + 1,
-                       input.body_trackers,
-                       input.body_trackers + 1,
-                       input.body_trackers + 2};
-    for (size_t k = 0; k < COUNT_OF(all); k++)
-        *all[k] = snw_pose_mul(over, *all[k]);
+    for (int k = 0; k < TRACKERS; k++)
+        *tracker_of(&input, k) = snw_pose_mul(over, *tracker_of(&input, k));
     hold_trial(&run, &input, 1);
     assert_at_most(snw_distance(LAST(run).player.eye.position, input.head.position), 0.005);
     assert_at_most(miss_of(&LAST(run), &input, SNW_TRACKER_HIPS), 0.01);
@@ -342,6 +336,42 @@ static void a_part_of_a_pose_in_a_csv_is_named_and_left_out(void **state) {
     assert_contains(run.err, "has 'hips_x' but no 'hips_y'");
 }
 
+static double error_on_take(const snw_clip *take, int points) {
+    const snw_clip_info *info = snw_get_clip_info(take);
+    snw_player_def def;
+    snw_poser *poser;
+    snw_error error;
+    snw_init_player_def(&def, sizeof def);
+    def.rig = info->rig;
+    def.stature_m = take_stature_m(take);
+    assert_ok(snw_create_poser(&def, NULL, &poser, &error));
+    double sum = 0, count = 0;
+    for (int frame = 0; frame < 90 * info->duration_s; frame++) {
+        snw_player_input input = take_trackers_at(take, frame / 90.0, points);
+        snw_body_pose pose;
+        snw_pose drawn[SNW_BONE_COUNT], real[SNW_BONE_COUNT];
+        assert_ok(snw_update_poser(poser, &input, 1 / 90.0, &pose, NULL, &error));
+        snw_place_bones(info->rig, &pose, drawn);
+        snw_sample_clip(take, frame / 90.0, NULL, real);
+        for (int bone = 0; bone < SNW_BODY_BONE_COUNT; bone++, count++)
+            sum += snw_distance(drawn[bone].position, real[bone].position);
+    }
+    snw_destroy_poser(poser);
+    return sum / count;
+}
+
+/* The poser alone. The rules of the first release were 7 cm off on this walk. */
+static void more_trackers_come_nearer_to_a_real_walk(void **state) {
+    (void)state;
+    snw_asset *take;
+    snw_error error;
+    assert_ok(snw_load_take(data_path("takes/cmu_12_01_walk.bvh").text, NULL, &take, &error));
+    assert_at_most(error_on_take(snw_get_asset_info(take)->clip, 3), 0.04);
+    assert_at_most(error_on_take(snw_get_asset_info(take)->clip, 4), 0.03);
+    assert_at_most(error_on_take(snw_get_asset_info(take)->clip, 6), 0.015);
+    snw_destroy_asset(take);
+}
+
 /* A sample of bench/three_point.c: a walk, a dance, and a sprint in which the runner touches the floor. */
 static void more_trackers_come_nearer_to_real_performers(void **state) {
     (void)state;
@@ -388,6 +418,7 @@ int main(void) {
         cmocka_unit_test(a_recording_keeps_body_trackers),
         cmocka_unit_test(a_csv_is_calibrated_where_it_needs_to_be),
         cmocka_unit_test(a_part_of_a_pose_in_a_csv_is_named_and_left_out),
+        cmocka_unit_test(more_trackers_come_nearer_to_a_real_walk),
         cmocka_unit_test(more_trackers_come_nearer_to_real_performers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
